@@ -1,0 +1,27 @@
+// The call log and fault injection.
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+namespace gpumock {
+
+struct Call {
+  std::string function;
+  const void* handle = nullptr;  // the first argument, if that is a pointer
+  std::int64_t code = 0;
+};
+
+std::ostream& operator<<(std::ostream& out, const Call& call);
+
+// The calls that reached a fake during the test, oldest first; of one function, if one is named.
+std::vector<Call> calls(const std::string& function = {});
+std::uint64_t call_count(const std::string& function);
+
+// Makes calls fail without effect: fail("clCreateBuffer@2=CL_OUT_OF_RESOURCES"). The number counts
+// from now; without one, every call fails until the test ends.
+void fail(const std::string& fault);
+
+}  // namespace gpumock

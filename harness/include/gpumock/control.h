@@ -1,0 +1,180 @@
+/* Controls the fake drivers from C, or from any language that can call C. Link libgpumock.so.
+ *
+ * A function that returns gpumock_status leaves the cause of a failure in gpumock_last_error().
+ * What a visitor is given lasts until it returns. Structs may gain members at their end.
+ * Every function may be called from any thread. */
+#ifndef GPUMOCK_CONTROL_H
+#define GPUMOCK_CONTROL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef enum gpumock_status { GPUMOCK_OK = 0, GPUMOCK_ERROR = 1 } gpumock_status;
+
+const char* gpumock_version(void);
+/* Why this thread's last failing control call failed. */
+const char* gpumock_last_error(void);
+
+/* Drivers */
+
+/* Points the loaders at the fakes, or at what OCL_ICD_FILENAMES or GPUMOCK_DRIVER=real name.
+ * Call it before the first GPU call and before other threads start: it sets variables. */
+gpumock_status gpumock_select_drivers(void);
+/* Whether the fake serves `api` ("opencl"); for NULL, whether the fakes serve every API. */
+int gpumock_is_fake(const char* api);
+/* One line that names the selected drivers. */
+const char* gpumock_describe_drivers(void);
+
+/* Options, under the names that `gpumock run` gives them ("schedule") */
+
+gpumock_status gpumock_set_option(const char* name, const char* value);
+/* The value, until this thread asks for another; NULL for an unknown name. */
+const char* gpumock_get_option(const char* name);
+
+/* Tests */
+
+/* Starts from a clean slate, under the lazy schedule unless another one was asked for. Until the
+ * test ends, findings are kept for the caller rather than printed. */
+void gpumock_begin_test(void);
+/* Settles pending work, raises the test's leaks, and undoes its options, faults, hooks and
+ * stand-ins. Its findings stay readable until the next test begins. */
+void gpumock_end_test(void);
+/* Raises `leak` now for each reference that the test took and still holds. */
+void gpumock_check_leaks(void);
+
+/* Findings */
+
+typedef struct gpumock_frame {
+  const char* function; /* each string is empty when it is not known */
+  const char* file;
+  const char* library;
+  int line;
+} gpumock_frame;
+
+typedef struct gpumock_stack {
+  const char* label; /* "created at" */
+  const gpumock_frame* frames;
+  size_t frame_count;
+} gpumock_stack;
+
+typedef struct gpumock_finding {
+  uint64_t id;
+  const char* rule;
+  const char* severity; /* "error" or "warning" */
+  const char* api;
+  const char* function;
+  const char* message;
+  const char* report; /* the whole finding, as it would be printed */
+  uint64_t count;
+  const gpumock_stack* stacks;
+  size_t stack_count;
+} gpumock_finding;
+
+void gpumock_visit_findings(void (*visit)(const gpumock_finding*, void*), void* user_data);
+/* Marks a finding as expected: it leaves the list, and counts towards no exit status. */
+void gpumock_dismiss_finding(uint64_t id);
+/* Fails, naming the nearest rule, unless `rule` is a rule id. */
+gpumock_status gpumock_check_rule(const char* rule);
+
+/* Objects. A handle is an API's handle, or the address of an allocation. */
+
+typedef struct gpumock_object {
+  const void* handle;
+  uint64_t id;
+  const char* kind;        /* "cl_mem" */
+  const char* description; /* "cl_mem #7 (4096 bytes)" */
+  uint32_t references;     /* the application's */
+  uint32_t holds;          /* of its children */
+} gpumock_object;
+
+/* Visits the live objects that were made since the test began (or all, outside a test). */
+void gpumock_visit_live_objects(void (*visit)(const gpumock_object*, void*), void* user_data);
+
+typedef enum gpumock_handle_state {
+  GPUMOCK_HANDLE_UNKNOWN = 0, /* not from a fake driver */
+  GPUMOCK_HANDLE_LIVE = 1,
+  GPUMOCK_HANDLE_RELEASED = 2
+} gpumock_handle_state;
+
+/* `references`, unless NULL, receives the application's count. */
+gpumock_handle_state gpumock_inspect(const void* handle, uint32_t* references);
+/* Reports then show the label beside the object. */
+gpumock_status gpumock_set_label(const void* handle, const char* label);
+/* For a deliberate singleton: the object is never reported as a leak. */
+gpumock_status gpumock_allow_leak(const void* handle);
+
+/* Calls */
+
+typedef struct gpumock_call {
+  const char* function;
+  const void* handle; /* the first argument, if that is a pointer */
+  int64_t code;
+} gpumock_call;
+
+/* Visits the test's calls, oldest first. The log keeps the last 65,536. */
+void gpumock_visit_calls(void (*visit)(const gpumock_call*, void*), void* user_data);
+gpumock_status gpumock_call_count(const char* function, uint64_t* count);
+/* Adds a fault, written FUNCTION[@N][=CODE]. N counts from now; without it, every call fails. */
+gpumock_status gpumock_fail(const char* fault);
+
+typedef void (*gpumock_function)(void);
+/* Sends the calls of `function` to `hook`, which has its signature; NULL removes the hook.
+ * `original`, unless NULL, receives the fake's own implementation. */
+gpumock_status gpumock_intercept(const char* function, gpumock_function hook,
+                                 gpumock_function* original);
+
+/* Commands */
+
+size_t gpumock_pending_commands(void);
+/* Runs the oldest command that is free to start. Returns 0 if there is none. */
+int gpumock_step(void);
+
+/* Kernels */
+
+typedef struct gpumock_argument {
+  const void* bytes; /* as the application passed them; NULL for local memory */
+  size_t size;
+  int is_memory; /* a buffer, an image or a pointer, perhaps null */
+} gpumock_argument;
+
+typedef struct gpumock_launch {
+  const char* kernel;
+  unsigned dimensions;
+  size_t global_size[3]; /* in work-items; unused dimensions are 1 */
+  size_t local_size[3];
+  size_t global_offset[3];
+  const gpumock_argument* arguments;
+  size_t argument_count;
+  void* internal;
+} gpumock_launch;
+
+typedef enum gpumock_access {
+  GPUMOCK_READ = 1,
+  GPUMOCK_WRITE = 2,
+  GPUMOCK_READ_WRITE = 3
+} gpumock_access;
+
+/* Returns NULL, or a message that fails the launch. The message is copied on return. */
+typedef const char* (*gpumock_stand_in)(const gpumock_launch* launch, void* user_data);
+
+/* Runs `stand_in` for each launch of `kernel`; NULL removes it. `destroy`, unless NULL, is given
+ * `user_data` once that is no longer needed. */
+gpumock_status gpumock_set_stand_in(const char* kernel, gpumock_stand_in stand_in, void* user_data,
+                                    void (*destroy)(void*));
+/* Inside a stand-in: declares its use of a memory argument and gives the bytes, from where the
+ * argument points to the end of its allocation. */
+gpumock_status gpumock_launch_memory(const gpumock_launch* launch, size_t argument,
+                                     gpumock_access access, void** bytes, size_t* size);
+/* Visits the test's launches in the order they ran. The log keeps the last 1,024. */
+void gpumock_visit_launches(void (*visit)(const gpumock_launch*, void*), void* user_data);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif /* GPUMOCK_CONTROL_H */

@@ -1,0 +1,67 @@
+// The fixture, the choice of driver, options and the schedule.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace gpumock {
+
+// Gives each test a clean slate, and fails it on a leak or on a finding that it did not expect.
+// The checks run in the destructor, after the members of a derived fixture are gone. On a real
+// driver there is nothing to check, and the test simply runs.
+class Test : public testing::Test {
+ protected:
+  Test();
+  ~Test() override;
+};
+
+// The same, for tests that make sense on the fakes alone: on a real driver they skip.
+class FakeTest : public Test {
+ protected:
+  FakeTest();
+};
+
+// Whether the fake serves `api` ("opencl"); with no argument, whether the fakes serve every API.
+bool on_fake(const char* api = nullptr);
+
+// Sets an option of `gpumock run` until the test ends: set_option("schedule", "manual").
+// Options that shape the machine need GPUMOCK_NEEDS_OPTIONS instead.
+void set_option(const std::string& name, const std::string& value);
+
+std::size_t pending_commands();
+// Runs the oldest command that is free to start. Returns false if there is none.
+bool step();
+// Steps until nothing more can start, and returns how many commands ran.
+std::size_t run_pending();
+
+namespace detail {
+// Ends the test as skipped if a real driver is in use, so that no check passes for want of a fake.
+void skip_unless_fake(const char* feature);
+// Throws std::invalid_argument with the control API's message.
+void throw_if_failed(int status);
+// Each returns true once another process has run the test and its result is recorded here.
+bool ran_elsewhere_with_options(const std::vector<std::string>& options);
+bool ran_elsewhere_beside_icd(const std::string& library);
+}  // namespace detail
+}  // namespace gpumock
+
+#define GPUMOCK_NEEDS_FAKE()  \
+  if (::gpumock::on_fake()) { \
+  } else                      \
+    GTEST_SKIP() << "needs the fake driver"
+
+// As the first statement of a test: runs it in a process of its own with these options, since
+// loaders cache their platforms. GPUMOCK_NEEDS_OPTIONS("platforms=2", "devices=3");
+#define GPUMOCK_NEEDS_OPTIONS(...)                                     \
+  if (!::gpumock::detail::ran_elsewhere_with_options({__VA_ARGS__})) { \
+  } else                                                               \
+    return
+
+// Likewise, with a real OpenCL driver loaded beside the fake. Skips if that is not installed.
+#define GPUMOCK_NEEDS_REAL_ICD(library)                        \
+  if (!::gpumock::detail::ran_elsewhere_beside_icd(library)) { \
+  } else                                                       \
+    return

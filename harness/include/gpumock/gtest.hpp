@@ -1,0 +1,9 @@
+// Everything that a GoogleTest test needs. Link gpumock::gtest.
+#pragma once
+
+#include <gpumock/calls.hpp>
+#include <gpumock/findings.hpp>
+#include <gpumock/fixture.hpp>
+#include <gpumock/objects.hpp>
+#include <gpumock/spy.hpp>
+#include <gpumock/stand_in.hpp>

@@ -1,0 +1,68 @@
+// GoogleMock spies on entry points.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+
+#include <gpumock/control.h>
+#include <gpumock/fixture.hpp>
+
+namespace gpumock {
+
+template <std::size_t Size>
+struct FunctionName {
+  constexpr FunctionName(const char (&name)[Size]) { std::copy_n(name, Size, text); }
+  char text[Size]{};
+};
+
+namespace detail {
+gpumock_function install_spy(const char* function, gpumock_function hook);
+}
+
+template <FunctionName Name, typename Signature>
+class Spy;
+
+// While it lives, the entry point's calls come to its mock method `Call`, from every thread.
+template <FunctionName Name, typename Result, typename... Arguments>
+class Spy<Name, Result(Arguments...)>
+    : public testing::NiceMock<testing::MockFunction<Result(Arguments...)>> {
+ public:
+  Spy() {
+    original_ = reinterpret_cast<Function>(
+        detail::install_spy(Name.text, reinterpret_cast<gpumock_function>(&forward_to_mock)));
+    ON_CALL(*this, Call).WillByDefault(original_.load());
+    installed_ = this;
+  }
+  Spy(const Spy&) = delete;
+  Spy& operator=(const Spy&) = delete;
+  ~Spy() {
+    gpumock_intercept(Name.text, nullptr, nullptr);
+    installed_ = nullptr;
+  }
+
+  // The fake's own implementation, for an action that wraps it.
+  static Result original(Arguments... arguments) { return original_.load()(arguments...); }
+
+ private:
+  using Function = Result (*)(Arguments...);
+
+  static Result forward_to_mock(Arguments... arguments) {
+    Spy* spy = installed_;
+    return spy ? spy->Call(arguments...) : original(arguments...);
+  }
+
+  static inline std::atomic<Spy*> installed_;
+  static inline std::atomic<Function> original_;
+};
+
+}  // namespace gpumock
+
+// Declares `name`, a mock with the signature of `function`. By default the fake runs.
+//   GPUMOCK_SPY(write, clEnqueueWriteBuffer);
+//   EXPECT_CALL(write, Call).WillOnce(Return(CL_OUT_OF_RESOURCES));
+#define GPUMOCK_SPY(name, function) GPUMOCK_SPY_EXPANDED(name, function)
+// The second step lets a vendor's header rename the function to its versioned symbol.
+#define GPUMOCK_SPY_EXPANDED(name, function) ::gpumock::Spy<#function, decltype(function)> name

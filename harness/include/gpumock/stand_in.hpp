@@ -1,0 +1,93 @@
+// C++ functions that run in place of kernels.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <functional>
+#include <iosfwd>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <gpumock/control.h>
+
+namespace gpumock {
+
+struct Launch {
+  std::string kernel;
+  unsigned dimensions = 1;
+  std::array<std::size_t, 3> global_size{};  // in work-items; unused dimensions are 1
+  std::array<std::size_t, 3> local_size{};
+  std::array<std::size_t, 3> global_offset{};
+  std::vector<std::vector<std::byte>> arguments;  // as passed; empty for local memory
+
+  std::size_t work_items() const { return global_size[0] * global_size[1] * global_size[2]; }
+};
+
+std::ostream& operator<<(std::ostream& out, const Launch& launch);
+
+// The parameter type for a __local argument.
+struct LocalMemory {
+  std::size_t size = 0;
+};
+
+// The test's launches that have run, with or without a stand-in, oldest first.
+std::vector<Launch> launches();
+
+namespace detail {
+using StandInBody = std::function<void(const Launch&, const gpumock_launch&)>;
+void set_stand_in(const std::string& kernel, std::size_t parameters, StandInBody body);
+
+// These throw if the kernel's argument is not what the stand-in takes it for.
+std::span<std::byte> memory_argument(const gpumock_launch& launch, std::size_t index, bool writes);
+const void* value_argument(const gpumock_launch& launch, std::size_t index, std::size_t size);
+LocalMemory local_argument(const gpumock_launch& launch, std::size_t index);
+
+template <typename T>
+inline constexpr bool is_span = false;
+template <typename T>
+inline constexpr bool is_span<std::span<T>> = true;
+
+template <typename T>
+T argument_as(const gpumock_launch& launch, std::size_t index) {
+  if constexpr (is_span<T>) {
+    using Element = typename T::element_type;
+    const auto bytes = memory_argument(launch, index, !std::is_const_v<Element>);
+    return {reinterpret_cast<Element*>(bytes.data()), bytes.size() / sizeof(Element)};
+  } else if constexpr (std::is_same_v<T, LocalMemory>) {
+    return local_argument(launch, index);
+  } else {
+    static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>,
+                  "a stand-in takes memory as std::span, and other arguments by value");
+    T value;
+    std::memcpy(&value, value_argument(launch, index, sizeof value), sizeof value);
+    return value;
+  }
+}
+
+template <typename... Parameters>
+void bind_stand_in(const std::string& kernel,
+                   std::function<void(const Launch&, Parameters...)> body) {
+  set_stand_in(kernel, sizeof...(Parameters),
+               [body = std::move(body)](const Launch& launch, const gpumock_launch& raw) {
+                 [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+                   body(launch, argument_as<std::decay_t<Parameters>>(raw, Index)...);
+                 }
+                 (std::index_sequence_for<Parameters...>{});
+               });
+}
+}  // namespace detail
+
+// Runs `body` once for each launch of `kernel`, until the test ends. After the Launch it takes the
+// kernel's arguments: std::span<const T> for memory that it reads, std::span<T> for memory that it
+// writes, LocalMemory, or a value. On a real driver the kernel itself runs instead.
+//   stand_in("scale", [](const Launch&, std::span<float> values, float factor) { ... });
+template <typename Body>
+void stand_in(const std::string& kernel, Body body) {
+  detail::bind_stand_in(kernel, std::function{std::move(body)});
+}
+
+}  // namespace gpumock
