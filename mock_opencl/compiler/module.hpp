@@ -49,6 +49,7 @@ struct Module {
   std::vector<KernelSignature> kernels;  // in source order
   std::vector<std::string> defined_symbols;
   std::vector<std::string> undefined_symbols;
+  std::vector<std::string> weak_symbols;  // inline or weak: several modules may define them
 
   bool operator==(const Module&) const = default;
 };

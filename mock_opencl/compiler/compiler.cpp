@@ -1,0 +1,82 @@
+#include "mock_opencl/compiler/compiler.hpp"
+
+#include "mock_opencl/compiler/build_log.hpp"
+#include "mock_opencl/compiler/command_line.hpp"
+#include "mock_opencl/compiler/kernels.hpp"
+#include "mock_opencl/compiler/linker.hpp"
+#include "mock_opencl/compiler/options.hpp"
+#include "mock_opencl/compiler/symbols.hpp"
+#include "mock_opencl/compiler/text.hpp"
+
+namespace gpumock::opencl::compiler {
+namespace {
+
+Outcome refusal(Verdict verdict, std::string_view reason) {
+  return {verdict, concat("error: ", reason, "\n")};
+}
+
+// Without -cl-std, a program gets the device's highest OpenCL C 1.x.
+unsigned default_language_version(const Target& target) {
+  unsigned highest = 0;
+  for (const unsigned version : target.language_versions) {
+    if (version < 200) highest = std::max(highest, version);
+  }
+  return highest != 0 ? highest : 120;
+}
+
+// A version that the device lacks is a valid option with which the program fails to compile.
+std::optional<Outcome> refuse_compile_options(const Options& options, const Target& target) {
+  if (!options.error.empty()) return refusal(Verdict::invalid_options, options.error);
+  if (options.language_version == 0 ||
+      contains(target.language_versions, options.language_version)) {
+    return std::nullopt;
+  }
+  std::string reason = concat("the device does not support -cl-std=CL",
+                              language_version_name(options.language_version), "; it supports");
+  for (const unsigned version : target.language_versions)
+    reason += " CL" + language_version_name(version);
+  return refusal(Verdict::failure, reason);
+}
+
+}  // namespace
+
+Outcome compile(const CompileRequest& request) {
+  Options options = parse_options(request.options, Step::compile);
+  if (auto refused = refuse_compile_options(options, request.target)) return *refused;
+  if (options.language_version == 0)
+    options.language_version = default_language_version(request.target);
+
+  const OpenedLibclang opened = open_libclang(request.libclang);
+  if (opened.library == nullptr) return refusal(Verdict::failure, opened.problem);
+
+  const TranslationUnit unit{*opened.library, clang_arguments(options, request.target),
+                             request.source, request.headers};
+  BuildLog log = read_build_log(unit);
+  if (log.has_errors) return {Verdict::failure, std::move(log.text)};
+
+  Module module{.kind = ModuleKind::object, .kernels = read_kernels(unit, options)};
+  read_symbols(unit, module);
+  return {Verdict::success, std::move(log.text), std::move(module)};
+}
+
+Outcome link(std::span<const Module> inputs, std::string_view options) {
+  const Options parsed = parse_options(options, Step::link);
+  if (!parsed.error.empty()) return refusal(Verdict::invalid_options, parsed.error);
+  return link_modules(inputs, parsed.create_library ? ModuleKind::library : ModuleKind::executable);
+}
+
+Outcome build(const CompileRequest& request) {
+  Outcome compiled = compile(request);
+  if (compiled.verdict != Verdict::success) return compiled;
+  Outcome linked = link_modules({&compiled.module, 1}, ModuleKind::executable);
+  linked.log.insert(0, compiled.log);
+  return linked;
+}
+
+Outcome build(const Module& binary, std::string_view options, const Target& target) {
+  if (auto refused = refuse_compile_options(parse_options(options, Step::compile), target))
+    return *refused;
+  return link_modules({&binary, 1}, ModuleKind::executable);
+}
+
+}  // namespace gpumock::opencl::compiler
