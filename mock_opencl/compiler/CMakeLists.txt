@@ -3,6 +3,7 @@ add_library(gpumock_opencl_compiler STATIC
   build_log.cpp
   command_line.cpp
   compiler.cpp
+  embedded_files.cpp
   function_attributes.cpp
   kernels.cpp
   libclang.cpp

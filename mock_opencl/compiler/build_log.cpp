@@ -1,5 +1,6 @@
 #include "mock_opencl/compiler/build_log.hpp"
 
+#include "mock_opencl/compiler/embedded_files.hpp"
 #include "mock_opencl/compiler/text.hpp"
 
 namespace gpumock::opencl::compiler {
@@ -80,10 +81,11 @@ void append_diagnostics(BuildLog& log, const TranslationUnit& unit, CXDiagnostic
 
 // Leaves embedded headers with the names that the application gave them.
 std::string without_embedded_folder(std::string_view text) {
+  const std::string prefix = concat(embedded_folder, "/");
   std::string result;
-  for (std::size_t at = 0; (at = text.find(embedded_folder)) != std::string_view::npos;) {
+  for (std::size_t at = 0; (at = text.find(prefix)) != std::string_view::npos;) {
     result += text.substr(0, at);
-    text.remove_prefix(at + embedded_folder.size());
+    text.remove_prefix(at + prefix.size());
   }
   return result.append(text);
 }

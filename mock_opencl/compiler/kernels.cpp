@@ -81,7 +81,7 @@ std::array<std::size_t, 3> required_work_group_size(const std::vector<Attribute>
 std::size_t local_memory_size(const TranslationUnit& unit, CXCursor kernel) {
   const Libclang& clang = unit.clang;
   std::size_t total = 0;
-  for (const CXCursor& variable : unit.find_below(kernel, {CXCursor_VarDecl})) {
+  for (const CXCursor& variable : unit.find_in(kernel, {CXCursor_VarDecl})) {
     const CXType type = clang.getCursorType(variable);
     if (!is_in_local_memory(clang, type)) continue;
     const long long size = clang.Type_getSizeOf(type);

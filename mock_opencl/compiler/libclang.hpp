@@ -9,11 +9,15 @@
 
 // Each of these is in every libclang from 14 on.
 #define GPUMOCK_LIBCLANG_FUNCTIONS(X) \
+  X(Cursor_Evaluate)                  \
   X(Cursor_getArgument)               \
   X(Cursor_getMangling)               \
   X(Cursor_getNumArguments)           \
   X(Cursor_getStorageClass)           \
   X(Cursor_isFunctionInlined)         \
+  X(EvalResult_dispose)               \
+  X(EvalResult_getAsLongLong)         \
+  X(EvalResult_getKind)               \
   X(Location_isInSystemHeader)        \
   X(PrintingPolicy_dispose)           \
   X(PrintingPolicy_setProperty)       \

@@ -105,6 +105,9 @@ Parameter read_parameter(const TranslationUnit& unit, CXCursor declaration) {
   } else if (type.kind == CXType_IncompleteArray || type.kind == CXType_ConstantArray) {
     // libclang shows "int values[]" as written. A canonical array has its elements' qualifiers.
     describe_pointee(clang, type, parameter);
+    const std::string as_written = clang.take(clang.getTypeSpelling(declared));
+    if (as_written.find("[restrict") != std::string::npos)
+      parameter.type_qualifiers |= CL_KERNEL_ARG_TYPE_RESTRICT;
     const CXType element = clang.getArrayElementType(declared);
     if (element.kind != CXType_Invalid)
       parameter.type_name = unqualified_name(clang, element) + "*";

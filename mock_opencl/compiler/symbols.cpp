@@ -15,6 +15,7 @@ namespace {
 struct Entity {
   std::optional<CXCursor> definition;
   bool is_weak = false;
+  bool is_inline = false;
   bool is_needed = false;
 };
 
@@ -51,7 +52,7 @@ class SymbolReader {
     follow_uses();
     for (const auto& [cursor, entity] : entities_) {
       if (entity.definition && is_external(cursor)) {
-        (entity.is_weak ? module.weak_symbols : module.defined_symbols)
+        (entity.is_weak || entity.is_inline ? module.weak_symbols : module.defined_symbols)
             .push_back(symbol_of(cursor));
       } else if (!entity.definition && entity.is_needed && !is_builtin(cursor)) {
         module.undefined_symbols.push_back(symbol_of(cursor));
@@ -73,14 +74,10 @@ class SymbolReader {
     if (is_tentative || clang_.isCursorDefinition(cursor) != 0) entity.definition = cursor;
     if (cursor.kind != CXCursor_FunctionDecl) return;
 
-    collect_weakness(cursor, entity);
-  }
-
-  void collect_weakness(CXCursor function, Entity& entity) const {
     FunctionAttributes attributes;
-    collect_attributes(unit_, function, attributes);
-    entity.is_weak |= attributes.has("weak") ||
-                      (clang_.Cursor_isFunctionInlined(function) != 0 && !attributes.is_kernel);
+    collect_attributes(unit_, cursor, attributes);
+    entity.is_weak |= attributes.has("weak");
+    entity.is_inline |= clang_.Cursor_isFunctionInlined(cursor) != 0 && !attributes.is_kernel;
   }
 
   // A static or inline function that nothing uses is never emitted, so it needs nothing.
@@ -91,12 +88,12 @@ class SymbolReader {
       entity.is_needed = true;
     };
     for (auto& [cursor, entity] : entities_) {
-      if (entity.definition && is_external(cursor) && !entity.is_weak) need(entity);
+      if (entity.definition && is_external(cursor) && !entity.is_inline) need(entity);
     }
     while (!pending.empty()) {
       const CXCursor definition = pending.back();
       pending.pop_back();
-      for (const CXCursor& cursor : unit_.find_below(
+      for (const CXCursor& cursor : unit_.find_in(
                definition, {CXCursor_DeclRefExpr, CXCursor_FunctionDecl, CXCursor_VarDecl})) {
         if (cursor.kind != CXCursor_DeclRefExpr) {
           declare(cursor);  // a prototype or an extern variable inside a function

@@ -1,20 +1,42 @@
 #include "mock_opencl/compiler/translation_unit.hpp"
 
-#include <map>
-
+#include "mock_opencl/compiler/embedded_files.hpp"
 #include "mock_opencl/compiler/text.hpp"
 
 namespace gpumock::opencl::compiler {
 namespace {
 
-template <typename Visitor>
-void visit_children(const Libclang& clang, CXCursor parent, Visitor visitor) {
-  clang.visitChildren(
-      parent,
-      [](CXCursor cursor, CXCursor, CXClientData data) {
-        return (*static_cast<Visitor*>(data))(cursor);
-      },
-      &visitor);
+std::optional<bool> constant_condition(const Libclang& clang, CXCursor condition) {
+  CXEvalResult result = clang.Cursor_Evaluate(condition);
+  if (result == nullptr) return std::nullopt;
+  std::optional<bool> value;
+  if (clang.EvalResult_getKind(result) == CXEval_Int)
+    value = clang.EvalResult_getAsLongLong(result) != 0;
+  clang.EvalResult_dispose(result);
+  return value;
+}
+
+std::vector<CXCursor> children_of(const Libclang& clang, CXCursor parent) {
+  std::vector<CXCursor> children;
+  const auto append = [](CXCursor child, CXCursor, CXClientData list) {
+    static_cast<std::vector<CXCursor>*>(list)->push_back(child);
+    return CXChildVisit_Continue;
+  };
+  clang.visitChildren(parent, append, &children);
+  return children;
+}
+
+// The children for which a compiler generates code.
+std::vector<CXCursor> live_children_of(const Libclang& clang, CXCursor parent) {
+  if (parent.kind == CXCursor_UnaryExpr) return {};  // sizeof, vec_step
+  std::vector<CXCursor> children = children_of(clang, parent);
+  if (parent.kind == CXCursor_IfStmt || parent.kind == CXCursor_ConditionalOperator) {
+    if (const auto condition = constant_condition(clang, children.front())) {
+      const std::ptrdiff_t dead_branch = *condition ? 2 : 1;
+      if (dead_branch < std::ssize(children)) children.erase(children.begin() + dead_branch);
+    }
+  }
+  return children;
 }
 
 }  // namespace
@@ -22,57 +44,48 @@ void visit_children(const Libclang& clang, CXCursor parent, Visitor visitor) {
 TranslationUnit::TranslationUnit(const Libclang& library, std::vector<std::string> arguments,
                                  std::string_view source, std::span<const Header> headers)
     : clang{library}, arguments_{std::move(arguments)}, source_{source}, headers_{headers} {
-  const std::string source_path = concat(embedded_folder, "<source>");
-  std::map<std::string, std::string_view> contents{{source_path, source}};
-  for (const Header& header : headers) {
-    // Of several headers with one name, the first counts.
-    contents.emplace(concat(header.name.starts_with('/') ? "" : embedded_folder, header.name),
-                     header.source);
-  }
+  const FileContents contents = embedded_files(source, headers);
   std::vector<CXUnsavedFile> files;
   files.reserve(contents.size());
   for (const auto& [path, text] : contents)
     files.push_back({path.c_str(), text.data(), text.size()});
 
   // Embedded headers come before the folders of -I, and the host's C library is out of reach.
-  const std::string embedded = concat("-I", embedded_folder.substr(0, embedded_folder.size() - 1));
-  std::vector<const char*> words = {embedded.c_str(), "-nostdinc", "-isystem",
+  std::vector<const char*> words = {"-I", embedded_folder, "-nostdinc", "-isystem",
                                     clang.header_folder.c_str()};
   for (const std::string& argument : arguments_) words.push_back(argument.c_str());
 
   const std::lock_guard lock{clang.index_mutex};
   clang.parseTranslationUnit2(
-      clang.index, source_path.c_str(), words.data(), static_cast<int>(words.size()), files.data(),
+      clang.index, embedded_source_path, words.data(), static_cast<int>(words.size()), files.data(),
       static_cast<unsigned>(files.size()), CXTranslationUnit_None, &handle_);
 }
 
 TranslationUnit::~TranslationUnit() { clang.disposeTranslationUnit(handle_); }
 
 std::vector<CXCursor> TranslationUnit::declarations() const {
-  std::vector<CXCursor> found;
-  visit_children(clang, clang.getTranslationUnitCursor(handle_), [&](CXCursor cursor) {
-    if (!is_from_clang_header(cursor)) found.push_back(cursor);
-    return CXChildVisit_Continue;
+  std::vector<CXCursor> found = children_of(clang, clang.getTranslationUnitCursor(handle_));
+  std::erase_if(found, [&](CXCursor cursor) {
+    return clang.Location_isInSystemHeader(clang.getCursorLocation(cursor)) != 0;
   });
   return found;
 }
 
-std::vector<CXCursor> TranslationUnit::find_below(CXCursor parent,
-                                                  std::initializer_list<CXCursorKind> kinds) const {
+std::vector<CXCursor> TranslationUnit::find_in(CXCursor root,
+                                               std::initializer_list<CXCursorKind> kinds) const {
   std::vector<CXCursor> found;
-  visit_children(clang, parent, [&](CXCursor cursor) {
+  for (std::vector<CXCursor> pending{root}; !pending.empty();) {
+    const CXCursor cursor = pending.back();
+    pending.pop_back();
     if (contains(kinds, cursor.kind)) found.push_back(cursor);
-    return cursor.kind == CXCursor_UnaryExpr ? CXChildVisit_Continue : CXChildVisit_Recurse;
-  });
+    const std::vector<CXCursor> children = live_children_of(clang, cursor);
+    pending.insert(pending.end(), children.rbegin(), children.rend());
+  }
   return found;
 }
 
 std::string TranslationUnit::name_of(CXCursor cursor) const {
   return clang.take(clang.getCursorSpelling(cursor));
-}
-
-bool TranslationUnit::is_from_clang_header(CXCursor cursor) const {
-  return clang.Location_isInSystemHeader(clang.getCursorLocation(cursor)) != 0;
 }
 
 // libclang evaluates only what it has a cursor for, so the expressions become enumerators of a
@@ -88,7 +101,7 @@ std::vector<std::size_t> TranslationUnit::evaluate(
   const TranslationUnit extended{clang, arguments_, source, headers_};
   std::vector<std::size_t> values;
   if (const auto found = extended.declarations(); !found.empty()) {
-    for (const CXCursor& value : extended.find_below(found.back(), {CXCursor_EnumConstantDecl})) {
+    for (const CXCursor& value : extended.find_in(found.back(), {CXCursor_EnumConstantDecl})) {
       values.push_back(clang.getEnumConstantDeclUnsignedValue(value));
     }
   }

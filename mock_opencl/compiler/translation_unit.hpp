@@ -11,9 +11,6 @@
 
 namespace gpumock::opencl::compiler {
 
-// The source and its embedded headers stay in memory; clang sees them in this folder.
-inline constexpr std::string_view embedded_folder = "/gpumock-embedded/";
-
 class TranslationUnit {
  public:
   // The source and the headers must outlive the unit.
@@ -28,11 +25,10 @@ class TranslationUnit {
 
   // The declarations at file scope, without those of clang's own headers.
   std::vector<CXCursor> declarations() const;
-  // The cursors of the given kinds at any depth below `parent`, but not inside a sizeof.
-  std::vector<CXCursor> find_below(CXCursor parent,
-                                   std::initializer_list<CXCursorKind> kinds) const;
+  // The cursors of the given kinds in the tree of `root`, in source order. Code that can never
+  // run is left out: the operand of a sizeof, and a branch that a constant rules out.
+  std::vector<CXCursor> find_in(CXCursor root, std::initializer_list<CXCursorKind> kinds) const;
   std::string name_of(CXCursor cursor) const;
-  bool is_from_clang_header(CXCursor cursor) const;
 
   // The values of integer constant expressions, in the scope at the end of the source.
   std::vector<std::size_t> evaluate(const std::vector<std::string>& expressions) const;
