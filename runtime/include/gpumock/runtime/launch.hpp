@@ -1,0 +1,89 @@
+// The sizes and the arguments of a kernel launch.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include <gpumock/runtime/buffer.hpp>
+
+namespace gpumock::rt {
+
+// A number of work-items in one to three dimensions. Dimension 0 is x, as in the native APIs.
+class range {
+ public:
+  explicit constexpr range(std::size_t x) : sizes_{x, 1, 1}, dimensions_(1) {}
+  explicit constexpr range(std::size_t x, std::size_t y) : sizes_{x, y, 1}, dimensions_(2) {}
+  explicit constexpr range(std::size_t x, std::size_t y, std::size_t z)
+      : sizes_{x, y, z}, dimensions_(3) {}
+
+  constexpr unsigned dimensions() const noexcept { return dimensions_; }
+  // Unused dimensions are 1.
+  constexpr const std::array<std::size_t, 3>& sizes() const noexcept { return sizes_; }
+  constexpr std::size_t operator[](std::size_t dimension) const { return sizes_.at(dimension); }
+
+  friend bool operator==(const range&, const range&) = default;
+
+ private:
+  std::array<std::size_t, 3> sizes_;
+  unsigned dimensions_;
+};
+
+// All the work-items of a launch, and optionally the size of each work-group.
+class nd_range {
+ public:
+  constexpr nd_range(std::size_t global) : global_(global) {}
+  constexpr nd_range(const range& global, const std::optional<range>& local = std::nullopt)
+      : global_(global), local_(local) {}
+
+  constexpr const range& get_global_range() const noexcept { return global_; }
+  constexpr const std::optional<range>& get_local_range() const noexcept { return local_; }
+
+ private:
+  range global_;
+  std::optional<range> local_;
+};
+
+// The argument for a __local parameter.
+struct local_memory {
+  std::size_t byte_size = 0;
+};
+
+// A type whose bytes mean the same on a device.
+template <typename T>
+concept device_copyable =
+    std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_null_pointer_v<T>;
+
+namespace detail {
+using argument_bytes = std::vector<std::byte>;
+using argument = std::variant<buffer, local_memory, argument_bytes>;
+
+template <typename T>
+std::span<const std::byte> bytes_of(const T& value) {
+  return {reinterpret_cast<const std::byte*>(std::addressof(value)), sizeof value};
+}
+}  // namespace detail
+
+// A buffer, local memory, or a copy of a value.
+class kernel_arg {
+ public:
+  kernel_arg(buffer memory) : value_(std::move(memory)) {}
+  kernel_arg(local_memory memory) : value_(memory) {}
+  template <device_copyable T>
+  kernel_arg(const T& value) : value_(copy_of(detail::bytes_of(value))) {}
+
+ private:
+  friend detail::access;
+
+  static detail::argument_bytes copy_of(std::span<const std::byte> bytes) {
+    return {bytes.begin(), bytes.end()};
+  }
+
+  detail::argument value_;
+};
+
+}  // namespace gpumock::rt
