@@ -94,10 +94,7 @@ std::string without_embedded_folder(std::string_view text) {
 
 BuildLog read_build_log(const TranslationUnit& unit) {
   if (unit.handle() == nullptr) {
-    return {
-        "error: libclang does not support this version of OpenCL C with the device's extensions "
-        "and features\n",
-        true};
+    return {"error: this libclang does not support the requested version of OpenCL C\n", true};
   }
   BuildLog log;
   append_diagnostics(log, unit, unit.clang.getDiagnosticSetFromTU(unit.handle()));

@@ -7,6 +7,8 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
+constexpr const char* prelude_name = "<extensions>";
+
 // Feature macros exist from OpenCL C 3.0 on.
 std::vector<std::string> extensions_and_features(const Target& target, unsigned language_version) {
   std::vector<std::string> names = target.extensions;
@@ -36,7 +38,7 @@ void describe_target(Arguments& arguments, const Target& target, unsigned langua
     switches += ",+" + name;
     arguments.push_back("-D" + name);  // clang defines only those that it knows
   }
-  arguments.insert(arguments.end(), {"-Xclang", switches});
+  arguments.insert(arguments.end(), {"-Xclang", switches, "-include", prelude_name});
 }
 
 void choose_warnings(Arguments& arguments, const Options& options) {
@@ -71,6 +73,32 @@ std::vector<std::string> clang_arguments(const Options& options, const Target& t
   for (const std::string& folder : options.include_folders) add_include_folder(arguments, folder);
   add_include_folder(arguments, ".");
   return arguments;
+}
+
+std::string feature_conflict(const Target& target, unsigned language_version) {
+  constexpr std::pair<const char*, const char*> prerequisites[] = {
+      {"__opencl_c_3d_image_writes", "__opencl_c_images"},
+      {"__opencl_c_read_write_images", "__opencl_c_images"},
+      {"__opencl_c_pipes", "__opencl_c_generic_address_space"},
+      {"__opencl_c_device_enqueue", "__opencl_c_generic_address_space"},
+      {"__opencl_c_device_enqueue", "__opencl_c_program_scope_global_variables"}};
+  const std::vector<std::string> names = extensions_and_features(target, language_version);
+  for (const auto& [feature, prerequisite] : prerequisites) {
+    if (contains(names, feature) && !contains(names, prerequisite)) {
+      return concat("the device has ", feature, ", which needs ", prerequisite);
+    }
+  }
+  return {};
+}
+
+// Otherwise clang warns when a program enables an extension that only the device knows.
+Header extension_prelude(const Target& target) {
+  Header prelude{prelude_name};
+  for (const std::string& name : target.extensions) {
+    const std::string pragma = "#pragma OPENCL EXTENSION " + name;
+    prelude.source += concat(pragma, " : begin\n", pragma, " : end\n");
+  }
+  return prelude;
 }
 
 }  // namespace gpumock::opencl::compiler

@@ -46,11 +46,16 @@ Outcome compile(const CompileRequest& request) {
   if (options.language_version == 0)
     options.language_version = default_language_version(request.target);
 
+  const std::string conflict = feature_conflict(request.target, options.language_version);
+  if (!conflict.empty()) return refusal(Verdict::failure, conflict);
+
   const OpenedLibclang opened = open_libclang(request.libclang);
   if (opened.library == nullptr) return refusal(Verdict::failure, opened.problem);
 
+  std::vector<Header> headers = {extension_prelude(request.target)};
+  headers.insert(headers.end(), request.headers.begin(), request.headers.end());
   const TranslationUnit unit{*opened.library, clang_arguments(options, request.target),
-                             request.source, request.headers};
+                             request.source, headers};
   BuildLog log = read_build_log(unit);
   if (log.has_errors) return {Verdict::failure, std::move(log.text)};
 

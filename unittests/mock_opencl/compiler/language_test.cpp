@@ -85,6 +85,46 @@ TEST(CompilerLanguage, OffersTypesAndBuiltinsOnlyWithTheirExtension) {
   }
 }
 
+TEST(CompilerLanguage, EnablesAnyExtensionOfTheTargetWithoutAWarning) {
+  for (const std::string name :
+       {"cl_khr_fp16", "cl_khr_byte_addressable_store", "cl_unknown_to_clang"}) {
+    CompileRequest program = request("#pragma OPENCL EXTENSION " + name + " : enable\n", "-Werror");
+    program.target.extensions = {};
+    EXPECT_TRUE(fails(build(program), name));
+    program.target.extensions = {name};
+    EXPECT_TRUE(is_clean(build(program)));
+  }
+}
+
+TEST(CompilerLanguage, BuildsTheFeaturesOfVersionTwo) {
+  CompileRequest program = request(R"(
+    global atomic_int total;
+    void add(int* generic_pointer) { atomic_fetch_add(&total, *to_private(generic_pointer)); }
+    kernel void k(read_only pipe int in, queue_t queue) {
+      int value;
+      read_pipe(in, &value);
+      add(&value);
+      const int sum = work_group_reduce_add(value);
+      enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), ^{ atomic_store(&total, sum); });
+    })");
+  program.target.language_versions = {200, 300};
+  for (const char* feature :
+       {"generic_address_space", "program_scope_global_variables", "pipes", "device_enqueue",
+        "atomic_order_seq_cst", "atomic_scope_device", "work_group_collective_functions"}) {
+    program.target.features.push_back(std::string{"__opencl_c_"} + feature);
+  }
+  for (const char* options : {"-cl-std=CL2.0", "-cl-std=CL3.0"}) {
+    program.options = options;
+    EXPECT_TRUE(is_clean(build(program))) << options;
+  }
+}
+
+TEST(CompilerLanguage, SaysWhichFeatureAnotherNeeds) {
+  CompileRequest program = request("", "-cl-std=CL3.0");
+  program.target.features.emplace_back("__opencl_c_pipes");
+  EXPECT_TRUE(fails(build(program), "__opencl_c_generic_address_space"));
+}
+
 TEST(CompilerLog, ShowsThePlaceTheLineAndACaret) {
   EXPECT_EQ(build(request("kernel void k() {\n\tint x = nowhere;\n}")).log,
             "<source>:2:10: error: use of undeclared identifier 'nowhere'\n"

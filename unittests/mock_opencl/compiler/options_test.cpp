@@ -8,7 +8,7 @@ TEST(CompilerOptions, AcceptsTheSpecificationsAndVendorsOptions) {
         "-cl-opt-disable -cl-strict-aliasing -cl-uniform-work-group-size -cl-no-subgroup-ifp",
         "-cl-mad-enable -cl-no-signed-zeros -cl-unsafe-math-optimizations -cl-finite-math-only",
         " \t-cl-fast-relaxed-math\n-w -Werror -cl-std=CL1.1 -cl-kernel-arg-info -g ",
-        "-O2 -cl-nv-verbose -cl-nv-maxrregcount=32 -cl-nv-opt-level 3 "
+        "-O2 -cl-nv-verbose -cl-nv-maxrregcount=32 -cl-nv-opt-level 3",
         "-cl-intel-no-prera-scheduling"}) {
     EXPECT_TRUE(is_clean(build(request("kernel void k() {}", options)))) << options;
     EXPECT_TRUE(is_clean(build(Module{}, options, request("").target))) << options;
