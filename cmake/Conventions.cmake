@@ -21,3 +21,20 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(GPUMOCK_WERROR)
   add_compile_options(-Werror)
 endif()
+
+# Every .cpp file in and below the current folder.
+function(gpumock_sources variable)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# These libraries are never unloaded, since applications call drivers from static destructors. They
+# bind their own functions, so that a loader's exports of the same names cannot take their place.
+function(gpumock_place_with_fakes target)
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${GPUMOCK_FAKES_DIR})
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+  # Clang leaves a sanitizer's runtime for the executable to supply.
+  if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+    target_link_options(${target} PRIVATE LINKER:-z,defs)
+  endif()
+endfunction()

@@ -1,0 +1,19 @@
+file(GLOB profiles CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/profiles/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${profiles})
+foreach(profile IN LISTS profiles)
+  get_filename_component(name "${profile}" NAME_WLE)
+  file(READ "${profile}" json)
+  string(APPEND GPUMOCK_PROFILE_ROWS "      {\"${name}\", R\"json(${json})json\"},\n")
+endforeach()
+configure_file(config/built_in_profiles.cpp.in built_in_profiles.cpp @ONLY)
+
+gpumock_sources(sources)
+add_library(gpumock_core SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_in_profiles.cpp)
+gpumock_place_with_fakes(gpumock_core)
+target_include_directories(gpumock_core
+  PUBLIC ${PROJECT_SOURCE_DIR}
+  PRIVATE ${GPUMOCK_LIBDW_INCLUDE_DIR})
+target_link_libraries(gpumock_core
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE nlohmann_json::nlohmann_json ${GPUMOCK_LIBDW} ${CMAKE_DL_LIBS})
+target_compile_options(gpumock_core PRIVATE -fno-semantic-interposition)

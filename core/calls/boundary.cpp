@@ -1,0 +1,15 @@
+#include "core/calls/boundary.hpp"
+
+#include <new>
+
+#include "core/findings/reject.hpp"
+
+namespace gpumock::core {
+
+Failure report_exception(const EntryPoint& entry, const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error)) return {entry.api->out_of_memory};
+  return reject(Rule::invalid_call, entry.api->out_of_memory,
+                fmt::format("an exception cannot cross a driver's C interface: {}", error.what()));
+}
+
+}  // namespace gpumock::core

@@ -1,0 +1,90 @@
+#include "core/calls/call.hpp"
+
+#include <utility>
+
+#include "core/commands/scheduler.hpp"
+#include "core/findings/journal.hpp"
+#include "core/process/machine.hpp"
+#include "core/support/immortal.hpp"
+#include "core/support/ring.hpp"
+
+namespace gpumock::core {
+namespace {
+
+struct CallLog : Ring<LoggedCall, 65'536> {};
+
+[[gnu::tls_model("initial-exec")]] thread_local Call* innermost_call = nullptr;
+[[gnu::tls_model("initial-exec")]] thread_local HookedCall* innermost_hooked_call = nullptr;
+
+std::uint64_t log_call(EntryPoint& entry, const void* handle, Code code) {
+  ++entry.calls;
+  journal().counters().calls.fetch_add(1, std::memory_order_relaxed);
+  return immortal<CallLog>().push({&entry, handle, code});
+}
+
+}  // namespace
+
+std::vector<LoggedCall> logged_calls() { return immortal<CallLog>().oldest_first(); }
+
+void clear_call_log() {
+  immortal<CallLog>().clear();
+  for (const Api* api : loaded_apis()) {
+    for (EntryPoint* entry : api->entry_points) entry->calls = 0;
+  }
+}
+
+Call::Call(EntryPoint& entry, const void* handle) : entry_(entry), outer_(innermost_call) {
+  lock_machine();
+  innermost_call = this;
+  log_position_ = log_call(entry, handle, 0);
+  if (HookedCall* hooked = HookedCall::find(entry)) {
+    hooked->reached_fake_ = true;
+    site_ = hooked->site_;
+  }
+}
+
+Call::~Call() {
+  if (LoggedCall* logged = immortal<CallLog>().find(log_position_)) logged->code = code_;
+  innermost_call = nullptr;
+  scheduler().advance();
+  innermost_call = outer_;
+  unlock_machine();
+  for (const auto& job : deferred_) job();
+}
+
+Call* Call::current() { return innermost_call; }
+
+SiteId Call::site() {
+  if (site_ == no_site) site_ = capture_site(entry_);
+  return site_;
+}
+
+std::optional<Code> Call::injected_fault() const {
+  for (const Fault& fault : options().faults) {
+    if (fault.hits(entry_)) return fault.code;
+  }
+  return std::nullopt;
+}
+
+SiteId current_site() { return innermost_call ? innermost_call->site() : no_site; }
+
+HookedCall::HookedCall(EntryPoint& entry, const void* handle)
+    : entry_(entry), handle_(handle), outer_(std::exchange(innermost_hooked_call, this)) {
+  const MachineLock lock;
+  site_ = capture_site(entry);
+}
+
+HookedCall::~HookedCall() {
+  innermost_hooked_call = outer_;
+  if (reached_fake_) return;
+  const MachineLock lock;
+  log_call(entry_, handle_, code_);
+}
+
+HookedCall* HookedCall::find(const EntryPoint& entry) {
+  HookedCall* hooked = innermost_hooked_call;
+  while (hooked && &hooked->entry_ != &entry) hooked = hooked->outer_;
+  return hooked;
+}
+
+}  // namespace gpumock::core

@@ -1,0 +1,87 @@
+// One call of an entry point, from taking the machine's lock to giving it back.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/calls/entry_point.hpp"
+#include "core/findings/site.hpp"
+#include "core/support/result.hpp"
+
+namespace gpumock::core {
+
+struct LoggedCall {
+  const EntryPoint* entry = nullptr;
+  const void* handle = nullptr;
+  Code code = 0;
+};
+
+std::vector<LoggedCall> logged_calls();
+void clear_call_log();
+
+class Call {
+ public:
+  Call(EntryPoint& entry, const void* handle);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  // Runs the commands that the schedule wants, unlocks, and runs what after_unlock() was given.
+  ~Call();
+
+  // This thread's innermost call; null on a driver thread between calls.
+  static Call* current();
+
+  const EntryPoint& entry() const { return entry_; }
+  // The caller's stack, captured on first need.
+  SiteId site();
+  std::optional<Code> injected_fault() const;
+
+  Code code() const { return code_; }
+  void set_code(Code code) { code_ = code; }
+
+  bool is_releasing() const { return releasing_; }
+  void mark_releasing() { releasing_ = true; }
+
+  // For the callbacks that real drivers run on the calling thread, before the call returns.
+  void after_unlock(std::function<void()> job) { deferred_.push_back(std::move(job)); }
+
+ private:
+  EntryPoint& entry_;
+  Call* outer_;
+  SiteId site_ = no_site;
+  Code code_ = 0;
+  bool releasing_ = false;
+  std::uint64_t log_position_ = 0;
+  std::vector<std::function<void()>> deferred_;
+};
+
+// The current call's site, if there is a call.
+SiteId current_site();
+
+// A call on its way through a hook. The hook's own calls of that function reach the fake, and are
+// reported with the application's stack rather than the hook's.
+class HookedCall {
+ public:
+  HookedCall(EntryPoint& entry, const void* handle);
+  HookedCall(const HookedCall&) = delete;
+  HookedCall& operator=(const HookedCall&) = delete;
+  // Logs the call, if the hook answered it without the fake.
+  ~HookedCall();
+
+  static bool is_inside(const EntryPoint& entry) { return find(entry) != nullptr; }
+  void set_code(Code code) { code_ = code; }
+
+ private:
+  friend class Call;
+  static HookedCall* find(const EntryPoint& entry);
+
+  EntryPoint& entry_;
+  const void* handle_;
+  HookedCall* outer_;
+  SiteId site_ = no_site;
+  Code code_ = 0;
+  bool reached_fake_ = false;
+};
+
+}  // namespace gpumock::core

@@ -1,0 +1,92 @@
+// Commands are values: what they touch and what they do, but not when.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/findings/site.hpp"
+#include "core/memory/region.hpp"
+
+namespace gpumock::core {
+
+struct Marker {};
+
+struct Copy {
+  Place destination;
+  Place source;
+  Extent extent;
+};
+
+struct Fill {
+  Place destination;
+  Extent extent;  // its width is a multiple of the pattern's size
+  std::vector<std::byte> pattern;
+};
+
+struct Geometry {
+  unsigned dimensions = 1;
+  std::array<std::size_t, 3> global_size{1, 1, 1};  // in work-items
+  std::array<std::size_t, 3> local_size{1, 1, 1};
+  std::array<std::size_t, 3> global_offset{};
+};
+
+struct Argument {
+  std::vector<std::byte> bytes;  // as passed; empty for local memory
+  std::size_t local_size = 0;
+  bool is_memory = false;
+  Place memory;  // has no owner if the pointer is null
+  std::size_t memory_size = 0;
+  bool may_write = true;
+};
+
+struct Launch {
+  std::string kernel;
+  Geometry geometry;
+  std::vector<Argument> arguments;
+};
+
+// Runs on a driver thread, without the lock. It must capture no Ref.
+struct HostCall {
+  std::function<void()> function;
+};
+
+// Runs under the lock, for what a driver itself does in queue order.
+struct DriverStep {
+  std::function<void()> function;
+};
+
+using Action = std::variant<Marker, Copy, Fill, Launch, HostCall, DriverStep>;
+
+struct Command {
+  Action action;
+  std::vector<Ref<Object>> also_uses;  // beyond the owners of the action's places
+  SiteId origin = no_site;
+
+  template <typename Visit>
+  void for_each_place(Visit visit) const {
+    if (const auto* copy = std::get_if<Copy>(&action)) {
+      visit(copy->destination);
+      visit(copy->source);
+    } else if (const auto* fill = std::get_if<Fill>(&action)) {
+      visit(fill->destination);
+    } else if (const auto* launch = std::get_if<Launch>(&action)) {
+      for (const Argument& argument : launch->arguments) {
+        if (argument.memory.owner) visit(argument.memory);
+      }
+    }
+  }
+
+  template <typename Visit>
+  void for_each_object(Visit visit) const {
+    for_each_place([&](const Place& place) {
+      if (place.owner) visit(*place.owner);
+    });
+    for (const Ref<Object>& object : also_uses) visit(*object);
+  }
+};
+
+}  // namespace gpumock::core

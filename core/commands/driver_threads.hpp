@@ -1,0 +1,35 @@
+// The threads that run the application's callbacks and host functions, started on first need.
+// Every function needs the machine's lock.
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+namespace gpumock::core {
+
+struct Job {
+  std::function<void()> unlocked;  // the application's code; it must capture no Ref
+  std::function<void()> then_locked;
+};
+
+// Callbacks run one at a time, in the order that they were posted.
+void post_callback(Job job);
+// For a destructor callback. Real drivers run it inside the release that ends the object, so this
+// does too, unless that would overtake an earlier callback or a command ended the object.
+void post_destructor_callback(std::function<void()> callback);
+// Each has a thread to itself, so one that blocks holds up only its own queue.
+void run_host_function(Job job);
+
+// A wait lets the callbacks that it caused finish, which keeps runs repeatable. It cannot insist:
+// a callback may need a lock that the waiting thread holds.
+inline constexpr std::chrono::milliseconds callback_grace_time{100};
+// Releases the lock meanwhile.
+void await_callbacks(std::chrono::milliseconds limit);
+
+// Sees to it that deferred work runs if nothing happens for the `idle-ms` option's time.
+void arm_idle_timer();
+
+// In a forked child, where they do not exist.
+void forget_driver_threads();
+
+}  // namespace gpumock::core

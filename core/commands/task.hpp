@@ -1,0 +1,85 @@
+// A task is one run of a command on a queue, or a gate that the application opens by hand.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <vector>
+
+#include "core/commands/command.hpp"
+#include "core/objects/object.hpp"
+
+namespace gpumock::core {
+
+class Queue;
+
+enum class Progress : std::uint8_t { queued, submitted, running, finished };
+
+enum class TaskError : std::uint8_t {
+  none,
+  dependency,  // something that it waited for failed
+  execution,
+};
+
+// Device time is virtual: it passes only as commands run, so it is the same in every run.
+struct Timestamps {
+  std::uint64_t queued = 0;
+  std::uint64_t submitted = 0;
+  std::uint64_t started = 0;
+  std::uint64_t ended = 0;
+};
+
+// What is public is for the fakes to read. The scheduler alone changes a task.
+class Task : public RefCounted {
+ public:
+  Progress progress() const { return progress_; }
+  bool is_finished() const { return progress_ == Progress::finished; }
+  TaskError error() const { return error_; }
+  const Timestamps& timestamps() const { return timestamps_; }
+
+ private:
+  friend class Scheduler;
+
+  struct Watcher {
+    Progress progress;
+    std::function<void()> notify;
+  };
+
+  struct Dependent {
+    Task* task;
+    bool inherits_failure;
+  };
+
+  std::uint64_t sequence_ = 0;
+  Command command_;
+  Queue* queue_ = nullptr;  // until it finishes; null for a gate
+  std::list<Ref<Task>>::iterator position_;
+  Progress progress_ = Progress::queued;
+  TaskError error_ = TaskError::none;
+  bool is_wanted_ = false;  // the lazy schedule runs a task only once something wants it
+  std::uint8_t polls_ = 0;
+  std::uint32_t unfinished_needs_ = 0;
+  std::vector<Ref<Task>> needs_;
+  std::vector<Dependent> dependents_;
+  std::vector<Watcher> watchers_;
+  Timestamps timestamps_;
+};
+
+class Queue : public Object {
+ public:
+  bool is_in_order() const { return in_order_; }
+
+ protected:
+  Queue(const Kind& kind, bool in_order) : Object(kind), in_order_(in_order) {}
+
+ private:
+  friend class Scheduler;
+
+  bool in_order_;
+  std::list<Ref<Task>> unfinished_;
+  Ref<Task> barrier_;    // every later task waits for it
+  Ref<Task> last_join_;  // it waits for every earlier task
+  std::uint64_t flushed_through_ = 0;
+};
+
+}  // namespace gpumock::core

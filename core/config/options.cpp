@@ -1,0 +1,187 @@
+#include "core/config/options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/calls/entry_point.hpp"
+#include "core/config/profile.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+std::size_t parse_choice(const std::string& value, const std::vector<std::string>& choices) {
+  const auto found = std::ranges::find(choices, value);
+  if (found == choices.end()) throw InputError(unknown_name("value", value, choices));
+  return found - choices.begin();
+}
+
+bool parse_switch(const std::string& value) {
+  return parse_choice(value, {"off", "on", "0", "1", "false", "true"}) % 2 == 1;
+}
+
+std::uint64_t parse_number(const std::string& value, std::uint64_t least, std::uint64_t most) {
+  const auto number = parse_unsigned(value);
+  if (!number || *number < least || *number > most) {
+    throw InputError(fmt::format("\"{}\" is not a whole number from {} to {}", value, least, most));
+  }
+  return *number;
+}
+
+void apply_profile(Options& options, const std::string& value) {
+  auto profile = std::make_shared<const Setting>(load_profile(value));
+  // The built-in ones are checked by the tests rather than at every start.
+  if (!is_built_in_profile(value)) {
+    for (const Api* api : loaded_apis()) api->check_profile(profile->at(api->name));
+  }
+  options.profile = std::move(profile);
+}
+
+void apply_suppressions(Options& options, const std::string& file) {
+  for (auto& line : parse_suppressions(read_text_file(file, "suppression file"), file)) {
+    options.suppressions.push_back(std::move(line));
+  }
+}
+
+constexpr std::uint64_t milliseconds_in_a_day = 86'400'000;
+
+constexpr OptionRow option_rows[] = {
+    {.name = "profile",
+     .placeholder = "NAME|FILE",
+     .default_value = "default",
+     .help = "The machine to simulate",
+     .apply = apply_profile,
+     .shapes_machine = true},
+    {.name = "platforms",
+     .placeholder = "N",
+     .help = "How many OpenCL platforms there are",
+     .apply = [](Options& o,
+                 const std::string& v) { o.platforms = parse_number(v, 1, max_platforms); },
+     .shapes_machine = true},
+    {.name = "devices",
+     .placeholder = "N",
+     .help = "How many devices each platform has",
+     .apply = [](Options& o, const std::string& v) { o.devices = parse_number(v, 1, max_devices); },
+     .shapes_machine = true},
+    {.name = "schedule",
+     .placeholder = "eager|lazy|random",
+     .default_value = "eager",
+     .help = "When commands run: at once, as late as the API allows, or by the seed",
+     .apply =
+         [](Options& o, const std::string& v) {
+           o.schedule =
+               static_cast<Schedule>(parse_choice(v, {"eager", "lazy", "random", "manual"}));
+         }},
+    {.name = "seed",
+     .placeholder = "N",
+     .default_value = "1",
+     .help = "The seed of the random schedule",
+     .apply = [](Options& o, const std::string& v) { o.seed = parse_number(v, 0, UINT64_MAX); }},
+    {.name = "idle-ms",
+     .placeholder = "N",
+     .default_value = "1000",
+     .help = "Under lazy and random, pending work runs after this long with no progress",
+     .apply =
+         [](Options& o, const std::string& v) {
+           o.idle_time = std::chrono::milliseconds(parse_number(v, 1, milliseconds_in_a_day));
+         }},
+    {.name = "handles",
+     .placeholder = "quarantine|reuse",
+     .default_value = "quarantine",
+     .help = "Whether dead handles and addresses are held back, or handed out again at once",
+     .apply =
+         [](Options& o, const std::string& v) {
+           o.reuse_handles = parse_choice(v, {"quarantine", "reuse"}) == 1;
+         }},
+    {.name = "stacks",
+     .placeholder = "on|off",
+     .default_value = "on",
+     .help = "Whether to record stacks for the source lines in reports",
+     .apply = [](Options& o, const std::string& v) { o.stacks = parse_switch(v); }},
+    {.name = "fail",
+     .placeholder = "FUNCTION[@N][=CODE]",
+     .help = "Make every call of a function fail, or only the Nth; may be repeated",
+     .apply = [](Options& o, const std::string& v) { o.faults.push_back(parse_fault(v)); },
+     .list_separator = ','},
+    {.name = "suppress",
+     .placeholder = "FILE",
+     .help = "Hide the findings that match a rule:pattern line; may be repeated",
+     .apply = apply_suppressions,
+     .list_separator = ':'},
+    {.name = "strict",
+     .default_value = "off",
+     .help = "Make warnings errors",
+     .apply = [](Options& o, const std::string& v) { o.strict = parse_switch(v); }},
+    {.name = "json",
+     .placeholder = "FILE",
+     .help = "Also write the findings and a summary as JSON",
+     .apply = [](Options& o, const std::string& v) { o.json_file = v; }},
+    {.name = "libclang",
+     .placeholder = "FILE",
+     .help = "The libclang that reads OpenCL C, in place of the one that gpumock finds",
+     .apply = [](Options& o, const std::string& v) { o.libclang = v; }},
+};
+
+}  // namespace
+
+std::span<const OptionRow> option_table() { return option_rows; }
+
+const OptionRow& find_option(std::string_view name) {
+  std::vector<std::string> names;
+  for (const OptionRow& row : option_rows) {
+    if (row.name == name) return row;
+    names.emplace_back(row.name);
+  }
+  throw InputError(unknown_name("option", name, names));
+}
+
+std::string OptionRow::variable() const {
+  std::string variable = "GPUMOCK_";
+  for (const char letter : name) {
+    variable += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+  }
+  return variable;
+}
+
+Options::Options() {
+  for (const OptionRow& row : option_rows) {
+    if (!row.default_value.empty()) row.apply(*this, std::string(row.default_value));
+  }
+}
+
+void Options::set(std::string_view name, const std::string& value) {
+  const OptionRow& row = find_option(name);
+  Options changed = *this;
+  std::string& text = changed.given[std::string(name)];
+  if (row.list_separator == '\0') {
+    text = value;
+    row.apply(changed, value);
+  } else {
+    for (const std::string& item : split(value, row.list_separator)) {
+      text += text.empty() ? item : row.list_separator + item;
+      row.apply(changed, item);
+    }
+  }
+  *this = std::move(changed);
+}
+
+void Options::set_from_environment() {
+  for (const OptionRow& row : option_rows) {
+    const char* value = std::getenv(row.variable().c_str());
+    if (!value || trim(value).empty()) continue;
+    try {
+      set(row.name, std::string(trim(value)));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", row.variable(), error.what()));
+    }
+  }
+}
+
+std::string Options::get(std::string_view name) const {
+  const auto found = given.find(name);
+  return found != given.end() ? found->second : std::string(find_option(name).default_value);
+}
+
+}  // namespace gpumock::core

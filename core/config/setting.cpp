@@ -1,0 +1,178 @@
+#include "core/config/setting.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <sstream>
+
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+
+class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
+ public:
+  Builder(std::string_view json, const std::string& file)
+      : json_(json), file_(file), input_(std::string(json)) {}
+
+  Setting build() {
+    nlohmann::json::sax_parse(input_, this, nlohmann::json::input_format_t::json,
+                              /*strict=*/true, /*ignore_comments=*/true);
+    return std::move(root_);
+  }
+
+  bool null() override { return add(Type::other); }
+  bool boolean(bool value) override { return add(Type::boolean, value ? 1 : 0); }
+  bool number_integer(number_integer_t /*negative*/) override { return add(Type::other); }
+  bool number_unsigned(number_unsigned_t value) override { return add(Type::number, value); }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override {
+    return add(Type::other);
+  }
+  bool string(string_t& value) override { return add(Type::string, 0, value); }
+  bool binary(binary_t& /*value*/) override { return add(Type::other); }
+  bool start_object(std::size_t /*size*/) override { return open(Type::object); }
+  bool start_array(std::size_t /*size*/) override { return open(Type::array); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+
+  bool key(string_t& key) override {
+    if (open_.back()->find(key)) refuse(fmt::format("key \"{}\" is given twice", key));
+    key_ = key;
+    return true;
+  }
+
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) override {
+    const std::string_view message = error.what();
+    const std::size_t after_position = message.find(": ");
+    refuse(after_position == std::string_view::npos ? message : message.substr(after_position + 2));
+  }
+
+ private:
+  static constexpr std::size_t max_depth = 16;
+  static constexpr std::size_t max_values = 20'000;
+
+  std::size_t current_line() {
+    const auto consumed =
+        static_cast<std::size_t>(input_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
+    // The last character is left out, since a number ends only when the next one has been read.
+    for (; counted_ + 1 < consumed; ++counted_) line_ += json_[counted_] == '\n' ? 1 : 0;
+    return line_;
+  }
+
+  [[noreturn]] void refuse(std::string_view why) {
+    throw InputError(fmt::format("{}:{}: {}", file_, current_line(), why));
+  }
+
+  bool add(Type type, std::uint64_t number = 0, const std::string& text = {}) {
+    if (++values_ > max_values) refuse(fmt::format("more than {} values", max_values));
+    Setting* parent = open_.empty() ? nullptr : open_.back();
+    last_ = parent ? &parent->children_.emplace_back() : &root_;
+    last_->type_ = type;
+    last_->file_ = file_;
+    last_->line_ = current_line();
+    last_->key_ = parent && parent->is_array() ? parent->key_ : key_;
+    last_->number_ = number;
+    last_->text_ = text;
+    return true;
+  }
+
+  bool open(Type type) {
+    if (open_.size() == max_depth) refuse(fmt::format("nested more than {} deep", max_depth));
+    add(type);
+    open_.push_back(last_);
+    return true;
+  }
+
+  bool close() {
+    open_.pop_back();
+    return true;
+  }
+
+  std::string_view json_;
+  const std::string& file_;
+  std::istringstream input_;
+  std::size_t counted_ = 0;
+  std::size_t line_ = 1;
+  std::size_t values_ = 0;
+  std::string key_;
+  Setting root_;
+  Setting* last_ = nullptr;
+  std::vector<Setting*> open_;
+};
+
+Setting Setting::parse(std::string_view json, const std::string& file) {
+  return Builder(json, file).build();
+}
+
+void Setting::refuse(std::string_view why) const {
+  throw InputError(fmt::format("{}:{}: {}", file_, line_, why));
+}
+
+void Setting::expect(Type type, std::string_view description) const {
+  if (type_ == type) return;
+  refuse(fmt::format("{} must be {}", key_.empty() ? "a profile" : key_, description));
+}
+
+bool Setting::as_bool() const {
+  expect(Type::boolean, "true or false");
+  return number_ != 0;
+}
+
+std::uint64_t Setting::as_unsigned(std::uint64_t least, std::uint64_t most) const {
+  expect(Type::number, "a whole number, not negative");
+  if (number_ < least || number_ > most) {
+    refuse(fmt::format("{} is {}, but must be from {} to {}", key_, number_, least, most));
+  }
+  return number_;
+}
+
+const std::string& Setting::as_string() const {
+  expect(Type::string, "a string");
+  return text_;
+}
+
+const std::vector<Setting>& Setting::items() const {
+  expect(Type::array, "a list");
+  return children_;
+}
+
+const std::vector<Setting>& Setting::members() const {
+  expect(Type::object, "an object");
+  return children_;
+}
+
+const Setting* Setting::find(std::string_view key) const {
+  const auto found = std::ranges::find(members(), key, &Setting::key_);
+  return found == children_.end() ? nullptr : &*found;
+}
+
+const Setting& Setting::at(std::string_view key) const {
+  const Setting* found = find(key);
+  if (!found) refuse(fmt::format("\"{}\" is missing", key));
+  return *found;
+}
+
+void Setting::allow_only(const std::vector<std::string>& keys) const {
+  for (const Setting& member : members()) {
+    if (std::ranges::find(keys, member.key_) == keys.end()) {
+      member.refuse(unknown_name("key", member.key_, keys));
+    }
+  }
+}
+
+Setting Setting::overridden_by(const Setting& overrides) const {
+  if (type_ != Type::object || overrides.type_ != Type::object) return overrides;
+  Setting merged = overrides;
+  for (const Setting& inherited : children_) {
+    const auto own = std::ranges::find(merged.children_, inherited.key_, &Setting::key_);
+    if (own == merged.children_.end()) {
+      merged.children_.push_back(inherited);
+    } else {
+      *own = inherited.overridden_by(*own);
+    }
+  }
+  return merged;
+}
+
+}  // namespace gpumock::core

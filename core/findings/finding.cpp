@@ -1,0 +1,96 @@
+#include "core/findings/finding.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+constexpr std::size_t max_frames_shown = 8;
+constexpr std::size_t max_function_width = 56;
+
+struct ReportRow {
+  std::string label;
+  std::string function;
+  std::string place;
+};
+
+// Frames that only start a program, a thread or a test say nothing about the bug.
+bool is_scaffolding(const Frame& frame) {
+  return frame.function.find("testing::internal::Handle") != std::string::npos ||
+         frame.function == "_start" || base_name(frame.library).starts_with("libc.so");
+}
+
+// Folds what stands between the outermost brackets: "f<int>(long)" to "f<...>(long)".
+std::string fold_brackets(const std::string& name, char open, char close) {
+  std::string folded;
+  int depth = 0;
+  for (const char letter : name) {
+    if (letter == close && depth > 0) --depth;
+    if (depth == 0) {
+      folded += letter;
+    } else if (folded.back() == open) {
+      folded += "...";
+    }
+    if (letter == open) ++depth;
+  }
+  return depth == 0 ? folded : name;
+}
+
+std::string short_function_name(std::string name) {
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  for (std::size_t at = 0; (at = name.find(anonymous)) != std::string::npos;) {
+    name.erase(at, anonymous.size());
+  }
+  if (name.size() > max_function_width) name = fold_brackets(name, '<', '>');
+  if (name.size() > max_function_width) name = fold_brackets(name, '(', ')');
+  if (name.size() > max_function_width) {
+    name = "..." + name.substr(name.size() - max_function_width + 3);
+  }
+  return name.empty() ? "?" : name;
+}
+
+std::string place_of(const Frame& frame) {
+  if (!frame.file.empty()) return fmt::format("{}:{}", base_name(frame.file), frame.line);
+  return fmt::format("{}+{:#x}", base_name(frame.library), frame.offset);
+}
+
+std::vector<ReportRow> rows_of(const Finding& finding) {
+  std::vector<ReportRow> rows;
+  for (const Stack& stack : finding.stacks) {
+    std::size_t shown = 0;
+    for (const Frame& frame : stack.frames) {
+      if (shown == max_frames_shown || (shown > 0 && is_scaffolding(frame))) break;
+      rows.push_back(
+          {shown++ == 0 ? stack.label : "", short_function_name(frame.function), place_of(frame)});
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::string to_text(const Finding& finding) {
+  std::string text = fmt::format("gpumock: {}: {}: {}: {}\n", severity_name(finding.severity),
+                                 rule_row(finding.rule).id, finding.function, finding.message);
+  const std::vector<ReportRow> rows = rows_of(finding);
+  std::size_t label_width = 0;
+  std::size_t function_width = 0;
+  for (const ReportRow& row : rows) {
+    label_width = std::max(label_width, row.label.size());
+    function_width = std::max(function_width, row.function.size());
+  }
+  for (const ReportRow& row : rows) {
+    text += fmt::format("  {:{}}  {:{}}  {}\n", row.label, label_width, row.function,
+                        function_width, row.place);
+  }
+  if (finding.count > 1 && finding.rule != Rule::leak) {
+    text += fmt::format("  this happened {} times\n", finding.count);
+  }
+  return text;
+}
+
+}  // namespace gpumock::core

@@ -1,0 +1,39 @@
+// A finding as the user sees it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/findings/rule.hpp"
+
+namespace gpumock::core {
+
+// What is not known is empty.
+struct Frame {
+  std::string function;
+  std::string file;
+  int line = 0;
+  std::string library;
+  std::uintptr_t offset = 0;  // in the library
+};
+
+struct Stack {
+  std::string label;  // "created at"
+  std::vector<Frame> frames;
+};
+
+struct Finding {
+  std::uint64_t id = 0;
+  Rule rule{};
+  Severity severity{};
+  std::string api;
+  std::string function;
+  std::string message;
+  std::vector<Stack> stacks;
+  std::uint64_t count = 0;
+};
+
+std::string to_text(const Finding& finding);
+
+}  // namespace gpumock::core

@@ -1,0 +1,154 @@
+#include "core/findings/findings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+#include <map>
+
+#include "core/calls/entry_point.hpp"
+#include "core/findings/journal.hpp"
+#include "core/process/machine.hpp"
+#include "core/support/immortal.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+struct RaisedFinding {
+  Finding finding;
+  std::string fold_key;
+  bool suppressed = false;
+  Journal::Counter* journal_count = nullptr;
+  std::string unprinted_text;
+};
+
+struct FindingStore {
+  std::list<RaisedFinding> raised;
+  std::map<std::string_view, RaisedFinding*> by_fold_key;
+  std::uint64_t last_id = 0;
+  bool holding_back = false;
+};
+
+// The same mistake from the same place folds, whatever its ids, sizes and addresses.
+std::string fold_key_of(Rule rule, const std::string& message,
+                        const std::vector<Evidence>& evidence) {
+  std::string key(rule_row(rule).id);
+  for (const Evidence& piece : evidence) key += fmt::format(" {}", piece.site);
+  bool in_number = false;
+  for (const unsigned char letter : message) {
+    in_number = std::isdigit(letter) || (in_number && (std::isxdigit(letter) || letter == 'x'));
+    if (!in_number) key += static_cast<char>(letter);
+  }
+  return key;
+}
+
+Finding describe_finding(Rule rule, std::string message, const std::vector<Evidence>& evidence) {
+  Finding finding{.id = ++immortal<FindingStore>().last_id,
+                  .rule = rule,
+                  .severity = options().strict ? Severity::error : rule_row(rule).severity,
+                  .message = std::move(message)};
+  for (const Evidence& piece : evidence) {
+    const EntryPoint* entry = site_entry(piece.site);
+    if (entry && finding.function.empty()) {
+      finding.api = entry->api->name;
+      finding.function = entry->name;
+    }
+    if (auto frames = site_frames(piece.site); !frames.empty()) {
+      finding.stacks.push_back({piece.label, std::move(frames)});
+    }
+  }
+  return finding;
+}
+
+void publish(RaisedFinding& raised) {
+  raised.journal_count = journal().append(to_journal_text(raised.finding));
+  if (raised.journal_count) {
+    *raised.journal_count = raised.finding.count;
+  } else if (raised.finding.severity == Severity::error) {
+    ++journal().counters().errors_lost;
+  }
+  if (immortal<FindingStore>().holding_back) {
+    raised.unprinted_text = to_text(raised.finding);
+  } else {
+    write_to_stderr(to_text(raised.finding));
+  }
+  update_report_file();
+}
+
+}  // namespace
+
+void raise(Rule rule, std::string message, const std::vector<Evidence>& evidence,
+           std::uint64_t count) {
+  auto& store = immortal<FindingStore>();
+  std::string key = fold_key_of(rule, message, evidence);
+  if (const auto known = store.by_fold_key.find(key); known != store.by_fold_key.end()) {
+    known->second->finding.count += count;
+    if (known->second->journal_count) *known->second->journal_count += count;
+    return;
+  }
+
+  store.raised.push_back({describe_finding(rule, std::move(message), evidence), std::move(key)});
+  RaisedFinding& raised = store.raised.back();
+  store.by_fold_key.emplace(raised.fold_key, &raised);
+  raised.finding.count = count;
+  raised.suppressed = std::ranges::any_of(options().suppressions, [&](const Suppression& line) {
+    return line.matches(raised.finding);
+  });
+  if (raised.suppressed) {
+    ++journal().counters().suppressed;
+  } else {
+    publish(raised);
+  }
+}
+
+std::vector<Finding> current_findings() {
+  std::vector<Finding> findings;
+  for (const RaisedFinding& raised : immortal<FindingStore>().raised) {
+    if (!raised.suppressed) findings.push_back(raised.finding);
+  }
+  return findings;
+}
+
+void dismiss_finding(std::uint64_t id) {
+  auto& store = immortal<FindingStore>();
+  const auto found = std::ranges::find(
+      store.raised, id, [](const RaisedFinding& raised) { return raised.finding.id; });
+  if (found == store.raised.end()) return;
+  if (found->journal_count) {
+    *found->journal_count = 0;
+  } else if (!found->suppressed && found->finding.severity == Severity::error) {
+    --journal().counters().errors_lost;
+  }
+  store.by_fold_key.erase(found->fold_key);
+  store.raised.erase(found);
+  update_report_file();
+}
+
+void forget_findings() {
+  auto& store = immortal<FindingStore>();
+  store.by_fold_key.clear();
+  store.raised.clear();
+}
+
+void hold_back_findings(bool hold) { immortal<FindingStore>().holding_back = hold; }
+
+void print_held_back_findings() {
+  auto& store = immortal<FindingStore>();
+  if (!store.holding_back) return;
+  for (RaisedFinding& raised : store.raised) {
+    write_to_stderr(raised.unprinted_text);
+    raised.unprinted_text.clear();
+  }
+}
+
+void update_report_file(const Ending& ending) {
+  if (options().json_file.empty()) return;
+  try {
+    write_report_file(options().json_file, read_run_report(journal(), ending).json);
+  } catch (const InputError& error) {
+    write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
+  }
+}
+
+}  // namespace gpumock::core

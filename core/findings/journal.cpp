@@ -1,0 +1,119 @@
+#include "core/findings/journal.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <system_error>
+
+#include "core/support/checked_math.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+
+// The records lie behind an index, so a writer that dies half way hides no other writer's.
+struct Journal::Header {
+  static constexpr std::uint64_t expected_magic = 0x316b636f6d757067;
+  static constexpr std::size_t max_records = 65'536;
+
+  std::uint64_t magic;
+  Counters counters;
+  Counter records;
+  Counter text_bytes;
+};
+
+struct Journal::Record {
+  Counter count;
+  std::uint64_t text_offset;
+  std::uint64_t text_size;
+};
+
+namespace {
+
+// Only the pages that are written take memory.
+constexpr std::size_t journal_bytes = std::size_t{256} << 20;
+constexpr std::size_t journal_text_start = std::size_t{2} << 20;
+
+void* map_journal(int file) {
+  const int flags = MAP_SHARED | MAP_NORESERVE | (file < 0 ? MAP_ANONYMOUS : 0);
+  void* memory = mmap(nullptr, journal_bytes, PROT_READ | PROT_WRITE, flags, file, 0);
+  return memory == MAP_FAILED ? nullptr : memory;
+}
+
+void* map_if_journal(int file, std::uint64_t expected_magic) {
+  struct stat status {};
+  std::uint64_t magic = 0;
+  const bool is_journal = fstat(file, &status) == 0 && status.st_size == journal_bytes &&
+                          pread(file, &magic, sizeof magic, 0) == sizeof magic &&
+                          magic == expected_magic;
+  return is_journal ? map_journal(file) : nullptr;
+}
+
+}  // namespace
+
+Journal Journal::create_shared() {
+  const int file = memfd_create("gpumock-journal", 0);
+  void* memory = file >= 0 && ftruncate(file, journal_bytes) == 0 ? map_journal(file) : nullptr;
+  if (!memory) throw std::system_error(errno, std::generic_category(), "cannot make the journal");
+  static_cast<Header*>(memory)->magic = Header::expected_magic;
+  return {memory, file};
+}
+
+Journal Journal::open_from_environment() {
+  if (const char* path = std::getenv(variable)) {
+    // A child may have closed the inherited descriptor, or be unable to see its parent in /proc.
+    const auto inherited = static_cast<int>(parse_unsigned(base_name(path)).value_or(-1));
+    void* memory = map_if_journal(inherited, Header::expected_magic);
+    if (const int file = memory ? -1 : open(path, O_RDWR | O_CLOEXEC); file >= 0) {
+      memory = map_if_journal(file, Header::expected_magic);
+      close(file);
+    }
+    if (memory) return {memory, -1};
+  }
+  void* memory = map_journal(-1);
+  if (!memory) throw std::system_error(errno, std::generic_category(), "cannot make the journal");
+  return {memory, -1};
+}
+
+std::string Journal::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_); }
+
+Journal::Counters& Journal::counters() const { return header_->counters; }
+
+Journal::Counter* Journal::append(std::string_view text) const {
+  static_assert(sizeof(Header) + Header::max_records * sizeof(Record) <= journal_text_start);
+  const std::uint64_t index = header_->records++;
+  const std::uint64_t offset = journal_text_start + header_->text_bytes.fetch_add(text.size());
+  if (index >= Header::max_records || !fits_within(offset, text.size(), journal_bytes)) {
+    return nullptr;
+  }
+  std::memcpy(reinterpret_cast<char*>(header_) + offset, text.data(), text.size());
+  Record& record = reinterpret_cast<Record*>(header_ + 1)[index];
+  record.text_offset = offset;
+  record.text_size = text.size();
+  return &record.count;
+}
+
+std::vector<Journal::Entry> Journal::entries() const {
+  std::vector<Entry> entries;
+  const std::size_t records = std::min<std::size_t>(header_->records, Header::max_records);
+  for (std::size_t index = 0; index < records; ++index) {
+    const Record& record = reinterpret_cast<const Record*>(header_ + 1)[index];
+    const std::uint64_t count = record.count;
+    if (count == 0 || !fits_within(record.text_offset, record.text_size, journal_bytes)) continue;
+    const char* text = reinterpret_cast<const char*>(header_) + record.text_offset;
+    entries.push_back({{text, record.text_size}, count});
+  }
+  return entries;
+}
+
+const Journal& journal() {
+  static const Journal opened = Journal::open_from_environment();
+  return opened;
+}
+
+}  // namespace gpumock::core

@@ -1,0 +1,59 @@
+// Shared memory in which every process of a run records its findings as they happen. It outlives a
+// crash or a kill, and leaves no file behind.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpumock::core {
+
+class Journal {
+ public:
+  // Holds the path by which the processes of a run open its journal.
+  static constexpr const char* variable = "GPUMOCK_JOURNAL";
+
+  using Counter = std::atomic<std::uint64_t>;
+
+  struct Counters {
+    Counter processes;
+    Counter calls;
+    Counter launches;
+    Counter launches_without_stand_in;
+    Counter suppressed;
+    Counter errors_lost;  // for want of room
+  };
+
+  struct Entry {
+    std::string_view text;
+    std::uint64_t count;
+  };
+
+  // A journal that other processes can open by path(). Throws std::system_error.
+  static Journal create_shared();
+  // The run's journal, or else one that only this process and its forks see.
+  static Journal open_from_environment();
+
+  std::string path() const;
+  Counters& counters() const;
+  // Returns the entry's count, which starts at 0; null if there is no room.
+  Counter* append(std::string_view text) const;
+  // Those whose count is not 0.
+  std::vector<Entry> entries() const;
+
+ private:
+  struct Header;
+  struct Record;
+
+  Journal(void* memory, int file) : header_(static_cast<Header*>(memory)), file_(file) {}
+
+  Header* header_;
+  int file_;
+};
+
+// This process's journal.
+const Journal& journal();
+
+}  // namespace gpumock::core

@@ -1,0 +1,95 @@
+#include "core/findings/site.hpp"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "core/findings/finding.hpp"
+#include "core/findings/symbols.hpp"
+#include "core/process/libraries.hpp"
+#include "core/process/machine.hpp"
+#include "core/support/immortal.hpp"
+
+namespace gpumock::core {
+namespace {
+
+constexpr int max_stack_depth = 48;
+
+struct Site {
+  const EntryPoint* entry = nullptr;
+  std::vector<void*> return_addresses;
+  // Found at capture, since a library may be unloaded before its leak is reported.
+  std::vector<CodeAddress> places;
+};
+
+struct SiteTable {
+  std::vector<Site> sites{1};
+  std::unordered_multimap<std::uint64_t, SiteId> by_hash;
+};
+
+int (*unwind)(void**, int) = backtrace;
+
+std::uint64_t hash_of(const EntryPoint& entry, std::span<void* const> addresses) {
+  auto hash = reinterpret_cast<std::uint64_t>(&entry);
+  for (void* address : addresses) {
+    hash = (hash ^ reinterpret_cast<std::uint64_t>(address)) * 0x9E3779B97F4A7C15;
+  }
+  return hash;
+}
+
+}  // namespace
+
+void load_unwinder() {
+  // Thirty times as fast as glibc's. If it were linked, it would replace the C++ unwinder too.
+  void* library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+  if (void* function = library ? dlsym(library, "unw_backtrace") : nullptr) {
+    unwind = reinterpret_cast<decltype(unwind)>(function);
+  }
+  // glibc's opens libgcc on first use.
+  void* first_frame = nullptr;
+  unwind(&first_frame, 1);
+}
+
+SiteId capture_site(const EntryPoint& entry) {
+  std::array<void*, max_stack_depth> addresses;
+  const int depth = options().stacks ? unwind(addresses.data(), max_stack_depth) : 0;
+  return intern_site(entry, std::span(addresses).first(std::max(depth, 0)));
+}
+
+SiteId intern_site(const EntryPoint& entry, std::span<void* const> return_addresses) {
+  auto& table = immortal<SiteTable>();
+  const std::uint64_t hash = hash_of(entry, return_addresses);
+  for (auto [at, end] = table.by_hash.equal_range(hash); at != end; ++at) {
+    const Site& known = table.sites[at->second];
+    if (known.entry == &entry && std::ranges::equal(known.return_addresses, return_addresses)) {
+      return at->second;
+    }
+  }
+
+  Site site{&entry, {return_addresses.begin(), return_addresses.end()}, {}};
+  for (void* address : return_addresses) {
+    // One byte back is inside the call instruction, and so on the caller's line.
+    const CodeAddress place = locate_code(static_cast<char*>(address) - 1);
+    if (!place.library || !place.library->is_driver_side) site.places.push_back(place);
+  }
+  const auto id = static_cast<SiteId>(table.sites.size());
+  table.sites.push_back(std::move(site));
+  table.by_hash.emplace(hash, id);
+  return id;
+}
+
+const EntryPoint* site_entry(SiteId site) { return immortal<SiteTable>().sites[site].entry; }
+
+std::vector<Frame> site_frames(SiteId site) {
+  std::vector<Frame> frames;
+  for (const CodeAddress& place : immortal<SiteTable>().sites[site].places) {
+    const std::vector<Frame>& inlined = symbolize(place);
+    frames.insert(frames.end(), inlined.begin(), inlined.end());
+  }
+  return frames;
+}
+
+}  // namespace gpumock::core

@@ -1,0 +1,25 @@
+// Hands out addresses from a few large mappings that take no memory of their own.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gpumock::core {
+
+enum class Visibility : std::uint8_t {
+  host,         // the application may read and write the address
+  device_only,  // touching it faults
+};
+
+struct AddressRange {
+  std::uintptr_t start = 0;
+  std::size_t size = 0;  // with the gap that follows the allocation
+  Visibility visibility{};
+};
+
+// `alignment` is a power of two. Throws std::bad_alloc.
+AddressRange take_addresses(std::size_t size, std::size_t alignment, Visibility visibility);
+// The next request of a similar size gets this range.
+void return_addresses(const AddressRange& range);
+
+}  // namespace gpumock::core

@@ -1,0 +1,112 @@
+#include "core/memory/allocation.hpp"
+
+#include <deque>
+#include <map>
+
+#include "core/findings/reject.hpp"
+#include "core/memory/host_memory.hpp"
+#include "core/process/machine.hpp"
+#include "core/support/immortal.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+// Freed addresses stay recognisable until either limit is passed.
+constexpr std::size_t max_quarantined_allocations = 65'536;
+constexpr std::size_t max_quarantined_bytes = std::size_t{256} << 30;
+
+struct AllocationTable {
+  struct Entry {
+    Ref<Allocation> allocation;
+    std::size_t reserved_bytes;
+  };
+
+  // A freed allocation stays here until its address is handed out again.
+  std::map<std::uintptr_t, Entry> by_start;
+  std::deque<AddressRange> quarantine;
+  std::size_t quarantined_bytes = 0;
+};
+
+void quarantine_range(const AddressRange& range) {
+  auto& table = immortal<AllocationTable>();
+  table.quarantine.push_back(range);
+  table.quarantined_bytes += range.size;
+  while (table.quarantine.size() > max_quarantined_allocations ||
+         table.quarantined_bytes > max_quarantined_bytes) {
+    table.quarantined_bytes -= table.quarantine.front().size;
+    return_addresses(table.quarantine.front());
+    table.quarantine.pop_front();
+  }
+}
+
+}  // namespace
+
+Allocation::Allocation(const Kind& kind, std::size_t size, Object& context)
+    : Object(kind), storage_(size), context_id_(context.identity().id) {
+  set_bytes(size);
+  add_parent(context);
+}
+
+void Allocation::allocate(Visibility visibility, std::size_t alignment) {
+  range_ = take_addresses(size(), alignment, visibility);
+  auto* address = reinterpret_cast<void*>(range_.start);
+  if (visibility == Visibility::host) storage_.borrow(address);
+  immortal<AllocationTable>().by_start[range_.start] = {this, range_.size};
+  enter_ledger(*this, address);
+}
+
+void Allocation::on_retire() {
+  storage_.release();
+  if (options().reuse_handles) {
+    return_addresses(range_);
+  } else {
+    quarantine_range(range_);
+  }
+}
+
+Allocation* find_allocation(const void* address) {
+  const auto& by_start = immortal<AllocationTable>().by_start;
+  const auto value = reinterpret_cast<std::uintptr_t>(address);
+  auto found = by_start.upper_bound(value);
+  if (found == by_start.begin()) return nullptr;
+  --found;
+  return value - found->first < found->second.reserved_bytes ? found->second.allocation.get()
+                                                             : nullptr;
+}
+
+Result<Place> resolve_pointer(const void* pointer, std::size_t size, Code code, const Role& role) {
+  Allocation* allocation = find_allocation(pointer);
+  if (!allocation) {
+    TRY(require_host_range(pointer, size, code, role));
+    return Place::on_host(pointer);
+  }
+  TRY(require_live(*allocation, code, role));
+  TRY(require_within(*allocation, allocation->size(), allocation->offset_of(pointer), size, code));
+  return allocation->place_of(pointer);
+}
+
+Result<Allocation&> lookup_for_free(const void* pointer, const Kind& kind, Code code,
+                                    const Role& role) {
+  Allocation* allocation = find_allocation(pointer);
+  if (!allocation) {
+    return reject(Rule::invalid_handle, code,
+                  fmt::format("{} is {}, which this driver never allocated", role.text(), pointer));
+  }
+  if (allocation->identity().kind != &kind) {
+    return reject(Rule::invalid_handle, code,
+                  fmt::format("{} is {}, but this call frees only {}", role.text(),
+                              allocation->describe(), kind.name),
+                  {allocation});
+  }
+  if (const std::size_t offset = allocation->offset_of(pointer); offset != 0) {
+    return reject(Rule::invalid_handle, code,
+                  fmt::format("{} is {} past the start of {}", role.text(), counted(offset, "byte"),
+                              allocation->describe()),
+                  {allocation});
+  }
+  TRY(require_reference(*allocation, code, role));
+  return *allocation;
+}
+
+}  // namespace gpumock::core

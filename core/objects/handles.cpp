@@ -1,0 +1,83 @@
+#include "core/objects/handles.hpp"
+
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "core/objects/object.hpp"
+#include "core/process/machine.hpp"
+#include "core/support/immortal.hpp"
+
+namespace gpumock::core {
+namespace {
+
+constexpr std::size_t first_chunk_slots = 1024;
+
+struct HandleTable {
+  // Each is reserved at twice the size of the last and never grows, so slots do not move and a
+  // lookup tries few chunks.
+  std::vector<std::vector<HandleSlot>> chunks;
+  std::deque<HandleSlot*> quarantine;
+  // By kind, since a real driver's allocator gives a dead context's address to the next context.
+  std::map<const Kind*, std::vector<HandleSlot*>> reusable;
+};
+
+HandleSlot& vacant_slot(const Kind& kind) {
+  auto& table = immortal<HandleTable>();
+  HandleSlot* slot = nullptr;
+  if (options().reuse_handles) {
+    if (auto& reusable = table.reusable[&kind]; !reusable.empty()) {
+      slot = reusable.back();
+      reusable.pop_back();
+      return *slot;
+    }
+  }
+  if (table.quarantine.size() > handle_quarantine_size) {
+    slot = table.quarantine.front();
+    table.quarantine.pop_front();
+    return *slot;
+  }
+  if (table.chunks.empty() || table.chunks.back().size() == table.chunks.back().capacity()) {
+    std::vector<HandleSlot> chunk;
+    chunk.reserve(first_chunk_slots << table.chunks.size());
+    table.chunks.push_back(std::move(chunk));
+  }
+  return table.chunks.back().emplace_back();
+}
+
+}  // namespace
+
+HandleSlot& open_handle(Object& object, const void* dispatch) {
+  HandleSlot& slot = vacant_slot(*object.identity().kind);
+  // Loaders read this without the lock, also through a stale handle.
+  if (slot.dispatch != dispatch) slot.dispatch = dispatch;
+  slot.object = &object;
+  slot.last_history.reset();
+  return slot;
+}
+
+void close_handle(HandleSlot& slot, const Identity& identity, std::unique_ptr<History> history) {
+  slot.object = nullptr;
+  slot.last_identity = identity;
+  slot.last_history = std::move(history);
+  auto& table = immortal<HandleTable>();
+  if (options().reuse_handles) {
+    table.reusable[identity.kind].push_back(&slot);
+  } else {
+    table.quarantine.push_back(&slot);
+  }
+}
+
+const HandleSlot* find_handle(const void* handle) {
+  const auto& chunks = immortal<HandleTable>().chunks;
+  for (auto chunk = chunks.rbegin(); chunk != chunks.rend(); ++chunk) {
+    const std::uintptr_t offset =
+        reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(chunk->data());
+    if (offset < chunk->size() * sizeof(HandleSlot) && offset % sizeof(HandleSlot) == 0) {
+      return &(*chunk)[offset / sizeof(HandleSlot)];
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace gpumock::core

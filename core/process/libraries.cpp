@@ -1,0 +1,81 @@
+#include "core/process/libraries.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <link.h>
+
+#include <climits>
+#include <cstdlib>
+#include <map>
+
+#include "core/support/immortal.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+struct LibrariesByName : std::map<std::string, Library, std::less<>> {};
+
+std::string real_path(const char* path) {
+  char resolved[PATH_MAX];
+  return realpath(path, resolved) ? resolved : path;
+}
+
+std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
+
+const Library& library_named(std::string_view name) {
+  auto& known = immortal<LibrariesByName>();
+  if (const auto found = known.find(name); found != known.end()) return found->second;
+  const std::string path = real_path(name.empty() ? "/proc/self/exe" : name.data());
+  const bool is_ours = !name.empty() && folder_of(path) == fakes_folder();
+  return known.emplace(name, Library{path, is_ours || is_loader(path)}).first->second;
+}
+
+// The path that core was opened by may be relative, so it is resolved before any chdir.
+[[gnu::constructor]] void remember_fakes_folder() { fakes_folder(); }
+
+}  // namespace
+
+bool is_loader(std::string_view path) { return base_name(path).starts_with("libOpenCL"); }
+
+CodeAddress locate_code(const void* address) {
+  // dladdr would wait for the lock that dlopen holds while it runs constructors.
+  CodeAddress place{nullptr, reinterpret_cast<std::uintptr_t>(address)};
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
+        auto& result = *static_cast<CodeAddress*>(data);
+        const std::uintptr_t offset = result.offset - info->dlpi_addr;
+        for (int i = 0; i < info->dlpi_phnum; ++i) {
+          const auto& segment = info->dlpi_phdr[i];
+          if (segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz) {
+            result = {&library_named(info->dlpi_name), offset};
+            return 1;
+          }
+        }
+        return 0;
+      },
+      &place);
+  return place;
+}
+
+const std::string& fakes_folder() {
+  struct Folder {
+    Folder() {
+      Dl_info info{};
+      dladdr(reinterpret_cast<void*>(&remember_fakes_folder), &info);
+      path = folder_of(real_path(info.dli_fname));
+    }
+    std::string path;
+  };
+  return immortal<Folder>().path;
+}
+
+std::string fake_opencl_path() { return fakes_folder() + "/libmock_opencl.so"; }
+
+void load_fakes() {
+  if (!dlopen(fake_opencl_path().c_str(), RTLD_NOW | RTLD_LOCAL)) {
+    throw InputError(fmt::format("cannot load a fake driver: {}", dlerror()));
+  }
+}
+
+}  // namespace gpumock::core

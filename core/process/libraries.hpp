@@ -1,0 +1,33 @@
+// The libraries of this process, and where gpumock's own are.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace gpumock::core {
+
+struct Library {
+  std::string path;
+  bool is_driver_side = false;  // a loader, a fake or core: no part of the application
+};
+
+struct CodeAddress {
+  const Library* library = nullptr;  // lives for ever; null if no library holds the address
+  std::uintptr_t offset = 0;
+};
+
+bool is_loader(std::string_view path);
+
+// Needs the machine's lock.
+CodeAddress locate_code(const void* address);
+
+// The private folder that holds core and the fakes.
+const std::string& fakes_folder();
+std::string fake_opencl_path();
+
+// Makes every fake's entry points known by name. It must not be called under the machine's lock.
+// Throws InputError.
+void load_fakes();
+
+}  // namespace gpumock::core

@@ -1,0 +1,126 @@
+#include "core/process/loader_crash.hpp"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstring>
+#include <optional>
+#include <thread>
+
+#include "core/calls/entry_point.hpp"
+#include "core/findings/findings.hpp"
+#include "core/memory/host_memory.hpp"
+#include "core/process/libraries.hpp"
+#include "core/process/machine.hpp"
+
+namespace gpumock::core {
+namespace {
+
+struct Registers {
+  char* instruction = nullptr;
+  char* return_address = nullptr;  // if the function had only just been entered
+};
+
+template <typename T>
+std::optional<T> peek(const char* address) {
+  T value;
+  if (!is_readable(address, sizeof value)) return std::nullopt;
+  std::memcpy(&value, address, sizeof value);
+  return value;
+}
+
+#if defined(__x86_64__)
+
+Registers registers_of(const ucontext_t& context) {
+  const auto read = [&](int name) {
+    return reinterpret_cast<char*>(context.uc_mcontext.gregs[name]);
+  };
+  return {read(REG_RIP), peek<char*>(read(REG_RSP)).value_or(nullptr)};
+}
+
+// The function that `call` went to, directly or through the procedure linkage table. Loaders jump
+// to the driver, and so leave no frame of their own when the target is garbage.
+char* callee_before(char* return_address) {
+  constexpr std::uint8_t call_relative = 0xe8;
+  constexpr std::uint16_t call_through_table = 0x15ff;
+  constexpr std::uint16_t jump_through_table = 0x25ff;
+  constexpr std::uint32_t landing_pad = 0xfa1e0ff3;
+  constexpr std::uint8_t bounds_prefix = 0xf2;
+  const auto relative_to = [](char* end) { return end + peek<std::int32_t>(end - 4).value_or(0); };
+
+  if (peek<std::uint16_t>(return_address - 6) == call_through_table) {
+    return peek<char*>(relative_to(return_address)).value_or(nullptr);
+  }
+  if (peek<std::uint8_t>(return_address - 5) != call_relative) return nullptr;
+  char* stub = relative_to(return_address);
+  if (peek<std::uint32_t>(stub) == landing_pad) stub += 4;
+  if (peek<std::uint8_t>(stub) == bounds_prefix) stub += 1;
+  if (peek<std::uint16_t>(stub) != jump_through_table) return nullptr;
+  return peek<char*>(relative_to(stub + 6)).value_or(nullptr);
+}
+
+#elif defined(__aarch64__)
+
+Registers registers_of(const ucontext_t& context) {
+  const auto& machine = context.uc_mcontext;
+  return {reinterpret_cast<char*>(machine.pc), reinterpret_cast<char*>(machine.regs[30])};
+}
+
+char* callee_before(char* /*return_address*/) { return nullptr; }
+
+#else
+
+Registers registers_of(const ucontext_t& /*context*/) { return {}; }
+
+char* callee_before(char* /*return_address*/) { return nullptr; }
+
+#endif
+
+const EntryPoint* loader_function_at(const void* address) {
+  Dl_info info{};
+  if (dladdr(address, &info) == 0 || !info.dli_sname || !is_loader(info.dli_fname)) return nullptr;
+  for (const Api* api : loaded_apis()) {
+    for (const EntryPoint* entry : api->entry_points) {
+      if (std::strcmp(entry->name, info.dli_sname) == 0) return entry;
+    }
+  }
+  return nullptr;
+}
+
+void report_loader_crash(const EntryPoint& entry, std::span<void* const> stack, int signal) {
+  if (!try_lock_machine_for(std::chrono::seconds(1))) return;
+  raise(Rule::invalid_handle,
+        "crashed inside the loader, which reads the driver's functions through the call's first "
+        "handle: that value was never a handle (uninitialised, overwritten, or the address of one)",
+        {{"called at", intern_site(entry, options().stacks ? stack : stack.first(0))}});
+  update_report_file({.signal = signal});
+  unlock_machine();
+}
+
+}  // namespace
+
+// Little of this is safe in a signal handler. But runtimes that recover from their own faults get
+// no further than dladdr, and a thread that dies in a loader holds none of the C library's locks.
+void explain_if_loader_crashed(const siginfo_t& fault, const ucontext_t& context) {
+  const Registers registers = registers_of(context);
+  const bool jumped_to_garbage = registers.instruction == fault.si_addr;
+  const EntryPoint* entry = loader_function_at(
+      jumped_to_garbage ? callee_before(registers.return_address) : registers.instruction);
+  static std::atomic_flag explained;
+  if (!entry || explained.test_and_set()) return;
+
+  std::array<void*, 64> frames{registers.return_address};
+  std::span<void* const> stack = std::span(frames).first(1);
+  if (!jumped_to_garbage) {
+    stack = std::span(frames).first(backtrace(frames.data(), frames.size()));
+    stack = {std::ranges::find(stack, registers.instruction), stack.end()};
+  }
+  // On a thread of its own, because reading debug information overflows a signal stack.
+  std::thread(report_loader_crash, std::cref(*entry), stack, fault.si_signo).join();
+}
+
+}  // namespace gpumock::core

@@ -1,0 +1,156 @@
+#include "core/process/machine.hpp"
+
+#include <fmt/core.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+
+#include "core/commands/driver_threads.hpp"
+#include "core/commands/scheduler.hpp"
+#include "core/findings/findings.hpp"
+#include "core/findings/journal.hpp"
+#include "core/objects/leaks.hpp"
+#include "core/process/crash.hpp"
+#include "core/process/libraries.hpp"
+#include "core/support/immortal.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+constexpr int bad_option_status = 2;
+constexpr std::chrono::milliseconds exit_grace_time{2000};
+
+struct Machine {
+  std::mutex mutex;
+  std::condition_variable progress;
+  Options options;
+  bool shape_is_fixed = false;
+  pid_t first_process = getpid();
+};
+
+// Null until the machine has started.
+std::atomic<Machine*> running_machine = nullptr;
+
+Machine& machine() { return *running_machine.load(std::memory_order_acquire); }
+
+void continue_in_forked_child() {
+  // The parent's waiters are recorded in the condition, and would never leave it.
+  new (&machine().progress) std::condition_variable;
+  forget_driver_threads();
+  forget_findings();
+  hold_back_findings(false);
+  excuse_all_references();
+  unlock_machine();
+}
+
+void read_variables(Options& options) {
+  try {
+    // Each fake checks the names that are its own.
+    if (std::getenv("GPUMOCK_FAIL") || std::getenv("GPUMOCK_PROFILE")) load_fakes();
+    options.set_from_environment();
+  } catch (const InputError& error) {
+    std::fflush(nullptr);
+    write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
+    _exit(bad_option_status);
+  }
+}
+
+void start_machine() {
+  auto& started = immortal<Machine>();
+  read_variables(started.options);
+  load_unwinder();
+  install_fault_handlers();
+  ++journal().counters().processes;
+  scheduler().reseed(started.options.seed);
+  const std::lock_guard guard(started.mutex);
+  running_machine = &started;
+  pthread_atfork(lock_machine, unlock_machine, continue_in_forked_child);
+  update_report_file();
+}
+
+void check_at_exit(int status, void* /*argument*/) {
+  const MachineLock lock;
+  // A callback that is under way may be about to release the last objects.
+  await_callbacks(exit_grace_time);
+  print_held_back_findings();
+  hold_back_findings(false);
+  report_leaks();
+  update_report_file(getpid() == machine().first_process ? Ending{.exit_status = status}
+                                                         : Ending{});
+}
+
+// A handler that is registered while destructor functions run comes after all of them, and after
+// every static destructor. One from atexit() would run before statics that were made earlier.
+[[gnu::destructor]] void check_after_everything_else() {
+  if (running_machine) on_exit(check_at_exit, nullptr);
+}
+
+}  // namespace
+
+void lock_machine() {
+  if (!running_machine.load(std::memory_order_acquire)) [[unlikely]] {
+    static std::once_flag once;
+    std::call_once(once, start_machine);
+  }
+  machine().mutex.lock();
+}
+
+void unlock_machine() { machine().mutex.unlock(); }
+
+bool try_lock_machine_for(std::chrono::milliseconds limit) {
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  while (!machine().mutex.try_lock()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return true;
+}
+
+void sleep_on(std::condition_variable& condition) {
+  std::unique_lock lock(machine().mutex, std::adopt_lock);
+  condition.wait(lock);
+  static_cast<void>(lock.release());
+}
+
+bool sleep_on(std::condition_variable& condition, Deadline deadline) {
+  std::unique_lock lock(machine().mutex, std::adopt_lock);
+  const std::cv_status status = condition.wait_until(lock, deadline);
+  static_cast<void>(lock.release());
+  return status == std::cv_status::no_timeout;
+}
+
+void await_progress() { sleep_on(machine().progress); }
+
+bool await_progress_until(Deadline deadline) { return sleep_on(machine().progress, deadline); }
+
+void announce_progress() { machine().progress.notify_all(); }
+
+const Options& options() { return machine().options; }
+
+void change_option(std::string_view name, const std::string& value) {
+  if (find_option(name).shapes_machine && machine().shape_is_fixed) {
+    if (options().get(name) == value) return;
+    throw InputError(fmt::format(
+        "a loader has seen the machine already, so \"{}\" cannot change; set it before the first "
+        "GPU call, or begin the test with GPUMOCK_NEEDS_OPTIONS(\"{}={}\")",
+        name, name, value));
+  }
+  machine().options.set(name, value);
+  if (name == "seed") scheduler().reseed(options().seed);
+  if (name == "json") update_report_file();
+}
+
+void restore_options(const Options& earlier) { machine().options = earlier; }
+
+const Options& fix_machine_shape() {
+  machine().shape_is_fixed = true;
+  return options();
+}
+
+}  // namespace gpumock::core

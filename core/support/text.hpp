@@ -1,0 +1,39 @@
+// Reading what people type and save.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpumock::core {
+
+// A wrong option, profile, suppression or name. The message is complete, and meant for the user.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+std::string_view trim(std::string_view text);
+// The trimmed pieces that are not empty.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+std::string_view base_name(std::string_view path);
+// "1 error", "2 errors"
+std::string counted(std::uint64_t count, std::string_view noun);
+// Decimal, or hexadecimal after 0x.
+std::optional<std::uint64_t> parse_unsigned(std::string_view text);
+
+// `unknown rule "leek"; did you mean "leak"?`
+std::string unknown_name(std::string_view what, std::string_view name,
+                         const std::vector<std::string>& known);
+
+// The file as UTF-8 with plain newlines and no byte-order mark. Throws InputError.
+std::string read_text_file(const std::string& path, std::string_view what);
+
+// Writes to standard error with no buffer and no lock, so a signal handler may call it.
+void write_to_stderr(std::string_view text);
+
+}  // namespace gpumock::core
