@@ -1,0 +1,63 @@
+#pragma once
+
+#include <vector>
+
+#include "mock_opencl/destructor_callbacks.hpp"
+#include "mock_opencl/device.hpp"
+
+namespace gpumock::opencl {
+
+class Context : public core::Object {
+ public:
+  using Handle = cl_context;
+  static constexpr core::Kind kind{"cl_context"};
+  static constexpr const char* role = "context";
+  static constexpr cl_int invalid = CL_INVALID_CONTEXT;
+
+  struct ErrorCallback {
+    void (*function)(const char*, const void*, size_t, void*) = nullptr;
+    void* user_data = nullptr;
+  };
+
+  Context(std::vector<Device*> devices, PropertyList<cl_context_properties> properties,
+          ErrorCallback on_error);
+
+  const Context& context() const { return *this; }
+  const std::vector<Device*>& devices() const { return devices_; }
+  // Its devices belong to one platform, and so have the same limits.
+  const Properties& limits() const { return devices_.front()->properties(); }
+  size_t max_allocation() const { return max_allocation_; }
+  const PropertyList<cl_context_properties>& properties() const { return properties_; }
+  const ErrorCallback& on_error() const { return on_error_; }
+
+  DestructorCallbacks destructor_callbacks;
+
+ private:
+  void on_death() override { destructor_callbacks.on_death(*this); }
+  void on_retire() override { destructor_callbacks.on_retire(); }
+
+  std::vector<Device*> devices_;
+  PropertyList<cl_context_properties> properties_;
+  ErrorCallback on_error_;
+  size_t max_allocation_;
+};
+
+// Fails with CL_INVALID_DEVICE unless the device is, or is part of, one of `devices`, which are
+// those of `owner`.
+Result<Device&> lookup_device_of(const core::Object& owner, const std::vector<Device*>& devices,
+                                 cl_device_id handle, const Role& role = Device::role);
+
+Failure reject_mixed_contexts(const core::Object& object, const Context& its_context,
+                              const core::Object& peer, const Context& peers_context,
+                              const Role& role, cl_int code);
+
+// Looks up an object that must be in the same context as `peer`.
+template <typename T, typename Peer>
+Result<T&> lookup_beside(const Peer& peer, typename T::Handle handle, const Role& role,
+                         cl_int if_invalid = T::invalid, cl_int if_mixed = CL_INVALID_CONTEXT) {
+  T& object = TRY(lookup<T>(handle, role, if_invalid));
+  if (&object.context() == &peer.context()) return object;
+  return reject_mixed_contexts(object, object.context(), peer, peer.context(), role, if_mixed);
+}
+
+}  // namespace gpumock::opencl

@@ -1,0 +1,18 @@
+// Declares the body of every entry point, with the signature that its C function implies.
+#pragma once
+
+#include "mock_opencl/convention.hpp"
+
+namespace gpumock::opencl {
+
+#define MODELLED(function, body) Convention<decltype(function)>::Body body;
+#define NOT_MODELLED(function, feature, code)
+#define LOADER MODELLED
+#define EXTENSION(function, body, extension) MODELLED(function, body)
+#include "mock_opencl/entry_points.def"
+#undef MODELLED
+#undef NOT_MODELLED
+#undef LOADER
+#undef EXTENSION
+
+}  // namespace gpumock::opencl

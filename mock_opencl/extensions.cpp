@@ -1,0 +1,62 @@
+#include "mock_opencl/extensions.hpp"
+
+#include "core/objects/handles.hpp"
+#include "core/support/immortal.hpp"
+#include "mock_opencl/platform.hpp"
+
+namespace gpumock::opencl {
+namespace {
+
+struct ExtensionFunctions : std::vector<ExtensionFunction> {};
+
+constexpr int no_platform = -1;
+thread_local int calling_platform = no_platform;
+
+}  // namespace
+
+void add_extension_function(const ExtensionFunction& function) {
+  core::immortal<ExtensionFunctions>().push_back(function);
+}
+
+ThroughPlatform::ThroughPlatform(unsigned platform_index)
+    : outer_(std::exchange(calling_platform, static_cast<int>(platform_index))) {}
+
+ThroughPlatform::~ThroughPlatform() { calling_platform = outer_; }
+
+Result<> check_extension_call(const void* subject, std::string_view extension) {
+  const core::HandleSlot* slot = core::find_handle(subject);
+  const Platform* owner = slot ? ancestor<Platform>(slot->object) : nullptr;
+  const Platform* called = calling_platform == no_platform ? owner : platforms()[calling_platform];
+  if (owner && owner != called) {
+    return core::reject(
+        Rule::wrong_platform, CL_INVALID_OPERATION,
+        fmt::format("this address was fetched from {}, but {} belongs to {}", called->describe(),
+                    slot->object->describe(), owner->describe()),
+        {slot->object});
+  }
+  if (!called || called->advertises(extension)) return {};
+  return core::reject(
+      Rule::wrong_platform, CL_INVALID_OPERATION,
+      fmt::format("{} does not advertise {}; an address that is not null does not mean support",
+                  called->describe(), extension));
+}
+
+Result<void*> get_extension_function_address_for_platform(cl_platform_id handle,
+                                                          const char* function_name) {
+  const Platform& platform = TRY(lookup_platform(handle));
+  const std::string name = TRY(core::host_string(function_name, CL_INVALID_VALUE, "func_name"));
+  if (name == "clIcdGetPlatformIDsKHR") return loader_function(name);
+  for (const ExtensionFunction& function : core::immortal<ExtensionFunctions>()) {
+    if (function.name != name) continue;
+    if (platform.advertises(function.extension) || platform.profile().resolves_unadvertised) {
+      return function.by_platform[platform.index()];
+    }
+  }
+  return nullptr;
+}
+
+Result<void*> get_extension_function_address(const char* function_name) {
+  return get_extension_function_address_for_platform(nullptr, function_name);
+}
+
+}  // namespace gpumock::opencl

@@ -1,0 +1,21 @@
+#include "mock_opencl/host_transfer.hpp"
+
+namespace gpumock::opencl {
+
+Result<> HostTransfer::submit(Submission& submission, const Memory& memory,
+                              const core::Place& device, const core::Place& host_layout,
+                              const core::Extent& extent) const {
+  REQUIRE(pointer, CL_INVALID_VALUE, "ptr is null");
+  const bool to_host = direction == Direction::to_host;
+  TRY(check_host_access(memory, to_host, !to_host));
+  const auto* start = reinterpret_cast<const void*>(
+      core::saturating_add(reinterpret_cast<std::uintptr_t>(pointer), host_layout.offset));
+  const core::Place host =
+      TRY(core::resolve_pointer(start, host_layout.span_of(extent), CL_INVALID_VALUE, "ptr"))
+          .pitched(host_layout.row_pitch, host_layout.slice_pitch);
+  return submission.submit(
+      type, {to_host ? core::Copy{host, device, extent} : core::Copy{device, host, extent}},
+      blocking);
+}
+
+}  // namespace gpumock::opencl

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+
+#include "mock_opencl/memory.hpp"
+#include "mock_opencl/queue.hpp"
+
+namespace gpumock::opencl {
+
+// In the specification's sense: each image of a 1D array is a slice of one row.
+struct Pitches {
+  size_t row = 0;
+  size_t slice = 0;
+};
+
+struct ImageShape {
+  cl_mem_object_type type = 0;
+  cl_image_format format{};
+  size_t element_size = 0;
+  std::array<size_t, 3> bounds{1, 1,
+                               1};  // of an origin or a region: layers follow the last dimension
+  Pitches pitches;
+
+  bool is_array() const {
+    return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+  }
+  bool has_slices() const { return is_array() || type == CL_MEM_OBJECT_IMAGE3D; }
+  core::Extent extent_of(const std::array<size_t, 3>& region) const;
+  // Checks the application's pitches for that extent, and fills in the ones that are 0.
+  Result<Pitches> resolve_pitches(const core::Extent& extent, Pitches given, cl_int code) const;
+  core::Place lay_out(const core::Place& start, const Pitches& with) const;
+};
+
+struct ImageRegion {
+  core::Place place;
+  core::Extent extent;
+};
+
+class Image : public Memory {
+ public:
+  Image(Context& context, const Request& request, const ImageShape& shape);
+
+  const ImageShape& shape() const { return shape_; }
+  core::Place place() override { return shape_.lay_out(Memory::place(), shape_.pitches); }
+  Result<ImageRegion> region_at(const size_t* origin, const size_t* region);
+
+ private:
+  ImageShape shape_;
+};
+
+Result<Image&> lookup_image(const Queue& queue, cl_mem handle, const Role& role = "image");
+Result<> require_image_support(const Context& context);
+
+}  // namespace gpumock::opencl

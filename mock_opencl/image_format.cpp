@@ -1,0 +1,187 @@
+#include "mock_opencl/image_format.hpp"
+
+#include <CL/cl_half.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <string_view>
+
+namespace gpumock::opencl {
+namespace {
+
+enum class Encoding { signed_normal, unsigned_normal, signed_integer, unsigned_integer, real };
+
+struct ChannelType {
+  cl_channel_type type;
+  size_t size;
+  Encoding encoding;
+};
+
+constexpr ChannelType channel_types[] = {
+    {CL_SNORM_INT8, 1, Encoding::signed_normal},
+    {CL_SNORM_INT16, 2, Encoding::signed_normal},
+    {CL_UNORM_INT8, 1, Encoding::unsigned_normal},
+    {CL_UNORM_INT16, 2, Encoding::unsigned_normal},
+    {CL_SIGNED_INT8, 1, Encoding::signed_integer},
+    {CL_SIGNED_INT16, 2, Encoding::signed_integer},
+    {CL_SIGNED_INT32, 4, Encoding::signed_integer},
+    {CL_UNSIGNED_INT8, 1, Encoding::unsigned_integer},
+    {CL_UNSIGNED_INT16, 2, Encoding::unsigned_integer},
+    {CL_UNSIGNED_INT32, 4, Encoding::unsigned_integer},
+    {CL_HALF_FLOAT, 2, Encoding::real},
+    {CL_FLOAT, 4, Encoding::real},
+};
+
+enum class Accepts { any_type, no_integers, bytes_only, srgb_bytes, depth_types, packed_only };
+
+struct ChannelOrder {
+  cl_channel_order order;
+  std::string_view channels;  // as they lie in memory
+  Accepts accepts;
+  bool supported;
+};
+
+constexpr ChannelOrder channel_orders[] = {
+    {CL_R, "r", Accepts::any_type, true},
+    {CL_A, "a", Accepts::any_type, true},
+    {CL_RG, "rg", Accepts::any_type, true},
+    {CL_RA, "ra", Accepts::any_type, true},
+    {CL_RGBA, "rgba", Accepts::any_type, true},
+    {CL_BGRA, "bgra", Accepts::bytes_only, true},
+    {CL_ARGB, "argb", Accepts::bytes_only, true},
+    {CL_INTENSITY, "r", Accepts::no_integers, true},
+    {CL_LUMINANCE, "r", Accepts::no_integers, true},
+    {CL_sRGBA, "rgba", Accepts::srgb_bytes, true},
+    {CL_sBGRA, "bgra", Accepts::srgb_bytes, true},
+    {CL_ABGR, "abgr", Accepts::bytes_only, false},
+    {CL_Rx, "rx", Accepts::any_type, false},
+    {CL_RGx, "rgx", Accepts::any_type, false},
+    {CL_RGB, "rgb", Accepts::packed_only, false},
+    {CL_RGBx, "rgbx", Accepts::packed_only, false},
+    {CL_sRGB, "rgb", Accepts::srgb_bytes, false},
+    {CL_sRGBx, "rgbx", Accepts::srgb_bytes, false},
+    {CL_DEPTH, "r", Accepts::depth_types, false},
+};
+
+const ChannelType* find_type(cl_channel_type type) {
+  const auto* found = std::ranges::find(channel_types, type, &ChannelType::type);
+  return found == std::end(channel_types) ? nullptr : found;
+}
+
+const ChannelOrder* find_order(cl_channel_order order) {
+  const auto* found = std::ranges::find(channel_orders, order, &ChannelOrder::order);
+  return found == std::end(channel_orders) ? nullptr : found;
+}
+
+bool accepts(const ChannelOrder& order, const ChannelType& type) {
+  switch (order.accepts) {
+    case Accepts::any_type:
+      return true;
+    case Accepts::no_integers:
+      return type.encoding != Encoding::signed_integer &&
+             type.encoding != Encoding::unsigned_integer;
+    case Accepts::bytes_only:
+      return type.size == 1;
+    case Accepts::srgb_bytes:
+      return type.type == CL_UNORM_INT8;
+    case Accepts::depth_types:
+      return type.type == CL_UNORM_INT16 || type.type == CL_FLOAT;
+    case Accepts::packed_only:
+      break;
+  }
+  return false;
+}
+
+size_t packed_element_size(const ChannelOrder& order, cl_channel_type type) {
+  if (type == CL_UNORM_INT_101010_2) return order.order == CL_RGBA ? 4 : 0;
+  if (order.accepts != Accepts::packed_only) return 0;
+  if (type == CL_UNORM_SHORT_565 || type == CL_UNORM_SHORT_555) return 2;
+  return type == CL_UNORM_INT_101010 ? 4 : 0;
+}
+
+float linear_to_srgb(float value) {
+  return value < 0.0031308F ? 12.92F * value : 1.055F * std::pow(value, 1 / 2.4F) - 0.055F;
+}
+
+// The channel's bits are the low ones of the result.
+std::int64_t encode_channel(const ChannelType& type, std::uint32_t given) {
+  const auto real = std::bit_cast<float>(given);
+  const std::int64_t unsigned_max = (std::int64_t{1} << (8 * type.size)) - 1;
+  const std::int64_t signed_max = unsigned_max / 2;
+  const auto scaled = [&](std::int64_t least, std::int64_t most) {
+    const float value = std::isnan(real) ? 0 : real * static_cast<float>(most);
+    return std::lrint(std::clamp(value, static_cast<float>(least), static_cast<float>(most)));
+  };
+  switch (type.encoding) {
+    case Encoding::signed_normal:
+      return scaled(-signed_max - 1, signed_max);
+    case Encoding::unsigned_normal:
+      return scaled(0, unsigned_max);
+    case Encoding::signed_integer:
+      return std::clamp<std::int64_t>(static_cast<std::int32_t>(given), -signed_max - 1,
+                                      signed_max);
+    case Encoding::unsigned_integer:
+      return std::min<std::int64_t>(given, unsigned_max);
+    case Encoding::real:
+      break;
+  }
+  return type.size == 2 ? cl_half_from_float(real, CL_HALF_RTE) : given;
+}
+
+}  // namespace
+
+size_t element_size(const cl_image_format& format) {
+  const ChannelOrder* order = find_order(format.image_channel_order);
+  const ChannelType* type = find_type(format.image_channel_data_type);
+  if (!order) return 0;
+  if (!type) return packed_element_size(*order, format.image_channel_data_type);
+  return accepts(*order, *type) ? order->channels.size() * type->size : 0;
+}
+
+std::vector<cl_image_format> supported_formats(cl_mem_flags flags) {
+  std::vector<cl_image_format> formats;
+  for (const ChannelOrder& order : channel_orders) {
+    // Kernels write sRGB only with an extension.
+    const bool needs_read_only = order.accepts == Accepts::srgb_bytes;
+    if (!order.supported || (needs_read_only && !has_any(flags, CL_MEM_READ_ONLY))) continue;
+    for (const ChannelType& type : channel_types) {
+      if (accepts(order, type)) formats.push_back({order.order, type.type});
+    }
+  }
+  return formats;
+}
+
+bool same_format(const cl_image_format& a, const cl_image_format& b) {
+  return a.image_channel_order == b.image_channel_order &&
+         a.image_channel_data_type == b.image_channel_data_type;
+}
+
+bool differ_only_in_srgb(const cl_image_format& a, const cl_image_format& b) {
+  const ChannelOrder& first = *find_order(a.image_channel_order);
+  const ChannelOrder& second = *find_order(b.image_channel_order);
+  return a.image_channel_data_type == b.image_channel_data_type &&
+         first.channels == second.channels &&
+         (first.accepts == Accepts::srgb_bytes || second.accepts == Accepts::srgb_bytes);
+}
+
+std::vector<std::byte> encode_color(const cl_image_format& format, const void* color) {
+  const ChannelOrder& order = *find_order(format.image_channel_order);
+  const ChannelType& type = *find_type(format.image_channel_data_type);
+  std::uint32_t components[4];
+  std::memcpy(components, color, sizeof components);
+  std::vector<std::byte> element;
+  for (const char channel : order.channels) {
+    std::uint32_t given = components[std::string_view("rgba").find(channel)];
+    if (order.accepts == Accepts::srgb_bytes && channel != 'a') {
+      given = std::bit_cast<std::uint32_t>(linear_to_srgb(std::bit_cast<float>(given)));
+    }
+    const std::int64_t bits = encode_channel(type, given);
+    for (size_t i = 0; i < type.size; ++i)
+      element.push_back(static_cast<std::byte>(bits >> (8 * i)));
+  }
+  return element;
+}
+
+}  // namespace gpumock::opencl

@@ -1,0 +1,183 @@
+#include "mock_opencl/kernel.hpp"
+
+#include "core/support/text.hpp"
+#include "mock_opencl/entry_points.hpp"
+
+namespace gpumock::opencl {
+namespace {
+
+using compiler::KernelSignature;
+using compiler::ParameterKind;
+
+const KernelSignature* find_kernel(const compiler::Module& module, const std::string& name) {
+  const auto found = std::ranges::find(module.kernels, name, &KernelSignature::name);
+  return found == module.kernels.end() ? nullptr : &*found;
+}
+
+// Devices can be built for separately, with options that change a kernel's parameters.
+bool is_same_on_every_device(const Program& program, const KernelSignature& signature) {
+  return std::ranges::all_of(program.builds(), [&](const Program::Build& build) {
+    if (!build.is_executable()) return true;
+    const KernelSignature* other = find_kernel(*build.module, signature.name);
+    return other && std::ranges::equal(other->parameters, signature.parameters,
+                                       [](const auto& a, const auto& b) {
+                                         return a.kind == b.kind && a.type_name == b.type_name;
+                                       });
+  });
+}
+
+cl_kernel_arg_address_qualifier address_qualifier_of(ParameterKind kind) {
+  switch (kind) {
+    case ParameterKind::global_pointer:
+    case ParameterKind::image:
+      return CL_KERNEL_ARG_ADDRESS_GLOBAL;
+    case ParameterKind::constant_pointer:
+      return CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    case ParameterKind::local_pointer:
+      return CL_KERNEL_ARG_ADDRESS_LOCAL;
+    default:
+      return CL_KERNEL_ARG_ADDRESS_PRIVATE;
+  }
+}
+
+}  // namespace
+
+Kernel::Kernel(Program& program, compiler::KernelSignature signature)
+    : Object(kind),
+      arguments(signature.parameters.size()),
+      program_(program),
+      signature_(std::move(signature)) {
+  set_name(signature_.name);
+  add_parent(program);
+  ++program.live_kernels;
+}
+
+size_t Kernel::local_memory_size() const {
+  size_t size = signature_.local_memory_size;
+  for (const auto& argument : arguments) {
+    if (argument) size = core::saturating_add(size, argument->value.local_size);
+  }
+  return size;
+}
+
+Result<const compiler::Parameter&> Kernel::parameter(cl_uint index) const {
+  REQUIRE(index < arguments.size(), CL_INVALID_ARG_INDEX,
+          "arg_index is {}, but kernel \"{}\" has {}", index, name(),
+          core::counted(arguments.size(), "parameter"));
+  return signature_.parameters[index];
+}
+
+Result<cl_kernel> create_kernel(cl_program handle, const char* kernel_name) {
+  Program& program = TRY(lookup<Program>(handle));
+  const compiler::Module& executable = TRY(program.executable());
+  const std::string name = TRY(core::host_string(kernel_name, CL_INVALID_VALUE, "kernel_name"));
+  const KernelSignature* signature = find_kernel(executable, name);
+  REQUIRE(signature, CL_INVALID_KERNEL_NAME, "{}",
+          core::unknown_name("kernel", name, kernel_names_of(executable)));
+  REQUIRE(is_same_on_every_device(program, *signature), CL_INVALID_KERNEL_DEFINITION,
+          "kernel \"{}\" differs between the program's devices", name);
+  return handle_of(create<Kernel>(program, *signature));
+}
+
+Result<> create_kernels_in_program(cl_program handle, cl_uint capacity, cl_kernel* kernels,
+                                   cl_uint* count) {
+  Program& program = TRY(lookup<Program>(handle));
+  std::vector<KernelSignature> signatures = TRY(program.executable()).kernels;
+  std::erase_if(signatures,
+                [&](const auto& one) { return !is_same_on_every_device(program, one); });
+  if (kernels) {
+    REQUIRE(capacity >= signatures.size(), CL_INVALID_VALUE, "num_kernels is {}, but {} has {}",
+            capacity, program.describe(), signatures.size());
+    TRY(core::host_array(kernels, signatures.size(), CL_INVALID_VALUE, "kernels"));
+    for (const auto& signature : signatures)
+      *kernels++ = handle_of(create<Kernel>(program, signature));
+  }
+  if (count) *count = static_cast<cl_uint>(signatures.size());
+  return {};
+}
+
+Result<cl_kernel> clone_kernel(cl_kernel handle) {
+  const Kernel& source = TRY(lookup<Kernel>(handle, "source_kernel"));
+  Kernel& clone = create<Kernel>(source.program(), source.signature());
+  clone.arguments = source.arguments;
+  clone.indirect_memory = source.indirect_memory;
+  return handle_of(clone);
+}
+
+Result<> retain_kernel(cl_kernel handle) { return retain<Kernel>(handle); }
+
+Result<> release_kernel(cl_kernel handle) { return release<Kernel>(handle); }
+
+Result<> get_kernel_info(cl_kernel handle, cl_kernel_info name, size_t capacity, void* value,
+                         size_t* size_out) {
+  const Kernel& kernel = TRY(lookup<Kernel>(handle));
+  const Query query{name, capacity, value, size_out};
+  switch (name) {
+    case CL_KERNEL_FUNCTION_NAME:
+      return query.answer_text(kernel.signature().name);
+    case CL_KERNEL_NUM_ARGS:
+      return query.answer<cl_uint>(kernel.arguments.size());
+    case CL_KERNEL_REFERENCE_COUNT:
+      return query.answer<cl_uint>(kernel.references());
+    case CL_KERNEL_CONTEXT:
+      return query.answer<cl_context>(handle_of(kernel.context()));
+    case CL_KERNEL_PROGRAM:
+      return query.answer<cl_program>(handle_of(kernel.program()));
+    case CL_KERNEL_ATTRIBUTES:
+      return query.answer_text(kernel.program().origin() == Program::Origin::binary
+                                   ? ""
+                                   : kernel.signature().attributes);
+    default:
+      return query.unknown();
+  }
+}
+
+Result<> get_kernel_arg_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info name,
+                             size_t capacity, void* value, size_t* size_out) {
+  const Kernel& kernel = TRY(lookup<Kernel>(handle));
+  const compiler::Parameter& parameter = TRY(kernel.parameter(index));
+  // An answer that libraries probe for, not a mistake.
+  if (!kernel.signature().has_argument_info) return Failure{CL_KERNEL_ARG_INFO_NOT_AVAILABLE};
+  const Query query{name, capacity, value, size_out};
+  switch (name) {
+    case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
+      return query.answer<cl_kernel_arg_address_qualifier>(address_qualifier_of(parameter.kind));
+    case CL_KERNEL_ARG_ACCESS_QUALIFIER:
+      return query.answer<cl_kernel_arg_access_qualifier>(parameter.access_qualifier);
+    case CL_KERNEL_ARG_TYPE_NAME:
+      return query.answer_text(parameter.type_name);
+    case CL_KERNEL_ARG_TYPE_QUALIFIER:
+      return query.answer<cl_kernel_arg_type_qualifier>(parameter.type_qualifiers);
+    case CL_KERNEL_ARG_NAME:
+      return query.answer_text(parameter.name);
+    default:
+      return query.unknown();
+  }
+}
+
+Result<> get_kernel_work_group_info(cl_kernel handle, cl_device_id device,
+                                    cl_kernel_work_group_info name, size_t capacity, void* value,
+                                    size_t* size_out) {
+  const Kernel& kernel = TRY(lookup<Kernel>(handle));
+  const auto& devices = kernel.program().devices();
+  if (device || devices.size() > 1) TRY(lookup_device_of(kernel, devices, device));
+  const Properties& limits = kernel.context().limits();
+  const Query query{name, capacity, value, size_out};
+  switch (name) {
+    case CL_KERNEL_WORK_GROUP_SIZE:
+      return query.answer<size_t>(limits.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE));
+    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
+      return query.answer_list(kernel.signature().required_work_group_size);
+    case CL_KERNEL_LOCAL_MEM_SIZE:
+      return query.answer<cl_ulong>(kernel.local_memory_size());
+    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+      return query.answer<size_t>(limits.get<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE));
+    case CL_KERNEL_PRIVATE_MEM_SIZE:
+      // No code is generated, so nothing spills.
+      return query.answer<cl_ulong>(0);
+    default:
+      return query.unknown();
+  }
+}
+
+}  // namespace gpumock::opencl

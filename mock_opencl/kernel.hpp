@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/commands/command.hpp"
+#include "mock_opencl/program.hpp"
+
+namespace gpumock::opencl {
+
+class Kernel : public core::Object {
+ public:
+  using Handle = cl_kernel;
+  static constexpr core::Kind kind{"cl_kernel"};
+  static constexpr const char* role = "kernel";
+  static constexpr cl_int invalid = CL_INVALID_KERNEL;
+
+  // A kernel does not retain its arguments, so `object` may be dead by the time of a launch.
+  struct BoundArgument {
+    core::Argument value;
+    Ref<core::Object> object;
+  };
+
+  Kernel(Program& program, compiler::KernelSignature signature);
+
+  Program& program() const { return program_; }
+  Context& context() const { return program_.context(); }
+  const compiler::KernelSignature& signature() const { return signature_; }
+  const char* name() const { return signature_.name.c_str(); }
+  size_t local_memory_size() const;
+  Result<const compiler::Parameter&> parameter(cl_uint index) const;
+
+  std::vector<std::optional<BoundArgument>> arguments;
+  // The SVM that it reaches through pointers which are not arguments.
+  std::vector<Ref<core::Object>> indirect_memory;
+
+ private:
+  void on_death() override { --program_.live_kernels; }
+
+  Program& program_;
+  compiler::KernelSignature signature_;
+};
+
+}  // namespace gpumock::opencl

@@ -1,0 +1,155 @@
+#include "mock_opencl/entry_points.hpp"
+#include "mock_opencl/kernel.hpp"
+#include "mock_opencl/submission.hpp"
+
+namespace gpumock::opencl {
+namespace {
+
+using Sizes = std::array<size_t, 3>;
+
+size_t product_of(const Sizes& sizes) {
+  return core::saturating_multiply(core::saturating_multiply(sizes[0], sizes[1]), sizes[2]);
+}
+
+bool has_required_size(const Kernel& kernel) {
+  return kernel.signature().required_work_group_size[0] != 0;
+}
+
+Result<Kernel&> lookup_kernel_for(const Queue& queue, cl_kernel handle) {
+  Kernel& kernel = TRY(lookup_beside<Kernel>(queue, handle, Kernel::role));
+  Program& program = kernel.program();
+  REQUIRE(program.is_for(queue.device()) && program.build_for(queue.device()).is_executable(),
+          CL_INVALID_PROGRAM_EXECUTABLE, "{} has not been built for {}", program.describe(),
+          queue.device().describe());
+  return kernel;
+}
+
+// Since OpenCL 2.1, a null or zero global size is an empty range rather than an error.
+Result<core::Geometry> read_range(cl_uint dimensions, const size_t* offset, const size_t* global) {
+  REQUIRE(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION, "work_dim is {}",
+          dimensions);
+  core::Geometry geometry{.dimensions = dimensions};
+  if (global) {
+    TRY(core::host_array(global, dimensions, CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size"));
+  }
+  if (offset)
+    TRY(core::host_array(offset, dimensions, CL_INVALID_GLOBAL_OFFSET, "global_work_offset"));
+  for (cl_uint axis = 0; axis < dimensions; ++axis) {
+    const size_t size = geometry.global_size[axis] = global ? global[axis] : 0;
+    const size_t start = geometry.global_offset[axis] = offset ? offset[axis] : 0;
+    REQUIRE(core::fits_within(start, size, SIZE_MAX), CL_INVALID_GLOBAL_OFFSET,
+            "in dimension {}, offset {} and size {} overflow", axis, start, size);
+  }
+  return geometry;
+}
+
+// The largest that divides the range, favouring the first dimensions.
+Sizes choose_local_size(const Kernel& kernel, const core::Geometry& geometry) {
+  if (has_required_size(kernel)) return kernel.signature().required_work_group_size;
+  const Properties& limits = kernel.context().limits();
+  Sizes local{1, 1, 1};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const size_t global = std::max<size_t>(geometry.global_size[axis], 1);
+    size_t size = std::min({global, limits.get<size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES, axis),
+                            limits.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE) / product_of(local)});
+    while (global % size != 0) --size;
+    local[axis] = size;
+  }
+  return local;
+}
+
+Result<> check_local_size(const Kernel& kernel, const core::Geometry& geometry) {
+  const Properties& limits = kernel.context().limits();
+  const Sizes& local = geometry.local_size;
+  const Sizes& required = kernel.signature().required_work_group_size;
+  REQUIRE(!has_required_size(kernel) || local == required, CL_INVALID_WORK_GROUP_SIZE,
+          "the work-group is {} x {} x {}, but kernel \"{}\" requires {} x {} x {}", local[0],
+          local[1], local[2], kernel.name(), required[0], required[1], required[2]);
+  const auto group_limit = limits.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  REQUIRE(product_of(local) > 0 && product_of(local) <= group_limit, CL_INVALID_WORK_GROUP_SIZE,
+          "the work-group has {} work-items, but must have from 1 to {}", product_of(local),
+          group_limit);
+  const bool must_divide = kernel.signature().needs_uniform_work_groups ||
+                           !limits.get<cl_bool>(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT);
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const auto limit = limits.get<size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES, axis);
+    REQUIRE(local[axis] <= limit, CL_INVALID_WORK_ITEM_SIZE,
+            "local_work_size[{}] is {}, but the limit is {}", axis, local[axis], limit);
+    REQUIRE(!must_divide || geometry.global_size[axis] % local[axis] == 0,
+            CL_INVALID_WORK_GROUP_SIZE,
+            "in dimension {}, the local size {} does not divide the global size {}", axis,
+            local[axis], geometry.global_size[axis]);
+  }
+  return {};
+}
+
+Result<> check_arguments(const Kernel& kernel) {
+  for (size_t i = 0; i < kernel.arguments.size(); ++i) {
+    const auto& argument = kernel.arguments[i];
+    const Role role = Role::kernel_argument(kernel.name(), i);
+    REQUIRE(argument, CL_INVALID_KERNEL_ARGS, "{} has not been set", role.text());
+    if (argument->object) TRY(core::require_live(*argument->object, CL_INVALID_KERNEL_ARGS, role));
+  }
+  const auto limit = kernel.context().limits().get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
+  REQUIRE(kernel.local_memory_size() <= limit, CL_OUT_OF_RESOURCES,
+          "kernel \"{}\" needs {} bytes of local memory, but the device has {}", kernel.name(),
+          kernel.local_memory_size(), limit);
+  return {};
+}
+
+core::Command launch_of(const Kernel& kernel, const core::Geometry& geometry) {
+  core::Launch launch{kernel.signature().name, geometry};
+  for (const auto& argument : kernel.arguments) launch.arguments.push_back(argument->value);
+  core::Command command{std::move(launch)};
+  // A freed one is no error: whether this launch follows that pointer cannot be known.
+  std::ranges::copy_if(kernel.indirect_memory, std::back_inserter(command.also_uses),
+                       [](const auto& memory) { return memory->is_live(); });
+  return command;
+}
+
+Result<> submit_launch(Submission submission, cl_command_type type, cl_kernel handle,
+                       cl_uint dimensions, const size_t* offset, const size_t* global,
+                       const size_t* local) {
+  const Kernel& kernel = TRY(lookup_kernel_for(submission.queue(), handle));
+  TRY(check_arguments(kernel));
+  core::Geometry geometry = TRY(read_range(dimensions, offset, global));
+  if (product_of(geometry.global_size) == 0) return submission.submit(type, {});
+  if (local) {
+    TRY(core::host_array(local, dimensions, CL_INVALID_WORK_GROUP_SIZE, "local_work_size"));
+    std::copy_n(local, dimensions, geometry.local_size.begin());
+  } else {
+    geometry.local_size = choose_local_size(kernel, geometry);
+  }
+  TRY(check_local_size(kernel, geometry));
+  return submission.submit(type, launch_of(kernel, geometry));
+}
+
+}  // namespace
+
+Result<> enqueue_nd_range_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                 const size_t* offset, const size_t* global, const size_t* local,
+                                 cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+  return submit_launch(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
+                       CL_COMMAND_NDRANGE_KERNEL, kernel, dimensions, offset, global, local);
+}
+
+Result<> enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
+                      const cl_event* wait_list, cl_event* event) {
+  const size_t one = 1;
+  return submit_launch(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
+                       CL_COMMAND_TASK, kernel, 1, nullptr, &one, &one);
+}
+
+Result<> get_kernel_suggested_local_work_size(cl_command_queue queue, cl_kernel handle,
+                                              cl_uint dimensions, const size_t* offset,
+                                              const size_t* global, size_t* suggestion) {
+  const Kernel& kernel = TRY(lookup_kernel_for(TRY(lookup<Queue>(queue)), handle));
+  TRY(check_arguments(kernel));
+  const core::Geometry geometry = TRY(read_range(dimensions, offset, global));
+  REQUIRE(product_of(geometry.global_size) != 0, CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
+  TRY(core::host_array(suggestion, dimensions, CL_INVALID_VALUE, "suggested_local_work_size"));
+  std::copy_n(choose_local_size(kernel, geometry).begin(), dimensions, suggestion);
+  return {};
+}
+
+}  // namespace gpumock::opencl

@@ -1,0 +1,103 @@
+// What buffers and images share.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/memory/allocation.hpp"
+#include "core/memory/region.hpp"
+#include "mock_opencl/context.hpp"
+
+namespace gpumock::opencl {
+
+inline constexpr cl_mem_flags kernel_access_flags =
+    CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+inline constexpr cl_mem_flags host_access_flags =
+    CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+inline constexpr cl_mem_flags host_pointer_flags =
+    CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+// Like a discrete GPU's, the bytes are apart from the host's: CL_MEM_USE_HOST_PTR memory and
+// mappings are copies, which only map and unmap commands bring up to date.
+class Memory : public core::Object {
+ public:
+  using Handle = cl_mem;
+  static constexpr core::Kind kind{"cl_mem"};
+  static constexpr const char* role = "memobj";
+  static constexpr cl_int invalid = CL_INVALID_MEM_OBJECT;
+
+  struct Request {
+    cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
+    cl_mem_flags flags = 0;
+    size_t size = 0;
+    void* host_pointer = nullptr;
+    Memory* parent = nullptr;  // whose bytes it shares
+    size_t offset = 0;         // in the parent
+    bool has_property_list = false;
+  };
+
+  struct Mapping {
+    void* pointer;
+    size_t offset;
+    size_t row_pitch;
+    size_t slice_pitch;
+    core::Extent extent;
+    bool writes;
+  };
+
+  Memory(Context& context, const Request& request);
+
+  Context& context() const { return context_; }
+  cl_mem_object_type type() const { return type_; }
+  bool is_buffer() const { return type_ == CL_MEM_OBJECT_BUFFER; }
+  cl_mem_flags flags() const { return flags_; }
+  size_t size() const { return size_; }
+  // Null without CL_MEM_USE_HOST_PTR.
+  void* host_pointer() const { return host_pointer_; }
+  Memory* parent() const { return parent_; }
+  size_t offset_in_parent() const { return parent_ ? offset_ - parent_->offset_ : 0; }
+  bool uses_svm() const { return uses_svm_; }
+  bool has_property_list() const { return has_property_list_; }
+
+  virtual core::Place place() { return {this, storage_, offset_}; }
+  // Where the host sees the object while it is mapped.
+  core::Place mapped_place();
+
+  std::vector<Mapping> mappings;
+  DestructorCallbacks destructor_callbacks;
+
+ private:
+  void on_death() override { destructor_callbacks.on_death(*this); }
+  void on_retire() override;
+
+  Context& context_;
+  cl_mem_object_type type_;
+  bool uses_svm_ = false;
+  bool has_property_list_;
+  cl_mem_flags flags_;
+  size_t size_;
+  void* host_pointer_ = nullptr;
+  Memory* parent_;
+  core::Storage own_storage_;
+  core::Storage* storage_ = &own_storage_;
+  size_t offset_ = 0;  // in storage_
+  std::unique_ptr<core::Storage> staging_;
+};
+
+// Fills a new object from `contents`, unless that is no place, and enters it in the ledger.
+cl_mem make_memory(const Ref<Memory>& memory, const core::Place& contents,
+                   const core::Extent& extent);
+
+// Checks the flags of a new memory object against each other.
+Result<> check_memory_flags(cl_mem_flags flags);
+// Checks that a host pointer comes with a flag that takes one, and resolves its `size` bytes.
+Result<core::Place> check_host_pointer(cl_mem_flags flags, void* pointer, size_t size);
+// The flags of an object that shares the bytes of `parent`, with what it inherits.
+Result<cl_mem_flags> derive_flags(cl_mem_flags flags, const Memory& parent);
+Result<> check_host_access(const Memory& memory, bool reads, bool writes);
+Result<> check_map_flags(cl_map_flags flags);
+Result<> check_migration_flags(cl_mem_migration_flags flags);
+// Whether a list was given. OpenCL 3.0 defines no property for it to hold.
+Result<bool> check_memory_properties(const cl_mem_properties* properties);
+
+}  // namespace gpumock::opencl

@@ -1,0 +1,245 @@
+// Building, compiling and linking. Like real drivers, these finish, and run their callback, before
+// they return.
+#include <functional>
+#include <map>
+
+#include "core/process/machine.hpp"
+#include "core/support/text.hpp"
+#include "mock_opencl/compiler/compiler.hpp"
+#include "mock_opencl/entry_points.hpp"
+#include "mock_opencl/program.hpp"
+
+namespace gpumock::opencl {
+namespace {
+
+using BuildCallback = void (*)(cl_program, void*);
+
+// What tells the three calls apart when they fail.
+struct BuildStep {
+  cl_int invalid_options;
+  cl_int failure;
+};
+
+constexpr BuildStep building{CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE};
+constexpr BuildStep compiling{CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE};
+constexpr BuildStep linking{CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE};
+
+// The parameters that the three calls share, checked.
+struct BuildRequest {
+  std::vector<Device*> devices;
+  std::string options;
+  BuildCallback callback = nullptr;
+  void* user_data = nullptr;
+};
+
+template <typename Owner>
+Result<BuildRequest> read_build_request(const Owner& owner, cl_uint count,
+                                        const cl_device_id* devices, const char* options,
+                                        BuildCallback callback, void* user_data) {
+  BuildRequest request{.callback = callback, .user_data = user_data};
+  request.devices = TRY(select_devices(owner, owner.devices(), count, devices));
+  REQUIRE(callback || !user_data, CL_INVALID_VALUE, "user_data is given without pfn_notify");
+  if (options) request.options = TRY(core::host_string(options, CL_INVALID_VALUE, "options"));
+  return request;
+}
+
+compiler::Target target_of(const Context& context) {
+  const Properties& device = context.limits();
+  const auto decimal = [](cl_version version) {
+    return CL_VERSION_MAJOR(version) * 100 + CL_VERSION_MINOR(version) * 10;
+  };
+  compiler::Target target{
+      .extensions = device.names(CL_DEVICE_EXTENSIONS_WITH_VERSION),
+      .features = device.names(CL_DEVICE_OPENCL_C_FEATURES),
+      .device_version = decimal(device.get<cl_version>(CL_DEVICE_NUMERIC_VERSION)),
+      .has_images = device.get<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE};
+  for (const auto& language : device.list<cl_name_version>(CL_DEVICE_OPENCL_C_ALL_VERSIONS)) {
+    target.language_versions.push_back(decimal(language.version));
+  }
+  return target;
+}
+
+Result<> require_rebuildable(Program& program, const BuildRequest& request) {
+  REQUIRE(program.live_kernels == 0, CL_INVALID_OPERATION, "{} still has {}", program.describe(),
+          core::counted(program.live_kernels, "kernel"));
+  for (const Device* device : request.devices) {
+    REQUIRE(program.build_for(*device).status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION,
+            "another thread is building {}", program.describe());
+  }
+  return {};
+}
+
+std::string first_error_in(const std::string& log) {
+  const auto lines = core::split(log, '\n');
+  const auto error = std::ranges::find_if(
+      lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
+  return error != lines.end() ? *error : core::join(lines, " ");
+}
+
+Result<> record_outcome(Program& program, const Device& device, const BuildRequest& request,
+                        const compiler::Outcome& outcome, const BuildStep& step) {
+  Program::Build& build = program.build_for(device);
+  const bool succeeded = outcome.verdict == compiler::Verdict::success;
+  build.status = succeeded ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
+  build.options = request.options;
+  build.log = outcome.log;
+  if (succeeded) {
+    build.module = std::make_shared<compiler::Module>(outcome.module);
+  } else if (program.origin() != Program::Origin::binary) {
+    build.module = nullptr;
+  }
+  REQUIRE(succeeded,
+          outcome.verdict == compiler::Verdict::failure ? step.failure : step.invalid_options, "{}",
+          first_error_in(outcome.log));
+  return {};
+}
+
+// `outcome_for` gives null for a device that has nothing to build.
+Result<> record_outcomes(
+    Program& program, const BuildRequest& request, const BuildStep& step,
+    const std::function<std::optional<compiler::Outcome>(const Device&)>& outcome_for) {
+  Result<> result;
+  for (const Device* device : request.devices) {
+    const auto outcome = outcome_for(*device);
+    if (!outcome) continue;
+    const Result<> recorded = record_outcome(program, *device, request, *outcome, step);
+    if (result.ok()) result = recorded;
+  }
+  if (request.callback) {
+    core::Call::current()->after_unlock([callback = request.callback, handle = handle_of(program),
+                                         data = request.user_data] { callback(handle, data); });
+  }
+  return result;
+}
+
+Result<> compile_source(Program& program, const BuildRequest& request, const BuildStep& step,
+                        std::vector<compiler::Header> headers) {
+  REQUIRE(program.context().limits().get<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE),
+          CL_COMPILER_NOT_AVAILABLE, "the device has no compiler");
+  const compiler::CompileRequest input{program.source(), request.options, std::move(headers),
+                                       target_of(program.context()), core::options().libclang};
+  for (const Device* device : request.devices) {
+    program.build_for(*device).status = CL_BUILD_IN_PROGRESS;
+  }
+  // libclang is slow, and opening it must not happen under the lock. Meanwhile another thread may
+  // release the program or a sub-device.
+  program.add_hold();
+  for (Device* device : request.devices) device->add_hold();
+  const compiler::Outcome outcome = [&] {
+    const core::MachineUnlock unlock;
+    return &step == &building ? compiler::build(input) : compiler::compile(input);
+  }();
+  const Result<> result =
+      record_outcomes(program, request, step, [&](const Device&) { return outcome; });
+  for (Device* device : request.devices) device->remove_hold();
+  program.remove_hold();
+  return result;
+}
+
+Result<std::vector<compiler::Header>> read_headers(cl_uint count, const cl_program* handles,
+                                                   const char** names) {
+  REQUIRE(count > 0 || (!handles && !names), CL_INVALID_VALUE,
+          "num_input_headers is 0, but headers are given");
+  TRY(core::host_array(handles, count, CL_INVALID_VALUE, "input_headers"));
+  TRY(core::host_array(names, count, CL_INVALID_VALUE, "header_include_names"));
+  std::vector<compiler::Header> headers(count);
+  for (cl_uint i = 0; i < count; ++i) {
+    headers[i].source = TRY(lookup<Program>(handles[i], {"input_headers", i})).source();
+    headers[i].name =
+        TRY(core::host_string(names[i], CL_INVALID_VALUE, {"header_include_names", i}));
+  }
+  return headers;
+}
+
+// Those of the inputs for this device: of all of them, or of none.
+Result<std::vector<compiler::Module>> link_inputs_for(const Device& device,
+                                                      const std::vector<Program*>& inputs) {
+  std::vector<compiler::Module> modules;
+  for (Program* input : inputs) {
+    if (!input->is_for(device)) continue;
+    const Program::Build& build = input->build_for(device);
+    REQUIRE(build.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION,
+            "another thread is building {}", input->describe());
+    if (!build.module) continue;
+    REQUIRE(build.module->kind != compiler::ModuleKind::executable, CL_INVALID_OPERATION,
+            "{} is an executable, not a compiled object or a library", input->describe());
+    modules.push_back(*build.module);
+  }
+  REQUIRE(modules.empty() || modules.size() == inputs.size(), CL_INVALID_OPERATION,
+          "only {} of the {} input programs are compiled for {}", modules.size(), inputs.size(),
+          device.describe());
+  return modules;
+}
+
+}  // namespace
+
+Result<> build_program(cl_program handle, cl_uint count, const cl_device_id* devices,
+                       const char* options, BuildCallback callback, void* user_data) {
+  Program& program = TRY(lookup<Program>(handle));
+  const auto request =
+      TRY(read_build_request(program, count, devices, options, callback, user_data));
+  TRY(require_rebuildable(program, request));
+  REQUIRE(program.origin() != Program::Origin::link, CL_INVALID_OPERATION,
+          "{} was made by linking, and cannot be built", program.describe());
+  if (program.origin() == Program::Origin::source)
+    return compile_source(program, request, building, {});
+  const compiler::Target target = target_of(program.context());
+  return record_outcomes(program, request, building, [&](const Device& device) {
+    return compiler::build(*program.build_for(device).module, request.options, target);
+  });
+}
+
+Result<> compile_program(cl_program handle, cl_uint count, const cl_device_id* devices,
+                         const char* options, cl_uint header_count, const cl_program* headers,
+                         const char** header_names, BuildCallback callback, void* user_data) {
+  Program& program = TRY(lookup<Program>(handle));
+  const auto request =
+      TRY(read_build_request(program, count, devices, options, callback, user_data));
+  auto included = TRY(read_headers(header_count, headers, header_names));
+  TRY(require_rebuildable(program, request));
+  REQUIRE(program.origin() == Program::Origin::source, CL_INVALID_OPERATION, "{} has no source",
+          program.describe());
+  return compile_source(program, request, compiling, std::move(included));
+}
+
+Result<cl_program> link_program(cl_context handle, cl_uint count, const cl_device_id* devices,
+                                const char* options, cl_uint input_count, const cl_program* handles,
+                                BuildCallback callback, void* user_data) {
+  Context& context = TRY(lookup<Context>(handle));
+  const auto request =
+      TRY(read_build_request(context, count, devices, options, callback, user_data));
+  REQUIRE(input_count > 0, CL_INVALID_VALUE, "num_input_programs is 0");
+  TRY(core::host_array(handles, input_count, CL_INVALID_VALUE, "input_programs"));
+  std::vector<Program*> inputs;
+  for (cl_uint i = 0; i < input_count; ++i) {
+    inputs.push_back(&TRY(lookup_beside<Program>(context, handles[i], {"input_programs", i},
+                                                 CL_INVALID_PROGRAM, CL_INVALID_PROGRAM)));
+  }
+  REQUIRE(context.limits().get<cl_bool>(CL_DEVICE_LINKER_AVAILABLE), CL_LINKER_NOT_AVAILABLE,
+          "the device has no linker");
+
+  std::map<const Device*, std::optional<compiler::Outcome>> outcomes;
+  for (const Device* device : request.devices) {
+    const auto modules = TRY(link_inputs_for(*device, inputs));
+    if (modules.empty()) continue;
+    const auto& outcome = outcomes[device] = compiler::link(modules, request.options);
+    REQUIRE(outcome->verdict != compiler::Verdict::invalid_options, linking.invalid_options, "{}",
+            first_error_in(outcome->log));
+  }
+  REQUIRE(!outcomes.empty(), CL_INVALID_OPERATION, "the input programs have not been compiled");
+
+  Program& program = create<Program>(context, request.devices, Program::Origin::link);
+  const Result<> linked = record_outcomes(program, request, linking,
+                                          [&](const Device& device) { return outcomes[&device]; });
+  if (linked.ok()) return handle_of(program);
+  // Real drivers return no program for a failed link: only the callback can read its log.
+  program.add_hold();
+  program.release();
+  core::Call::current()->after_unlock([failed = &program] {
+    const core::MachineLock lock;
+    failed->remove_hold();
+  });
+  return linked.failure();
+}
+
+}  // namespace gpumock::opencl
