@@ -7,7 +7,11 @@ option(GPUMOCK_WERROR "Treat compiler warnings as errors" OFF)
 include(cmake/Conventions.cmake)
 include(cmake/Dependencies.cmake)
 
+add_subdirectory(core)
 add_subdirectory(mock_opencl)
+add_custom_target(gpumock_fakes DEPENDS mock_opencl)
+add_subdirectory(harness)
+add_subdirectory(cli)
 add_subdirectory(runtime)
 
 if(GPUMOCK_BUILD_TESTS)

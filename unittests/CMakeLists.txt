@@ -6,7 +6,7 @@ add_compile_options(-O0 -g)
 add_executable(unittests)
 target_include_directories(unittests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(unittests PRIVATE
-  GTest::gmock GTest::gmock_main gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
+  gpumock::gtest GTest::gmock_main gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
 target_precompile_headers(unittests PRIVATE <gmock/gmock.h> <gtest/gtest.h>)
 
 add_subdirectory(mock_opencl/compiler)

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <stdexcept>
+#include <string>
 
 #include <gpumock/control.h>
 #include <gpumock/fixture.hpp>
@@ -19,7 +21,7 @@ struct FunctionName {
 };
 
 namespace detail {
-gpumock_function install_spy(const char* function, gpumock_function hook);
+gpumock_function original_of(const char* function);
 }
 
 template <FunctionName Name, typename Signature>
@@ -31,10 +33,11 @@ class Spy<Name, Result(Arguments...)>
     : public testing::NiceMock<testing::MockFunction<Result(Arguments...)>> {
  public:
   Spy() {
-    original_ = reinterpret_cast<Function>(
-        detail::install_spy(Name.text, reinterpret_cast<gpumock_function>(&forward_to_mock)));
+    if (installed_) throw std::logic_error(std::string(Name.text) + " has a spy already");
+    original_ = reinterpret_cast<Function>(detail::original_of(Name.text));
     ON_CALL(*this, Call).WillByDefault(original_.load());
     installed_ = this;
+    gpumock_intercept(Name.text, reinterpret_cast<gpumock_function>(&forward_to_mock), nullptr);
   }
   Spy(const Spy&) = delete;
   Spy& operator=(const Spy&) = delete;

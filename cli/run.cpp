@@ -1,0 +1,119 @@
+#include "cli/run.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <system_error>
+
+#include "cli/child_process.hpp"
+#include "core/config/options.hpp"
+#include "core/config/profile.hpp"
+#include "core/findings/journal.hpp"
+#include "core/findings/run_report.hpp"
+#include "core/process/icd_folder.hpp"
+#include "core/process/libraries.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::cli {
+namespace {
+
+constexpr int findings_status = 86;
+// As shells report them.
+constexpr int not_executable_status = 126;
+constexpr int not_found_status = 127;
+constexpr int signal_status_base = 128;
+
+// A flag replaces its variable, also for an option that can be repeated.
+core::Options read_options(const std::vector<GivenOption>& given) {
+  for (const GivenOption& option : given) unsetenv(option.row->variable().c_str());
+  core::Options options;
+  options.set_from_environment();
+  for (const auto& [row, value] : given) {
+    try {
+      if (value.empty()) throw core::InputError("the value is empty");
+      options.set(row->name, value);
+    } catch (const core::InputError& error) {
+      throw core::InputError(fmt::format("--{}: {}", row->name, error.what()));
+    }
+  }
+  if (options.schedule == core::Schedule::manual) {
+    throw core::InputError("--schedule: only a test can step the manual schedule");
+  }
+  return options;
+}
+
+// The program may change its folder before it reads an option.
+std::string with_absolute_paths(const core::OptionRow& row, const std::string& value) {
+  const bool is_name = (row.name == "profile" && core::is_built_in_profile(value)) ||
+                       (row.name == "libclang" && value.find('/') == std::string::npos);
+  if (!row.placeholder.ends_with("FILE") || is_name) return value;
+  if (row.list_separator == '\0') return std::filesystem::absolute(value);
+  std::vector<std::string> paths = core::split(value, row.list_separator);
+  for (std::string& path : paths) {
+    path = std::filesystem::absolute(path);
+    if (path.find(row.list_separator) != std::string::npos) {
+      throw core::InputError(fmt::format("--{}: the path {} cannot be passed on, as it has a '{}'",
+                                         row.name, path, row.list_separator));
+    }
+  }
+  return core::join(paths, {&row.list_separator, 1});
+}
+
+void export_options(const core::Options& options) {
+  for (const auto& [name, value] : options.given) {
+    const core::OptionRow& row = core::find_option(name);
+    setenv(row.variable().c_str(), with_absolute_paths(row, value).c_str(), 1);
+  }
+  // This process writes the one report for them all.
+  unsetenv("GPUMOCK_JSON");
+  unsetenv("GPUMOCK_DRIVER");
+}
+
+std::string explain_signal(int signal, const core::Journal& journal) {
+  std::string text =
+      fmt::format("gpumock: the program was killed by signal {} ({})\n", signal, strsignal(signal));
+  // Once a fake is running, it reports such a crash itself, with the source line.
+  if ((signal == SIGSEGV || signal == SIGBUS) && journal.counters().processes == 0) {
+    text +=
+        "gpumock: note: an invalid handle crashes inside the OpenCL loader, before any driver sees "
+        "it; check the handles of the program's first OpenCL call\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+int run(const std::vector<GivenOption>& given, const std::vector<std::string>& command) {
+  core::load_fakes();
+  const core::Options options = read_options(given);
+  export_options(options);
+  const core::Journal journal = core::Journal::create_shared();
+  setenv(core::Journal::variable, journal.path().c_str(), 1);
+  const auto write_report = [&](const core::RunReport& report) {
+    if (!options.json_file.empty()) core::write_report_file(options.json_file, report.json);
+  };
+  // A path that cannot be written fails now rather than after the run.
+  write_report(core::read_run_report(journal, {}));
+  const core::IcdFolder icds({core::fake_opencl_path()});
+  icds.select();
+
+  core::Ending ending;
+  try {
+    ending = run_child_process(command);
+  } catch (const std::system_error& error) {
+    core::write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
+    return error.code().value() == ENOENT ? not_found_status : not_executable_status;
+  }
+
+  const core::RunReport report = core::read_run_report(journal, ending);
+  if (ending.signal) core::write_to_stderr(explain_signal(*ending.signal, journal));
+  core::write_to_stderr(report.summary);
+  write_report(report);
+  if (ending.signal) return signal_status_base + *ending.signal;
+  if (const int status = ending.exit_status.value_or(0); status != 0) return status;
+  return report.errors > 0 ? findings_status : 0;
+}
+
+}  // namespace gpumock::cli

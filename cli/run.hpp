@@ -1,0 +1,21 @@
+// `gpumock run`
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace gpumock::core {
+struct OptionRow;
+}
+
+namespace gpumock::cli {
+
+struct GivenOption {
+  const core::OptionRow* row;
+  std::string value;
+};
+
+// Returns the exit status. Throws core::InputError for a bad option, before the command starts.
+int run(const std::vector<GivenOption>& given, const std::vector<std::string>& command);
+
+}  // namespace gpumock::cli

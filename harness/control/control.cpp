@@ -1,0 +1,71 @@
+// Errors, options, tests and the schedule.
+#include "harness/control/control.hpp"
+
+#include "core/commands/scheduler.hpp"
+#include "core/objects/leaks.hpp"
+#include "core/process/libraries.hpp"
+#include "core/process/machine.hpp"
+#include "core/process/test_scope.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::control {
+namespace {
+
+thread_local std::string last_error;
+
+}  // namespace
+
+gpumock_status fail_with(const char* message) {
+  last_error = message;
+  return GPUMOCK_ERROR;
+}
+
+std::string required(const char* text, const char* parameter) {
+  if (!text) throw core::InputError(std::string(parameter) + " is null");
+  return text;
+}
+
+}  // namespace gpumock::control
+
+using namespace gpumock;
+
+const char* gpumock_version() { return GPUMOCK_VERSION; }
+
+const char* gpumock_last_error() { return control::last_error.c_str(); }
+
+gpumock_status gpumock_set_option(const char* name, const char* value) {
+  return control::status_of([&] {
+    core::load_fakes();
+    const core::MachineLock lock;
+    core::change_option(control::required(name, "name"), control::required(value, "value"));
+    core::scheduler().advance();
+  });
+}
+
+const char* gpumock_get_option(const char* name) {
+  thread_local std::string value;
+  const gpumock_status status = control::status_of([&] {
+    const core::MachineLock lock;
+    value = core::options().get(control::required(name, "name"));
+  });
+  return status == GPUMOCK_OK ? value.c_str() : nullptr;
+}
+
+void gpumock_begin_test() { core::begin_test(); }
+
+void gpumock_end_test() { core::end_test(); }
+
+void gpumock_check_leaks() {
+  const core::MachineLock lock;
+  core::report_leaks();
+}
+
+size_t gpumock_pending_commands() {
+  const core::MachineLock lock;
+  return core::scheduler().unfinished_after(core::test_start().last_task);
+}
+
+int gpumock_step() {
+  const core::MachineLock lock;
+  return core::scheduler().step() ? 1 : 0;
+}

@@ -1,0 +1,44 @@
+#include "core/findings/findings.hpp"
+
+#include "core/process/machine.hpp"
+#include "harness/control/control.hpp"
+
+using namespace gpumock;
+
+void gpumock_visit_findings(void (*visit)(const gpumock_finding*, void*), void* user_data) {
+  if (!visit) return;
+  for (const core::Finding& finding : core::with_lock(core::current_findings)) {
+    std::vector<std::vector<gpumock_frame>> frames;
+    std::vector<gpumock_stack> stacks;
+    for (const core::Stack& stack : finding.stacks) {
+      auto& own = frames.emplace_back();
+      for (const core::Frame& frame : stack.frames) {
+        own.push_back(
+            {frame.function.c_str(), frame.file.c_str(), frame.library.c_str(), frame.line});
+      }
+      stacks.push_back({stack.label.c_str(), own.data(), own.size()});
+    }
+    const std::string rule(core::rule_row(finding.rule).id);
+    const std::string report = core::to_text(finding);
+    const gpumock_finding view{finding.id,
+                               rule.c_str(),
+                               core::severity_name(finding.severity),
+                               finding.api.c_str(),
+                               finding.function.c_str(),
+                               finding.message.c_str(),
+                               report.c_str(),
+                               finding.count,
+                               stacks.data(),
+                               stacks.size()};
+    visit(&view, user_data);
+  }
+}
+
+void gpumock_dismiss_finding(uint64_t id) {
+  const core::MachineLock lock;
+  core::dismiss_finding(id);
+}
+
+gpumock_status gpumock_check_rule(const char* rule) {
+  return control::status_of([&] { core::parse_rule(control::required(rule, "rule")); });
+}

@@ -1,0 +1,88 @@
+#include "core/commands/launches.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/process/machine.hpp"
+#include "core/support/text.hpp"
+#include "harness/control/control.hpp"
+
+namespace gpumock::control {
+namespace {
+
+// Shows `launch` to `use` in its C form. Only a running launch has memory to give.
+template <typename Use>
+auto with_launch_view(const core::Launch& launch, bool is_running, Use use) {
+  std::vector<gpumock_argument> arguments;
+  arguments.reserve(launch.arguments.size());
+  for (const core::Argument& argument : launch.arguments) {
+    const bool is_local = argument.local_size != 0;
+    arguments.push_back({is_local ? nullptr : argument.bytes.data(),
+                         is_local ? argument.local_size : argument.bytes.size(),
+                         argument.is_memory ? 1 : 0});
+  }
+  gpumock_launch view{.kernel = launch.kernel.c_str(),
+                      .dimensions = launch.geometry.dimensions,
+                      .arguments = arguments.data(),
+                      .argument_count = arguments.size(),
+                      .internal = is_running ? const_cast<core::Launch*>(&launch) : nullptr};
+  std::ranges::copy(launch.geometry.global_size, view.global_size);
+  std::ranges::copy(launch.geometry.local_size, view.local_size);
+  std::ranges::copy(launch.geometry.global_offset, view.global_offset);
+  return use(view);
+}
+
+std::shared_ptr<const core::StandIn> wrap_stand_in(gpumock_stand_in stand_in,
+                                                   const std::shared_ptr<void>& user_data) {
+  if (!stand_in) return nullptr;
+  return std::make_shared<const core::StandIn>([stand_in, user_data](const core::Launch& launch) {
+    return with_launch_view(launch, true, [&](const gpumock_launch& view) -> std::string {
+      const char* complaint = stand_in(&view, user_data.get());
+      if (!complaint) return {};
+      return *complaint != '\0' ? complaint : "it gave no reason";
+    });
+  });
+}
+
+}  // namespace
+}  // namespace gpumock::control
+
+using namespace gpumock;
+
+gpumock_status gpumock_set_stand_in(const char* kernel, gpumock_stand_in stand_in, void* user_data,
+                                    void (*destroy)(void*)) {
+  return control::status_of([&] {
+    const std::shared_ptr<void> owned(user_data, [destroy](void* data) {
+      if (destroy) destroy(data);
+    });
+    const std::string name = control::required(kernel, "kernel");
+    const auto replaced = core::with_lock(
+        [&] { return core::set_stand_in(name, control::wrap_stand_in(stand_in, owned)); });
+  });
+}
+
+gpumock_status gpumock_launch_memory(const gpumock_launch* launch, size_t argument,
+                                     gpumock_access access, void** bytes, size_t* size) {
+  return control::status_of([&] {
+    if (!launch || !launch->internal) throw core::InputError("the launch is not a stand-in's");
+    const auto& arguments = static_cast<const core::Launch*>(launch->internal)->arguments;
+    if (argument >= arguments.size() || !arguments[argument].is_memory) {
+      throw core::InputError(fmt::format("argument {} is not memory", argument));
+    }
+    const core::Argument& given = arguments[argument];
+    if ((access & GPUMOCK_WRITE) != 0 && !given.may_write) {
+      throw core::InputError(fmt::format("it writes argument {}, which is read-only", argument));
+    }
+    if (bytes) *bytes = given.memory.bytes();
+    if (size) *size = given.memory_size;
+  });
+}
+
+void gpumock_visit_launches(void (*visit)(const gpumock_launch*, void*), void* user_data) {
+  if (!visit) return;
+  for (const core::Launch& launch : core::with_lock(core::logged_launches)) {
+    control::with_launch_view(launch, false,
+                              [&](const gpumock_launch& view) { visit(&view, user_data); });
+  }
+}

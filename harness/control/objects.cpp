@@ -1,0 +1,71 @@
+#include <fmt/core.h>
+
+#include "core/memory/allocation.hpp"
+#include "core/objects/handles.hpp"
+#include "core/process/machine.hpp"
+#include "core/process/test_scope.hpp"
+#include "core/support/text.hpp"
+#include "harness/control/control.hpp"
+
+namespace gpumock::control {
+namespace {
+
+core::Object* find_live_object(const void* handle) {
+  if (const core::HandleSlot* slot = core::find_handle(handle)) return slot->object;
+  core::Allocation* allocation = core::find_allocation(handle);
+  return allocation && allocation->is_live() ? allocation : nullptr;
+}
+
+core::Object& live_object(const void* handle) {
+  core::Object* object = find_live_object(handle);
+  if (!object) throw core::InputError(fmt::format("{} is no live object of a fake driver", handle));
+  return *object;
+}
+
+std::vector<std::pair<gpumock_object, std::string>> describe_live_objects() {
+  std::vector<std::pair<gpumock_object, std::string>> described;
+  for (const core::Object* object : core::Object::all_live()) {
+    const core::Identity& identity = object->identity();
+    if (object->is_permanent() || identity.id <= core::test_start().last_object_id) continue;
+    described.emplace_back(gpumock_object{object->address(), identity.id, identity.kind->name,
+                                          nullptr, object->references(), object->holds()},
+                           object->describe());
+  }
+  return described;
+}
+
+}  // namespace
+}  // namespace gpumock::control
+
+using namespace gpumock;
+
+void gpumock_visit_live_objects(void (*visit)(const gpumock_object*, void*), void* user_data) {
+  if (!visit) return;
+  for (auto& [object, description] : core::with_lock(control::describe_live_objects)) {
+    object.description = description.c_str();
+    visit(&object, user_data);
+  }
+}
+
+gpumock_handle_state gpumock_inspect(const void* handle, uint32_t* references) {
+  const core::MachineLock lock;
+  const core::Object* object = control::find_live_object(handle);
+  if (references) *references = object ? object->references() : 0;
+  if (object) return GPUMOCK_HANDLE_LIVE;
+  return core::find_handle(handle) || core::find_allocation(handle) ? GPUMOCK_HANDLE_RELEASED
+                                                                    : GPUMOCK_HANDLE_UNKNOWN;
+}
+
+gpumock_status gpumock_set_label(const void* handle, const char* label) {
+  return control::status_of([&] {
+    const core::MachineLock lock;
+    control::live_object(handle).set_label(control::required(label, "label"));
+  });
+}
+
+gpumock_status gpumock_allow_leak(const void* handle) {
+  return control::status_of([&] {
+    const core::MachineLock lock;
+    control::live_object(handle).allow_leak();
+  });
+}

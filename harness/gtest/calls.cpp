@@ -1,0 +1,46 @@
+#include <ostream>
+
+#include <gpumock/calls.hpp>
+#include <gpumock/control.h>
+#include <gpumock/spy.hpp>
+
+#include "harness/gtest/collect.hpp"
+
+namespace gpumock {
+
+std::ostream& operator<<(std::ostream& out, const Call& call) {
+  return out << call.function << '(' << call.handle << ", ...) = " << call.code;
+}
+
+std::vector<Call> calls(const std::string& function) {
+  detail::skip_unless_fake("calls()");
+  auto logged = detail::collect(gpumock_visit_calls, [](const gpumock_call& view) {
+    return Call{view.function, view.handle, view.code};
+  });
+  if (function.empty()) return logged;
+  // A misspelt name must be an error, not an empty list.
+  call_count(function);
+  std::erase_if(logged, [&](const Call& call) { return call.function != function; });
+  return logged;
+}
+
+std::uint64_t call_count(const std::string& function) {
+  detail::skip_unless_fake("call_count()");
+  std::uint64_t count = 0;
+  detail::throw_if_failed(gpumock_call_count(function.c_str(), &count));
+  return count;
+}
+
+void fail(const std::string& fault) {
+  detail::skip_unless_fake("fail()");
+  detail::throw_if_failed(gpumock_fail(fault.c_str()));
+}
+
+gpumock_function detail::original_of(const char* function) {
+  skip_unless_fake("a spy");
+  gpumock_function original = nullptr;
+  throw_if_failed(gpumock_intercept(function, nullptr, &original));
+  return original;
+}
+
+}  // namespace gpumock

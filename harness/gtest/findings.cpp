@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <ostream>
+#include <span>
+
+#include <gpumock/control.h>
+#include <gpumock/findings.hpp>
+#include <gpumock/fixture.hpp>
+
+#include "harness/gtest/collect.hpp"
+#include "harness/gtest/expectations.hpp"
+
+namespace gpumock {
+namespace {
+
+struct FindingExpectation {
+  FindingMatcher matcher;
+  bool is_required;
+};
+
+std::vector<FindingExpectation>& finding_expectations() {
+  static std::vector<FindingExpectation> all;
+  return all;
+}
+
+Finding finding_from(const gpumock_finding& view) {
+  Finding finding{view.id,      view.rule,   view.severity, view.api, view.function,
+                  view.message, view.report, view.count,    {}};
+  for (const gpumock_stack& stack : std::span(view.stacks, view.stack_count)) {
+    finding.stacks.push_back({stack.label, {}});
+    for (const gpumock_frame& frame : std::span(stack.frames, stack.frame_count)) {
+      finding.stacks.back().frames.push_back(
+          {frame.function, frame.file, frame.library, frame.line});
+    }
+  }
+  return finding;
+}
+
+std::vector<Finding> all_findings() {
+  return detail::collect(gpumock_visit_findings, finding_from);
+}
+
+std::vector<Finding> dismissed(std::vector<Finding> found) {
+  for (const Finding& finding : found) gpumock_dismiss_finding(finding.id);
+  return found;
+}
+
+std::string description_of(const FindingMatcher& matcher) {
+  return testing::DescribeMatcher<const Finding&>(matcher);
+}
+
+// The innermost line, so that an editor jumps to the bug rather than to the harness.
+Frame place_of(const Finding& finding) {
+  for (const Stack& stack : finding.stacks) {
+    const auto known = std::ranges::find_if(stack.frames, [](const Frame& frame) {
+      return frame.line > 0 && !frame.file.starts_with("/usr/");
+    });
+    if (known != stack.frames.end()) return *known;
+  }
+  const testing::TestInfo* test = testing::UnitTest::GetInstance()->current_test_info();
+  return test ? Frame{"", test->file(), "", test->line()} : Frame{"", __FILE__, "", __LINE__};
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const Finding& finding) {
+  return out << finding.report;
+}
+
+FindingMatcher IsFinding(const std::string& rule) {
+  detail::throw_if_failed(gpumock_check_rule(rule.c_str()));
+  return testing::Field("rule", &Finding::rule, rule);
+}
+
+FindingMatcher IsFinding(const std::string& rule, const testing::Matcher<std::string>& message) {
+  return testing::AllOf(IsFinding(rule), testing::Field("message", &Finding::message, message));
+}
+
+std::vector<Finding> findings() {
+  detail::skip_unless_fake("findings()");
+  return all_findings();
+}
+
+std::vector<Finding> take_findings() { return dismissed(findings()); }
+
+std::vector<Finding> take_leaks() {
+  detail::skip_unless_fake("take_leaks()");
+  gpumock_check_leaks();
+  std::vector<Finding> leaks = all_findings();
+  std::erase_if(leaks, [](const Finding& finding) { return finding.rule != "leak"; });
+  return dismissed(leaks);
+}
+
+void expect_finding(const std::string& rule) { expect_finding(IsFinding(rule)); }
+
+void expect_finding(const FindingMatcher& matcher) {
+  detail::skip_unless_fake("expect_finding()");
+  finding_expectations().push_back({matcher, true});
+}
+
+void allow_findings(const std::string& rule) { allow_findings(IsFinding(rule)); }
+
+void allow_findings(const FindingMatcher& matcher) {
+  finding_expectations().push_back({matcher, false});
+}
+
+namespace detail {
+
+FindingWatch::FindingWatch() {
+  skip_unless_fake("EXPECT_FINDING");
+  before_ = all_findings();
+}
+
+testing::AssertionResult FindingWatch::take_new(const std::string& rule) const {
+  return take_new(IsFinding(rule));
+}
+
+testing::AssertionResult FindingWatch::take_new(const FindingMatcher& matcher) const {
+  std::vector<Finding> raised = all_findings();
+  std::erase_if(raised, [&](const Finding& finding) {
+    const auto earlier = std::ranges::find(before_, finding.id, &Finding::id);
+    return (earlier != before_.end() && earlier->count == finding.count) ||
+           !matcher.Matches(finding);
+  });
+  if (!dismissed(raised).empty()) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "no new finding " << description_of(matcher);
+}
+
+void clear_expectations() { finding_expectations().clear(); }
+
+void waive_expected_findings() {
+  for (FindingExpectation& expectation : finding_expectations()) expectation.is_required = false;
+}
+
+void verify_expectations() {
+  // A test that stopped early could not release what it held, nor raise what it expected.
+  const bool was_skipped = testing::Test::IsSkipped();
+  const bool stopped_early = was_skipped || testing::Test::HasFatalFailure();
+  const std::vector<Finding> raised = all_findings();
+  for (const Finding& finding : raised) {
+    const bool excused =
+        (was_skipped && finding.rule == "leak") ||
+        std::ranges::any_of(finding_expectations(), [&](const FindingExpectation& expectation) {
+          return expectation.matcher.Matches(finding);
+        });
+    if (excused) {
+      gpumock_dismiss_finding(finding.id);
+    } else {
+      const Frame place = place_of(finding);
+      ADD_FAILURE_AT(place.file.c_str(), place.line) << finding.report;
+    }
+  }
+  for (const FindingExpectation& expectation : finding_expectations()) {
+    if (!expectation.is_required || stopped_early) continue;
+    if (std::ranges::none_of(raised, testing::Matches(expectation.matcher))) {
+      const Frame place = place_of({});
+      ADD_FAILURE_AT(place.file.c_str(), place.line)
+          << "The test expected a finding " << description_of(expectation.matcher);
+    }
+  }
+  clear_expectations();
+}
+
+}  // namespace detail
+}  // namespace gpumock
