@@ -16,5 +16,8 @@ add_subdirectory(runtime)
 
 if(GPUMOCK_BUILD_TESTS)
   enable_testing()
+  find_library(GPUMOCK_OPENCL_LOADER OpenCL REQUIRED)
   add_subdirectory(unittests)
+  add_subdirectory(examples)
+  add_subdirectory(benchmarks)
 endif()

@@ -1,5 +1,3 @@
-find_library(GPUMOCK_OPENCL_LOADER OpenCL REQUIRED)
-
 # Tests assert on source lines, and compile three times as fast without optimisation.
 add_compile_options(-O0 -g)
 
