@@ -17,6 +17,8 @@
 namespace gpumock::core {
 namespace {
 
+constexpr std::chrono::milliseconds callback_grace_time{100};
+
 thread_local bool on_driver_thread = false;
 
 // The application's signals belong to its own threads, so all but the faults are blocked.
@@ -136,8 +138,14 @@ void run_host_function(Job job) {
   (idle == workers.end() ? workers.emplace_back() : *idle).post(std::move(job));
 }
 
+void grant_callbacks_grace() {
+  if (!on_driver_thread) driver_threads().callbacks.await_posted_jobs(callback_grace_time);
+}
+
 void await_callbacks(std::chrono::milliseconds limit) {
-  if (!on_driver_thread) driver_threads().callbacks.await_posted_jobs(limit);
+  if (on_driver_thread) return;
+  for (Worker& worker : driver_threads().host_functions) worker.await_posted_jobs(limit);
+  driver_threads().callbacks.await_posted_jobs(limit);
 }
 
 void arm_idle_timer() { driver_threads().idle_timer.arm(); }

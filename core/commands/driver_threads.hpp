@@ -22,8 +22,9 @@ void run_host_function(Job job);
 
 // A wait lets the callbacks that it caused finish, which keeps runs repeatable. It cannot insist:
 // a callback may need a lock that the waiting thread holds.
-inline constexpr std::chrono::milliseconds callback_grace_time{100};
-// Releases the lock meanwhile.
+// Releases the lock meanwhile, as does the next.
+void grant_callbacks_grace();
+// Before a leak check: callbacks and host functions under way may be about to release objects.
 void await_callbacks(std::chrono::milliseconds limit);
 
 // Sees to it that deferred work runs if nothing happens for the `idle-ms` option's time.

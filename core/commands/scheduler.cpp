@@ -118,7 +118,7 @@ void Scheduler::flush(Queue& queue) {
 template <typename Condition>
 void Scheduler::block_until(Condition condition) {
   for (advance(); !condition(); advance()) await_progress();
-  await_callbacks(callback_grace_time);
+  grant_callbacks_grace();
 }
 
 void Scheduler::wait(std::span<const Ref<Task>> tasks) {

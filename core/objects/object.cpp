@@ -73,7 +73,6 @@ void Object::release() {
   } else {
     identity_.released = current_site();
   }
-  excused_references_ = std::min(excused_references_, references_);
   if (!is_live()) die();
 }
 
@@ -101,7 +100,7 @@ void Object::remove_use() {
 }
 
 std::uint32_t Object::leaked_references() const {
-  return permanent_ || may_leak_ ? 0 : references_ - excused_references_;
+  return permanent_ || may_leak_ ? 0 : references_ - std::min(references_, excused_references_);
 }
 
 std::vector<Object*> Object::all_live() {
