@@ -63,12 +63,12 @@ Result<Device&> lookup_device_of(const core::Object& owner, const std::vector<De
 
 Failure reject_mixed_contexts(const core::Object& object, const Context& its_context,
                               const core::Object& peer, const Context& peers_context,
-                              const Role& role, cl_int code) {
+                              const Role& role) {
   const std::string wanted =
       &peer == &peers_context
           ? fmt::format("not of {}", peer.describe())
           : fmt::format("but {} is of {}", peer.describe(), peers_context.describe());
-  return core::reject(Rule::wrong_context, code,
+  return core::reject(Rule::wrong_context, CL_INVALID_CONTEXT,
                       fmt::format("{} is {} of {}, {}", role.text(), object.describe(),
                                   its_context.describe(), wanted),
                       {&object, &peer});

@@ -49,15 +49,15 @@ Result<Device&> lookup_device_of(const core::Object& owner, const std::vector<De
 
 Failure reject_mixed_contexts(const core::Object& object, const Context& its_context,
                               const core::Object& peer, const Context& peers_context,
-                              const Role& role, cl_int code);
+                              const Role& role);
 
 // Looks up an object that must be in the same context as `peer`.
 template <typename T, typename Peer>
 Result<T&> lookup_beside(const Peer& peer, typename T::Handle handle, const Role& role,
-                         cl_int if_invalid = T::invalid, cl_int if_mixed = CL_INVALID_CONTEXT) {
+                         cl_int if_invalid = T::invalid) {
   T& object = TRY(lookup<T>(handle, role, if_invalid));
   if (&object.context() == &peer.context()) return object;
-  return reject_mixed_contexts(object, object.context(), peer, peer.context(), role, if_mixed);
+  return reject_mixed_contexts(object, object.context(), peer, peer.context(), role);
 }
 
 }  // namespace gpumock::opencl

@@ -41,8 +41,7 @@ struct GivenArgument {
   }
 
   Result<Memory&> read_memory(cl_mem handle) const {
-    return lookup_beside<Memory>(kernel, handle, role, CL_INVALID_MEM_OBJECT,
-                                 CL_INVALID_MEM_OBJECT);
+    return lookup_beside<Memory>(kernel, handle, role);
   }
 };
 
@@ -101,8 +100,7 @@ Result<Bound> bind_image(const GivenArgument& given) {
 
 Result<Bound> bind_sampler(const GivenArgument& given) {
   cl_sampler handle = TRY(given.read_handle<cl_sampler>());
-  Sampler& sampler = TRY(lookup_beside<Sampler>(given.kernel, handle, given.role,
-                                                CL_INVALID_SAMPLER, CL_INVALID_SAMPLER));
+  Sampler& sampler = TRY(lookup_beside<Sampler>(given.kernel, handle, given.role));
   return Bound{{.bytes = bytes_of(handle)}, &sampler};
 }
 

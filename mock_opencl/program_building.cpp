@@ -136,15 +136,16 @@ Result<> compile_source(Program& program, const BuildRequest& request, const Bui
   return result;
 }
 
-Result<std::vector<compiler::Header>> read_headers(cl_uint count, const cl_program* handles,
-                                                   const char** names) {
+Result<std::vector<compiler::Header>> read_headers(const Program& program, cl_uint count,
+                                                   const cl_program* handles, const char** names) {
   REQUIRE(count > 0 || (!handles && !names), CL_INVALID_VALUE,
           "num_input_headers is 0, but headers are given");
   TRY(core::host_array(handles, count, CL_INVALID_VALUE, "input_headers"));
   TRY(core::host_array(names, count, CL_INVALID_VALUE, "header_include_names"));
   std::vector<compiler::Header> headers(count);
   for (cl_uint i = 0; i < count; ++i) {
-    headers[i].source = TRY(lookup<Program>(handles[i], {"input_headers", i})).source();
+    headers[i].source =
+        TRY(lookup_beside<Program>(program, handles[i], {"input_headers", i})).source();
     headers[i].name =
         TRY(core::host_string(names[i], CL_INVALID_VALUE, {"header_include_names", i}));
   }
@@ -195,7 +196,7 @@ Result<> compile_program(cl_program handle, cl_uint count, const cl_device_id* d
   Program& program = TRY(lookup<Program>(handle));
   const auto request =
       TRY(read_build_request(program, count, devices, options, callback, user_data));
-  auto included = TRY(read_headers(header_count, headers, header_names));
+  auto included = TRY(read_headers(program, header_count, headers, header_names));
   TRY(require_rebuildable(program, request));
   REQUIRE(program.origin() == Program::Origin::source, CL_INVALID_OPERATION, "{} has no source",
           program.describe());
@@ -212,8 +213,7 @@ Result<cl_program> link_program(cl_context handle, cl_uint count, const cl_devic
   TRY(core::host_array(handles, input_count, CL_INVALID_VALUE, "input_programs"));
   std::vector<Program*> inputs;
   for (cl_uint i = 0; i < input_count; ++i) {
-    inputs.push_back(&TRY(lookup_beside<Program>(context, handles[i], {"input_programs", i},
-                                                 CL_INVALID_PROGRAM, CL_INVALID_PROGRAM)));
+    inputs.push_back(&TRY(lookup_beside<Program>(context, handles[i], {"input_programs", i})));
   }
   REQUIRE(context.limits().get<cl_bool>(CL_DEVICE_LINKER_AVAILABLE), CL_LINKER_NOT_AVAILABLE,
           "the device has no linker");
