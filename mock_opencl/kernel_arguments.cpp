@@ -74,7 +74,7 @@ Result<Bound> bind_local(const GivenArgument& given) {
 }
 
 Result<Bound> bind_buffer(const GivenArgument& given) {
-  TRY(given.require_size(sizeof(cl_mem)));
+  // The size must be a cl_mem's only if there is one to read.
   if (!given.value) return bind_null_pointer();
   cl_mem handle = TRY(given.read_handle<cl_mem>());
   if (!handle) return bind_null_pointer();
