@@ -29,7 +29,7 @@ Memory::Memory(Context& context, const Request& request)
       context_(context),
       type_(request.type),
       has_property_list_(request.has_property_list),
-      flags_(request.flags),
+      flags_(request.flags != 0 ? request.flags : CL_MEM_READ_WRITE),
       size_(request.size),
       parent_(request.parent),
       own_storage_(request.size) {
