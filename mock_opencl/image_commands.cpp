@@ -13,6 +13,8 @@ Result<> transfer_image(Submission submission, const HostTransfer& transfer, cl_
   Image& image = TRY(lookup_image(submission.queue(), handle));
   const ImageShape& shape = image.shape();
   const ImageRegion part = TRY(image.region_at(origin, region));
+  REQUIRE(host_pitches.slice == 0 || shape.has_slices(), CL_INVALID_VALUE,
+          "the slice pitch is {}, but must be 0 for a 1D or 2D image", host_pitches.slice);
   host_pitches = TRY(shape.resolve_pitches(part.extent, host_pitches, CL_INVALID_VALUE));
   return transfer.submit(submission, image, part.place, shape.lay_out({}, host_pitches),
                          part.extent);

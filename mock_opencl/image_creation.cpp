@@ -39,9 +39,9 @@ Result<const ImageType&> find_image_type(cl_mem_object_type type, cl_int code) {
   return *found;
 }
 
-// `bad_shape` is the code for a size or a pitch that makes no sense, which differs between calls.
+// `bad_pitch` is the code for a pitch that makes no sense, which differs between calls.
 Result<ImageShape> read_shape(const Context& context, const cl_image_format* format,
-                              const cl_image_desc& descriptor, cl_int bad_shape) {
+                              const cl_image_desc& descriptor, cl_int bad_pitch) {
   TRY(core::host_array(format, 1, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "image_format"));
   ImageShape shape{descriptor.image_type, *format, element_size(*format)};
   REQUIRE(shape.element_size != 0, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
@@ -53,15 +53,15 @@ Result<ImageShape> read_shape(const Context& context, const cl_image_format* for
   for (size_t axis = 0; axis < 3 && type.dimensions[axis].size; ++axis) {
     const size_t size = shape.bounds[axis] = descriptor.*type.dimensions[axis].size;
     const auto limit = context.limits().get<size_t>(type.dimensions[axis].limit);
-    REQUIRE(size > 0 && size <= limit, size == 0 ? bad_shape : CL_INVALID_IMAGE_SIZE,
+    REQUIRE(size > 0 && size <= limit, CL_INVALID_IMAGE_SIZE,
             "dimension {} of the image is {}, but must be from 1 to {}", axis, size, limit);
   }
   shape.pitches = TRY(
       shape.resolve_pitches(shape.extent_of(shape.bounds),
-                            {descriptor.image_row_pitch, descriptor.image_slice_pitch}, bad_shape));
+                            {descriptor.image_row_pitch, descriptor.image_slice_pitch}, bad_pitch));
   REQUIRE(shape.pitches.row % shape.element_size == 0 &&
               (!shape.has_slices() || shape.pitches.slice % shape.pitches.row == 0),
-          bad_shape,
+          bad_pitch,
           "the row pitch ({}) must be whole elements, and the slice pitch ({}) whole rows",
           shape.pitches.row, shape.pitches.slice);
   return shape;
@@ -121,14 +121,14 @@ Result<Memory*> check_image_parent(const Context& context, cl_mem handle, ImageS
 
 Result<cl_mem> make_image(cl_context handle, const cl_mem_properties* properties,
                           cl_mem_flags flags, const cl_image_format* format,
-                          const cl_image_desc* descriptor, void* host_pointer, cl_int bad_shape) {
+                          const cl_image_desc* descriptor, void* host_pointer, cl_int bad_pitch) {
   Context& context = TRY(lookup<Context>(handle));
   TRY(require_image_support(context));
   Memory::Request request{.flags = flags, .host_pointer = host_pointer};
   request.has_property_list = TRY(check_memory_properties(properties));
   TRY(check_memory_flags(flags));
   TRY(core::host_array(descriptor, 1, CL_INVALID_IMAGE_DESCRIPTOR, "image_desc"));
-  ImageShape shape = TRY(read_shape(context, format, *descriptor, bad_shape));
+  ImageShape shape = TRY(read_shape(context, format, *descriptor, bad_pitch));
   request.type = shape.type;
   request.parent = TRY(check_image_parent(context, descriptor->buffer, shape));
   if (request.parent) request.flags = TRY(derive_flags(flags, *request.parent));
@@ -141,7 +141,7 @@ Result<cl_mem> make_image(cl_context handle, const cl_mem_properties* properties
       shape.lay_out(TRY(check_host_pointer(flags, host_pointer, host_size)), shape.pitches);
   REQUIRE(host_pointer || request.parent ||
               (descriptor->image_row_pitch == 0 && descriptor->image_slice_pitch == 0),
-          bad_shape, "a pitch is given without host_ptr");
+          bad_pitch, "a pitch is given without host_ptr");
   REQUIRE(
       std::ranges::any_of(supported_formats(request.flags),
                           [&](const auto& supported) { return same_format(supported, *format); }),
@@ -149,7 +149,7 @@ Result<cl_mem> make_image(cl_context handle, const cl_mem_properties* properties
       format->image_channel_order, format->image_channel_data_type);
 
   if (has_any(flags, CL_MEM_COPY_HOST_PTR)) {
-    shape.pitches = TRY(shape.resolve_pitches(extent, {}, bad_shape));
+    shape.pitches = TRY(shape.resolve_pitches(extent, {}, bad_pitch));
   }
   request.size = size_of(shape);
   REQUIRE(request.size <= context.max_allocation(), CL_MEM_OBJECT_ALLOCATION_FAILURE,
@@ -203,8 +203,11 @@ Result<> get_supported_image_formats(cl_context handle, cl_mem_flags flags, cl_m
   const Context& context = TRY(lookup<Context>(handle));
   TRY(check_memory_flags(flags & ~cl_mem_flags{CL_MEM_KERNEL_READ_AND_WRITE}));
   TRY(find_image_type(type, CL_INVALID_VALUE));
-  const bool has_images = context.limits().get<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE;
-  return give_items(has_images ? supported_formats(flags) : std::vector<cl_image_format>{},
+  const Properties& limits = context.limits();
+  const bool has_formats = limits.get<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE &&
+                           (!has_any(flags, CL_MEM_KERNEL_READ_AND_WRITE) ||
+                            limits.get<cl_uint>(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS) != 0);
+  return give_items(has_formats ? supported_formats(flags) : std::vector<cl_image_format>{},
                     capacity, formats, count);
 }
 
