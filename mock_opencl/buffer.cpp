@@ -24,7 +24,7 @@ Result<cl_mem> create_buffer_with_properties(cl_context handle, const cl_mem_pro
   REQUIRE(size > 0 && size <= context.max_allocation(), CL_INVALID_BUFFER_SIZE,
           "size is {}, but must be from 1 to {}", size, context.max_allocation());
   if (const auto* svm = core::find_allocation(host_pointer);
-      svm && svm->is_live() && has_any(flags, CL_MEM_USE_HOST_PTR)) {
+      svm && svm->is_live() && has_any(flags, CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) {
     TRY(core::require_within(*svm, svm->size(), svm->offset_of(host_pointer), size,
                              CL_INVALID_BUFFER_SIZE));
   }

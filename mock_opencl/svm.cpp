@@ -107,6 +107,8 @@ Result<void*> svm_alloc(cl_context handle, cl_svm_mem_flags flags, size_t size, 
   REQUIRE(has_only(flags, kernel_access_flags | fine_grain_flags) &&
               has_at_most_one(flags, kernel_access_flags),
           CL_INVALID_VALUE, "flags is {:#x}", flags);
+  REQUIRE((flags & fine_grain_flags) != CL_MEM_SVM_ATOMICS, CL_INVALID_VALUE,
+          "CL_MEM_SVM_ATOMICS is given without CL_MEM_SVM_FINE_GRAIN_BUFFER");
   if (has_any(flags, fine_grain_flags))
     return core::unsupported(CL_INVALID_VALUE, "fine-grained SVM");
   REQUIRE(size > 0 && size <= context.max_allocation(), CL_INVALID_BUFFER_SIZE,
