@@ -125,6 +125,7 @@ TEST_F(ClAbsentFeature, SharingWithOpenGl) {
 
 TEST_F(ClAbsentFeature, ChangingAQueuesProperties) {
   SKIP_ON(pocl, "crashes in clSetCommandQueueProperty");
+  SKIP_ON(nvidia, "still accepts this call of OpenCL 1.0");
   EXPECT_UNSUPPORTED(CL_INVALID_OPERATION,
                      clSetCommandQueueProperty(queue, CL_QUEUE_PROFILING_ENABLE, CL_TRUE, nullptr));
 }

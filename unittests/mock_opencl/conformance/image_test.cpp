@@ -164,7 +164,7 @@ TEST_F(ClImage, RejectsBadDescriptions) {
   EXCEPT_ON(pocl, "calls a bad image type a bad value") {
     EXPECT_REJECTED(CL_INVALID_IMAGE_DESCRIPTOR, create_image({CL_MEM_OBJECT_BUFFER, 8, 4}));
   }
-  EXCEPT_ON(pocl, "calls an empty image a bad buffer size") {
+  EXCEPT_ON(pocl | nvidia, "accepts an empty image or calls it a bad buffer size") {
     EXPECT_REJECTED(CL_INVALID_IMAGE_SIZE, create_image({CL_MEM_OBJECT_IMAGE2D, 8, 0}));
   }
   // A pitch needs host memory, and must be a multiple of the pixel's size that holds a row.

@@ -119,8 +119,10 @@ TEST_F(ClKernel, DescribesItsArguments) {
               cl_uint{CL_KERNEL_ARG_ACCESS_NONE});
   }
   Info{clGetKernelArgInfo, kernel, 0U}.expect_bad_queries_rejected(CL_KERNEL_ARG_NAME);
-  EXPECT_REJECTED(CL_INVALID_ARG_INDEX, clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME,
-                                                           value.size(), value.data(), nullptr));
+  EXCEPT_ON(nvidia, "calls a bad index a bad value") {
+    EXPECT_REJECTED(CL_INVALID_ARG_INDEX, clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME,
+                                                             value.size(), value.data(), nullptr));
+  }
 }
 
 TEST_F(ClKernel, TakesValuesOfExactlyTheirSize) {

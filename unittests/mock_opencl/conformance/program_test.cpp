@@ -265,7 +265,7 @@ TEST_F(ClProgram, LinkRejectsBadArguments) {
 }
 
 TEST_F(ClProgram, TakesNoHeaderOrObjectOfAnotherContext) {
-  SKIP_ON(pocl, "accepts them");
+  SKIP_ON(pocl | nvidia, "accepts them, or reports a failed link");
   const Program object = compile(callee);
   const char* name = "callee.h";
   context = make_context();

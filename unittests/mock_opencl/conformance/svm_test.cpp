@@ -130,8 +130,10 @@ TEST_F(ClSvm, MigrationKeepsTheContents) {
   const std::size_t too_many = capacity + 1;
   EXPECT_BAD_VALUE(clEnqueueSVMMigrateMem(queue, 0, pointers, nullptr, 0, NO_EVENTS));
   EXPECT_BAD_VALUE(clEnqueueSVMMigrateMem(queue, 1, nullptr, nullptr, 0, NO_EVENTS));
-  EXPECT_BAD_VALUE(clEnqueueSVMMigrateMem(queue, 1, pointers, nullptr, 1 << 20, NO_EVENTS));
-  EXCEPT_ON(pocl, "does not check the sizes") {
+  EXCEPT_ON(nvidia, "ignores unknown migration flags") {
+    EXPECT_BAD_VALUE(clEnqueueSVMMigrateMem(queue, 1, pointers, nullptr, 1 << 20, NO_EVENTS));
+  }
+  EXCEPT_ON(pocl | nvidia, "does not check the sizes") {
     EXPECT_OUT_OF_BOUNDS(clEnqueueSVMMigrateMem(queue, 1, pointers, &too_many, 0, NO_EVENTS));
   }
 }
