@@ -1,0 +1,1 @@
+target_sources(unittests PRIVATE clients_test.cpp)

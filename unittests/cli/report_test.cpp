@@ -1,0 +1,92 @@
+// The JSON report.
+#include <gmock/gmock.h>
+
+#include "unittests/cli/shell.hpp"
+
+namespace process_tests::report {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+class JsonReport : public ShellTest {};
+
+// Later versions may add fields, but every field of this report must keep its name and meaning.
+TEST_F(JsonReport, KeepsFormatVersion1) {
+  expect_status(86,
+                "cp \"$TESTS/cli/data/report-v1.json\" .; gpumock run --json report.json -- "
+                "scenario warning double-release leak");
+  const Report actual = report();
+  for (const auto& [pointer, value] : report("report-v1.json").values) {
+    if (pointer.ends_with("/file") || pointer.ends_with("/library")) {
+      EXPECT_THAT(actual[pointer], testing::EndsWith(value)) << pointer;
+    } else if (pointer.ends_with("/line") || pointer.ends_with("/offset")) {
+      EXPECT_GT(std::stol(actual[pointer]), 0) << pointer;
+    } else {
+      EXPECT_EQ(actual[pointer], value) << pointer;
+    }
+  }
+  // Numbers are never quoted.
+  expect_status(1, "grep -E ': \"[0-9]+\"' report.json");
+}
+
+TEST_F(JsonReport, ReplacesAnOldOneAndIsEmptyForACorrectProgram) {
+  write("report.json", std::string(10'000, 'x'));
+  EXPECT_THAT(output_of("gpumock run --json report.json -- scenario start && cat report.json"),
+              testing::HasSubstr(R"("findings": [])"));
+  EXPECT_EQ(report()["/summary/errors"], "0");
+  EXPECT_EQ(output_of("ls -A"), "report.json\n");
+}
+
+TEST_F(JsonReport, SurvivesEveryEnding) {
+  const struct {
+    std::string step;
+    int status;
+    std::string exit_status, signal;
+  } cases[] = {{"segfault", 139, "null", "11"},
+               {"abort", 134, "null", "6"},
+               {"kill", 137, "null", "9"},
+               {"_exit", 86, "0", "null"}};
+  for (const auto& [step, status, exit_status, signal] : cases) {
+    SCOPED_TRACE(step);
+    const Outcome run = expect_status(
+        status, "gpumock run --json report.json -- scenario leak double-release " + step);
+    EXPECT_THAT(run.err, testing::StartsWith("gpumock: error: double-release"));
+    // The program had no chance to release its objects, so they are no leak.
+    EXPECT_THAT(report().each("rule"), ElementsAre("double-release"));
+    EXPECT_EQ(report()["/summary/exit_status"], exit_status);
+    EXPECT_EQ(report()["/summary/signal"], signal);
+  }
+}
+
+TEST_F(JsonReport, FoldsEqualFindingsWithinAndAcrossProcesses) {
+  expect_status(
+      0, "gpumock run --json report.json -- sh -c 'scenario warning warning; scenario warning'");
+  EXPECT_THAT(report().each("count"), ElementsAre("3"));
+  EXPECT_EQ(report()["/summary/processes"], "2");
+}
+
+class JsonVariable : public ShellTest {
+ protected:
+  JsonVariable() {
+    variables_["GPUMOCK_JSON"] = "report.json";
+    variables_["OCL_ICD_VENDORS"] = variables_["FAKES"] + "/vendors";
+  }
+};
+
+TEST_F(JsonVariable, WorksWithoutTheCommand) {
+  expect_status(0, "scenario start");
+  EXPECT_THAT(report().each("rule"), IsEmpty());
+  expect_status(3, "scenario start fork double-release join leak exit 3");
+  EXPECT_THAT(report().each("rule"), ElementsAre("double-release", "leak"));
+  EXPECT_EQ(report()["/summary/exit_status"], "3");
+}
+
+TEST_F(JsonVariable, KeepsFindingsThroughACrash) {
+  for (const std::string step : {"segfault", "abort", "kill"}) {
+    EXPECT_GT(sh("rm -f report.json; scenario double-release " + step).status, 128);
+    EXPECT_THAT(report().each("rule"), ElementsAre("double-release")) << step;
+    EXPECT_EQ(report()["/summary/exit_status"], "null");
+  }
+}
+
+}  // namespace process_tests::report
