@@ -1,6 +1,8 @@
 #include "cli/run.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstring>
@@ -24,6 +26,13 @@ constexpr int findings_status = 86;
 constexpr int not_executable_status = 126;
 constexpr int not_found_status = 127;
 constexpr int signal_status_base = 128;
+
+// Otherwise the journal would get such a number, and the program would print into it.
+void reserve_closed_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);
+  }
+}
 
 // A flag replaces its variable, also for an option that can be repeated.
 core::Options read_options(const std::vector<GivenOption>& given) {
@@ -86,6 +95,7 @@ std::string explain_signal(int signal, const core::Journal& journal) {
 }  // namespace
 
 int run(const std::vector<GivenOption>& given, const std::vector<std::string>& command) {
+  reserve_closed_standard_descriptors();
   core::load_fakes();
   const core::Options options = read_options(given);
   export_options(options);

@@ -86,4 +86,15 @@ TEST_F(RunCommand, WorksAfterItsFolderHasMoved) {
   EXPECT_THAT(run.out, testing::EndsWith("/new place/lib/gpumock/libmock_opencl.so\ngpumock: 1\n"));
 }
 
+TEST_F(RunCommand, LeavesAClosedStandardDescriptorClosed) {
+  for (const std::string number : {"0", "1", "2"}) {
+    variables_["NUMBER"] = number;
+    expect_status(86,
+                  "gpumock run --json report.json -- sh -c 'echo hello; echo hello >&2; scenario "
+                  "leak; test ! -e /proc/$$/fd/$NUMBER' " +
+                      number + ">&-");
+    EXPECT_THAT(report().each("rule"), ElementsAre("leak")) << number;
+  }
+}
+
 }  // namespace process_tests::exit_status
