@@ -11,8 +11,6 @@
 namespace gpumock::cli {
 namespace {
 
-constexpr int usage_status = 2;
-
 void add_option_flags(CLI::App& command, std::vector<GivenOption>& given) {
   for (const core::OptionRow& row : core::option_table()) {
     const std::string flag = fmt::format("--{}", row.name);

@@ -80,6 +80,24 @@ void export_options(const core::Options& options) {
   unsetenv("GPUMOCK_DRIVER");
 }
 
+// A path that cannot be written fails before the run, and no earlier report outlives its start.
+void prepare_report_file(const std::string& path, const core::Journal& journal) {
+  // The reader of a pipe or a terminal would get two reports.
+  std::error_code error;
+  if (path.empty() || std::filesystem::is_other(path, error)) return;
+  core::write_report_file(path, core::read_run_report(journal, {}).json);
+}
+
+bool try_write_report_file(const std::string& path, const core::RunReport& report) {
+  try {
+    if (!path.empty()) core::write_report_file(path, report.json);
+    return true;
+  } catch (const core::InputError& error) {
+    core::write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
+    return false;
+  }
+}
+
 std::string explain_signal(int signal, const core::Journal& journal) {
   std::string text =
       fmt::format("gpumock: the program was killed by signal {} ({})\n", signal, strsignal(signal));
@@ -101,11 +119,7 @@ int run(const std::vector<GivenOption>& given, const std::vector<std::string>& c
   export_options(options);
   const core::Journal journal = core::Journal::create_shared();
   setenv(core::Journal::variable, journal.path().c_str(), 1);
-  const auto write_report = [&](const core::RunReport& report) {
-    if (!options.json_file.empty()) core::write_report_file(options.json_file, report.json);
-  };
-  // A path that cannot be written fails now rather than after the run.
-  write_report(core::read_run_report(journal, {}));
+  prepare_report_file(options.json_file, journal);
   const core::IcdFolder icds({core::fake_opencl_path()});
   icds.select();
 
@@ -117,13 +131,16 @@ int run(const std::vector<GivenOption>& given, const std::vector<std::string>& c
     return error.code().value() == ENOENT ? not_found_status : not_executable_status;
   }
 
+  // The reader of standard error may be gone, as after `2>&1 | head`.
+  std::signal(SIGPIPE, SIG_IGN);
   const core::RunReport report = core::read_run_report(journal, ending);
   if (ending.signal) core::write_to_stderr(explain_signal(*ending.signal, journal));
   core::write_to_stderr(report.summary);
-  write_report(report);
+  const bool reported = try_write_report_file(options.json_file, report);
   if (ending.signal) return signal_status_base + *ending.signal;
   if (const int status = ending.exit_status.value_or(0); status != 0) return status;
-  return report.errors > 0 ? findings_status : 0;
+  if (report.errors > 0) return findings_status;
+  return reported ? 0 : usage_status;
 }
 
 }  // namespace gpumock::cli

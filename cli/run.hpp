@@ -10,6 +10,8 @@ struct OptionRow;
 
 namespace gpumock::cli {
 
+inline constexpr int usage_status = 2;
+
 struct GivenOption {
   const core::OptionRow* row;
   std::string value;

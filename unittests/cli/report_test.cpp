@@ -65,6 +65,28 @@ TEST_F(JsonReport, FoldsEqualFindingsWithinAndAcrossProcesses) {
   EXPECT_EQ(report()["/summary/processes"], "2");
 }
 
+TEST_F(JsonReport, IsWrittenOnceIntoAPipe) {
+  expect_status(0, "gpumock run --json /dev/stdout -- scenario leak | cat >report.json");
+  EXPECT_THAT(report().each("rule"), ElementsAre("leak"));
+}
+
+TEST_F(JsonReport, IsWrittenWhenNobodyReadsStandardError) {
+  expect_status(86, R"(
+      mkfifo pipe; true <pipe & exec 4>pipe; wait
+      gpumock run --json report.json -- sh -c 'scenario leak 2>/dev/null' 2>&4)");
+  EXPECT_THAT(report().each("rule"), ElementsAre("leak"));
+}
+
+TEST_F(JsonReport, ThatCannotBeWrittenHidesNoFailure) {
+  for (const auto& [steps, status] : {std::pair{"exit 3", 3}, {"leak", 86}, {"start", 2}}) {
+    variables_["STEPS"] = steps;
+    const Outcome run = expect_status(
+        status,
+        "mkdir out; gpumock run --json out/report.json -- sh -c 'rm -r out; scenario $STEPS'");
+    EXPECT_THAT(run.err, testing::HasSubstr("cannot write the report out/report.json"));
+  }
+}
+
 class JsonVariable : public ShellTest {
  protected:
   JsonVariable() {
