@@ -53,15 +53,25 @@ core::Options read_options(const std::vector<GivenOption>& given) {
   return options;
 }
 
+std::string lasting_path(const core::OptionRow& row, const std::string& path) {
+  std::error_code error;
+  if (std::filesystem::is_fifo(path, error)) {
+    throw core::InputError(fmt::format(
+        "--{}: {} is a pipe, but every process of the run must read it; save it as a file",
+        row.name, path));
+  }
+  return std::filesystem::absolute(path);
+}
+
 // The program may change its folder before it reads an option.
 std::string with_absolute_paths(const core::OptionRow& row, const std::string& value) {
   const bool is_name = (row.name == "profile" && core::is_built_in_profile(value)) ||
                        (row.name == "libclang" && value.find('/') == std::string::npos);
   if (!row.placeholder.ends_with("FILE") || is_name) return value;
-  if (row.list_separator == '\0') return std::filesystem::absolute(value);
+  if (row.list_separator == '\0') return lasting_path(row, value);
   std::vector<std::string> paths = core::split(value, row.list_separator);
   for (std::string& path : paths) {
-    path = std::filesystem::absolute(path);
+    path = lasting_path(row, path);
     if (path.find(row.list_separator) != std::string::npos) {
       throw core::InputError(fmt::format("--{}: the path {} cannot be passed on, as it has a '{}'",
                                          row.name, path, row.list_separator));
@@ -72,6 +82,7 @@ std::string with_absolute_paths(const core::OptionRow& row, const std::string& v
 
 void export_options(const core::Options& options) {
   for (const auto& [name, value] : options.given) {
+    if (name == "json") continue;
     const core::OptionRow& row = core::find_option(name);
     setenv(row.variable().c_str(), with_absolute_paths(row, value).c_str(), 1);
   }

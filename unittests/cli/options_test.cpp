@@ -189,4 +189,14 @@ TEST_F(RunOptions, ABadFlagIsNamedBeforeTheProgramStarts) {
   }
 }
 
+TEST_F(RunOptions, AFileThatOnlyOneProcessCouldReadIsRefused) {
+  for (const std::string start :
+       {"cat *.supp | gpumock run --suppress", "cat *.json | gpumock run --profile"}) {
+    const Outcome run = expect_status(2, start + " /dev/stdin -- scenario machine leak");
+    EXPECT_THAT(run.err, HasSubstr("/dev/stdin is a pipe"));
+    EXPECT_EQ(run.out, "");
+  }
+  expect_status(86, "gpumock run --suppress /dev/null -- scenario leak");
+}
+
 }  // namespace process_tests::options
