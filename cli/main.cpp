@@ -27,11 +27,19 @@ void add_option_flags(CLI::App& command, std::vector<GivenOption>& given) {
       continue;
     }
     const auto add_all = [&](const std::vector<std::string>& values) {
-      for (const std::string& value : values) given.push_back({&row, value});
+      for (const std::string& value : values) {
+        // CLI11 takes the next word, whatever it is.
+        if (value.starts_with("--")) {
+          throw core::InputError(fmt::format("--{}: expected {}, but found the option {}", row.name,
+                                             row.placeholder, value));
+        }
+        given.push_back({&row, value});
+      }
     };
     command.add_option_function<std::vector<std::string>>(flag, add_all, help)
         ->allow_extra_args(false)
-        ->type_name(std::string(row.placeholder));
+        ->type_name(std::string(row.placeholder))
+        ->option_text(std::string(row.placeholder));
   }
 }
 

@@ -56,7 +56,7 @@ TEST_F(RunCommand, ReportsAProgramThatCannotStartAsAShellDoes) {
 TEST_F(RunCommand, ExplainsItsUsage) {
   EXPECT_THAT(output_of("gpumock --version"), testing::MatchesRegex("gpumock [0-9.]+\n"));
   EXPECT_THAT(output_of("gpumock --help"), HasSubstr("gpumock run [OPTIONS] -- COMMAND..."));
-  EXPECT_THAT(output_of("gpumock run --help"), HasSubstr("--fail FUNCTION[@N][=CODE]"));
+  EXPECT_THAT(output_of("gpumock run --help"), testing::ContainsRegex("--devices N +How many"));
   for (const std::string words : {"run", "run --", "run --strict --"}) {
     EXPECT_THAT(expect_status(2, "gpumock " + words).err, StartsWith("gpumock: no command to run"));
   }

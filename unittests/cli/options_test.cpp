@@ -177,6 +177,7 @@ TEST_F(RunOptions, ABadFlagIsNamedBeforeTheProgramStarts) {
   const std::pair<std::string, std::string> cases[] = {
       {"--devises 2", R"(unknown option "--devises"; did you mean "--devices"?)"},
       {"--devices", "--devices"},
+      {"--json --strict", "--json: expected FILE, but found the option --strict"},
       {"--devices ''", "--devices: the value is empty"},
       {"--strict=maybe", "--strict"},
       {"--schedule manual", "only a test can step the manual schedule"},
