@@ -97,4 +97,18 @@ TEST_F(RunCommand, LeavesAClosedStandardDescriptorClosed) {
   }
 }
 
+TEST_F(RunCommand, TakesTheProgramAlongWhenItIsKilled) {
+  // The pipe ends when the program does.
+  expect_status(0, R"(
+      mkfifo pipe
+      gpumock run -- scenario wait >pipe &
+      exec <pipe; read program; kill -KILL $!
+      timeout 30 cat || { kill $program; exit 1; })");
+}
+
+TEST_F(RunCommand, RunsAScriptWithNoInterpreterLineAsAShellDoes) {
+  write("script", "scenario leak\n");
+  expect_status(86, "chmod +x script; gpumock run -- ./script");
+}
+
 }  // namespace process_tests::exit_status
