@@ -115,8 +115,9 @@ std::string explain_signal(int signal, const core::Journal& journal) {
   // Once a fake is running, it reports such a crash itself, with the source line.
   if ((signal == SIGSEGV || signal == SIGBUS) && journal.counters().processes == 0) {
     text +=
-        "gpumock: note: an invalid handle crashes inside the OpenCL loader, before any driver sees "
-        "it; check the handles of the program's first OpenCL call\n";
+        "gpumock: note: no fake had started, so the cause is unknown; if this was the program's "
+        "first OpenCL call, check its handles, since an invalid one crashes inside the OpenCL "
+        "loader\n";
   }
   return text;
 }

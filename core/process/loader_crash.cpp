@@ -42,6 +42,13 @@ Registers registers_of(const ucontext_t& context) {
   return {read(REG_RIP), peek<char*>(read(REG_RSP)).value_or(nullptr)};
 }
 
+bool was_writing(const ucontext_t& context) {
+  constexpr greg_t page_fault = 14;
+  constexpr greg_t write_access = 2;
+  const auto& registers = context.uc_mcontext.gregs;
+  return registers[REG_TRAPNO] == page_fault && (registers[REG_ERR] & write_access) != 0;
+}
+
 // The function that `call` went to, directly or through the procedure linkage table. Loaders jump
 // to the driver, and so leave no frame of their own when the target is garbage.
 char* callee_before(char* return_address) {
@@ -70,11 +77,15 @@ Registers registers_of(const ucontext_t& context) {
   return {reinterpret_cast<char*>(machine.pc), reinterpret_cast<char*>(machine.regs[30])};
 }
 
+bool was_writing(const ucontext_t& /*context*/) { return false; }
+
 char* callee_before(char* /*return_address*/) { return nullptr; }
 
 #else
 
 Registers registers_of(const ucontext_t& /*context*/) { return {}; }
+
+bool was_writing(const ucontext_t& /*context*/) { return false; }
 
 char* callee_before(char* /*return_address*/) { return nullptr; }
 
@@ -110,8 +121,10 @@ void explain_if_loader_crashed(const siginfo_t& fault, const ucontext_t& context
   const bool jumped_to_garbage = registers.instruction == fault.si_addr;
   const EntryPoint* entry = loader_function_at(
       jumped_to_garbage ? callee_before(registers.return_address) : registers.instruction);
+  // A loader only reads through a handle. Where it writes, a pointer for a result is at fault.
+  if (!entry || was_writing(context) || entry->name == std::string_view("clGetPlatformIDs")) return;
   static std::atomic_flag explained;
-  if (!entry || explained.test_and_set()) return;
+  if (explained.test_and_set()) return;
 
   std::array<void*, 64> frames{registers.return_address};
   std::span<void* const> stack = std::span(frames).first(1);

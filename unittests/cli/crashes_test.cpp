@@ -35,7 +35,8 @@ TEST_P(LoaderCrash, InTheFirstCallGetsAHint) {
 }
 
 TEST_P(LoaderCrash, IsNotBlamedForTheProgramsOwnCrash) {
-  for (const std::string step : {"segfault", "call-null"}) {
+  for (const std::string step :
+       {"segfault", "call-null", "bad-platform-array", "bad-code-pointer"}) {
     const Outcome run =
         expect_status(139, "gpumock run --json report.json -- scenario start " + step);
     EXPECT_THAT(run.err, Not(HasSubstr("loader"))) << step;
@@ -51,6 +52,12 @@ TEST_P(LoaderCrash, LeavesTheProgramsOwnHandlerWorking) {
   }
   EXPECT_THAT(expect_status(70, "gpumock run -- scenario handler start zeroed-handle").err,
               HasSubstr("crashed inside the loader"));
+}
+
+TEST_P(LoaderCrash, IsNotClaimedForACrashBeforeTheFirstCall) {
+  const Outcome run = expect_status(139, "gpumock run --json report.json -- scenario segfault");
+  EXPECT_THAT(run.err, HasSubstr("no fake had started, so the cause is unknown"));
+  EXPECT_THAT(report().each("rule"), IsEmpty());
 }
 
 }  // namespace process_tests::crashes
