@@ -6,6 +6,7 @@
 
 #include <climits>
 #include <cstdlib>
+#include <fstream>
 #include <map>
 
 #include "core/support/immortal.hpp"
@@ -23,10 +24,23 @@ std::string real_path(const char* path) {
 
 std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
 
-const Library& library_named(std::string_view name) {
+// The loader's name for a library may be relative to a folder that the program has since left.
+std::string file_mapped_at(std::uintptr_t address) {
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    char* rest = nullptr;
+    const std::uintptr_t start = std::strtoull(line.c_str(), &rest, 16);
+    if (address < start || address >= std::strtoull(rest + 1, nullptr, 16)) continue;
+    return line.substr(std::min(line.find('/'), line.size()));
+  }
+  return {};
+}
+
+const Library& library_named(std::string_view name, std::uintptr_t address) {
   auto& known = immortal<LibrariesByName>();
   if (const auto found = known.find(name); found != known.end()) return found->second;
-  const std::string path = real_path(name.empty() ? "/proc/self/exe" : name.data());
+  std::string path = name.empty() || name.starts_with('/') ? "" : file_mapped_at(address);
+  if (path.empty()) path = real_path(name.empty() ? "/proc/self/exe" : name.data());
   const bool is_ours = !name.empty() && folder_of(path) == fakes_folder();
   return known.emplace(name, Library{path, is_ours || is_loader(path)}).first->second;
 }
@@ -48,7 +62,7 @@ CodeAddress locate_code(const void* address) {
         for (int i = 0; i < info->dlpi_phnum; ++i) {
           const auto& segment = info->dlpi_phdr[i];
           if (segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz) {
-            result = {&library_named(info->dlpi_name), offset};
+            result = {&library_named(info->dlpi_name, result.offset), offset};
             return 1;
           }
         }

@@ -70,4 +70,11 @@ TEST_P(ProcessLifetime, ALeakFromAnUnloadedPlugInHasItsLines) {
   EXPECT_THAT(run.err, HasSubstr(place_of("library.cpp", "context leaked") + "\n"));
 }
 
+TEST_P(ProcessLifetime, ALibraryOpenedByARelativePathHasItsLinesAfterAChangeOfFolder) {
+  const Outcome run = expect_status(
+      86,
+      "cp \"$PROGRAMS/libplugin.so\" .; gpumock run -- plugin_host ./libplugin.so leak_in_library");
+  EXPECT_THAT(run.err, HasSubstr(place_of("library.cpp", "context leaked") + "\n"));
+}
+
 }  // namespace process_tests::lifetime
