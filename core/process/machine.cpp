@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <mutex>
 #include <thread>
 
@@ -49,11 +50,19 @@ void continue_in_forked_child() {
   unlock_machine();
 }
 
+// The report is rewritten until the process ends, which may be in another folder.
+void anchor_report_file(Options& options) {
+  std::error_code error;
+  const auto path = std::filesystem::absolute(options.json_file, error);
+  if (!error) options.json_file = path;
+}
+
 void read_variables(Options& options) {
   try {
     // Each fake checks the names that are its own.
     if (std::getenv("GPUMOCK_FAIL") || std::getenv("GPUMOCK_PROFILE")) load_fakes();
     options.set_from_environment();
+    anchor_report_file(options);
   } catch (const InputError& error) {
     std::fflush(nullptr);
     write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
@@ -81,7 +90,7 @@ void check_at_exit(int status, void* /*argument*/) {
   print_held_back_findings();
   hold_back_findings(false);
   report_leaks();
-  update_report_file(getpid() == machine().first_process ? Ending{.exit_status = status}
+  update_report_file(getpid() == machine().first_process ? Ending{.exit_status = status & 0xff}
                                                          : Ending{});
 }
 
@@ -143,7 +152,10 @@ void change_option(std::string_view name, const std::string& value) {
   }
   machine().options.set(name, value);
   if (name == "seed") scheduler().reseed(options().seed);
-  if (name == "json") update_report_file();
+  if (name == "json") {
+    anchor_report_file(machine().options);
+    update_report_file();
+  }
 }
 
 void restore_options(const Options& earlier) { machine().options = earlier; }

@@ -111,4 +111,14 @@ TEST_F(JsonVariable, KeepsFindingsThroughACrash) {
   }
 }
 
+TEST_F(JsonVariable, StaysInPlaceWhenTheProgramChangesFolder) {
+  EXPECT_EQ(output_of("mkdir sub; scenario start chdir sub leak; ls sub"), "");
+  EXPECT_THAT(report().each("rule"), ElementsAre("leak"));
+}
+
+TEST_F(JsonVariable, GivesTheStatusThatTheParentSees) {
+  expect_status(255, "scenario start exit -1");
+  EXPECT_EQ(report()["/summary/exit_status"], "255");
+}
+
 }  // namespace process_tests::report
