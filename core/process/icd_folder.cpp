@@ -48,7 +48,8 @@ void IcdFolder::remove_if_temporary() {
 }
 
 void IcdFolder::select() const {
-  setenv("OCL_ICD_VENDORS", path_.c_str(), 1);
+  // Some releases of Khronos's loader put no separator before a file's name.
+  setenv("OCL_ICD_VENDORS", (path_ + '/').c_str(), 1);
   // Khronos's loader would load these as well.
   unsetenv("OCL_ICD_FILENAMES");
   // To sort, ocl-icd asks for devices, and those calls would count as the application's.

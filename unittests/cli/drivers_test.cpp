@@ -46,7 +46,7 @@ INSTANTIATE_FOR_BOTH_LOADERS(DriverSelection);
 
 constexpr const char* only_the_fake = "platforms: { \"gpumock\" }\n";
 constexpr const char* pocl_in_vendors =
-    "mkdir -p icds; echo libpocl.so.2 >icds/pocl.icd; OCL_ICD_VENDORS=\"$PWD/icds\" ";
+    "mkdir -p icds; echo libpocl.so.2 >icds/pocl.icd; OCL_ICD_VENDORS=\"$PWD/icds/\" ";
 
 TEST_P(DriverSelection, IsTheFakeAloneByDefault) {
   for (const char* start : {"", "GPUMOCK_DRIVER=fake", "OCL_ICD_FILENAMES=", pocl_in_vendors}) {

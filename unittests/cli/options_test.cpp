@@ -27,7 +27,7 @@ class RunOptions : public ShellTest {
   static Strings spellings(const std::string& option, const std::string& value) {
     const std::string variable = variable_for(option) + "='" + value + "' ";
     return {"gpumock run --" + option + " '" + value + "' -- ", variable + "gpumock run -- ",
-            variable + "OCL_ICD_VENDORS=\"$FAKES/vendors\" "};
+            variable + "OCL_ICD_VENDORS=\"$FAKES/vendors/\" "};
   }
 };
 

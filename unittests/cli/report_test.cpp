@@ -91,7 +91,7 @@ class JsonVariable : public ShellTest {
  protected:
   JsonVariable() {
     variables_["GPUMOCK_JSON"] = "report.json";
-    variables_["OCL_ICD_VENDORS"] = variables_["FAKES"] + "/vendors";
+    variables_["OCL_ICD_VENDORS"] = variables_["FAKES"] + "/vendors/";
   }
 };
 
