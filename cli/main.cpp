@@ -18,12 +18,9 @@ void add_option_flags(CLI::App& command, std::vector<GivenOption>& given) {
                                  ? std::string(row.help)
                                  : fmt::format("{} (default: {})", row.help, row.default_value);
     if (row.placeholder.empty()) {
-      command.add_flag_function(
-          flag,
-          [&](std::int64_t count) {
-            given.push_back({&row, count > 0 ? "on" : "off"});
-          },
-          help);
+      command.add_flag(flag, help)->each([&](const std::string& value) {
+        given.push_back({&row, value});
+      });
       continue;
     }
     const auto add_all = [&](const std::vector<std::string>& values) {

@@ -179,7 +179,7 @@ TEST_F(RunOptions, ABadFlagIsNamedBeforeTheProgramStarts) {
       {"--devices", "--devices"},
       {"--json --strict", "--json: expected FILE, but found the option --strict"},
       {"--devices ''", "--devices: the value is empty"},
-      {"--strict=maybe", "--strict"},
+      {"--strict=maybe", R"(--strict: unknown value "maybe")"},
       {"--schedule manual", "only a test can step the manual schedule"},
       {"--json absent/report.json", "cannot write the report absent/report.json"},
   };
