@@ -16,4 +16,6 @@ int main(int argc, char** argv) {
     if (dlclose(plugin) != 0 || fchdir(first_folder) != 0) return 1;
     std::puts(dlopen(argv[1], RTLD_NOW | RTLD_NOLOAD) ? "still loaded" : "unloaded");
   }
+  // Leaks are reported at exit, when a relative path to the plug-in must no longer lead to it.
+  return chdir("/");
 }
