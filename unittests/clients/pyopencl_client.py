@@ -1,4 +1,5 @@
 """A correct PyOpenCL program. It checks what it can without running device code."""
+
 import numpy as np
 import pyopencl as cl
 import pyopencl.array as cl_array
