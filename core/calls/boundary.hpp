@@ -70,8 +70,9 @@ struct Boundary<entry, body, Convention, R(Arguments...)> {
         return answer;
       }
     } catch (const std::exception& error) {
-      const Call call(entry, first_pointer(arguments...));
+      const Call call(hooked);
       Outcome outcome = report_exception(entry, error);
+      hooked.set_code(outcome.failure().code);
       return Convention::answer(outcome, outcome.failure().code, arguments...);
     }
   }

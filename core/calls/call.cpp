@@ -41,15 +41,27 @@ Call::Call(EntryPoint& entry, const void* handle) : entry_(entry), outer_(innerm
     hooked->reached_fake_ = true;
     site_ = hooked->site_;
   }
+  outer_hooks_ = std::exchange(innermost_hooked_call, nullptr);
+}
+
+Call::Call(const HookedCall& hooked)
+    : entry_(hooked.entry_),
+      outer_(innermost_call),
+      outer_hooks_(std::exchange(innermost_hooked_call, nullptr)),
+      site_(hooked.site_) {
+  lock_machine();
+  innermost_call = this;
 }
 
 Call::~Call() {
-  if (LoggedCall* logged = immortal<CallLog>().find(log_position_)) logged->code = code_;
+  LoggedCall* logged = log_position_ ? immortal<CallLog>().find(*log_position_) : nullptr;
+  if (logged) logged->code = code_;
   innermost_call = nullptr;
   scheduler().advance();
   innermost_call = outer_;
   unlock_machine();
   for (const auto& job : deferred_) job();
+  innermost_hooked_call = outer_hooks_;
 }
 
 Call* Call::current() { return innermost_call; }

@@ -21,9 +21,13 @@ struct LoggedCall {
 std::vector<LoggedCall> logged_calls();
 void clear_call_log();
 
+class HookedCall;
+
 class Call {
  public:
   Call(EntryPoint& entry, const void* handle);
+  // For the rest of a call whose hook failed. It is not logged a second time.
+  explicit Call(const HookedCall& hooked);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   // Runs the commands that the schedule wants, unlocks, and runs what after_unlock() was given.
@@ -49,10 +53,12 @@ class Call {
  private:
   EntryPoint& entry_;
   Call* outer_;
+  // Set aside meanwhile: a callback that this call runs is the application's code, not a hook's.
+  HookedCall* outer_hooks_ = nullptr;
   SiteId site_ = no_site;
   Code code_ = 0;
   bool releasing_ = false;
-  std::uint64_t log_position_ = 0;
+  std::optional<std::uint64_t> log_position_;
   std::vector<std::function<void()>> deferred_;
 };
 
