@@ -1,4 +1,6 @@
+#include <chrono>
 #include <ostream>
+#include <thread>
 
 #include <gpumock/calls.hpp>
 #include <gpumock/control.h>
@@ -41,6 +43,15 @@ gpumock_function detail::original_of(const char* function) {
   gpumock_function original = nullptr;
   throw_if_failed(gpumock_intercept(function, nullptr, &original));
   return original;
+}
+
+void detail::await_spied_calls(const char* function, const std::atomic<int>& calls) {
+  constexpr std::chrono::seconds patience{10};
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (calls > 0 && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  if (calls > 0) ADD_FAILURE() << "The spy on " << function << " ends while a thread is inside it";
 }
 
 }  // namespace gpumock

@@ -22,7 +22,9 @@ struct FunctionName {
 
 namespace detail {
 gpumock_function original_of(const char* function);
-}
+// Fails the test if the calls do not end within a few seconds.
+void await_spied_calls(const char* function, const std::atomic<int>& calls);
+}  // namespace detail
 
 template <FunctionName Name, typename Signature>
 class Spy;
@@ -44,6 +46,7 @@ class Spy<Name, Result(Arguments...)>
   ~Spy() {
     gpumock_intercept(Name.text, nullptr, nullptr);
     installed_ = nullptr;
+    detail::await_spied_calls(Name.text, calls_under_way_);
   }
 
   // The fake's own implementation, for an action that wraps it.
@@ -52,13 +55,19 @@ class Spy<Name, Result(Arguments...)>
  private:
   using Function = Result (*)(Arguments...);
 
+  struct UnderWay {
+    UnderWay() { ++calls_under_way_; }
+    ~UnderWay() { --calls_under_way_; }
+  };
+
   static Result forward_to_mock(Arguments... arguments) {
-    Spy* spy = installed_;
-    return spy ? spy->Call(arguments...) : original(arguments...);
+    if (const UnderWay under_way; Spy* spy = installed_) return spy->Call(arguments...);
+    return original(arguments...);
   }
 
   static inline std::atomic<Spy*> installed_;
   static inline std::atomic<Function> original_;
+  static inline std::atomic<int> calls_under_way_;
 };
 
 }  // namespace gpumock
