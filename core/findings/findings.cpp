@@ -35,10 +35,13 @@ std::string fold_key_of(Rule rule, const std::string& message,
                         const std::vector<Evidence>& evidence) {
   std::string key(rule_row(rule).id);
   for (const Evidence& piece : evidence) key += fmt::format(" {}", piece.site);
+  bool in_word = false;
   bool in_number = false;
   for (const unsigned char letter : message) {
-    in_number = std::isdigit(letter) || (in_number && (std::isxdigit(letter) || letter == 'x'));
-    if (!in_number) key += static_cast<char>(letter);
+    // A number is a word that starts with a digit, which leaves the 2 of "pass2" in the key.
+    if (!in_word) in_number = std::isdigit(letter);
+    in_word = std::isalnum(letter) || letter == '_';
+    if (!in_word || !in_number) key += static_cast<char>(letter);
   }
   return key;
 }
