@@ -40,11 +40,25 @@ std::string fold_brackets(const std::string& name, char open, char close) {
   return depth == 0 ? folded : name;
 }
 
-std::string short_function_name(std::string name) {
+std::string without_anonymous_namespaces(std::string name) {
   constexpr std::string_view anonymous = "(anonymous namespace)::";
   for (std::size_t at = 0; (at = name.find(anonymous)) != std::string::npos;) {
     name.erase(at, anonymous.size());
   }
+  return name;
+}
+
+std::string without_parameters(const std::string& name) {
+  int depth = 0;
+  for (std::size_t at = name.rfind(')') + 1; at-- > 0;) {
+    if (name[at] == ')') ++depth;
+    if (name[at] == '(' && --depth == 0) return name.substr(0, at);
+  }
+  return name;
+}
+
+std::string short_function_name(const std::string& function) {
+  std::string name = without_anonymous_namespaces(function);
   if (name.size() > max_function_width) name = fold_brackets(name, '<', '>');
   if (name.size() > max_function_width) name = fold_brackets(name, '(', ')');
   if (name.size() > max_function_width) {
@@ -72,6 +86,12 @@ std::vector<ReportRow> rows_of(const Finding& finding) {
 }
 
 }  // namespace
+
+std::vector<std::string> spellings_of(const std::string& function) {
+  if (function.empty()) return {};
+  const std::string plain = without_anonymous_namespaces(function);
+  return {function, plain, without_parameters(plain), short_function_name(function)};
+}
 
 std::string to_text(const Finding& finding) {
   std::string text = fmt::format("gpumock: {}: {}: {}: {}\n", severity_name(finding.severity),

@@ -35,5 +35,8 @@ struct Finding {
 };
 
 std::string to_text(const Finding& finding);
+// The ways in which someone might write a frame's function: in full, as reports show it, and
+// without its parameters.
+std::vector<std::string> spellings_of(const std::string& function);
 
 }  // namespace gpumock::core

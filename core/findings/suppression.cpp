@@ -48,14 +48,15 @@ bool matches_pattern(std::string_view pattern, std::string_view text) {
 
 bool Suppression::matches(const Finding& finding) const {
   if (rule && *rule != finding.rule) return false;
+  const auto matches_text = [&](std::string_view text) { return matches_pattern(pattern, text); };
   const auto matches_path = [&](std::string_view path) {
-    return matches_pattern(pattern, path) || matches_pattern(pattern, base_name(path));
+    return matches_text(path) || matches_text(base_name(path));
   };
   const auto matches_frame = [&](const Frame& frame) {
-    return matches_pattern(pattern, frame.function) || matches_path(frame.file) ||
-           matches_path(frame.library);
+    return std::ranges::any_of(spellings_of(frame.function), matches_text) ||
+           matches_path(frame.file) || matches_path(frame.library);
   };
-  return matches_pattern(pattern, finding.function) ||
+  return matches_text(finding.function) ||
          std::ranges::any_of(finding.stacks, [&](const Stack& stack) {
            return std::ranges::any_of(stack.frames, matches_frame);
          });
