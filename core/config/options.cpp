@@ -159,7 +159,10 @@ void Options::set(std::string_view name, const std::string& value) {
     text = value;
     row.apply(changed, value);
   } else {
-    for (const std::string& item : split(value, row.list_separator)) {
+    const std::vector<std::string> items = split(value, row.list_separator);
+    if (items.empty())
+      throw InputError(fmt::format("expected {}, but found nothing", row.placeholder));
+    for (const std::string& item : items) {
       text += text.empty() ? item : row.list_separator + item;
       row.apply(changed, item);
     }

@@ -14,6 +14,7 @@
 #include <iomanip>
 #include <map>
 #include <sstream>
+#include <stdexcept>
 
 #include <gpumock/control.h>
 #include <gpumock/fixture.hpp>
@@ -168,6 +169,10 @@ bool ran_elsewhere_with_options(const std::vector<std::string>& options) {
     std::ranges::transform(variable, variable.begin(), [](char letter) {
       return letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
     });
+    if (variables.contains(variable)) {
+      throw std::invalid_argument("gpumock: \"" + name +
+                                  "\" is given twice; a list is one value, as in " + variable);
+    }
     variables[variable] = equals == std::string::npos ? "on" : option.substr(equals + 1);
   }
   return ran_elsewhere(variables);
