@@ -115,13 +115,16 @@ testing::AssertionResult FindingWatch::take_new(const std::string& rule) const {
 }
 
 testing::AssertionResult FindingWatch::take_new(const FindingMatcher& matcher) const {
-  std::vector<Finding> raised = all_findings();
-  std::erase_if(raised, [&](const Finding& finding) {
+  bool was_raised = false;
+  for (const Finding& finding : all_findings()) {
     const auto earlier = std::ranges::find(before_, finding.id, &Finding::id);
-    return (earlier != before_.end() && earlier->count == finding.count) ||
-           !matcher.Matches(finding);
-  });
-  if (!dismissed(raised).empty()) return testing::AssertionSuccess();
+    const bool is_new = earlier == before_.end();
+    if ((!is_new && earlier->count == finding.count) || !matcher.Matches(finding)) continue;
+    was_raised = true;
+    // One that it folded into also stands for a mistake that nobody expected.
+    if (is_new) gpumock_dismiss_finding(finding.id);
+  }
+  if (was_raised) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "no new finding " << description_of(matcher);
 }
 
@@ -133,12 +136,11 @@ void waive_expected_findings() {
 
 void verify_expectations() {
   // A test that stopped early could not release what it held, nor raise what it expected.
-  const bool was_skipped = testing::Test::IsSkipped();
-  const bool stopped_early = was_skipped || testing::Test::HasFatalFailure();
+  const bool stopped_early = testing::Test::IsSkipped() || testing::Test::HasFatalFailure();
   const std::vector<Finding> raised = all_findings();
   for (const Finding& finding : raised) {
     const bool excused =
-        (was_skipped && finding.rule == "leak") ||
+        (stopped_early && finding.rule == "leak") ||
         std::ranges::any_of(finding_expectations(), [&](const FindingExpectation& expectation) {
           return expectation.matcher.Matches(finding);
         });
