@@ -1,6 +1,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <ostream>
 #include <stdexcept>
 #include <string_view>
@@ -85,6 +86,11 @@ namespace detail {
 long refcount(const void* handle, const char* kind) {
   std::uint32_t references = 0;
   if (gpumock_inspect(handle, &references) != GPUMOCK_HANDLE_UNKNOWN) return references;
+  // With no real driver to own it, asking the loader would only crash.
+  if (on_fake() && !std::getenv("OCL_ICD_FILENAMES")) {
+    throw std::invalid_argument("gpumock: " + testing::PrintToString(handle) + " is no " + kind +
+                                " of a fake driver");
+  }
   return count_from_real_driver(handle, kind);
 }
 
