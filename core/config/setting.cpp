@@ -21,12 +21,18 @@ class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
     return std::move(root_);
   }
 
-  bool null() override { return add(Type::other); }
-  bool boolean(bool value) override { return add(Type::boolean, value ? 1 : 0); }
-  bool number_integer(number_integer_t /*negative*/) override { return add(Type::other); }
-  bool number_unsigned(number_unsigned_t value) override { return add(Type::number, value); }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override {
-    return add(Type::other);
+  bool null() override { return add(Type::other, 0, "null"); }
+  bool boolean(bool value) override {
+    return add(Type::boolean, value ? 1 : 0, value ? "true" : "false");
+  }
+  bool number_integer(number_integer_t negative) override {
+    return add(Type::other, 0, std::to_string(negative));
+  }
+  bool number_unsigned(number_unsigned_t value) override {
+    return add(Type::number, value, std::to_string(value));
+  }
+  bool number_float(number_float_t /*value*/, const string_t& text) override {
+    return add(Type::other, 0, text);
   }
   bool string(string_t& value) override { return add(Type::string, 0, value); }
   bool binary(binary_t& /*value*/) override { return add(Type::other); }
@@ -111,7 +117,12 @@ void Setting::refuse(std::string_view why) const {
 
 void Setting::expect(Type type, std::string_view description) const {
   if (type_ == type) return;
-  refuse(fmt::format("{} must be {}", key_.empty() ? "a profile" : key_, description));
+  std::string found = text_.substr(0, 100);
+  if (type_ == Type::string) found = fmt::format("the string \"{}\"", found);
+  if (type_ == Type::array) found = "a list";
+  if (type_ == Type::object) found = "an object";
+  refuse(fmt::format("{} must be {}, but is {}", key_.empty() ? "a profile" : key_, description,
+                     found));
 }
 
 bool Setting::as_bool() const {
@@ -120,7 +131,7 @@ bool Setting::as_bool() const {
 }
 
 std::uint64_t Setting::as_unsigned(std::uint64_t least, std::uint64_t most) const {
-  expect(Type::number, "a whole number, not negative");
+  expect(Type::number, "a whole number from 0");
   if (number_ < least || number_ > most) {
     refuse(fmt::format("{} is {}, but must be from {} to {}", key_, number_, least, most));
   }
