@@ -171,7 +171,7 @@ bool ran_elsewhere_with_options(const std::vector<std::string>& options) {
     });
     if (variables.contains(variable)) {
       throw std::invalid_argument("gpumock: \"" + name +
-                                  "\" is given twice; a list is one value, as in " + variable);
+                                  "\" is given twice; write a list as one value");
     }
     variables[variable] = equals == std::string::npos ? "on" : option.substr(equals + 1);
   }
