@@ -43,8 +43,15 @@ std::uint64_t hash_of(const EntryPoint& entry, std::span<void* const> addresses)
 }  // namespace
 
 void load_unwinder() {
+  // Past a sanitizer's wrapper, which would be the innermost frame of every stack.
+  void* libc = dlopen("libc.so.6", RTLD_NOW | RTLD_NOLOAD);
+  if (void* function = libc ? dlsym(libc, "backtrace") : nullptr) {
+    unwind = reinterpret_cast<decltype(unwind)>(function);
+  }
   // Thirty times as fast as glibc's. If it were linked, it would replace the C++ unwinder too.
-  void* library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+  // It takes a lock in the last round of a thread's destructors, which crashes ThreadSanitizer.
+  const bool has_thread_sanitizer = dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr;
+  void* library = has_thread_sanitizer ? nullptr : dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
   if (void* function = library ? dlsym(library, "unw_backtrace") : nullptr) {
     unwind = reinterpret_cast<decltype(unwind)>(function);
   }
