@@ -24,6 +24,21 @@ void forget_mapping(Memory& memory, const void* pointer) {
   }
 }
 
+// Mappings share one copy, so refreshing such a region would undo what the host has written.
+bool is_within_writable_mapping(const Memory& memory, const Memory::Mapping& inner) {
+  return std::ranges::any_of(memory.mappings, [&](const Memory::Mapping& outer) {
+    if (!outer.writes || inner.offset < outer.offset) return false;
+    const size_t distance = inner.offset - outer.offset;
+    const size_t in_slice = outer.extent.depth > 1 ? distance % outer.slice_pitch : distance;
+    const size_t slice = outer.extent.depth > 1 ? distance / outer.slice_pitch : 0;
+    const size_t in_row = outer.extent.height > 1 ? in_slice % outer.row_pitch : in_slice;
+    const size_t row = outer.extent.height > 1 ? in_slice / outer.row_pitch : 0;
+    return core::fits_within(in_row, inner.extent.width, outer.extent.width) &&
+           core::fits_within(row, inner.extent.height, outer.extent.height) &&
+           core::fits_within(slice, inner.extent.depth, outer.extent.depth);
+  });
+}
+
 Result<void*> map_region(Submission& submission, cl_command_type type, const Ref<Memory>& memory,
                          const core::Place& region, const core::Extent& extent, cl_map_flags flags,
                          cl_bool blocking) {
@@ -38,10 +53,11 @@ Result<void*> map_region(Submission& submission, cl_command_type type, const Ref
                           .writes = flags != CL_MAP_READ};
   const core::Place host = within(memory->mapped_place(), mapping);
   mapping.pointer = host.bytes();
-  memory->mappings.push_back(mapping);
 
   core::Command command{.also_uses = {memory}};
-  if (!discards) command.action = core::Copy{host, region, extent};
+  if (!discards && !is_within_writable_mapping(*memory, mapping))
+    command.action = core::Copy{host, region, extent};
+  memory->mappings.push_back(mapping);
   if (const Result<> submitted = submission.submit(type, std::move(command), blocking);
       !submitted.ok()) {
     forget_mapping(*memory, mapping.pointer);

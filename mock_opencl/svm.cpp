@@ -12,8 +12,6 @@ namespace {
 using core::Allocation;
 using FreeCallback = void (*)(cl_command_queue, cl_uint, void**, void*);
 
-constexpr core::Kind svm_kind{"SVM allocation", /*is_freed=*/true};
-
 Result<> require_context(const Allocation& allocation, const Context& context, const Role& role) {
   if (allocation.belongs_to(context)) return {};
   return core::reject(Rule::wrong_context, CL_INVALID_VALUE,
@@ -77,9 +75,11 @@ Result<> submit_free(Submission& submission, std::span<void*> pointers) {
     allocation->add_hold();
     allocation->release();
   }
-  return submission.submit(CL_COMMAND_SVM_FREE, {core::DriverStep{[allocations] {
-                             for (Allocation* allocation : allocations) allocation->remove_hold();
-                           }}});
+  TRY(submission.submit(CL_COMMAND_SVM_FREE, {}));
+  core::scheduler().watch(submission.task(), core::Progress::finished, [allocations] {
+    for (Allocation* allocation : allocations) allocation->remove_hold();
+  });
+  return {};
 }
 
 }  // namespace

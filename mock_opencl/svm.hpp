@@ -6,6 +6,8 @@
 
 namespace gpumock::opencl {
 
+inline constexpr core::Kind svm_kind{"SVM allocation", /*is_freed=*/true};
+
 Result<> require_svm_support(const Context& context);
 
 // The live allocation of this context that holds all `size` bytes at `pointer`.

@@ -54,12 +54,7 @@ struct HostCall {
   std::function<void()> function;
 };
 
-// Runs under the lock, for what a driver itself does in queue order.
-struct DriverStep {
-  std::function<void()> function;
-};
-
-using Action = std::variant<Marker, Copy, Fill, Launch, HostCall, DriverStep>;
+using Action = std::variant<Marker, Copy, Fill, Launch, HostCall>;
 
 struct Command {
   Action action;

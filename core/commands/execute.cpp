@@ -32,7 +32,6 @@ bool execute_action(const Command& command) {
   if (const auto* launch = std::get_if<Launch>(&command.action)) {
     return perform(*launch, command.origin);
   }
-  if (const auto* step = std::get_if<DriverStep>(&command.action)) step->function();
   return true;
 }
 

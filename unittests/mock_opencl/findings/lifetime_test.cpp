@@ -172,6 +172,35 @@ TEST_F(Lifetime, AReusedHandleDoesNotReviveAKernelArgument) {
   take_only("use-after-release");
 }
 
+TEST_F(Lifetime, AFailedQueuedFreeKeepsNothingAlive) {
+  void* svm = clSVMAlloc(context, 0, buffer_size, 0);
+  cl_event gate = keep(clCreateUserEvent(context, nullptr));
+  clEnqueueSVMFree(queue, 1, &svm, nullptr, nullptr, 1, &gate, nullptr);
+  clSetUserEventStatus(gate, -1);
+  clFinish(queue);
+  EXPECT_THAT(svm, IsReleased());
+}
+
+TEST_F(Lifetime, MappingARegionAgainKeepsWhatTheHostWrote) {
+  cl_mem memory = keep(clCreateBuffer(context, 0, buffer_size, nullptr, nullptr));
+  const auto map = [&](cl_map_flags flags, size_t offset, size_t size) {
+    return static_cast<char*>(clEnqueueMapBuffer(queue, memory, CL_TRUE, flags, offset, size, 0,
+                                                 nullptr, nullptr, nullptr));
+  };
+  char* whole = map(CL_MAP_WRITE, 0, buffer_size);
+  whole[9] = 7;
+  char* part = map(CL_MAP_READ, 8, 4);
+  EXPECT_EQ(part[1], 7);
+  for (char* pointer : {part, whole})
+    clEnqueueUnmapMemObject(queue, memory, pointer, 0, nullptr, nullptr);
+}
+
+TEST_F(Lifetime, AMisspeltKindIsAnErrorRatherThanAnEmptyList) {
+  EXPECT_THAT([] { gpumock::live_objects("cl_evnt"); },
+              testing::ThrowsMessage<std::invalid_argument>(
+                  testing::HasSubstr("did you mean \"cl_event\"")));
+}
+
 TEST_F(Lifetime, TheQuarantineHoldsItsDocumentedNumberOfHandles) {
   GPUMOCK_NEEDS_OPTIONS("stacks=off");
   const auto create_and_release = [&] {
