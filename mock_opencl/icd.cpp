@@ -6,10 +6,15 @@
 
 #include "core/process/machine.hpp"
 #include "mock_opencl/codes.hpp"
+#include "mock_opencl/event.hpp"
 #include "mock_opencl/extensions.hpp"
+#include "mock_opencl/kernel.hpp"
+#include "mock_opencl/memory.hpp"
 #include "mock_opencl/platform.hpp"
 #include "mock_opencl/profile.hpp"
 #include "mock_opencl/query.hpp"
+#include "mock_opencl/sampler.hpp"
+#include "mock_opencl/svm.hpp"
 
 namespace gpumock::opencl {
 namespace {
@@ -115,6 +120,10 @@ void add_entry(core::EntryPoint& entry, std::vector<core::EntryPoint*>& entries)
   dispatch.clGetPlatformInfo = enter_get_platform_info;
   api.entry_points = entries;
   api.codes = result_codes();
+  static constexpr const core::Kind* kinds[] = {&Device::kind, &Context::kind, &Queue::kind,
+                                                &Memory::kind, &Sampler::kind, &Program::kind,
+                                                &Kernel::kind, &Event::kind,   &svm_kind};
+  api.kinds = kinds;
   core::register_api(api);
 }
 

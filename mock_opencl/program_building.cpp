@@ -129,8 +129,8 @@ Result<> compile_source(Program& program, const BuildRequest& request, const Bui
     const core::MachineUnlock unlock;
     return &step == &building ? compiler::build(input) : compiler::compile(input);
   }();
-  const Result<> result =
-      record_outcomes(program, request, step, [&](const Device&) { return outcome; });
+  const Result<> result = record_outcomes(program, request, step,
+                                          [&](const Device&) { return std::optional(outcome); });
   for (Device* device : request.devices) device->remove_hold();
   program.remove_hold();
   return result;

@@ -15,6 +15,7 @@ namespace gpumock::core {
 
 class Setting;
 struct Api;
+struct Kind;
 
 using AnyFunction = void (*)();
 
@@ -42,6 +43,7 @@ struct Api {
   const char* name;  // also its section in a profile
   std::span<EntryPoint* const> entry_points;
   std::span<const NamedCode> codes;
+  std::span<const Kind* const> kinds;  // of the objects that an application can own
   Code out_of_memory;  // what any of its calls may return, so also the default fault
   // Throws InputError.
   void (*check_profile)(const Setting& section);

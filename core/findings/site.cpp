@@ -23,6 +23,7 @@ struct Site {
   std::vector<void*> return_addresses;
   // Found at capture, since a library may be unloaded before its leak is reported.
   std::vector<CodeAddress> places;
+  std::uint64_t unloads = 0;  // when `places` was last known to be right
 };
 
 struct SiteTable {
@@ -40,6 +41,16 @@ std::uint64_t hash_of(const EntryPoint& entry, std::span<void* const> addresses)
   return hash;
 }
 
+std::vector<CodeAddress> places_of(std::span<void* const> return_addresses) {
+  std::vector<CodeAddress> places;
+  for (void* address : return_addresses) {
+    // One byte back is inside the call instruction, and so on the caller's line.
+    const CodeAddress place = locate_code(static_cast<char*>(address) - 1);
+    if (!place.library || !place.library->is_driver_side) places.push_back(place);
+  }
+  return places;
+}
+
 }  // namespace
 
 void load_unwinder() {
@@ -50,8 +61,8 @@ void load_unwinder() {
   }
   // Thirty times as fast as glibc's. If it were linked, it would replace the C++ unwinder too.
   // It takes a lock in the last round of a thread's destructors, which crashes ThreadSanitizer.
-  const bool has_thread_sanitizer = dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr;
-  void* library = has_thread_sanitizer ? nullptr : dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+  void* library =
+      has_thread_sanitizer() ? nullptr : dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
   if (void* function = library ? dlsym(library, "unw_backtrace") : nullptr) {
     unwind = reinterpret_cast<decltype(unwind)>(function);
   }
@@ -69,19 +80,20 @@ SiteId capture_site(const EntryPoint& entry) {
 SiteId intern_site(const EntryPoint& entry, std::span<void* const> return_addresses) {
   auto& table = immortal<SiteTable>();
   const std::uint64_t hash = hash_of(entry, return_addresses);
+  const std::uint64_t unloads = return_addresses.empty() ? 0 : unload_count();
   for (auto [at, end] = table.by_hash.equal_range(hash); at != end; ++at) {
-    const Site& known = table.sites[at->second];
-    if (known.entry == &entry && std::ranges::equal(known.return_addresses, return_addresses)) {
-      return at->second;
-    }
+    Site& known = table.sites[at->second];
+    if (known.entry != &entry || !std::ranges::equal(known.return_addresses, return_addresses))
+      continue;
+    if (known.unloads != unloads && known.places != places_of(return_addresses)) continue;
+    known.unloads = unloads;
+    return at->second;
   }
 
-  Site site{&entry, {return_addresses.begin(), return_addresses.end()}, {}};
-  for (void* address : return_addresses) {
-    // One byte back is inside the call instruction, and so on the caller's line.
-    const CodeAddress place = locate_code(static_cast<char*>(address) - 1);
-    if (!place.library || !place.library->is_driver_side) site.places.push_back(place);
-  }
+  Site site{&entry,
+            {return_addresses.begin(), return_addresses.end()},
+            places_of(return_addresses),
+            unloads};
   const auto id = static_cast<SiteId>(table.sites.size());
   table.sites.push_back(std::move(site));
   table.by_hash.emplace(hash, id);

@@ -6,6 +6,7 @@
 
 #include "core/findings/reject.hpp"
 #include "core/memory/storage.hpp"
+#include "core/process/libraries.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -16,7 +17,7 @@ namespace {
 
 // The byte may be in use by another thread, or beyond the end of a heap block: only whether its
 // page is mapped is of interest.
-[[gnu::no_sanitize("address", "thread")]] char touch(std::uintptr_t address) {
+__attribute__((no_sanitize("address", "thread"))) char touch(std::uintptr_t address) {
   return *reinterpret_cast<const volatile char*>(address);
 }
 
@@ -24,8 +25,8 @@ namespace {
 
 bool run_guarded(void (*body)(const void*), const void* context) {
   sigjmp_buf exit_point;
-  // The handler blocks no signal, so there is no mask to save, and no system call.
-  if (sigsetjmp(exit_point, 0) != 0) return false;
+  // Saving the signal mask costs a system call, and only ThreadSanitizer's handler changes it.
+  if (sigsetjmp(exit_point, has_thread_sanitizer() ? 1 : 0) != 0) return false;
   guard_exit = &exit_point;
   std::atomic_signal_fence(std::memory_order_seq_cst);
   body(context);

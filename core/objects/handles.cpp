@@ -70,7 +70,9 @@ void close_handle(HandleSlot& slot, const Identity& identity, std::unique_ptr<Hi
 
 const HandleSlot* find_handle(const void* handle) {
   const auto& chunks = immortal<HandleTable>().chunks;
-  for (auto chunk = chunks.rbegin(); chunk != chunks.rend(); ++chunk) {
+  // Newest first, since that holds half of all slots.
+  for (std::size_t index = chunks.size(); index > 0; --index) {
+    const auto* chunk = &chunks[index - 1];
     const std::uintptr_t offset =
         reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(chunk->data());
     if (offset < chunk->size() * sizeof(HandleSlot) && offset % sizeof(HandleSlot) == 0) {

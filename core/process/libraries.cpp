@@ -15,6 +15,8 @@
 namespace gpumock::core {
 namespace {
 
+const bool runs_under_thread_sanitizer = dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr;
+
 struct LibrariesByName : std::map<std::string, Library, std::less<>> {};
 
 std::string real_path(const char* path) {
@@ -51,6 +53,19 @@ const Library& library_named(std::string_view name, std::uintptr_t address) {
 }  // namespace
 
 bool is_loader(std::string_view path) { return base_name(path).starts_with("libOpenCL"); }
+
+bool has_thread_sanitizer() { return runs_under_thread_sanitizer; }
+
+std::uint64_t unload_count() {
+  std::uint64_t count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
+        *static_cast<std::uint64_t*>(data) = info->dlpi_subs;
+        return 1;
+      },
+      &count);
+  return count;
+}
 
 CodeAddress locate_code(const void* address) {
   // dladdr would wait for the lock that dlopen holds while it runs constructors.

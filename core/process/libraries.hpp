@@ -15,9 +15,15 @@ struct Library {
 struct CodeAddress {
   const Library* library = nullptr;  // lives for ever; null if no library holds the address
   std::uintptr_t offset = 0;
+
+  bool operator==(const CodeAddress&) const = default;
 };
 
 bool is_loader(std::string_view path);
+
+bool has_thread_sanitizer();
+// Changes whenever a library is unloaded, after which its addresses may be another's.
+std::uint64_t unload_count();
 
 // Needs the machine's lock.
 CodeAddress locate_code(const void* address);

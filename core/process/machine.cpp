@@ -18,6 +18,7 @@
 #include "core/objects/leaks.hpp"
 #include "core/process/crash.hpp"
 #include "core/process/libraries.hpp"
+#include "core/process/test_scope.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
@@ -143,11 +144,11 @@ void announce_progress() { machine().progress.notify_all(); }
 const Options& options() { return machine().options; }
 
 void change_option(std::string_view name, const std::string& value) {
-  if (find_option(name).shapes_machine && machine().shape_is_fixed) {
+  if (find_option(name).shapes_machine && (machine().shape_is_fixed || is_in_test())) {
     if (options().get(name) == value) return;
     throw InputError(fmt::format(
-        "a loader has seen the machine already, so \"{}\" cannot change; set it before the first "
-        "GPU call, or begin the test with GPUMOCK_NEEDS_OPTIONS(\"{}={}\")",
+        "loaders cache the machine, so \"{}\" cannot change now; set it before the first "
+        "GPU call and test, or begin the test with GPUMOCK_NEEDS_OPTIONS(\"{}={}\")",
         name, name, value));
   }
   machine().options.set(name, value);

@@ -71,6 +71,8 @@ void end_test() {
   test = {};
 }
 
+bool is_in_test() { return immortal<RunningTest>().options_before.has_value(); }
+
 TestStart test_start() { return immortal<RunningTest>().start; }
 
 }  // namespace gpumock::core

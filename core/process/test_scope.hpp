@@ -14,5 +14,6 @@ struct TestStart {
   std::uint64_t last_task = 0;
 };
 TestStart test_start();
+bool is_in_test();
 
 }  // namespace gpumock::core

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
+#include "core/calls/entry_point.hpp"
 #include "core/memory/allocation.hpp"
 #include "core/objects/handles.hpp"
+#include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
 #include "core/process/test_scope.hpp"
 #include "core/support/text.hpp"
@@ -45,6 +47,21 @@ void gpumock_visit_live_objects(void (*visit)(const gpumock_object*, void*), voi
     object.description = description.c_str();
     visit(&object, user_data);
   }
+}
+
+gpumock_status gpumock_check_kind(const char* kind) {
+  return control::status_of([&] {
+    const std::string wanted = control::required(kind, "kind");
+    core::load_fakes();
+    std::vector<std::string> names;
+    for (const core::Api* api : core::loaded_apis()) {
+      for (const core::Kind* known : api->kinds) {
+        if (known->name == wanted) return;
+        names.emplace_back(known->name);
+      }
+    }
+    throw core::InputError(core::unknown_name("kind", wanted, names));
+  });
 }
 
 gpumock_handle_state gpumock_inspect(const void* handle, uint32_t* references) {

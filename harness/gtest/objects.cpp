@@ -68,8 +68,9 @@ std::vector<Object> live_objects(const std::string& kind) {
   auto objects = detail::collect(gpumock_visit_live_objects, [](const gpumock_object& view) {
     return Object{view.handle, view.id, view.kind, view.description, view.references, view.holds};
   });
-  if (!kind.empty())
-    std::erase_if(objects, [&](const Object& object) { return object.kind != kind; });
+  if (kind.empty()) return objects;
+  detail::throw_if_failed(gpumock_check_kind(kind.c_str()));
+  std::erase_if(objects, [&](const Object& object) { return object.kind != kind; });
   return objects;
 }
 

@@ -95,6 +95,9 @@ typedef struct gpumock_object {
 /* Visits the live objects that were made since the test began (or all, outside a test). */
 void gpumock_visit_live_objects(void (*visit)(const gpumock_object*, void*), void* user_data);
 
+/* Fails, naming the nearest kind, unless `kind` is one. */
+gpumock_status gpumock_check_kind(const char* kind);
+
 typedef enum gpumock_handle_state {
   GPUMOCK_HANDLE_UNKNOWN = 0, /* not from a fake driver */
   GPUMOCK_HANDLE_LIVE = 1,
