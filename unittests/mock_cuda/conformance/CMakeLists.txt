@@ -1,0 +1,59 @@
+# cuda_conformance compares whichever libcuda.so.1 loads with answers recorded on a real GPU.
+# The cases are a module of their own, so that a machine with no driver gives a skip and not a
+# loader error.
+find_package(Threads REQUIRED)
+
+file(GLOB cases CONFIGURE_DEPENDS cases/*.cpp)
+add_library(cuda_conformance_cases MODULE
+  ${cases}
+  runner/isolation.cpp
+  runner/recording.cpp
+  runner/suite.cpp
+  support/api_table.cpp
+  support/fixture.cpp
+  support/graph_tools.cpp
+  support/observe.cpp)
+target_include_directories(cuda_conformance_cases PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(cuda_conformance_cases PRIVATE
+  CUDA_ENABLE_DEPRECATED CONFORMANCE_RECORDINGS="${CMAKE_CURRENT_SOURCE_DIR}/recordings")
+target_link_libraries(cuda_conformance_cases PRIVATE
+  gpumock_cuda_headers gpumock_cuda_stub Threads::Threads)
+
+add_executable(cuda_conformance runner/main.cpp)
+target_link_libraries(cuda_conformance PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(cuda_conformance cuda_conformance_cases)
+
+# The module and the images share a folder beside the executable, where it looks for them.
+set(output ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+if(NOT output)
+  set(output ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+set(files ${output}/cuda_conformance_files)
+set_target_properties(cuda_conformance_cases PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${files} PREFIX "" OUTPUT_NAME cases)
+
+find_program(GPUMOCK_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
+if(NOT GPUMOCK_NVCC)
+  message(STATUS "No nvcc: the CUDA conformance cases that load cubins and fatbins will skip")
+  return()
+endif()
+
+function(add_conformance_image name)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/support/kernels.cu)
+  add_custom_command(OUTPUT ${files}/${name}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${files}
+    COMMAND ${GPUMOCK_NVCC} ${ARGN} ${source} -o ${files}/${name}
+    DEPENDS ${source} VERBATIM)
+  target_sources(cuda_conformance_cases PRIVATE ${files}/${name})
+endfunction()
+
+add_conformance_image(sm_90.cubin -cubin -arch=sm_90)
+add_conformance_image(sm_90a.cubin -cubin -arch=sm_90a)
+add_conformance_image(sm_80.cubin -cubin -arch=sm_80)
+add_conformance_image(sm_100.cubin -cubin -arch=sm_100)
+add_conformance_image(relocatable.cubin -cubin -arch=sm_90 -rdc=true)
+add_conformance_image(sm_90.fatbin -fatbin -arch=sm_90)
+add_conformance_image(sm_80_and_ptx.fatbin -fatbin -arch=sm_80)
+add_conformance_image(sm_80_only.fatbin -fatbin -gencode arch=compute_80,code=sm_80)
+add_conformance_image(sm_100_and_ptx.fatbin -fatbin -arch=sm_100)
+add_conformance_image(compressed.fatbin -fatbin -gencode arch=compute_90,code=sm_90 -Xfatbin -compress-all)
