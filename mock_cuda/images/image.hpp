@@ -42,6 +42,8 @@ struct Variable {
 struct Image {
   std::vector<Kernel> kernels;  // in the order that the driver enumerates them
   std::vector<Variable> variables;
+  // A cubin's visible functions that are not kernels. cuModuleGetFunction finds these too.
+  std::vector<std::string> device_functions;
   std::size_t constant_bytes = 0;
   unsigned ptx_target = 0;     // CU_FUNC_ATTRIBUTE_PTX_VERSION
   unsigned binary_target = 0;  // CU_FUNC_ATTRIBUTE_BINARY_VERSION

@@ -1,0 +1,199 @@
+#include "mock_cuda/images/ptx/body.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "mock_cuda/images/bytes.hpp"
+#include "mock_cuda/images/ptx/vocabulary.hpp"
+
+namespace gpumock::cuda::images::ptx {
+namespace {
+
+struct Block {
+  // The variables that outlive a call have an index in the symbol table.
+  std::unordered_map<std::string_view, std::optional<std::size_t>> names;
+  std::unordered_map<std::string_view, std::uint64_t> counts;  // of names such as %r<4>
+  std::vector<std::string_view> pending;                       // used, and perhaps later labels
+
+  bool declares(std::string_view name) const {
+    if (names.contains(name)) return true;
+    const char* const end = name.data() + name.size();
+    for (std::size_t digits = 1; digits < name.size() && digits < 20; ++digits) {
+      std::uint64_t number = 0;
+      if (std::from_chars(end - digits, end, number).ptr != end) break;
+      const auto stem = counts.find(name.substr(0, name.size() - digits));
+      if (stem != counts.end() && number < stem->second) return true;
+    }
+    return false;
+  }
+};
+
+class BodyReader {
+ public:
+  BodyReader(Lexer& lexer, SymbolTable& symbols) : lexer_(lexer), symbols_(symbols) {}
+
+  void read(std::size_t function, const std::vector<Declarator>& parameters) {
+    blocks_.emplace_back();
+    for (const Declarator& parameter : parameters) declare(parameter);
+    lexer_.expect("{");
+    blocks_.emplace_back();
+    while (blocks_.size() > 1) read_statement();
+    for (const std::string_view name : blocks_.back().pending)
+      lexer_.fail_at(name, fmt::format("'{}' is not a declared register, label or symbol", name));
+    std::sort(uses_.begin(), uses_.end());
+    uses_.erase(std::unique(uses_.begin(), uses_.end()), uses_.end());
+    symbols_[function].uses = std::move(uses_);
+    symbols_[function].code.local_bytes = local_bytes_;
+  }
+
+ private:
+  static constexpr std::size_t kMaxNesting = 1000;
+
+  void read_statement() {
+    if (lexer_.at(TokenKind::name)) {
+      const std::string_view name = lexer_.take().text;
+      lexer_.accept(":") ? read_label(name) : read_instruction(name);
+    } else if (lexer_.accept("@")) {
+      lexer_.accept("!");
+      use(lexer_.expect(TokenKind::name, "a predicate"));
+      read_instruction(lexer_.expect(TokenKind::name, "an instruction"));
+    } else if (lexer_.accept("{")) {
+      if (blocks_.size() > kMaxNesting) lexer_.fail("blocks nest more than {} deep", kMaxNesting);
+      blocks_.emplace_back();
+    } else if (lexer_.accept("}")) {
+      close_block();
+    } else if (at_state_space(lexer_) || lexer_.at(".extern")) {
+      read_variables();
+    } else if (!skip_annotation(lexer_)) {
+      lexer_.fail_expecting("a statement or '}'");
+    }
+  }
+
+  void close_block() {
+    const Block closed = std::move(blocks_.back());
+    blocks_.pop_back();
+    for (const std::string_view name : closed.pending) {
+      if (!closed.names.contains(name)) blocks_.back().pending.push_back(name);
+    }
+  }
+
+  void read_label(std::string_view name) {
+    declare({.name = name});
+    if (lexer_.accept(".callprototype")) {
+      lexer_.skip_past(";");
+    } else if (lexer_.accept(".calltargets")) {
+      read_operands();
+    } else if (lexer_.accept(".branchtargets")) {
+      lexer_.skip_past(";");  // may abbreviate its labels as L<4>
+    }
+  }
+
+  void read_instruction(std::string_view name) {
+    if (!is_instruction(name)) lexer_.fail_at(name, fmt::format("unknown instruction '{}'", name));
+    read_operands();
+  }
+
+  void read_operands() {
+    std::string closers;
+    bool after_value = false;
+    while (!closers.empty() || !lexer_.accept(";")) {
+      const Token token = lexer_.peek();
+      const bool is_value = token.kind == TokenKind::name || token.kind == TokenKind::number;
+      const char mark = token.kind == TokenKind::punctuation ? token.text[0] : '\0';
+      const bool closes = mark == ')' || mark == ']' || mark == '}';
+      if ((is_value && after_value) || (closes && !closers.ends_with(mark)) || mark == ';' ||
+          mark == '@' || token.kind == TokenKind::end)
+        lexer_.fail_expecting(fmt::format("'{}'", closers.empty() ? ';' : closers.back()));
+      if (closes) closers.pop_back();
+      if (mark == '(') closers += ')';
+      if (mark == '[') closers += ']';
+      if (mark == '{') closers += '}';
+      if (token.kind == TokenKind::name) use(token.text);
+      if (token.kind != TokenKind::directive) after_value = is_value || mark == ']' || mark == '}';
+      lexer_.take();
+    }
+  }
+
+  void read_variables() {
+    const bool is_extern = lexer_.accept(".extern");
+    const Specifiers specifiers = read_specifiers(lexer_);
+    do {
+      const Declarator declarator =
+          read_declarator(lexer_, specifiers, [&](std::string_view name) { use(name); });
+      std::optional<std::size_t> index;
+      if (specifiers.space == ".local") {
+        local_bytes_ = round_up(local_bytes_, specifiers.alignment) + declarator.storage.size;
+      } else if (specifiers.space != ".reg" && specifiers.space != ".param") {
+        index = symbols_.add_unlisted(variable_symbol(lexer_, specifiers, declarator, is_extern));
+        uses_.push_back(*index);
+      }
+      declare(declarator, index);
+    } while (lexer_.accept(","));
+    lexer_.expect(";");
+  }
+
+  void declare(const Declarator& declarator, std::optional<std::size_t> index = {}) {
+    const std::string_view name = declarator.name;
+    Block& block = blocks_.back();
+    const bool is_new = declarator.count ? block.counts.emplace(name, *declarator.count).second
+                                         : block.names.emplace(name, index).second;
+    if (!is_new && name != "_") lexer_.fail_at(name, fmt::format("'{}' is defined twice", name));
+  }
+
+  void use(std::string_view name) {
+    const auto declares = [&](const Block& block) { return block.declares(name); };
+    if (std::any_of(blocks_.rbegin(), blocks_.rend(), declares)) return;
+    if (const auto index = symbols_.find(name)) {
+      uses_.push_back(*index);
+    } else if (!is_predefined(name)) {
+      blocks_.back().pending.push_back(name);
+    }
+  }
+
+  Lexer& lexer_;
+  SymbolTable& symbols_;
+  std::vector<Block> blocks_;  // the first holds the parameters
+  std::vector<std::size_t> uses_;
+  std::size_t local_bytes_ = 0;
+};
+
+void skip_source_position(Lexer& lexer) {
+  for (const char* part : {"a file number", "a line", "a column"}) lexer.expect_integer(part);
+}
+
+}  // namespace
+
+void read_body(Lexer& lexer, SymbolTable& symbols, std::size_t function,
+               const std::vector<Declarator>& parameters) {
+  BodyReader(lexer, symbols).read(function, parameters);
+}
+
+bool skip_annotation(Lexer& lexer) {
+  if (lexer.accept(".loc")) {
+    skip_source_position(lexer);
+    while (lexer.accept(",")) {
+      if (lexer.accept("inlined_at")) {
+        skip_source_position(lexer);
+        continue;
+      }
+      lexer.expect("function_name");
+      lexer.take();  // a label or a section
+      if (lexer.accept("+")) lexer.expect_integer("an offset");
+    }
+  } else if (lexer.accept(".file")) {
+    lexer.expect_integer("a file number");
+    lexer.expect(TokenKind::string, "a file name");
+    if (lexer.at(TokenKind::string)) lexer.take();  // the first was its directory
+    while (lexer.accept(",")) lexer.expect_integer("a time stamp or a size");
+  } else if (lexer.accept(".pragma")) {
+    do {
+      lexer.expect(TokenKind::string, "a string");
+    } while (lexer.accept(","));
+    lexer.expect(";");
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace gpumock::cuda::images::ptx

@@ -1,0 +1,32 @@
+// The module-level names of a PTX text.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+
+#include "mock_cuda/images/ptx/declaration.hpp"
+#include "mock_cuda/images/unit.hpp"
+
+namespace gpumock::cuda::images::ptx {
+
+class SymbolTable {
+ public:
+  // A name may be declared any number of times, and defined once. `name` is a part of the text.
+  std::size_t declare(const Lexer& lexer, std::string_view name, Symbol symbol);
+  // For a variable that is declared in a function, but outlives the call.
+  std::size_t add_unlisted(Symbol symbol);
+
+  std::optional<std::size_t> find(std::string_view name) const;
+  Symbol& operator[](std::size_t index) { return symbols_[index]; }
+  std::vector<Symbol> release() { return std::move(symbols_); }
+
+ private:
+  std::vector<Symbol> symbols_;
+  std::unordered_map<std::string_view, std::size_t> indices_;
+};
+
+// For a variable in .global, .const, .shared or .tex.
+Symbol variable_symbol(const Lexer& lexer, const Specifiers& specifiers, Declarator declarator,
+                       bool is_extern);
+
+}  // namespace gpumock::cuda::images::ptx
