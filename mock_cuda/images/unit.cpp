@@ -25,7 +25,9 @@ std::vector<std::size_t> stack_depths(const std::vector<Symbol>& symbols) {
         continue;
       }
       std::size_t deepest = 0;
-      for (const std::size_t used : symbol.uses) deepest = std::max(deepest, depths[used]);
+      for (const std::size_t used : symbol.uses) {
+        if (symbols[used].kind == SymbolKind::function) deepest = std::max(deepest, depths[used]);
+      }
       depths[index] = symbol.code.local_bytes + deepest;
       path.pop_back();
     }
@@ -77,7 +79,7 @@ bool is_system_call(const std::string& name) {
     if (name == known) return true;
   }
   return name.starts_with("__cuda_syscall") || name.starts_with("cnp") ||
-         name.starts_with("cudaGraphKernelNode");
+         name.starts_with("cudaGraphKernelNode") || name.starts_with(".nv.");
 }
 
 std::vector<const Symbol*> unresolved(const Unit& unit) {

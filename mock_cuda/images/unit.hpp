@@ -33,7 +33,7 @@ struct Unit {
   unsigned binary_target = 0;
 };
 
-// Whether the driver supplies this function to device code, as it does printf's and malloc's.
+// Whether the driver supplies this symbol to device code, as it does vprintf and malloc.
 bool is_system_call(const std::string& name);
 
 // The symbols that something in the unit uses, but that nothing defines.

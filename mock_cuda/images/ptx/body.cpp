@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <unordered_set>
 
 #include "mock_cuda/images/bytes.hpp"
 #include "mock_cuda/images/ptx/vocabulary.hpp"
@@ -10,8 +11,7 @@ namespace gpumock::cuda::images::ptx {
 namespace {
 
 struct Block {
-  // The variables that outlive a call have an index in the symbol table.
-  std::unordered_map<std::string_view, std::optional<std::size_t>> names;
+  std::unordered_set<std::string_view> names;
   std::unordered_map<std::string_view, std::uint64_t> counts;  // of names such as %r<4>
   std::vector<std::string_view> pending;                       // used, and perhaps later labels
 
@@ -62,8 +62,9 @@ class BodyReader {
       blocks_.emplace_back();
     } else if (lexer_.accept("}")) {
       close_block();
-    } else if (at_state_space(lexer_) || lexer_.at(".extern")) {
-      read_variables();
+    } else if (at_declaration(lexer_) || lexer_.at(".extern") || lexer_.at(".func")) {
+      const bool is_extern = lexer_.accept(".extern");
+      lexer_.accept(".func") ? read_prototype() : read_variables(is_extern);
     } else if (!skip_annotation(lexer_)) {
       lexer_.fail_expecting("a statement or '}'");
     }
@@ -114,29 +115,36 @@ class BodyReader {
     }
   }
 
-  void read_variables() {
-    const bool is_extern = lexer_.accept(".extern");
+  // Inline assembly declares the functions that it calls in this way.
+  void read_prototype() {
+    if (lexer_.accept("(")) lexer_.skip_past(")");
+    symbols_.declare(
+        lexer_, lexer_.expect(TokenKind::name, "a function's name"),
+        {.kind = SymbolKind::function, .linkage = Linkage::visible, .is_defined = false});
+    lexer_.skip_past(";");
+  }
+
+  void read_variables(bool is_extern) {
     const Specifiers specifiers = read_specifiers(lexer_);
     do {
       const Declarator declarator =
           read_declarator(lexer_, specifiers, [&](std::string_view name) { use(name); });
-      std::optional<std::size_t> index;
       if (specifiers.space == ".local") {
         local_bytes_ = round_up(local_bytes_, specifiers.alignment) + declarator.storage.size;
       } else if (specifiers.space != ".reg" && specifiers.space != ".param") {
-        index = symbols_.add_unlisted(variable_symbol(lexer_, specifiers, declarator, is_extern));
-        uses_.push_back(*index);
+        uses_.push_back(
+            symbols_.add_unlisted(variable_symbol(lexer_, specifiers, declarator, is_extern)));
       }
-      declare(declarator, index);
+      declare(declarator);
     } while (lexer_.accept(","));
     lexer_.expect(";");
   }
 
-  void declare(const Declarator& declarator, std::optional<std::size_t> index = {}) {
+  void declare(const Declarator& declarator) {
     const std::string_view name = declarator.name;
     Block& block = blocks_.back();
     const bool is_new = declarator.count ? block.counts.emplace(name, *declarator.count).second
-                                         : block.names.emplace(name, index).second;
+                                         : block.names.insert(name).second;
     if (!is_new && name != "_") lexer_.fail_at(name, fmt::format("'{}' is defined twice", name));
   }
 

@@ -54,12 +54,14 @@ std::vector<std::byte> read_initialiser(Lexer& lexer, const Specifiers& specifie
   }
 }
 
-}  // namespace
-
 bool at_state_space(const Lexer& lexer) {
   return lexer.at(TokenKind::directive) &&
          is_among(lexer.peek().text, " .reg .param .local .shared .global .const .tex ");
 }
+
+}  // namespace
+
+bool at_declaration(const Lexer& lexer) { return at_state_space(lexer) || lexer.at(".align"); }
 
 bool read_attributes(Lexer& lexer) {
   bool is_managed = false;
@@ -77,8 +79,10 @@ bool read_attributes(Lexer& lexer) {
 }
 
 Specifiers read_specifiers(Lexer& lexer) {
+  Specifiers specifiers;
+  if (lexer.accept(".align")) specifiers.alignment = read_alignment(lexer);
   if (!at_state_space(lexer)) lexer.fail_expecting("a state space such as .param");
-  Specifiers specifiers{.space = lexer.take().text};
+  specifiers.space = lexer.take().text;
   if (specifiers.space == ".const" && lexer.accept("[")) lexer.skip_past("]");  // a bank
   while (lexer.at(TokenKind::directive)) {
     const std::string_view word = lexer.take().text;
@@ -88,7 +92,9 @@ Specifiers read_specifiers(Lexer& lexer) {
       specifiers.is_managed |= read_attributes(lexer);
     } else if (word == ".ptr") {
       // This space and alignment are those of the memory pointed to.
-      if (at_state_space(lexer) || lexer.at(".generic")) lexer.take();
+      if (at_state_space(lexer) ||
+          is_among(lexer.peek().text, " .generic .texref .samplerref .surfref "))
+        lexer.take();
       if (lexer.accept(".align")) read_alignment(lexer);
     } else if (is_among(word, " .v2 .v4 .v8 ")) {
       specifiers.lanes = word[2] - '0';

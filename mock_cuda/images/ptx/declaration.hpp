@@ -26,7 +26,7 @@ struct Declarator {
   Variable storage;                    // of size 0 for an array of unknown length
 };
 
-bool at_state_space(const Lexer& lexer);
+bool at_declaration(const Lexer& lexer);
 
 Specifiers read_specifiers(Lexer& lexer);
 

@@ -35,10 +35,11 @@ std::size_t number_length(std::string_view text) {
 
 // 0 if the string is not closed.
 std::size_t string_length(std::string_view text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  for (std::size_t i = 1; i < line.size(); i += line[i] == '\\' ? 2 : 1) {
-    if (line[i] == '"') return i + 1;
+  std::size_t end = 1;
+  for (; end < text.size() && text[end] != '\n'; end += text[end] == '\\' ? 2 : 1) {
+    if (text[end] == '"') return end + 1;
   }
+  const std::string_view line = text.substr(0, end);
   // A Windows path may end in a backslash.
   return line.rfind('"') > 0 ? line.rfind('"') + 1 : 0;
 }

@@ -60,7 +60,7 @@ class ModuleReader {
       read_function({.kind = SymbolKind::kernel, .linkage = linkage}, is_extern);
     } else if (lexer_.accept(".func")) {
       read_function({.kind = SymbolKind::function, .linkage = linkage}, is_extern);
-    } else if (at_state_space(lexer_)) {
+    } else if (at_declaration(lexer_)) {
       read_variables(linkage, is_extern);
     } else {
       lexer_.fail_expecting("a kernel, a function or a variable");
@@ -92,6 +92,10 @@ class ModuleReader {
       Declarator declarator =
           read_declarator(lexer_, specifiers, [&](std::string_view name) { used.push_back(name); });
       const std::string_view name = declarator.name;
+      if (declarator.count) {
+        symbols_.declare_numbered(name);
+        continue;
+      }
       Symbol symbol = variable_symbol(lexer_, specifiers, std::move(declarator), is_extern);
       symbol.linkage = linkage;
       const std::size_t index = symbols_.declare(lexer_, name, std::move(symbol));

@@ -20,10 +20,15 @@ std::size_t SymbolTable::add_unlisted(Symbol symbol) {
   return symbols_.size() - 1;
 }
 
+void SymbolTable::declare_numbered(std::string_view stem) {
+  stems_[stem] = add_unlisted({.name = std::string(stem), .kind = SymbolKind::opaque});
+}
+
 std::optional<std::size_t> SymbolTable::find(std::string_view name) const {
-  const auto entry = indices_.find(name);
-  if (entry == indices_.end()) return std::nullopt;
-  return entry->second;
+  if (const auto entry = indices_.find(name); entry != indices_.end()) return entry->second;
+  const auto stem = stems_.find(name.substr(0, name.find_last_not_of("0123456789") + 1));
+  if (stem == stems_.end()) return std::nullopt;
+  return stem->second;
 }
 
 Symbol variable_symbol(const Lexer& lexer, const Specifiers& specifiers, Declarator declarator,

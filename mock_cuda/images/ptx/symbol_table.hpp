@@ -16,6 +16,9 @@ class SymbolTable {
   // For a variable that is declared in a function, but outlives the call.
   std::size_t add_unlisted(Symbol symbol);
 
+  // For a declaration such as v<4>. Its variables can be used, but get no storage.
+  void declare_numbered(std::string_view stem);
+
   std::optional<std::size_t> find(std::string_view name) const;
   Symbol& operator[](std::size_t index) { return symbols_[index]; }
   std::vector<Symbol> release() { return std::move(symbols_); }
@@ -23,6 +26,7 @@ class SymbolTable {
  private:
   std::vector<Symbol> symbols_;
   std::unordered_map<std::string_view, std::size_t> indices_;
+  std::unordered_map<std::string_view, std::size_t> stems_;
 };
 
 // For a variable in .global, .const, .shared or .tex.

@@ -1,0 +1,2 @@
+extern "C" __device__ void helper() {}
+extern "C" __global__ void beside_helper() {}
