@@ -80,12 +80,11 @@ class BodyReader {
 
   void read_label(std::string_view name) {
     declare({.name = name});
-    if (lexer_.accept(".callprototype")) {
+    // Not operands: a prototype has types, and a list of labels may be abbreviated as L<4>.
+    if (lexer_.accept(".callprototype") || lexer_.accept(".branchtargets")) {
       lexer_.skip_past(";");
     } else if (lexer_.accept(".calltargets")) {
       read_operands();
-    } else if (lexer_.accept(".branchtargets")) {
-      lexer_.skip_past(";");  // may abbreviate its labels as L<4>
     }
   }
 

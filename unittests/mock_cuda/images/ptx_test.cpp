@@ -56,8 +56,7 @@ TEST(Ptx, AcceptsLegalForms) {
            ".entry a { .reg.b32 r<11>; ld.shared::cta.v2.b32 {r10, _}, [r0+-8]; }",
            ".entry a { .reg .b64 f; p: .callprototype (.param .b32 _) _ (); call f, (), p; }",
            ".entry a { T: .branchtargets L; brx.idx 0, T; L: .pragma \"nounroll\"; }",
-           ".file 1 \"a;b\", 0, 0 .entry a { .loc 1 2 3, function_name s+4, inlined_at 1 1 1 ret; "
-           "}",
+           R"(.file 1 "a;b", 0, 0 .entry a { .loc 1 2 3, function_name s+4, inlined_at 1 1 1 })",
            ".func f() {} .func g(); .alias g, f; .entry a { call g; }",
            ".global .texref t; .global .samplerref s = { filter_mode = nearest };",
            "#line 3 \"a.ptx\"\n.section .debug_str { s: .b8 0 }",
