@@ -22,7 +22,7 @@ Result<> require_context(const Allocation& allocation, const Context& context, c
 
 Result<Allocation&> lookup_svm_for_free(const Context& context, const void* pointer,
                                         const Role& role) {
-  Allocation& allocation = TRY(core::lookup_for_free(pointer, svm_kind, CL_INVALID_VALUE, role));
+  Allocation& allocation = TRY(core::lookup_for_free(pointer, {&svm_kind}, CL_INVALID_VALUE, role));
   TRY(require_context(allocation, context, role));
   return allocation;
 }

@@ -6,7 +6,7 @@
 
 namespace gpumock::opencl {
 
-inline constexpr core::Kind svm_kind{"SVM allocation", /*is_freed=*/true};
+inline constexpr core::Kind svm_kind{"SVM allocation", "freed"};
 
 Result<> require_svm_support(const Context& context);
 

@@ -36,6 +36,17 @@ std::vector<const Api*> loaded_apis() {
 }
 
 EntryPoint& find_entry_point(std::string_view name) {
+  // A twin for the per-thread default stream shares its function's entry point.
+  const bool is_twin = name.ends_with("_ptsz") || name.ends_with("_ptds");
+  if (is_twin) name.remove_suffix(std::string_view("_ptsz").size());
+  // A plain name is also the symbol of its function's first version, which is not what is meant.
+  for (const Api* api : loaded_apis()) {
+    for (EntryPoint* entry : api->entry_points) {
+      if (entry->coverage == Coverage::modelled &&
+          (entry->name == name || (!name.empty() && entry->symbol == name)))
+        return *entry;
+    }
+  }
   std::vector<std::string> names;
   for (const Api* api : loaded_apis()) {
     for (EntryPoint* entry : api->entry_points) {

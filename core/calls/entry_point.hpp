@@ -29,6 +29,7 @@ struct EntryPoint {
   const Api* api;
   const char* name;
   Coverage coverage;
+  const char* symbol = "";         // what a vendor's header renames it to, if anything
   AnyFunction original = nullptr;  // the fake's own implementation, past any hook
   std::atomic<AnyFunction> hook = nullptr;
   std::uint64_t calls = 0;  // since the test began
@@ -47,6 +48,11 @@ struct Api {
   Code out_of_memory;  // what any of its calls may return, so also the default fault
   // Throws InputError.
   void (*check_profile)(const Setting& section);
+  // The rest may be null, and need the machine's lock.
+  std::vector<const void*> (
+      *context_stack)();  // this thread's usable contexts, the current one last
+  void (*begin_test)();
+  void (*end_test)();
 
   std::string code_name(Code code) const;
 };

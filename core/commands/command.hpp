@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -38,7 +39,8 @@ struct Argument {
   std::vector<std::byte> bytes;  // as passed; empty for local memory
   std::size_t local_size = 0;
   bool is_memory = false;
-  Place memory;  // has no owner if the pointer is null
+  bool is_value = false;  // as well: PTX does not tell a pointer from an integer
+  Place memory;           // has no owner if the pointer is null
   std::size_t memory_size = 0;
   bool may_write = true;
 };
@@ -47,6 +49,12 @@ struct Launch {
   std::string kernel;
   Geometry geometry;
   std::vector<Argument> arguments;
+  std::string source_name;  // for a mangled name: "blas::scale<float>"
+  std::size_t shared_bytes = 0;
+  // Allocations that words inside its structs point into, and that it may or may not use.
+  std::vector<Ref<Object>> guessed_memory;
+
+  const std::string& readable_name() const { return source_name.empty() ? kernel : source_name; }
 };
 
 // Runs on a driver thread, without the lock. It must capture no Ref.
@@ -60,6 +68,7 @@ struct Command {
   Action action;
   std::vector<Ref<Object>> also_uses;  // beyond the owners of the action's places
   SiteId origin = no_site;
+  std::shared_ptr<Storage> staging;  // a copy of the source, taken when it was enqueued
 
   template <typename Visit>
   void for_each_place(Visit visit) const {
@@ -81,6 +90,9 @@ struct Command {
       if (place.owner) visit(*place.owner);
     });
     for (const Ref<Object>& object : also_uses) visit(*object);
+    if (const auto* launch = std::get_if<Launch>(&action)) {
+      for (const Ref<Object>& object : launch->guessed_memory) visit(*object);
+    }
   }
 };
 

@@ -47,7 +47,7 @@ bool execute(const Command& command) {
 
 bool reaches_into_host(const Command& command) {
   bool reaches = std::holds_alternative<HostCall>(command.action);
-  command.for_each_place([&](const Place& place) { reaches = reaches || !place.storage; });
+  command.for_each_place([&](const Place& place) { reaches = reaches || place.is_applications(); });
   return reaches;
 }
 

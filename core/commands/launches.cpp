@@ -16,8 +16,14 @@ namespace {
 struct StandInsByKernel : std::map<std::string, std::shared_ptr<const StandIn>> {};
 struct LaunchLog : Ring<Launch, 1024> {};
 
+std::shared_ptr<const StandIn> find_stand_in(const std::string& kernel) {
+  const auto found = immortal<StandInsByKernel>().find(kernel);
+  return found == immortal<StandInsByKernel>().end() ? nullptr : found->second;
+}
+
 void log_launch(Launch launch) {
   for (Argument& argument : launch.arguments) argument.memory = {};
+  launch.guessed_memory.clear();
   immortal<LaunchLog>().push(std::move(launch));
   ++journal().counters().launches;
 }
@@ -38,9 +44,9 @@ std::vector<std::shared_ptr<const StandIn>> remove_stand_ins() {
 
 bool perform(const Launch& launch, SiteId origin) {
   log_launch(launch);
-  const auto& stand_ins = immortal<StandInsByKernel>();
-  const auto found = stand_ins.find(launch.kernel);
-  if (found == stand_ins.end() || !found->second) {
+  std::shared_ptr<const StandIn> stand_in = find_stand_in(launch.kernel);
+  if (!stand_in && !launch.source_name.empty()) stand_in = find_stand_in(launch.source_name);
+  if (!stand_in) {
     ++journal().counters().launches_without_stand_in;
     return true;
   }
@@ -50,7 +56,6 @@ bool perform(const Launch& launch, SiteId origin) {
   }
   std::string complaint;
   {
-    std::shared_ptr<const StandIn> stand_in = found->second;
     const MachineUnlock unlock;
     complaint = (*stand_in)(launch);
     stand_in.reset();

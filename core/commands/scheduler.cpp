@@ -54,8 +54,8 @@ Ref<Task> Scheduler::submit(Queue& queue, Command command, std::span<const Ref<T
   task->queue_ = &queue;
   queue.add_use();
 
-  add_queue_order(*task, queue, ordering);
-  for (const Ref<Task>& needed : waits_for) add_need(*task, *needed, true);
+  if (!ordering.detached) add_queue_order(*task, queue, ordering);
+  for (const Ref<Task>& needed : waits_for) add_need(*task, *needed, ordering.inherits_failure);
   if (queue.unfinished_.empty()) busy_queues_.emplace(queue.identity().id, &queue);
   task->position_ = queue.unfinished_.insert(queue.unfinished_.end(), task);
   if (task->unfinished_needs_ == 0) make_ready(*task);
@@ -248,6 +248,7 @@ void Scheduler::complete(Task& task, TaskError error) {
   task.needs_ = std::vector<Ref<Task>>();
   std::exchange(task.command_, {}).for_each_object([](Object& object) { object.remove_use(); });
   if (Queue* queue = std::exchange(task.queue_, nullptr)) {
+    if (error != TaskError::none) queue->has_failed_task_ = true;
     queue->unfinished_.erase(task.position_);
     if (queue->unfinished_.empty()) busy_queues_.erase(queue->identity().id);
     queue->remove_use();

@@ -17,6 +17,8 @@ namespace gpumock::core {
 struct Ordering {
   bool after_earlier = false;
   bool before_later = false;
+  bool detached = false;         // a graph's node: only what it waits for orders it, on any queue
+  bool inherits_failure = true;  // from what it waits for
 };
 
 class Scheduler {

@@ -68,6 +68,8 @@ class Task : public RefCounted {
 class Queue : public Object {
  public:
   bool is_in_order() const { return in_order_; }
+  // Whether a task has failed since this was last asked.
+  bool take_failure() { return std::exchange(has_failed_task_, false); }
 
  protected:
   Queue(const Kind& kind, bool in_order) : Object(kind), in_order_(in_order) {}
@@ -76,6 +78,7 @@ class Queue : public Object {
   friend class Scheduler;
 
   bool in_order_;
+  bool has_failed_task_ = false;
   std::list<Ref<Task>> unfinished_;
   Ref<Task> barrier_;    // every later task waits for it
   Ref<Task> last_join_;  // it waits for every earlier task

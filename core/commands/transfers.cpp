@@ -46,7 +46,7 @@ bool perform(const Fill& fill) {
   const Place& place = fill.destination;
   const bool zeros =
       std::ranges::all_of(fill.pattern, [](std::byte b) { return b == std::byte{}; });
-  if (zeros && place.storage) {
+  if (zeros && !place.is_applications()) {
     for_each_row(fill.extent, [&](std::size_t row, std::size_t slice) {
       place.storage->zero(place.offset + row_offset(place, row, slice), fill.extent.width);
     });

@@ -47,8 +47,12 @@ Setting load_profile(const std::string& name_or_file) {
     version.refuse(fmt::format("this gpumock reads profile version {}, not {}",
                                profile_format_version, version.as_unsigned()));
   }
-  profile.allow_only({"version", "description", "extends", "opencl"});
-  if (name_or_file == root_profile) return profile;
+  profile.allow_only({"version", "description", "extends", "opencl", "cuda"});
+  if (name_or_file == root_profile) {
+    // It names the profile whose CUDA section is the default, rather than repeating it.
+    profile.adopt(parse_profile(profile.at("cuda").as_string()).at("cuda"));
+    return profile;
+  }
 
   const Setting* extends = profile.find("extends");
   const std::string base = extends ? extends->as_string() : std::string(root_profile);

@@ -26,7 +26,7 @@ class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
     return add(Type::boolean, value ? 1 : 0, value ? "true" : "false");
   }
   bool number_integer(number_integer_t negative) override {
-    return add(Type::other, 0, std::to_string(negative));
+    return add(Type::negative, 0 - static_cast<std::uint64_t>(negative), std::to_string(negative));
   }
   bool number_unsigned(number_unsigned_t value) override {
     return add(Type::number, value, std::to_string(value));
@@ -136,6 +136,18 @@ std::uint64_t Setting::as_unsigned(std::uint64_t least, std::uint64_t most) cons
     refuse(fmt::format("{} is {}, but must be from {} to {}", key_, number_, least, most));
   }
   return number_;
+}
+
+int Setting::as_int(int least) const {
+  const bool is_allowed_negative =
+      type_ == Type::negative && least < 0 && number_ <= 0U - static_cast<unsigned>(least);
+  if (is_allowed_negative) return static_cast<int>(0 - number_);
+  return static_cast<int>(as_unsigned(std::max(least, 0), INT32_MAX));
+}
+
+void Setting::adopt(const Setting& member) {
+  std::erase_if(children_, [&](const Setting& own) { return own.key_ == member.key_; });
+  children_.push_back(member);
 }
 
 const std::string& Setting::as_string() const {

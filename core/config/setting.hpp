@@ -20,6 +20,7 @@ class Setting {
 
   bool as_bool() const;
   std::uint64_t as_unsigned(std::uint64_t least = 0, std::uint64_t most = UINT64_MAX) const;
+  int as_int(int least) const;
   const std::string& as_string() const;
   const std::vector<Setting>& items() const;
   const std::vector<Setting>& members() const;
@@ -31,9 +32,11 @@ class Setting {
 
   // Objects are merged key by key; any other value is replaced.
   Setting overridden_by(const Setting& overrides) const;
+  // Makes `member` one of this object's, in place of any with its key.
+  void adopt(const Setting& member);
 
  private:
-  enum class Type { other, boolean, number, string, array, object };
+  enum class Type { other, boolean, number, negative, string, array, object };
   class Builder;
 
   void expect(Type type, std::string_view description) const;

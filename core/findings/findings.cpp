@@ -82,7 +82,7 @@ void publish(RaisedFinding& raised) {
 }  // namespace
 
 void raise(Rule rule, std::string message, const std::vector<Evidence>& evidence,
-           std::uint64_t count) {
+           std::uint64_t count, Severity at_most) {
   auto& store = immortal<FindingStore>();
   std::string key = fold_key_of(rule, message, evidence);
   if (const auto known = store.by_fold_key.find(key); known != store.by_fold_key.end()) {
@@ -95,6 +95,7 @@ void raise(Rule rule, std::string message, const std::vector<Evidence>& evidence
   RaisedFinding& raised = store.raised.back();
   store.by_fold_key.emplace(raised.fold_key, &raised);
   raised.finding.count = count;
+  if (!options().strict) raised.finding.severity = std::min(raised.finding.severity, at_most);
   raised.suppressed = std::ranges::any_of(options().suppressions, [&](const Suppression& line) {
     return line.matches(raised.finding);
   });

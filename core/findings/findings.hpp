@@ -18,7 +18,7 @@ struct Evidence {
 
 // The first piece of evidence names the entry point that the finding is about.
 void raise(Rule rule, std::string message, const std::vector<Evidence>& evidence,
-           std::uint64_t count = 1);
+           std::uint64_t count = 1, Severity at_most = Severity::error);
 
 // Neither suppressed nor dismissed, oldest first.
 std::vector<Finding> current_findings();

@@ -44,14 +44,6 @@ Dwfl_Module* module_of(const Library& library) {
   return module;
 }
 
-std::string demangled(const char* name) {
-  if (!name) return {};
-  if (!std::string_view(name).starts_with("_Z")) return name;
-  const std::unique_ptr<char, void (*)(void*)> readable(
-      abi::__cxa_demangle(name, nullptr, nullptr, nullptr), std::free);
-  return readable ? readable.get() : name;
-}
-
 std::string name_of(Dwarf_Die* function) {
   Dwarf_Attribute attribute;
   for (const unsigned name : {DW_AT_linkage_name, DW_AT_name}) {
@@ -121,6 +113,14 @@ std::vector<Frame> look_up(const CodeAddress& address) {
 }
 
 }  // namespace
+
+std::string demangled(const char* name) {
+  if (!name) return {};
+  if (!std::string_view(name).starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> readable(
+      abi::__cxa_demangle(name, nullptr, nullptr, nullptr), std::free);
+  return readable ? readable.get() : name;
+}
 
 const std::vector<Frame>& symbolize(const CodeAddress& address) {
   auto& frames = immortal<SymbolCache>().frames[{address.library, address.offset}];

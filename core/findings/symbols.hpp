@@ -8,6 +8,9 @@
 
 namespace gpumock::core {
 
+// The name itself, unless it is a C++ symbol.
+std::string demangled(const char* name);
+
 // At least one frame; more where calls were inlined, innermost first.
 const std::vector<Frame>& symbolize(const CodeAddress& address);
 

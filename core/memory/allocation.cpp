@@ -1,5 +1,6 @@
 #include "core/memory/allocation.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 
@@ -56,7 +57,20 @@ void Allocation::allocate(Visibility visibility, std::size_t alignment) {
   enter_ledger(*this, address);
 }
 
+void Allocation::adopt(void* address) {
+  range_ = {reinterpret_cast<std::uintptr_t>(address), size()};
+  storage_.adopt(address);
+  immortal<AllocationTable>().by_start[range_.start] = {this, range_.size};
+  enter_ledger(*this, address);
+}
+
+void Allocation::on_death() {
+  // It is the application's ordinary memory again.
+  if (storage_.is_adopted()) immortal<AllocationTable>().by_start.erase(range_.start);
+}
+
 void Allocation::on_retire() {
+  if (storage_.is_adopted()) return;
   storage_.release();
   if (options().reuse_handles) {
     return_addresses(range_);
@@ -75,6 +89,15 @@ Allocation* find_allocation(const void* address) {
                                                              : nullptr;
 }
 
+Allocation* find_overlap(const void* address, std::size_t size) {
+  if (Allocation* holder = find_allocation(address)) return holder;
+  const auto& by_start = immortal<AllocationTable>().by_start;
+  const auto start = reinterpret_cast<std::uintptr_t>(address);
+  const auto next = by_start.upper_bound(start);
+  return next != by_start.end() && next->first - start < size ? next->second.allocation.get()
+                                                              : nullptr;
+}
+
 Result<Place> resolve_pointer(const void* pointer, std::size_t size, Code code, const Role& role) {
   Allocation* allocation = find_allocation(pointer);
   if (!allocation) {
@@ -86,18 +109,18 @@ Result<Place> resolve_pointer(const void* pointer, std::size_t size, Code code, 
   return allocation->place_of(pointer);
 }
 
-Result<Allocation&> lookup_for_free(const void* pointer, const Kind& kind, Code code,
-                                    const Role& role) {
+Result<Allocation&> lookup_for_free(const void* pointer, std::initializer_list<const Kind*> kinds,
+                                    Code code, const Role& role) {
   Allocation* allocation = find_allocation(pointer);
   if (!allocation) {
     return reject(Rule::invalid_handle, code,
                   fmt::format("{} is {}, which this driver never allocated", role.text(), pointer));
   }
-  if (allocation->identity().kind != &kind) {
-    return reject(Rule::invalid_handle, code,
-                  fmt::format("{} is {}, but this call frees only {}", role.text(),
-                              allocation->describe(), kind.name),
-                  {allocation});
+  if (std::ranges::count(kinds, allocation->identity().kind) == 0) {
+    return reject(
+        Rule::invalid_handle, code,
+        fmt::format("{} is {}, which this call does not free", role.text(), allocation->describe()),
+        {allocation});
   }
   if (const std::size_t offset = allocation->offset_of(pointer); offset != 0) {
     return reject(Rule::invalid_handle, code,

@@ -16,6 +16,8 @@ class Allocation : public Object {
 
   // Gives it an address, and enters it in the ledger. Throws std::bad_alloc.
   void allocate(Visibility visibility, std::size_t alignment);
+  // The same for a range of the application's own memory, which must overlap no allocation.
+  void adopt(void* address);
 
   std::uintptr_t start() const { return range_.start; }
   std::size_t size() const { return storage_.size(); }
@@ -26,6 +28,7 @@ class Allocation : public Object {
   Place place_of(const void* pointer) { return {this, &storage_, offset_of(pointer)}; }
 
  protected:
+  void on_death() override;
   void on_retire() override;
 
  private:
@@ -37,12 +40,15 @@ class Allocation : public Object {
 // The allocation, live or freed, that holds the address or whose gap does; null if there is none.
 Allocation* find_allocation(const void* address);
 
+// The first allocation that the range overlaps; null if there is none.
+Allocation* find_overlap(const void* address, std::size_t size);
+
 // Resolves a pointer that a transfer of `size` bytes will use, into an allocation or into the
 // application's own memory. Fails with `code` for freed memory and for a range that does not fit.
 Result<Place> resolve_pointer(const void* pointer, std::size_t size, Code code, const Role& role);
 
-// The live allocation of this kind that starts at `pointer`, for a call that frees it.
-Result<Allocation&> lookup_for_free(const void* pointer, const Kind& kind, Code code,
-                                    const Role& role);
+// The live allocation that starts at `pointer`, for a call that frees those kinds.
+Result<Allocation&> lookup_for_free(const void* pointer, std::initializer_list<const Kind*> kinds,
+                                    Code code, const Role& role);
 
 }  // namespace gpumock::core

@@ -30,6 +30,7 @@ struct Place {
     return {.offset = reinterpret_cast<std::uintptr_t>(address)};
   }
 
+  bool is_applications() const { return !storage || storage->is_adopted(); }
   std::byte* bytes() const;
   Place advanced(std::size_t distance) const;
   Place pitched(std::size_t row, std::size_t slice) const;

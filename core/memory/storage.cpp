@@ -29,6 +29,11 @@ void Storage::borrow(void* bytes) {
   source_ = Source::borrowed;
 }
 
+void Storage::adopt(void* bytes) {
+  bytes_ = static_cast<std::byte*>(bytes);
+  source_ = Source::adopted;
+}
+
 std::byte* Storage::bytes() {
   if (source_ != Source::none) return bytes_;
   if (size_ < smallest_mapping) {

@@ -17,14 +17,17 @@ class Storage {
   std::size_t size() const { return size_; }
   // Uses pages of an anonymous mapping that someone else owns.
   void borrow(void* bytes);
+  // Uses the application's own memory, which is left as it is on release.
+  void adopt(void* bytes);
   // Throws std::bad_alloc.
   std::byte* bytes();
   // Gives whole pages back to the system, so that clearing a huge buffer commits nothing.
   void zero(std::size_t offset, std::size_t size);
+  bool is_adopted() const { return source_ == Source::adopted; }
   void release();
 
  private:
-  enum class Source : std::uint8_t { none, heap, mapping, borrowed };
+  enum class Source : std::uint8_t { none, heap, mapping, borrowed, adopted };
 
   std::byte* bytes_ = nullptr;
   std::size_t size_;

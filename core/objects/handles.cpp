@@ -47,6 +47,8 @@ HandleSlot& vacant_slot(const Kind& kind) {
 
 }  // namespace
 
+const Identity& HandleSlot::identity() const { return object ? object->identity() : last_identity; }
+
 HandleSlot& open_handle(Object& object, const void* dispatch) {
   HandleSlot& slot = vacant_slot(*object.identity().kind);
   // Loaders read this without the lock, also through a stale handle.

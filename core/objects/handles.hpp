@@ -19,6 +19,8 @@ struct HandleSlot {
   Object* object = nullptr;  // null once the handle is dead
   Identity last_identity;
   std::unique_ptr<History> last_history;
+
+  const Identity& identity() const;
 };
 
 HandleSlot& open_handle(Object& object, const void* dispatch);

@@ -13,8 +13,8 @@ namespace gpumock::core {
 struct Evidence;
 
 struct Kind {
-  const char* name;       // "cl_mem"
-  bool is_freed = false;  // the API frees or destroys it, rather than releasing references
+  const char* name;                // "cl_mem"
+  const char* ended = "released";  // the API's word: "freed", "destroyed", "unloaded"
 };
 
 // A string that is stored once and for ever, so that each object pays four bytes for it.

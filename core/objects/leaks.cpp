@@ -32,7 +32,7 @@ void collect_kept_alive(const Object& object, std::vector<std::string>& descript
 
 std::string leak_message(const LeakGroup& group) {
   const Object& object = *group.first;
-  const char* ended = object.identity().kind->is_freed ? "freed" : "released";
+  const char* ended = object.identity().kind->ended;
   std::string message = object.history() || object.references() > 1
                             ? fmt::format("{} still has {}", object.describe(),
                                           counted(object.leaked_references(), "reference"))

@@ -8,14 +8,18 @@
 namespace gpumock::core {
 namespace {
 
+void add_story(const Identity& identity, const History* history, std::vector<Evidence>& evidence) {
+  evidence.push_back({fmt::format("{} at", identity.kind->ended), identity.released});
+  if (history) history->add_to(evidence);
+  evidence.push_back({"created at", identity.created});
+}
+
 [[gnu::cold]] Failure reject_released(Rule rule, const Identity& identity, const History* history,
                                       Code code, const Role& role) {
   const bool again = rule == Rule::double_release;
-  const std::string ended = identity.kind->is_freed ? "freed" : "released";
-  std::vector<Evidence> evidence{{again ? ended + " again at" : "used at", current_site()},
-                                 {ended + " at", identity.released}};
-  if (history) history->add_to(evidence);
-  evidence.push_back({"created at", identity.created});
+  const std::string ended = identity.kind->ended;
+  std::vector<Evidence> evidence{{again ? ended + " again at" : "used at", current_site()}};
+  add_story(identity, history, evidence);
   raise(rule,
         fmt::format("{} is {}, which was {}{}", role.text(), identity.describe(),
                     again ? "already " : "", ended),
@@ -32,7 +36,7 @@ namespace {
                   fmt::format("{} is {}, which was never a {} of this driver", role.text(), handle,
                               kind.name));
   }
-  const Identity& identity = slot->object ? slot->object->identity() : slot->last_identity;
+  const Identity& identity = slot->identity();
   if (identity.kind == &kind) {
     return reject_released(rule_if_dead, identity, slot->last_history.get(), code, role);
   }
@@ -75,8 +79,21 @@ Result<Object&> lookup_for_release(const void* handle, const Kind& kind, Code co
 }
 
 Result<> require_live(const Object& object, Code code, const Role& role) {
-  if (object.is_live()) return {};
+  if (object.is_usable()) return {};
+  return reject_use_of(object, code, role);
+}
+
+Failure reject_use_of(const Object& object, Code code, const Role& role) {
   return reject_released(Rule::use_after_release, object.identity(), object.history(), code, role);
+}
+
+void report_stale_use(const Object& object, std::string_view user, Severity severity,
+                      SiteId recorded) {
+  std::vector<Evidence> evidence{{"used at", current_site()}, {"recorded at", recorded}};
+  add_story(object.identity(), object.history(), evidence);
+  raise(Rule::use_after_release,
+        fmt::format("{} {}, which was {}", user, object.describe(), object.identity().kind->ended),
+        evidence, 1, severity);
 }
 
 Result<> require_reference(const Object& object, Code code, const Role& role) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "core/findings/rule.hpp"
 #include "core/objects/object.hpp"
 #include "core/support/result.hpp"
 
@@ -34,5 +35,9 @@ Result<Object&> lookup_for_release(const void* handle, const Kind& kind, Code co
 // For an object that was looked up earlier and remembered, as a kernel remembers its arguments.
 Result<> require_live(const Object& object, Code code, const Role& role);
 Result<> require_reference(const Object& object, Code code, const Role& role);
+Failure reject_use_of(const Object& object, Code code, const Role& role);
+// For a use that a real driver would accept. `user` ends in a verb: "node 2 of the graph uses".
+void report_stale_use(const Object& object, std::string_view user, Severity severity,
+                      SiteId recorded = no_site);
 
 }  // namespace gpumock::core

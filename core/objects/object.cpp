@@ -59,21 +59,37 @@ History& Object::ensure_history() {
   return *history_;
 }
 
-void Object::retain() {
+void Object::retain(std::uint32_t count) {
   if (permanent_) return;
   ensure_history().add_retain(current_site());
-  ++references_;
+  references_ += count;
 }
 
-void Object::release() {
+void Object::release(std::uint32_t count) {
   if (permanent_) return;
   if (Call* call = Call::current()) call->mark_releasing();
-  if (--references_ > 0) {
+  references_ -= count;
+  if (references_ > 0) {
     ensure_history().add_release(current_site());
   } else {
     identity_.released = current_site();
   }
   if (!is_live()) die();
+}
+
+void Object::destroy() {
+  if (references_ > 0) release(references_);
+}
+
+void Object::note_end() { identity_.released = current_site(); }
+
+void Object::hand_over() {
+  driver_owned_ = false;
+  references_ = 1;
+  excused_references_ = 0;
+  identity_.created = current_site();
+  identity_.released = no_site;
+  history_.reset();
 }
 
 void Object::remove_hold() {
@@ -100,7 +116,8 @@ void Object::remove_use() {
 }
 
 std::uint32_t Object::leaked_references() const {
-  return permanent_ || may_leak_ ? 0 : references_ - std::min(references_, excused_references_);
+  return is_driver_owned() || may_leak_ ? 0
+                                        : references_ - std::min(references_, excused_references_);
 }
 
 std::vector<Object*> Object::all_live() {

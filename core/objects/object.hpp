@@ -28,13 +28,23 @@ class Object : public RefCounted {
   std::uint32_t references() const { return references_; }
   std::uint32_t holds() const { return holds_; }
   bool is_live() const { return references_ > 0 || holds_ > 0; }
+  // Graph memory keeps its address between launches, but may not be used then.
+  virtual bool is_usable() const { return is_live(); }
+  bool is_retired() const { return uses_ == 0; }
   bool is_permanent() const { return permanent_; }
   // For on_death(): whether a command, its own or a child's, still needs the storage.
   bool outlives_its_handle() const { return uses_ > 1; }
 
-  void retain();
-  // There must be a reference left. The object may be gone on return.
-  void release();
+  void retain(std::uint32_t count = 1);
+  // There must be that many references left. The object may be gone on return.
+  void release(std::uint32_t count = 1);
+  // Ends every reference, as a context's destruction does to what it contains.
+  void destroy();
+  // The application gets an object that the driver owned, as if it had just made it.
+  void hand_over();
+  // Such an object is no leak, and is not listed: a graph's nodes, a default stream.
+  void make_driver_owned() { driver_owned_ = true; }
+  bool is_driver_owned() const { return driver_owned_ || permanent_; }
   void add_hold() { ++holds_; }
   void remove_hold();
   void add_use() { ++uses_; }
@@ -64,6 +74,9 @@ class Object : public RefCounted {
   // Platforms and root devices are not counted, and never die.
   void make_permanent() { permanent_ = true; }
 
+  // For an object that ends while it still has references, as a primary context does on a reset.
+  void note_end();
+
   // Its handle is no longer valid.
   virtual void on_death() {}
   // Nor does any command need it: free the storage and tell the application.
@@ -83,6 +96,7 @@ class Object : public RefCounted {
   std::uint32_t uses_ = 0;
   std::uint32_t excused_references_ = 0;
   bool permanent_ = false;
+  bool driver_owned_ = false;
   bool may_leak_ = false;
   Identity identity_;
   const void* address_ = nullptr;
@@ -93,6 +107,29 @@ class Object : public RefCounted {
   // Nearly every object has one parent, which then costs no allocation.
   Ref<Object> parent_;
   std::unique_ptr<std::vector<Ref<Object>>> more_parents_;
+};
+
+// Keeps an object live, as a child does.
+template <typename T>
+class Hold {
+ public:
+  Hold(T* object = nullptr) : object_(object) {
+    if (object_) object_->add_hold();
+  }
+  Hold(const Hold& other) : Hold(other.object_) {}
+  Hold(Hold&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
+  Hold& operator=(Hold other) noexcept {
+    std::swap(object_, other.object_);
+    return *this;
+  }
+  ~Hold() {
+    if (object_) object_->remove_hold();
+  }
+
+  T* get() const { return object_; }
+
+ private:
+  T* object_;
 };
 
 // Each gives the object its id, and the application its one reference.

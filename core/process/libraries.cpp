@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <link.h>
+#include <unistd.h>
 
 #include <climits>
 #include <cstdlib>
@@ -101,9 +102,22 @@ const std::string& fakes_folder() {
 
 std::string fake_opencl_path() { return fakes_folder() + "/libmock_opencl.so"; }
 
+std::string fake_cuda_path() { return fakes_folder() + "/libcuda.so.1"; }
+
+bool wants_real_drivers() {
+  const char* driver = std::getenv("GPUMOCK_DRIVER");
+  return driver && trim(driver) == "real";
+}
+
 void load_fakes() {
-  if (!dlopen(fake_opencl_path().c_str(), RTLD_NOW | RTLD_LOCAL)) {
-    throw InputError(fmt::format("cannot load a fake driver: {}", dlerror()));
+  std::vector<std::string> paths{fake_opencl_path()};
+  // A build may have left it out. Once it is loaded, it answers for every later libcuda.so.1.
+  if (!wants_real_drivers() && access(fake_cuda_path().c_str(), F_OK) == 0)
+    paths.push_back(fake_cuda_path());
+  for (const std::string& path : paths) {
+    if (!dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+      throw InputError(fmt::format("cannot load a fake driver: {}", dlerror()));
+    }
   }
 }
 

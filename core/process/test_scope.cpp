@@ -56,6 +56,9 @@ void begin_test() {
   clear_call_log();
   clear_launch_log();
   set_aside_references();
+  for (const Api* api : loaded_apis()) {
+    if (api->begin_test) api->begin_test();
+  }
 }
 
 void end_test() {
@@ -64,6 +67,9 @@ void end_test() {
   if (!test.options_before) return;
   remove_hooks_and_stand_ins();
   settle_pending_work();
+  for (const Api* api : loaded_apis()) {
+    if (api->end_test) api->end_test();
+  }
   report_leaks();
   restore_references();
   hold_back_findings(false);

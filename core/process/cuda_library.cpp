@@ -1,0 +1,104 @@
+#include "core/process/cuda_library.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/process/libraries.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+constexpr const char* cuda_soname = "libcuda.so.1";
+
+std::string variable_or_empty(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+void prepend_to_variable(const char* name, const std::string& item) {
+  const std::string others = variable_or_empty(name);
+  if (others == item || others.starts_with(item + ":")) return;
+  setenv(name, (others.empty() ? item : item + ":" + others).c_str(), 1);
+}
+
+bool is_real_cuda_library(const std::filesystem::path& path) {
+  std::error_code error;
+  return path.filename() == cuda_soname && path.parent_path().filename() != "stubs" &&
+         std::filesystem::exists(path, error) &&
+         !std::filesystem::equivalent(path, fake_cuda_path(), error);
+}
+
+// Unlike DT_RUNPATH, the older DT_RPATH comes before LD_LIBRARY_PATH.
+bool has_overriding_search_path(const std::string& program) {
+  const int file = open(program.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  elf_version(EV_CURRENT);
+  Elf* elf = elf_begin(file, ELF_C_READ_MMAP, nullptr);
+  bool found = false;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section));) {
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC) continue;
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(elf_getdata(section, nullptr), i, &entry); ++i) {
+      const char* list =
+          entry.d_tag == DT_RPATH ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : nullptr;
+      for (std::string folder : split(list ? list : "", ':')) {
+        std::error_code error;
+        if (folder.starts_with("$ORIGIN")) {
+          folder.replace(0, std::string_view("$ORIGIN").size(),
+                         std::filesystem::canonical(program, error).parent_path());
+        }
+        found =
+            found || std::filesystem::exists(std::filesystem::path(folder) / cuda_soname, error);
+      }
+    }
+  }
+  elf_end(elf);
+  close(file);
+  return found;
+}
+
+}  // namespace
+
+std::string loaded_cuda_library() {
+  void* library = dlopen(cuda_soname, RTLD_LAZY | RTLD_NOLOAD);
+  link_map* map = nullptr;
+  return library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
+}
+
+std::string installed_cuda_library() {
+  std::vector<std::string> candidates = split(variable_or_empty("LD_LIBRARY_PATH"), ':');
+  for (std::string& folder : candidates) folder += std::string("/") + cuda_soname;
+  // dlopen cannot search the linker's cache here: it would answer with the library that is loaded.
+  if (std::FILE* cache = popen("/sbin/ldconfig -p 2>/dev/null", "re")) {
+    for (char line[1024]; std::fgets(line, sizeof line, cache);) {
+      const auto halves = split(line, '>');
+      if (halves.size() == 2 && halves[0].find("64") != std::string::npos)
+        candidates.push_back(halves[1]);
+    }
+    pclose(cache);
+  }
+  for (const std::string& candidate : candidates) {
+    if (is_real_cuda_library(candidate)) return candidate;
+  }
+  return {};
+}
+
+void prefer_cuda_library(const std::string& library, const std::string& program) {
+  prepend_to_variable("LD_LIBRARY_PATH", std::filesystem::path(library).parent_path());
+  // Preloading beats every search path, but it also pulls the system's C++ library into each child
+  // process ahead of its own, so it is the last resort.
+  if (!has_overriding_search_path(program) || access(library.c_str(), F_OK) != 0) return;
+  prepend_to_variable("LD_PRELOAD", library);
+  prepend_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+}  // namespace gpumock::core

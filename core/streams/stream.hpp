@@ -1,0 +1,108 @@
+// Streams and events as CUDA and HIP have them: in order, always flushed, ordered implicitly by the
+// legacy stream, and able to capture.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/commands/task.hpp"
+#include "core/streams/capture.hpp"
+
+namespace gpumock::core {
+
+// The streams of one context.
+struct StreamFamily {
+  const StreamCodes& codes;
+  std::vector<Stream*> streams;  // a destroyed one stays until its work is done
+  Stream* legacy = nullptr;
+
+  // What must finish for all of them to be idle.
+  std::vector<Ref<Task>> unfinished() const;
+  // For a call that concerns every stream at once, and so can be part of no capture.
+  Result<> require_no_capture() const;
+};
+
+class StreamEvent : public Object {
+ public:
+  // Null if it was never recorded, or was last recorded in a capture.
+  const Ref<Task>& task() const { return task_; }
+  void set_task(Ref<Task> task);
+  // Fails if it was last recorded in a capture, which `invalidates` then breaks.
+  Result<> require_not_captured(const StreamCodes& codes, bool invalidates) const;
+
+ protected:
+  using Object::Object;
+
+ private:
+  friend class Stream;
+  Result<> require_capture_is_active(const StreamCodes& codes) const;
+
+  Ref<Task> task_;
+  Ref<Capture> capture_;
+  std::vector<Link> frontier_;
+};
+
+// What a call on a stream has to do with captures.
+enum class StreamUse : std::uint8_t {
+  inspect,      // asks about the capture, and breaks none
+  steer,        // begins or ends a capture
+  record,       // can be captured
+  allocate,     // can be captured, and is unsafe on any other stream
+  execute,      // cannot be captured
+  synchronize,  // cannot be captured, and is unsafe on any other stream
+};
+
+class Stream : public Queue {
+ public:
+  enum class Role : std::uint8_t { legacy, blocking, non_blocking };
+
+  bool is_non_blocking() const { return role_ == Role::non_blocking; }
+  StreamFamily& family() const { return family_; }
+  Capture* capture() const { return capture_.get(); }
+  // What the next captured node will depend on.
+  const std::vector<Link>& frontier() const { return frontier_; }
+
+  // Every call on a stream begins with this, and the functions below rely on it.
+  Result<> admit(StreamUse use);
+  // For a failure that has been reported, and that a capture does not survive.
+  Failure spoil_capture(Failure failure);
+
+  // Captures the work, or enqueues its commands. `from_kernels` goes on captured edges.
+  void add(Work work, EdgeData from_kernels = {});
+  Ref<Task> enqueue(Command command, std::span<const Ref<Task>> waits_for = {});
+  // What must finish for it to count as idle.
+  std::vector<Ref<Task>> unfinished() const;
+
+  void record(StreamEvent& event);
+  // An event that was recorded in a capture makes this stream a part of it.
+  Result<> wait_for(const StreamEvent& event);
+  // In a capture, as a node that refers to the event itself.
+  Result<> add_external(WorkType type, StreamEvent& event);
+
+  void begin_capture(Graph& graph, CaptureMode mode, std::span<const Link> dependencies);
+  Result<Graph&> end_capture();
+  void extend_frontier(std::span<const Link> links);
+  void replace_frontier(std::span<const Link> links);
+
+ protected:
+  Stream(const Kind& kind, StreamFamily& family, Role role);
+
+  void on_death() override;
+  void on_retire() override;
+
+ private:
+  friend class Capture;
+  friend struct StreamFamily;
+  void leave_capture();
+  Result<> check_implicit_capture(bool invalidates);
+  void add_tail_to(std::vector<Ref<Task>>& tasks) const;
+
+  StreamFamily& family_;
+  Role role_;
+  Ref<Task> tail_;
+  Ref<Capture> capture_;
+  std::vector<Link> frontier_;
+};
+
+}  // namespace gpumock::core
