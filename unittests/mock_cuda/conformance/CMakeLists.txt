@@ -17,7 +17,7 @@ target_include_directories(cuda_conformance_cases PRIVATE ${CMAKE_CURRENT_SOURCE
 target_compile_definitions(cuda_conformance_cases PRIVATE
   CUDA_ENABLE_DEPRECATED CONFORMANCE_RECORDINGS="${CMAKE_CURRENT_SOURCE_DIR}/recordings")
 target_link_libraries(cuda_conformance_cases PRIVATE
-  gpumock_cuda_headers gpumock_cuda_stub Threads::Threads)
+  gpumock_cuda_headers mock_cuda Threads::Threads)
 
 add_executable(cuda_conformance runner/main.cpp)
 target_link_libraries(cuda_conformance PRIVATE ${CMAKE_DL_LIBS})
@@ -30,9 +30,13 @@ if(NOT output)
 endif()
 set(files ${output}/cuda_conformance_files)
 set_target_properties(cuda_conformance_cases PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${files} PREFIX "" OUTPUT_NAME cases)
+  LIBRARY_OUTPUT_DIRECTORY ${files} PREFIX "" OUTPUT_NAME cases SKIP_BUILD_RPATH ON)
 
-find_program(GPUMOCK_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
+# The cases provoke errors on purpose, so only their answers count, not the findings.
+add_test(NAME CudaConformance.OnFake
+  COMMAND gpumock run --stacks off --suppress ${CMAKE_CURRENT_SOURCE_DIR}/all_findings.supp --
+    $<TARGET_FILE:cuda_conformance> --jobs 4)
+
 if(NOT GPUMOCK_NVCC)
   message(STATUS "No nvcc: the CUDA conformance cases that load cubins and fatbins will skip")
   return()

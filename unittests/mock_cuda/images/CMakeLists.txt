@@ -19,7 +19,6 @@ set(images ${CMAKE_CURRENT_BINARY_DIR}/built)
 set_source_files_properties(support.cpp TARGET_DIRECTORY unittests PROPERTIES
   COMPILE_DEFINITIONS GPUMOCK_BUILT_IMAGES="${images}" SKIP_UNITY_BUILD_INCLUSION ON)
 
-find_program(GPUMOCK_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
 if(NOT GPUMOCK_NVCC)
   message(STATUS "No nvcc: the tests that read cubins and fatbins will skip")
   return()

@@ -1,0 +1,130 @@
+// The calls that allocate, register and free memory at once, rather than in stream order.
+#include "mock_cuda/driver.hpp"
+#include "mock_cuda/entry_points.hpp"
+#include "mock_cuda/memory.hpp"
+
+namespace gpumock::cuda {
+namespace {
+
+constexpr unsigned host_alloc_flags =
+    CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED;
+constexpr unsigned host_register_flags = CU_MEMHOSTREGISTER_PORTABLE |
+                                         CU_MEMHOSTREGISTER_DEVICEMAP |
+                                         CU_MEMHOSTREGISTER_IOMEMORY | CU_MEMHOSTREGISTER_READ_ONLY;
+
+// An allocator clears its output before anything else can fail.
+template <typename Pointer>
+Result<Context&> begin_allocation(Pointer* output) {
+  give_if_asked(output, {});
+  TRY(pass(Gate::ready));
+  Context& context = TRY(current_context());
+  TRY(check_unsafe_call());
+  TRY(given(output, "the output"));
+  return context;
+}
+
+Result<> allocate_into(CUdeviceptr* output, const core::Kind& kind, Location location, size_t size,
+                       Context& context) {
+  REQUIRE_VALID(size > 0, "bytesize is 0");
+  return give(output, TRY(allocate_memory(new Memory(kind, location, size, context))).start());
+}
+
+// A free waits for every stream, so freeing what queued work uses is legal.
+Result<> free_and_wait(Memory& memory) {
+  const Ref<Context> context = memory.context();
+  memory.free();
+  if (context) context->await_work();
+  return {};
+}
+
+Result<> begin_free() {
+  TRY(require_no_destroyed_context());
+  return check_unsafe_call();
+}
+
+}  // namespace
+
+Result<> mem_get_info(size_t* free_bytes, size_t* total_bytes) {
+  give_if_asked(free_bytes, 0);
+  give_if_asked(total_bytes, 0);
+  give_if_asked(free_bytes, TRY(current_context()).device().free_memory());
+  give_if_asked(total_bytes, profile().total_memory);
+  return {};
+}
+
+Result<> mem_alloc(CUdeviceptr* address, size_t size) {
+  return allocate_into(address, device_memory, Location::device, size,
+                       TRY(begin_allocation(address)));
+}
+
+Result<> mem_alloc_pitch(CUdeviceptr* address, size_t* pitch, size_t width, size_t height,
+                         unsigned element_size) {
+  give_if_asked(pitch, 0);
+  Context& context = TRY(begin_allocation(address));
+  REQUIRE_VALID(element_size == 4 || element_size == 8 || element_size == 16,
+                "ElementSizeBytes is {}, but must be 4, 8 or 16", element_size);
+  REQUIRE_VALID(width > 0 && height > 0, "the size is {} x {}", width, height);
+  TRY(give(pitch, core::round_up(width, limit(CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT)), "pPitch"));
+  return allocate_into(address, device_memory, Location::device,
+                       core::saturating_multiply(*pitch, height), context);
+}
+
+Result<> mem_alloc_managed(CUdeviceptr* address, size_t size, unsigned flags) {
+  Context& context = TRY(begin_allocation(address));
+  REQUIRE_VALID(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST, "flags is {:#x}",
+                flags);
+  return allocate_into(address, managed_memory, Location::managed, size, context);
+}
+
+Result<> mem_host_alloc(void** pointer, size_t size, unsigned flags) {
+  Context& context = TRY(begin_allocation(pointer));
+  REQUIRE_VALID((flags & ~host_alloc_flags) == 0, "Flags is {:#x}", flags);
+  if (size == 0) return {};
+  Memory& memory = TRY(allocate_memory(new Memory(pinned_memory, Location::pinned, size, context)));
+  memory.host_flags = flags & CU_MEMHOSTALLOC_WRITECOMBINED;
+  return give(pointer, as_host(memory.start()));
+}
+
+Result<> mem_alloc_host(void** pointer, size_t size) { return mem_host_alloc(pointer, size, 0); }
+
+Result<> mem_free(CUdeviceptr address) {
+  TRY(begin_free());
+  if (address == 0) return {};
+  return free_and_wait(TRY(lookup_memory_for_free(
+      address, {&device_memory, &managed_memory, &pool_memory, &graph_memory}, "dptr")));
+}
+
+Result<> mem_free_host(void* pointer) {
+  TRY(begin_free());
+  if (!pointer) return {};
+  return free_and_wait(TRY(lookup_memory_for_free(as_device(pointer), {&pinned_memory}, "p")));
+}
+
+Result<> mem_host_register(void* pointer, size_t size, unsigned flags) {
+  Context& context = TRY(current_context());
+  TRY(check_unsafe_call());
+  REQUIRE_VALID(pointer && size > 0, "the range is {} bytes at {}", size, pointer);
+  REQUIRE_VALID((flags & ~host_register_flags) == 0, "Flags is {:#x}", flags);
+  if (const core::Allocation* other = core::find_overlap(pointer, size)) {
+    const bool is_registered = other->identity().kind == &registered_memory;
+    return core::reject(
+        Rule::invalid_call,
+        is_registered ? CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED : CUDA_ERROR_INVALID_VALUE,
+        fmt::format("the range overlaps {}", other->describe()), {other});
+  }
+  TRY(core::require_host_range(pointer, size, CUDA_ERROR_INVALID_VALUE, "p"));
+  const Ref<Memory> memory = new Memory(registered_memory, Location::pinned, size, context);
+  memory->host_flags = flags & CU_MEMHOSTREGISTER_PORTABLE;
+  memory->adopt(pointer);
+  return {};
+}
+
+Result<> mem_host_unregister(void* pointer) {
+  TRY(begin_free());
+  REQUIRE_VALID(pointer, "p is null");
+  REQUIRE(core::find_allocation(pointer), CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED,
+          "p is {}, which is not registered", pointer);
+  return free_and_wait(TRY(lookup_memory_for_free(as_device(pointer), {&registered_memory}, "p")));
+}
+
+}  // namespace gpumock::cuda

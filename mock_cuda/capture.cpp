@@ -1,0 +1,110 @@
+// The calls that begin, end and steer a capture. Its rules are in core/streams/.
+#include "mock_cuda/driver.hpp"
+#include "mock_cuda/entry_points.hpp"
+#include "mock_cuda/graph.hpp"
+#include "mock_cuda/stream.hpp"
+
+namespace gpumock::cuda {
+namespace {
+
+Result<Stream&> stream_for_new_capture(CUstream handle, CUstreamCaptureMode mode) {
+  Stream& stream = TRY(use_stream(handle, StreamUse::steer));
+  TRY(require_between("mode", number(mode), 0, CU_STREAM_CAPTURE_MODE_RELAXED));
+  REQUIRE(!is_legacy_stream(handle), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
+          "the legacy default stream cannot capture");
+  REQUIRE(!stream.capture(), CUDA_ERROR_ILLEGAL_STATE, "{} is capturing already",
+          stream.describe());
+  return stream;
+}
+
+CUstreamCaptureStatus capture_status_of(const Stream& stream) {
+  if (!stream.capture()) return CU_STREAM_CAPTURE_STATUS_NONE;
+  return stream.capture()->is_invalidated() ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
+                                            : CU_STREAM_CAPTURE_STATUS_ACTIVE;
+}
+
+}  // namespace
+
+Result<> stream_begin_capture(CUstream handle, CUstreamCaptureMode mode) {
+  Stream& stream = TRY(stream_for_new_capture(handle, mode));
+  Graph& graph = Graph::create(graph_kinds);
+  graph.make_driver_owned();
+  stream.begin_capture(graph, static_cast<core::CaptureMode>(mode), {});
+  return {};
+}
+
+Result<> stream_begin_capture_to_graph(CUstream handle, CUgraph graph_handle,
+                                       const CUgraphNode* dependencies, const CUgraphEdgeData* data,
+                                       size_t count, CUstreamCaptureMode mode) {
+  Stream& stream = TRY(stream_for_new_capture(handle, mode));
+  Graph& graph = TRY(lookup_graph(graph_handle));
+  const auto links = TRY(read_links(graph, dependencies, data, count));
+  TRY(require_not_being_captured(graph));
+  stream.begin_capture(graph, static_cast<core::CaptureMode>(mode), links);
+  return {};
+}
+
+Result<> stream_end_capture(CUstream handle, CUgraph* output) {
+  give_if_asked(output, nullptr);
+  TRY(pass(Gate::initialised));
+  Graph& graph = TRY(TRY(use_stream(handle, StreamUse::steer)).end_capture());
+  give_if_asked(output, handle_of(graph));
+  if (!graph.is_driver_owned() || graph.owner()) return {};
+  // With nowhere to put it, the application never has it.
+  if (output) {
+    graph.hand_over();
+  } else {
+    graph.destroy();
+  }
+  return {};
+}
+
+Result<> stream_is_capturing(CUstream handle, CUstreamCaptureStatus* status) {
+  return give(status, capture_status_of(TRY(use_stream(handle, StreamUse::inspect))));
+}
+
+Result<> stream_get_capture_info(CUstream handle, CUstreamCaptureStatus* status, cuuint64_t* id,
+                                 CUgraph* graph, const CUgraphNode** dependencies,
+                                 const CUgraphEdgeData** data, size_t* count) {
+  Stream& stream = TRY(use_stream(handle, StreamUse::inspect));
+  TRY(give(status, capture_status_of(stream)));
+  REQUIRE_VALID(dependencies || !data, "edgeData_out is given without dependencies_out");
+  if (*status != CU_STREAM_CAPTURE_STATUS_ACTIVE) return {};
+  give_if_asked(id, stream.capture()->graph().graph_id());
+  give_if_asked(graph, handle_of(stream.capture()->graph()));
+  give_if_asked(count, stream.frontier().size());
+  if (!dependencies) return {};
+  TRY(require_no_lost_edge_data(stream.frontier(), data != nullptr));
+  stream.shown_dependencies.clear();
+  stream.shown_edge_data.clear();
+  for (const core::Link& link : stream.frontier()) {
+    stream.shown_dependencies.push_back(handle_of(*link.node));
+    stream.shown_edge_data.push_back(to_cuda(link.data));
+  }
+  *dependencies = stream.shown_dependencies.data();
+  give_if_asked(data, stream.shown_edge_data.data());
+  return {};
+}
+
+Result<> stream_update_capture_dependencies(CUstream handle, CUgraphNode* dependencies,
+                                            const CUgraphEdgeData* data, size_t count,
+                                            unsigned flags) {
+  Stream& stream = TRY(use_stream(handle, StreamUse::record));
+  REQUIRE(stream.capture(), CUDA_ERROR_ILLEGAL_STATE, "{} is not capturing", stream.describe());
+  REQUIRE_VALID(flags <= CU_STREAM_SET_CAPTURE_DEPENDENCIES, "flags is {:#x}", flags);
+  const auto links = TRY(read_links(stream.capture()->graph(), dependencies, data, count));
+  if (flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES) {
+    stream.replace_frontier(links);
+  } else {
+    stream.extend_frontier(links);
+  }
+  return {};
+}
+
+Result<> thread_exchange_stream_capture_mode(CUstreamCaptureMode* mode) {
+  const int wanted = number(TRY(given(mode, "mode")));
+  return give_as<core::CaptureMode>(
+      mode, core::exchange_capture_mode(static_cast<core::CaptureMode>(wanted)));
+}
+
+}  // namespace gpumock::cuda

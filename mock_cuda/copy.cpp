@@ -1,0 +1,148 @@
+#include "mock_cuda/copy.hpp"
+
+#include "core/commands/transfers.hpp"
+#include "mock_cuda/memory.hpp"
+#include "mock_cuda/stream.hpp"
+
+namespace gpumock::cuda {
+namespace {
+
+using core::saturating_add;
+using core::saturating_multiply;
+
+// The real driver stages 1 MiB, and waits for 64 MiB.
+constexpr size_t largest_staged_copy = size_t{16} << 20;
+
+// One half of a CUDA_MEMCPY3D.
+struct Box {
+  const char* name;
+  int type;
+  const void* host;
+  CUdeviceptr device;
+  size_t x, y, z;
+  size_t pitch, height;
+};
+
+core::Extent extent_of(const CUDA_MEMCPY3D& p) { return {p.WidthInBytes, p.Height, p.Depth}; }
+
+Result<Operand> resolve_box(const Box& box, const core::Extent& extent, bool for_graph) {
+  REQUIRE_VALID(box.type != CU_MEMORYTYPE_ARRAY, "the {} is an array that this driver never made",
+                box.name);
+  TRY(require_between("the memory type", box.type, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_UNIFIED));
+  REQUIRE_VALID(box.pitch == 0 || core::fits_within(box.x, extent.width, box.pitch),
+                "{} bytes at {} do not fit the {}'s pitch of {}", extent.width, box.x, box.name,
+                box.pitch);
+  REQUIRE_VALID(box.height == 0 || core::fits_within(box.y, extent.height, box.height),
+                "{} rows at {} do not fit the {}'s height of {}", extent.height, box.y, box.name,
+                box.height);
+  const size_t row = box.pitch != 0 ? box.pitch : extent.width;
+  const core::Place layout{
+      .row_pitch = row,
+      .slice_pitch = saturating_multiply(row, box.height != 0 ? box.height : extent.height)};
+  const size_t offset =
+      saturating_add(saturating_add(saturating_multiply(box.z, layout.slice_pitch),
+                                    saturating_multiply(box.y, row)),
+                     box.x);
+  // From the base, so that a box which starts beyond its allocation is not taken for the next one.
+  const size_t reach = saturating_add(offset, layout.span_of(extent));
+  const CUdeviceptr base = box.type == CU_MEMORYTYPE_HOST ? as_device(box.host) : box.device;
+  const Operand whole = TRY((box.type == CU_MEMORYTYPE_DEVICE ? resolve_device : resolve_anywhere)(
+      base, reach, for_graph, box.name));
+  return Operand{whole.place.advanced(offset).pitched(layout.row_pitch, layout.slice_pitch)};
+}
+
+struct ResolvedCopy {
+  Operand destination;
+  Operand source;
+  core::Extent extent;
+
+  core::Command command() const { return {core::Copy{destination.place, source.place, extent}}; }
+  bool synchronizes_memops() const {
+    const auto asks = [](const Operand& side) {
+      return side.memory() && side.memory()->synchronizes_memops;
+    };
+    return asks(destination) || asks(source);
+  }
+};
+
+Result<ResolvedCopy> resolve_copy(const CUDA_MEMCPY3D& p, bool for_graph) {
+  ResolvedCopy copy{.extent = extent_of(p)};
+  copy.destination =
+      TRY(resolve_box({"destination", number(p.dstMemoryType), p.dstHost, p.dstDevice,
+                       p.dstXInBytes, p.dstY, p.dstZ, p.dstPitch, p.dstHeight},
+                      copy.extent, for_graph));
+  copy.source = TRY(resolve_box({"source", number(p.srcMemoryType), p.srcHost, p.srcDevice,
+                                 p.srcXInBytes, p.srcY, p.srcZ, p.srcPitch, p.srcHeight},
+                                copy.extent, for_graph));
+  return copy;
+}
+
+// Reads the source now, so that the application may change it as soon as the call returns.
+core::Command staged(const ResolvedCopy& copy) {
+  const auto staging = std::make_shared<core::Storage>(copy.extent.bytes());
+  const core::Place packed{.storage = staging.get(),
+                           .row_pitch = copy.extent.width,
+                           .slice_pitch = copy.extent.width * copy.extent.height};
+  core::perform(core::Copy{packed, copy.source.place, copy.extent});
+  return {.action = core::Copy{copy.destination.place, packed, copy.extent}, .staging = staging};
+}
+
+}  // namespace
+
+CUDA_MEMCPY3D linear_copy(CopySide destination, CopySide source, size_t size) {
+  CUDA_MEMCPY3D p{.srcMemoryType = source.type,
+                  .dstMemoryType = destination.type,
+                  .WidthInBytes = size,
+                  .Height = 1,
+                  .Depth = 1};
+  if (source.type == CU_MEMORYTYPE_HOST) {
+    p.srcHost = as_host(source.address);
+  } else {
+    p.srcDevice = source.address;
+  }
+  if (destination.type == CU_MEMORYTYPE_HOST) {
+    p.dstHost = as_host(destination.address);
+  } else {
+    p.dstDevice = destination.address;
+  }
+  return p;
+}
+
+Result<core::Work> copy_node_work(const CUDA_MEMCPY3D& parameters) {
+  REQUIRE_VALID(!extent_of(parameters).empty(), "the copy is empty");
+  return core::make_work(core::WorkType::copy, TRY(resolve_copy(parameters, true)).command(),
+                         parameters);
+}
+
+Result<> copy_now(const CUDA_MEMCPY3D& parameters) {
+  Stream& stream = TRY(use_stream(nullptr, StreamUse::execute));
+  if (extent_of(parameters).empty()) return {};
+  const ResolvedCopy copy = TRY(resolve_copy(parameters, false));
+  stream.enqueue(copy.command());
+  const bool stays_on_device =
+      copy.destination.location() == Location::device && copy.source.location() == Location::device;
+  if (!stays_on_device || copy.synchronizes_memops() || stream.context().synchronizes_memops()) {
+    stream.await_work();
+  }
+  return {};
+}
+
+Result<> copy_on_stream(const CUDA_MEMCPY3D& parameters, CUstream handle, bool can_be_captured) {
+  Stream& stream =
+      TRY(use_stream(handle, can_be_captured ? StreamUse::record : StreamUse::execute));
+  if (extent_of(parameters).empty()) return {};
+  if (stream.capture()) {
+    stream.add(TRY(copy_node_work(parameters)));
+    return {};
+  }
+  const ResolvedCopy copy = TRY(resolve_copy(parameters, false));
+  const bool from_pageable = copy.source.location() == Location::pageable;
+  const bool waits = copy.destination.location() == Location::pageable ||
+                     (copy.destination.is_on_host() && copy.source.is_on_host()) ||
+                     (from_pageable && copy.extent.bytes() > largest_staged_copy);
+  stream.enqueue(from_pageable && !waits ? staged(copy) : copy.command());
+  if (waits) stream.await_work();
+  return {};
+}
+
+}  // namespace gpumock::cuda

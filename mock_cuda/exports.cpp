@@ -1,0 +1,166 @@
+// Builds the entry points, the exported symbols and their table from entry_points.def.
+#include <tuple>
+
+#include "core/calls/boundary.hpp"
+#include "mock_cuda/driver.hpp"
+#include "mock_cuda/entry_points.hpp"
+#include "mock_cuda/errors.hpp"
+#include "mock_cuda/kinds.hpp"
+#include "mock_cuda/older_versions.hpp"
+#include "mock_cuda/profile.hpp"
+#include "mock_cuda/symbols.hpp"
+#include "mock_cuda/thread_state.hpp"
+
+namespace gpumock::cuda {
+namespace {
+
+constinit core::Api cuda_api{.name = "cuda",
+                             .out_of_memory = CUDA_ERROR_OUT_OF_MEMORY,
+                             .check_profile = check_profile,
+                             .context_stack = context_stack_handles,
+                             .begin_test = save_thread_state,
+                             .end_test = restore_thread_state};
+
+template <Gate gate>
+struct Convention {
+  using Outcome = Result<>;
+
+  template <typename Function, typename... Arguments>
+  static Outcome invoke(Function body, Arguments... arguments) {
+    TRY(pass(gate));
+    return body(arguments...);
+  }
+  template <typename... Arguments>
+  static CUresult answer(Outcome& /*outcome*/, core::Code code, Arguments... /*arguments*/) {
+    return static_cast<CUresult>(code);
+  }
+  template <typename... Arguments>
+  static core::Code code_of(CUresult result, Arguments... /*arguments*/) {
+    return result;
+  }
+};
+
+[[gnu::tls_model("initial-exec")]] thread_local CalledSymbol current_symbol;
+
+template <typename Function, typename... Arguments>
+CUresult call_through(CalledSymbol symbol, Function function, Arguments... arguments) {
+  const CalledSymbol outer = std::exchange(current_symbol, symbol);
+  const CUresult result = function(arguments...);
+  current_symbol = outer;
+  return result;
+}
+
+template <size_t Index, typename... Arguments>
+auto parameter_of(CUresult (*)(Arguments...))
+    -> std::tuple_element_t<Index, std::tuple<Arguments...>>;
+
+CUresult refuse(core::EntryPoint& entry) {
+  core::Call call(entry, nullptr);
+  const auto fault = call.injected_fault();
+  call.set_code(fault ? *fault : core::unsupported(CUDA_ERROR_NOT_SUPPORTED, "this function").code);
+  return static_cast<CUresult>(call.code());
+}
+
+}  // namespace
+
+const CalledSymbol& called_symbol() { return current_symbol; }
+
+// A C function must spell out its parameters, so these count them off.
+#define EACH_0(item, f)
+#define EACH_1(item, f) item(0, f)
+#define EACH_2(item, f) EACH_1(item, f), item(1, f)
+#define EACH_3(item, f) EACH_2(item, f), item(2, f)
+#define EACH_4(item, f) EACH_3(item, f), item(3, f)
+#define EACH_5(item, f) EACH_4(item, f), item(4, f)
+#define EACH_6(item, f) EACH_5(item, f), item(5, f)
+#define EACH_7(item, f) EACH_6(item, f), item(6, f)
+#define EACH_8(item, f) EACH_7(item, f), item(7, f)
+#define EACH_9(item, f) EACH_8(item, f), item(8, f)
+#define EACH_10(item, f) EACH_9(item, f), item(9, f)
+#define EACH_11(item, f) EACH_10(item, f), item(10, f)
+#define PARAMETER(index, f) decltype(parameter_of<index>(f)) argument##index
+#define ARGUMENT(index, f) argument##index
+#define WITH_COMMA(...) __VA_OPT__(, ) __VA_ARGS__
+
+// The symbol is named by a label, because the header's macros rename the plain names.
+#define EXPORT(id, label, since, per_thread, arity, f)                                 \
+  [[gnu::visibility("default")]] CUresult id(EACH_##arity(PARAMETER, f)) asm(label);   \
+  CUresult id(EACH_##arity(PARAMETER, f)) {                                            \
+    return call_through({since, per_thread}, f WITH_COMMA(EACH_##arity(ARGUMENT, f))); \
+  }
+#define EXPORT_none(id, label, since, arity, f) EXPORT(id, label, since, false, arity, f)
+#define EXPORT_ptsz(id, label, since, arity, f) \
+  EXPORT_none(id, label, since, arity, f) EXPORT(id##_twin, label "_ptsz", since, true, arity, f)
+#define EXPORT_ptds(id, label, since, arity, f) \
+  EXPORT_none(id, label, since, arity, f) EXPORT(id##_twin, label "_ptds", since, true, arity, f)
+
+#define MODELLED(name, symbol, since, per_thread, arity, body, gate)                              \
+  constinit core::EntryPoint symbol##_entry{&cuda_api, #name, core::Coverage::modelled, #symbol}; \
+  using symbol##_boundary =                                                                       \
+      core::Boundary<symbol##_entry, &body, Convention<Gate::gate>,                               \
+                     std::remove_pointer_t<std::remove_const_t<decltype(newest::body)>>>;         \
+  constexpr decltype(newest::body) newest::body = &symbol##_boundary::enter;                      \
+  EXPORT_##per_thread(symbol##_export, #symbol, since, arity, newest::body)
+#define OLDER(symbol, since, per_thread, arity, function) \
+  EXPORT_##per_thread(symbol##_export, #symbol, since, arity, function)
+// In C's calling conventions, a function may ignore arguments that it was never told of.
+#define NOT_MODELLED(symbol, since, per_thread)                                                \
+  constinit core::EntryPoint symbol##_entry{&cuda_api, #symbol, core::Coverage::not_modelled}; \
+  EXPORT_##per_thread(symbol##_export, #symbol, 0, 0, refusal<symbol##_entry>)
+
+// One body serves them all, since hundreds of boundaries would be slow to compile.
+template <core::EntryPoint& entry>
+CUresult refusal() {
+  return refuse(entry);
+}
+
+#include "mock_cuda/entry_points.def"
+#undef MODELLED
+#undef OLDER
+#undef NOT_MODELLED
+
+std::span<const Symbol> exported_symbols() {
+#define TWIN_none(id) nullptr
+#define TWIN_ptsz(id) reinterpret_cast<void*>(&id##_twin)
+#define TWIN_ptds TWIN_ptsz
+#define ROW(id, label, since, per_thread) \
+  {label, since, reinterpret_cast<void*>(&id), TWIN_##per_thread(id)},
+#define MODELLED(name, symbol, since, per_thread, ...) \
+  ROW(symbol##_export, #symbol, since, per_thread)
+#define OLDER(symbol, since, per_thread, ...) ROW(symbol##_export, #symbol, since, per_thread)
+#define NOT_MODELLED(symbol, since, per_thread) ROW(symbol##_export, #symbol, since, per_thread)
+  static const Symbol symbols[] = {
+#include "mock_cuda/entry_points.def"
+  };
+#undef MODELLED
+#undef OLDER
+#undef NOT_MODELLED
+  return symbols;
+}
+
+namespace {
+
+[[gnu::constructor]] void register_cuda_driver() {
+#define MODELLED(name, symbol, ...) &symbol##_entry,
+#define OLDER(...)
+#define NOT_MODELLED(symbol, ...) &symbol##_entry,
+  static constexpr core::EntryPoint* entries[] = {
+#include "mock_cuda/entry_points.def"
+  };
+#undef MODELLED
+#undef NOT_MODELLED
+#define MODELLED(name, symbol, ...) \
+  symbol##_entry.original = reinterpret_cast<core::AnyFunction>(&symbol##_boundary::original);
+#define NOT_MODELLED(...)
+#include "mock_cuda/entry_points.def"
+#undef MODELLED
+#undef OLDER
+#undef NOT_MODELLED
+  cuda_api.entry_points = entries;
+  cuda_api.codes = result_codes();
+  cuda_api.kinds = owned_kinds();
+  core::register_api(cuda_api);
+}
+
+}  // namespace
+}  // namespace gpumock::cuda

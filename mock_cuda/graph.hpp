@@ -1,0 +1,37 @@
+// Graphs and their nodes as handles. The graph itself is core's.
+#pragma once
+
+#include "core/graphs/graph.hpp"
+#include "mock_cuda/cuda.hpp"
+
+namespace gpumock::cuda {
+
+using core::Graph;
+using core::Node;
+using core::WorkType;
+
+inline constexpr core::GraphKinds graph_kinds{{"CUgraph", "destroyed"},
+                                              {"CUgraphNode", "destroyed"}};
+
+inline CUgraph handle_of(const Graph& graph) {
+  return static_cast<CUgraph>(const_cast<void*>(graph.address()));
+}
+inline CUgraphNode handle_of(const Node& node) {
+  return static_cast<CUgraphNode>(const_cast<void*>(node.address()));
+}
+
+Result<Graph&> lookup_graph(CUgraph handle, const Role& role = "hGraph");
+Result<Node&> lookup_node(CUgraphNode handle, const Role& role = "hNode");
+Result<Node&> lookup_node(CUgraphNode handle, WorkType type);
+
+// Nodes of `graph`, with their edge data if there is any.
+Result<std::vector<core::Link>> read_links(const Graph& graph, const CUgraphNode* handles,
+                                           const CUgraphEdgeData* data, size_t count);
+Result<> check_edge(const core::Link& from, WorkType to);
+CUgraphEdgeData to_cuda(core::EdgeData data);
+Result<> require_no_lost_edge_data(std::span<const core::Link> links, bool data_is_asked_for);
+
+Result<> require_not_being_captured(const Graph& graph);
+Result<> require_no_memory_nodes(const Graph& graph);
+
+}  // namespace gpumock::cuda

@@ -1,0 +1,30 @@
+#include "mock_cuda/host_functions.hpp"
+
+#include "mock_cuda/entry_points.hpp"
+#include "mock_cuda/stream.hpp"
+#include "mock_cuda/thread_state.hpp"
+
+namespace gpumock::cuda {
+
+Result<core::Work> host_work(const CUDA_HOST_NODE_PARAMS& parameters) {
+  REQUIRE_VALID(parameters.fn, "fn is null");
+  return core::make_work(core::WorkType::host,
+                         callback_command([=] { parameters.fn(parameters.userData); }), parameters);
+}
+
+Result<> launch_host_func(CUstream handle, CUhostFn function, void* user_data) {
+  Stream& stream = TRY(use_stream(handle, StreamUse::record));
+  stream.add(TRY(host_work({function, user_data})));
+  return {};
+}
+
+Result<> stream_add_callback(CUstream handle, CUstreamCallback callback, void* user_data,
+                             unsigned flags) {
+  REQUIRE_VALID(callback, "callback is null");
+  REQUIRE_VALID(flags == 0, "flags is {}, but must be 0", flags);
+  Stream& stream = TRY(use_stream(handle, StreamUse::execute));
+  stream.enqueue(callback_command([=] { callback(handle, CUDA_SUCCESS, user_data); }));
+  return {};
+}
+
+}  // namespace gpumock::cuda

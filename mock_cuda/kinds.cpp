@@ -1,0 +1,20 @@
+#include "mock_cuda/kinds.hpp"
+
+#include "mock_cuda/event.hpp"
+#include "mock_cuda/graph_exec.hpp"
+#include "mock_cuda/library.hpp"
+#include "mock_cuda/pool.hpp"
+#include "mock_cuda/stream.hpp"
+
+namespace gpumock::cuda {
+
+std::span<const core::Kind* const> owned_kinds() {
+  static constexpr const core::Kind* kinds[] = {
+      &Context::kind,   &Stream::kind,      &Event::kind,       &Module::kind,
+      &Library::kind,   &Pool::kind,        &graph_kinds.graph, &GraphExec::kind,
+      &link_state_kind, &user_object_kind,  &device_memory,     &managed_memory,
+      &pinned_memory,   &registered_memory, &pool_memory,       &graph_memory};
+  return kinds;
+}
+
+}  // namespace gpumock::cuda

@@ -1,0 +1,62 @@
+// Stream-ordered allocation. As on the real driver, an address is valid from the call that
+// allocates it until the call that frees it; queued work keeps the bytes.
+#include "mock_cuda/driver.hpp"
+#include "mock_cuda/entry_points.hpp"
+#include "mock_cuda/graph_memory.hpp"
+#include "mock_cuda/pool.hpp"
+#include "mock_cuda/stream.hpp"
+
+namespace gpumock::cuda {
+namespace {
+
+Result<Stream&> begin_ordered_allocation(CUdeviceptr* address, CUstream handle) {
+  give_if_asked(address, 0);
+  TRY(pass(Gate::ready));
+  Stream& stream = TRY(use_stream(handle, StreamUse::allocate));
+  TRY(given(address, "dptr"));
+  return stream;
+}
+
+Result<> allocate_on(Stream& stream, Pool& pool, size_t size, CUdeviceptr* address) {
+  if (size == 0) return {};
+  if (!stream.capture()) {
+    return give(address, TRY(allocate_memory(new Memory(pool_memory, size, pool))).start());
+  }
+  CUDA_MEM_ALLOC_NODE_PARAMS_v2 parameters{
+      .poolProps = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                    .location = {CU_MEM_LOCATION_TYPE_DEVICE, pool.device().ordinal()}},
+      .bytesize = size};
+  stream.add(TRY(allocation_work(stream.capture()->graph(), parameters)));
+  return give(address, parameters.dptr);
+}
+
+}  // namespace
+
+Result<> mem_alloc_async(CUdeviceptr* address, size_t size, CUstream handle) {
+  Stream& stream = TRY(begin_ordered_allocation(address, handle));
+  return allocate_on(stream, current_pool(stream.context().device()), size, address);
+}
+
+Result<> mem_alloc_from_pool_async(CUdeviceptr* address, size_t size, CUmemoryPool pool,
+                                   CUstream handle) {
+  Stream& stream = TRY(begin_ordered_allocation(address, handle));
+  return allocate_on(stream, TRY(lookup<Pool>(pool)), size, address);
+}
+
+Result<> mem_free_async(CUdeviceptr address, CUstream handle) {
+  Stream& stream = TRY(use_stream(handle, StreamUse::allocate));
+  if (address == 0) return {};
+  if (stream.capture()) {
+    stream.add(TRY(free_work(stream.capture()->graph(), address)));
+    return {};
+  }
+  Memory& memory = TRY(lookup_memory_for_free(
+      address, {&device_memory, &managed_memory, &pool_memory, &graph_memory}, "dptr"));
+  REQUIRE(!memory.is(managed_memory), CUDA_ERROR_NOT_SUPPORTED, "{} must be freed with cuMemFree",
+          memory.describe());
+  stream.enqueue({.also_uses = {&memory}});
+  memory.free();
+  return {};
+}
+
+}  // namespace gpumock::cuda

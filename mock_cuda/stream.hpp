@@ -1,0 +1,44 @@
+#pragma once
+
+#include "mock_cuda/context.hpp"
+#include "mock_cuda/launch_attributes.hpp"
+
+namespace gpumock::cuda {
+
+using core::StreamUse;
+
+class Stream : public core::Stream {
+ public:
+  using Handle = CUstream;
+  static constexpr core::Kind kind{"CUstream", "destroyed"};
+  static constexpr const char* role = "hStream";
+  static constexpr CUresult invalid = CUDA_ERROR_INVALID_HANDLE;
+
+  Stream(Context& context, Role stream_role);
+
+  Context& context() const { return context_; }
+  // Releases the lock meanwhile.
+  void await_work();
+
+  LaunchAttributes attributes;
+  // The arrays that cuStreamGetCaptureInfo last pointed the application at.
+  std::vector<CUgraphNode> shown_dependencies;
+  std::vector<CUgraphEdgeData> shown_edge_data;
+
+ private:
+  Context& context_;
+};
+
+bool is_legacy_stream(CUstream handle);
+// Resolves the default streams too, and checks the call against any capture.
+Result<Stream&> use_stream(CUstream handle, StreamUse use);
+
+Result<> require_same_context(const core::Object& object, const Context& its_context,
+                              const Stream& stream, CUresult code);
+
+// Lets pools shrink, and fails if a command on one of these streams has.
+Result<> after_synchronizing(std::span<core::Stream* const> streams);
+// Fails, with no finding, if any of them has yet to finish.
+Result<> poll(std::span<const Ref<core::Task>> tasks);
+
+}  // namespace gpumock::cuda
