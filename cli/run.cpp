@@ -14,6 +14,7 @@
 #include "core/config/profile.hpp"
 #include "core/findings/journal.hpp"
 #include "core/findings/run_report.hpp"
+#include "core/process/cuda_library.hpp"
 #include "core/process/icd_folder.hpp"
 #include "core/process/libraries.hpp"
 #include "core/support/text.hpp"
@@ -109,6 +110,16 @@ bool try_write_report_file(const std::string& path, const core::RunReport& repor
   }
 }
 
+std::string path_of(const std::string& program) {
+  const char* search = program.find('/') == std::string::npos ? std::getenv("PATH") : nullptr;
+  for (const std::string& folder : core::split(search ? search : "", ':')) {
+    std::error_code error;
+    std::string path = std::filesystem::path(folder) / program;
+    if (std::filesystem::exists(path, error)) return path;
+  }
+  return program;
+}
+
 std::string explain_signal(int signal, const core::Journal& journal) {
   std::string text =
       fmt::format("gpumock: the program was killed by signal {} ({})\n", signal, strsignal(signal));
@@ -134,6 +145,7 @@ int run(const std::vector<GivenOption>& given, const std::vector<std::string>& c
   prepare_report_file(options.json_file, journal);
   const core::IcdFolder icds({core::fake_opencl_path()});
   icds.select();
+  core::prefer_cuda_library(core::fake_cuda_path(), path_of(command[0]));
 
   core::Ending ending;
   try {

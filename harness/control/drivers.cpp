@@ -1,12 +1,15 @@
 // Chooses between the fakes and real drivers.
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <optional>
 
 #include "core/calls/entry_point.hpp"
+#include "core/process/cuda_library.hpp"
 #include "core/process/icd_folder.hpp"
 #include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
@@ -112,11 +115,38 @@ std::string select_fakes() {
   return fmt::format("the fake drivers (profile {})", core::options().get("profile"));
 }
 
-void select_drivers(DriverChoice& choice) {
+constexpr const char* restarted_variable = "GPUMOCK_RESTARTED";
+
+// Returns only if the libcuda.so.1 that is loaded, if any, is the one to use.
+void select_cuda(const DriverChoice& choice, char** argv) {
+  const bool has_restarted = std::getenv(restarted_variable) != nullptr;
+  unsetenv(restarted_variable);
+  std::error_code error;
+  if (!std::filesystem::exists(core::fake_cuda_path(), error)) return;
+  const std::string loaded = core::loaded_cuda_library();
+  const bool fake_is_loaded = std::filesystem::equivalent(loaded, core::fake_cuda_path(), error);
+  if (!choice.wants_real()) core::prefer_cuda_library(core::fake_cuda_path(), "/proc/self/exe");
+  if (loaded.empty() || fake_is_loaded != choice.wants_real()) return;
+
+  const std::string wanted =
+      choice.wants_real() ? core::installed_cuda_library() : core::fake_cuda_path();
+  // With no real driver to swap in, the fake answers that there is no device.
+  if (wanted.empty()) return;
+  if (argv && !has_restarted) {
+    core::prefer_cuda_library(wanted, "/proc/self/exe");
+    setenv(restarted_variable, "1", 1);
+    execv(std::filesystem::read_symlink("/proc/self/exe").c_str(), argv);
+  }
+  throw core::InputError(
+      fmt::format("{} is loaded already; start the program with LD_PRELOAD={}", loaded, wanted));
+}
+
+void select_drivers(DriverChoice& choice, char** argv) {
   if (!choice.driver.empty() && choice.driver != "fake" && !choice.wants_real()) {
     throw core::InputError("GPUMOCK_DRIVER: " +
                            core::unknown_name("value", choice.driver, {"fake", "real"}));
   }
+  select_cuda(choice, argv);
   if (!choice.wants_real()) core::load_fakes();
   if (!choice.icds.empty()) {
     choice.description = select_named_icds(choice.icds);
@@ -133,10 +163,12 @@ void select_drivers(DriverChoice& choice) {
 
 using namespace gpumock;
 
-gpumock_status gpumock_select_drivers() {
-  return control::status_of([] {
+gpumock_status gpumock_select_drivers() { return gpumock_select_drivers_or_restart(nullptr); }
+
+gpumock_status gpumock_select_drivers_or_restart(char** argv) {
+  return control::status_of([&] {
     auto& choice = core::immortal<control::DriverChoice>();
-    if (!choice.selected) select_drivers(choice);
+    if (!choice.selected) select_drivers(choice, argv);
     choice.selected = true;
   });
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/memory/allocation.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/text.hpp"
 #include "harness/control/control.hpp"
@@ -20,13 +21,16 @@ auto with_launch_view(const core::Launch& launch, bool is_running, Use use) {
     const bool is_local = argument.local_size != 0;
     arguments.push_back({is_local ? nullptr : argument.bytes.data(),
                          is_local ? argument.local_size : argument.bytes.size(),
-                         argument.is_memory ? 1 : 0});
+                         argument.is_memory ? 1 : 0,
+                         argument.is_value || (!argument.is_memory && !is_local) ? 1 : 0});
   }
   gpumock_launch view{.kernel = launch.kernel.c_str(),
                       .dimensions = launch.geometry.dimensions,
                       .arguments = arguments.data(),
                       .argument_count = arguments.size(),
-                      .internal = is_running ? const_cast<core::Launch*>(&launch) : nullptr};
+                      .internal = is_running ? const_cast<core::Launch*>(&launch) : nullptr,
+                      .source_name = launch.readable_name().c_str(),
+                      .shared_bytes = launch.shared_bytes};
   std::ranges::copy(launch.geometry.global_size, view.global_size);
   std::ranges::copy(launch.geometry.local_size, view.local_size);
   std::ranges::copy(launch.geometry.global_offset, view.global_offset);
@@ -76,6 +80,21 @@ gpumock_status gpumock_launch_memory(const gpumock_launch* launch, size_t argume
     }
     if (bytes) *bytes = given.memory.bytes();
     if (size) *size = given.memory_size;
+  });
+}
+
+gpumock_status gpumock_device_memory(uint64_t address, void** bytes, size_t* size) {
+  return control::status_of([&] {
+    const core::MachineLock lock;
+    const auto* pointer = reinterpret_cast<const void*>(address);
+    core::Allocation* allocation = core::find_allocation(pointer);
+    // A launch that is still queued keeps the bytes of memory that was freed in stream order.
+    if (!allocation || allocation->is_retired() ||
+        allocation->offset_of(pointer) > allocation->size()) {
+      throw core::InputError(fmt::format("{} is in no live allocation", pointer));
+    }
+    if (bytes) *bytes = allocation->place_of(pointer).bytes();
+    if (size) *size = allocation->size() - allocation->offset_of(pointer);
   });
 }
 

@@ -28,7 +28,7 @@ std::vector<std::pair<gpumock_object, std::string>> describe_live_objects() {
   std::vector<std::pair<gpumock_object, std::string>> described;
   for (const core::Object* object : core::Object::all_live()) {
     const core::Identity& identity = object->identity();
-    if (object->is_permanent() || identity.id <= core::test_start().last_object_id) continue;
+    if (object->is_driver_owned() || identity.id <= core::test_start().last_object_id) continue;
     described.emplace_back(gpumock_object{object->address(), identity.id, identity.kind->name,
                                           nullptr, object->references(), object->holds()},
                            object->describe());

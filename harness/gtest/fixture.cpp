@@ -5,6 +5,7 @@
 #include <gpumock/control.h>
 #include <gpumock/fixture.hpp>
 
+#include "harness/gtest/contexts.hpp"
 #include "harness/gtest/expectations.hpp"
 #include "harness/gtest/own_process.hpp"
 
@@ -32,8 +33,8 @@ const bool listeners_added = [] {
 
 // The earliest priority there is, since a static constructor may already start a loader. The
 // gpumock::gtest target names this symbol, so that it is linked even if no test uses the fixture.
-extern "C" [[gnu::constructor(101)]] void gpumock_gtest_select_drivers() {
-  if (gpumock_select_drivers() == GPUMOCK_OK) return;
+extern "C" [[gnu::constructor(101)]] void gpumock_gtest_select_drivers(int /*argc*/, char** argv) {
+  if (gpumock_select_drivers_or_restart(argv) == GPUMOCK_OK) return;
   std::fprintf(stderr, "gpumock: %s\n", gpumock_last_error());
   std::_Exit(bad_environment_status);
 }
@@ -41,9 +42,18 @@ extern "C" [[gnu::constructor(101)]] void gpumock_gtest_select_drivers() {
 Test::Test() {
   detail::clear_expectations();
   gpumock_begin_test();
+  contexts_at_start_ = detail::read_context_stack();
+}
+
+void Test::SetUp() { contexts_at_set_up_ = detail::read_context_stack(); }
+
+// A derived SetUp may push more after calling this class's, and leave it for a destructor to pop.
+void Test::TearDown() {
+  detail::verify_context_stack(contexts_at_set_up_, /*may_have_grown=*/true);
 }
 
 Test::~Test() {
+  detail::verify_context_stack(contexts_at_start_, /*may_have_grown=*/false);
   gpumock_end_test();
   detail::verify_expectations();
 }

@@ -92,6 +92,8 @@ long refcount(const void* handle, const char* kind) {
     throw std::invalid_argument("gpumock: " + testing::PrintToString(handle) + " is no " + kind +
                                 " of a fake driver");
   }
+  if (!std::string_view(kind).starts_with("cl_"))
+    skip_unless_fake("a count that the driver does not tell");
   return count_from_real_driver(handle, kind);
 }
 

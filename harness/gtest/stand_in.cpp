@@ -16,7 +16,10 @@ struct BoundStandIn {
 };
 
 Launch launch_from(const gpumock_launch& view) {
-  Launch launch{view.kernel, view.dimensions};
+  Launch launch{.kernel = view.kernel,
+                .dimensions = view.dimensions,
+                .source_name = view.source_name,
+                .shared_bytes = view.shared_bytes};
   std::ranges::copy(view.global_size, launch.global_size.begin());
   std::ranges::copy(view.local_size, launch.local_size.begin());
   std::ranges::copy(view.global_offset, launch.global_offset.begin());
@@ -53,6 +56,13 @@ std::invalid_argument argument_mismatch(std::size_t index, const std::string& pr
 
 }  // namespace
 
+std::array<std::size_t, 3> Launch::grid_size() const {
+  std::array<std::size_t, 3> groups{};
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    groups[axis] = (global_size[axis] + local_size[axis] - 1) / local_size[axis];
+  return groups;
+}
+
 std::ostream& operator<<(std::ostream& out, const Launch& launch) {
   out << launch.kernel << " over " << launch.global_size[0];
   for (unsigned axis = 1; axis < launch.dimensions; ++axis)
@@ -86,12 +96,20 @@ std::span<std::byte> memory_argument(const gpumock_launch& launch, std::size_t i
 const void* value_argument(const gpumock_launch& launch, std::size_t index, std::size_t size) {
   const gpumock_argument& argument = launch.arguments[index];
   if (!argument.bytes) throw argument_mismatch(index, "is local memory: take it as LocalMemory");
-  if (argument.is_memory != 0) throw argument_mismatch(index, "is memory: take it as a std::span");
+  if (argument.is_value == 0) throw argument_mismatch(index, "is memory: take it as a std::span");
   if (argument.size != size) {
     throw argument_mismatch(index, "has " + std::to_string(argument.size) +
                                        " bytes, but it takes " + std::to_string(size));
   }
   return argument.bytes;
+}
+
+std::span<std::byte> device_bytes(std::uint64_t address) {
+  skip_unless_fake("device_span()");
+  void* bytes = nullptr;
+  std::size_t size = 0;
+  throw_if_failed(gpumock_device_memory(address, &bytes, &size));
+  return {static_cast<std::byte*>(bytes), size};
 }
 
 LocalMemory local_argument(const gpumock_launch& launch, std::size_t index) {

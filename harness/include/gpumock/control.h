@@ -1,7 +1,8 @@
 /* Controls the fake drivers from C, or from any language that can call C. Link libgpumock.so.
  *
  * A function that returns gpumock_status leaves the cause of a failure in gpumock_last_error().
- * What a visitor is given lasts until it returns. Structs may gain members at their end.
+ * What a visitor is given lasts until it returns. A struct that a visitor is given may gain
+ * members at its end.
  * Every function may be called from any thread. */
 #ifndef GPUMOCK_CONTROL_H
 #define GPUMOCK_CONTROL_H
@@ -25,7 +26,10 @@ const char* gpumock_last_error(void);
 /* Points the loaders at the fakes, or at what OCL_ICD_FILENAMES or GPUMOCK_DRIVER=real name.
  * Call it before the first GPU call and before other threads start: it sets variables. */
 gpumock_status gpumock_select_drivers(void);
-/* Whether the fake serves `api` ("opencl"); for NULL, whether the fakes serve every API. */
+/* The same, but if the program was linked with the other libcuda.so.1, it starts again with the
+ * right one and these arguments, where gpumock_select_drivers() would fail. */
+gpumock_status gpumock_select_drivers_or_restart(char** argv);
+/* Whether the fake serves `api` ("opencl", "cuda"); for NULL, whether the fakes serve every API. */
 int gpumock_is_fake(const char* api);
 /* One line that names the selected drivers. */
 const char* gpumock_describe_drivers(void);
@@ -143,6 +147,7 @@ typedef struct gpumock_argument {
   const void* bytes; /* as the application passed them; NULL for local memory */
   size_t size;
   int is_memory; /* a buffer, an image or a pointer, perhaps null */
+  int is_value;  /* also set for a CUDA pointer, which cannot be told from an integer */
 } gpumock_argument;
 
 typedef struct gpumock_launch {
@@ -154,6 +159,8 @@ typedef struct gpumock_launch {
   const gpumock_argument* arguments;
   size_t argument_count;
   void* internal;
+  const char* source_name; /* "scale<float>" for a mangled kernel; otherwise its name */
+  size_t shared_bytes;     /* CUDA's dynamic shared memory */
 } gpumock_launch;
 
 typedef enum gpumock_access {
@@ -175,6 +182,43 @@ gpumock_status gpumock_launch_memory(const gpumock_launch* launch, size_t argume
                                      gpumock_access access, void** bytes, size_t* size);
 /* Visits the test's launches in the order they ran. The log keeps the last 1,024. */
 void gpumock_visit_launches(void (*visit)(const gpumock_launch*, void*), void* user_data);
+
+/* The bytes behind a device address, up to the end of its allocation: for a stand-in that finds the
+ * address inside a struct, or a test that looks at device memory. */
+gpumock_status gpumock_device_memory(uint64_t address, void** bytes, size_t* size);
+
+/* Graphs */
+
+typedef struct gpumock_node {
+  const char* type;   /* "kernel", "memcpy", "memset", ... */
+  const char* kernel; /* empty for the other types */
+} gpumock_node;
+
+typedef struct gpumock_edge {
+  size_t from; /* indices of nodes */
+  size_t to;
+} gpumock_edge;
+
+typedef struct gpumock_graph {
+  uint64_t id;
+  const gpumock_node* nodes;
+  size_t node_count;
+  const gpumock_edge* edges;
+  size_t edge_count;
+} gpumock_graph;
+
+/* Visits a graph, or an instantiated one, once. */
+gpumock_status gpumock_visit_graph(const void* handle, void (*visit)(const gpumock_graph*, void*),
+                                   void* user_data);
+
+/* Contexts */
+
+typedef struct gpumock_context {
+  const void* handle;
+} gpumock_context;
+
+/* Visits the contexts on this thread's stack that have not been destroyed, the current one last. */
+void gpumock_visit_context_stack(void (*visit)(const gpumock_context*, void*), void* user_data);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

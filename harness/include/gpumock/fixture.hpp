@@ -16,6 +16,14 @@ class Test : public testing::Test {
  protected:
   Test();
   ~Test() override;
+
+  // These extend the check of CUDA's context stack to the contexts that a fixture's members make.
+  void SetUp() override;
+  void TearDown() override;
+
+ private:
+  std::vector<const void*> contexts_at_start_;
+  std::vector<const void*> contexts_at_set_up_;
 };
 
 // The same, for tests that make sense on the fakes alone: on a real driver they skip.

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <gpumock/calls.hpp>
+#include <gpumock/contexts.hpp>
 #include <gpumock/findings.hpp>
 #include <gpumock/fixture.hpp>
+#include <gpumock/graphs.hpp>
+#include <gpumock/launches.hpp>
 #include <gpumock/objects.hpp>
 #include <gpumock/spy.hpp>
 #include <gpumock/stand_in.hpp>

@@ -10,6 +10,17 @@ struct _cl_program;
 struct _cl_kernel;
 struct _cl_event;
 
+struct CUctx_st;
+struct CUstream_st;
+struct CUevent_st;
+struct CUmod_st;
+struct CUlib_st;
+struct CUgraph_st;
+struct CUgraphExec_st;
+struct CUmemPoolHandle_st;
+struct CUuserObject_st;
+struct CUlinkState_st;
+
 namespace gpumock {
 
 template <typename Handle>
@@ -32,6 +43,17 @@ GPUMOCK_HANDLE_KIND(_cl_sampler, "cl_sampler");
 GPUMOCK_HANDLE_KIND(_cl_program, "cl_program");
 GPUMOCK_HANDLE_KIND(_cl_kernel, "cl_kernel");
 GPUMOCK_HANDLE_KIND(_cl_event, "cl_event");
+
+GPUMOCK_HANDLE_KIND(CUctx_st, "CUcontext");
+GPUMOCK_HANDLE_KIND(CUstream_st, "CUstream");
+GPUMOCK_HANDLE_KIND(CUevent_st, "CUevent");
+GPUMOCK_HANDLE_KIND(CUmod_st, "CUmodule");
+GPUMOCK_HANDLE_KIND(CUlib_st, "CUlibrary");
+GPUMOCK_HANDLE_KIND(CUgraph_st, "CUgraph");
+GPUMOCK_HANDLE_KIND(CUgraphExec_st, "CUgraphExec");
+GPUMOCK_HANDLE_KIND(CUmemPoolHandle_st, "CUmemoryPool");
+GPUMOCK_HANDLE_KIND(CUuserObject_st, "CUuserObject");
+GPUMOCK_HANDLE_KIND(CUlinkState_st, "CUlinkState");
 
 #undef GPUMOCK_HANDLE_KIND
 

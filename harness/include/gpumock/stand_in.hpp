@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <functional>
 #include <iosfwd>
@@ -23,7 +24,10 @@ struct Launch {
   std::array<std::size_t, 3> local_size{};
   std::array<std::size_t, 3> global_offset{};
   std::vector<std::vector<std::byte>> arguments;  // as passed; empty for local memory
+  std::string source_name;       // "scale<float>" for a mangled kernel; otherwise its name
+  std::size_t shared_bytes = 0;  // CUDA's dynamic shared memory
 
+  std::array<std::size_t, 3> grid_size() const;  // in groups
   std::size_t work_items() const { return global_size[0] * global_size[1] * global_size[2]; }
 };
 
@@ -44,6 +48,7 @@ void set_stand_in(const std::string& kernel, std::size_t parameters, StandInBody
 // These throw if the kernel's argument is not what the stand-in takes it for.
 std::span<std::byte> memory_argument(const gpumock_launch& launch, std::size_t index, bool writes);
 const void* value_argument(const gpumock_launch& launch, std::size_t index, std::size_t size);
+std::span<std::byte> device_bytes(std::uint64_t address);
 LocalMemory local_argument(const gpumock_launch& launch, std::size_t index);
 
 template <typename T>
@@ -80,6 +85,14 @@ void bind_stand_in(const std::string& kernel,
                });
 }
 }  // namespace detail
+
+// The memory behind a CUDA device address, up to the end of its allocation: for a stand-in that
+// finds the address inside a struct, or a test that looks at a module's variable.
+template <typename T>
+std::span<T> device_span(std::uint64_t address) {
+  const auto bytes = detail::device_bytes(address);
+  return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
 
 // Runs `body` once for each launch of `kernel`, until the test ends. After the Launch it takes the
 // kernel's arguments: std::span<const T> for memory that it reads, std::span<T> for memory that it
