@@ -1,26 +1,54 @@
 # Tests assert on source lines, and compile three times as fast without optimisation.
-add_compile_options(-O0 -g)
+add_compile_options(-O0 -g1)
 
-add_executable(unittests)
-target_include_directories(unittests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(unittests PRIVATE
-  gpumock::gtest GTest::gmock_main gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
-target_precompile_headers(unittests PRIVATE <gmock/gmock.h> <gtest/gtest.h>)
+set(GPUMOCK_TEST_FOLDERS "" CACHE STRING "The folders of unittests/ to build; empty for all")
 
-add_subdirectory(mock_opencl/compiler)
-add_subdirectory(mock_opencl/conformance)
-add_subdirectory(runtime)
-add_subdirectory(mock_opencl/findings)
-if(TARGET mock_cuda)
-  add_subdirectory(mock_cuda/images)
-  add_subdirectory(mock_cuda/conformance)
-  add_subdirectory(mock_cuda/findings)
-  add_subdirectory(mock_cuda/clients)
-endif()
-add_subdirectory(core)
-add_subdirectory(harness)
-add_subdirectory(cli)
-add_subdirectory(clients)
+add_library(unittest_basics INTERFACE)
+target_include_directories(unittest_basics INTERFACE
+  ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(unittest_basics INTERFACE gpumock::gtest gpumock_whole_opencl)
+
+add_executable(unittests support/shell.cpp)
+target_link_libraries(unittests PRIVATE unittest_basics GTest::gmock_main ${GPUMOCK_OPENCL_LOADER}
+  nlohmann_json::nlohmann_json)
+add_dependencies(unittests gpumock)
+
+# Adds the current folder's support.cpp, *_test.cpp and SOURCES to the test binary. Each folder is a
+# target of its own, so that unity batches never mix two folders' file-local names or vendor headers.
+function(gpumock_unit_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 WITH "" "" "SOURCES;LIBRARIES")
+  file(GLOB tests CONFIGURE_DEPENDS support.cpp *_test.cpp)
+  add_library(${name} OBJECT ${tests} ${WITH_SOURCES})
+  target_link_libraries(${name} PUBLIC unittest_basics ${WITH_LIBRARIES})
+  target_link_libraries(unittests PRIVATE ${name})
+endfunction()
+
+include(support/Locations.cmake)
+include(support/Reruns.cmake)
+
+# Adds a folder if the target that it tests was built.
+function(add_test_folder folder subject)
+  if(TARGET ${subject} AND (NOT GPUMOCK_TEST_FOLDERS OR folder IN_LIST GPUMOCK_TEST_FOLDERS))
+    add_subdirectory(${folder})
+  endif()
+endfunction()
+
+add_test_folder(core gpumock_core)
+add_test_folder(harness gpumock_gtest)
+add_test_folder(cli gpumock)
+add_test_folder(clients mock_opencl)
+add_test_folder(mock_opencl/compiler mock_opencl)
+add_test_folder(mock_opencl/conformance mock_opencl)
+add_test_folder(mock_opencl/extensions mock_opencl)
+add_test_folder(mock_opencl/findings mock_opencl)
+add_test_folder(mock_cuda/images mock_cuda)
+add_test_folder(mock_cuda/conformance mock_cuda)
+add_test_folder(mock_cuda/findings mock_cuda)
+add_test_folder(mock_cuda/clients mock_cuda)
+add_test_folder(mock_level_zero mock_level_zero)
+add_test_folder(mock_hip mock_hip)
+add_test_folder(spirv gpumock_core)
+add_test_folder(runtime gpumock_runtime)
 
 include(GoogleTest)
-gtest_discover_tests(unittests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+gtest_discover_tests(unittests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 120)

@@ -65,6 +65,8 @@ class Task : public RefCounted {
   Timestamps timestamps_;
 };
 
+using Tasks = std::vector<Ref<Task>>;
+
 class Queue : public Object {
  public:
   bool is_in_order() const { return in_order_; }

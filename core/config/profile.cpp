@@ -47,10 +47,12 @@ Setting load_profile(const std::string& name_or_file) {
     version.refuse(fmt::format("this gpumock reads profile version {}, not {}",
                                profile_format_version, version.as_unsigned()));
   }
-  profile.allow_only({"version", "description", "extends", "opencl", "cuda"});
+  profile.allow_only({"version", "description", "extends", "opencl", "cuda", "level_zero", "hip"});
   if (name_or_file == root_profile) {
-    // It names the profile whose CUDA section is the default, rather than repeating it.
-    profile.adopt(parse_profile(profile.at("cuda").as_string()).at("cuda"));
+    // It names the profiles whose sections are the default, rather than repeating them.
+    for (const char* api : {"cuda", "level_zero", "hip"}) {
+      profile.adopt(parse_profile(profile.at(api).as_string()).at(api));
+    }
     return profile;
   }
 

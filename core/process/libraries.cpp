@@ -111,9 +111,12 @@ bool wants_real_drivers() {
 
 void load_fakes() {
   std::vector<std::string> paths{fake_opencl_path()};
-  // A build may have left it out. Once it is loaded, it answers for every later libcuda.so.1.
-  if (!wants_real_drivers() && access(fake_cuda_path().c_str(), F_OK) == 0)
-    paths.push_back(fake_cuda_path());
+  // A build may have left these out. Once loaded, each answers for every later library of its name.
+  for (const char* name :
+       {"libcuda.so.1", "libmock_level_zero.so", "libamdhip64.so.6", "libamdhip64.so.5"}) {
+    const std::string path = fakes_folder() + "/" + name;
+    if (!wants_real_drivers() && access(path.c_str(), F_OK) == 0) paths.push_back(path);
+  }
   for (const std::string& path : paths) {
     if (!dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) {
       throw InputError(fmt::format("cannot load a fake driver: {}", dlerror()));

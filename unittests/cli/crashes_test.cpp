@@ -1,7 +1,7 @@
 // Crashes inside the loader, and those that are not.
 #include <gmock/gmock.h>
 
-#include "unittests/cli/shell.hpp"
+#include "unittests/support/shell.hpp"
 
 namespace process_tests::crashes {
 

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <set>
 
-#include "unittests/cli/shell.hpp"
+#include "unittests/support/shell.hpp"
 
 namespace process_tests::drivers {
 

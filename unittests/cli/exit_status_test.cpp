@@ -1,7 +1,7 @@
 // How `gpumock run` starts a program, and how it ends.
 #include <gmock/gmock.h>
 
-#include "unittests/cli/shell.hpp"
+#include "unittests/support/shell.hpp"
 
 namespace process_tests::exit_status {
 

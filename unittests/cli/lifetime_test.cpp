@@ -1,7 +1,7 @@
 // What counts as a leak when a process ends, forks or unloads code.
 #include <gmock/gmock.h>
 
-#include "unittests/cli/shell.hpp"
+#include "unittests/support/shell.hpp"
 
 namespace process_tests::lifetime {
 

@@ -1,7 +1,7 @@
 // The options of `gpumock run`, as flags and as variables.
 #include <gmock/gmock.h>
 
-#include "unittests/cli/shell.hpp"
+#include "unittests/support/shell.hpp"
 
 namespace process_tests::options {
 

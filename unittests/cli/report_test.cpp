@@ -1,7 +1,7 @@
 // The JSON report.
 #include <gmock/gmock.h>
 
-#include "unittests/cli/shell.hpp"
+#include "unittests/support/shell.hpp"
 
 namespace process_tests::report {
 

@@ -1,7 +1,7 @@
 // Source lines, however the program was compiled.
 #include <gmock/gmock.h>
 
-#include "unittests/cli/shell.hpp"
+#include "unittests/support/shell.hpp"
 
 namespace process_tests::source_lines {
 

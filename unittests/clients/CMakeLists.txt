@@ -1,1 +1,1 @@
-target_sources(unittests PRIVATE clients_test.cpp)
+gpumock_unit_tests(client_tests)

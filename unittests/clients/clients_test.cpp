@@ -4,7 +4,7 @@
 #include <set>
 #include <sstream>
 
-#include "unittests/cli/shell.hpp"
+#include "unittests/support/shell.hpp"
 
 namespace process_tests::clients {
 

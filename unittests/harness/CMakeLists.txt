@@ -1,9 +1,4 @@
-target_sources(unittests PRIVATE
-  matchers_test.cpp
-  slate_test.cpp
-  spy_test.cpp
-  stand_in_test.cpp
-  verdict_test.cpp)
+gpumock_unit_tests(harness_tests)
 
 add_executable(harness_specimens specimens.cpp)
 target_link_libraries(harness_specimens PRIVATE

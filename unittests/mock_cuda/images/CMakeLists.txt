@@ -1,12 +1,4 @@
-target_sources(unittests PRIVATE
-  cubin_test.cpp
-  fatbin_test.cpp
-  linker_test.cpp
-  measure_test.cpp
-  mutation_test.cpp
-  ptx_test.cpp
-  support.cpp)
-target_link_libraries(unittests PRIVATE gpumock_cuda_images)
+gpumock_unit_tests(cuda_image_tests LIBRARIES gpumock_cuda_images)
 
 # Needs Clang, and -fsanitize=fuzzer-no-link,address in CMAKE_CXX_FLAGS.
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
@@ -16,8 +8,7 @@ if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
 endif()
 
 set(images ${CMAKE_CURRENT_BINARY_DIR}/built)
-set_source_files_properties(support.cpp TARGET_DIRECTORY unittests PROPERTIES
-  COMPILE_DEFINITIONS GPUMOCK_BUILT_IMAGES="${images}" SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_definitions(cuda_image_tests PRIVATE GPUMOCK_BUILT_IMAGES="${images}")
 
 if(NOT GPUMOCK_NVCC)
   message(STATUS "No nvcc: the tests that read cubins and fatbins will skip")

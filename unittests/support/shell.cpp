@@ -1,4 +1,4 @@
-#include "unittests/cli/shell.hpp"
+#include "unittests/support/shell.hpp"
 
 #include <nlohmann/json.hpp>
 #include <spawn.h>

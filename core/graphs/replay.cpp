@@ -1,0 +1,93 @@
+#include "core/graphs/replay.hpp"
+
+#include <fmt/core.h>
+
+#include "core/commands/scheduler.hpp"
+#include "core/objects/lookup.hpp"
+#include "core/streams/stream.hpp"
+
+namespace gpumock::core {
+namespace {
+
+// One launch of a plan or of one of its children.
+class Replay {
+ public:
+  Replay(Queue& queue, std::string where) : queue_(queue), where_(std::move(where)) {}
+
+  // Returns the tasks that end it.
+  Tasks submit(const Plan& plan, const Tasks& after) {
+    std::vector<Ref<Task>> ends(plan.steps().size());
+    Tasks leaves;
+    for (const std::size_t index : plan.order()) {
+      const Plan::Step& step = plan.steps()[index];
+      Tasks needs = step.dependencies.empty() ? after : Tasks{};
+      for (const std::size_t dependency : step.dependencies) needs.push_back(ends[dependency]);
+      ends[index] = submit(step, index, std::move(needs));
+      if (step.is_leaf) leaves.push_back(ends[index]);
+    }
+    return leaves.empty() ? after : leaves;
+  }
+
+ private:
+  Ref<Task> submit(const Plan::Step& step, std::size_t index, Tasks needs) {
+    const Work& work = step.work;
+    if (step.child) {
+      needs = Replay(queue_, fmt::format("the child in node {} of {}", index, where_))
+                  .submit(*step.child, needs);
+    }
+    auto* event = static_cast<StreamEvent*>(work.event.get());
+    if (event && !is_usable(*event, work, index, Severity::error)) event = nullptr;
+    if (event && work.type == WorkType::wait_event && event->task()) needs.push_back(event->task());
+
+    Ref<Task> last;
+    for (std::size_t i = 0; step.enabled && i < work.commands.size(); ++i) {
+      last = submit(checked(work.commands[i], work, index), last ? Tasks{last} : needs);
+    }
+    if (!last) last = submit({.origin = work.origin}, needs);
+    if (event && work.type == WorkType::record_event) event->set_task(last);
+    return last;
+  }
+
+  Ref<Task> submit(Command command, const Tasks& needs) {
+    return scheduler().submit(queue_, std::move(command), needs,
+                              {.detached = true, .inherits_failure = false});
+  }
+
+  bool is_usable(const Object& object, const Work& work, std::size_t index, Severity severity) {
+    if (object.is_usable()) return true;
+    const auto* launch =
+        work.commands.empty() ? nullptr : std::get_if<Launch>(&work.commands[0].action);
+    const std::string what =
+        launch ? fmt::format("kernel \"{}\"", launch->readable_name()) : work_type_name(work.type);
+    report_stale_use(
+        object,
+        fmt::format("node {} ({}) of {} {}", index, what, where_,
+                    severity == Severity::error ? "uses" : "has a struct that seems to point into"),
+        severity, work.origin);
+    return false;
+  }
+
+  Command checked(Command command, const Work& work, std::size_t index) {
+    if (auto* launch = std::get_if<Launch>(&command.action)) {
+      std::erase_if(launch->guessed_memory, [&](const Ref<Object>& memory) {
+        return !is_usable(*memory, work, index, Severity::warning);
+      });
+    }
+    bool can_run = true;
+    command.for_each_object([&](const Object& object) {
+      can_run = is_usable(object, work, index, Severity::error) && can_run;
+    });
+    return can_run ? command : Command{.origin = command.origin};
+  }
+
+  Queue& queue_;
+  std::string where_;
+};
+
+}  // namespace
+
+Tasks replay(const Plan& plan, Queue& queue, const Tasks& after, std::string where) {
+  return Replay(queue, std::move(where)).submit(plan, after);
+}
+
+}  // namespace gpumock::core
