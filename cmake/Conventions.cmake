@@ -18,6 +18,10 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(GPUMOCK_FAKES_DIR ${PROJECT_BINARY_DIR}/lib/gpumock)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# GCC takes every source in a unity batch for a header.
+if(CMAKE_UNITY_BUILD)
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()
 if(GPUMOCK_WERROR)
   add_compile_options(-Werror)
 endif()
