@@ -68,8 +68,8 @@ struct Module {
   std::vector<SpecializationConstant> specialization_constants;  // each id once
   std::vector<std::string> functions;                            // the exported ones
   std::vector<std::string> exports;                              // functions and variables
-  std::vector<std::string> weak_exports;  // several modules may define these
-  std::vector<std::string> imports;       // less the built-ins, which a driver supplies
+  std::vector<std::string> weak_exports;                         // several modules may define these
+  std::vector<std::string> imports;  // less the built-ins, which a driver supplies
 };
 
 // A value for a specialization constant, in the low bytes of `bits`. The last one for an id counts.
