@@ -28,9 +28,13 @@ void Executable::keep_objects_of(const Graph& graph) {
   kept_ = std::move(kept);
 }
 
+void Executable::upload(Stream& stream) {
+  last_launch_ = stream.enqueue({}, last_launch_ ? Tasks{last_launch_} : Tasks{});
+}
+
 void Executable::launch(Stream& stream) {
-  const Ref<Task> start = stream.enqueue({}, last_launch_ ? Tasks{last_launch_} : Tasks{});
-  last_launch_ = stream.enqueue({}, replay(*plan_, stream, {start}, describe()));
+  upload(stream);
+  last_launch_ = stream.enqueue({}, replay(*plan_, stream, {last_launch_}, describe()));
   if (kept_.empty()) return;
   // The watcher holds the objects until the launch is over.
   scheduler().watch(*last_launch_, Progress::finished, [kept = kept_] {});

@@ -23,6 +23,8 @@ class Executable : public Object {
   // Enqueues the work as it is now, after any earlier launch. Every object that a node uses is
   // checked again; a node that uses a dead one is reported, and does not run.
   void launch(Stream& stream);
+  // Does no work, but is ordered among the launches as one of them is.
+  void upload(Stream& stream);
 
  protected:
   void on_death() override;

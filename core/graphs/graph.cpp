@@ -80,6 +80,14 @@ std::vector<Node*> Graph::roots() const {
   return roots;
 }
 
+std::vector<Node*> Graph::leaves() const {
+  std::vector<Node*> leaves;
+  std::ranges::copy_if(nodes_, std::back_inserter(leaves),
+                       [](const Node* node) { return node->dependents_.empty(); });
+  std::ranges::sort(leaves, std::greater{}, &Node::leaf_since_);
+  return leaves;
+}
+
 bool Graph::contains(const Graph& descendant) const {
   return this == &descendant || (descendant.owner_ && contains(descendant.owner_->graph()));
 }
@@ -92,7 +100,7 @@ bool Graph::has_memory_nodes() const {
 
 Node& Graph::add_node(Work work, std::span<const Link> dependencies) {
   Node& node = create_with_handle<Node>(kinds_.dispatch, *this, std::move(work));
-  node.root_since_ = ++last_root_stamp_;
+  node.root_since_ = node.leaf_since_ = ++last_stamp_;
   nodes_.push_back(&node);
   for (const Link& link : dependencies) add_edge(*link.node, node, link.data);
   return node;
@@ -113,16 +121,19 @@ void Graph::add_edge(Node& from, Node& to, EdgeData data) {
 void Graph::remove_edge(Node& from, Node& to) {
   unlink(from.dependents_, to);
   unlink(to.dependencies_, from);
-  if (to.dependencies_.empty()) to.root_since_ = ++last_root_stamp_;
+  if (to.dependencies_.empty()) to.root_since_ = ++last_stamp_;
+  if (from.dependents_.empty()) from.leaf_since_ = ++last_stamp_;
 }
 
 Graph& Graph::clone() const {
   Graph& copy = create(kinds_);
   copy.kept = kept;
+  copy.last_stamp_ = last_stamp_;
   std::unordered_map<const Node*, Node*> twins;
   for (const Node* node : nodes_) {
     Node& twin = *(twins[node] = &copy.add_node(node->work, {}));
     twin.original_id_ = node->identity().id;
+    twin.leaf_since_ = node->leaf_since_;
     if (node->child_) twin.set_child(node->child_->clone());
   }
   for (const Node* node : nodes_) {

@@ -60,6 +60,7 @@ class Node : public Object {
   std::vector<Link> dependencies_;
   std::vector<Link> dependents_;
   std::uint64_t root_since_ = 0;
+  std::uint64_t leaf_since_ = 0;
   std::uint64_t original_id_ = 0;
 };
 
@@ -89,6 +90,7 @@ class Graph : public Object {
   std::size_t index_of(const Node& node) const;
   // The last to have become one is first.
   std::vector<Node*> roots() const;
+  std::vector<Node*> leaves() const;
   // The node that it is the child of, if any.
   Node* owner() const { return owner_; }
   bool contains(const Graph& descendant) const;
@@ -114,7 +116,7 @@ class Graph : public Object {
   std::uint64_t graph_id_;
   std::vector<Node*> nodes_;
   Node* owner_ = nullptr;
-  std::uint64_t last_root_stamp_ = 0;
+  std::uint64_t last_stamp_ = 0;
 };
 
 }  // namespace gpumock::core

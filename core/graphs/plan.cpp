@@ -54,6 +54,7 @@ Plan::Plan(const Graph& graph) {
     if (node->child()) step.child = std::make_unique<Plan>(*node->child());
   }
   for (const Node* node : in_running_order(graph)) order_.push_back(graph.index_of(*node));
+  for (const Node* node : graph.leaves()) leaves_.push_back(graph.index_of(*node));
 }
 
 Plan::Step* Plan::find(const Node& node) {
@@ -72,7 +73,7 @@ void Plan::for_each_work(const std::function<void(const Work&)>& visit) const {
   }
 }
 
-// As NVIDIA's driver does: leaves are paired newest first, and dependencies by their position.
+// As NVIDIA's driver does: leaves are paired in their order, and dependencies by their position.
 std::optional<Mismatch> Plan::pair_with(const Graph& graph, const Comparison& compare,
                                         Pairs& pairs) {
   using Reason = Mismatch::Reason;
@@ -88,14 +89,12 @@ std::optional<Mismatch> Plan::pair_with(const Graph& graph, const Comparison& co
     return true;
   };
 
-  auto leaf = steps_.rbegin();
-  for (auto node = graph.nodes().rbegin(); node != graph.nodes().rend(); ++node) {
-    if (!(*node)->dependents().empty()) continue;
-    leaf = std::ranges::find_if(leaf, steps_.rend(), &Step::is_leaf);
-    if (leaf == steps_.rend()) return Mismatch{Reason::topology, *node};
-    pair(&*leaf++ - steps_.data(), *node);
+  auto leaf = leaves_.begin();
+  for (Node* node : graph.leaves()) {
+    if (leaf == leaves_.end()) return Mismatch{Reason::topology, node};
+    pair(*leaf++, node);
   }
-  if (std::ranges::any_of(leaf, steps_.rend(), &Step::is_leaf)) return Mismatch{};
+  if (leaf != leaves_.end()) return Mismatch{};
 
   for (; !to_visit.empty(); to_visit.pop_front()) {
     Step& step = steps_[to_visit.front()];

@@ -56,6 +56,7 @@ class Plan {
 
   std::vector<Step> steps_;
   std::vector<std::size_t> order_;
+  std::vector<std::size_t> leaves_;
 };
 
 // A node on a cycle of the graph or of a child; null if there is none.
