@@ -52,23 +52,35 @@ void Context::add_dependent(Object& object) {
   dependents_.emplace_back(&object);
 }
 
+core::Tasks Context::work() const {
+  core::Tasks tasks = streams.unfinished();
+  if (state.barrier) tasks.push_back(state.barrier);
+  if (state.last_record) tasks.push_back(state.last_record);
+  return tasks;
+}
+
+Ref<core::Task> Context::mark(const core::Tasks& after) const {
+  return core::scheduler().submit(*streams.legacy, {}, after,
+                                  {.detached = true, .inherits_failure = false});
+}
+
 void Context::await_work() {
   const Ref<Context> keep = this;
-  core::scheduler().wait(streams.unfinished());
+  core::scheduler().wait(work());
 }
 
 void Context::shut_down() {
   if (!std::exchange(is_active_, false)) return;
   --device_.active_contexts;
   note_end();
-  const std::vector<Ref<core::Task>> work = streams.unfinished();
+  const core::Tasks last_work = work();
   std::vector<Ref<Object>> contents;
   for (Object* object : Object::all_live()) {
     if (std::ranges::count(object->parents(), this) != 0) contents.emplace_back(object);
   }
   for (const Ref<Object>& object : contents) object->destroy();
   for (const Ref<Object>& object : std::exchange(dependents_, {})) object->allow_leak();
-  core::scheduler().wait(work);
+  core::scheduler().wait(last_work);
 }
 
 Result<Context&> top_context() {

@@ -22,6 +22,9 @@ class Context : public core::Object {
     int cache_config = 0;
     std::map<int, size_t> limits;        // those that have been set
     std::set<unsigned long long> peers;  // by id
+    // The last cuCtxWaitEvent, which all later work follows, and the last cuCtxRecordEvent.
+    Ref<core::Task> barrier;
+    Ref<core::Task> last_record;
   };
 
   Context(Device& device, bool is_primary);
@@ -34,6 +37,10 @@ class Context : public core::Object {
   void activate(unsigned flags);
   // Waits for its work, and destroys all that it contains. Releases the lock meanwhile.
   void shut_down();
+  // What must finish for it to be idle.
+  core::Tasks work() const;
+  // A marker that is on none of its streams, and so holds up none.
+  Ref<core::Task> mark(const core::Tasks& after) const;
   // Releases the lock meanwhile.
   void await_work();
 

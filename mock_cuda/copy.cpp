@@ -87,6 +87,28 @@ core::Command staged(const ResolvedCopy& copy) {
   return {.action = core::Copy{copy.destination.place, packed, copy.extent}, .staging = staging};
 }
 
+// Null for memory that the host has as well, and for a pool's if its device has no primary context.
+Context* home_of(const Operand& side) {
+  if (side.location() != Location::device) return nullptr;
+  const Memory& memory = *side.memory();
+  Context* home = memory.context() ? memory.context() : memory.device().primary_context;
+  return home && home->is_usable() ? home : nullptr;
+}
+
+// A copy on a default stream is also on that of each other context whose memory it touches.
+void enqueue_copy(Stream& stream, CUstream handle, const ResolvedCopy& copy,
+                  core::Command command) {
+  std::vector<Stream*> others;
+  core::Tasks earlier;
+  for (Context* home : {home_of(copy.destination), home_of(copy.source)}) {
+    if (!is_default_stream(handle) || !home || home == &stream.context()) continue;
+    others.push_back(&default_stream(*home, handle));
+    earlier.push_back(others.back()->enqueue({}));
+  }
+  const Ref<core::Task> task = stream.enqueue(std::move(command), earlier);
+  for (Stream* other : others) other->enqueue({}, {&task, 1});
+}
+
 }  // namespace
 
 CUDA_MEMCPY3D linear_copy(CopySide destination, CopySide source, size_t size) {
@@ -118,12 +140,22 @@ Result<> copy_now(const CUDA_MEMCPY3D& parameters) {
   Stream& stream = TRY(use_stream(nullptr, StreamUse::execute));
   if (extent_of(parameters).empty()) return {};
   const ResolvedCopy copy = TRY(resolve_copy(parameters, false));
-  stream.enqueue(copy.command());
-  const bool stays_on_device =
-      copy.destination.location() == Location::device && copy.source.location() == Location::device;
-  if (!stays_on_device || copy.synchronizes_memops() || stream.context().synchronizes_memops()) {
+  const Location from = copy.source.location();
+  const bool may_return_early = copy.destination.location() == Location::device &&
+                                !copy.synchronizes_memops() &&
+                                !stream.context().synchronizes_memops();
+  if (may_return_early && from == Location::pageable) {
+    // It waits for its turn and stages the bytes, but does not wait for them to arrive.
+
+    enqueue_copy(stream, nullptr, copy, {});
     stream.await_work();
+    // Another thread had its chance to free either side meanwhile.
+    const ResolvedCopy checked = TRY(resolve_copy(parameters, false));
+    enqueue_copy(TRY(use_stream(nullptr, StreamUse::execute)), nullptr, checked, staged(checked));
+    return {};
   }
+  enqueue_copy(stream, nullptr, copy, copy.command());
+  if (!may_return_early || from != Location::device) stream.await_work();
   return {};
 }
 
@@ -140,7 +172,7 @@ Result<> copy_on_stream(const CUDA_MEMCPY3D& parameters, CUstream handle, bool c
   const bool waits = copy.destination.location() == Location::pageable ||
                      (copy.destination.is_on_host() && copy.source.is_on_host()) ||
                      (from_pageable && copy.extent.bytes() > largest_staged_copy);
-  stream.enqueue(from_pageable && !waits ? staged(copy) : copy.command());
+  enqueue_copy(stream, handle, copy, from_pageable && !waits ? staged(copy) : copy.command());
   if (waits) stream.await_work();
   return {};
 }

@@ -10,16 +10,14 @@ namespace {
 
 using Numbers = std::unordered_map<const Node*, size_t>;
 
-// Breadth first from the leaves, newest first: the order in which an update pairs nodes.
+// Breadth first from the leaves: the order in which an update pairs nodes.
 Numbers topological_ids(const Graph& graph) {
   Numbers ids;
   std::vector<const Node*> found;
   const auto visit = [&](const Node* node) {
     if (ids.try_emplace(node, ids.size()).second) found.push_back(node);
   };
-  std::for_each(graph.nodes().rbegin(), graph.nodes().rend(), [&](const Node* node) {
-    if (node->dependents().empty()) visit(node);
-  });
+  for (const Node* leaf : graph.leaves()) visit(leaf);
   for (size_t next = 0; next < found.size(); ++next) {
     for (const core::Link& link : found[next]->dependencies()) visit(link.node);
   }

@@ -7,7 +7,7 @@
 namespace gpumock::cuda {
 namespace {
 
-using Tasks = std::vector<Ref<core::Task>>;
+using core::Tasks;
 
 // What the host would have to wait for.
 Result<Tasks> work_behind(CUevent handle) {
@@ -99,8 +99,8 @@ Result<> ctx_record_event(CUcontext context_handle, CUevent handle) {
   TRY(context.streams.require_no_capture());
   auto& legacy = static_cast<Stream&>(*context.streams.legacy);
   TRY(require_same_context(event, event.context(), legacy, CUDA_ERROR_INVALID_HANDLE));
-  event.set_task(core::scheduler().submit(legacy, {}, context.streams.unfinished(),
-                                          {.detached = true, .inherits_failure = false}));
+  context.state.last_record = context.mark(context.work());
+  event.set_task(context.state.last_record);
   return {};
 }
 
@@ -109,9 +109,10 @@ Result<> ctx_wait_event(CUcontext context_handle, CUevent handle) {
   const Event& event = TRY(lookup<Event>(handle));
   TRY(context.streams.require_no_capture());
   TRY(event.require_not_captured(stream_codes, /*invalidates=*/true));
-  for (core::Stream* stream : context.streams.streams) {
-    if (stream->is_live()) TRY(stream->wait_for(event));
-  }
+  if (!event.task()) return {};
+  Tasks after{event.task()};
+  if (context.state.barrier) after.push_back(context.state.barrier);
+  context.state.barrier = context.mark(after);
   return {};
 }
 

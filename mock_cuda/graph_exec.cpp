@@ -70,10 +70,13 @@ Result<> graph_instantiate_with_params(CUgraphExec* output, CUgraph handle,
   REQUIRE(!graph.owner(), CUDA_ERROR_NOT_SUPPORTED, "{} is a child graph", graph.describe());
   TRY(check_structure(graph, parameters));
   if (graph.executables > 0) TRY(require_no_memory_nodes(graph));
-  if ((flags & upload) != 0) TRY(use_stream(parameters.hUploadStream, StreamUse::execute));
+  Stream* uploader = (flags & upload) != 0
+                         ? &TRY(use_stream(parameters.hUploadStream, StreamUse::execute))
+                         : nullptr;
 
   GraphExec& exec = create<GraphExec>(graph, flags);
   context.add_dependent(exec);
+  if (uploader) exec.upload(*uploader);
   parameters.result_out = CUDA_GRAPH_INSTANTIATE_SUCCESS;
   return give(output, handle_of(exec));
 }
@@ -94,10 +97,9 @@ Result<> graph_exec_get_flags(CUgraphExec handle, cuuint64_t* flags) {
   return give(flags, TRY(lookup<GraphExec>(handle)).flags() & ~node_priority);
 }
 
-// Uploading only prepares a launch, and has no effect that can be seen.
-Result<> graph_upload(CUgraphExec handle, CUstream stream) {
-  TRY(use_stream(stream, StreamUse::execute));
-  TRY(lookup<GraphExec>(handle));
+Result<> graph_upload(CUgraphExec handle, CUstream stream_handle) {
+  Stream& stream = TRY(use_stream(stream_handle, StreamUse::execute));
+  TRY(lookup<GraphExec>(handle)).upload(stream);
   return {};
 }
 

@@ -20,7 +20,9 @@ Result<> load_into(CUmodule* handle, Context& context, images::Bytes bytes,
   images::Outcome outcome = images::load(bytes, image_target());
   TRY(options.conclude(outcome));
   const auto image = std::make_shared<images::Image>(std::move(outcome.image));
-  return give(handle, handle_of(TRY(Module::load(context, image))));
+  TRY(give(handle, handle_of(TRY(Module::load(context, image)))));
+  context.await_work();
+  return {};
 }
 
 }  // namespace

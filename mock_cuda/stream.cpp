@@ -11,10 +11,6 @@
 namespace gpumock::cuda {
 namespace {
 
-bool is_default_stream(CUstream handle) {
-  return !handle || handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD;
-}
-
 Stream& per_thread_stream(Context& context) {
   auto& streams = this_thread().per_thread_streams;
   std::erase_if(streams, [](const Ref<Stream>& stream) { return !stream->is_live(); });
@@ -28,9 +24,7 @@ Stream& per_thread_stream(Context& context) {
 
 Result<Stream&> resolve_stream(CUstream handle) {
   if (!is_default_stream(handle)) return lookup<Stream>(handle);
-  Context& context = TRY(current_context());
-  if (is_legacy_stream(handle)) return static_cast<Stream&>(*context.streams.legacy);
-  return per_thread_stream(context);
+  return default_stream(TRY(current_context()), handle);
 }
 
 Result<> require_stream_attribute(CUstreamAttrID id) {
@@ -50,6 +44,22 @@ Stream::Stream(Context& context, Role stream_role)
 
 void Stream::await_work() { core::scheduler().wait(unfinished()); }
 
+void Stream::catch_up() {
+  const Ref<core::Task>& barrier = context_.state.barrier;
+  if (capture() || barrier.get() == last_barrier_.get()) return;
+  last_barrier_ = barrier;
+  enqueue({}, {&barrier, 1});
+}
+
+Stream& default_stream(Context& context, CUstream handle) {
+  return is_legacy_stream(handle) ? static_cast<Stream&>(*context.streams.legacy)
+                                  : per_thread_stream(context);
+}
+
+bool is_default_stream(CUstream handle) {
+  return !handle || handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD;
+}
+
 bool is_legacy_stream(CUstream handle) {
   return handle == CU_STREAM_LEGACY || (!handle && !called_symbol().per_thread);
 }
@@ -57,6 +67,8 @@ bool is_legacy_stream(CUstream handle) {
 Result<Stream&> use_stream(CUstream handle, StreamUse use) {
   Stream& stream = TRY(resolve_stream(handle));
   TRY(stream.admit(use));
+  if (use != StreamUse::inspect && use != StreamUse::steer && use != StreamUse::synchronize)
+    stream.catch_up();
   return stream;
 }
 

@@ -19,6 +19,8 @@ class Stream : public core::Stream {
   Context& context() const { return context_; }
   // Releases the lock meanwhile.
   void await_work();
+  // Before it is given work, which must follow the last cuCtxWaitEvent.
+  void catch_up();
 
   LaunchAttributes attributes;
   // The arrays that cuStreamGetCaptureInfo last pointed the application at.
@@ -27,9 +29,13 @@ class Stream : public core::Stream {
 
  private:
   Context& context_;
+  Ref<core::Task> last_barrier_;
 };
 
+bool is_default_stream(CUstream handle);
 bool is_legacy_stream(CUstream handle);
+// What a default stream's handle means in that context.
+Stream& default_stream(Context& context, CUstream handle);
 // Resolves the default streams too, and checks the call against any capture.
 Result<Stream&> use_stream(CUstream handle, StreamUse use);
 

@@ -146,6 +146,127 @@ CASE(streams_order_each_other) {
   }
 }
 
+// A second context with a stream of each kind, and a memory of its own. `ctx` stays current.
+struct Neighbour {
+  Neighbour() {
+    cuCtxPopCurrent(nullptr);
+    give_name("its_blocking", at(blocking));
+    give_name("its_non_blocking", at(non_blocking));
+  }
+  void synchronize() const { cuCtxSynchronize_v2(context); }
+
+  CUcontext context = new_context();
+  CUstream blocking = new_stream(), non_blocking = new_stream(CU_STREAM_NON_BLOCKING);
+  CUdeviceptr memory = new_memory();
+};
+
+static CUresult work_and_wait(CUstream stream) {
+  cuStreamWriteValue32(stream, at(pinned), 1, 0);
+  return cuStreamSynchronize(stream);
+}
+
+CASE(copies_between_contexts_follow) {
+  set_up();
+  const Neighbour other;
+  EACH(CUstream, busy, other.blocking, other.non_blocking, nb) {
+    WHILE_BUSY(busy, (cuMemcpyDtoD(d, other.memory, 4), work_and_wait(nullptr)));
+    WHILE_BUSY(busy, (cuMemcpyDtoD(other.memory, d, 4), work_and_wait(nullptr)));
+    WHILE_BUSY(busy,
+               (cuMemcpyPeer(d, ctx, other.memory, other.context, 4), work_and_wait(nullptr)));
+    WHILE_BUSY(busy, (cuMemcpyDtoDAsync(d, other.memory, 4, s), work_and_wait(s)));
+    WHILE_BUSY(busy, (cuMemcpyDtoDAsync(d, other.memory, 4, nullptr), work_and_wait(nullptr)));
+    WHILE_BUSY(busy,
+               (cuMemcpyPeerAsync(d, ctx, other.memory, other.context, 4, s), work_and_wait(s)));
+    WHILE_BUSY(busy, cuMemcpyDtoH(pageable, other.memory, 4));
+    WHILE_BUSY(busy, cuMemcpyHtoD(other.memory, pinned, 4));
+    WHILE_BUSY(busy, (cuMemsetD8(other.memory, 1, 4), work_and_wait(nullptr)));
+  }
+}
+
+CASE(copies_between_contexts_lead) {
+  set_up();
+  const Neighbour other;
+  EACH(CUstream, asked, other.blocking, other.non_blocking, nb) {
+    WHILE_BUSY(s, (cuMemcpyDtoD(other.memory, d, 4), work_and_wait(asked)));
+    other.synchronize();
+    WHILE_BUSY(s, (cuMemcpyPeer(other.memory, other.context, d, ctx, 4), work_and_wait(asked)));
+    other.synchronize();
+    WHILE_BUSY(s, (cuMemcpyDtoDAsync(other.memory, d, 4, s), work_and_wait(asked)));
+    other.synchronize();
+  }
+}
+
+CASE(other_contexts_wait) {
+  set_up();
+  const CUdeviceptr device = new_memory(), managed = new_managed();
+  char* allocated = new_pinned();
+  char* registered = new_registered();
+  const Neighbour other;
+  WHILE_BUSY(other.blocking, cuCtxSynchronize());
+  WHILE_BUSY(other.blocking, cuMemFree(device));
+  WHILE_BUSY(other.blocking, cuMemFree(managed));
+  WHILE_BUSY(other.blocking, cuMemFreeHost(allocated));
+  WHILE_BUSY(other.blocking, cuMemHostUnregister(registered));
+  WHILE_BUSY(other.blocking, cuMemFree(other.memory));
+  WHILE_BUSY(other.non_blocking, cuCtxDestroy(other.context));
+}
+
+CASE(context_events_order_streams) {
+  set_up();
+  const Neighbour other;
+  CUevent foreign = nullptr;
+  on_thread(other.context, [&] { foreign = new_event(); });
+  const auto follow_foreign = [&] {
+    cuEventRecord(foreign, other.blocking);
+    cuCtxWaitEvent(ctx, foreign);
+  };
+  WHILE_BUSY(other.blocking, (follow_foreign(), work_and_wait(nb)));
+  WHILE_BUSY(other.blocking, (follow_foreign(), work_and_wait(new_stream(1))));
+  WHILE_BUSY(other.blocking, (follow_foreign(), cuStreamSynchronize(nb)));
+  WHILE_BUSY(other.blocking, (follow_foreign(), cuCtxSynchronize()));
+  WHILE_BUSY(nb, (cuCtxRecordEvent(ctx, e), cuEventSynchronize(e)));
+  WHILE_BUSY(nb, (cuCtxRecordEvent(ctx, e), work_and_wait(nullptr)));
+  WHILE_BUSY(nb, (cuCtxRecordEvent(ctx, e), work_and_wait(t)));
+}
+
+CASE(graphs_order_streams) {
+  set_up();
+  x = instantiate(chain({"memset", "record"}));
+  CUgraphExec waiting = instantiate(chain({"wait", "memset"}));
+  cuGraphLaunch(x, s);
+  cuGraphLaunch(waiting, s);
+  WHILE_BUSY(s, (cuGraphLaunch(x, s), cuGraphLaunch(x, nb), cuStreamSynchronize(nb)));
+  WHILE_BUSY(s, (cuGraphLaunch(x, s), cuEventSynchronize(f)));
+  WHILE_BUSY(s, (cuGraphLaunch(x, s), cuStreamWaitEvent(nb, f, 0), work_and_wait(nb)));
+  WHILE_BUSY(s, (cuEventRecord(e, s), cuGraphLaunch(waiting, nb), cuStreamSynchronize(nb)));
+  WHILE_BUSY(s, (cuGraphLaunch(x, nullptr), cuStreamSynchronize(nullptr)));
+  WHILE_BUSY(s, (cuGraphUpload(x, s), cuGraphLaunch(x, nb), cuStreamSynchronize(nb)));
+  WHILE_BUSY(s, (follow(t, s), cuStreamSynchronize(t)));
+}
+
+CASE(other_calls_wait) {
+  set_up();
+  auto allocation = alloc_params();
+  CUgraphNode node = nullptr;
+  cuGraphAddMemAllocNode(&node, g, nullptr, 0, &allocation);
+  cuGraphLaunch(instantiate(g), s);
+  CUmemoryPool own = new_pool();
+  const CUdeviceptr managed = new_managed(), plain = new_memory();
+  const std::string tiny = ptx(".visible .entry bare() { ret; }");
+  WHILE_BUSY(nb, cuMemFree(allocation.dptr));
+  WHILE_BUSY(nb, cuDeviceGraphMemTrim(0));
+  WHILE_BUSY(nb, cuMemPoolTrimTo(pool, 0));
+  WHILE_BUSY(nb, cuMemPoolDestroy(own));
+  WHILE_BUSY(nb, cuMemFreeAsync(plain, t));
+  WHILE_BUSY(nb, cuMemGetInfo(nullptr, nullptr));
+  WHILE_BUSY(nb, cuCtxSetCacheConfig(CU_FUNC_CACHE_PREFER_L1));
+  WHILE_BUSY(nb, cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, 16 * MiB));
+  WHILE_BUSY(nb, cuMemPrefetchAsync(managed, kSize, kOnDevice, 0, nb));
+  WHILE_BUSY(nb, cuStreamAttachMemAsync(nb, managed, 0, CU_MEM_ATTACH_SINGLE));
+  WHILE_BUSY(nb, cuModuleLoadData(&mod, tiny.c_str()));
+  WHILE_BUSY(nb, cuDevicePrimaryCtxReset(0));
+}
+
 CASE(when_the_source_is_read) {
   set_up();
   EACH(char*, source, pageable, pinned) {
