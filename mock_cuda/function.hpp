@@ -61,6 +61,14 @@ class Function : public Code {
   static constexpr const char* role = "the function";
   static constexpr CUresult invalid = CUDA_ERROR_INVALID_HANDLE;
 
+  // What cuLaunchGrid will use.
+  struct NextLaunch {
+    images::Dimensions block{};
+    unsigned shared_bytes = 0;
+    std::vector<std::byte> arguments;
+    size_t argument_bytes = 0;
+  };
+
   Function(Module& module, ImagePointer image, size_t index);
 
   Module& module() const { return module_; }
@@ -72,6 +80,7 @@ class Function : public Code {
 
   Ref<Kernel> kernel;  // if its module is a library's
   FunctionSettings settings;
+  NextLaunch next_launch;
   bool is_loaded = false;  // loading is lazy: asking for it by name, or launching it, loads it
 
  private:
