@@ -1,0 +1,101 @@
+// HIP 5's header, and the types and numbers that later versions added or changed.
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+
+#include <cstddef>
+
+struct hipGraphEdgeData;
+
+struct hipGraphInstantiateParams {
+  hipGraphNode_t errNode_out;
+  unsigned long long flags;
+  int result_out;
+  hipStream_t uploadStream;
+};
+
+// The members that are always 0 for an AMD device are left as gaps.
+struct hipDeviceProp_tR0600 {
+  char name[256];
+  hipUUID uuid;
+  char luid_gap[12];
+  size_t totalGlobalMem, sharedMemPerBlock;
+  int regsPerBlock, warpSize;
+  size_t memPitch;
+  int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], clockRate;
+  size_t totalConstMem;
+  int major, minor;
+  size_t textureAlignment, texturePitchAlignment;
+  int deviceOverlap, multiProcessorCount, kernelExecTimeoutEnabled, integrated, canMapHostMemory;
+  int computeMode, maxTexture1D, maxTexture1DMipmap, maxTexture1DLinear, maxTexture2D[2];
+  int texture_2d_gap[7];
+  int maxTexture3D[3];
+  int layered_texture_gap[11];
+  int maxSurface1D;
+  int surface_gap[13];
+  size_t surfaceAlignment;
+  int concurrentKernels, ECCEnabled, pciBusID, pciDeviceID, pciDomainID, tccDriver;
+  int asyncEngineCount, unifiedAddressing, memoryClockRate, memoryBusWidth, l2CacheSize;
+  int persistingL2CacheMaxSize, maxThreadsPerMultiProcessor, streamPrioritiesSupported;
+  int globalL1CacheSupported, localL1CacheSupported;
+  size_t sharedMemPerMultiprocessor;
+  int regsPerMultiprocessor, managedMemory, isMultiGpuBoard, multiGpuBoardGroupID;
+  int hostNativeAtomicSupported, singleToDoublePrecisionPerfRatio, pageableMemoryAccess;
+  int concurrentManagedAccess, computePreemptionSupported, canUseHostPointerForRegisteredMem;
+  int cooperativeLaunch, cooperativeMultiDeviceLaunch;
+  size_t sharedMemPerBlockOptin;
+  int pageableMemoryAccessUsesHostPageTables, directManagedMemAccessFromHost;
+  int maxBlocksPerMultiProcessor, accessPolicyMaxWindowSize;
+  size_t reservedSharedMemPerBlock;
+  int hostRegisterSupported;
+  int sparse_array_gap[3];
+  int memoryPoolsSupported;
+  int rdma_gap[3];
+  unsigned memoryPoolSupportedHandleTypes;
+  int reserved_gap[99];
+  char gcnArchName[256];
+  size_t maxSharedMemoryPerMultiProcessor;
+  int clockInstructionRate;
+  hipDeviceArch_t arch;
+  unsigned *hdpMemFlushCntl, *hdpRegFlushCntl;
+  int cooperativeMultiDeviceUnmatchedFunc, cooperativeMultiDeviceUnmatchedGridDim;
+  int cooperativeMultiDeviceUnmatchedBlockDim, cooperativeMultiDeviceUnmatchedSharedMem;
+  int isLargeBar, asicRevision;
+};
+static_assert(offsetof(hipDeviceProp_tR0600, gcnArchName) == 1160 &&
+              sizeof(hipDeviceProp_tR0600) == 1472);
+
+namespace gpumock::hip::v6 {
+
+inline constexpr int version = 60241134;  // ROCm 6.2.2
+
+enum MemoryType { unregistered_memory, host_memory, device_memory, managed_memory };
+
+enum NodeType {
+  kernel_node,
+  memcpy_node,
+  memset_node,
+  host_node,
+  graph_node,
+  empty_node,
+  wait_event_node,
+  event_record_node,
+  alloc_node = 10,
+  free_node,
+};
+
+enum InstantiateFlag { upload_flag = 2, node_priority_flag = 8 };
+
+enum Attribute {
+  VirtualMemoryManagementSupported = hipDeviceAttributeMemoryPoolsSupported + 1,
+  HostRegisterSupported,
+  MemoryPoolSupportedHandleTypes,
+  WallClockRate = hipDeviceAttributeFineGrainSupport + 1,
+};
+
+inline constexpr int copy_without_compute_units = 1024;
+inline constexpr unsigned event_without_system_fence = 0x20000000;
+inline constexpr unsigned last_device_malloc_flag = 4;
+inline constexpr int stack_size_limit = 0;
+
+}  // namespace gpumock::hip::v6

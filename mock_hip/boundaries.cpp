@@ -1,0 +1,103 @@
+// Builds the entry points and their table from entry_points.def.
+#include "mock_hip/boundaries.hpp"
+
+#include "core/calls/boundary.hpp"
+#include "core/process/libraries.hpp"
+#include "mock_hip/entry_points.hpp"
+#include "mock_hip/errors.hpp"
+#include "mock_hip/kinds.hpp"
+#include "mock_hip/profile.hpp"
+#include "mock_hip/thread_state.hpp"
+
+namespace gpumock::hip {
+namespace {
+
+enum class Gate {
+  device,  // it fails if there is no device
+  none,    // it answers even then, and no fault sweep fails it
+};
+
+constinit core::Api hip_api{.name = "hip",
+                            .out_of_memory = hipErrorOutOfMemory,
+                            .check_profile = check_profile,
+                            .begin_test = save_thread_state,
+                            .end_test = restore_thread_state};
+
+// A program that was linked against the fake must not pass for one that ran on hardware.
+bool has_devices() {
+  static const bool has = !core::wants_real_drivers();
+  return has;
+}
+
+template <Gate gate, typename Signature>
+struct Convention;
+
+template <Gate gate, typename R, typename... Arguments>
+struct Convention<gate, R(Arguments...)> {
+  using Outcome = OutcomeFor<R>;
+
+  static Outcome invoke(Outcome (*body)(Arguments...), Arguments... arguments) {
+    if (gate == Gate::device && !has_devices()) return Failure{hipErrorNoDevice};
+    return body(arguments...);
+  }
+  static R answer(Outcome& outcome, core::Code code, Arguments... /*arguments*/) {
+    if constexpr (std::is_same_v<R, hipError_t>) {
+      return static_cast<hipError_t>(code);
+    } else {
+      return outcome.take();
+    }
+  }
+  template <typename Answer>
+  static core::Code code_of(Answer result, Arguments... /*arguments*/) {
+    if constexpr (std::is_same_v<R, hipError_t>) return result;
+    return hipSuccess;
+  }
+};
+
+hipError_t refuse(core::EntryPoint& entry) {
+  core::Call call(entry, nullptr);
+  const auto fault = call.injected_fault();
+  call.set_code(fault ? *fault : core::unsupported(hipErrorNotSupported, "this function").code);
+  return static_cast<hipError_t>(call.code());
+}
+
+}  // namespace
+
+#define MODELLED(name, node, body, gate, arity, signature)                               \
+  constinit core::EntryPoint name##_entry{&hip_api, #name, core::Coverage::modelled};    \
+  using name##_boundary =                                                                \
+      core::Boundary<name##_entry, &body, Convention<Gate::gate, signature>, signature>; \
+  constinit std::add_pointer_t<signature> const boundaries::name = &name##_boundary::enter;
+#define ALIAS(...)
+#define NOT_MODELLED(name, ...)                                                           \
+  constinit core::EntryPoint name##_entry{&hip_api, #name, core::Coverage::not_modelled}; \
+  hipError_t boundaries::name() { return refuse(name##_entry); }
+#include "mock_hip/entry_points.def"
+#undef MODELLED
+#undef NOT_MODELLED
+
+namespace {
+
+[[gnu::constructor]] void register_hip_runtime() {
+#define MODELLED(name, ...) &name##_entry,
+#define NOT_MODELLED MODELLED
+  static constexpr core::EntryPoint* entries[] = {
+#include "mock_hip/entry_points.def"
+  };
+#undef MODELLED
+#undef NOT_MODELLED
+#define MODELLED(name, ...) \
+  name##_entry.original = reinterpret_cast<core::AnyFunction>(&name##_boundary::original);
+#define NOT_MODELLED(...)
+#include "mock_hip/entry_points.def"
+#undef MODELLED
+#undef ALIAS
+#undef NOT_MODELLED
+  hip_api.entry_points = entries;
+  hip_api.codes = result_codes();
+  hip_api.kinds = owned_kinds();
+  core::register_api(hip_api);
+}
+
+}  // namespace
+}  // namespace gpumock::hip

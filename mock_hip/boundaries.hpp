@@ -1,0 +1,22 @@
+// What the implementation library offers its two export layers.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "mock_hip/abi.hpp"
+
+namespace gpumock::hip::boundaries {
+
+#pragma GCC visibility push(default)
+#define MODELLED(name, node, body, gate, arity, signature) \
+  extern std::add_pointer_t<signature> const name;
+#define ALIAS(...)
+#define NOT_MODELLED(name, node, answer) hipError_t name();
+#include "mock_hip/entry_points.def"
+#undef MODELLED
+#undef ALIAS
+#undef NOT_MODELLED
+#pragma GCC visibility pop
+
+}  // namespace gpumock::hip::boundaries

@@ -1,0 +1,171 @@
+// Choosing, configuring, synchronising and resetting devices.
+#include "mock_hip/device.hpp"
+
+#include <bit>
+
+#include "core/stream_api/stream_calls.hpp"
+#include "core/support/immortal.hpp"
+#include "mock_hip/entry_points.hpp"
+#include "mock_hip/memory.hpp"
+#include "mock_hip/stream.hpp"
+#include "mock_hip/thread_state.hpp"
+
+namespace gpumock::hip {
+namespace {
+
+struct Devices : std::vector<Device*> {
+  Devices() {
+    for (unsigned i = 0; i < profile().devices; ++i) {
+      push_back(&create<Device>(static_cast<int>(i)));
+    }
+  }
+};
+
+Result<Device&> lookup_peer(int ordinal) {
+  Device& peer = TRY(lookup_device(ordinal));
+  REQUIRE(&peer != &current_device(), hipErrorInvalidDevice, "device {} is the current one",
+          ordinal);
+  return peer;
+}
+
+bool ends_with_reset(const core::Object& object) {
+  const core::Kind* kind = object.identity().kind;
+  return kind == &Stream::kind || kind == &Pool::kind || kind == &device_memory ||
+         kind == &pool_memory;
+}
+
+}  // namespace
+
+Result<> Device::await_work() const { return shared::await(streams.unfinished()); }
+
+const std::vector<Device*>& devices() { return core::immortal<Devices>(); }
+
+Result<Device&> lookup_device(int ordinal, hipError_t code) {
+  REQUIRE(ordinal >= 0 && static_cast<size_t>(ordinal) < devices().size(), code,
+          "there is no device {}; the last is {}", ordinal, devices().size() - 1);
+  return *devices()[ordinal];
+}
+
+Device& current_device() { return *devices()[this_thread().device]; }
+
+Result<> require_same_device(const core::Object& first, const Device& first_device,
+                             const core::Object& second, const Device& second_device,
+                             hipError_t code) {
+  if (&first_device == &second_device) return {};
+  return core::reject(
+      Rule::wrong_context, code,
+      fmt::format("{} is of device {}, but {} is of device {}", first.describe(),
+                  first_device.ordinal(), second.describe(), second_device.ordinal()),
+      {&first, &second});
+}
+
+Result<> get_device_count(int* count) { return give(count, static_cast<int>(devices().size())); }
+
+Result<> get_device(int* ordinal) { return give(ordinal, this_thread().device); }
+
+Result<> set_device(int ordinal) {
+  this_thread().device = TRY(lookup_device(ordinal)).ordinal();
+  return {};
+}
+
+Result<> device_get(hipDevice_t* device, int ordinal) {
+  TRY(given(device, "device"));
+  return give(device, TRY(lookup_device(ordinal)).ordinal());
+}
+
+Result<> get_device_flags(unsigned* flags) { return give(flags, current_device().flags); }
+
+Result<> set_device_flags(unsigned flags) {
+  const unsigned schedule = flags & hipDeviceScheduleMask;
+  REQUIRE_VALID(
+      std::popcount(schedule) <= 1 &&
+          (flags & ~(hipDeviceScheduleMask | hipDeviceMapHost | hipDeviceLmemResizeToMax)) == 0,
+      "flags is {:#x}", flags);
+  current_device().flags = schedule;
+  return {};
+}
+
+Result<> device_get_limit(size_t* value, hipLimit_t which) {
+  TRY(given(value, "pValue"));
+  TRY(require_between("limit", number(which), v6::stack_size_limit, hipLimitMallocHeapSize));
+  if (number(which) == hipLimitPrintfFifoSize) return Failure{hipErrorUnsupportedLimit};
+  return give(value, number(which) == hipLimitMallocHeapSize ? profile().total_memory
+                                                             : current_device().stack_bytes);
+}
+
+// The heap's size is only its first, and cannot be read back.
+Result<> device_set_limit(hipLimit_t which, size_t value) {
+  TRY(require_between("limit", number(which), v6::stack_size_limit, hipLimitMallocHeapSize));
+  if (number(which) == hipLimitPrintfFifoSize) return Failure{hipErrorUnsupportedLimit};
+  if (number(which) == v6::stack_size_limit) current_device().stack_bytes = value;
+  return {};
+}
+
+// AMD devices have nothing to configure here, so HIP takes any value and keeps none.
+
+Result<> device_set_cache_config(hipFuncCache_t /*config*/) { return {}; }
+
+Result<> device_get_cache_config(hipFuncCache_t* config) {
+  return give(config, hipFuncCachePreferNone);
+}
+
+Result<> device_set_shared_mem_config(hipSharedMemConfig /*config*/) { return {}; }
+
+Result<> device_get_shared_mem_config(hipSharedMemConfig* config) {
+  return give(config, hipSharedMemBankSizeFourByte);
+}
+
+Result<> device_synchronize() {
+  TRY(break_every_capture(hipErrorStreamCaptureUnsupported));
+  Device& device = current_device();
+  TRY(device.await_work());
+  return shared::after_synchronizing(driver, device.streams.streams);
+}
+
+// HIP documents that a reset ends everything on the device, but its code ends only streams, pools
+// and device memory. So the rest stays usable, and is no leak.
+Result<> device_reset() {
+  Device& device = current_device();
+  TRY(device.await_work());
+  std::vector<Ref<core::Object>> owned;
+  for (core::Object* object : core::Object::all_live()) {
+    if (!object->is_driver_owned() && std::ranges::count(object->parents(), &device) != 0) {
+      owned.emplace_back(object);
+    }
+  }
+  for (const Ref<core::Object>& object : owned) {
+    if (ends_with_reset(*object)) {
+      object->destroy();
+    } else {
+      object->allow_leak();
+    }
+  }
+  for (core::Stream* stream : device.streams.streams) stream->take_failure();
+  shared::release_unused_pool_memory(driver);
+  device.flags = hipDeviceScheduleSpin;
+  device.enabled_peers.clear();
+  return {};
+}
+
+Result<> device_can_access_peer(int* can_access, int ordinal, int peer) {
+  TRY(given(can_access, "canAccessPeer"));
+  if (ordinal == peer) return give(can_access, 0);
+  TRY(lookup_device(ordinal));
+  TRY(lookup_device(peer));
+  return give(can_access, 1);
+}
+
+// Programs enable every pair and ignore "already enabled", so that is no finding.
+Result<> device_enable_peer_access(int peer, unsigned flags) {
+  REQUIRE_VALID(flags == 0, "flags is {}, but must be 0", flags);
+  const bool is_new = current_device().enabled_peers.insert(&TRY(lookup_peer(peer))).second;
+  return is_new ? Result<>{} : Failure{hipErrorPeerAccessAlreadyEnabled};
+}
+
+Result<> device_disable_peer_access(int peer) {
+  const size_t erased = current_device().enabled_peers.erase(&TRY(lookup_peer(peer)));
+  REQUIRE(erased != 0, hipErrorPeerAccessNotEnabled, "access to device {} is not enabled", peer);
+  return {};
+}
+
+}  // namespace gpumock::hip

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace gpumock::hip {
+
+// Of the libamdhip64 that this code is linked into.
+extern const int major_version;
+
+}  // namespace gpumock::hip

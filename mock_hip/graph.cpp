@@ -1,0 +1,118 @@
+// Making, copying, reading and destroying graphs, and their edges.
+#include "mock_hip/graph.hpp"
+
+#include "core/stream_api/ordered_memory.hpp"
+#include "mock_hip/caller.hpp"
+#include "mock_hip/entry_points.hpp"
+
+namespace gpumock::hip {
+namespace {
+
+using EdgeChange = Result<> (*)(Graph&, const shared::EdgeList&);
+
+Result<> change_edges(EdgeChange change, hipGraph_t handle, const hipGraphNode_t* from,
+                      const hipGraphNode_t* to, size_t count) {
+  Graph& graph = TRY(lookup_graph(handle));
+  shared::EdgeList edges;
+  edges.from = TRY(shared::read_nodes(graph, from, count));
+  edges.to = TRY(shared::read_nodes(graph, to, count));
+  return change(graph, edges);
+}
+
+// The first eight types are in the same order in core and in both versions.
+int node_type_of(WorkType type) {
+  static_assert(static_cast<int>(WorkType::record_event) == v6::event_record_node &&
+                hipGraphNodeTypeEventRecord - hipGraphNodeTypeKernel == v6::event_record_node);
+  if (type == WorkType::allocate) return v6::alloc_node;
+  if (type == WorkType::free) return v6::free_node;
+  return static_cast<int>(type) + (Caller::is_hip_6() ? 0 : hipGraphNodeTypeKernel);
+}
+
+}  // namespace
+
+Result<Graph&> lookup_graph(hipGraph_t handle, const Role& role) {
+  return static_cast<Graph&>(
+      TRY(core::lookup(handle, graph_kinds.graph, hipErrorInvalidValue, role)));
+}
+
+Result<Node&> lookup_node(hipGraphNode_t handle, const Role& role) {
+  return static_cast<Node&>(
+      TRY(core::lookup(handle, graph_kinds.node, hipErrorInvalidValue, role)));
+}
+
+Result<Node&> lookup_node(hipGraphNode_t handle, WorkType type) {
+  Node& node = TRY(lookup_node(handle));
+  TRY(shared::require_type(node, type));
+  return node;
+}
+
+Result<> graph_create(hipGraph_t* handle, unsigned flags) {
+  TRY(given(handle, "pGraph"));
+  REQUIRE_VALID(flags == 0, "flags is {}, but must be 0", flags);
+  return give(handle, graph_handle(Graph::create(graph_kinds)));
+}
+
+Result<> graph_destroy(hipGraph_t handle) {
+  const hipError_t code = handle ? hipErrorIllegalState : hipErrorInvalidValue;
+  return shared::destroy_graph(
+      static_cast<Graph&>(TRY(core::lookup_for_release(handle, graph_kinds.graph, code, "graph"))));
+}
+
+Result<> graph_clone(hipGraph_t* clone, hipGraph_t handle) {
+  TRY(given(clone, "pGraphClone"));
+  const Graph& graph = TRY(lookup_graph(handle, "originalGraph"));
+  TRY(shared::require_no_memory_nodes(graph));
+  return give(clone, graph_handle(graph.clone()));
+}
+
+Result<> graph_node_find_in_clone(hipGraphNode_t* output, hipGraphNode_t original,
+                                  hipGraph_t clone) {
+  const Node& node = TRY(lookup_node(original, "originalNode"));
+  const Node* found = shared::find_in_clone(node, TRY(lookup_graph(clone, "clonedGraph")));
+  return found ? give(output, node_handle(found)) : Failure{hipErrorInvalidValue};
+}
+
+Result<> graph_destroy_node(hipGraphNode_t handle) {
+  return shared::destroy_node(static_cast<Node&>(
+      TRY(core::lookup_for_release(handle, graph_kinds.node, hipErrorInvalidValue, "node"))));
+}
+
+Result<> graph_node_get_type(hipGraphNode_t handle, hipGraphNodeType* type) {
+  return give_as<int>(type, node_type_of(TRY(lookup_node(handle)).work.type));
+}
+
+Result<> graph_get_nodes(hipGraph_t handle, hipGraphNode_t* nodes, size_t* count) {
+  return shared::give_nodes(shared::as_links(TRY(lookup_graph(handle)).nodes()), nodes, count);
+}
+
+Result<> graph_get_root_nodes(hipGraph_t handle, hipGraphNode_t* nodes, size_t* count) {
+  std::vector<Node*> roots = TRY(lookup_graph(handle)).nodes();
+  std::erase_if(roots, [](const Node* node) { return !node->dependencies().empty(); });
+  return shared::give_nodes(shared::as_links(roots), nodes, count);
+}
+
+Result<> graph_node_get_dependencies(hipGraphNode_t handle, hipGraphNode_t* nodes, size_t* count) {
+  return shared::give_nodes(TRY(lookup_node(handle)).dependencies(), nodes, count);
+}
+
+Result<> graph_node_get_dependent_nodes(hipGraphNode_t handle, hipGraphNode_t* nodes,
+                                        size_t* count) {
+  return shared::give_nodes(TRY(lookup_node(handle)).dependents(), nodes, count);
+}
+
+Result<> graph_get_edges(hipGraph_t handle, hipGraphNode_t* from, hipGraphNode_t* to,
+                         size_t* count) {
+  return shared::give_edges(shared::edges_of(TRY(lookup_graph(handle))), from, to, count);
+}
+
+Result<> graph_add_dependencies(hipGraph_t handle, const hipGraphNode_t* from,
+                                const hipGraphNode_t* to, size_t count) {
+  return change_edges(shared::add_edges, handle, from, to, count);
+}
+
+Result<> graph_remove_dependencies(hipGraph_t handle, const hipGraphNode_t* from,
+                                   const hipGraphNode_t* to, size_t count) {
+  return change_edges(shared::remove_edges, handle, from, to, count);
+}
+
+}  // namespace gpumock::hip

@@ -1,0 +1,43 @@
+// Graphs, their nodes and their instances as handles. The graph itself is core's.
+#pragma once
+
+#include "core/stream_api/graph_calls.hpp"
+#include "mock_hip/hip.hpp"
+
+namespace gpumock::hip {
+
+using core::Graph;
+using core::Node;
+using core::WorkType;
+
+inline constexpr core::GraphKinds graph_kinds{{"hipGraph_t", "destroyed"},
+                                              {"hipGraphNode_t", "destroyed"}};
+
+class GraphExec : public core::Executable {
+ public:
+  using Handle = hipGraphExec_t;
+  static constexpr core::Kind kind{"hipGraphExec_t", "destroyed"};
+  static constexpr const char* role = "graphExec";
+  static constexpr hipError_t invalid = hipErrorInvalidValue;
+
+  GraphExec(Graph& graph, bool frees_automatically)
+      : Executable(kind, graph), frees_automatically_(frees_automatically) {}
+
+  bool frees_automatically() const { return frees_automatically_; }
+
+ private:
+  bool frees_automatically_;
+};
+
+inline hipGraph_t graph_handle(const Graph& graph) {
+  return static_cast<hipGraph_t>(const_cast<void*>(graph.address()));
+}
+inline hipGraphNode_t node_handle(const Node* node) {
+  return node ? static_cast<hipGraphNode_t>(const_cast<void*>(node->address())) : nullptr;
+}
+
+Result<Graph&> lookup_graph(hipGraph_t handle, const Role& role = "graph");
+Result<Node&> lookup_node(hipGraphNode_t handle, const Role& role = "node");
+Result<Node&> lookup_node(hipGraphNode_t handle, WorkType type);
+
+}  // namespace gpumock::hip

@@ -1,0 +1,126 @@
+// The calls that allocate, register and free memory at once, rather than in stream order.
+#include "mock_hip/memory.hpp"
+
+#include "mock_hip/entry_points.hpp"
+
+namespace gpumock::hip {
+namespace {
+
+Result<> allocate_into(void** output, const core::Kind& kind, Location location, size_t size,
+                       unsigned flags) {
+  TRY(give(output, nullptr, "ptr"));
+  if (size == 0) return {};
+  Memory& memory = TRY(allocate(kind, location, size, current_device()));
+  memory.flags = flags;
+  return give(output, memory.pointer());
+}
+
+Result<> allocate_pitched(void** pointer, size_t* pitch, hipExtent extent) {
+  TRY(check_unsafe_call());
+  TRY(give(pitch, core::round_up(extent.width, limit(hipDeviceAttributeTexturePitchAlignment)),
+           "pitch"));
+  const size_t rows = core::saturating_multiply(extent.height, extent.depth);
+  return allocate_into(pointer, device_memory, Location::device,
+                       core::saturating_multiply(*pitch, rows), 0);
+}
+
+}  // namespace
+
+Result<Memory&> allocate(const core::Kind& kind, Location location, size_t size, Device& device,
+                         size_t alignment) {
+  return shared::allocate_memory(new Memory(kind, location, size, device, device), alignment);
+}
+
+Result<Memory&> lookup_memory_for_free(const void* pointer, const Role& role) {
+  return static_cast<Memory&>(TRY(core::lookup_for_free(
+      pointer, {&device_memory, &managed_memory, &pinned_memory, &pool_memory, &graph_memory},
+      hipErrorInvalidValue, role)));
+}
+
+Result<> wait_and_free(Memory& memory) {
+  // The address ends first, since the wait lets other threads in.
+  const auto& device = static_cast<const Device&>(memory.device());
+  memory.free();
+  return device.await_work();
+}
+
+Result<> mem_get_info(size_t* free_bytes, size_t* total_bytes) {
+  give_if_asked(free_bytes, current_device().free_memory());
+  give_if_asked(total_bytes, current_device().total_memory());
+  return {};
+}
+
+Result<> malloc_device(void** pointer, size_t size) {
+  TRY(check_unsafe_call());
+  return allocate_into(pointer, device_memory, Location::device, size, 0);
+}
+
+Result<> ext_malloc_with_flags(void** pointer, size_t size, unsigned flags) {
+  REQUIRE_VALID(flags <= v6::last_device_malloc_flag, "flags is {:#x}", flags);
+  if (flags == hipMallocSignalMemory)
+    return core::unsupported(hipErrorNotSupported, "signal memory");
+  return allocate_into(pointer, device_memory, Location::device, size, flags);
+}
+
+Result<> malloc_pitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  return allocate_pitched(pointer, pitch, {width, height, 1});
+}
+
+Result<> mem_alloc_pitch(void** pointer, size_t* pitch, size_t width, size_t height,
+                         unsigned element_size) {
+  REQUIRE_VALID(
+      width > 0 && height > 0 && (element_size == 4 || element_size == 8 || element_size == 16),
+      "{} x {} is empty, or elementSizeBytes ({}) is not 4, 8 or 16", width, height, element_size);
+  return malloc_pitch(pointer, pitch, width, height);
+}
+
+Result<> malloc_3d(hipPitchedPtr* output, hipExtent extent) {
+  TRY(give(output, {.xsize = extent.width, .ysize = extent.height}, "pitchedDevPtr"));
+  return allocate_pitched(&output->ptr, &output->pitch, extent);
+}
+
+Result<> malloc_managed(void** pointer, size_t size, unsigned flags) {
+  REQUIRE_VALID(size > 0, "size is 0");
+  REQUIRE_VALID(flags == hipMemAttachGlobal || flags == hipMemAttachHost, "flags is {:#x}", flags);
+  return allocate_into(pointer, managed_memory, Location::managed, size, 0);
+}
+
+Result<> host_malloc(void** pointer, size_t size, unsigned flags) {
+  constexpr unsigned coherence = hipHostMallocCoherent | hipHostMallocNonCoherent;
+  TRY(check_unsafe_call());
+  TRY(give(pointer, nullptr, "ptr"));
+  REQUIRE_VALID((flags & coherence) != coherence,
+                "flags asks for coherent and non-coherent memory");
+  return allocate_into(pointer, pinned_memory, Location::pinned, size, flags);
+}
+
+Result<> malloc_host(void** pointer, size_t size) { return host_malloc(pointer, size, 0); }
+
+Result<> free_memory(void* pointer) {
+  TRY(check_unsafe_call());
+  if (!pointer) return {};
+  return wait_and_free(TRY(lookup_memory_for_free(pointer, "ptr")));
+}
+
+Result<> host_register(void* pointer, size_t size, unsigned flags) {
+  constexpr unsigned known_flags = hipHostRegisterPortable | hipHostRegisterMapped |
+                                   hipHostRegisterIoMemory | hipExtHostRegisterCoarseGrained;
+  REQUIRE_VALID(flags <= known_flags, "flags is {:#x}", flags);
+  TRY(shared::check_registration(pointer, size, registered_memory,
+                                 hipErrorHostMemoryAlreadyRegistered));
+  Device& device = current_device();
+  const Ref<Memory> memory = new Memory(registered_memory, Location::pinned, size, device, device);
+  memory->flags = flags;
+  memory->adopt(pointer);
+  return {};
+}
+
+Result<> host_unregister(void* pointer) {
+  REQUIRE_VALID(pointer, "hostPtr is null");
+  REQUIRE(core::find_allocation(pointer), hipErrorHostMemoryNotRegistered,
+          "hostPtr is {}, which is not registered", pointer);
+  return wait_and_free(static_cast<Memory&>(TRY(core::lookup_for_free(
+      pointer, {&registered_memory}, hipErrorHostMemoryNotRegistered, "hostPtr"))));
+}
+
+}  // namespace gpumock::hip

@@ -1,0 +1,40 @@
+// The kinds of memory that the runtime knows by address, and pools.
+#pragma once
+
+#include "core/stream_api/pool.hpp"
+#include "mock_hip/device.hpp"
+
+namespace gpumock::hip {
+
+using shared::Location;
+using shared::Memory;
+
+inline constexpr core::Kind device_memory{"device memory", "freed"};
+inline constexpr core::Kind managed_memory{"managed memory", "freed"};
+inline constexpr core::Kind pinned_memory{"pinned memory", "freed"};
+inline constexpr core::Kind registered_memory{"registered memory", "unregistered"};
+inline constexpr core::Kind pool_memory{"stream-ordered memory", "freed"};
+inline constexpr core::Kind graph_memory{"graph memory", "freed"};
+inline constexpr core::Kind variable_memory{"module variable", "unloaded"};
+
+class Pool : public shared::Pool {
+ public:
+  using Handle = hipMemPool_t;
+  static constexpr core::Kind kind{"hipMemPool_t", "destroyed"};
+  static constexpr const char* role = "mem_pool";
+  static constexpr hipError_t invalid = hipErrorInvalidValue;
+
+  explicit Pool(Device& device, size_t max_size = 0)
+      : shared::Pool(kind, device, Location::device, max_size) {
+    add_parent(device);
+  }
+};
+
+Result<Memory&> allocate(const core::Kind& kind, Location location, size_t size, Device& device,
+                         size_t alignment = 1);
+// HIP's calls that free do not mind which call allocated.
+Result<Memory&> lookup_memory_for_free(const void* pointer, const Role& role);
+// Waits for the memory's device first, so freeing what its queued work uses is legal.
+Result<> wait_and_free(Memory& memory);
+
+}  // namespace gpumock::hip

@@ -1,0 +1,25 @@
+#include "mock_hip/thread_state.hpp"
+
+#include "mock_hip/caller.hpp"
+
+namespace gpumock::hip {
+namespace {
+
+int device_before_test = 0;
+core::CaptureMode capture_mode_before_test{};
+
+}  // namespace
+
+void save_thread_state() {
+  device_before_test = this_thread().device;
+  capture_mode_before_test = shared::current_capture_mode();
+  Caller::clear_last_error();
+}
+
+void restore_thread_state() {
+  core::abandon_open_captures();
+  this_thread().device = device_before_test;
+  core::exchange_capture_mode(capture_mode_before_test);
+}
+
+}  // namespace gpumock::hip
