@@ -1,5 +1,6 @@
 #include "mock_opencl/buffer.hpp"
 
+#include "mock_opencl/allocation.hpp"
 #include "mock_opencl/entry_points.hpp"
 
 namespace gpumock::opencl {
@@ -21,9 +22,8 @@ Result<cl_mem> create_buffer_with_properties(cl_context handle, const cl_mem_pro
   Context& context = TRY(lookup<Context>(handle));
   const bool has_property_list = TRY(check_memory_properties(properties));
   TRY(check_memory_flags(flags));
-  REQUIRE(size > 0 && size <= context.max_allocation(), CL_INVALID_BUFFER_SIZE,
-          "size is {}, but must be from 1 to {}", size, context.max_allocation());
-  if (const auto* svm = core::find_allocation(host_pointer);
+  TRY(check_allocation_size(context, size));
+  if (const auto* svm = find_own_allocation(host_pointer);
       svm && svm->is_live() && has_any(flags, CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) {
     TRY(core::require_within(*svm, svm->size(), svm->offset_of(host_pointer), size,
                              CL_INVALID_BUFFER_SIZE));

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "mock_opencl/buffer.hpp"
+#include "mock_opencl/commands.hpp"
 #include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/host_transfer.hpp"
 
@@ -12,13 +13,6 @@ using core::saturating_add;
 using core::saturating_multiply;
 
 constexpr size_t largest_fill_pattern = 128;
-
-// One side of a rectangular transfer.
-struct Rectangle {
-  const size_t* origin;
-  size_t row_pitch;
-  size_t slice_pitch;
-};
 
 Result<core::Extent> read_rectangle_extent(const size_t* region) {
   TRY(core::host_array(region, 3, CL_INVALID_VALUE, "region"));
@@ -130,52 +124,73 @@ Result<> enqueue_write_buffer_rect(cl_command_queue queue, cl_mem buffer, cl_boo
                             {host_origin, host_row_pitch, host_slice_pitch}, region);
 }
 
-Result<> enqueue_copy_buffer(cl_command_queue queue, cl_mem source_handle,
-                             cl_mem destination_handle, size_t source_offset,
-                             size_t destination_offset, size_t size, cl_uint wait_count,
-                             const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  Memory& source = TRY(lookup_buffer(submission.queue(), source_handle, "src_buffer"));
-  Memory& destination = TRY(lookup_buffer(submission.queue(), destination_handle, "dst_buffer"));
+Result<core::Command> copy_buffer_command(const Queue& queue, cl_mem source_handle,
+                                          cl_mem destination_handle, size_t source_offset,
+                                          size_t destination_offset, size_t size) {
+  Memory& source = TRY(lookup_buffer(queue, source_handle, "src_buffer"));
+  Memory& destination = TRY(lookup_buffer(queue, destination_handle, "dst_buffer"));
   core::Copy copy{.extent = {size}};
   copy.source = TRY(buffer_range(source, source_offset, size));
   copy.destination = TRY(buffer_range(destination, destination_offset, size));
   TRY(require_disjoint(copy));
-  return submission.submit(CL_COMMAND_COPY_BUFFER, {std::move(copy)});
+  return core::Command{std::move(copy)};
 }
 
-Result<> enqueue_copy_buffer_rect(cl_command_queue queue, cl_mem source_handle,
-                                  cl_mem destination_handle, const size_t* source_origin,
-                                  const size_t* destination_origin, const size_t* region,
-                                  size_t source_row_pitch, size_t source_slice_pitch,
-                                  size_t destination_row_pitch, size_t destination_slice_pitch,
-                                  cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+Result<> enqueue_copy_buffer(cl_command_queue queue, cl_mem source, cl_mem destination,
+                             size_t source_offset, size_t destination_offset, size_t size,
+                             cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
   auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  Memory& source = TRY(lookup_buffer(submission.queue(), source_handle, "src_buffer"));
-  Memory& destination = TRY(lookup_buffer(submission.queue(), destination_handle, "dst_buffer"));
+  return submission.submit(CL_COMMAND_COPY_BUFFER,
+                           TRY(copy_buffer_command(submission.queue(), source, destination,
+                                                   source_offset, destination_offset, size)));
+}
+
+Result<core::Command> copy_rectangle_command(const Queue& queue, cl_mem source_handle,
+                                             cl_mem destination_handle, const Rectangle& from,
+                                             const Rectangle& to, const size_t* region) {
+  Memory& source = TRY(lookup_buffer(queue, source_handle, "src_buffer"));
+  Memory& destination = TRY(lookup_buffer(queue, destination_handle, "dst_buffer"));
   core::Copy copy;
   copy.extent = TRY(read_rectangle_extent(region));
-  copy.source = TRY(buffer_rectangle(source, {source_origin, source_row_pitch, source_slice_pitch},
-                                     copy.extent, "src_origin"));
-  copy.destination = TRY(buffer_rectangle(
-      destination, {destination_origin, destination_row_pitch, destination_slice_pitch},
-      copy.extent, "dst_origin"));
+  copy.source = TRY(buffer_rectangle(source, from, copy.extent, "src_origin"));
+  copy.destination = TRY(buffer_rectangle(destination, to, copy.extent, "dst_origin"));
   REQUIRE(&source != &destination || copy.source.row_pitch == copy.destination.row_pitch ||
               copy.source.slice_pitch == copy.destination.slice_pitch,
           CL_INVALID_VALUE, "a copy within one buffer has different row and slice pitches");
   TRY(require_disjoint(copy));
-  return submission.submit(CL_COMMAND_COPY_BUFFER_RECT, {std::move(copy)});
+  return core::Command{std::move(copy)};
 }
 
-Result<> enqueue_fill_buffer(cl_command_queue queue, cl_mem handle, const void* pattern,
-                             size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
-                             const cl_event* wait_list, cl_event* event) {
+Result<> enqueue_copy_buffer_rect(cl_command_queue queue, cl_mem source, cl_mem destination,
+                                  const size_t* source_origin, const size_t* destination_origin,
+                                  const size_t* region, size_t source_row_pitch,
+                                  size_t source_slice_pitch, size_t destination_row_pitch,
+                                  size_t destination_slice_pitch, cl_uint wait_count,
+                                  const cl_event* wait_list, cl_event* event) {
   auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  Memory& buffer = TRY(lookup_buffer(submission.queue(), handle));
+  const Rectangle from{source_origin, source_row_pitch, source_slice_pitch};
+  const Rectangle to{destination_origin, destination_row_pitch, destination_slice_pitch};
+  return submission.submit(
+      CL_COMMAND_COPY_BUFFER_RECT,
+      TRY(copy_rectangle_command(submission.queue(), source, destination, from, to, region)));
+}
+
+Result<core::Command> fill_buffer_command(const Queue& queue, cl_mem handle, const void* pattern,
+                                          size_t pattern_size, size_t offset, size_t size) {
+  Memory& buffer = TRY(lookup_buffer(queue, handle));
   core::Fill fill{.extent = {size}};
   fill.destination = TRY(buffer_range(buffer, offset, size));
   fill.pattern = TRY(read_fill_pattern(pattern, pattern_size, offset, size));
-  return submission.submit(CL_COMMAND_FILL_BUFFER, {std::move(fill)});
+  return core::Command{std::move(fill)};
+}
+
+Result<> enqueue_fill_buffer(cl_command_queue queue, cl_mem buffer, const void* pattern,
+                             size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
+                             const cl_event* wait_list, cl_event* event) {
+  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
+  return submission.submit(
+      CL_COMMAND_FILL_BUFFER,
+      TRY(fill_buffer_command(submission.queue(), buffer, pattern, pattern_size, offset, size)));
 }
 
 }  // namespace gpumock::opencl

@@ -1,5 +1,6 @@
 #include "mock_opencl/codes.hpp"
 
+#include "mock_opencl/command_buffer_api.hpp"
 #include "mock_opencl/opencl.hpp"
 
 namespace gpumock::opencl {
@@ -72,6 +73,9 @@ std::span<const core::NamedCode> result_codes() {
       CODE(CL_INVALID_SPEC_ID),
       CODE(CL_MAX_SIZE_RESTRICTION_EXCEEDED),
       CODE(CL_PLATFORM_NOT_FOUND_KHR),
+      CODE(CL_INVALID_COMMAND_BUFFER_KHR),
+      CODE(CL_INVALID_SYNC_POINT_WAIT_LIST_KHR),
+      CODE(CL_INCOMPATIBLE_COMMAND_QUEUE_KHR),
   };
 #undef CODE
   return codes;

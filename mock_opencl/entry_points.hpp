@@ -1,6 +1,7 @@
 // Declares the body of every entry point, with the signature that its C function implies.
 #pragma once
 
+#include "mock_opencl/command_buffer_api.hpp"
 #include "mock_opencl/convention.hpp"
 
 namespace gpumock::opencl {
@@ -9,10 +10,12 @@ namespace gpumock::opencl {
 #define NOT_MODELLED(function, feature, code)
 #define LOADER MODELLED
 #define EXTENSION(function, body, extension) MODELLED(function, body)
+#define COMMAND EXTENSION
 #include "mock_opencl/entry_points.def"
 #undef MODELLED
 #undef NOT_MODELLED
 #undef LOADER
 #undef EXTENSION
+#undef COMMAND
 
 }  // namespace gpumock::opencl

@@ -12,10 +12,23 @@ struct ExtensionFunctions : std::vector<ExtensionFunction> {};
 constexpr int no_platform = -1;
 thread_local int calling_platform = no_platform;
 
+// A platform without the extension hands out the latest revision, or nothing.
+bool is_offered_by(const Platform& platform, const ExtensionFunction& function) {
+  return platform.advertises(function.extension)
+             ? platform.version_of(function.extension) >= function.since
+             : platform.profile().resolves_unadvertised;
+}
+
 }  // namespace
 
 void add_extension_function(const ExtensionFunction& function) {
   core::immortal<ExtensionFunctions>().push_back(function);
+}
+
+void choose_originals_for(const Platform& platform) {
+  for (const ExtensionFunction& function : core::immortal<ExtensionFunctions>()) {
+    if (is_offered_by(platform, function)) function.entry->original = function.original;
+  }
 }
 
 ThroughPlatform::ThroughPlatform(unsigned platform_index)
@@ -46,13 +59,13 @@ Result<void*> get_extension_function_address_for_platform(cl_platform_id handle,
   const Platform& platform = TRY(lookup_platform(handle));
   const std::string name = TRY(core::host_string(function_name, CL_INVALID_VALUE, "func_name"));
   if (name == "clIcdGetPlatformIDsKHR") return loader_function(name);
+  void* address = nullptr;
   for (const ExtensionFunction& function : core::immortal<ExtensionFunctions>()) {
-    if (function.name != name) continue;
-    if (platform.advertises(function.extension) || platform.profile().resolves_unadvertised) {
-      return function.by_platform[platform.index()];
+    if (function.entry->name == name && is_offered_by(platform, function)) {
+      address = function.by_platform[platform.index()];
     }
   }
-  return nullptr;
+  return address;
 }
 
 Result<void*> get_extension_function_address(const char* function_name) {

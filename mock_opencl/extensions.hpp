@@ -10,15 +10,23 @@
 
 namespace gpumock::opencl {
 
+class Platform;
+
+// A function as it is from one revision of its extension on.
 struct ExtensionFunction {
   using Addresses = std::array<void*, core::max_platforms>;
 
-  std::string_view name;
+  core::EntryPoint* entry;
   std::string_view extension;
+  cl_version since;
+  core::AnyFunction original;
   Addresses by_platform;
 };
 
+// A function's revisions must come in order.
 void add_extension_function(const ExtensionFunction& function);
+// A spy has one signature for a function, so it gets that of this platform's revision.
+void choose_originals_for(const Platform& platform);
 // The functions by which a loader starts a driver; null for any other name.
 void* loader_function(std::string_view name);
 

@@ -11,7 +11,7 @@ Result<> HostTransfer::submit(Submission& submission, const Memory& memory,
   const auto* start = reinterpret_cast<const void*>(
       core::saturating_add(reinterpret_cast<std::uintptr_t>(pointer), host_layout.offset));
   const core::Place host =
-      TRY(core::resolve_pointer(start, host_layout.span_of(extent), CL_INVALID_VALUE, "ptr"))
+      TRY(resolve_reachable(start, host_layout.span_of(extent), CL_INVALID_VALUE, "ptr"))
           .pitched(host_layout.row_pitch, host_layout.slice_pitch);
   return submission.submit(
       type, {to_host ? core::Copy{host, device, extent} : core::Copy{device, host, extent}},

@@ -33,6 +33,23 @@ using SlotSignature = std::conditional_t<std::is_function_v<std::remove_pointer_
 template <core::EntryPoint& entry, auto body, typename Signature>
 using Boundary = core::Boundary<entry, body, Convention<Signature>, Signature>;
 
+// The handle that tells which platform a call is meant for.
+template <typename... Rest>
+const void* subject_of(const void* first, Rest... /*rest*/) {
+  return first;
+}
+
+const void* subject_of(cl_uint /*count*/, const cl_command_queue* queues,
+                       const cl_properties* /*properties*/) {
+  return queues && core::is_readable(queues, sizeof *queues) ? *queues : nullptr;
+}
+
+template <typename... Rest>
+const void* subject_of(cl_uint /*count*/, cl_command_queue* /*queues*/,
+                       cl_command_buffer_khr buffer, Rest... /*rest*/) {
+  return buffer;
+}
+
 #define DEFINE_ENTRY(function, coverage, body, ...)                       \
   constinit core::EntryPoint function##_entry{&api, #function, coverage}; \
   using function##_boundary = Boundary<function##_entry, body, __VA_ARGS__>;
@@ -43,21 +60,28 @@ using Boundary = core::Boundary<entry, body, Convention<Signature>, Signature>;
   constexpr auto function##_body = [](auto...) { return core::unsupported(code, feature); }; \
   DEFINE_ENTRY(function, Coverage::not_modelled, function##_body,                            \
                SlotSignature<decltype(cl_icd_dispatch::function)>)
-#define EXTENSION(function, body, extension)                                              \
-  constexpr auto function##_body = [](auto subject,                                       \
-                                      auto... rest) -> decltype(body(subject, rest...)) { \
-    TRY(check_extension_call(subject, extension));                                        \
-    return body(subject, rest...);                                                        \
-  };                                                                                      \
+#define EXTENSION(function, body, extension)                                               \
+  constexpr auto function##_body = [](auto... arguments) -> decltype(body(arguments...)) { \
+    TRY(check_extension_call(subject_of(arguments...), extension));                        \
+    return body(arguments...);                                                             \
+  };                                                                                       \
   DEFINE_ENTRY(function, Coverage::modelled, function##_body, decltype(function))
+#define COMMAND(function, body, since)                                                \
+  EXTENSION(function, body, command_buffer_extension)                                 \
+  constexpr auto function##_early_body = [](auto buffer, auto queue, auto... rest) {  \
+    return function##_body(buffer, queue, nullptr, rest...);                          \
+  };                                                                                  \
+  using function##_early_boundary = Boundary<function##_entry, function##_early_body, \
+                                             WithoutProperties<decltype(function)>::Signature>;
 #include "mock_opencl/entry_points.def"
 #undef DEFINE_ENTRY
 #undef MODELLED
 #undef LOADER
 #undef NOT_MODELLED
 #undef EXTENSION
+#undef COMMAND
 
-template <typename Boundary, typename Signature>
+template <typename Boundary, typename Function = decltype(Boundary::enter)>
 struct PerPlatform;
 
 template <typename Boundary, typename R, typename... Arguments>
@@ -100,6 +124,14 @@ void add_entry(core::EntryPoint& entry, std::vector<core::EntryPoint*>& entries)
   entries.push_back(&entry);
 }
 
+template <typename Boundary>
+void add_revision(core::EntryPoint& entry, std::string_view extension, cl_version since = 0) {
+  add_extension_function({&entry, extension, since,
+                          reinterpret_cast<core::AnyFunction>(&Boundary::original),
+                          PerPlatform<Boundary>::addresses(
+                              std::make_integer_sequence<unsigned, core::max_platforms>{})});
+}
+
 [[gnu::constructor]] void register_driver() {
   static auto& entries = *new std::vector<core::EntryPoint*>;
 #define MODELLED(function, ...)                              \
@@ -107,22 +139,28 @@ void add_entry(core::EntryPoint& entry, std::vector<core::EntryPoint*>& entries)
   dispatch.function = reinterpret_cast<decltype(dispatch.function)>(&function##_boundary::enter);
 #define LOADER MODELLED
 #define NOT_MODELLED MODELLED
-#define EXTENSION(function, body, extension)                                               \
-  add_entry<function##_boundary>(function##_entry, entries);                               \
-  add_extension_function({#function, extension,                                            \
-                          PerPlatform<function##_boundary, decltype(function)>::addresses( \
-                              std::make_integer_sequence<unsigned, core::max_platforms>{})});
+#define EXTENSION(function, body, extension)                 \
+  add_entry<function##_boundary>(function##_entry, entries); \
+  add_revision<function##_boundary>(function##_entry, extension);
+#define COMMAND(function, body, since)                                                        \
+  add_entry<function##_boundary>(function##_entry, entries);                                  \
+  add_revision<function##_early_boundary>(function##_entry, command_buffer_extension, since); \
+  add_revision<function##_boundary>(function##_entry, command_buffer_extension,               \
+                                    revision::command_properties);
+#include "mock_opencl/command_buffer.hpp"
 #include "mock_opencl/entry_points.def"
 #undef MODELLED
 #undef LOADER
 #undef NOT_MODELLED
 #undef EXTENSION
+#undef COMMAND
   dispatch.clGetPlatformInfo = enter_get_platform_info;
   api.entry_points = entries;
   api.codes = result_codes();
-  static constexpr const core::Kind* kinds[] = {&Device::kind, &Context::kind, &Queue::kind,
-                                                &Memory::kind, &Sampler::kind, &Program::kind,
-                                                &Kernel::kind, &Event::kind,   &svm_kind};
+  static constexpr const core::Kind* kinds[] = {
+      &Device::kind,    &Context::kind,   &Queue::kind,        &Memory::kind, &Sampler::kind,
+      &Program::kind,   &Kernel::kind,    &Event::kind,        &svm_kind,     &host_usm_kind,
+      &device_usm_kind, &shared_usm_kind, &CommandBuffer::kind};
   api.kinds = kinds;
   core::register_api(api);
 }

@@ -1,5 +1,6 @@
 // Reads, writes, copies and fills of images.
 #include "mock_opencl/buffer.hpp"
+#include "mock_opencl/commands.hpp"
 #include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/host_transfer.hpp"
 #include "mock_opencl/image.hpp"
@@ -50,55 +51,83 @@ Result<> enqueue_write_image(cl_command_queue queue, cl_mem image, cl_bool block
                         origin, region, {row_pitch, slice_pitch});
 }
 
-Result<> enqueue_copy_image(cl_command_queue queue, cl_mem source_handle, cl_mem destination_handle,
-                            const size_t* source_origin, const size_t* destination_origin,
-                            const size_t* region, cl_uint wait_count, const cl_event* wait_list,
-                            cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  Image& source = TRY(lookup_image(submission.queue(), source_handle, "src_image"));
-  Image& destination = TRY(lookup_image(submission.queue(), destination_handle, "dst_image"));
+Result<core::Command> copy_image_command(const Queue& queue, cl_mem source_handle,
+                                         cl_mem destination_handle, const size_t* source_origin,
+                                         const size_t* destination_origin, const size_t* region) {
+  Image& source = TRY(lookup_image(queue, source_handle, "src_image"));
+  Image& destination = TRY(lookup_image(queue, destination_handle, "dst_image"));
   REQUIRE(same_format(source.shape().format, destination.shape().format), CL_IMAGE_FORMAT_MISMATCH,
           "{} and {} have different formats", source.describe(), destination.describe());
   const ImageRegion from = TRY(source.region_at(source_origin, region));
   const ImageRegion to = TRY(destination.region_at(destination_origin, region));
   core::Copy copy{to.place, from.place, from.extent};
   TRY(require_disjoint(copy));
-  return submission.submit(CL_COMMAND_COPY_IMAGE, {std::move(copy)});
+  return core::Command{std::move(copy)};
 }
 
-Result<> enqueue_copy_image_to_buffer(cl_command_queue queue, cl_mem image_handle,
-                                      cl_mem buffer_handle, const size_t* origin,
-                                      const size_t* region, size_t offset, cl_uint wait_count,
-                                      const cl_event* wait_list, cl_event* event) {
+Result<> enqueue_copy_image(cl_command_queue queue, cl_mem source, cl_mem destination,
+                            const size_t* source_origin, const size_t* destination_origin,
+                            const size_t* region, cl_uint wait_count, const cl_event* wait_list,
+                            cl_event* event) {
   auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  Image& image = TRY(lookup_image(submission.queue(), image_handle, "src_image"));
-  Memory& buffer = TRY(lookup_buffer(submission.queue(), buffer_handle, "dst_buffer"));
-  core::Copy copy = TRY(pack_into_buffer(image, origin, region, buffer, offset));
-  return submission.submit(CL_COMMAND_COPY_IMAGE_TO_BUFFER, {std::move(copy)});
+  return submission.submit(CL_COMMAND_COPY_IMAGE,
+                           TRY(copy_image_command(submission.queue(), source, destination,
+                                                  source_origin, destination_origin, region)));
 }
 
-Result<> enqueue_copy_buffer_to_image(cl_command_queue queue, cl_mem buffer_handle,
-                                      cl_mem image_handle, size_t offset, const size_t* origin,
-                                      const size_t* region, cl_uint wait_count,
-                                      const cl_event* wait_list, cl_event* event) {
+Result<core::Command> image_to_buffer_command(const Queue& queue, cl_mem image_handle,
+                                              cl_mem buffer_handle, const size_t* origin,
+                                              const size_t* region, size_t offset) {
+  Image& image = TRY(lookup_image(queue, image_handle, "src_image"));
+  Memory& buffer = TRY(lookup_buffer(queue, buffer_handle, "dst_buffer"));
+  return core::Command{TRY(pack_into_buffer(image, origin, region, buffer, offset))};
+}
+
+Result<> enqueue_copy_image_to_buffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
+                                      const size_t* origin, const size_t* region, size_t offset,
+                                      cl_uint wait_count, const cl_event* wait_list,
+                                      cl_event* event) {
   auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  Memory& buffer = TRY(lookup_buffer(submission.queue(), buffer_handle, "src_buffer"));
-  Image& image = TRY(lookup_image(submission.queue(), image_handle, "dst_image"));
+  return submission.submit(
+      CL_COMMAND_COPY_IMAGE_TO_BUFFER,
+      TRY(image_to_buffer_command(submission.queue(), image, buffer, origin, region, offset)));
+}
+
+Result<core::Command> buffer_to_image_command(const Queue& queue, cl_mem buffer_handle,
+                                              cl_mem image_handle, size_t offset,
+                                              const size_t* origin, const size_t* region) {
+  Memory& buffer = TRY(lookup_buffer(queue, buffer_handle, "src_buffer"));
+  Image& image = TRY(lookup_image(queue, image_handle, "dst_image"));
   core::Copy copy = TRY(pack_into_buffer(image, origin, region, buffer, offset));
   std::swap(copy.source, copy.destination);
-  return submission.submit(CL_COMMAND_COPY_BUFFER_TO_IMAGE, {std::move(copy)});
+  return core::Command{std::move(copy)};
 }
 
-Result<> enqueue_fill_image(cl_command_queue queue, cl_mem handle, const void* color,
+Result<> enqueue_copy_buffer_to_image(cl_command_queue queue, cl_mem buffer, cl_mem image,
+                                      size_t offset, const size_t* origin, const size_t* region,
+                                      cl_uint wait_count, const cl_event* wait_list,
+                                      cl_event* event) {
+  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
+  return submission.submit(
+      CL_COMMAND_COPY_BUFFER_TO_IMAGE,
+      TRY(buffer_to_image_command(submission.queue(), buffer, image, offset, origin, region)));
+}
+
+Result<core::Command> fill_image_command(const Queue& queue, cl_mem handle, const void* color,
+                                         const size_t* origin, const size_t* region) {
+  Image& image = TRY(lookup_image(queue, handle));
+  TRY(core::require_host_range(color, sizeof(cl_float4), CL_INVALID_VALUE, "fill_color"));
+  const ImageRegion part = TRY(image.region_at(origin, region));
+  return core::Command{
+      core::Fill{part.place, part.extent, encode_color(image.shape().format, color)}};
+}
+
+Result<> enqueue_fill_image(cl_command_queue queue, cl_mem image, const void* color,
                             const size_t* origin, const size_t* region, cl_uint wait_count,
                             const cl_event* wait_list, cl_event* event) {
   auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  Image& image = TRY(lookup_image(submission.queue(), handle));
-  TRY(core::require_host_range(color, sizeof(cl_float4), CL_INVALID_VALUE, "fill_color"));
-  const ImageRegion part = TRY(image.region_at(origin, region));
-  return submission.submit(
-      CL_COMMAND_FILL_IMAGE,
-      {core::Fill{part.place, part.extent, encode_color(image.shape().format, color)}});
+  return submission.submit(CL_COMMAND_FILL_IMAGE, TRY(fill_image_command(submission.queue(), image,
+                                                                         color, origin, region)));
 }
 
 }  // namespace gpumock::opencl

@@ -100,7 +100,7 @@ Result<cl_kernel> clone_kernel(cl_kernel handle) {
   const Kernel& source = TRY(lookup<Kernel>(handle, "source_kernel"));
   Kernel& clone = create<Kernel>(source.program(), source.signature());
   clone.arguments = source.arguments;
-  clone.indirect_memory = source.indirect_memory;
+  clone.indirect = source.indirect;
   return handle_of(clone);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "core/commands/command.hpp"
@@ -21,6 +22,13 @@ class Kernel : public core::Object {
     Ref<core::Object> object;
   };
 
+  // What it reaches through pointers which are not arguments.
+  struct IndirectMemory {
+    std::vector<Ref<core::Object>> svm;
+    std::vector<Ref<core::Object>> usm;
+    std::set<const core::Kind*> usm_kinds;  // any allocation of these
+  };
+
   Kernel(Program& program, compiler::KernelSignature signature);
 
   Program& program() const { return program_; }
@@ -31,8 +39,7 @@ class Kernel : public core::Object {
   Result<const compiler::Parameter&> parameter(cl_uint index) const;
 
   std::vector<std::optional<BoundArgument>> arguments;
-  // The SVM that it reaches through pointers which are not arguments.
-  std::vector<Ref<core::Object>> indirect_memory;
+  IndirectMemory indirect;
 
  private:
   void on_death() override { --program_.live_kernels; }

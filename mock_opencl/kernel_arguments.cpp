@@ -1,8 +1,10 @@
+#include "core/support/text.hpp"
 #include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/kernel.hpp"
 #include "mock_opencl/memory.hpp"
 #include "mock_opencl/sampler.hpp"
 #include "mock_opencl/svm.hpp"
+#include "mock_opencl/usm.hpp"
 
 namespace gpumock::opencl {
 namespace {
@@ -25,9 +27,15 @@ struct GivenArgument {
   size_t size;
   const void* value;
 
+  // SPIR-V need not have names.
+  std::string declaration() const {
+    const std::string both = parameter.type_name + ' ' + parameter.name;
+    return both == " " ? "" : fmt::format(" ({})", core::trim(both));
+  }
+
   Result<> require_size(size_t expected) const {
-    REQUIRE(size == expected, CL_INVALID_ARG_SIZE, "arg_size is {}, but {} ({} {}) takes {}", size,
-            role.text(), parameter.type_name, parameter.name, expected);
+    REQUIRE(size == expected, CL_INVALID_ARG_SIZE, "arg_size is {}, but {}{} takes {}", size,
+            role.text(), declaration(), expected);
     return {};
   }
 
@@ -119,7 +127,36 @@ Result<Bound> bind_argument(const GivenArgument& given) {
   }
 }
 
-Result<> set_indirect_memory(Kernel& kernel, size_t size, const void* value) {
+Result<> require_pointer_parameter(const Kernel& kernel, cl_uint index) {
+  const ParameterKind kind = TRY(kernel.parameter(index)).kind;
+  REQUIRE(kind == ParameterKind::global_pointer || kind == ParameterKind::constant_pointer,
+          CL_INVALID_ARG_VALUE, "{} is no __global or __constant pointer",
+          Role::kernel_argument(kernel.name(), index).text());
+  return {};
+}
+
+// `allocation` may be null, and the pointer may be past its end.
+void bind_pointer(Kernel& kernel, cl_uint index, const void* pointer, Allocation* allocation) {
+  Bound bound{{.bytes = bytes_of(pointer), .is_memory = true}, allocation};
+  if (allocation) {
+    const size_t offset = std::min(allocation->offset_of(pointer), allocation->size());
+    bound.value.memory = allocation->place_of(allocation->address()).advanced(offset);
+    bound.value.memory_size = allocation->size() - offset;
+    bound.value.may_write =
+        kernel.signature().parameters[index].kind == ParameterKind::global_pointer;
+  }
+  kernel.arguments[index] = std::move(bound);
+}
+
+Result<Allocation*> lookup_svm_pointer(const Context& context, const void* pointer, cl_int code,
+                                       const Role& role) {
+  if (!pointer) return nullptr;
+  return &TRY(lookup_allocation(context, pointer, 0, code, role));
+}
+
+Result<std::vector<Ref<core::Object>>> read_indirect_memory(const Context& context, size_t size,
+                                                            const void* value,
+                                                            decltype(lookup_svm_pointer) look_up) {
   REQUIRE(size % sizeof(void*) == 0, CL_INVALID_VALUE,
           "param_value_size is {}, which is no whole number of pointers", size);
   const auto pointers =
@@ -127,11 +164,28 @@ Result<> set_indirect_memory(Kernel& kernel, size_t size, const void* value) {
                            CL_INVALID_VALUE, "param_value"));
   std::vector<Ref<core::Object>> allocations;
   for (size_t i = 0; i < pointers.size(); ++i) {
-    if (!pointers[i]) continue;
-    allocations.emplace_back(
-        &TRY(lookup_svm(kernel.context(), pointers[i], 0, CL_INVALID_VALUE, {"param_value", i})));
+    Allocation* allocation =
+        TRY(look_up(context, pointers[i], CL_INVALID_VALUE, {"param_value", i}));
+    if (allocation) allocations.emplace_back(allocation);
   }
-  kernel.indirect_memory = std::move(allocations);
+  return allocations;
+}
+
+Result<bool> read_switch(size_t size, const void* value) {
+  REQUIRE(size == sizeof(cl_bool), CL_INVALID_VALUE,
+          "param_value_size is {}, not that of a cl_bool", size);
+  return TRY(core::host_array(static_cast<const cl_bool*>(value), 1, CL_INVALID_VALUE,
+                              "param_value"))[0] != CL_FALSE;
+}
+
+Result<> set_indirect_access(Kernel& kernel, const core::Kind& kind, size_t size,
+                             const void* value) {
+  TRY(require_usm_support(kernel.context(), kind));
+  if (TRY(read_switch(size, value))) {
+    kernel.indirect.usm_kinds.insert(&kind);
+  } else {
+    kernel.indirect.usm_kinds.erase(&kind);
+  }
   return {};
 }
 
@@ -148,37 +202,49 @@ Result<> set_kernel_arg(cl_kernel handle, cl_uint index, size_t size, const void
 Result<> set_kernel_arg_svm_pointer(cl_kernel handle, cl_uint index, const void* pointer) {
   Kernel& kernel = TRY(lookup<Kernel>(handle));
   TRY(require_svm_support(kernel.context()));
-  const ParameterKind kind = TRY(kernel.parameter(index)).kind;
-  const Role role = Role::kernel_argument(kernel.name(), index);
-  REQUIRE(kind == ParameterKind::global_pointer || kind == ParameterKind::constant_pointer,
-          CL_INVALID_ARG_VALUE, "{} is no __global or __constant pointer", role.text());
-  if (!pointer) {
-    kernel.arguments[index] = bind_null_pointer();
-    return {};
-  }
-  core::Allocation& svm = TRY(lookup_svm(kernel.context(), pointer, 0, CL_INVALID_ARG_VALUE, role));
-  kernel.arguments[index] = Bound{{.bytes = bytes_of(pointer),
-                                   .is_memory = true,
-                                   .memory = svm.place_of(pointer),
-                                   .memory_size = svm.size() - svm.offset_of(pointer),
-                                   .may_write = kind == ParameterKind::global_pointer},
-                                  &svm};
+  TRY(require_pointer_parameter(kernel, index));
+  bind_pointer(kernel, index, pointer,
+               TRY(lookup_svm_pointer(kernel.context(), pointer, CL_INVALID_ARG_VALUE,
+                                      Role::kernel_argument(kernel.name(), index))));
+  return {};
+}
+
+Result<> set_kernel_arg_mem_pointer(cl_kernel handle, cl_uint index, const void* pointer) {
+  Kernel& kernel = TRY(lookup<Kernel>(handle));
+  TRY(require_pointer_parameter(kernel, index));
+  bind_pointer(kernel, index, pointer,
+               TRY(lookup_kernel_pointer(kernel.context(), pointer, CL_INVALID_ARG_VALUE,
+                                         Role::kernel_argument(kernel.name(), index))));
   return {};
 }
 
 Result<> set_kernel_exec_info(cl_kernel handle, cl_kernel_exec_info name, size_t size,
                               const void* value) {
   Kernel& kernel = TRY(lookup<Kernel>(handle));
-  TRY(require_svm_support(kernel.context()));
-  if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) return set_indirect_memory(kernel, size, value);
-  REQUIRE(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_INVALID_VALUE,
-          "param_name is {:#x}", name);
-  REQUIRE(size == sizeof(cl_bool), CL_INVALID_VALUE,
-          "param_value_size is {}, not that of a cl_bool", size);
-  const cl_bool wanted = TRY(
-      core::host_array(static_cast<const cl_bool*>(value), 1, CL_INVALID_VALUE, "param_value"))[0];
-  REQUIRE(wanted == CL_FALSE, CL_INVALID_OPERATION, "the device has no fine-grained system SVM");
-  return {};
+  const Context& context = kernel.context();
+  switch (name) {
+    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+      return set_indirect_access(kernel, host_usm_kind, size, value);
+    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+      return set_indirect_access(kernel, device_usm_kind, size, value);
+    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+      return set_indirect_access(kernel, shared_usm_kind, size, value);
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+      TRY(require_usm_support(context));
+      kernel.indirect.usm = TRY(read_indirect_memory(context, size, value, lookup_kernel_pointer));
+      return {};
+    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+      TRY(require_svm_support(context));
+      kernel.indirect.svm = TRY(read_indirect_memory(context, size, value, lookup_svm_pointer));
+      return {};
+    default:
+      TRY(require_svm_support(context));
+      REQUIRE(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_INVALID_VALUE,
+              "param_name is {:#x}", name);
+      REQUIRE(!TRY(read_switch(size, value)), CL_INVALID_OPERATION,
+              "the device has no fine-grained system SVM");
+      return {};
+  }
 }
 
 }  // namespace gpumock::opencl

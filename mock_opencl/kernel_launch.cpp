@@ -1,3 +1,5 @@
+#include "mock_opencl/allocation.hpp"
+#include "mock_opencl/commands.hpp"
 #include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/kernel.hpp"
 #include "mock_opencl/submission.hpp"
@@ -83,12 +85,15 @@ Result<> check_local_size(const Kernel& kernel, const core::Geometry& geometry) 
   return {};
 }
 
-Result<> check_arguments(const Kernel& kernel) {
+Result<> check_arguments(const Kernel& kernel, const Device& device) {
   for (size_t i = 0; i < kernel.arguments.size(); ++i) {
     const auto& argument = kernel.arguments[i];
     const Role role = Role::kernel_argument(kernel.name(), i);
     REQUIRE(argument, CL_INVALID_KERNEL_ARGS, "{} has not been set", role.text());
     if (argument->object) TRY(core::require_live(*argument->object, CL_INVALID_KERNEL_ARGS, role));
+    if (const Allocation* allocation = as_allocation(argument->object.get())) {
+      TRY(require_access(*allocation, device, CL_INVALID_KERNEL_ARGS, role));
+    }
   }
   const auto limit = kernel.context().limits().get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
   REQUIRE(kernel.local_memory_size() <= limit, CL_OUT_OF_RESOURCES,
@@ -102,18 +107,29 @@ core::Command launch_of(const Kernel& kernel, const core::Geometry& geometry) {
   for (const auto& argument : kernel.arguments) launch.arguments.push_back(argument->value);
   core::Command command{std::move(launch)};
   // A freed one is no error: whether this launch follows that pointer cannot be known.
-  std::ranges::copy_if(kernel.indirect_memory, std::back_inserter(command.also_uses),
-                       [](const auto& memory) { return memory->is_live(); });
+  for (const auto* list : {&kernel.indirect.svm, &kernel.indirect.usm}) {
+    std::ranges::copy_if(*list, std::back_inserter(command.also_uses),
+                         [](const auto& memory) { return memory->is_live(); });
+  }
   return command;
 }
 
-Result<> submit_launch(Submission submission, cl_command_type type, cl_kernel handle,
+Result<> submit_launch(Submission submission, cl_command_type type, cl_kernel kernel,
                        cl_uint dimensions, const size_t* offset, const size_t* global,
                        const size_t* local) {
-  const Kernel& kernel = TRY(lookup_kernel_for(submission.queue(), handle));
-  TRY(check_arguments(kernel));
+  return submission.submit(
+      type, TRY(launch_command(submission.queue(), kernel, dimensions, offset, global, local)));
+}
+
+}  // namespace
+
+Result<core::Command> launch_command(const Queue& queue, cl_kernel handle, cl_uint dimensions,
+                                     const size_t* offset, const size_t* global,
+                                     const size_t* local) {
+  const Kernel& kernel = TRY(lookup_kernel_for(queue, handle));
+  TRY(check_arguments(kernel, queue.device()));
   core::Geometry geometry = TRY(read_range(dimensions, offset, global));
-  if (product_of(geometry.global_size) == 0) return submission.submit(type, {});
+  if (product_of(geometry.global_size) == 0) return core::Command{};
   if (local) {
     TRY(core::host_array(local, dimensions, CL_INVALID_WORK_GROUP_SIZE, "local_work_size"));
     std::copy_n(local, dimensions, geometry.local_size.begin());
@@ -121,10 +137,8 @@ Result<> submit_launch(Submission submission, cl_command_type type, cl_kernel ha
     geometry.local_size = choose_local_size(kernel, geometry);
   }
   TRY(check_local_size(kernel, geometry));
-  return submission.submit(type, launch_of(kernel, geometry));
+  return launch_of(kernel, geometry);
 }
-
-}  // namespace
 
 Result<> enqueue_nd_range_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                                  const size_t* offset, const size_t* global, const size_t* local,
@@ -140,11 +154,12 @@ Result<> enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_cou
                        CL_COMMAND_TASK, kernel, 1, nullptr, &one, &one);
 }
 
-Result<> get_kernel_suggested_local_work_size(cl_command_queue queue, cl_kernel handle,
+Result<> get_kernel_suggested_local_work_size(cl_command_queue queue_handle, cl_kernel handle,
                                               cl_uint dimensions, const size_t* offset,
                                               const size_t* global, size_t* suggestion) {
-  const Kernel& kernel = TRY(lookup_kernel_for(TRY(lookup<Queue>(queue)), handle));
-  TRY(check_arguments(kernel));
+  const Queue& queue = TRY(lookup<Queue>(queue_handle));
+  const Kernel& kernel = TRY(lookup_kernel_for(queue, handle));
+  TRY(check_arguments(kernel, queue.device()));
   const core::Geometry geometry = TRY(read_range(dimensions, offset, global));
   REQUIRE(product_of(geometry.global_size) != 0, CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
   TRY(core::host_array(suggestion, dimensions, CL_INVALID_VALUE, "suggested_local_work_size"));

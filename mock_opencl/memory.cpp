@@ -1,6 +1,7 @@
 #include "mock_opencl/memory.hpp"
 
 #include "core/commands/transfers.hpp"
+#include "mock_opencl/allocation.hpp"
 #include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/submission.hpp"
 
@@ -38,7 +39,7 @@ Memory::Memory(Context& context, const Request& request)
     add_parent(*parent_);
     storage_ = parent_->storage_;
     offset_ = parent_->offset_ + request.offset;
-    uses_svm_ = parent_->uses_svm_;
+    allocation_ = parent_->allocation_;
     if (parent_->host_pointer_) {
       host_pointer_ = static_cast<std::byte*>(parent_->host_pointer_) + request.offset;
     }
@@ -47,17 +48,17 @@ Memory::Memory(Context& context, const Request& request)
   add_parent(context);
   if (!has_any(flags_, CL_MEM_USE_HOST_PTR)) return;
   host_pointer_ = request.host_pointer;
-  if (core::Allocation* svm = core::find_allocation(host_pointer_)) {
-    add_parent(*svm);
-    const core::Place shared = svm->place_of(host_pointer_);
+  if (Allocation* allocation = find_own_allocation(host_pointer_)) {
+    add_parent(*allocation);
+    const core::Place shared = allocation->place_of(host_pointer_);
     storage_ = shared.storage;
     offset_ = shared.offset;
-    uses_svm_ = true;
+    allocation_ = allocation;
   }
 }
 
 core::Place Memory::mapped_place() {
-  if (uses_svm_) return place();
+  if (allocation_) return place();
   if (host_pointer_) return core::Place::on_host(host_pointer_);
   if (parent_) return parent_->mapped_place().advanced(offset_in_parent());
   if (!staging_) staging_ = std::make_unique<core::Storage>(size_);
@@ -73,10 +74,16 @@ void Memory::on_retire() {
 cl_mem make_memory(const Ref<Memory>& memory, const core::Place& contents,
                    const core::Extent& extent) {
   const bool has_contents = contents.storage || contents.offset != 0;
-  if (has_contents && !memory->uses_svm())
+  if (has_contents && !memory->allocation())
     core::perform(core::Copy{memory->place(), contents, extent});
   core::enter_ledger_with_handle(*memory, dispatch_table());
   return handle_of(*memory);
+}
+
+Result<> check_allocation_size(const Context& context, size_t size) {
+  REQUIRE(size > 0 && size <= context.max_allocation(), CL_INVALID_BUFFER_SIZE,
+          "size is {}, but must be from 1 to {}", size, context.max_allocation());
+  return {};
 }
 
 Result<> check_memory_flags(cl_mem_flags flags) {
@@ -92,7 +99,7 @@ Result<> check_memory_flags(cl_mem_flags flags) {
 
 Result<core::Place> check_host_pointer(cl_mem_flags flags, void* pointer, size_t size) {
   if (has_any(flags, CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) {
-    return core::resolve_pointer(pointer, size, CL_INVALID_HOST_PTR, "host_ptr");
+    return resolve_reachable(pointer, size, CL_INVALID_HOST_PTR, "host_ptr");
   }
   REQUIRE(!pointer, CL_INVALID_HOST_PTR,
           "host_ptr is given without CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR");
@@ -177,7 +184,8 @@ Result<> get_mem_object_info(cl_mem handle, cl_mem_info name, size_t capacity, v
     case CL_MEM_OFFSET:
       return query.answer<size_t>(memory.offset_in_parent());
     case CL_MEM_USES_SVM_POINTER:
-      return query.answer<cl_bool>(memory.uses_svm() ? CL_TRUE : CL_FALSE);
+      return query.answer<cl_bool>(
+          memory.allocation() && memory.allocation()->is(svm_kind) ? CL_TRUE : CL_FALSE);
     case CL_MEM_PROPERTIES:
       return query.answer_list(std::vector<cl_mem_properties>(memory.has_property_list() ? 1 : 0));
     default:

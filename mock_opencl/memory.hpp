@@ -4,9 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/memory/allocation.hpp"
 #include "core/memory/region.hpp"
-#include "mock_opencl/context.hpp"
+#include "mock_opencl/allocation.hpp"
 
 namespace gpumock::opencl {
 
@@ -56,7 +55,8 @@ class Memory : public core::Object {
   void* host_pointer() const { return host_pointer_; }
   Memory* parent() const { return parent_; }
   size_t offset_in_parent() const { return parent_ ? offset_ - parent_->offset_ : 0; }
-  bool uses_svm() const { return uses_svm_; }
+  // The SVM or USM whose bytes it shares, if any.
+  const Allocation* allocation() const { return allocation_; }
   bool has_property_list() const { return has_property_list_; }
 
   virtual core::Place place() { return {this, storage_, offset_}; }
@@ -72,7 +72,7 @@ class Memory : public core::Object {
 
   Context& context_;
   cl_mem_object_type type_;
-  bool uses_svm_ = false;
+  const Allocation* allocation_ = nullptr;
   bool has_property_list_;
   cl_mem_flags flags_;
   size_t size_;
@@ -88,6 +88,7 @@ class Memory : public core::Object {
 cl_mem make_memory(const Ref<Memory>& memory, const core::Place& contents,
                    const core::Extent& extent);
 
+Result<> check_allocation_size(const Context& context, size_t size);
 // Checks the flags of a new memory object against each other.
 Result<> check_memory_flags(cl_mem_flags flags);
 // Checks that a host pointer comes with a flag that takes one, and resolves its `size` bytes.

@@ -4,6 +4,7 @@
 #include "core/support/immortal.hpp"
 #include "mock_opencl/device.hpp"
 #include "mock_opencl/entry_points.hpp"
+#include "mock_opencl/extensions.hpp"
 
 namespace gpumock::opencl {
 namespace {
@@ -14,6 +15,7 @@ struct Platforms : std::vector<Platform*> {
       push_back(&create<Platform>(size(), std::move(profile)));
       back()->create_devices();
     }
+    choose_originals_for(*front());
   }
 };
 
@@ -25,7 +27,10 @@ Platform* find_platform(cl_platform_id handle) {
 }  // namespace
 
 Platform::Platform(unsigned index, PlatformProfile profile)
-    : Object(kind), index_(index), profile_(std::move(profile)) {
+    : Object(kind),
+      index_(index),
+      profile_(std::move(profile)),
+      extensions_(profile_.platform.list<cl_name_version>(CL_PLATFORM_EXTENSIONS_WITH_VERSION)) {
   make_permanent();
   set_name(profile_.platform.text(CL_PLATFORM_NAME));
 }
@@ -35,7 +40,14 @@ void Platform::create_devices() {
 }
 
 bool Platform::advertises(std::string_view extension) const {
-  return profile_.platform.lists(CL_PLATFORM_EXTENSIONS_WITH_VERSION, extension);
+  return std::ranges::any_of(extensions_, [&](const auto& item) { return item.name == extension; });
+}
+
+cl_version Platform::version_of(std::string_view extension) const {
+  for (const cl_name_version& item : extensions_) {
+    if (item.name == extension) return item.version;
+  }
+  return 0;
 }
 
 Result<std::vector<Device*>> Platform::devices_of_type(cl_device_type type) const {

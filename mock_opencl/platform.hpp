@@ -22,6 +22,8 @@ class Platform : public core::Object {
   unsigned index() const { return index_; }
   const PlatformProfile& profile() const { return profile_; }
   bool advertises(std::string_view extension) const;
+  // 0 if it does not advertise it.
+  cl_version version_of(std::string_view extension) const;
   // Fails, with no finding, if there is none.
   Result<std::vector<Device*>> devices_of_type(cl_device_type type) const;
   void create_devices();
@@ -31,6 +33,7 @@ class Platform : public core::Object {
  private:
   unsigned index_;
   PlatformProfile profile_;
+  std::vector<cl_name_version> extensions_;
   std::vector<Device*> devices_;
 };
 

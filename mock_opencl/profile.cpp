@@ -3,6 +3,8 @@
 #include <bit>
 
 #include "core/config/setting.hpp"
+#include "mock_opencl/command_buffer_api.hpp"
+#include "mock_opencl/usm.hpp"
 
 namespace gpumock::opencl {
 namespace {
@@ -33,6 +35,32 @@ void check_device_limits(const Setting& device) {
   for (const Setting& size : sizes.items()) size.as_unsigned(1);
 }
 
+// A profile inherits these, but a real device answers them only if it has their extension.
+void remove_queries_of_absent_extensions(Properties& device) {
+  struct ExtensionQuery {
+    cl_device_info name;
+    std::string_view extension;
+    cl_version since = 0;
+  };
+  constexpr ExtensionQuery queries[] = {
+      {CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, usm_extension},
+      {CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, usm_extension},
+      {CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, usm_extension},
+      {CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, usm_extension},
+      {CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, usm_extension},
+      {CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR, command_buffer_extension},
+      {CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR, command_buffer_extension},
+      {CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR, command_buffer_extension,
+       revision::supported_queue_properties}};
+  const auto extensions = device.list<cl_name_version>(CL_DEVICE_EXTENSIONS_WITH_VERSION);
+  for (const ExtensionQuery& query : queries) {
+    const auto provides_it = [&](const cl_name_version& item) {
+      return item.name == query.extension && item.version >= query.since;
+    };
+    if (std::ranges::none_of(extensions, provides_it)) device.remove(query.name);
+  }
+}
+
 PlatformProfile read_platform(const Setting& settings) {
   const Setting& platform = settings.at("platform");
   const Setting& device = settings.at("device");
@@ -41,6 +69,7 @@ PlatformProfile read_platform(const Setting& settings) {
       static_cast<unsigned>(settings.at("devices").as_unsigned(1, core::max_devices)),
       settings.at("resolves_unadvertised_functions").as_bool()};
   check_device_limits(device);
+  remove_queries_of_absent_extensions(profile.device);
 
   profile.platform.set<cl_version>(CL_PLATFORM_NUMERIC_VERSION,
                                    numeric_version_of(platform.at("CL_PLATFORM_VERSION")));

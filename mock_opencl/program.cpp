@@ -80,6 +80,12 @@ Result<const compiler::Module&> Program::executable() const {
   return *found->module;
 }
 
+Result<> require_compiler(const Context& context) {
+  REQUIRE(context.limits().get<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE), CL_COMPILER_NOT_AVAILABLE,
+          "the device has no compiler");
+  return {};
+}
+
 std::vector<std::string> kernel_names_of(const compiler::Module& module) {
   std::vector<std::string> names;
   names.reserve(module.kernels.size());
@@ -179,7 +185,7 @@ Result<> get_program_info(cl_program handle, cl_program_info name, size_t capaci
     case CL_PROGRAM_SOURCE:
       return query.answer_text(program.source());
     case CL_PROGRAM_IL:
-      return query.answer_bytes(nullptr, 0);
+      return query.answer_list(program.il.bytes);
     case CL_PROGRAM_BINARY_SIZES:
       return answer_binary_sizes(program, query);
     case CL_PROGRAM_BINARIES:

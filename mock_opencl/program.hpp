@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/spirv/module.hpp"
 #include "mock_opencl/compiler/module.hpp"
 #include "mock_opencl/context.hpp"
 
@@ -17,7 +18,13 @@ class Program : public core::Object {
   static constexpr const char* role = "program";
   static constexpr cl_int invalid = CL_INVALID_PROGRAM;
 
-  enum class Origin { source, binary, link };
+  enum class Origin { source, il, binary, link };
+
+  struct Il {
+    std::vector<std::byte> bytes;
+    std::vector<core::spirv::SpecializationConstant> constants;
+    std::vector<core::spirv::Specialization> values;
+  };
 
   // The program's state on one device.
   struct Build {
@@ -46,6 +53,7 @@ class Program : public core::Object {
   Result<const compiler::Module&> executable() const;
 
   size_t live_kernels = 0;
+  Il il;  // empty for any other origin
 
  private:
   Context& context_;
@@ -55,6 +63,7 @@ class Program : public core::Object {
   std::vector<Build> builds_;  // in the order of the devices
 };
 
+Result<> require_compiler(const Context& context);
 std::vector<std::string> kernel_names_of(const compiler::Module& module);
 
 // The devices that a call names, or all of `available`, which are those of `owner`.

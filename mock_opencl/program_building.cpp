@@ -7,6 +7,7 @@
 #include "core/support/text.hpp"
 #include "mock_opencl/compiler/compiler.hpp"
 #include "mock_opencl/entry_points.hpp"
+#include "mock_opencl/il_program.hpp"
 #include "mock_opencl/program.hpp"
 
 namespace gpumock::opencl {
@@ -114,8 +115,7 @@ Result<> record_outcomes(
 
 Result<> compile_source(Program& program, const BuildRequest& request, const BuildStep& step,
                         std::vector<compiler::Header> headers) {
-  REQUIRE(program.context().limits().get<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE),
-          CL_COMPILER_NOT_AVAILABLE, "the device has no compiler");
+  TRY(require_compiler(program.context()));
   const compiler::CompileRequest input{program.source(), request.options, std::move(headers),
                                        target_of(program.context()), core::options().libclang};
   for (const Device* device : request.devices) {
@@ -134,6 +134,16 @@ Result<> compile_source(Program& program, const BuildRequest& request, const Bui
   for (Device* device : request.devices) device->remove_hold();
   program.remove_hold();
   return result;
+}
+
+Result<> translate_il(Program& program, const BuildRequest& request, const BuildStep& step) {
+  TRY(require_compiler(program.context()));
+  compiler::Outcome outcome = compile_il(program, request.options);
+  if (&step == &building && outcome.verdict == compiler::Verdict::success) {
+    outcome = compiler::link({&outcome.module, 1}, "");
+  }
+  return record_outcomes(program, request, step,
+                         [&](const Device&) { return std::optional(outcome); });
 }
 
 Result<std::vector<compiler::Header>> read_headers(const Program& program, cl_uint count,
@@ -184,6 +194,7 @@ Result<> build_program(cl_program handle, cl_uint count, const cl_device_id* dev
           "{} was made by linking, and cannot be built", program.describe());
   if (program.origin() == Program::Origin::source)
     return compile_source(program, request, building, {});
+  if (program.origin() == Program::Origin::il) return translate_il(program, request, building);
   const compiler::Target target = target_of(program.context());
   return record_outcomes(program, request, building, [&](const Device& device) {
     return compiler::build(*program.build_for(device).module, request.options, target);
@@ -198,6 +209,7 @@ Result<> compile_program(cl_program handle, cl_uint count, const cl_device_id* d
       TRY(read_build_request(program, count, devices, options, callback, user_data));
   auto included = TRY(read_headers(program, header_count, headers, header_names));
   TRY(require_rebuildable(program, request));
+  if (program.origin() == Program::Origin::il) return translate_il(program, request, compiling);
   REQUIRE(program.origin() == Program::Origin::source, CL_INVALID_OPERATION, "{} has no source",
           program.describe());
   return compile_source(program, request, compiling, std::move(included));

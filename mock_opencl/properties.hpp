@@ -48,6 +48,7 @@ class Properties {
     set_list<T>(name, {value});
   }
   void set_text(cl_uint name, const std::string& text) { values_[name] = text + '\0'; }
+  void remove(cl_uint name) { values_.erase(name); }
   void set_extensions(cl_uint as_text, cl_uint as_list, const std::vector<cl_name_version>& items);
 
  private:

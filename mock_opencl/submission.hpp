@@ -19,6 +19,10 @@ class Submission {
   Result<> submit(cl_command_type type, core::Command command, cl_bool blocking = CL_FALSE,
                   core::Ordering ordering = {});
 
+  // For a command of several tasks: they come after this one, and submit() then ends them.
+  Ref<core::Task> submit_start() const { return core::scheduler().submit(*queue_, {}, waits_for_); }
+  void wait_instead_for(Tasks tasks) { waits_for_ = std::move(tasks); }
+
  private:
   Queue* queue_ = nullptr;
   Tasks waits_for_;

@@ -3,36 +3,26 @@
 #include <bit>
 
 #include "mock_opencl/buffer.hpp"
+#include "mock_opencl/commands.hpp"
 #include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/submission.hpp"
 
 namespace gpumock::opencl {
 namespace {
 
-using core::Allocation;
 using FreeCallback = void (*)(cl_command_queue, cl_uint, void**, void*);
-
-Result<> require_context(const Allocation& allocation, const Context& context, const Role& role) {
-  if (allocation.belongs_to(context)) return {};
-  return core::reject(Rule::wrong_context, CL_INVALID_VALUE,
-                      fmt::format("{} is in {}, which is not of {}", role.text(),
-                                  allocation.describe(), context.describe()),
-                      {&allocation, &context});
-}
 
 Result<Allocation&> lookup_svm_for_free(const Context& context, const void* pointer,
                                         const Role& role) {
-  Allocation& allocation = TRY(core::lookup_for_free(pointer, {&svm_kind}, CL_INVALID_VALUE, role));
-  TRY(require_context(allocation, context, role));
-  return allocation;
+  return lookup_allocation_for_free(context, pointer, {&svm_kind}, role);
 }
 
-// Either side of a copy may also be the application's own memory.
-Result<core::Place> resolve_svm_or_host(const Context& context, const void* pointer, size_t size,
-                                        const Role& role) {
-  core::Place place = TRY(core::resolve_pointer(pointer, size, CL_INVALID_VALUE, role));
-  if (place.owner) TRY(require_context(static_cast<Allocation&>(*place.owner), context, role));
-  return place;
+Result<Allocation&> lookup_svm(const Context& context, const void* pointer, size_t size,
+                               const Role& role) {
+  Allocation& allocation = TRY(lookup_allocation(context, pointer, size, CL_INVALID_VALUE, role));
+  REQUIRE(!allocation.is(device_usm_kind), CL_INVALID_VALUE,
+          "{} is in {}, which the host cannot share", role.text(), allocation.describe());
+  return allocation;
 }
 
 Result<Submission> prepare_svm_command(cl_command_queue queue, cl_uint wait_count,
@@ -90,16 +80,6 @@ Result<> require_svm_support(const Context& context) {
   return {};
 }
 
-Result<Allocation&> lookup_svm(const Context& context, const void* pointer, size_t size,
-                               cl_int code, const Role& role) {
-  REQUIRE(pointer, code, "{} is null", role.text());
-  Allocation* allocation = core::find_allocation(pointer);
-  REQUIRE(allocation, code, "{} is {}, which is in no SVM allocation", role.text(), pointer);
-  TRY(core::resolve_pointer(pointer, size, code, role));
-  TRY(require_context(*allocation, context, role));
-  return *allocation;
-}
-
 Result<void*> svm_alloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   Context& context = TRY(lookup<Context>(handle));
   TRY(require_svm_support(context));
@@ -111,13 +91,10 @@ Result<void*> svm_alloc(cl_context handle, cl_svm_mem_flags flags, size_t size, 
           "CL_MEM_SVM_ATOMICS is given without CL_MEM_SVM_FINE_GRAIN_BUFFER");
   if (has_any(flags, fine_grain_flags))
     return core::unsupported(CL_INVALID_VALUE, "fine-grained SVM");
-  REQUIRE(size > 0 && size <= context.max_allocation(), CL_INVALID_BUFFER_SIZE,
-          "size is {}, but must be from 1 to {}", size, context.max_allocation());
+  TRY(check_allocation_size(context, size));
   REQUIRE(alignment == 0 || std::has_single_bit(alignment), CL_INVALID_VALUE,
           "alignment is {}, which is no power of two", alignment);
-  const Ref<Allocation> allocation = new Allocation(svm_kind, size, context);
-  allocation->allocate(core::Visibility::host, std::max<size_t>(alignment, sizeof(cl_long16)));
-  return reinterpret_cast<void*>(allocation->start());
+  return enter_allocation(new Allocation(svm_kind, size, context), alignment);
 }
 
 Result<> svm_free(cl_context handle, void* pointer) {
@@ -140,24 +117,18 @@ Result<> enqueue_svm_memcpy(cl_command_queue queue, cl_bool blocking, void* dest
                             const void* source, size_t size, cl_uint wait_count,
                             const cl_event* wait_list, cl_event* event) {
   auto submission = TRY(prepare_svm_command(queue, wait_count, wait_list, event));
-  const Context& context = submission.queue().context();
-  core::Copy copy{.extent = {size}};
-  copy.destination = TRY(resolve_svm_or_host(context, destination, size, "dst_ptr"));
-  copy.source = TRY(resolve_svm_or_host(context, source, size, "src_ptr"));
-  TRY(require_disjoint(copy));
-  return submission.submit(CL_COMMAND_SVM_MEMCPY, {std::move(copy)}, blocking);
+  return submission.submit(CL_COMMAND_SVM_MEMCPY,
+                           TRY(copy_pointer_command(submission.queue(), destination, source, size)),
+                           blocking);
 }
 
 Result<> enqueue_svm_mem_fill(cl_command_queue queue, void* pointer, const void* pattern,
                               size_t pattern_size, size_t size, cl_uint wait_count,
                               const cl_event* wait_list, cl_event* event) {
   auto submission = TRY(prepare_svm_command(queue, wait_count, wait_list, event));
-  core::Fill fill{.extent = {size}};
-  fill.destination =
-      TRY(resolve_svm_or_host(submission.queue().context(), pointer, size, "svm_ptr"));
-  fill.pattern = TRY(
-      read_fill_pattern(pattern, pattern_size, reinterpret_cast<std::uintptr_t>(pointer), size));
-  return submission.submit(CL_COMMAND_SVM_MEMFILL, {std::move(fill)});
+  return submission.submit(CL_COMMAND_SVM_MEMFILL,
+                           TRY(fill_pointer_command(submission.queue(), pointer, "svm_ptr", pattern,
+                                                    pattern_size, size)));
 }
 
 // Host and device share the bytes, so mapping, unmapping and migrating only order commands.
@@ -168,16 +139,14 @@ Result<> enqueue_svm_map(cl_command_queue queue, cl_bool blocking, cl_map_flags 
   auto submission = TRY(prepare_svm_command(queue, wait_count, wait_list, event));
   TRY(check_map_flags(flags));
   REQUIRE(size > 0, CL_INVALID_VALUE, "size is 0");
-  Allocation& allocation =
-      TRY(lookup_svm(submission.queue().context(), pointer, size, CL_INVALID_VALUE, "svm_ptr"));
+  Allocation& allocation = TRY(lookup_svm(submission.queue().context(), pointer, size, "svm_ptr"));
   return submission.submit(CL_COMMAND_SVM_MAP, {.also_uses = {&allocation}}, blocking);
 }
 
 Result<> enqueue_svm_unmap(cl_command_queue queue, void* pointer, cl_uint wait_count,
                            const cl_event* wait_list, cl_event* event) {
   auto submission = TRY(prepare_svm_command(queue, wait_count, wait_list, event));
-  Allocation& allocation =
-      TRY(lookup_svm(submission.queue().context(), pointer, 1, CL_INVALID_VALUE, "svm_ptr"));
+  Allocation& allocation = TRY(lookup_svm(submission.queue().context(), pointer, 1, "svm_ptr"));
   return submission.submit(CL_COMMAND_SVM_UNMAP, {.also_uses = {&allocation}});
 }
 
@@ -191,9 +160,8 @@ Result<> enqueue_svm_migrate_mem(cl_command_queue queue, cl_uint count, const vo
   if (sizes) TRY(core::host_array(sizes, count, CL_INVALID_VALUE, "sizes"));
   core::Command command;
   for (cl_uint i = 0; i < count; ++i) {
-    command.also_uses.emplace_back(
-        &TRY(lookup_svm(submission.queue().context(), pointers[i], sizes ? sizes[i] : 0,
-                        CL_INVALID_VALUE, {"svm_pointers", i})));
+    command.also_uses.emplace_back(&TRY(lookup_svm(submission.queue().context(), pointers[i],
+                                                   sizes ? sizes[i] : 0, {"svm_pointers", i})));
   }
   return submission.submit(CL_COMMAND_SVM_MIGRATE_MEM, std::move(command));
 }

@@ -64,6 +64,12 @@ Outcome compile(const CompileRequest& request) {
   return {Verdict::success, std::move(log.text), std::move(module)};
 }
 
+std::optional<Outcome> refuse_malformed_options(std::string_view options) {
+  const Options parsed = parse_options(options, Step::compile);
+  if (parsed.error.empty()) return std::nullopt;
+  return refusal(Verdict::invalid_options, parsed.error);
+}
+
 Outcome link(std::span<const Module> inputs, std::string_view options) {
   const Options parsed = parse_options(options, Step::link);
   if (!parsed.error.empty()) return refusal(Verdict::invalid_options, parsed.error);

@@ -50,6 +50,9 @@ Outcome build(const CompileRequest& request);
 // Links a program binary into an executable, taking the options of both steps.
 Outcome build(const Module& binary, std::string_view options, const Target& target);
 
+// For SPIR-V, to which the options of the language mean nothing.
+std::optional<Outcome> refuse_malformed_options(std::string_view options);
+
 std::vector<unsigned char> to_binary(const Module& module);
 std::optional<Module> from_binary(std::span<const unsigned char> binary);
 

@@ -61,26 +61,45 @@ Function function_of(const char* name, bool is_modelled, void* address) {
   return function_of(name, is_modelled, reinterpret_cast<cl_int (*)()>(address));
 }
 
-std::vector<Function> all_functions() {
+}  // namespace gpumock::tests::fuzz_test
+
+// Here, the names of the functions mean the signatures of the default profile's revisions.
+namespace gpumock::opencl {
+
+std::vector<tests::fuzz_test::Function> all_functions() {
+  using namespace tests;
+  using namespace tests::fuzz_test;
   cl_platform_id platform = all_platforms().at(0);
   std::vector<Function> functions;
 #define MODELLED(name, ...) functions.push_back(function_of(#name, true, driver().name));
 #define LOADER MODELLED
 #define NOT_MODELLED(name, ...) functions.push_back(function_of(#name, false, driver().name));
 #define EXTENSION(name, ...) \
-  functions.push_back(function_of(#name, true, EXTENSION_OF(platform, name)));
+  functions.push_back(function_of(#name, true, fetch<decltype(name)>(platform, #name)));
+#define COMMAND EXTENSION
+#include "mock_opencl/command_buffer_api.hpp"
 #include "mock_opencl/entry_points.def"
 #undef MODELLED
 #undef LOADER
 #undef NOT_MODELLED
 #undef EXTENSION
+#undef COMMAND
   return functions;
 }
+
+}  // namespace gpumock::opencl
+
+namespace gpumock::tests::fuzz_test {
+
+constexpr const char* command_buffer_kind = "cl_command_buffer_khr";
+
+bool is_allocation(const Object& object) { return object.kind.ends_with(" allocation"); }
 
 class Fuzz : public MachineTest {
  protected:
   // Objects of every kind, live and dead, in two contexts.
   void create_world() {
+    platform_ = all_platforms().at(0);
     context = new_context();
     // Often enough that they outlast the random releases.
     constexpr int spare_references = 30;
@@ -102,8 +121,14 @@ class Fuzz : public MachineTest {
     clCreateUserEvent(context, nullptr);
     clCreateBuffer(new_context(), 0, buffer_size, nullptr, nullptr);
 
+    for (const bool finalized : {false, false, true}) {
+      cl_command_buffer_khr commands =
+          EXTENSION_OF(platform_, clCreateCommandBufferKHR)(1, &queue, nullptr, nullptr);
+      if (finalized) EXTENSION_OF(platform_, clFinalizeCommandBufferKHR)(commands);
+    }
+
     random_.forget_offers();
-    random_.offer("cl_platform_id", all_platforms().at(0));
+    random_.offer("cl_platform_id", platform_);
     random_.offer("cl_device_id", device);
     for (const char* kind : {"cl_device_id", "cl_mem", "cl_event"}) {
       void* dead = counted_type(kind).create(*this);
@@ -155,6 +180,7 @@ class Fuzz : public MachineTest {
     const bool is_good = random_.was_offered_as(kind, words[0]) &&
                          testing::Value(from_word<void*>(words[0]), IsLive());
     if (is_good || (kind == "cl_platform_id" && words[0] == 0)) return std::nullopt;
+    if (kind == command_buffer_kind) return CL_INVALID_COMMAND_BUFFER_KHR;
     return kind == "cl_platform_id" ? CL_INVALID_PLATFORM : counted_type(kind).invalid;
   }
 
@@ -185,21 +211,28 @@ class Fuzz : public MachineTest {
     }
   }
 
+  cl_int release(const std::string& kind, void* handle) const {
+    if (kind != command_buffer_kind) return counted_type(kind).release(handle);
+    return EXTENSION_OF(platform_,
+                        clReleaseCommandBufferKHR)(static_cast<cl_command_buffer_khr>(handle));
+  }
+
   void destroy_world() {
     const std::vector<Object> objects = own_objects();
     for (const Object& object : objects) {
-      if (object.kind != "SVM allocation") continue;
-      // Only its own context frees it.
+      if (!is_allocation(object)) continue;
+      // Only its own context frees it, and only by one of the two calls.
       for (const Object& owner : objects) {
         if (owner.kind != "cl_context") continue;
-        clSVMFree(static_cast<cl_context>(const_cast<void*>(owner.handle)),
-                  const_cast<void*>(object.handle));
+        auto* own_context = static_cast<cl_context>(const_cast<void*>(owner.handle));
+        clSVMFree(own_context, const_cast<void*>(object.handle));
+        EXTENSION_OF(platform_, clMemFreeINTEL)(own_context, const_cast<void*>(object.handle));
       }
     }
     take_findings();
     for (const Object& object : objects) {
-      for (unsigned i = 0; i < object.references && object.kind != "SVM allocation"; ++i) {
-        EXPECT_EQ(counted_type(object.kind).release(const_cast<void*>(object.handle)), CL_SUCCESS);
+      for (unsigned i = 0; i < object.references && !is_allocation(object); ++i) {
+        EXPECT_EQ(release(object.kind, const_cast<void*>(object.handle)), CL_SUCCESS);
       }
     }
     EXPECT_TRUE(eventually([&] { return own_objects().empty(); }))
@@ -211,6 +244,7 @@ class Fuzz : public MachineTest {
 
  private:
   RandomArguments random_{++seed};
+  cl_platform_id platform_ = nullptr;
   cl_mem buffer_ = nullptr;
   const cl_int* svm_ = nullptr;
 };
@@ -219,7 +253,7 @@ TEST_F(Fuzz, AFailedCallChangesNothing) {
   SCOPED_TRACE("seed " + std::to_string(seed));
   set_option("schedule", "eager");
   set_option("stacks", "off");
-  const std::vector<Function> functions = all_functions();
+  const std::vector<Function> functions = opencl::all_functions();
   for (int world = 0; world < worlds_per_run && !HasFailure(); ++world) {
     create_world();
     for (int i = 0; i < calls_per_world && !HasFailure(); ++i) call_at_random(functions);

@@ -1,0 +1,53 @@
+// Memory that is known by its address: SVM and USM. All the fakes share one address space, so a
+// pointer may also lead into another API's allocation, which to OpenCL is at best host memory.
+#pragma once
+
+#include "core/memory/allocation.hpp"
+#include "mock_opencl/context.hpp"
+
+namespace gpumock::opencl {
+
+inline constexpr core::Kind svm_kind{"SVM allocation", "freed"};
+inline constexpr core::Kind host_usm_kind{"host USM allocation", "freed"};
+inline constexpr core::Kind device_usm_kind{"device USM allocation", "freed"};
+inline constexpr core::Kind shared_usm_kind{"shared USM allocation", "freed"};
+
+class Allocation : public core::Allocation {
+ public:
+  Allocation(const core::Kind& kind, size_t size, Context& context, Device* device = nullptr,
+             cl_bitfield flags = 0);
+
+  bool is(const core::Kind& kind) const { return identity().kind == &kind; }
+  // Null for SVM, for host USM, and for shared USM that was given none.
+  Device* device() const { return device_; }
+  cl_bitfield flags() const { return flags_; }
+
+ private:
+  Device* device_;
+  cl_bitfield flags_;
+};
+
+// Returns its address.
+Result<void*> enter_allocation(const Ref<Allocation>& allocation, size_t alignment);
+
+// Null unless the object is one of OpenCL's allocations.
+Allocation* as_allocation(core::Object* object);
+// The one, live or freed, that holds the address or whose gap does; null if there is none.
+Allocation* find_own_allocation(const void* pointer);
+
+// For a transfer that takes any memory which the driver can reach.
+Result<core::Place> resolve_reachable(const void* pointer, size_t size, cl_int code,
+                                      const Role& role);
+// The live allocation of this context that holds all `size` bytes at `pointer`.
+Result<Allocation&> lookup_allocation(const Context& context, const void* pointer, size_t size,
+                                      cl_int code, const Role& role);
+Result<Allocation&> lookup_allocation_for_free(const Context& context, const void* pointer,
+                                               std::initializer_list<const core::Kind*> kinds,
+                                               const Role& role);
+
+Result<> require_context(const Allocation& allocation, const Context& context, const Role& role);
+// Copies apart, only its own device may touch device USM.
+Result<> require_access(const Allocation& allocation, const Device& device, cl_int code,
+                        const Role& role);
+
+}  // namespace gpumock::opencl
