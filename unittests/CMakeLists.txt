@@ -8,7 +8,7 @@ target_include_directories(unittest_basics INTERFACE
   ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(unittest_basics INTERFACE gpumock::gtest gpumock_whole_opencl)
 
-add_executable(unittests support/shell.cpp)
+add_executable(unittests support/bug_kinds.cpp support/shell.cpp)
 target_link_libraries(unittests PRIVATE unittest_basics GTest::gmock_main ${GPUMOCK_OPENCL_LOADER}
   nlohmann_json::nlohmann_json)
 add_dependencies(unittests gpumock)

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/calls/device_faults.hpp"
 #include "core/commands/scheduler.hpp"
 #include "core/findings/journal.hpp"
 #include "core/process/machine.hpp"
@@ -75,7 +76,7 @@ std::optional<Code> Call::injected_fault() const {
   for (const Fault& fault : options().faults) {
     if (fault.hits(entry_)) return fault.code;
   }
-  return std::nullopt;
+  return device_loss_code(entry_);
 }
 
 SiteId current_site() { return innermost_call ? innermost_call->site() : no_site; }

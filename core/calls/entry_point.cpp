@@ -18,6 +18,8 @@ struct ApiRegistry {
 
 }  // namespace
 
+Code EntryPoint::fault_code() const { return api->fault_code ? api->fault_code(*this) : 0; }
+
 std::string Api::code_name(Code code) const {
   const auto found = std::ranges::find(codes, code, &NamedCode::code);
   return found == codes.end() ? std::to_string(code) : std::string(found->name);

@@ -33,6 +33,8 @@ struct EntryPoint {
   AnyFunction original = nullptr;  // the fake's own implementation, past any hook
   std::atomic<AnyFunction> hook = nullptr;
   std::uint64_t calls = 0;  // since the test began
+
+  Code fault_code() const;
 };
 
 struct NamedCode {
@@ -53,6 +55,10 @@ struct Api {
       *context_stack)();  // this thread's usable contexts, the current one last
   void (*begin_test)();
   void (*end_test)();
+  Code device_lost;
+  // The code that the API lets this call fail with for want of resources; 0 if it cannot fail so.
+  // Sweeps inject it, and these are the calls that fail once the device is lost.
+  Code (*fault_code)(const EntryPoint& entry);
 
   std::string code_name(Code code) const;
 };

@@ -33,7 +33,8 @@ Fault parse_fault(std::string_view text) {
   const std::size_t at = call.find('@');
   const EntryPoint& entry = find_entry_point(trim(call.substr(0, at)));
 
-  Fault fault{.entry = &entry, .code = entry.api->out_of_memory};
+  Fault fault{.entry = &entry, .code = entry.fault_code()};
+  if (fault.code == 0) fault.code = entry.api->out_of_memory;
   if (at != std::string_view::npos) {
     const auto number = parse_unsigned(trim(call.substr(at + 1)));
     if (!number || *number == 0) {

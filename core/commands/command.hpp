@@ -45,6 +45,15 @@ struct Argument {
   bool may_write = true;
 };
 
+// Bytes of a memory argument that a stand-in has declared it uses.
+struct Touch {
+  std::size_t argument = 0;
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  bool writes = false;
+  bool is_exact = false;  // all of them, rather than some
+};
+
 struct Launch {
   std::string kernel;
   Geometry geometry;
@@ -53,6 +62,7 @@ struct Launch {
   std::size_t shared_bytes = 0;
   // Allocations that words inside its structs point into, and that it may or may not use.
   std::vector<Ref<Object>> guessed_memory;
+  mutable std::vector<Touch> touches;  // filled in as it runs
 
   const std::string& readable_name() const { return source_name.empty() ? kernel : source_name; }
 };
@@ -60,6 +70,8 @@ struct Launch {
 // Runs on a driver thread, without the lock. It must capture no Ref.
 struct HostCall {
   std::function<void()> function;
+  // It is the fake's own loop on a word of memory, which may never end, and tells the host nothing.
+  bool only_polls = false;
 };
 
 using Action = std::variant<Marker, Copy, Fill, Launch, HostCall>;
@@ -69,6 +81,9 @@ struct Command {
   std::vector<Ref<Object>> also_uses;  // beyond the owners of the action's places
   SiteId origin = no_site;
   std::shared_ptr<Storage> staging;  // a copy of the source, taken when it was enqueued
+  // Allocations that exist only from this command on, or only until it.
+  std::vector<Ref<Object>> allocates;
+  std::vector<Ref<Object>> frees;
 
   template <typename Visit>
   void for_each_place(Visit visit) const {

@@ -20,6 +20,7 @@ namespace {
 constexpr std::chrono::milliseconds callback_grace_time{100};
 
 thread_local bool on_driver_thread = false;
+std::size_t started_driver_threads = 0;
 
 // The application's signals belong to its own threads, so all but the faults are blocked.
 void start_driver_thread(std::function<void()> loop) {
@@ -34,6 +35,7 @@ void start_driver_thread(std::function<void()> loop) {
     const MachineLock lock;
     loop();
   }).detach();
+  ++started_driver_threads;
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 }
 
@@ -148,11 +150,18 @@ void await_callbacks(std::chrono::milliseconds limit) {
   driver_threads().callbacks.await_posted_jobs(limit);
 }
 
+bool has_callbacks_under_way() { return !driver_threads().callbacks.is_idle(); }
+
+bool is_on_driver_thread() { return on_driver_thread; }
+
+std::size_t driver_thread_count() { return started_driver_threads; }
+
 void arm_idle_timer() { driver_threads().idle_timer.arm(); }
 
 void forget_driver_threads() {
   immortal<DriverThreadSets>().emplace_back();
   on_driver_thread = false;
+  started_driver_threads = 0;
 }
 
 }  // namespace gpumock::core

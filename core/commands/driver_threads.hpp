@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <functional>
 
 namespace gpumock::core {
@@ -26,6 +27,10 @@ void run_host_function(Job job);
 void grant_callbacks_grace();
 // Before a leak check: callbacks and host functions under way may be about to release objects.
 void await_callbacks(std::chrono::milliseconds limit);
+
+bool has_callbacks_under_way();
+bool is_on_driver_thread();
+std::size_t driver_thread_count();
 
 // Sees to it that deferred work runs if nothing happens for the `idle-ms` option's time.
 void arm_idle_timer();

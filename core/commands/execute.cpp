@@ -45,8 +45,17 @@ bool execute(const Command& command) {
   }
 }
 
+const char* action_name(const Command& command) {
+  constexpr const char* names[] = {"marker", "copy", "fill", "kernel", "host function"};
+  static_assert(std::size(names) == std::variant_size_v<Action>);
+  const auto* call = std::get_if<HostCall>(&command.action);
+  return call && call->only_polls ? "wait for a value" : names[command.action.index()];
+}
+
 bool reaches_into_host(const Command& command) {
-  bool reaches = std::holds_alternative<HostCall>(command.action);
+  const auto* launch = std::get_if<Launch>(&command.action);
+  bool reaches =
+      launch ? stand_in_for(*launch) != nullptr : std::holds_alternative<HostCall>(command.action);
   command.for_each_place([&](const Place& place) { reaches = reaches || place.is_applications(); });
   return reaches;
 }

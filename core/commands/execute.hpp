@@ -10,6 +10,9 @@ namespace gpumock::core {
 // For every action but a host call. Returns false if it failed. May release the lock meanwhile.
 bool execute(const Command& command);
 
+// As reports call it: "copy".
+const char* action_name(const Command& command);
+
 // Whether it uses the application's own memory or code.
 bool reaches_into_host(const Command& command);
 

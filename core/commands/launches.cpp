@@ -42,10 +42,14 @@ std::vector<std::shared_ptr<const StandIn>> remove_stand_ins() {
   return removed;
 }
 
+std::shared_ptr<const StandIn> stand_in_for(const Launch& launch) {
+  auto stand_in = find_stand_in(launch.kernel);
+  return stand_in || launch.source_name.empty() ? stand_in : find_stand_in(launch.source_name);
+}
+
 bool perform(const Launch& launch, SiteId origin) {
   log_launch(launch);
-  std::shared_ptr<const StandIn> stand_in = find_stand_in(launch.kernel);
-  if (!stand_in && !launch.source_name.empty()) stand_in = find_stand_in(launch.source_name);
+  std::shared_ptr<const StandIn> stand_in = stand_in_for(launch);
   if (!stand_in) {
     ++journal().counters().launches_without_stand_in;
     return true;

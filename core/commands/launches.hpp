@@ -19,6 +19,8 @@ std::shared_ptr<const StandIn> set_stand_in(const std::string& kernel,
                                             std::shared_ptr<const StandIn> stand_in);
 std::vector<std::shared_ptr<const StandIn>> remove_stand_ins();
 
+std::shared_ptr<const StandIn> stand_in_for(const Launch& launch);
+
 // Returns false if the stand-in failed. Releases the lock while that runs.
 bool perform(const Launch& launch, SiteId origin);
 

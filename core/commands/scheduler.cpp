@@ -2,9 +2,13 @@
 
 #include <algorithm>
 
-#include "core/calls/call.hpp"
+#include "core/calls/device_faults.hpp"
 #include "core/commands/driver_threads.hpp"
 #include "core/commands/execute.hpp"
+#include "core/ordering/deadlock.hpp"
+#include "core/ordering/host_buffers.hpp"
+#include "core/ordering/pruning.hpp"
+#include "core/ordering/races.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
 
@@ -12,63 +16,12 @@ namespace gpumock::core {
 namespace {
 
 constexpr std::uint64_t clock_tick_ns = 1000;
-// So that code which handles "not finished yet" runs at least twice.
-constexpr std::uint8_t polls_before_progress = 3;
 
 }  // namespace
 
 Scheduler& scheduler() { return immortal<Scheduler>(); }
 
 std::uint64_t Scheduler::read_clock() { return clock_ += clock_tick_ns; }
-
-void Scheduler::add_need(Task& task, Task& needed, bool inherits_failure) {
-  if (!needed.is_finished()) {
-    task.needs_.emplace_back(&needed);
-    ++task.unfinished_needs_;
-    needed.dependents_.push_back({&task, inherits_failure});
-  } else if (inherits_failure && needed.error_ != TaskError::none) {
-    task.error_ = TaskError::dependency;
-  }
-}
-
-void Scheduler::add_queue_order(Task& task, Queue& queue, Ordering ordering) {
-  if (queue.barrier_) add_need(task, *queue.barrier_, false);
-  if (!queue.in_order_ && ordering.after_earlier) {
-    for (auto at = queue.unfinished_.rbegin(); at != queue.unfinished_.rend(); ++at) {
-      add_need(task, **at, false);
-      if (at->get() == queue.last_join_.get()) break;
-    }
-    queue.last_join_ = &task;
-  }
-  if (queue.in_order_ || ordering.before_later) queue.barrier_ = &task;
-}
-
-Ref<Task> Scheduler::submit(Queue& queue, Command command, std::span<const Ref<Task>> waits_for,
-                            Ordering ordering) {
-  Ref<Task> task = new Task;
-  task->sequence_ = ++last_sequence_;
-  task->timestamps_.queued = read_clock();
-  task->command_ = std::move(command);
-  if (task->command_.origin == no_site) task->command_.origin = current_site();
-  task->command_.for_each_object([](Object& object) { object.add_use(); });
-  task->queue_ = &queue;
-  queue.add_use();
-
-  if (!ordering.detached) add_queue_order(*task, queue, ordering);
-  for (const Ref<Task>& needed : waits_for) add_need(*task, *needed, ordering.inherits_failure);
-  if (queue.unfinished_.empty()) busy_queues_.emplace(queue.identity().id, &queue);
-  task->position_ = queue.unfinished_.insert(queue.unfinished_.end(), task);
-  if (task->unfinished_needs_ == 0) make_ready(*task);
-  return task;
-}
-
-Ref<Task> Scheduler::make_gate() {
-  Ref<Task> gate = new Task;
-  gate->progress_ = Progress::submitted;
-  return gate;
-}
-
-void Scheduler::open_gate(Task& gate, TaskError error) { complete(gate, error); }
 
 void Scheduler::make_ready(Task& task) {
   (task.is_wanted_ ? wanted_ : deferred_).emplace(task.sequence_, &task);
@@ -103,9 +56,8 @@ void Scheduler::set_progress(Task& task, Progress progress) {
 
 void Scheduler::flush(Queue& queue) {
   auto at = queue.unfinished_.end();
-  while (at != queue.unfinished_.begin() && (*std::prev(at))->sequence_ > queue.flushed_through_)
-    --at;
-  queue.flushed_through_ = last_sequence_;
+  const std::uint64_t flushed = std::exchange(queue.record_->flushed_through, last_sequence_);
+  while (at != queue.unfinished_.begin() && (*std::prev(at))->sequence_ > flushed) --at;
   for (; at != queue.unfinished_.end(); ++at) {
     Task& task = **at;
     if (task.progress_ == Progress::queued) set_progress(task, Progress::submitted);
@@ -113,36 +65,6 @@ void Scheduler::flush(Queue& queue) {
                                    std::holds_alternative<HostCall>(task.command_.action);
     if (leads_to_callback) want_unless_manual(task);
   }
-}
-
-template <typename Condition>
-void Scheduler::block_until(Condition condition) {
-  for (advance(); !condition(); advance()) await_progress();
-  grant_callbacks_grace();
-}
-
-void Scheduler::wait(std::span<const Ref<Task>> tasks) {
-  for (const Ref<Task>& task : tasks) {
-    if (task->queue_) flush(*task->queue_);
-    want(*task);
-  }
-  block_until([&] {
-    while (!tasks.empty() && tasks.front()->is_finished()) tasks = tasks.subspan(1);
-    return tasks.empty();
-  });
-}
-
-void Scheduler::finish(Queue& queue) {
-  const std::vector<Ref<Task>> tasks(queue.unfinished_.begin(), queue.unfinished_.end());
-  wait(tasks);
-}
-
-void Scheduler::poll(Task& task) {
-  if (task.is_finished()) return;
-  if (task.polls_ < polls_before_progress) ++task.polls_;
-  if (task.polls_ < polls_before_progress) return;
-  want_unless_manual(task);
-  advance();
 }
 
 void Scheduler::watch(Task& task, Progress progress, std::function<void()> notify) {
@@ -194,7 +116,11 @@ bool Scheduler::step() {
   if (ready.empty()) return false;
   const Ref<Task> task = ready.extract(ready.begin()).mapped();
   run(*task);
-  block_until([&] { return task->is_finished(); });
+  advance();
+  await_unless_stuck([&] { return task->is_finished(); });
+  // The test has watched it finish.
+  learn(*task);
+  grant_callbacks_grace();
   return true;
 }
 
@@ -217,21 +143,65 @@ std::size_t Scheduler::unfinished_after(std::uint64_t sequence) const {
   return count;
 }
 
+std::vector<Task*> Scheduler::unfinished_tasks() const {
+  std::vector<Task*> tasks;
+  for (const auto& [id, queue] : busy_queues_) {
+    for (const Ref<Task>& task : queue->unfinished_) tasks.push_back(task.get());
+  }
+  std::ranges::sort(tasks, {}, &Task::sequence_);
+  return tasks;
+}
+
 void Scheduler::run(Task& task) {
-  if (task.error_ != TaskError::none) return complete(task, task.error_);
+  const Command& command = task.command_;
+  start_clock(task);
+  if (task.error_ == TaskError::none && (task.is_doomed_ || is_on_lost_device(*task.activity_))) {
+    task.error_ = TaskError::execution;
+  }
+  if (task.error_ != TaskError::none) {
+    host_buffers().on_cancel(command, task.activity_);
+    return complete(task, task.error_);
+  }
   set_progress(task, Progress::running);
   task.timestamps_.started = read_clock();
-  clock_ += device_time_ns(task.command_);
-  if (settling_ && reaches_into_host(task.command_)) return complete(task, TaskError::none);
-  if (std::holds_alternative<HostCall>(task.command_.action)) return start_host_call(task);
-  complete(task, execute(task.command_) ? TaskError::none : TaskError::execution);
+  clock_ += device_time_ns(command);
+  bool succeeded = true;
+  if (settling_ && reaches_into_host(command)) {
+    host_buffers().on_cancel(command, task.activity_);
+  } else if (std::holds_alternative<HostCall>(command.action)) {
+    return start_host_call(task);
+  } else {
+    ++working_tasks_;
+    succeeded = host_buffers().on_start(command, task.activity_) && execute(command);
+    host_buffers().on_end(command);
+    --working_tasks_;
+  }
+  check_races(command, task.activity_, task.clock_);
+  complete(task, succeeded ? TaskError::none : TaskError::execution);
 }
 
 void Scheduler::start_host_call(Task& task) {
-  run_host_function({std::get<HostCall>(task.command_.action).function, [this, &task] {
+  const auto& call = std::get<HostCall>(task.command_.action);
+  std::size_t& under_way = call.only_polls ? polling_tasks_ : working_tasks_;
+  ++under_way;
+  if (!call.only_polls) learn(task.clock_.own(), task.clock_.others());
+  run_host_function({call.function, [this, &task, &under_way] {
+                       --under_way;
+                       // It may have waited for any other thread.
+                       task.clock_.add(knowledge_.view());
                        complete(task, TaskError::none);
                        advance();
                      }});
+}
+
+void Scheduler::leave_queue(Task& task) {
+  Queue* queue = std::exchange(task.queue_, nullptr);
+  if (task.error_ != TaskError::none) queue->has_failed_task_ = true;
+  add_and_prune(queue->finished_, Ref<Task>(&task), queue->finished_after_pruning_,
+                [](const Ref<Task>& other) -> const Stamp& { return other->clock_.own(); });
+  queue->unfinished_.erase(task.position_);
+  if (queue->unfinished_.empty()) busy_queues_.erase(queue->identity().id);
+  queue->remove_use();
 }
 
 void Scheduler::complete(Task& task, TaskError error) {
@@ -240,19 +210,20 @@ void Scheduler::complete(Task& task, TaskError error) {
   task.error_ = error;
   task.timestamps_.ended = read_clock();
   set_progress(task, Progress::finished);
+  release_hold(task);
 
+  task.needs_ = Tasks();
   for (const auto& [dependent, inherits_failure] : std::exchange(task.dependents_, {})) {
+    if (dependent->is_finished()) continue;
+    if (!dependent->activity_) {
+      open_gate_after(*dependent, task);
+      continue;
+    }
     if (inherits_failure && error != TaskError::none) dependent->error_ = TaskError::dependency;
     if (--dependent->unfinished_needs_ == 0) make_ready(*dependent);
   }
-  task.needs_ = std::vector<Ref<Task>>();
   std::exchange(task.command_, {}).for_each_object([](Object& object) { object.remove_use(); });
-  if (Queue* queue = std::exchange(task.queue_, nullptr)) {
-    if (error != TaskError::none) queue->has_failed_task_ = true;
-    queue->unfinished_.erase(task.position_);
-    if (queue->unfinished_.empty()) busy_queues_.erase(queue->identity().id);
-    queue->remove_use();
-  }
+  if (task.queue_) leave_queue(task);
   announce_progress();
 }
 

@@ -8,6 +8,8 @@
 
 #include "core/commands/command.hpp"
 #include "core/objects/object.hpp"
+#include "core/ordering/activity.hpp"
+#include "core/ordering/flushes.hpp"
 
 namespace gpumock::core {
 
@@ -36,6 +38,14 @@ class Task : public RefCounted {
   bool is_finished() const { return progress_ == Progress::finished; }
   TaskError error() const { return error_; }
   const Timestamps& timestamps() const { return timestamps_; }
+  // Null for a gate.
+  const Activity* activity() const { return activity_.get(); }
+  // What a gate stands for; null if that is not known.
+  const Identity* subject() const { return subject_.get(); }
+  // These three are empty once it has finished.
+  const Command& command() const { return command_; }
+  Queue* queue() const { return queue_; }
+  const std::vector<Ref<Task>>& needs() const { return needs_; }
 
  private:
   friend class Scheduler;
@@ -46,7 +56,7 @@ class Task : public RefCounted {
   };
 
   struct Dependent {
-    Task* task;
+    Ref<Task> task;
     bool inherits_failure;
   };
 
@@ -63,6 +73,17 @@ class Task : public RefCounted {
   std::vector<Dependent> dependents_;
   std::vector<Watcher> watchers_;
   Timestamps timestamps_;
+  bool is_doomed_ = false;  // by the `fail-command` option
+
+  // It cannot finish before the application does something: opens a gate, or ends a host function.
+  bool is_held_ = false;
+  std::uint32_t held_needs_ = 0;
+  Ref<Activity> activity_;
+  HostView host_view_;  // when it was submitted
+  Clock clock_;
+  UnflushedNeeds unflushed_;
+  const Object* unnamed_subject_ = nullptr;
+  std::unique_ptr<Identity> subject_;
 };
 
 using Tasks = std::vector<Ref<Task>>;
@@ -75,6 +96,8 @@ class Queue : public Object {
 
  protected:
   Queue(const Kind& kind, bool in_order) : Object(kind), in_order_(in_order) {}
+  // For an API whose commands need not start until their queue is flushed.
+  void require_flushes() { record_->needs_flush = true; }
 
  private:
   friend class Scheduler;
@@ -84,7 +107,11 @@ class Queue : public Object {
   std::list<Ref<Task>> unfinished_;
   Ref<Task> barrier_;    // every later task waits for it
   Ref<Task> last_join_;  // it waits for every earlier task
-  std::uint64_t flushed_through_ = 0;
+  // They stand for every finished task that the host may not know of, and that no join has taken.
+  Tasks finished_;
+  std::size_t finished_after_pruning_ = 0;
+  Ref<Lane> lane_;
+  Ref<QueueRecord> record_ = new QueueRecord;
 };
 
 }  // namespace gpumock::core

@@ -30,6 +30,25 @@ std::uint64_t parse_number(const std::string& value, std::uint64_t least, std::u
   return *number;
 }
 
+std::uint64_t parse_byte_count(const std::string& value) {
+  const std::size_t unit =
+      value.empty() ? std::string::npos
+                    : std::string_view("KMG").find(static_cast<char>(std::toupper(value.back())));
+  const std::size_t shift = unit == std::string::npos ? 0 : 10 * (unit + 1);
+  const auto number = parse_unsigned(trim(value.substr(0, value.size() - (shift == 0 ? 0 : 1))));
+  if (!number || *number > UINT64_MAX >> shift) {
+    throw InputError(fmt::format("\"{}\" is not a size such as 4096, 64K, 512M or 2G", value));
+  }
+  return *number << shift;
+}
+
+void apply_device_loss(Options& options, const std::string& value) {
+  if (value.find('=') != std::string::npos) {
+    throw InputError(fmt::format("in \"{}\", a lost device's code cannot be chosen", value));
+  }
+  options.device_loss = parse_fault(value);
+}
+
 void apply_profile(Options& options, const std::string& value) {
   auto profile = std::make_shared<const Setting>(load_profile(value));
   // The built-in ones are checked by the tests rather than at every start.
@@ -87,6 +106,15 @@ constexpr OptionRow option_rows[] = {
          [](Options& o, const std::string& v) {
            o.idle_time = std::chrono::milliseconds(parse_number(v, 1, milliseconds_in_a_day));
          }},
+    {.name = "deadlock-ms",
+     .placeholder = "N",
+     .default_value = "10000",
+     .help =
+         "A wait that only another thread could end is a deadlock after this long at a standstill",
+     .apply =
+         [](Options& o, const std::string& v) {
+           o.deadlock_time = std::chrono::milliseconds(parse_number(v, 1, milliseconds_in_a_day));
+         }},
     {.name = "handles",
      .placeholder = "quarantine|reuse",
      .default_value = "quarantine",
@@ -105,6 +133,20 @@ constexpr OptionRow option_rows[] = {
      .help = "Make every call of a function fail, or only the Nth; may be repeated",
      .apply = [](Options& o, const std::string& v) { o.faults.push_back(parse_fault(v)); },
      .list_separator = ','},
+    {.name = "fail-command",
+     .placeholder = "copy|fill|kernel[@N]",
+     .help = "Make every such command fail when it runs, or only the Nth; may be repeated",
+     .apply = [](Options& o,
+                 const std::string& v) { o.command_faults.push_back(parse_command_fault(v)); },
+     .list_separator = ','},
+    {.name = "lose-device",
+     .placeholder = "FUNCTION[@N]",
+     .help = "Lose the API's devices for good at the first call of a function, or at the Nth",
+     .apply = apply_device_loss},
+    {.name = "memory-limit",
+     .placeholder = "BYTES[K|M|G]",
+     .help = "Allocations fail once the process holds this much device memory",
+     .apply = [](Options& o, const std::string& v) { o.memory_limit = parse_byte_count(v); }},
     {.name = "suppress",
      .placeholder = "FILE",
      .help = "Hide the findings that match a rule:pattern line; may be repeated",

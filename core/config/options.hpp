@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/calls/device_faults.hpp"
 #include "core/calls/fault.hpp"
 #include "core/findings/suppression.hpp"
 
@@ -39,10 +41,14 @@ struct Options {
   Schedule schedule{};
   std::uint64_t seed = 0;
   std::chrono::milliseconds idle_time{};
+  std::chrono::milliseconds deadlock_time{};
   bool reuse_handles = false;
   bool stacks = false;
   bool strict = false;
   std::vector<Fault> faults;
+  std::vector<CommandFault> command_faults;
+  std::optional<Fault> device_loss;
+  std::uint64_t memory_limit = UINT64_MAX;
   std::vector<Suppression> suppressions;
   std::string json_file;
   std::string libclang;

@@ -48,13 +48,16 @@ Setting load_profile(const std::string& name_or_file) {
                                profile_format_version, version.as_unsigned()));
   }
   profile.allow_only({"version", "description", "extends", "opencl", "cuda", "level_zero", "hip"});
-  if (name_or_file == root_profile) {
-    // It names the profiles whose sections are the default, rather than repeating them.
-    for (const char* api : {"cuda", "level_zero", "hip"}) {
-      profile.adopt(parse_profile(profile.at(api).as_string()).at(api));
-    }
-    return profile;
+  const bool is_root = name_or_file == root_profile;
+  // A section may name the built-in profile to take it from, rather than repeat it.
+  for (const char* api : {"opencl", "cuda", "level_zero", "hip"}) {
+    const Setting* section = profile.find(api);
+    if (!section || !section->is_string()) continue;
+    const std::string source = section->as_string();
+    if (!is_built_in_profile(source)) section->refuse(unknown_profile(source));
+    profile.adopt((is_root ? parse_profile(source) : load_profile(source)).at(api));
   }
+  if (is_root) return profile;
 
   const Setting* extends = profile.find("extends");
   const std::string base = extends ? extends->as_string() : std::string(root_profile);

@@ -94,8 +94,9 @@ std::vector<std::string> spellings_of(const std::string& function) {
 }
 
 std::string to_text(const Finding& finding) {
-  std::string text = fmt::format("gpumock: {}: {}: {}: {}\n", severity_name(finding.severity),
-                                 rule_row(finding.rule).id, finding.function, finding.message);
+  std::string text = fmt::format(
+      "gpumock: {}: {}: {}{}\n", severity_name(finding.severity), rule_row(finding.rule).id,
+      finding.function.empty() ? "" : finding.function + ": ", finding.message);
   const std::vector<ReportRow> rows = rows_of(finding);
   std::size_t label_width = 0;
   std::size_t function_width = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <list>
 #include <map>
+#include <utility>
 
 #include "core/calls/entry_point.hpp"
 #include "core/findings/journal.hpp"
@@ -51,12 +52,11 @@ Finding describe_finding(Rule rule, std::string message, const std::vector<Evide
                   .rule = rule,
                   .severity = options().strict ? Severity::error : rule_row(rule).severity,
                   .message = std::move(message)};
+  bool has_function = false;
   for (const Evidence& piece : evidence) {
     const EntryPoint* entry = site_entry(piece.site);
-    if (entry && finding.function.empty()) {
-      finding.api = entry->api->name;
-      finding.function = entry->name;
-    }
+    if (entry && entry->api && finding.api.empty()) finding.api = entry->api->name;
+    if (entry && !std::exchange(has_function, true)) finding.function = entry->name;
     if (auto frames = site_frames(piece.site); !frames.empty()) {
       finding.stacks.push_back({piece.label, std::move(frames)});
     }

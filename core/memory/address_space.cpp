@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <map>
 #include <new>
@@ -29,6 +30,13 @@ struct Arena {
 
 struct Arenas : std::map<Visibility, Arena> {};
 
+struct DeviceMapping {
+  std::uintptr_t start;
+  std::size_t size;
+  const DeviceMapping* earlier;
+};
+std::atomic<const DeviceMapping*> newest_device_mapping = nullptr;
+
 void reserve_more(Arena& arena, std::size_t size, Visibility visibility) {
   const std::size_t bytes = std::max(size + largest_alignment, smallest_reservation);
   const int protection = visibility == Visibility::host ? PROT_READ | PROT_WRITE : PROT_NONE;
@@ -37,6 +45,9 @@ void reserve_more(Arena& arena, std::size_t size, Visibility visibility) {
   if (memory == MAP_FAILED) throw std::bad_alloc();
   arena.next = reinterpret_cast<std::uintptr_t>(memory);
   arena.end = arena.next + bytes;
+  if (visibility == Visibility::device_only) {
+    newest_device_mapping = new DeviceMapping{arena.next, bytes, newest_device_mapping};
+  }
 }
 
 }  // namespace
@@ -57,6 +68,13 @@ AddressRange take_addresses(std::size_t size, std::size_t alignment, Visibility 
   const std::uintptr_t start = round_up(arena.next, range_alignment);
   arena.next = start + range_size;
   return {start, range_size, visibility};
+}
+
+bool is_device_only_address(const void* address) {
+  for (const DeviceMapping* mapping = newest_device_mapping; mapping; mapping = mapping->earlier) {
+    if (reinterpret_cast<std::uintptr_t>(address) - mapping->start < mapping->size) return true;
+  }
+  return false;
 }
 
 void return_addresses(const AddressRange& range) {

@@ -22,4 +22,7 @@ AddressRange take_addresses(std::size_t size, std::size_t alignment, Visibility 
 // The next request of a similar size gets this range.
 void return_addresses(const AddressRange& range);
 
+// It needs no lock, so a signal handler may call it.
+bool is_device_only_address(const void* address);
+
 }  // namespace gpumock::core

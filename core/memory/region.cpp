@@ -14,10 +14,7 @@ struct RowCursor {
   std::size_t row = 0;
 
   bool done() const { return row == extent.height * extent.depth; }
-  std::size_t start() const {
-    return place.offset + row / extent.height * place.slice_pitch +
-           row % extent.height * place.row_pitch;
-  }
+  std::size_t start() const { return place.offset + place.row_offset(extent, row); }
 };
 
 }  // namespace
@@ -27,11 +24,11 @@ std::byte* Place::bytes() const {
 }
 
 Place Place::advanced(std::size_t distance) const {
-  return {owner, storage, saturating_add(offset, distance), row_pitch, slice_pitch};
+  return {owner, storage, saturating_add(offset, distance), row_pitch, slice_pitch, is_private};
 }
 
 Place Place::pitched(std::size_t row, std::size_t slice) const {
-  return {owner, storage, offset, row, slice};
+  return {owner, storage, offset, row, slice, is_private};
 }
 
 std::size_t Place::span_of(const Extent& extent) const {

@@ -25,6 +25,7 @@ struct Place {
   std::uintptr_t offset = 0;   // into the storage; with none, the address itself
   std::size_t row_pitch = 0;
   std::size_t slice_pitch = 0;
+  bool is_private = false;  // the driver's own staging memory, which the ordering checks leave out
 
   static Place on_host(const void* address) {
     return {.offset = reinterpret_cast<std::uintptr_t>(address)};
@@ -34,6 +35,10 @@ struct Place {
   std::byte* bytes() const;
   Place advanced(std::size_t distance) const;
   Place pitched(std::size_t row, std::size_t slice) const;
+  // From the first byte to a row's, counting the rows of all slices.
+  std::size_t row_offset(const Extent& extent, std::size_t row) const {
+    return row / extent.height * slice_pitch + row % extent.height * row_pitch;
+  }
   // From the first byte to the last; SIZE_MAX if that overflows.
   std::size_t span_of(const Extent& extent) const;
 };

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <new>
 
+#include "core/ordering/access_history.hpp"
 #include "core/support/checked_math.hpp"
 
 namespace gpumock::core {
@@ -22,6 +23,15 @@ constexpr std::size_t storage_alignment = 128;
 std::size_t page_size() {
   static const auto size = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   return size;
+}
+
+Storage::Storage(std::size_t size) : size_(size) {}
+
+Storage::~Storage() { release(); }
+
+AccessHistory& Storage::access_history() {
+  if (!access_history_) access_history_ = std::make_unique<AccessHistory>();
+  return *access_history_;
 }
 
 void Storage::borrow(void* bytes) {
@@ -70,6 +80,7 @@ void Storage::release() {
   if (source_ == Source::heap) std::free(bytes_);
   if (source_ == Source::mapping) munmap(bytes_, size_);
   if (source_ == Source::borrowed) zero(0, size_);
+  access_history_.reset();
   bytes_ = nullptr;
   source_ = Source::none;
 }

@@ -3,16 +3,19 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace gpumock::core {
+
+class AccessHistory;
 
 // Zeroed bytes that take no memory until they are touched, so an 80 GB device fits a laptop.
 class Storage {
  public:
-  explicit Storage(std::size_t size = 0) : size_(size) {}
+  explicit Storage(std::size_t size = 0);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
-  ~Storage() { release(); }
+  ~Storage();
 
   std::size_t size() const { return size_; }
   // Uses pages of an anonymous mapping that someone else owns.
@@ -24,6 +27,8 @@ class Storage {
   // Gives whole pages back to the system, so that clearing a huge buffer commits nothing.
   void zero(std::size_t offset, std::size_t size);
   bool is_adopted() const { return source_ == Source::adopted; }
+  bool is_host_visible() const { return is_adopted() || source_ == Source::borrowed; }
+  AccessHistory& access_history();
   void release();
 
  private:
@@ -32,6 +37,7 @@ class Storage {
   std::byte* bytes_ = nullptr;
   std::size_t size_;
   Source source_ = Source::none;
+  std::unique_ptr<AccessHistory> access_history_;
 };
 
 std::size_t page_size();

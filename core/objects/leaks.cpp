@@ -13,7 +13,8 @@
 namespace gpumock::core {
 namespace {
 
-struct SetAsideReferences : std::vector<std::pair<Ref<Object>, std::uint32_t>> {};
+// A list for each open test or round.
+struct SetAsideReferences : std::vector<std::vector<std::pair<Ref<Object>, std::uint32_t>>> {};
 
 struct LeakGroup {
   const Object* first = nullptr;
@@ -80,23 +81,24 @@ void report_leaks() {
 }
 
 void excuse_all_references() {
-  immortal<SetAsideReferences>().clear();
+  for (auto& list : immortal<SetAsideReferences>()) list.clear();
   for (Object* object : Object::all_live()) object->excuse_references();
 }
 
 void set_aside_references() {
+  auto& list = immortal<SetAsideReferences>().emplace_back();
   for (Object* object : Object::all_live()) {
     const std::uint32_t references = object->leaked_references();
-    if (references != 0) immortal<SetAsideReferences>().emplace_back(object, references);
+    if (references != 0) list.emplace_back(object, references);
     object->excuse_references();
   }
 }
 
 void restore_references() {
-  for (const auto& [object, references] : immortal<SetAsideReferences>()) {
+  for (const auto& [object, references] : immortal<SetAsideReferences>().back()) {
     object->withdraw_excuse(references);
   }
-  immortal<SetAsideReferences>().clear();
+  immortal<SetAsideReferences>().pop_back();
 }
 
 }  // namespace gpumock::core

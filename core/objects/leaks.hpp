@@ -9,7 +9,7 @@ void report_leaks();
 // In a forked child, where every reference that exists is the parent's concern.
 void excuse_all_references();
 
-// Around a test. References from before it are no leak of the test, but may still be one at exit.
+// Around a test or a round. References from before it are no leak of its own, but may be one later.
 void set_aside_references();
 void restore_references();
 

@@ -2,6 +2,7 @@
 
 #include "core/calls/call.hpp"
 #include "core/objects/handles.hpp"
+#include "core/ordering/in_use.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -11,6 +12,15 @@ Object* newest_live_object = nullptr;
 std::uint64_t last_object_id = 0;
 
 }  // namespace
+
+Object::Object(const Kind& kind) { identity_.kind = &kind; }
+
+Object::~Object() = default;
+
+Usage& Object::usage() {
+  if (!usage_) usage_ = std::make_unique<Usage>();
+  return *usage_;
+}
 
 template <typename Visit>
 void Object::for_each_parent(Visit visit) const {

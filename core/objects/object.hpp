@@ -16,9 +16,12 @@
 namespace gpumock::core {
 
 struct HandleSlot;
+struct Usage;
 
 class Object : public RefCounted {
  public:
+  ~Object() override;
+
   const Identity& identity() const { return identity_; }
   std::string describe() const { return identity_.describe(); }
   const void* address() const { return address_; }  // what the application knows it by
@@ -51,6 +54,9 @@ class Object : public RefCounted {
   void remove_use();
 
   std::vector<Object*> parents() const;
+  // Which commands use it.
+  Usage& usage();
+  const Usage* usage_if_any() const { return usage_.get(); }
 
   // References that were there before the test or the fork, or were reported, are not leaks again.
   std::uint32_t leaked_references() const;
@@ -65,7 +71,7 @@ class Object : public RefCounted {
   static std::uint64_t last_id();
 
  protected:
-  explicit Object(const Kind& kind) { identity_.kind = &kind; }
+  explicit Object(const Kind& kind);
 
   // The object will hold `parent` while it is live, and use it until it retires.
   void add_parent(Object& parent);
@@ -104,6 +110,7 @@ class Object : public RefCounted {
   Object* older_ = nullptr;
   Object* newer_ = nullptr;
   std::unique_ptr<History> history_;
+  std::unique_ptr<Usage> usage_;
   // Nearly every object has one parent, which then costs no allocation.
   Ref<Object> parent_;
   std::unique_ptr<std::vector<Ref<Object>>> more_parents_;

@@ -6,6 +6,7 @@
 
 #include "core/findings/findings.hpp"
 #include "core/memory/host_memory.hpp"
+#include "core/process/device_access.hpp"
 #include "core/process/loader_crash.hpp"
 
 namespace gpumock::core {
@@ -39,6 +40,7 @@ void pass_on(int signal, siginfo_t* info, void* context) {
 void on_deadly_signal(int signal, siginfo_t* info, void* context) {
   if (is_memory_fault(signal, *info)) {
     leave_guarded_body();
+    explain_if_device_memory(*info, *static_cast<ucontext_t*>(context));
     explain_if_loader_crashed(*info, *static_cast<ucontext_t*>(context));
   }
   print_held_back_findings();

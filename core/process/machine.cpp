@@ -16,6 +16,7 @@
 #include "core/findings/findings.hpp"
 #include "core/findings/journal.hpp"
 #include "core/objects/leaks.hpp"
+#include "core/ordering/deadlock.hpp"
 #include "core/process/crash.hpp"
 #include "core/process/libraries.hpp"
 #include "core/process/test_scope.hpp"
@@ -45,6 +46,8 @@ void continue_in_forked_child() {
   // The parent's waiters are recorded in the condition, and would never leave it.
   new (&machine().progress) std::condition_variable;
   forget_driver_threads();
+  forget_waiting_threads();
+  scheduler().forget_past();
   forget_findings();
   hold_back_findings(false);
   excuse_all_references();
@@ -61,7 +64,9 @@ void anchor_report_file(Options& options) {
 void read_variables(Options& options) {
   try {
     // Each fake checks the names that are its own.
-    if (std::getenv("GPUMOCK_FAIL") || std::getenv("GPUMOCK_PROFILE")) load_fakes();
+    for (const char* name : {"GPUMOCK_FAIL", "GPUMOCK_LOSE_DEVICE", "GPUMOCK_PROFILE"}) {
+      if (std::getenv(name)) load_fakes();
+    }
     options.set_from_environment();
     anchor_report_file(options);
   } catch (const InputError& error) {
@@ -90,6 +95,7 @@ void check_at_exit(int status, void* /*argument*/) {
   await_callbacks(exit_grace_time);
   print_held_back_findings();
   hold_back_findings(false);
+  if (getpid() == machine().first_process) scheduler().check_unrun_tasks();
   report_leaks();
   update_report_file(getpid() == machine().first_process ? Ending{.exit_status = status & 0xff}
                                                          : Ending{});

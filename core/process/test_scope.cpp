@@ -3,11 +3,13 @@
 #include <optional>
 
 #include "core/calls/call.hpp"
+#include "core/calls/device_faults.hpp"
 #include "core/commands/driver_threads.hpp"
 #include "core/commands/launches.hpp"
 #include "core/commands/scheduler.hpp"
 #include "core/findings/findings.hpp"
 #include "core/objects/leaks.hpp"
+#include "core/ordering/host_buffers.hpp"
 #include "core/process/crash.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
@@ -24,6 +26,8 @@ struct RunningTest {
   TestStart start;
 };
 
+struct OptionsBeforeRounds : std::vector<Options> {};
+
 void remove_hooks_and_stand_ins() {
   for (const Api* api : loaded_apis()) {
     for (EntryPoint* entry : api->entry_points) entry->hook = nullptr;
@@ -34,12 +38,16 @@ void remove_hooks_and_stand_ins() {
 }
 
 void settle_pending_work() {
+  // The test's frames are gone, and the memory of its transfers with them.
+  host_buffers().forget_all();
   for (int round = 0; round < max_settling_rounds; ++round) {
     scheduler().settle();
     const std::uint64_t activity = scheduler().activity();
     await_callbacks(test_end_grace_time);
-    if (scheduler().activity() == activity) return;
+    if (scheduler().activity() == activity) break;
   }
+  scheduler().forget_past();
+  recover_lost_devices();
 }
 
 }  // namespace
@@ -51,6 +59,7 @@ void begin_test() {
   immortal<RunningTest>() = {options(), {Object::last_id(), scheduler().last_sequence()}};
   if (!options().was_set("schedule")) change_option("schedule", "lazy");
   scheduler().reseed(options().seed);
+  scheduler().forget_past();
   forget_findings();
   hold_back_findings(true);
   clear_call_log();
@@ -65,6 +74,10 @@ void end_test() {
   const MachineLock lock;
   auto& test = immortal<RunningTest>();
   if (!test.options_before) return;
+  // An exception has left these open.
+  for (auto& rounds = immortal<OptionsBeforeRounds>(); !rounds.empty(); rounds.pop_back()) {
+    restore_references();
+  }
   remove_hooks_and_stand_ins();
   settle_pending_work();
   for (const Api* api : loaded_apis()) {
@@ -75,6 +88,23 @@ void end_test() {
   hold_back_findings(false);
   restore_options(*test.options_before);
   test = {};
+}
+
+void begin_round() {
+  const MachineLock lock;
+  immortal<OptionsBeforeRounds>().push_back(options());
+  set_aside_references();
+}
+
+void end_round() {
+  const MachineLock lock;
+  auto& rounds = immortal<OptionsBeforeRounds>();
+  if (rounds.empty()) return;
+  settle_pending_work();
+  report_leaks();
+  restore_references();
+  restore_options(rounds.back());
+  rounds.pop_back();
 }
 
 bool is_in_test() { return immortal<RunningTest>().options_before.has_value(); }

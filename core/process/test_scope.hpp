@@ -1,4 +1,4 @@
-// The clean slate of a test. These two take the machine's lock themselves.
+// The clean slate of a test. The first four take the machine's lock themselves.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,10 @@ namespace gpumock::core {
 
 void begin_test();
 void end_test();
+// One of several runs of a body, perhaps inside a test. It ends as a test does, but for its own
+// objects and options alone, and leaves hooks and stand-ins in place.
+void begin_round();
+void end_round();
 
 // What existed when the test began; zeros outside a test. Needs the lock.
 struct TestStart {

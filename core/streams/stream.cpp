@@ -8,7 +8,8 @@
 namespace gpumock::core {
 
 std::vector<Ref<Task>> StreamFamily::unfinished() const {
-  std::vector<Ref<Task>> tasks;
+  Tasks tasks = blocking_remains;
+  tasks.insert(tasks.end(), non_blocking_remains.begin(), non_blocking_remains.end());
   for (const Stream* stream : streams) stream->add_tail_to(tasks);
   return tasks;
 }
@@ -55,6 +56,11 @@ void Stream::on_death() {
 
 void Stream::on_retire() {
   std::erase(family_.streams, this);
+  Tasks& remains = is_non_blocking() ? family_.non_blocking_remains : family_.blocking_remains;
+  if (remains.size() == remains.capacity()) {
+    std::erase_if(remains, [](const Ref<Task>& task) { return Scheduler::is_known(*task); });
+  }
+  add_tail_to(remains);
   if (family_.legacy == this) family_.legacy = nullptr;
 }
 
@@ -100,13 +106,14 @@ Failure Stream::spoil_capture(Failure failure) {
 }
 
 void Stream::add_tail_to(std::vector<Ref<Task>>& tasks) const {
-  if (tail_ && !tail_->is_finished()) tasks.push_back(tail_);
+  if (tail_ && !Scheduler::is_known(*tail_)) tasks.push_back(tail_);
 }
 
 std::vector<Ref<Task>> Stream::unfinished() const {
   std::vector<Ref<Task>> tasks;
   add_tail_to(tasks);
   if (role_ != Role::legacy) return tasks;
+  tasks.insert(tasks.end(), family_.blocking_remains.begin(), family_.blocking_remains.end());
   for (const Stream* other : family_.streams) {
     if (other->role_ == Role::blocking) other->add_tail_to(tasks);
   }
@@ -118,6 +125,7 @@ Ref<Task> Stream::enqueue(Command command, std::span<const Ref<Task>> waits_for)
   if (role_ == Role::blocking && family_.legacy) family_.legacy->add_tail_to(needs);
   needs.insert(needs.end(), waits_for.begin(), waits_for.end());
   tail_ = scheduler().submit(*this, std::move(command), needs, {.inherits_failure = false});
+  if (role_ == Role::legacy) family_.blocking_remains.clear();
   scheduler().flush(*this);
   return tail_;
 }

@@ -17,7 +17,11 @@ struct StreamFamily {
   std::vector<Stream*> streams;  // a destroyed one stays until its work is done
   Stream* legacy = nullptr;
 
-  // What must finish for all of them to be idle.
+  // The last tasks of destroyed streams, until the host knows of them.
+  Tasks blocking_remains;
+  Tasks non_blocking_remains;
+
+  // What the host must know to have finished, to know that all of them are idle.
   std::vector<Ref<Task>> unfinished() const;
   // For a call that concerns every stream at once, and so can be part of no capture.
   Result<> require_no_capture() const;
@@ -71,7 +75,7 @@ class Stream : public Queue {
   // Captures the work, or enqueues its commands. `from_kernels` goes on captured edges.
   void add(Work work, EdgeData from_kernels = {});
   Ref<Task> enqueue(Command command, std::span<const Ref<Task>> waits_for = {});
-  // What must finish for it to count as idle.
+  // What the host must know to have finished, to know that it is idle.
   std::vector<Ref<Task>> unfinished() const;
 
   void record(StreamEvent& event);

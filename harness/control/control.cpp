@@ -55,6 +55,10 @@ void gpumock_begin_test() { core::begin_test(); }
 
 void gpumock_end_test() { core::end_test(); }
 
+void gpumock_begin_round() { core::begin_round(); }
+
+void gpumock_end_round() { core::end_round(); }
+
 void gpumock_check_leaks() {
   const core::MachineLock lock;
   core::report_leaks();

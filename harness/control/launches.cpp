@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "core/memory/allocation.hpp"
+#include "core/ordering/host_buffers.hpp"
 #include "core/process/machine.hpp"
+#include "core/support/checked_math.hpp"
 #include "core/support/text.hpp"
 #include "harness/control/control.hpp"
 
@@ -49,6 +52,20 @@ std::shared_ptr<const core::StandIn> wrap_stand_in(gpumock_stand_in stand_in,
   });
 }
 
+const core::Launch& running_launch(const gpumock_launch* launch) {
+  if (!launch || !launch->internal) throw core::InputError("the launch is not a stand-in's");
+  return *static_cast<const core::Launch*>(launch->internal);
+}
+
+void declare(const core::Launch& launch, const core::Touch& touch) {
+  if (touch.writes && !launch.arguments[touch.argument].may_write) {
+    throw core::InputError(
+        fmt::format("it writes argument {}, which is read-only", touch.argument));
+  }
+  const core::MachineLock lock;
+  launch.touches.push_back(touch);
+}
+
 }  // namespace
 }  // namespace gpumock::control
 
@@ -69,17 +86,43 @@ gpumock_status gpumock_set_stand_in(const char* kernel, gpumock_stand_in stand_i
 gpumock_status gpumock_launch_memory(const gpumock_launch* launch, size_t argument,
                                      gpumock_access access, void** bytes, size_t* size) {
   return control::status_of([&] {
-    if (!launch || !launch->internal) throw core::InputError("the launch is not a stand-in's");
-    const auto& arguments = static_cast<const core::Launch*>(launch->internal)->arguments;
+    const core::Launch& running = control::running_launch(launch);
+    const auto& arguments = running.arguments;
     if (argument >= arguments.size() || !arguments[argument].is_memory) {
       throw core::InputError(fmt::format("argument {} is not memory", argument));
     }
     const core::Argument& given = arguments[argument];
-    if ((access & GPUMOCK_WRITE) != 0 && !given.may_write) {
-      throw core::InputError(fmt::format("it writes argument {}, which is read-only", argument));
-    }
+    control::declare(running, {argument, 0, given.memory_size, (access & GPUMOCK_WRITE) != 0});
     if (bytes) *bytes = given.memory.bytes();
     if (size) *size = given.memory_size;
+  });
+}
+
+gpumock_status gpumock_launch_touch(const gpumock_launch* launch, const void* bytes, size_t size,
+                                    gpumock_access access) {
+  return control::status_of([&] {
+    const core::Launch& running = control::running_launch(launch);
+    const bool writes = (access & GPUMOCK_WRITE) != 0;
+    std::optional<core::Touch> touch;
+    for (std::size_t index = 0; index < running.arguments.size(); ++index) {
+      const core::Argument& argument = running.arguments[index];
+      if (!argument.memory.owner) continue;
+      const std::size_t offset = reinterpret_cast<std::uintptr_t>(bytes) -
+                                 reinterpret_cast<std::uintptr_t>(argument.memory.bytes());
+      if (!core::fits_within(offset, size, argument.memory_size)) continue;
+      // The same memory may have been passed twice, once for reading only.
+      if (!touch || argument.may_write) touch = {index, offset, size, writes, /*is_exact=*/true};
+      const core::MachineLock lock;
+      std::erase_if(running.touches, [&](const core::Touch& earlier) {
+        return earlier.argument == index && !earlier.is_exact;
+      });
+    }
+    if (touch) {
+      control::declare(running, *touch);
+    } else if (size != 0) {
+      throw core::InputError(fmt::format("the {} at {} are not all in one of its memory arguments",
+                                         core::counted(size, "byte"), bytes));
+    }
   });
 }
 
@@ -93,6 +136,9 @@ gpumock_status gpumock_device_memory(uint64_t address, void** bytes, size_t* siz
         allocation->offset_of(pointer) > allocation->size()) {
       throw core::InputError(fmt::format("{} is in no live allocation", pointer));
     }
+    // What the caller writes through this, no command has declared.
+    core::host_buffers().forget(reinterpret_cast<const void*>(allocation->start()),
+                                allocation->size());
     if (bytes) *bytes = allocation->place_of(pointer).bytes();
     if (size) *size = allocation->size() - allocation->offset_of(pointer);
   });

@@ -48,6 +48,12 @@ std::string description_of(const FindingMatcher& matcher) {
   return testing::DescribeMatcher<const Finding&>(matcher);
 }
 
+bool is_expected(const Finding& finding) {
+  return std::ranges::any_of(finding_expectations(), [&](const FindingExpectation& expectation) {
+    return expectation.matcher.Matches(finding);
+  });
+}
+
 // The innermost line, so that an editor jumps to the bug rather than to the harness.
 Frame place_of(const Finding& finding) {
   for (const Stack& stack : finding.stacks) {
@@ -134,17 +140,22 @@ void waive_expected_findings() {
   for (FindingExpectation& expectation : finding_expectations()) expectation.is_required = false;
 }
 
+std::string take_unexpected_findings() {
+  std::string reports;
+  for (const Finding& finding : all_findings()) {
+    if (is_expected(finding)) continue;
+    reports += finding.report;
+    gpumock_dismiss_finding(finding.id);
+  }
+  return reports;
+}
+
 void verify_expectations() {
   // A test that stopped early could not release what it held, nor raise what it expected.
   const bool stopped_early = testing::Test::IsSkipped() || testing::Test::HasFatalFailure();
   const std::vector<Finding> raised = all_findings();
   for (const Finding& finding : raised) {
-    const bool excused =
-        (stopped_early && finding.rule == "leak") ||
-        std::ranges::any_of(finding_expectations(), [&](const FindingExpectation& expectation) {
-          return expectation.matcher.Matches(finding);
-        });
-    if (excused) {
+    if ((stopped_early && finding.rule == "leak") || is_expected(finding)) {
       gpumock_dismiss_finding(finding.id);
     } else {
       const Frame place = place_of(finding);

@@ -78,6 +78,7 @@ TEST_F(RunCommand, PassesOnASignalAndStillReports) {
 
 TEST_F(RunCommand, WorksAfterItsFolderHasMoved) {
   const Outcome run = expect_status(86, R"sh(
+      unset LD_LIBRARY_PATH
       mkdir -p 'new place/bin' 'new place/lib/gpumock/vendors'
       cp "$(command -v gpumock)" 'new place/bin'
       cp "$FAKES/libgpumock_core.so" "$FAKES/libmock_opencl.so" 'new place/lib/gpumock'

@@ -48,6 +48,10 @@ void gpumock_begin_test(void);
 /* Settles pending work, raises the test's leaks, and undoes its options, faults, hooks and
  * stand-ins. Its findings stay readable until the next test begins. */
 void gpumock_end_test(void);
+/* Around one of several runs of a body. The end settles pending work, raises the round's own leaks
+ * and undoes its options and faults. */
+void gpumock_begin_round(void);
+void gpumock_end_round(void);
 /* Raises `leak` now for each reference that the test took and still holds. */
 void gpumock_check_leaks(void);
 
@@ -176,10 +180,14 @@ typedef const char* (*gpumock_stand_in)(const gpumock_launch* launch, void* user
  * `user_data` once that is no longer needed. */
 gpumock_status gpumock_set_stand_in(const char* kernel, gpumock_stand_in stand_in, void* user_data,
                                     void (*destroy)(void*));
-/* Inside a stand-in: declares its use of a memory argument and gives the bytes, from where the
- * argument points to the end of its allocation. */
+/* Inside a stand-in: declares that it uses some of a memory argument's bytes, and gives them all,
+ * from where the argument points to the end of its allocation. */
 gpumock_status gpumock_launch_memory(const gpumock_launch* launch, size_t argument,
                                      gpumock_access access, void** bytes, size_t* size);
+/* Inside a stand-in: declares that it uses every one of these bytes of an argument, and none of
+ * that argument's but those declared so. This is what finds races between kernels. */
+gpumock_status gpumock_launch_touch(const gpumock_launch* launch, const void* bytes, size_t size,
+                                    gpumock_access access);
 /* Visits the test's launches in the order they ran. The log keeps the last 1,024. */
 void gpumock_visit_launches(void (*visit)(const gpumock_launch*, void*), void* user_data);
 

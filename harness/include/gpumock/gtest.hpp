@@ -8,5 +8,6 @@
 #include <gpumock/graphs.hpp>
 #include <gpumock/launches.hpp>
 #include <gpumock/objects.hpp>
+#include <gpumock/schedules.hpp>
 #include <gpumock/spy.hpp>
 #include <gpumock/stand_in.hpp>

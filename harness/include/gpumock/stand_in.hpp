@@ -46,7 +46,9 @@ using StandInBody = std::function<void(const Launch&, const gpumock_launch&)>;
 void set_stand_in(const std::string& kernel, std::size_t parameters, StandInBody body);
 
 // These throw if the kernel's argument is not what the stand-in takes it for.
-std::span<std::byte> memory_argument(const gpumock_launch& launch, std::size_t index, bool writes);
+std::span<std::byte> memory_argument(const gpumock_launch& launch, std::size_t index, bool writes,
+                                     std::size_t element_size);
+void touch(std::span<const std::byte> bytes, bool writes);
 const void* value_argument(const gpumock_launch& launch, std::size_t index, std::size_t size);
 std::span<std::byte> device_bytes(std::uint64_t address);
 LocalMemory local_argument(const gpumock_launch& launch, std::size_t index);
@@ -60,7 +62,7 @@ template <typename T>
 T argument_as(const gpumock_launch& launch, std::size_t index) {
   if constexpr (is_span<T>) {
     using Element = typename T::element_type;
-    const auto bytes = memory_argument(launch, index, !std::is_const_v<Element>);
+    const auto bytes = memory_argument(launch, index, !std::is_const_v<Element>, sizeof(Element));
     return {reinterpret_cast<Element*>(bytes.data()), bytes.size() / sizeof(Element)};
   } else if constexpr (std::is_same_v<T, LocalMemory>) {
     return local_argument(launch, index);
@@ -92,6 +94,19 @@ template <typename T>
 std::span<T> device_span(std::uint64_t address) {
   const auto bytes = detail::device_bytes(address);
   return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+// Inside a stand-in: the kernel uses exactly these parts of an argument. Without them, a launch is
+// taken to use all of a span if it has at least as many work-items as the span has elements, and
+// otherwise some part that is not known, which finds fewer races.
+//   gpumock::writes(values.subspan(offset, count));
+template <typename T, std::size_t Extent>
+void reads(std::span<T, Extent> part) {
+  detail::touch(std::as_bytes(part), false);
+}
+template <typename T, std::size_t Extent>
+void writes(std::span<T, Extent> part) {
+  detail::touch(std::as_bytes(part), true);
 }
 
 // Runs `body` once for each launch of `kernel`, until the test ends. After the Launch it takes the

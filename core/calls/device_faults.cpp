@@ -1,0 +1,78 @@
+#include "core/calls/device_faults.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "core/calls/call.hpp"
+#include "core/commands/execute.hpp"
+#include "core/ordering/activity.hpp"
+#include "core/process/machine.hpp"
+#include "core/support/checked_math.hpp"
+#include "core/support/immortal.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+constexpr std::array<std::string_view, 3> fallible_actions{"copy", "fill", "kernel"};
+std::array<std::uint64_t, fallible_actions.size()> submitted_actions{};
+
+struct LostApis : std::set<const Api*> {};
+
+std::size_t kind_of_action(std::string_view name) {
+  return std::ranges::find(fallible_actions, name) - fallible_actions.begin();
+}
+
+bool has_lost_devices(const EntryPoint* entry) {
+  return entry && immortal<LostApis>().contains(entry->api);
+}
+
+}  // namespace
+
+CommandFault parse_command_fault(std::string_view text) {
+  const std::size_t at = text.find('@');
+  const std::string_view name = trim(text.substr(0, at));
+  CommandFault fault{kind_of_action(name)};
+  if (fault.kind == fallible_actions.size()) {
+    throw InputError(
+        unknown_name("command", name, {fallible_actions.begin(), fallible_actions.end()}));
+  }
+  if (at == std::string_view::npos) return fault;
+  const auto number = parse_unsigned(trim(text.substr(at + 1)));
+  if (!number || *number == 0) {
+    throw InputError(fmt::format("in \"{}\", the command after @ must be a number from 1", text));
+  }
+  fault.number = saturating_add(submitted_actions[fault.kind], *number);
+  return fault;
+}
+
+bool is_chosen_to_fail(const Command& command) {
+  const std::size_t kind = kind_of_action(action_name(command));
+  if (kind == fallible_actions.size()) return false;
+  const std::uint64_t number = ++submitted_actions[kind];
+  return std::ranges::any_of(options().command_faults, [&](const CommandFault& fault) {
+    return fault.kind == kind && (fault.number == 0 || fault.number == number);
+  });
+}
+
+std::optional<Code> device_loss_code(const EntryPoint& entry) {
+  const Api& api = *entry.api;
+  const Code code = api.device_lost != 0 ? api.device_lost : api.out_of_memory;
+  if (options().device_loss && options().device_loss->hits(entry)) {
+    if (immortal<LostApis>().insert(&api).second) return code;
+  }
+  return has_lost_devices(&entry) && entry.fault_code() != 0 ? std::optional(code) : std::nullopt;
+}
+
+bool device_is_lost() { return Call::current() && has_lost_devices(&Call::current()->entry()); }
+
+bool is_on_lost_device(const Activity& activity) {
+  return has_lost_devices(site_entry(activity.submitted));
+}
+
+void recover_lost_devices() { immortal<LostApis>().clear(); }
+
+}  // namespace gpumock::core

@@ -1,0 +1,120 @@
+// The part of the scheduler through which the host waits for tasks, and so comes to know of them.
+#include <algorithm>
+
+#include "core/commands/driver_threads.hpp"
+#include "core/commands/scheduler.hpp"
+#include "core/ordering/deadlock.hpp"
+#include "core/ordering/host_buffers.hpp"
+#include "core/ordering/in_use.hpp"
+#include "core/process/machine.hpp"
+
+namespace gpumock::core {
+namespace {
+
+// So that code which handles "not finished yet" runs at least twice.
+constexpr std::uint8_t polls_before_progress = 3;
+// Callers write "for ever" as a huge number.
+constexpr std::chrono::hours longest_time_out{24};
+
+// Drops those at the front that have finished, and returns whether all have.
+bool drop_finished(std::span<const Ref<Task>>& tasks) {
+  while (!tasks.empty() && tasks.front()->is_finished()) tasks = tasks.subspan(1);
+  return tasks.empty();
+}
+
+}  // namespace
+
+void Scheduler::start_waiting(std::span<const Ref<Task>> tasks) {
+  for (const Ref<Task>& task : tasks) {
+    if (!task->activity_) continue;
+    QueueRecord& queue = *task->activity_->queue;
+    const auto busy = busy_queues_.find(queue.identity.id);
+    if (busy != busy_queues_.end()) flush(*busy->second);
+    queue.flushed_through = last_sequence_;
+  }
+  for (const Ref<Task>& task : tasks) {
+    task->unflushed_.report();
+    if (!task->is_finished()) name_subject(*task);
+    want(*task);
+  }
+  advance();
+}
+
+bool Scheduler::wait(std::span<const Ref<Task>> tasks) {
+  start_waiting(tasks);
+  std::span<const Ref<Task>> left = tasks;
+  const bool finished =
+      drop_finished(left) || await_unless_stuck([&] { return drop_finished(left); });
+  if (!finished) report_deadlock(*left.front());
+  for (const Ref<Task>& task : tasks) learn(*task);
+  grant_callbacks_grace();
+  return finished;
+}
+
+bool Scheduler::wait_for(std::span<const Ref<Task>> tasks, std::chrono::nanoseconds limit) {
+  if (limit < std::chrono::nanoseconds{} || limit > longest_time_out) return wait(tasks);
+  if (limit == std::chrono::nanoseconds{}) {
+    bool finished = true;
+    for (const Ref<Task>& task : tasks) finished = poll(*task) && finished;
+    return finished;
+  }
+  const Deadline deadline = std::chrono::steady_clock::now() + limit;
+  start_waiting(tasks);
+  std::span<const Ref<Task>> left = tasks;
+  while (!drop_finished(left) && await_progress_until(deadline)) advance();
+  return drop_finished(left) && wait(tasks);
+}
+
+Tasks Scheduler::unknown_tasks(const Queue& queue) {
+  // The newest comes first, so that a deadlock's report begins where the wait does.
+  Tasks tasks(queue.unfinished_.rbegin(), queue.unfinished_.rend());
+  for (const Ref<Task>& task : queue.finished_) {
+    if (!is_known(*task)) tasks.push_back(task);
+  }
+  return tasks;
+}
+
+bool Scheduler::finish(Queue& queue) { return wait(unknown_tasks(queue)); }
+
+bool Scheduler::poll(Task& task) {
+  if (!task.is_finished() && task.polls_ < polls_before_progress) ++task.polls_;
+  if (!task.is_finished() && task.polls_ == polls_before_progress) {
+    want_unless_manual(task);
+    advance();
+  }
+  learn(task);
+  return task.is_finished();
+}
+
+bool Scheduler::is_known(const Task& task) {
+  return task.is_finished() && task.clock_.own().is_known();
+}
+
+void Scheduler::learn(const Task& task) {
+  if (task.is_finished()) learn(task.clock_.own(), task.clock_.others());
+}
+
+void Scheduler::learn_users_of(const Object& object) {
+  const Usage* usage = object.usage_if_any();
+  if (!usage) return;
+  for (const Ref<Activity>& user : usage->started.all()) learn(user->stamp, user->earlier.get());
+}
+
+void Scheduler::learn(const Stamp& own, Frontier* others) {
+  if (own.is_known()) return;
+  knowledge_.learn(own, others);
+  if (busy_queues_.empty()) return knowledge_.settle_all();
+  std::uint64_t oldest = last_sequence_;
+  for (const auto& [id, queue] : busy_queues_) {
+    oldest = std::min(oldest, queue->unfinished_.front()->sequence_);
+  }
+  knowledge_.settle_before(oldest, last_sequence_);
+}
+
+void Scheduler::forget_past() {
+  settle_all_stamps();
+  knowledge_.settle_all();
+  host_buffers().forget_all();
+}
+
+}  // namespace gpumock::core

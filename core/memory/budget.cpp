@@ -1,0 +1,28 @@
+#include "core/memory/budget.hpp"
+
+#include <algorithm>
+
+#include "core/process/machine.hpp"
+
+namespace gpumock::core {
+namespace {
+
+std::uint64_t reserved_device_bytes = 0;
+
+}  // namespace
+
+Reservation::~Reservation() { reserved_device_bytes -= bytes_; }
+
+std::uint64_t device_memory_left() {
+  return options().memory_limit - std::min(options().memory_limit, reserved_device_bytes);
+}
+
+std::optional<Reservation> reserve_device_memory(std::uint64_t bytes) {
+  if (bytes > device_memory_left()) return std::nullopt;
+  Reservation reservation;
+  reservation.bytes_ = bytes;
+  reserved_device_bytes += bytes;
+  return reservation;
+}
+
+}  // namespace gpumock::core

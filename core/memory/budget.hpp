@@ -1,0 +1,31 @@
+// The `memory-limit` option: how much device memory the process may hold, over all its devices.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+namespace gpumock::core {
+
+// The bytes count against the limit until this is destroyed or assigned to.
+class Reservation {
+ public:
+  Reservation() = default;
+  Reservation(Reservation&& other) noexcept : bytes_(std::exchange(other.bytes_, 0)) {}
+  Reservation& operator=(Reservation other) noexcept {
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~Reservation();
+
+ private:
+  friend std::optional<Reservation> reserve_device_memory(std::uint64_t bytes);
+  std::uint64_t bytes_ = 0;
+};
+
+// Empty if the limit leaves no room. That is no mistake of the caller's, so raise no finding.
+std::optional<Reservation> reserve_device_memory(std::uint64_t bytes);
+// Under the limit; beyond any device's size if there is none.
+std::uint64_t device_memory_left();
+
+}  // namespace gpumock::core

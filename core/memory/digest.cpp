@@ -1,0 +1,73 @@
+#include "core/memory/digest.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "core/memory/host_memory.hpp"
+
+namespace gpumock::core {
+namespace {
+
+constexpr std::size_t digest_samples = 1024;
+constexpr std::size_t digest_sample_bytes = 256;
+
+const auto first_poisoned_byte = reinterpret_cast<void* (*)(void*, std::size_t)>(
+    dlsym(RTLD_DEFAULT, "__asan_region_is_poisoned"));
+
+// The application may be changing these bytes at this moment, which is what is to be found out.
+__attribute__((no_sanitize("address", "thread"))) std::uint64_t mix_bytes(std::uint64_t digest,
+                                                                          const std::byte* bytes,
+                                                                          std::size_t size) {
+  using Word [[gnu::may_alias, gnu::aligned(1)]] = std::uint64_t;
+  constexpr std::uint64_t odd_multiplier = 0x9E3779B97F4A7C15;
+  std::size_t at = 0;
+  for (; at + sizeof(Word) <= size; at += sizeof(Word)) {
+    digest = (std::rotl(digest, 29) ^ *reinterpret_cast<const Word*>(bytes + at)) * odd_multiplier;
+  }
+  for (; at < size; ++at) {
+    digest = (std::rotl(digest, 29) ^ static_cast<std::uint64_t>(bytes[at])) * odd_multiplier;
+  }
+  return digest;
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> digest_of(const Place& place, const Extent& extent) {
+  const std::byte* first = place.bytes();
+  std::uint64_t digest = 0;
+  // Counts the bytes of the region alone, without the gaps between its rows.
+  const auto mix = [&](std::size_t begin, std::size_t end) {
+    while (begin < end) {
+      const std::size_t column = begin % extent.width;
+      const std::size_t size = std::min(end - begin, extent.width - column);
+      const std::byte* row = first + place.row_offset(extent, begin / extent.width);
+      digest = mix_bytes(digest, row + column, size);
+      begin += size;
+    }
+  };
+  const std::size_t total = extent.bytes();
+  const bool was_mapped = run_guarded([&] {
+    if (total <= digest_samples * digest_sample_bytes) return mix(0, total);
+    const std::size_t stride = total / digest_samples;
+    for (std::size_t sample = 0; sample < digest_samples; ++sample) {
+      mix(sample * stride, sample * stride + digest_sample_bytes);
+    }
+    mix(total - digest_sample_bytes, total);
+  });
+  return was_mapped ? std::optional(digest) : std::nullopt;
+}
+
+bool has_address_sanitizer() { return first_poisoned_byte != nullptr; }
+
+bool is_poisoned(const Place& place, const Extent& extent) {
+  if (!has_address_sanitizer()) return false;
+  const auto is_row_poisoned = [&](std::size_t row) {
+    return first_poisoned_byte(place.bytes() + place.row_offset(extent, row), extent.width) !=
+           nullptr;
+  };
+  return is_row_poisoned(0) || is_row_poisoned(extent.height * extent.depth - 1);
+}
+
+}  // namespace gpumock::core

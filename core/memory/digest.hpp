@@ -1,0 +1,18 @@
+// Telling whether the application's memory has changed, or is gone, without faulting.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/memory/region.hpp"
+
+namespace gpumock::core {
+
+// Of all the bytes up to 256 KiB, and of evenly spread samples beyond. Empty if any is unmapped.
+std::optional<std::uint64_t> digest_of(const Place& place, const Extent& extent);
+
+bool has_address_sanitizer();
+// Whether AddressSanitizer holds the region to be freed or out of scope.
+bool is_poisoned(const Place& place, const Extent& extent);
+
+}  // namespace gpumock::core

@@ -1,0 +1,214 @@
+#include "core/ordering/host_buffers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/calls/call.hpp"
+#include "core/findings/findings.hpp"
+#include "core/memory/digest.hpp"
+#include "core/support/immortal.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+// A program that never waits must not grow without bound. Later transfers go unwatched.
+constexpr std::size_t max_watches = 65'536;
+
+bool is_hosts(const Place& place) {
+  return !place.is_private && (!place.storage || place.storage->is_host_visible());
+}
+
+template <typename Visit>
+void for_each_watched(const Command& command, Visit visit) {
+  const auto* copy = std::get_if<Copy>(&command.action);
+  if (!copy || copy->extent.empty()) return;
+  if (!command.staging && is_hosts(copy->source)) visit(copy->source, copy->extent, true);
+  // Only AddressSanitizer can tell that a destination has been freed.
+  if (has_address_sanitizer() && is_hosts(copy->destination)) {
+    visit(copy->destination, copy->extent, false);
+  }
+}
+
+template <typename Visit>
+void for_each_host_write(const Command& command, Visit visit) {
+  const auto write = [&](const Place& place, std::size_t size) {
+    if (!place.storage || place.storage->is_host_visible()) visit(place.bytes(), size);
+  };
+  if (const auto* copy = std::get_if<Copy>(&command.action)) {
+    write(copy->destination, copy->destination.span_of(copy->extent));
+  } else if (const auto* fill = std::get_if<Fill>(&command.action)) {
+    write(fill->destination, fill->destination.span_of(fill->extent));
+  } else if (const auto* launch = std::get_if<Launch>(&command.action)) {
+    for (const Argument& argument : launch->arguments) {
+      if (argument.memory.owner && argument.may_write) write(argument.memory, argument.memory_size);
+    }
+  }
+}
+
+}  // namespace
+
+HostBuffers& host_buffers() { return immortal<HostBuffers>(); }
+
+HostBuffers::Key HostBuffers::key_of(const Place& place, const Extent& extent, bool is_source) {
+  return {reinterpret_cast<std::uintptr_t>(place.bytes()),
+          extent.width,
+          extent.height,
+          extent.depth,
+          place.row_pitch,
+          place.slice_pitch,
+          is_source};
+}
+
+HostBuffers::StampKey HostBuffers::key_of(const Activity& transfer, bool is_source) {
+  return {transfer.stamp.lane->id, transfer.stamp.position, is_source};
+}
+
+// Returns whether the memory is still there.
+bool HostBuffers::verify(Watches::value_type& entry) {
+  Watch& watch = entry.second;
+  // Freeing an allocation that is in use has a rule of its own.
+  if (watch.writers > 0 || (watch.place.owner && !watch.place.owner->is_live())) return true;
+  const bool is_source = entry.first.is_source;
+  const bool is_freed = is_poisoned(watch.place, watch.extent);
+  const auto digest =
+      is_source && !is_freed ? digest_of(watch.place, watch.extent) : std::optional(watch.digest);
+  if (!is_freed && digest == watch.digest) return true;
+
+  const Activity& transfer = *watch.transfers.front();
+  std::vector<Evidence> evidence;
+  transfer.add_to(evidence);
+  evidence.push_back({"noticed at", current_site()});
+  const char* fate = is_freed ? "freed or left its scope" : digest ? "changed" : "unmapped";
+  raise(Rule::host_memory_changed,
+        fmt::format("the {} of {} ({} {}) was {} before the host had waited for the copy",
+                    is_source ? "source" : "destination", transfer.describe(),
+                    counted(watch.extent.bytes(), "byte"),
+                    watch.place.owner ? "of " + watch.place.owner->describe()
+                                      : fmt::format("of host memory at {:#x}", watch.place.offset),
+                    fate),
+        evidence);
+  if (digest && !is_freed) {
+    watch.digest = *digest;
+    return true;
+  }
+  // One report is enough: from now on it counts as being written.
+  ++watch.writers;
+  return false;
+}
+
+void HostBuffers::watch(const Place& place, const Extent& extent, bool is_source,
+                        const Ref<Activity>& activity) {
+  if (watches_.size() >= max_watches) return;
+  const Key key = key_of(place, extent, is_source);
+  const auto [entry, is_new] = watches_.try_emplace(key);
+  Watch& watch = entry->second;
+  if (!is_new) verify(*entry);
+  // In `reuse` mode the address may have gone to another allocation since.
+  if (is_new || watch.place.owner.get() != place.owner.get()) {
+    watch.place = {place.owner, nullptr, key.address, place.row_pitch, place.slice_pitch};
+    watch.extent = extent;
+    if (is_source) watch.digest = digest_of(watch.place, extent).value_or(0);
+    longest_span_ = std::max(longest_span_, place.span_of(extent));
+  }
+  for (Ref<Activity>& earlier : watch.transfers) {
+    if (earlier->queue.get() != activity->queue.get()) continue;
+    if (earlier->stamp.lane) started_.erase(key_of(*earlier, is_source));
+    earlier = activity;
+    return;
+  }
+  watch.transfers.push_back(activity);
+}
+
+void HostBuffers::on_free_to_start(const Command& command, const Ref<Activity>& activity) {
+  for_each_watched(command, [&](const Place& place, const Extent& extent, bool is_source) {
+    watch(place, extent, is_source, activity);
+  });
+}
+
+template <typename Visit>
+void HostBuffers::for_each_overlap(const void* address, std::size_t size, Visit visit) {
+  const auto begin = reinterpret_cast<std::uintptr_t>(address);
+  auto at = watches_.lower_bound({.address = begin - std::min(begin, longest_span_)});
+  while (at != watches_.end() && at->first.address < begin + size) {
+    const auto entry = at++;
+    const Watch& watch = entry->second;
+    if (entry->first.address + watch.place.span_of(watch.extent) > begin) visit(entry);
+  }
+}
+
+bool HostBuffers::on_start(const Command& command, const Ref<Activity>& activity) {
+  if (watches_.empty()) return true;
+  bool can_run = true;
+  for_each_watched(command, [&](const Place& place, const Extent& extent, bool is_source) {
+    const auto entry = watches_.find(key_of(place, extent, is_source));
+    if (entry == watches_.end()) return;
+    can_run = verify(*entry) && !is_poisoned(place, extent) && can_run;
+    for (const Ref<Activity>& transfer : entry->second.transfers) {
+      if (transfer.get() == activity.get()) started_.emplace(key_of(*activity, is_source), entry);
+    }
+  });
+  for_each_host_write(command, [&](const void* address, std::size_t size) {
+    for_each_overlap(address, size, [](Watches::iterator entry) {
+      if (!entry->first.is_source) return;
+      verify(*entry);
+      ++entry->second.writers;
+    });
+  });
+  return can_run;
+}
+
+void HostBuffers::on_end(const Command& command) {
+  if (watches_.empty()) return;
+  for_each_host_write(command, [&](const void* address, std::size_t size) {
+    for_each_overlap(address, size, [](Watches::iterator entry) {
+      if (!entry->first.is_source) return;
+      Watch& watch = entry->second;
+      // A watch that began while a stand-in ran has not counted it.
+      if (watch.writers > 0) --watch.writers;
+      watch.digest = digest_of(watch.place, watch.extent).value_or(0);
+    });
+  });
+}
+
+void HostBuffers::on_cancel(const Command& command, const Ref<Activity>& activity) {
+  for_each_watched(command, [&](const Place& place, const Extent& extent, bool is_source) {
+    const auto entry = watches_.find(key_of(place, extent, is_source));
+    if (entry == watches_.end()) return;
+    std::erase_if(entry->second.transfers,
+                  [&](const Ref<Activity>& transfer) { return transfer.get() == activity.get(); });
+    if (entry->second.transfers.empty()) erase(entry);
+  });
+}
+
+void HostBuffers::on_known(const Lane& lane) {
+  auto at = started_.lower_bound({lane.id, 0, false});
+  while (at != started_.end() && at->first <= StampKey{lane.id, lane.known, true}) {
+    const Watches::iterator entry = at->second;
+    const std::uint64_t position = std::get<1>(at->first);
+    at = started_.erase(at);
+    verify(*entry);
+    auto& transfers = entry->second.transfers;
+    std::erase_if(transfers, [&](const Ref<Activity>& transfer) {
+      return transfer->stamp.position == position;
+    });
+    if (transfers.empty()) erase(entry);
+  }
+}
+
+void HostBuffers::erase(Watches::iterator watch) {
+  for (const Ref<Activity>& transfer : watch->second.transfers) {
+    if (transfer->stamp.lane) started_.erase(key_of(*transfer, watch->first.is_source));
+  }
+  watches_.erase(watch);
+  if (watches_.empty()) longest_span_ = 0;
+}
+
+void HostBuffers::forget(const void* address, std::size_t size) {
+  for_each_overlap(address, size, [this](Watches::iterator entry) { erase(entry); });
+}
+
+void HostBuffers::forget_all() { *this = {}; }
+
+}  // namespace gpumock::core
