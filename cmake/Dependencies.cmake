@@ -7,6 +7,7 @@ find_package(GTest CONFIG REQUIRED)
 find_path(GPUMOCK_LIBDW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED)
 find_library(GPUMOCK_LIBDW dw REQUIRED)
 find_library(GPUMOCK_LIBELF elf REQUIRED)
+find_path(GPUMOCK_SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp REQUIRED)
 
 # Only libclang's headers are needed to build: the library is opened on first use.
 file(GLOB llvm_roots /usr/lib/llvm-*)

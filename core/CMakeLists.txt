@@ -12,7 +12,7 @@ add_library(gpumock_core SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_in_
 gpumock_place_with_fakes(gpumock_core)
 target_include_directories(gpumock_core
   PUBLIC ${PROJECT_SOURCE_DIR}
-  PRIVATE ${GPUMOCK_LIBDW_INCLUDE_DIR})
+  PRIVATE ${GPUMOCK_LIBDW_INCLUDE_DIR} ${GPUMOCK_SPIRV_INCLUDE_DIR})
 target_link_libraries(gpumock_core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json ${GPUMOCK_LIBDW} ${GPUMOCK_LIBELF} ${CMAKE_DL_LIBS})

@@ -37,9 +37,10 @@ class Scheduler {
   void flush(Queue& queue);
 
   // Each of these returns whether the tasks have finished, and if so, the host now knows it. The
-  // first two return false only after they have reported a deadlock.
+  // first three return false only after they have reported a deadlock.
   bool wait(std::span<const Ref<Task>> tasks);
   bool finish(Queue& queue);
+  bool wait_for_users_of(const Object& object);
   bool wait_for(std::span<const Ref<Task>> tasks, std::chrono::nanoseconds limit);
   // The application asks how far a task is. If it keeps asking, the task runs.
   bool poll(Task& task);

@@ -76,6 +76,12 @@ Tasks Scheduler::unknown_tasks(const Queue& queue) {
 
 bool Scheduler::finish(Queue& queue) { return wait(unknown_tasks(queue)); }
 
+bool Scheduler::wait_for_users_of(const Object& object) {
+  if (!wait(unfinished_users_of(object))) return false;
+  learn_users_of(object);
+  return true;
+}
+
 bool Scheduler::poll(Task& task) {
   if (!task.is_finished() && task.polls_ < polls_before_progress) ++task.polls_;
   if (!task.is_finished() && task.polls_ == polls_before_progress) {

@@ -30,12 +30,7 @@ const Activity* find_unknown_user(const Object& object) {
   for (const Ref<Activity>& user : usage->started.all()) {
     if (!user->stamp.is_known()) consider(*user);
   }
-  if (usage->unstarted == 0) return newest;
-  for (const Task* task : scheduler().unfinished_tasks()) {
-    for_each_used(task->command(), *task->queue(), [&](const Object& used) {
-      if (&used == &object) consider(*task->activity());
-    });
-  }
+  for (const Ref<Task>& task : unfinished_users_of(object)) consider(*task->activity());
   return newest;
 }
 
@@ -60,6 +55,19 @@ void report_early_use(const Object& object, const Activity& allocation, const Ac
 }
 
 }  // namespace
+
+Tasks unfinished_users_of(const Object& object) {
+  Tasks users;
+  const Usage* usage = object.usage_if_any();
+  if (!usage || (usage->unstarted == 0 && scheduler().working_tasks() == 0)) return users;
+  for (Task* task : scheduler().unfinished_tasks()) {
+    bool uses_it = false;
+    for_each_used(task->command(), *task->queue(),
+                  [&](const Object& used) { uses_it = uses_it || &used == &object; });
+    if (uses_it) users.emplace_back(task);
+  }
+  return users;
+}
 
 bool is_in_use(const Object& object) { return find_unknown_user(object) != nullptr; }
 

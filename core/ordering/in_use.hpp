@@ -4,12 +4,9 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/ordering/activity.hpp"
+#include "core/commands/task.hpp"
 
 namespace gpumock::core {
-
-class Object;
-struct Command;
 
 // The commands that use an object.
 struct Usage {
@@ -24,6 +21,7 @@ struct Usage {
 bool report_if_in_use(const Object& object, std::string_view verb);
 // The same question, with no finding.
 bool is_in_use(const Object& object);
+Tasks unfinished_users_of(const Object& object);
 
 void note_submitted_uses(const Command& command, Object& queue);
 void note_started_uses(const Command& command, Object& queue, const Ref<Activity>& activity,
