@@ -1,4 +1,6 @@
 // The calls that allocate, register and free memory at once, rather than in stream order.
+#include "core/commands/scheduler.hpp"
+#include "core/ordering/in_use.hpp"
 #include "mock_cuda/driver.hpp"
 #include "mock_cuda/entry_points.hpp"
 #include "mock_cuda/memory.hpp"
@@ -29,12 +31,21 @@ Result<> allocate_into(CUdeviceptr* output, const core::Kind& kind, Location loc
   return give(output, TRY(allocate_memory(new Memory(kind, location, size, context))).start());
 }
 
-// A free waits for every stream, so freeing what queued work uses is legal.
-Result<> free_and_wait(Memory& memory) {
-  const Ref<Context> context = memory.context();
+// A free waits for every stream, so freeing what queued work uses is legal, unless it is a pool's.
+Result<> wait_and_free(Memory& memory) {
+  if (!memory.context()) {
+    core::report_if_in_use(memory, "freed");
+    memory.free();
+    return {};
+  }
+  const Ref<Memory> keep = &memory;
+  const Result<> waited = memory.context()->await_work();
+  // Whether the real driver waits for another context's use of it is not known: assume the best.
+  if (waited.ok()) core::scheduler().wait_for_users_of(memory);
+  // Another thread may have freed it meanwhile.
+  TRY(core::require_reference(memory, CUDA_ERROR_INVALID_VALUE, "the memory"));
   memory.free();
-  if (context) context->await_work();
-  return {};
+  return waited;
 }
 
 Result<> begin_free() {
@@ -47,7 +58,8 @@ Result<> begin_free() {
 Result<> mem_get_info(size_t* free_bytes, size_t* total_bytes) {
   give_if_asked(free_bytes, 0);
   give_if_asked(total_bytes, 0);
-  give_if_asked(free_bytes, TRY(current_context()).device().free_memory());
+  give_if_asked(free_bytes, std::min<size_t>(TRY(current_context()).device().free_memory(),
+                                             core::device_memory_left()));
   give_if_asked(total_bytes, profile().total_memory);
   return {};
 }
@@ -90,14 +102,14 @@ Result<> mem_alloc_host(void** pointer, size_t size) { return mem_host_alloc(poi
 Result<> mem_free(CUdeviceptr address) {
   TRY(begin_free());
   if (address == 0) return {};
-  return free_and_wait(TRY(lookup_memory_for_free(
+  return wait_and_free(TRY(lookup_memory_for_free(
       address, {&device_memory, &managed_memory, &pool_memory, &graph_memory}, "dptr")));
 }
 
 Result<> mem_free_host(void* pointer) {
   TRY(begin_free());
   if (!pointer) return {};
-  return free_and_wait(TRY(lookup_memory_for_free(as_device(pointer), {&pinned_memory}, "p")));
+  return wait_and_free(TRY(lookup_memory_for_free(as_device(pointer), {&pinned_memory}, "p")));
 }
 
 Result<> mem_host_register(void* pointer, size_t size, unsigned flags) {
@@ -124,7 +136,7 @@ Result<> mem_host_unregister(void* pointer) {
   REQUIRE_VALID(pointer, "p is null");
   REQUIRE(core::find_allocation(pointer), CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED,
           "p is {}, which is not registered", pointer);
-  return free_and_wait(TRY(lookup_memory_for_free(as_device(pointer), {&registered_memory}, "p")));
+  return wait_and_free(TRY(lookup_memory_for_free(as_device(pointer), {&registered_memory}, "p")));
 }
 
 }  // namespace gpumock::cuda

@@ -4,11 +4,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/calls/device_faults.hpp"
 #include "core/commands/scheduler.hpp"
 #include "mock_cuda/driver.hpp"
 #include "mock_cuda/entry_points.hpp"
+#include "mock_cuda/faults.hpp"
 #include "mock_cuda/stream.hpp"
 #include "mock_cuda/thread_state.hpp"
+#include "mock_cuda/value_operations.hpp"
 
 namespace gpumock::cuda {
 namespace {
@@ -18,6 +21,13 @@ unsigned long long last_context_id = 0;
 Result<Context&> if_active(Context& context, const Role& role) {
   TRY(core::require_live(context, CUDA_ERROR_CONTEXT_IS_DESTROYED, role));
   return context;
+}
+
+// After a deadlock, the driver ends what is stuck, as a GPU's watchdog would.
+bool wait_or_give_up(const core::Tasks& tasks) {
+  if (core::scheduler().wait(tasks)) return true;
+  abandon_value_waits();
+  return false;
 }
 
 void destroy_context(Context& context) {
@@ -64,9 +74,45 @@ Ref<core::Task> Context::mark(const core::Tasks& after) const {
                                   {.detached = true, .inherits_failure = false});
 }
 
-void Context::await_work() {
+Result<> Context::require_health() const {
+  return state.error == CUDA_SUCCESS ? Result<>{} : Failure{state.error};
+}
+
+Result<> Context::notice_failures() {
+  if (!is_active_) return Failure{CUDA_ERROR_CONTEXT_IS_DESTROYED};
+  const bool has_failed =
+      std::ranges::count_if(streams.streams, &core::Stream::take_failure) != 0 ||
+      state.destroyed_stream_failed;
+  if (has_failed && state.error == CUDA_SUCCESS) {
+    state.error = core::device_is_lost() ? device_lost : CUDA_ERROR_LAUNCH_FAILED;
+  }
+  return require_health();
+}
+
+void Context::recover() {
+  for (core::Stream* stream : streams.streams) stream->take_failure();
+  state.destroyed_stream_failed = false;
+  state.error = CUDA_SUCCESS;
+}
+
+Result<> Context::await(const core::Tasks& tasks) {
   const Ref<Context> keep = this;
-  core::scheduler().wait(work());
+  if (!wait_or_give_up(tasks)) state.error = CUDA_ERROR_LAUNCH_TIMEOUT;
+  return notice_failures();
+}
+
+Result<> Context::poll(const core::Tasks& tasks) {
+  const Ref<Context> keep = this;
+  // The answer is about all of them, so the host learns nothing of those that finish early.
+  for (const Ref<core::Task>& task : tasks) {
+    if (!task->is_finished()) core::scheduler().poll(*task);
+  }
+  if (!std::ranges::all_of(tasks, [](const auto& task) { return task->is_finished(); })) {
+    TRY(require_health());
+    return Failure{CUDA_ERROR_NOT_READY};
+  }
+  for (const Ref<core::Task>& task : tasks) core::scheduler().learn(*task);
+  return notice_failures();
 }
 
 void Context::shut_down() {
@@ -78,9 +124,9 @@ void Context::shut_down() {
   for (Object* object : Object::all_live()) {
     if (std::ranges::count(object->parents(), this) != 0) contents.emplace_back(object);
   }
-  for (const Ref<Object>& object : contents) object->destroy();
   for (const Ref<Object>& object : std::exchange(dependents_, {})) object->allow_leak();
-  core::scheduler().wait(last_work);
+  wait_or_give_up(last_work);
+  for (const Ref<Object>& object : contents) object->destroy();
 }
 
 Result<Context&> top_context() {
@@ -89,7 +135,15 @@ Result<Context&> top_context() {
   return *stack.back();
 }
 
-Result<Context&> current_context() { return if_active(TRY(top_context()), "the current context"); }
+Result<Context&> current_context_even_if_failed() {
+  return if_active(TRY(top_context()), "the current context");
+}
+
+Result<Context&> current_context() {
+  Context& context = TRY(current_context_even_if_failed());
+  TRY(context.require_health());
+  return context;
+}
 
 Result<Context&> lookup_context(CUcontext handle, const Role& role) {
   return if_active(TRY(lookup<Context>(handle, role)), role);
@@ -100,7 +154,7 @@ Result<Context&> context_or_current(CUcontext handle) {
 }
 
 Result<> require_no_destroyed_context() {
-  if (!this_thread().contexts.empty()) TRY(current_context());
+  if (!this_thread().contexts.empty()) TRY(current_context_even_if_failed());
   return {};
 }
 
@@ -183,10 +237,9 @@ Result<> ctx_get_current(CUcontext* handle) {
 }
 
 Result<> ctx_synchronize_v2(CUcontext handle) {
-  const Ref<Context> context = &TRY(context_or_current(handle));
-  TRY(context->streams.require_no_capture());
-  context->await_work();
-  return after_synchronizing(context->streams.streams);
+  Context& context = TRY(context_or_current(handle));
+  TRY(context.streams.require_no_capture());
+  return synchronize(context, context.work());
 }
 
 Result<> ctx_synchronize() { return ctx_synchronize_v2(nullptr); }

@@ -25,6 +25,8 @@ class Context : public core::Object {
     // The last cuCtxWaitEvent, which all later work follows, and the last cuCtxRecordEvent.
     Ref<core::Task> barrier;
     Ref<core::Task> last_record;
+    CUresult error = CUDA_SUCCESS;  // sticky, once the host has noticed it
+    bool destroyed_stream_failed = false;
   };
 
   Context(Device& device, bool is_primary);
@@ -41,8 +43,15 @@ class Context : public core::Object {
   core::Tasks work() const;
   // A marker that is on none of its streams, and so holds up none.
   Ref<core::Task> mark(const core::Tasks& after) const;
-  // Releases the lock meanwhile.
-  void await_work();
+  // Fails, with no finding, once a command of its has failed and a wait or a poll has noticed.
+  Result<> require_health() const;
+  // Between tests.
+  void recover();
+  // These release the lock meanwhile. They fail if it has failed or is gone by the time they end,
+  // and a poll also if any task has yet to finish.
+  Result<> await(const core::Tasks& tasks);
+  Result<> await_work() { return await(work()); }
+  Result<> poll(const core::Tasks& tasks);
 
   // For an object that the application may destroy after the context, or leave to die with it.
   void add_dependent(Object& object);
@@ -51,6 +60,8 @@ class Context : public core::Object {
   core::StreamFamily streams{stream_codes};
 
  private:
+  Result<> notice_failures();
+
   Device& device_;
   bool is_active_ = false;
   std::vector<Ref<Object>> dependents_;
@@ -58,6 +69,7 @@ class Context : public core::Object {
 
 // Each fails for a context that has been destroyed.
 Result<Context&> current_context();
+Result<Context&> current_context_even_if_failed();
 Result<Context&> lookup_context(CUcontext handle, const Role& role = Context::role);
 Result<Context&> context_or_current(CUcontext handle);
 // The top of this thread's stack, destroyed or not.

@@ -97,8 +97,7 @@ Result<> ctx_set_limit(CUlimit which, size_t value) {
                 rule.most);
   context.state.limits[rule.limit] =
       core::round_up(std::clamp(value, rule.least, rule.most), rule.step);
-  if (rule.limit == CU_LIMIT_STACK_SIZE) context.await_work();
-  return {};
+  return rule.limit == CU_LIMIT_STACK_SIZE ? context.await_work() : Result<>{};
 }
 
 Result<> ctx_get_cache_config(CUfunc_cache* config) {

@@ -82,7 +82,8 @@ core::Command staged(const ResolvedCopy& copy) {
   const auto staging = std::make_shared<core::Storage>(copy.extent.bytes());
   const core::Place packed{.storage = staging.get(),
                            .row_pitch = copy.extent.width,
-                           .slice_pitch = copy.extent.width * copy.extent.height};
+                           .slice_pitch = copy.extent.width * copy.extent.height,
+                           .is_private = true};
   core::perform(core::Copy{packed, copy.source.place, copy.extent});
   return {.action = core::Copy{copy.destination.place, packed, copy.extent}, .staging = staging};
 }
@@ -148,15 +149,14 @@ Result<> copy_now(const CUDA_MEMCPY3D& parameters) {
     // It waits for its turn and stages the bytes, but does not wait for them to arrive.
 
     enqueue_copy(stream, nullptr, copy, {});
-    stream.await_work();
+    TRY(stream.await_work());
     // Another thread had its chance to free either side meanwhile.
     const ResolvedCopy checked = TRY(resolve_copy(parameters, false));
     enqueue_copy(TRY(use_stream(nullptr, StreamUse::execute)), nullptr, checked, staged(checked));
     return {};
   }
   enqueue_copy(stream, nullptr, copy, copy.command());
-  if (!may_return_early || from != Location::device) stream.await_work();
-  return {};
+  return may_return_early && from == Location::device ? Result<>{} : stream.await_work();
 }
 
 Result<> copy_on_stream(const CUDA_MEMCPY3D& parameters, CUstream handle, bool can_be_captured) {
@@ -173,8 +173,7 @@ Result<> copy_on_stream(const CUDA_MEMCPY3D& parameters, CUstream handle, bool c
                      (copy.destination.is_on_host() && copy.source.is_on_host()) ||
                      (from_pageable && copy.extent.bytes() > largest_staged_copy);
   enqueue_copy(stream, handle, copy, from_pageable && !waits ? staged(copy) : copy.command());
-  if (waits) stream.await_work();
-  return {};
+  return waits ? stream.await_work() : Result<>{};
 }
 
 }  // namespace gpumock::cuda

@@ -69,7 +69,7 @@ Result<> copy_in_batch(const CUDA_MEMCPY3D& copy, CUmemcpySrcAccessOrder order, 
   TRY(copy_on_stream(copy, handle));
   // The source may go once the call returns.
   if (order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL) {
-    TRY(use_stream(handle, StreamUse::record)).await_work();
+    return TRY(use_stream(handle, StreamUse::record)).await_work();
   }
   return {};
 }

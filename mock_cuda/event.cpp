@@ -10,8 +10,7 @@ namespace {
 using core::Tasks;
 
 // What the host would have to wait for.
-Result<Tasks> work_behind(CUevent handle) {
-  const Event& event = TRY(lookup<Event>(handle));
+Result<Tasks> work_behind(const Event& event) {
   TRY(event.require_not_captured(stream_codes, /*invalidates=*/true));
   TRY(check_unsafe_call());
   return event.task() ? Tasks{event.task()} : Tasks{};
@@ -67,11 +66,14 @@ Result<> stream_wait_event(CUstream stream_handle, CUevent handle, unsigned flag
   return stream.wait_for(found.take());
 }
 
-Result<> event_query(CUevent handle) { return poll(TRY(work_behind(handle))); }
+Result<> event_query(CUevent handle) {
+  const Event& event = TRY(lookup<Event>(handle));
+  return event.context().poll(TRY(work_behind(event)));
+}
 
 Result<> event_synchronize(CUevent handle) {
-  core::scheduler().wait(TRY(work_behind(handle)));
-  return after_synchronizing({});
+  const Event& event = TRY(lookup<Event>(handle));
+  return synchronize(event.context(), TRY(work_behind(event)));
 }
 
 Result<> event_elapsed_time(float* milliseconds, CUevent start_handle, CUevent end_handle) {
@@ -87,7 +89,7 @@ Result<> event_elapsed_time(float* milliseconds, CUevent start_handle, CUevent e
   TRY(require_timestamp(start));
   TRY(require_timestamp(end));
   const Tasks tasks{start.task(), end.task()};
-  TRY(poll(tasks));
+  TRY(start.context().poll(tasks));
   const auto nanoseconds =
       static_cast<std::int64_t>(tasks[1]->timestamps().ended - tasks[0]->timestamps().ended);
   return give(milliseconds, static_cast<float>(nanoseconds) / 1e6F);

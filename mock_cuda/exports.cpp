@@ -5,6 +5,7 @@
 #include "mock_cuda/driver.hpp"
 #include "mock_cuda/entry_points.hpp"
 #include "mock_cuda/errors.hpp"
+#include "mock_cuda/faults.hpp"
 #include "mock_cuda/kinds.hpp"
 #include "mock_cuda/older_versions.hpp"
 #include "mock_cuda/profile.hpp"
@@ -16,10 +17,13 @@ namespace {
 
 constinit core::Api cuda_api{.name = "cuda",
                              .out_of_memory = CUDA_ERROR_OUT_OF_MEMORY,
+
                              .check_profile = check_profile,
                              .context_stack = context_stack_handles,
                              .begin_test = save_thread_state,
-                             .end_test = restore_thread_state};
+                             .end_test = restore_thread_state,
+                             .device_lost = device_lost,
+                             .fault_code = fault_code};
 
 template <Gate gate>
 struct Convention {

@@ -67,7 +67,7 @@ Result<core::Work> allocation_work(const core::Graph& graph,
   parameters.dptr = memory->start();
   const auto copied =
       std::make_shared<std::vector<CUmemAccessDesc>>(accesses.begin(), accesses.end());
-  core::Work work = core::make_work(WorkType::allocate, std::vector<core::Command>{},
+  core::Work work = core::make_work(WorkType::allocate, core::Command{.allocates = {memory}},
                                     AllocationDetails{{properties, copied->data(), copied->size(),
                                                        parameters.bytesize, parameters.dptr},
                                                       copied});
@@ -93,7 +93,7 @@ Result<core::Work> free_work(const core::Graph& graph, CUdeviceptr address) {
                         fmt::format("{} has a node that frees it already", memory.describe()),
                         {&memory});
   }
-  core::Work work = core::make_work(WorkType::free);
+  core::Work work = core::make_work(WorkType::free, core::Command{.frees = {&memory}});
   work.memory = &memory;
   return work;
 }

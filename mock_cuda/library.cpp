@@ -92,7 +92,7 @@ Result<> library_unload(CUlibrary handle) {
   TRY(check_unsafe_call());
   const auto contexts = library.contexts();
   library.release();
-  for (const Ref<Context>& context : contexts) context->await_work();
+  for (const Ref<Context>& context : contexts) TRY(context->await_work());
   return {};
 }
 

@@ -47,17 +47,21 @@ Result<> Memory::charge() {
                                 : host_memory_bytes();
   if (location_ != Location::device && size() > host_limit)
     return Failure{CUDA_ERROR_OUT_OF_MEMORY};
+  auto reservation = core::reserve_device_memory(location_ == Location::device ? size() : 0);
+  if (!reservation) return Failure{CUDA_ERROR_OUT_OF_MEMORY};
   if (pool_) {
     TRY(pool_->take(size()));
   } else if (location_ == Location::device) {
     TRY(device_.take_memory(core::round_up(size(), allocation_alignment)));
   }
+  reservation_ = std::move(*reservation);
   is_charged_ = true;
   return {};
 }
 
 void Memory::refund() {
   if (!std::exchange(is_charged_, false)) return;
+  reservation_ = {};
   if (pool_) {
     pool_->give_back(size());
   } else if (location_ == Location::device) {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/memory/allocation.hpp"
+#include "core/memory/budget.hpp"
 #include "mock_cuda/context.hpp"
 
 namespace gpumock::cuda {
@@ -58,6 +59,7 @@ class Memory : public core::Allocation {
   Device& device_;
   Context* context_ = nullptr;
   Ref<Pool> pool_;
+  core::Reservation reservation_;
 };
 
 // Charges it and gives it an address.

@@ -61,8 +61,7 @@ Result<> memset_now(const Memset& p) {
   const bool waits = memory.location() != Location::device || memory.synchronizes_memops ||
                      stream.context().synchronizes_memops();
   stream.enqueue({std::move(fill)});
-  if (waits) stream.await_work();
-  return {};
+  return waits ? stream.await_work() : Result<>{};
 }
 
 }  // namespace

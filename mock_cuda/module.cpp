@@ -20,9 +20,8 @@ Result<> load_into(CUmodule* handle, Context& context, images::Bytes bytes,
   images::Outcome outcome = images::load(bytes, image_target());
   TRY(options.conclude(outcome));
   const auto image = std::make_shared<images::Image>(std::move(outcome.image));
-  TRY(give(handle, handle_of(TRY(Module::load(context, image)))));
-  context.await_work();
-  return {};
+  TRY(context.await_work());
+  return give(handle, handle_of(TRY(Module::load(context, image))));
 }
 
 }  // namespace
@@ -119,8 +118,7 @@ Result<> module_unload(CUmodule handle) {
           module.describe());
   const Ref<Context> context = &module.context();
   module.release();
-  context->await_work();
-  return {};
+  return context->await_work();
 }
 
 Result<> module_get_loading_mode(CUmoduleLoadingMode* mode) {

@@ -20,7 +20,9 @@ Result<Stream&> begin_ordered_allocation(CUdeviceptr* address, CUstream handle) 
 Result<> allocate_on(Stream& stream, Pool& pool, size_t size, CUdeviceptr* address) {
   if (size == 0) return {};
   if (!stream.capture()) {
-    return give(address, TRY(allocate_memory(new Memory(pool_memory, size, pool))).start());
+    Memory& memory = TRY(allocate_memory(new Memory(pool_memory, size, pool)));
+    stream.enqueue({.allocates = {&memory}});
+    return give(address, memory.start());
   }
   CUDA_MEM_ALLOC_NODE_PARAMS_v2 parameters{
       .poolProps = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
@@ -44,7 +46,7 @@ Result<> mem_alloc_from_pool_async(CUdeviceptr* address, size_t size, CUmemoryPo
 }
 
 Result<> mem_free_async(CUdeviceptr address, CUstream handle) {
-  Stream& stream = TRY(use_stream(handle, StreamUse::allocate));
+  Stream& stream = TRY(use_stream_even_if_failed(handle, StreamUse::allocate));
   if (address == 0) return {};
   if (stream.capture()) {
     stream.add(TRY(free_work(stream.capture()->graph(), address)));
@@ -54,9 +56,9 @@ Result<> mem_free_async(CUdeviceptr address, CUstream handle) {
       address, {&device_memory, &managed_memory, &pool_memory, &graph_memory}, "dptr"));
   REQUIRE(!memory.is(managed_memory), CUDA_ERROR_NOT_SUPPORTED, "{} must be freed with cuMemFree",
           memory.describe());
-  stream.enqueue({.also_uses = {&memory}});
+  stream.enqueue({.frees = {&memory}});
   memory.free();
-  return {};
+  return stream.context().require_health();
 }
 
 }  // namespace gpumock::cuda

@@ -24,7 +24,7 @@ Stream& per_thread_stream(Context& context) {
 
 Result<Stream&> resolve_stream(CUstream handle) {
   if (!is_default_stream(handle)) return lookup<Stream>(handle);
-  return default_stream(TRY(current_context()), handle);
+  return default_stream(TRY(current_context_even_if_failed()), handle);
 }
 
 Result<> require_stream_attribute(CUstreamAttrID id) {
@@ -42,7 +42,11 @@ Stream::Stream(Context& context, Role stream_role)
   add_parent(context);
 }
 
-void Stream::await_work() { core::scheduler().wait(unfinished()); }
+void Stream::on_retire() {
+  // Not for one that ends with its context, which may revive.
+  if (take_failure() && context_.is_usable()) context_.state.destroyed_stream_failed = true;
+  core::Stream::on_retire();
+}
 
 void Stream::catch_up() {
   const Ref<core::Task>& barrier = context_.state.barrier;
@@ -64,7 +68,7 @@ bool is_legacy_stream(CUstream handle) {
   return handle == CU_STREAM_LEGACY || (!handle && !called_symbol().per_thread);
 }
 
-Result<Stream&> use_stream(CUstream handle, StreamUse use) {
+Result<Stream&> use_stream_even_if_failed(CUstream handle, StreamUse use) {
   Stream& stream = TRY(resolve_stream(handle));
   TRY(stream.admit(use));
   if (use != StreamUse::inspect && use != StreamUse::steer && use != StreamUse::synchronize)
@@ -72,19 +76,17 @@ Result<Stream&> use_stream(CUstream handle, StreamUse use) {
   return stream;
 }
 
-Result<> after_synchronizing(std::span<core::Stream* const> streams) {
-  release_unused_pool_memory();
-  // A stand-in or a transfer failed, which has been reported.
-  if (std::ranges::count_if(streams, &core::Stream::take_failure) != 0) {
-    return Failure{CUDA_ERROR_LAUNCH_FAILED};
-  }
-  return {};
+Result<Stream&> use_stream(CUstream handle, StreamUse use) {
+  Stream& stream = TRY(use_stream_even_if_failed(handle, use));
+  // A capture can still be ended.
+  if (!stream.capture() || use != StreamUse::steer) TRY(stream.context().require_health());
+  return stream;
 }
 
-Result<> poll(std::span<const Ref<core::Task>> tasks) {
-  for (const Ref<core::Task>& task : tasks) core::scheduler().poll(*task);
-  if (std::ranges::all_of(tasks, [](const auto& task) { return task->is_finished(); })) return {};
-  return Failure{CUDA_ERROR_NOT_READY};
+Result<> synchronize(Context& context, const core::Tasks& tasks) {
+  TRY(context.await(tasks));
+  release_unused_pool_memory();
+  return {};
 }
 
 Result<> stream_create_with_priority(CUstream* handle, unsigned flags, int priority) {
@@ -108,14 +110,13 @@ Result<> stream_destroy(CUstream handle) {
 }
 
 Result<> stream_query(CUstream handle) {
-  return poll(TRY(use_stream(handle, StreamUse::synchronize)).unfinished());
+  const Stream& stream = TRY(use_stream(handle, StreamUse::synchronize));
+  return stream.context().poll(stream.unfinished());
 }
 
 Result<> stream_synchronize(CUstream handle) {
   Stream& stream = TRY(use_stream(handle, StreamUse::synchronize));
-  const Ref<Stream> keep = &stream;
-  stream.await_work();
-  return after_synchronizing(std::array<core::Stream*, 1>{&stream});
+  return synchronize(stream.context(), stream.unfinished());
 }
 
 Result<> stream_get_flags(CUstream handle, unsigned* flags) {

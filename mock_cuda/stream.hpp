@@ -18,7 +18,7 @@ class Stream : public core::Stream {
 
   Context& context() const { return context_; }
   // Releases the lock meanwhile.
-  void await_work();
+  Result<> await_work() { return context_.await(unfinished()); }
   // Before it is given work, which must follow the last cuCtxWaitEvent.
   void catch_up();
 
@@ -28,6 +28,8 @@ class Stream : public core::Stream {
   std::vector<CUgraphEdgeData> shown_edge_data;
 
  private:
+  void on_retire() override;
+
   Context& context_;
   Ref<core::Task> last_barrier_;
 };
@@ -38,13 +40,12 @@ bool is_legacy_stream(CUstream handle);
 Stream& default_stream(Context& context, CUstream handle);
 // Resolves the default streams too, and checks the call against any capture.
 Result<Stream&> use_stream(CUstream handle, StreamUse use);
+Result<Stream&> use_stream_even_if_failed(CUstream handle, StreamUse use);
 
 Result<> require_same_context(const core::Object& object, const Context& its_context,
                               const Stream& stream, CUresult code);
 
-// Lets pools shrink, and fails if a command on one of these streams has.
-Result<> after_synchronizing(std::span<core::Stream* const> streams);
-// Fails, with no finding, if any of them has yet to finish.
-Result<> poll(std::span<const Ref<core::Task>> tasks);
+// A wait that the application asked for, after which pools shrink.
+Result<> synchronize(Context& context, const core::Tasks& tasks);
 
 }  // namespace gpumock::cuda

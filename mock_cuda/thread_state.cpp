@@ -5,6 +5,7 @@
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_cuda/stream.hpp"
+#include "mock_cuda/value_operations.hpp"
 
 namespace gpumock::cuda {
 namespace {
@@ -68,6 +69,10 @@ void save_thread_state() {
 
 void restore_thread_state() {
   core::abandon_open_captures();
+  abandon_value_waits();
+  for (core::Object* object : core::Object::all_live()) {
+    if (object->identity().kind == &Context::kind) static_cast<Context*>(object)->recover();
+  }
   auto& before = core::immortal<StateBeforeTest>();
   this_thread().contexts = std::exchange(before.contexts, {});
   core::exchange_capture_mode(before.capture_mode);

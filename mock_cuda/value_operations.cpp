@@ -15,6 +15,8 @@ constexpr unsigned max_operations_in_batch = 255;
 constexpr unsigned wait_comparison_mask = 3;
 constexpr std::chrono::microseconds value_poll_interval{200};
 
+std::uint64_t times_abandoned = 0;
+
 Result<core::Place> resolve_word(CUdeviceptr address, size_t size, bool for_graph) {
   REQUIRE_VALID(address % size == 0, "addr is {:#x}, which is not aligned to {}", address, size);
   Operand word = TRY(resolve_device(address, size, for_graph, "addr"));
@@ -39,11 +41,16 @@ bool satisfies(Word found, Word value, unsigned comparison) {
 
 // The host may write the word without a call, so it has to be polled.
 template <typename Word>
-void await_value(core::Storage& storage, size_t offset, Word value, unsigned comparison) {
+void await_value(Memory& memory, CUdeviceptr address, Word value, unsigned comparison) {
+  const std::uint64_t abandoned_before = core::with_lock([] { return times_abandoned; });
   for (;; std::this_thread::sleep_for(value_poll_interval)) {
     const core::MachineLock lock;
-    const auto* word = reinterpret_cast<const Word*>(storage.bytes() + offset);
-    if (satisfies(__atomic_load_n(word, __ATOMIC_ACQUIRE), value, comparison)) return;
+    if (times_abandoned != abandoned_before) return;
+    const auto* word = reinterpret_cast<const Word*>(memory.place_of(as_host(address)).bytes());
+    if (satisfies(__atomic_load_n(word, __ATOMIC_ACQUIRE), value, comparison)) {
+      // What comes next follows the command that wrote it, whichever that was.
+      return core::scheduler().learn_users_of(memory);
+    }
     // The command that writes it may be one that the schedule has put off.
     if (core::options().schedule != core::Schedule::manual) core::scheduler().run_all();
   }
@@ -57,10 +64,10 @@ Result<core::Command> wait_command(CUdeviceptr address, Word value, unsigned fla
   REQUIRE((flags & CU_STREAM_WAIT_VALUE_FLUSH) == 0, CUDA_ERROR_NOT_SUPPORTED,
           "the device cannot flush remote writes");
   const core::Place word = TRY(resolve_word(address, sizeof value, for_graph));
-  return core::Command{core::HostCall{[storage = word.storage, offset = word.offset, value, flags] {
-                         await_value(*storage, offset, value, flags);
-                       }},
-                       {word.owner}};
+  Memory* memory = Operand{word}.memory();
+  return core::Command{
+      core::HostCall{[=] { await_value(*memory, address, value, flags); }, /*only_polls=*/true},
+      {memory}};
 }
 
 template <typename Word>
@@ -69,6 +76,13 @@ Result<core::Command> write_command(CUdeviceptr address, Word value, unsigned fl
   REQUIRE_VALID(flags == 0, "flags is {:#x}", flags);
   const auto bytes = std::as_bytes(std::span(&value, 1));
   core::Place word = TRY(resolve_word(address, sizeof value, for_graph));
+  if (Operand{word}.is_on_host()) {
+    // A host that spins on the word learns what has finished, just as from a host function.
+    const auto store = [=] {
+      __atomic_store_n(static_cast<Word*>(as_host(address)), value, __ATOMIC_RELEASE);
+    };
+    return core::Command{core::HostCall{store}, {word.owner}};
+  }
   return core::Command{core::Fill{std::move(word), {sizeof value}, {bytes.begin(), bytes.end()}}};
 }
 
@@ -106,6 +120,8 @@ Result<> add_operation(CUstream stream, CUstreamBatchMemOpType type, CUdeviceptr
 }
 
 }  // namespace
+
+void abandon_value_waits() { ++times_abandoned; }
 
 Result<core::Work> value_work(const CUDA_BATCH_MEM_OP_NODE_PARAMS_v2& parameters, bool for_graph) {
   REQUIRE_VALID(parameters.flags == 0, "flags is {}, but must be 0", parameters.flags);

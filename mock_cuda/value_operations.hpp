@@ -15,6 +15,9 @@ struct ValueOperations {
   std::shared_ptr<std::vector<CUstreamBatchMemOpParams>> list;
 };
 
+// Ends the waits that are under way, whatever their words hold.
+void abandon_value_waits();
+
 // Its details are ValueOperations.
 Result<core::Work> value_work(const CUDA_BATCH_MEM_OP_NODE_PARAMS_v2& parameters, bool for_graph);
 

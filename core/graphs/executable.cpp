@@ -36,8 +36,9 @@ void Executable::launch(Stream& stream) {
   upload(stream);
   last_launch_ = stream.enqueue({}, replay(*plan_, stream, {last_launch_}, describe()));
   if (kept_.empty()) return;
-  // The watcher holds the objects until the launch is over.
-  scheduler().watch(*last_launch_, Progress::finished, [kept = kept_] {});
+  // The watcher holds the objects until the launch is over. Their destructors tell the host so.
+  scheduler().watch(*last_launch_, Progress::finished,
+                    [kept = kept_, end = last_launch_.get()] { scheduler().learn(*end); });
 }
 
 void Executable::on_death() {
