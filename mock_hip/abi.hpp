@@ -84,7 +84,7 @@ enum NodeType {
   free_node,
 };
 
-enum InstantiateFlag { upload_flag = 2, node_priority_flag = 8 };
+enum InstantiateFlag { upload_flag = 2, device_launch_flag = 4, node_priority_flag = 8 };
 
 enum Attribute {
   VirtualMemoryManagementSupported = hipDeviceAttributeMemoryPoolsSupported + 1,

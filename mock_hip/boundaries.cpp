@@ -12,16 +12,23 @@
 namespace gpumock::hip {
 namespace {
 
-enum class Gate {
-  device,  // it fails if there is no device
-  none,    // it answers even then, and no fault sweep fails it
+// What can make a call fail, other than its arguments. Each includes the one before it.
+enum class Risk {
+  none,
+  no_device,
+  resources,  // it makes or enqueues something
+  execution,  // it waits for the device, or asks how far it is
 };
+
+core::Code fault_code_of(const core::EntryPoint& entry);
 
 constinit core::Api hip_api{.name = "hip",
                             .out_of_memory = hipErrorOutOfMemory,
                             .check_profile = check_profile,
                             .begin_test = save_thread_state,
-                            .end_test = restore_thread_state};
+                            .end_test = restore_thread_state,
+                            .device_lost = hipErrorLaunchFailure,
+                            .fault_code = fault_code_of};
 
 // A program that was linked against the fake must not pass for one that ran on hardware.
 bool has_devices() {
@@ -29,15 +36,15 @@ bool has_devices() {
   return has;
 }
 
-template <Gate gate, typename Signature>
+template <Risk risk, typename Signature>
 struct Convention;
 
-template <Gate gate, typename R, typename... Arguments>
-struct Convention<gate, R(Arguments...)> {
+template <Risk risk, typename R, typename... Arguments>
+struct Convention<risk, R(Arguments...)> {
   using Outcome = OutcomeFor<R>;
 
   static Outcome invoke(Outcome (*body)(Arguments...), Arguments... arguments) {
-    if (gate == Gate::device && !has_devices()) return Failure{hipErrorNoDevice};
+    if (risk != Risk::none && !has_devices()) return Failure{hipErrorNoDevice};
     return body(arguments...);
   }
   static R answer(Outcome& outcome, core::Code code, Arguments... /*arguments*/) {
@@ -63,10 +70,10 @@ hipError_t refuse(core::EntryPoint& entry) {
 
 }  // namespace
 
-#define MODELLED(name, node, body, gate, arity, signature)                               \
+#define MODELLED(name, node, body, risk, arity, signature)                               \
   constinit core::EntryPoint name##_entry{&hip_api, #name, core::Coverage::modelled};    \
   using name##_boundary =                                                                \
-      core::Boundary<name##_entry, &body, Convention<Gate::gate, signature>, signature>; \
+      core::Boundary<name##_entry, &body, Convention<Risk::risk, signature>, signature>; \
   constinit std::add_pointer_t<signature> const boundaries::name = &name##_boundary::enter;
 #define ALIAS(...)
 #define NOT_MODELLED(name, ...)                                                           \
@@ -77,6 +84,21 @@ hipError_t refuse(core::EntryPoint& entry) {
 #undef NOT_MODELLED
 
 namespace {
+
+core::Code fault_code_of(const core::EntryPoint& entry) {
+#define MODELLED(name, node, body, risk, ...) {&name##_entry, Risk::risk},
+#define NOT_MODELLED(...)
+  static constexpr std::pair<const core::EntryPoint*, Risk> risks[] = {
+#include "mock_hip/entry_points.def"
+  };
+#undef MODELLED
+#undef NOT_MODELLED
+  for (const auto& [candidate, risk] : risks) {
+    if (candidate != &entry || risk < Risk::resources) continue;
+    return risk == Risk::resources ? hipErrorOutOfMemory : hipErrorLaunchFailure;
+  }
+  return hipSuccess;
+}
 
 [[gnu::constructor]] void register_hip_runtime() {
 #define MODELLED(name, ...) &name##_entry,

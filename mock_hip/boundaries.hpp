@@ -9,7 +9,7 @@
 namespace gpumock::hip::boundaries {
 
 #pragma GCC visibility push(default)
-#define MODELLED(name, node, body, gate, arity, signature) \
+#define MODELLED(name, node, body, risk, arity, signature) \
   extern std::add_pointer_t<signature> const name;
 #define ALIAS(...)
 #define NOT_MODELLED(name, node, answer) hipError_t name();

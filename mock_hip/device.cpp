@@ -101,7 +101,7 @@ Result<> device_set_limit(hipLimit_t which, size_t value) {
   return {};
 }
 
-// AMD devices have nothing to configure here, so HIP takes any value and keeps none.
+// AMD devices have nothing to configure here, so HIP keeps none of these settings.
 
 Result<> device_set_cache_config(hipFuncCache_t /*config*/) { return {}; }
 
@@ -109,7 +109,9 @@ Result<> device_get_cache_config(hipFuncCache_t* config) {
   return give(config, hipFuncCachePreferNone);
 }
 
-Result<> device_set_shared_mem_config(hipSharedMemConfig /*config*/) { return {}; }
+Result<> device_set_shared_mem_config(hipSharedMemConfig config) {
+  return require_between("config", number(config), 0, hipSharedMemBankSizeEightByte);
+}
 
 Result<> device_get_shared_mem_config(hipSharedMemConfig* config) {
   return give(config, hipSharedMemBankSizeFourByte);

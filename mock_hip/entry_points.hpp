@@ -11,7 +11,7 @@ using OutcomeFor = Result<std::conditional_t<std::is_same_v<R, hipError_t>, void
 template <typename R, typename... Arguments>
 auto body_pointer(R (*)(Arguments...)) -> OutcomeFor<R> (*)(Arguments...);
 
-#define MODELLED(name, node, body, gate, arity, signature) \
+#define MODELLED(name, node, body, risk, arity, signature) \
   std::remove_pointer_t<decltype(body_pointer(std::add_pointer_t<signature>()))> body;
 #define ALIAS(...)
 #define NOT_MODELLED(...)

@@ -46,9 +46,10 @@ Result<> graph_instantiate_with_params(hipGraphExec_t* output, hipGraph_t graph,
                                        hipGraphInstantiateParams* given_parameters) {
   hipGraphInstantiateParams& parameters = TRY(given(given_parameters, "instantiateParams"));
   const bool uploads = parameters.flags == v6::upload_flag;
+  const bool has_own_flag = uploads || parameters.flags == v6::device_launch_flag;
   if (uploads) TRY(use_stream(parameters.uploadStream, StreamUse::execute));
   const Result<> result =
-      graph_instantiate_with_flags(output, graph, uploads ? 0 : parameters.flags);
+      graph_instantiate_with_flags(output, graph, has_own_flag ? 0 : parameters.flags);
   parameters.errNode_out = nullptr;
   parameters.result_out = result.ok() ? 0 : 1;
   return result;

@@ -105,6 +105,7 @@ Result<> free_memory(void* pointer) {
 Result<> host_register(void* pointer, size_t size, unsigned flags) {
   constexpr unsigned known_flags = hipHostRegisterPortable | hipHostRegisterMapped |
                                    hipHostRegisterIoMemory | hipExtHostRegisterCoarseGrained;
+  TRY(check_unsafe_call());
   REQUIRE_VALID(flags <= known_flags, "flags is {:#x}", flags);
   TRY(shared::check_registration(pointer, size, registered_memory,
                                  hipErrorHostMemoryAlreadyRegistered));
@@ -116,6 +117,7 @@ Result<> host_register(void* pointer, size_t size, unsigned flags) {
 }
 
 Result<> host_unregister(void* pointer) {
+  TRY(check_unsafe_call());
   REQUIRE_VALID(pointer, "hostPtr is null");
   REQUIRE(core::find_allocation(pointer), hipErrorHostMemoryNotRegistered,
           "hostPtr is {}, which is not registered", pointer);

@@ -26,8 +26,9 @@ Result<> allocate_on(Stream& stream, Pool& pool, size_t size, void** output) {
   TRY(give(output, nullptr, "dev_ptr"));
   if (size == 0) return {};
   if (!stream.capture()) {
-    return give(output,
-                TRY(shared::allocate_memory(new Memory(pool_memory, size, pool))).pointer());
+    const Ref<Memory> memory = new Memory(pool_memory, size, pool);
+    TRY(shared::allocate_in_order(stream, memory));
+    return give(output, memory->pointer());
   }
   auto& device = static_cast<Device&>(pool.device());
   const Ref<Memory> memory =

@@ -1,17 +1,20 @@
 #include "mock_hip/thread_state.hpp"
 
+#include "core/support/immortal.hpp"
 #include "mock_hip/caller.hpp"
 
 namespace gpumock::hip {
 namespace {
 
 int device_before_test = 0;
+struct ContextsBeforeTest : std::vector<hipCtx_t> {};
 core::CaptureMode capture_mode_before_test{};
 
 }  // namespace
 
 void save_thread_state() {
   device_before_test = this_thread().device;
+  core::immortal<ContextsBeforeTest>() = {this_thread().contexts};
   capture_mode_before_test = shared::current_capture_mode();
   Caller::clear_last_error();
 }
@@ -19,6 +22,7 @@ void save_thread_state() {
 void restore_thread_state() {
   core::abandon_open_captures();
   this_thread().device = device_before_test;
+  this_thread().contexts = core::immortal<ContextsBeforeTest>();
   core::exchange_capture_mode(capture_mode_before_test);
 }
 

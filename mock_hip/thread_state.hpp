@@ -18,6 +18,7 @@ struct CallConfiguration {
 
 struct ThreadState {
   int device = 0;
+  std::vector<hipCtx_t> contexts;
   shared::PerThreadStreams default_streams;
   std::vector<CallConfiguration> configurations;
 };

@@ -1,5 +1,6 @@
 #include "core/stream_api/device.hpp"
 
+#include "core/memory/budget.hpp"
 #include "core/stream_api/calls.hpp"
 
 namespace gpumock::core::stream_api {
@@ -10,11 +11,15 @@ Device::Device(const Kind& kind, const Driver& driver, int ordinal)
   set_name(fmt::format("device {}", ordinal));
 }
 
-std::size_t Device::free_memory() const { return total_memory() - used_memory_; }
+std::size_t Device::room() const {
+  return total_memory() - std::min(taken_memory(used_memory_), total_memory());
+}
+
+std::size_t Device::free_memory() const { return std::min(room(), device_memory_left()); }
 
 Result<> Device::take_memory(std::size_t bytes) {
   // Programs find the largest size by trying, so this is an answer rather than a mistake.
-  if (bytes > free_memory()) return Failure{codes::out_of_memory};
+  if (bytes > room()) return Failure{codes::out_of_memory};
   used_memory_ += bytes;
   return {};
 }

@@ -21,7 +21,8 @@ class Device : public Object {
   const Driver& driver() const { return driver_; }
   int ordinal() const { return ordinal_; }
   virtual std::size_t total_memory() const = 0;
-  virtual std::size_t free_memory() const;
+  // What the application is told, which the `memory-limit` option lowers.
+  std::size_t free_memory() const;
   // Fails with "out of memory", and no finding.
   Result<> take_memory(std::size_t bytes);
   void return_memory(std::size_t bytes) { used_memory_ -= bytes; }
@@ -31,9 +32,12 @@ class Device : public Object {
  protected:
   Device(const Kind& kind, const Driver& driver, int ordinal);
 
-  std::size_t used_memory() const { return used_memory_; }
+  // With `used` bytes allocated, how many the driver counts as gone.
+  virtual std::size_t taken_memory(std::size_t used) const { return used; }
 
  private:
+  std::size_t room() const;
+
   const Driver& driver_;
   int ordinal_;
   std::size_t used_memory_ = 0;

@@ -52,17 +52,21 @@ Result<> Memory::charge() {
                                      ? saturating_add(host_memory_bytes(), device_.total_memory())
                                      : host_memory_bytes();
   if (location_ != Location::device && size() > host_limit) return Failure{codes::out_of_memory};
+  auto reservation = reserve_device_memory(location_ == Location::device ? size() : 0);
+  if (!reservation) return Failure{codes::out_of_memory};
   if (pool_) {
     TRY(pool_->take(size()));
   } else if (location_ == Location::device) {
     TRY(device_.take_memory(round_up(size(), device_.driver().alignment)));
   }
   is_charged_ = true;
+  reservation_ = std::move(*reservation);
   return {};
 }
 
 void Memory::refund() {
   if (!std::exchange(is_charged_, false)) return;
+  reservation_ = {};
   if (pool_) {
     pool_->give_back(size());
   } else if (location_ == Location::device) {

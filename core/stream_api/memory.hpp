@@ -6,6 +6,7 @@
 
 #include "core/commands/command.hpp"
 #include "core/memory/allocation.hpp"
+#include "core/memory/budget.hpp"
 #include "core/stream_api/device.hpp"
 
 namespace gpumock::core::stream_api {
@@ -42,6 +43,7 @@ class Memory : public Allocation {
 
   Location location_;
   bool is_charged_ = false;
+  Reservation reservation_;
   Device& device_;
   Ref<Pool> pool_;
 };

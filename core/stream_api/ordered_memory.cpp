@@ -41,8 +41,14 @@ Result<> allocate_for_launch(const Plan& plan, bool frees_automatically) {
 
 }  // namespace
 
+Result<> allocate_in_order(Stream& stream, const Ref<Memory>& memory) {
+  TRY(allocate_memory(memory.get()));
+  stream.enqueue({.allocates = {memory}});
+  return {};
+}
+
 void free_in_order(Stream& stream, Memory& memory) {
-  stream.enqueue({.also_uses = {&memory}});
+  stream.enqueue({.also_uses = {&memory}, .frees = {&memory}});
   memory.free();
 }
 

@@ -7,6 +7,8 @@
 
 namespace gpumock::core::stream_api {
 
+// The address exists at once, but only work that follows this in order may use it.
+Result<> allocate_in_order(Stream& stream, const Ref<Memory>& memory);
 // As on the real drivers, the address ends with the call; queued work keeps the bytes.
 void free_in_order(Stream& stream, Memory& memory);
 

@@ -7,8 +7,7 @@
 namespace gpumock::core::stream_api {
 
 Result<> await(std::span<const Ref<Task>> tasks) {
-  scheduler().wait(tasks);
-  return {};
+  return scheduler().wait(tasks) ? Result<>{} : Failure{codes::launch_timeout};
 }
 
 Result<> after_synchronizing(const Driver& driver, std::span<Stream* const> streams) {
@@ -21,9 +20,9 @@ Result<> after_synchronizing(const Driver& driver, std::span<Stream* const> stre
 }
 
 Result<> poll(std::span<const Ref<Task>> tasks) {
-  for (const Ref<Task>& task : tasks) scheduler().poll(*task);
-  if (std::ranges::all_of(tasks, [](const auto& task) { return task->is_finished(); })) return {};
-  return Failure{codes::not_ready};
+  bool have_finished = true;
+  for (const Ref<Task>& task : tasks) have_finished = scheduler().poll(*task) && have_finished;
+  return have_finished ? Result<>{} : Failure{codes::not_ready};
 }
 
 Result<float> elapsed_milliseconds(const StreamEvent& start, const StreamEvent& end) {

@@ -9,7 +9,7 @@
 
 namespace gpumock::core::stream_api {
 
-// Releases the lock meanwhile.
+// Releases the lock meanwhile. Fails after a deadlock has been reported.
 Result<> await(std::span<const Ref<Task>> tasks);
 // Lets pools shrink, and fails if a command on one of these streams has.
 Result<> after_synchronizing(const Driver& driver, std::span<Stream* const> streams);

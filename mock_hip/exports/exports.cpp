@@ -41,7 +41,7 @@ void as_nothing(hipError_t /*code*/) {}
 #pragma GCC visibility push(default)
 
 // Defining it under its own name makes the compiler compare the signature with the header's.
-#define MODELLED(name, node, body, gate, arity, signature)         \
+#define MODELLED(name, node, body, risk, arity, signature)         \
   extern "C" FUNCTION(name, arity, gpumock::hip::boundaries::name) \
       FORWARD(false, arity, gpumock::hip::boundaries::name)
 #define ALIAS(symbol, node, name, per_thread, arity)                            \

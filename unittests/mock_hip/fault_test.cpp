@@ -1,0 +1,33 @@
+// Faults of the device, rather than of one call.
+#include "unittests/mock_hip/support.hpp"
+
+namespace gpumock::hip_tests {
+
+class HipFault : public FakeTest, protected World {};
+
+TEST_F(HipFault, TheMemoryLimitCountsPoolsToo) {
+  set_option("memory-limit", "1048576");
+  size_t left = 0;
+  void* pointer = nullptr;
+  ok(hipMemGetInfo(&left, nullptr));
+  EXPECT_LE(left, 1048576U);
+  gives(hipErrorOutOfMemory, "", hipMalloc(&pointer, left + 1));
+  gives(hipErrorOutOfMemory, "", hipMallocAsync(&pointer, left + 1, stream));
+  ok(hipMalloc(&pointer, left));
+  ok(hipFree(pointer));
+}
+
+TEST_F(HipFault, AFailedCommandSurfacesAtTheNextSynchronisation) {
+  set_option("fail-command", "fill@1");
+  ok(fill(memory, stream));
+  EXPECT_EQ(hipStreamSynchronize(stream), hipErrorLaunchFailure);
+}
+
+TEST_F(HipFault, ALostDeviceStaysLostButLetsTheProgramCleanUp) {
+  set_option("lose-device", "hipStreamSynchronize");
+  EXPECT_EQ(hipStreamSynchronize(stream), hipErrorLaunchFailure);
+  EXPECT_EQ(fill(memory, stream), hipErrorLaunchFailure);
+  EXPECT_EQ(hipGetLastError(), hipErrorLaunchFailure);
+}
+
+}  // namespace gpumock::hip_tests
