@@ -1,5 +1,8 @@
 #include "mock_opencl/allocation.hpp"
 
+#include "core/calls/call.hpp"
+#include "core/findings/findings.hpp"
+#include "core/ordering/in_use.hpp"
 #include "mock_opencl/buffer.hpp"
 #include "mock_opencl/commands.hpp"
 
@@ -29,11 +32,28 @@ Allocation::Allocation(const core::Kind& kind, size_t size, Context& context, De
   if (device && std::ranges::count(context.devices(), device) == 0) add_parent(*device);
 }
 
-Result<void*> enter_allocation(const Ref<Allocation>& allocation, size_t alignment) {
-  allocation->allocate(
-      allocation->is(device_usm_kind) ? core::Visibility::device_only : core::Visibility::host,
-      std::max(alignment, sizeof(cl_long16)));
-  return reinterpret_cast<void*>(allocation->start());
+Result<void*> Allocation::enter(size_t alignment) {
+  auto reservation = core::reserve_device_memory(is(host_usm_kind) ? 0 : size());
+  if (!reservation) return Failure{CL_OUT_OF_RESOURCES};
+  reservation_ = std::move(*reservation);
+  allocate(is(device_usm_kind) ? core::Visibility::device_only : core::Visibility::host,
+           std::max(alignment, sizeof(cl_long16)));
+  return reinterpret_cast<void*>(start());
+}
+
+void Allocation::free_now() {
+  if (!core::report_if_in_use(*this, "freed") && is(svm_kind) && holds() > 0) {
+    core::raise(Rule::destroyed_in_use,
+                fmt::format("{} is freed, but a cl_mem that was made over it has not been released",
+                            describe()),
+                {{"freed at", core::current_site()}, {"created at", identity().created}});
+  }
+  release();
+}
+
+void Allocation::on_death() {
+  core::Allocation::on_death();
+  reservation_ = {};
 }
 
 Allocation* as_allocation(core::Object* object) {
@@ -50,7 +70,7 @@ Allocation* find_own_allocation(const void* pointer) {
 Result<core::Place> resolve_reachable(const void* pointer, size_t size, cl_int code,
                                       const Role& role) {
   core::Place place = TRY(core::resolve_pointer(pointer, size, code, role));
-  if (!place.owner || as_allocation(place.owner.get()) || core::is_readable(pointer, size)) {
+  if (!place.owner || as_allocation(place.owner.get()) || place.storage->is_host_visible()) {
     return place;
   }
   return core::reject(Rule::device_pointer_on_host, code,

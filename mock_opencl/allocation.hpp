@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/memory/allocation.hpp"
+#include "core/memory/budget.hpp"
 #include "mock_opencl/context.hpp"
 
 namespace gpumock::opencl {
@@ -22,13 +23,18 @@ class Allocation : public core::Allocation {
   Device* device() const { return device_; }
   cl_bitfield flags() const { return flags_; }
 
+  // Returns its address.
+  Result<void*> enter(size_t alignment);
+  // For the calls that neither wait nor defer.
+  void free_now();
+
  private:
+  void on_death() override;
+
+  core::Reservation reservation_;
   Device* device_;
   cl_bitfield flags_;
 };
-
-// Returns its address.
-Result<void*> enter_allocation(const Ref<Allocation>& allocation, size_t alignment);
 
 // Null unless the object is one of OpenCL's allocations.
 Allocation* as_allocation(core::Object* object);

@@ -31,6 +31,8 @@ class Context : public core::Object {
   const ErrorCallback& on_error() const { return on_error_; }
 
   DestructorCallbacks destructor_callbacks;
+  size_t unset_user_events = 0;
+  bool has_failed_user_event = false;
 
  private:
   void on_death() override { destructor_callbacks.on_death(*this); }

@@ -11,6 +11,7 @@ namespace gpumock::opencl {
 class DestructorCallbacks {
  public:
   void add(std::function<void()> callback) { callbacks_.push_back(std::move(callback)); }
+  bool empty() const { return callbacks_.empty(); }
   void on_death(const core::Object& object);
   // Runs them, newest first.
   void on_retire();

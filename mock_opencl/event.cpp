@@ -15,10 +15,21 @@ constexpr cl_int status_of(Progress progress) { return CL_QUEUED - static_cast<c
 constexpr Progress progress_of(cl_int status) { return static_cast<Progress>(CL_QUEUED - status); }
 static_assert(status_of(Progress::finished) == CL_COMPLETE);
 
+// A command that is running tells as much of those before it as one that has finished.
+void learn_from_callback(const core::Task& task) {
+  for (const Ref<core::Task>& need : task.needs()) core::scheduler().learn(*need);
+  core::scheduler().learn(task);
+}
+
 }  // namespace
 
-Event::Event(Queue& queue, cl_command_type type, Ref<core::Task> task)
-    : Object(kind), context_(queue.context()), queue_(&queue), type_(type), task_(std::move(task)) {
+Event::Event(Queue& queue, cl_command_type type, Ref<core::Task> task, Ref<core::Task> start)
+    : Object(kind),
+      context_(queue.context()),
+      queue_(&queue),
+      type_(type),
+      task_(std::move(task)),
+      start_(std::move(start)) {
   add_parent(queue);
 }
 
@@ -26,8 +37,9 @@ Event::Event(Context& context)
     : Object(kind),
       context_(context),
       type_(CL_COMMAND_USER),
-      task_(core::scheduler().make_gate()) {
+      task_(core::scheduler().make_gate(this)) {
   add_parent(context);
+  ++context.unset_user_events;
 }
 
 cl_int Event::status() const {
@@ -35,16 +47,24 @@ cl_int Event::status() const {
   if (!task_->is_finished() || task_->error() == TaskError::none)
     return status_of(task_->progress());
   return task_->error() == TaskError::dependency ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
-                                                 : CL_OUT_OF_RESOURCES;
+                                                 : execution_failure_code;
+}
+
+core::Timestamps Event::timestamps() const {
+  core::Timestamps times = (start_ ? start_ : task_)->timestamps();
+  times.ended = task_->timestamps().ended;
+  return times;
 }
 
 void Event::set_user_status(cl_int status) {
   user_status_ = status;
+  --context_.unset_user_events;
+  if (status < 0) context_.has_failed_user_event = true;
   core::scheduler().open_gate(*task_, status < 0 ? TaskError::execution : TaskError::none);
 }
 
 Result<> wait_for(std::span<const Ref<core::Task>> tasks) {
-  core::scheduler().wait(tasks);
+  if (!core::scheduler().wait(tasks)) return Failure{deadlock_code};
   for (const Ref<core::Task>& task : tasks) {
     if (task->error() != TaskError::none) {
       return Failure{CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST};
@@ -95,7 +115,7 @@ Result<> get_event_profiling_info(cl_event handle, cl_profiling_info name, size_
           event->queue()->describe());
   core::scheduler().poll(event->task());
   if (event->status() != CL_COMPLETE) return Failure{CL_PROFILING_INFO_NOT_AVAILABLE};
-  const core::Timestamps& times = event->task().timestamps();
+  const core::Timestamps times = event->timestamps();
   switch (name) {
     case CL_PROFILING_COMMAND_QUEUED:
       return query.answer<cl_ulong>(times.queued);
@@ -121,6 +141,7 @@ Result<> set_event_callback(cl_event handle, cl_int trigger,
   event->add_hold();
   core::scheduler().watch(event->task(), progress_of(trigger), [=] {
     const cl_int status = event->status() < 0 ? event->status() : trigger;
+    if (status != CL_SUBMITTED) learn_from_callback(event->task());
     core::post_callback(
         {[=] { callback(handle, status, user_data); }, [=] { event->remove_hold(); }});
   });

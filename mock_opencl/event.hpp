@@ -11,7 +11,8 @@ class Event : public core::Object {
   static constexpr const char* role = "event";
   static constexpr cl_int invalid = CL_INVALID_EVENT;
 
-  Event(Queue& queue, cl_command_type type, Ref<core::Task> task);
+  // `start` is the first task of a command that has several, and otherwise null.
+  Event(Queue& queue, cl_command_type type, Ref<core::Task> task, Ref<core::Task> start);
   // A user event.
   explicit Event(Context& context);
 
@@ -20,6 +21,7 @@ class Event : public core::Object {
   cl_command_type type() const { return type_; }
   core::Task& task() const { return *task_; }
   cl_int status() const;
+  core::Timestamps timestamps() const;
   void set_user_status(cl_int status);
 
  private:
@@ -28,6 +30,7 @@ class Event : public core::Object {
   cl_command_type type_;
   cl_int user_status_ = CL_SUBMITTED;
   Ref<core::Task> task_;
+  Ref<core::Task> start_;
 };
 
 using Tasks = std::vector<Ref<core::Task>>;

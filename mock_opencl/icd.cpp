@@ -155,12 +155,14 @@ void add_revision(core::EntryPoint& entry, std::string_view extension, cl_versio
 #undef EXTENSION
 #undef COMMAND
   dispatch.clGetPlatformInfo = enter_get_platform_info;
+  api.device_lost = execution_failure_code;
+  api.fault_code = fault_code_of;
   api.entry_points = entries;
   api.codes = result_codes();
   static constexpr const core::Kind* kinds[] = {
-      &Device::kind,    &Context::kind,   &Queue::kind,        &Memory::kind, &Sampler::kind,
-      &Program::kind,   &Kernel::kind,    &Event::kind,        &svm_kind,     &host_usm_kind,
-      &device_usm_kind, &shared_usm_kind, &CommandBuffer::kind};
+      &Device::kind,    &Context::kind,   &Queue::kind,         &Memory::kind, &Sampler::kind,
+      &Program::kind,   &Kernel::kind,    &Event::kind,         &svm_kind,     &host_usm_kind,
+      &device_usm_kind, &shared_usm_kind, &CommandBuffer::kind, &mapping_kind};
   api.kinds = kinds;
   core::register_api(api);
 }

@@ -111,6 +111,8 @@ core::Command launch_of(const Kernel& kernel, const core::Geometry& geometry) {
     std::ranges::copy_if(*list, std::back_inserter(command.also_uses),
                          [](const auto& memory) { return memory->is_live(); });
   }
+  // clMemBlockingFreeINTEL looks for this.
+  if (!kernel.indirect.usm_kinds.empty()) command.also_uses.emplace_back(&kernel.context());
   return command;
 }
 

@@ -7,6 +7,11 @@
 namespace gpumock::opencl {
 namespace {
 
+class MappingEntry : public core::Object {
+ public:
+  explicit MappingEntry(size_t bytes) : Object(mapping_kind) { set_bytes(bytes); }
+};
+
 core::Place within(const core::Place& whole, const Memory::Mapping& mapping) {
   return whole.advanced(mapping.offset).pitched(mapping.row_pitch, mapping.slice_pitch);
 }
@@ -20,6 +25,7 @@ const Memory::Mapping* find_mapping(const Memory& memory, const void* pointer) {
 
 void forget_mapping(Memory& memory, const void* pointer) {
   if (const Memory::Mapping* mapping = find_mapping(memory, pointer)) {
+    mapping->entry->release();
     memory.mappings.erase(memory.mappings.begin() + (mapping - memory.mappings.data()));
   }
 }
@@ -55,8 +61,10 @@ Result<void*> map_region(Submission& submission, cl_command_type type, const Ref
   mapping.pointer = host.bytes();
 
   core::Command command{.also_uses = {memory}};
-  if (!discards && !is_within_writable_mapping(*memory, mapping))
+  if (!discards && !memory->allocation() && !is_within_writable_mapping(*memory, mapping))
     command.action = core::Copy{host, region, extent};
+  mapping.entry = new MappingEntry(extent.bytes());
+  core::enter_ledger(*mapping.entry, mapping.pointer);
   memory->mappings.push_back(mapping);
   if (const Result<> submitted = submission.submit(type, std::move(command), blocking);
       !submitted.ok()) {
@@ -103,9 +111,11 @@ Result<> enqueue_unmap_mem_object(cl_command_queue queue, cl_mem handle, void* p
   REQUIRE(mapping, CL_INVALID_VALUE, "mapped_ptr is {}, which is no current mapping of {}", pointer,
           memory.describe());
   core::Command command{.also_uses = {&memory}};
-  if (mapping->writes) {
-    command.action = core::Copy{within(memory.place(), *mapping),
-                                within(memory.mapped_place(), *mapping), mapping->extent};
+  if (mapping->writes && !memory.allocation()) {
+    core::Place host = within(memory.mapped_place(), *mapping);
+    // The host may still write its own memory, or through another mapping of these bytes.
+    host.is_private = memory.host_pointer() || memory.parent() || memory.mappings.size() > 1;
+    command.action = core::Copy{within(memory.place(), *mapping), host, mapping->extent};
   }
   forget_mapping(memory, pointer);
   return submission.submit(CL_COMMAND_UNMAP_MEM_OBJECT, std::move(command));

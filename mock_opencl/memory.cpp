@@ -8,6 +8,17 @@
 namespace gpumock::opencl {
 namespace {
 
+constexpr core::Kind mapped_copy_kind{"mapped copy of a cl_mem"};
+
+// An allocation, so that a transfer from a mapped pointer is checked, and keeps the bytes.
+Ref<core::Allocation> make_mapped_copy(Context& context, size_t size) {
+  Ref<core::Allocation> copy = new core::Allocation(mapped_copy_kind, size, context);
+  copy->allocate(core::Visibility::host,
+                 context.limits().get<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8);
+  copy->make_driver_owned();
+  return copy;
+}
+
 Result<> migrate(cl_command_type type, cl_command_queue queue, cl_uint count, const cl_mem* handles,
                  cl_mem_migration_flags flags, cl_uint wait_count, const cl_event* wait_list,
                  cl_event* event) {
@@ -58,21 +69,44 @@ Memory::Memory(Context& context, const Request& request)
 }
 
 core::Place Memory::mapped_place() {
-  if (allocation_) return place();
-  if (host_pointer_) return core::Place::on_host(host_pointer_);
-  if (parent_) return parent_->mapped_place().advanced(offset_in_parent());
-  if (!staging_) staging_ = std::make_unique<core::Storage>(size_);
-  return {this, staging_.get()};
+  core::Place host;
+  if (allocation_) {
+    host = place();
+  } else if (host_pointer_) {
+    host = core::Place::on_host(host_pointer_);
+  } else if (parent_) {
+    host = parent_->mapped_place().advanced(offset_in_parent());
+  } else {
+    if (!mapped_copy_) mapped_copy_ = make_mapped_copy(context_, size_);
+    host = mapped_copy_->place_of(mapped_copy_->address());
+  }
+  host.is_private = true;
+  return host;
+}
+
+bool Memory::has_destructor_callback() const {
+  return !destructor_callbacks.empty() || (parent_ && parent_->has_destructor_callback());
+}
+
+void Memory::on_death() {
+  reservation_ = {};
+  if (mapped_copy_) std::exchange(mapped_copy_, {})->release();
+  destructor_callbacks.on_death(*this);
 }
 
 void Memory::on_retire() {
   own_storage_.release();
-  staging_.reset();
+  if (has_destructor_callback()) core::scheduler().learn_users_of(*this);
   destructor_callbacks.on_retire();
 }
 
-cl_mem make_memory(const Ref<Memory>& memory, const core::Place& contents,
-                   const core::Extent& extent) {
+Result<cl_mem> make_memory(const Ref<Memory>& memory, const core::Place& contents,
+                           const core::Extent& extent) {
+  if (!memory->allocation() && !memory->parent()) {
+    auto reservation = core::reserve_device_memory(memory->size());
+    if (!reservation) return Failure{CL_MEM_OBJECT_ALLOCATION_FAILURE};
+    memory->reservation_ = std::move(*reservation);
+  }
   const bool has_contents = contents.storage || contents.offset != 0;
   if (has_contents && !memory->allocation())
     core::perform(core::Copy{memory->place(), contents, extent});

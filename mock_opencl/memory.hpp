@@ -1,7 +1,6 @@
 // What buffers and images share.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "core/memory/region.hpp"
@@ -15,6 +14,8 @@ inline constexpr cl_mem_flags host_access_flags =
     CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 inline constexpr cl_mem_flags host_pointer_flags =
     CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+inline constexpr core::Kind mapping_kind{"mapping", "unmapped"};
 
 // Like a discrete GPU's, the bytes are apart from the host's: CL_MEM_USE_HOST_PTR memory and
 // mappings are copies, which only map and unmap commands bring up to date.
@@ -42,6 +43,7 @@ class Memory : public core::Object {
     size_t slice_pitch;
     core::Extent extent;
     bool writes;
+    Ref<core::Object> entry;  // in the ledger, where it leaks unless it is unmapped
   };
 
   Memory(Context& context, const Request& request);
@@ -60,14 +62,17 @@ class Memory : public core::Object {
   bool has_property_list() const { return has_property_list_; }
 
   virtual core::Place place() { return {this, storage_, offset_}; }
-  // Where the host sees the object while it is mapped.
+  // Where the host sees the object while it is mapped. The ordering checks leave it out.
   core::Place mapped_place();
 
   std::vector<Mapping> mappings;
   DestructorCallbacks destructor_callbacks;
 
  private:
-  void on_death() override { destructor_callbacks.on_death(*this); }
+  friend Result<cl_mem> make_memory(const Ref<Memory>& memory, const core::Place& contents,
+                                    const core::Extent& extent);
+  bool has_destructor_callback() const;
+  void on_death() override;
   void on_retire() override;
 
   Context& context_;
@@ -81,12 +86,13 @@ class Memory : public core::Object {
   core::Storage own_storage_;
   core::Storage* storage_ = &own_storage_;
   size_t offset_ = 0;  // in storage_
-  std::unique_ptr<core::Storage> staging_;
+  core::Reservation reservation_;
+  Ref<core::Allocation> mapped_copy_;
 };
 
 // Fills a new object from `contents`, unless that is no place, and enters it in the ledger.
-cl_mem make_memory(const Ref<Memory>& memory, const core::Place& contents,
-                   const core::Extent& extent);
+Result<cl_mem> make_memory(const Ref<Memory>& memory, const core::Place& contents,
+                           const core::Extent& extent);
 
 Result<> check_allocation_size(const Context& context, size_t size);
 // Checks the flags of a new memory object against each other.

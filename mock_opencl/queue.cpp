@@ -41,8 +41,13 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags
       device_(device),
       flags_(flags),
       properties_(std::move(properties)) {
+  require_flushes();
   add_parent(context);
   if (std::ranges::find(context.devices(), &device) == context.devices().end()) add_parent(device);
+}
+
+void Queue::on_retire() {
+  if (!context_.destructor_callbacks.empty()) core::scheduler().learn_users_of(*this);
 }
 
 Result<cl_command_queue> create_command_queue(cl_context context, cl_device_id device,
@@ -108,7 +113,12 @@ Result<> flush(cl_command_queue handle) {
 }
 
 Result<> finish(cl_command_queue handle) {
-  core::scheduler().finish(TRY(lookup<Queue>(handle)));
+  const Ref<Queue> queue = &TRY(lookup<Queue>(handle));
+  if (!core::scheduler().finish(*queue)) return Failure{deadlock_code};
+  // Commands that the application cancelled through a user event are no failure of the device.
+  if (queue->take_failure() && !queue->context().has_failed_user_event) {
+    return Failure{execution_failure_code};
+  }
   return {};
 }
 

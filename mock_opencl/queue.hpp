@@ -5,6 +5,10 @@
 
 namespace gpumock::opencl {
 
+// OpenCL has no codes of its own for these.
+inline constexpr cl_int deadlock_code = CL_OUT_OF_RESOURCES;
+inline constexpr cl_int execution_failure_code = CL_OUT_OF_RESOURCES;
+
 class Queue : public core::Queue {
  public:
   using Handle = cl_command_queue;
@@ -21,6 +25,8 @@ class Queue : public core::Queue {
   const PropertyList<cl_queue_properties>& properties() const { return properties_; }
 
  private:
+  void on_retire() override;
+
   Context& context_;
   Device& device_;
   cl_command_queue_properties flags_;

@@ -20,13 +20,14 @@ class Submission {
                   core::Ordering ordering = {});
 
   // For a command of several tasks: they come after this one, and submit() then ends them.
-  Ref<core::Task> submit_start() const { return core::scheduler().submit(*queue_, {}, waits_for_); }
+  const Ref<core::Task>& submit_start();
   void wait_instead_for(Tasks tasks) { waits_for_ = std::move(tasks); }
 
  private:
   Queue* queue_ = nullptr;
   Tasks waits_for_;
   cl_event* event_out_ = nullptr;
+  Ref<core::Task> start_;
   Ref<core::Task> task_;
 };
 

@@ -60,15 +60,19 @@ Result<> submit_free(Submission& submission, std::span<void*> pointers) {
     }
     allocations.push_back(&allocation);
   }
-  // The application gives them up now, but they may be used until the command runs.
+  core::Command command;
+  command.also_uses.assign(allocations.begin(), allocations.end());
+  command.frees = command.also_uses;
+  TRY(submission.submit(CL_COMMAND_SVM_FREE, std::move(command)));
   for (Allocation* allocation : allocations) {
-    allocation->add_hold();
+    // While a user event may hold the free back, a later command can still come before it.
+    if (submission.queue().context().unset_user_events > 0) {
+      allocation->add_hold();
+      core::scheduler().watch(submission.task(), core::Progress::finished,
+                              [allocation] { allocation->remove_hold(); });
+    }
     allocation->release();
   }
-  TRY(submission.submit(CL_COMMAND_SVM_FREE, {}));
-  core::scheduler().watch(submission.task(), core::Progress::finished, [allocations] {
-    for (Allocation* allocation : allocations) allocation->remove_hold();
-  });
   return {};
 }
 
@@ -94,12 +98,12 @@ Result<void*> svm_alloc(cl_context handle, cl_svm_mem_flags flags, size_t size, 
   TRY(check_allocation_size(context, size));
   REQUIRE(alignment == 0 || std::has_single_bit(alignment), CL_INVALID_VALUE,
           "alignment is {}, which is no power of two", alignment);
-  return enter_allocation(new Allocation(svm_kind, size, context), alignment);
+  return Ref<Allocation>(new Allocation(svm_kind, size, context))->enter(alignment);
 }
 
 Result<> svm_free(cl_context handle, void* pointer) {
   const Context& context = TRY(lookup<Context>(handle));
-  if (pointer) TRY(lookup_svm_for_free(context, pointer, "svm_pointer")).release();
+  if (pointer) TRY(lookup_svm_for_free(context, pointer, "svm_pointer")).free_now();
   return {};
 }
 

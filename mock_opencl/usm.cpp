@@ -57,7 +57,7 @@ Result<void*> allocate_usm(const core::Kind& kind, cl_context handle, cl_device_
           sizeof(cl_long16));
   const cl_bitfield flags = TRY(read_usm_flags(kind, properties));
   TRY(check_allocation_size(context, size));
-  return enter_allocation(new Allocation(kind, size, context, device, flags), alignment);
+  return Ref<Allocation>(new Allocation(kind, size, context, device, flags))->enter(alignment);
 }
 
 Result<Allocation&> lookup_usm_for_free(const Context& context, const void* pointer) {
@@ -126,21 +126,19 @@ Result<void*> shared_mem_alloc(cl_context context, cl_device_id device,
 
 Result<> mem_free(cl_context handle, void* pointer) {
   const Context& context = TRY(lookup<Context>(handle));
-  if (pointer) TRY(lookup_usm_for_free(context, pointer)).release();
+  if (pointer) TRY(lookup_usm_for_free(context, pointer)).free_now();
   return {};
 }
 
 Result<> mem_blocking_free(cl_context handle, void* pointer) {
   const Ref<Context> context = &TRY(lookup<Context>(handle));
   if (!pointer) return {};
-  TRY(lookup_usm_for_free(*context, pointer));
-  std::vector<Ref<Queue>> queues;
-  for (core::Object* object : core::Object::all_live()) {
-    if (object->identity().kind == &Queue::kind && ancestor<Context>(object) == context.get()) {
-      queues.emplace_back(static_cast<Queue*>(object));
-    }
+  const Ref<Allocation> allocation = &TRY(lookup_usm_for_free(*context, pointer));
+  // A launch with indirect access uses the context, which stands for all of its allocations.
+  if (!core::scheduler().wait_for_users_of(*allocation) ||
+      !core::scheduler().wait_for_users_of(*context)) {
+    return Failure{deadlock_code};
   }
-  for (const Ref<Queue>& queue : queues) core::scheduler().finish(*queue);
   // Another thread may have freed it during the wait.
   TRY(lookup_usm_for_free(*context, pointer)).release();
   return {};

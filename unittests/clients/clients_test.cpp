@@ -100,6 +100,7 @@ TEST_F(Piglit, PassesAllButTheKnownProgramsAndHasOnlyItsRealBugsReported) {
       {"cl-api-enqueue-migrate-mem-objects", {"wrong-context"}},
       {"cl-api-enqueue-read_write-buffer", {"out-of-bounds", "wrong-context"}},
       {"cl-api-retain_release-event", {"leak"}},
+      {"cl-custom-buffer-flags", {"leak"}},
       {"cl-custom-flush-after-enqueue-kernel", {"leak"}},
       {"cl-custom-r600-create-release-buffer-bug", {"leak"}},
       {"cl-custom-run-simple-kernel", {"leak"}},

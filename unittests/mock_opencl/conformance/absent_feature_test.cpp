@@ -58,6 +58,18 @@ TEST_F(ClAbsentFeature, DeviceSideQueues) {
                   clGetCommandQueueInfo(queue, CL_QUEUE_SIZE, 0, nullptr, &size));
 }
 
+TEST_F(ClAbsentFeature, IntermediateLanguages) {
+  NEEDS_FEATURE(Info(clGetDeviceInfo, device).text(CL_DEVICE_IL_VERSION).empty(),
+                "a device without intermediate languages");
+  const cl_uint header[] = {0x07230203, 0x00010000, 0, 1, 0};
+  EXCEPT_ON(pocl, "rejects the module instead, and aborts on a specialization constant") {
+    EXPECT_REJECTED(CL_INVALID_OPERATION,
+                    clCreateProgramWithIL(context, header, sizeof header, &error));
+    EXPECT_REJECTED(CL_INVALID_OPERATION, clSetProgramSpecializationConstant(
+                                              make_program(source), 0, sizeof size, &size));
+  }
+}
+
 TEST_F(ClAbsentFeature, SubGroups) {
   NEEDS_FEATURE(!device_value<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS),
                 "a device without sub-groups");

@@ -138,10 +138,16 @@ TEST_F(Lifetime, SvmIsFreedOnlyByItsStart) {
   EXPECT_THAT(findings(), IsEmpty());
 }
 
-TEST_F(Lifetime, AQueuedFreeEndsTheAllocationWhenItRuns) {
+TEST_F(Lifetime, AQueuedFreeEndsTheAllocationOnceNothingCanComeBeforeIt) {
   void* svm = clSVMAlloc(context, 0, buffer_size, 0);
   EXPECT_EQ(clEnqueueSVMFree(queue, 1, &svm, nullptr, nullptr, UNLINKED), CL_SUCCESS);
+  EXPECT_THAT(svm, IsReleased());
+
+  svm = clSVMAlloc(context, 0, buffer_size, 0);
+  cl_event gate = keep(clCreateUserEvent(context, nullptr));
+  EXPECT_EQ(clEnqueueSVMFree(queue, 1, &svm, nullptr, nullptr, 1, &gate, nullptr), CL_SUCCESS);
   EXPECT_THAT(svm, IsLive());
+  clSetUserEventStatus(gate, CL_COMPLETE);
   clFinish(queue);
   EXPECT_THAT(svm, IsReleased());
 }

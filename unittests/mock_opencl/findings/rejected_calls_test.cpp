@@ -72,7 +72,7 @@ TEST_F(RejectedCall, HostMemoryMustBeThereWhenEnqueuedAndWhenRun) {
   EXPECT_EQ(TRACE(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, 8, page, UNLINKED)), CL_SUCCESS);
   mprotect(page, page_size, PROT_NONE);
   clFinish(queue);
-  EXPECT_EQ(story_of(take_only("out-of-bounds")), Lines{traced("enqueued at")});
+  EXPECT_EQ(story_of(take_only("host-memory-changed")).at(0), traced("copy enqueued at"));
 
   EXPECT_EQ(TRACE(clEnqueueWriteBuffer(queue, buffer, 0, 0, 8, page, UNLINKED)), CL_INVALID_VALUE);
   EXPECT_EQ(story_of(take_only("out-of-bounds")), Lines{traced("called at")});
