@@ -19,7 +19,7 @@ Result<core::Work> copy_node_work(const CUDA_MEMCPY3D& parameters);
 // On the default stream, and waiting for it where the real driver does.
 Result<> copy_now(const CUDA_MEMCPY3D& parameters);
 // Captured, or enqueued with the real driver's rules for pageable memory.
-Result<> copy_on_stream(const CUDA_MEMCPY3D& parameters, CUstream stream,
+Result<> copy_on_stream(const CUDA_MEMCPY3D& parameters, CUstream handle,
                         bool can_be_captured = true);
 
 }  // namespace gpumock::cuda

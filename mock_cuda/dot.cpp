@@ -1,4 +1,5 @@
 // cuGraphDebugDotPrint: a cluster for the graph, then one for each child.
+#include <deque>
 #include <fstream>
 #include <unordered_map>
 
@@ -13,13 +14,13 @@ using Numbers = std::unordered_map<const Node*, size_t>;
 // Breadth first from the leaves: the order in which an update pairs nodes.
 Numbers topological_ids(const Graph& graph) {
   Numbers ids;
-  std::vector<const Node*> found;
+  std::deque<const Node*> found;
   const auto visit = [&](const Node* node) {
     if (ids.try_emplace(node, ids.size()).second) found.push_back(node);
   };
   for (const Node* leaf : graph.leaves()) visit(leaf);
-  for (size_t next = 0; next < found.size(); ++next) {
-    for (const core::Link& link : found[next]->dependencies()) visit(link.node);
+  for (; !found.empty(); found.pop_front()) {
+    for (const core::Link& link : found.front()->dependencies()) visit(link.node);
   }
   return ids;
 }

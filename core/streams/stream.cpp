@@ -7,7 +7,18 @@
 
 namespace gpumock::core {
 
+namespace {
+
+// Or each later wait would pay for every stream that there ever was.
+void drop_known(Tasks& remains) {
+  std::erase_if(remains, [](const Ref<Task>& task) { return Scheduler::is_known(*task); });
+}
+
+}  // namespace
+
 std::vector<Ref<Task>> StreamFamily::unfinished() const {
+  drop_known(blocking_remains);
+  drop_known(non_blocking_remains);
   Tasks tasks = blocking_remains;
   tasks.insert(tasks.end(), non_blocking_remains.begin(), non_blocking_remains.end());
   for (const Stream* stream : streams) stream->add_tail_to(tasks);
@@ -57,9 +68,7 @@ void Stream::on_death() {
 void Stream::on_retire() {
   std::erase(family_.streams, this);
   Tasks& remains = is_non_blocking() ? family_.non_blocking_remains : family_.blocking_remains;
-  if (remains.size() == remains.capacity()) {
-    std::erase_if(remains, [](const Ref<Task>& task) { return Scheduler::is_known(*task); });
-  }
+  if (remains.size() == remains.capacity()) drop_known(remains);
   add_tail_to(remains);
   if (family_.legacy == this) family_.legacy = nullptr;
 }
@@ -113,6 +122,7 @@ std::vector<Ref<Task>> Stream::unfinished() const {
   std::vector<Ref<Task>> tasks;
   add_tail_to(tasks);
   if (role_ != Role::legacy) return tasks;
+  drop_known(family_.blocking_remains);
   tasks.insert(tasks.end(), family_.blocking_remains.begin(), family_.blocking_remains.end());
   for (const Stream* other : family_.streams) {
     if (other->role_ == Role::blocking) other->add_tail_to(tasks);

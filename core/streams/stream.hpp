@@ -18,8 +18,8 @@ struct StreamFamily {
   Stream* legacy = nullptr;
 
   // The last tasks of destroyed streams, until the host knows of them.
-  Tasks blocking_remains;
-  Tasks non_blocking_remains;
+  mutable Tasks blocking_remains;
+  mutable Tasks non_blocking_remains;
 
   // What the host must know to have finished, to know that all of them are idle.
   std::vector<Ref<Task>> unfinished() const;
