@@ -104,7 +104,8 @@ cl_sync_point_khr CommandBuffer::record(core::Command command, Nodes needs,
   }
   const auto id = [](const core::Link& link) { return link.node->identity().id; };
   std::ranges::sort(needs, {}, id);
-  needs.erase(std::ranges::unique(needs, {}, id).begin(), needs.end());
+  const auto is_same = [](const core::Link& a, const core::Link& b) { return a.node == b.node; };
+  needs.erase(std::unique(needs.begin(), needs.end(), is_same), needs.end());
   const core::WorkType type = work_type_of(command.action);
   core::Node& node = graph_->add_node(core::make_work(type, std::move(command)), needs);
   if (ordering.before_later || queue_.is_in_order()) barrier_ = &node;

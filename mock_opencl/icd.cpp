@@ -6,6 +6,7 @@
 
 #include "core/process/machine.hpp"
 #include "mock_opencl/codes.hpp"
+#include "mock_opencl/command_buffer.hpp"
 #include "mock_opencl/event.hpp"
 #include "mock_opencl/extensions.hpp"
 #include "mock_opencl/kernel.hpp"
@@ -147,7 +148,6 @@ void add_revision(core::EntryPoint& entry, std::string_view extension, cl_versio
   add_revision<function##_early_boundary>(function##_entry, command_buffer_extension, since); \
   add_revision<function##_boundary>(function##_entry, command_buffer_extension,               \
                                     revision::command_properties);
-#include "mock_opencl/command_buffer.hpp"
 #include "mock_opencl/entry_points.def"
 #undef MODELLED
 #undef LOADER

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <optional>
 
+#include "mock_opencl/command_buffer_api.hpp"
 #include "unittests/mock_opencl/findings/random_arguments.hpp"
 #include "unittests/mock_opencl/findings/support.hpp"
 
@@ -77,7 +78,6 @@ std::vector<tests::fuzz_test::Function> all_functions() {
 #define EXTENSION(name, ...) \
   functions.push_back(function_of(#name, true, fetch<decltype(name)>(platform, #name)));
 #define COMMAND EXTENSION
-#include "mock_opencl/command_buffer_api.hpp"
 #include "mock_opencl/entry_points.def"
 #undef MODELLED
 #undef LOADER
