@@ -16,6 +16,7 @@
 #include "core/findings/run_report.hpp"
 #include "core/process/cuda_library.hpp"
 #include "core/process/icd_folder.hpp"
+#include "core/process/level_zero_drivers.hpp"
 #include "core/process/libraries.hpp"
 #include "core/support/text.hpp"
 
@@ -145,6 +146,7 @@ int run(const std::vector<GivenOption>& given, const std::vector<std::string>& c
   prepare_report_file(options.json_file, journal);
   const core::IcdFolder icds({core::fake_opencl_path()});
   icds.select();
+  core::select_fake_level_zero();
   core::prefer_cuda_library(core::fake_cuda_path(), path_of(command[0]));
 
   core::Ending ending;

@@ -125,8 +125,8 @@ void Graph::remove_edge(Node& from, Node& to) {
   if (from.dependents_.empty()) from.leaf_since_ = ++last_stamp_;
 }
 
-Graph& Graph::clone() const {
-  Graph& copy = create(kinds_);
+Graph& Graph::clone_as(const GraphKinds& kinds) const {
+  Graph& copy = create(kinds);
   copy.kept = kept;
   copy.last_stamp_ = last_stamp_;
   std::unordered_map<const Node*, Node*> twins;

@@ -101,16 +101,19 @@ class Graph : public Object {
   void remove_node(Node& node);
   void add_edge(Node& from, Node& to, EdgeData data);
   void remove_edge(Node& from, Node& to);
-  Graph& clone() const;
+  Graph& clone() const { return clone_as(kinds_); }
+  Graph& clone_as(const GraphKinds& kinds) const;
 
   KeptObjects kept;
   std::size_t executables = 0;  // live ones that were made from it
   bool is_being_captured = false;
   bool was_moved = false;  // into its parent, rather than cloned
 
+ protected:
+  void on_death() override;
+
  private:
   friend class Node;
-  void on_death() override;
 
   const GraphKinds& kinds_;
   std::uint64_t graph_id_;

@@ -12,7 +12,8 @@ namespace {
 // One launch of a plan or of one of its children.
 class Replay {
  public:
-  Replay(Queue& queue, std::string where) : queue_(queue), where_(std::move(where)) {}
+  Replay(Queue& queue, std::string where, ReplayHooks* hooks)
+      : queue_(queue), where_(std::move(where)), hooks_(hooks) {}
 
   // Returns the tasks that end it.
   Tasks submit(const Plan& plan, const Tasks& after) {
@@ -31,24 +32,29 @@ class Replay {
  private:
   Ref<Task> submit(const Plan::Step& step, std::size_t index, Tasks needs) {
     const Work& work = step.work;
+    if (hooks_) hooks_->add_needs(work, needs);
     if (step.child) {
-      needs = Replay(queue_, fmt::format("the child in node {} of {}", index, where_))
+      needs = Replay(queue_, fmt::format("the child in node {} of {}", index, where_), hooks_)
                   .submit(*step.child, needs);
     }
     auto* event = static_cast<StreamEvent*>(work.event.get());
     if (event && !is_usable(*event, work, index, Severity::error)) event = nullptr;
     if (event && work.type == WorkType::wait_event && event->task()) needs.push_back(event->task());
 
+    Ref<Task> first;
     Ref<Task> last;
     for (std::size_t i = 0; step.enabled && i < work.commands.size(); ++i) {
       last = submit(checked(work.commands[i], work, index), last ? Tasks{last} : needs);
+      if (!first) first = last;
     }
-    if (!last) last = submit({.origin = work.origin}, needs);
+    if (!last) first = last = submit({.origin = work.origin}, needs);
+    if (hooks_) hooks_->submitted(work, *first, *last);
     if (event && work.type == WorkType::record_event) event->set_task(last);
     return last;
   }
 
   Ref<Task> submit(Command command, const Tasks& needs) {
+    if (hooks_) hooks_->adapt(command);
     return scheduler().submit(queue_, std::move(command), needs,
                               {.detached = true, .inherits_failure = false});
   }
@@ -82,12 +88,14 @@ class Replay {
 
   Queue& queue_;
   std::string where_;
+  ReplayHooks* hooks_;
 };
 
 }  // namespace
 
-Tasks replay(const Plan& plan, Queue& queue, const Tasks& after, std::string where) {
-  return Replay(queue, std::move(where)).submit(plan, after);
+Tasks replay(const Plan& plan, Queue& queue, const Tasks& after, std::string where,
+             ReplayHooks* hooks) {
+  return Replay(queue, std::move(where), hooks).submit(plan, after);
 }
 
 }  // namespace gpumock::core

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/objects/object.hpp"
+#include "core/objects/wrapped_handles.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
 
@@ -45,6 +46,20 @@ HandleSlot& vacant_slot(const Kind& kind) {
   return table.chunks.back().emplace_back();
 }
 
+const HandleSlot* find_slot(const void* handle) {
+  const auto& chunks = immortal<HandleTable>().chunks;
+  // Newest first, since that holds half of all slots.
+  for (std::size_t index = chunks.size(); index > 0; --index) {
+    const auto* chunk = &chunks[index - 1];
+    const std::uintptr_t offset =
+        reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(chunk->data());
+    if (offset < chunk->size() * sizeof(HandleSlot) && offset % sizeof(HandleSlot) == 0) {
+      return &(*chunk)[offset / sizeof(HandleSlot)];
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 const Identity& HandleSlot::identity() const { return object ? object->identity() : last_identity; }
@@ -71,17 +86,8 @@ void close_handle(HandleSlot& slot, const Identity& identity, std::unique_ptr<Hi
 }
 
 const HandleSlot* find_handle(const void* handle) {
-  const auto& chunks = immortal<HandleTable>().chunks;
-  // Newest first, since that holds half of all slots.
-  for (std::size_t index = chunks.size(); index > 0; --index) {
-    const auto* chunk = &chunks[index - 1];
-    const std::uintptr_t offset =
-        reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(chunk->data());
-    if (offset < chunk->size() * sizeof(HandleSlot) && offset % sizeof(HandleSlot) == 0) {
-      return &(*chunk)[offset / sizeof(HandleSlot)];
-    }
-  }
-  return nullptr;
+  const HandleSlot* slot = find_slot(handle);
+  return slot ? slot : find_slot(unwrap_handle(handle));
 }
 
 }  // namespace gpumock::core

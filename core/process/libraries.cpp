@@ -53,7 +53,11 @@ const Library& library_named(std::string_view name, std::uintptr_t address) {
 
 }  // namespace
 
-bool is_loader(std::string_view path) { return base_name(path).starts_with("libOpenCL"); }
+bool is_loader(std::string_view path) {
+  const std::string_view name = base_name(path);
+  return name.starts_with("libOpenCL") || name.starts_with("libze_loader") ||
+         name.starts_with("libze_validation_layer") || name.starts_with("libze_tracing_layer");
+}
 
 bool has_thread_sanitizer() { return runs_under_thread_sanitizer; }
 

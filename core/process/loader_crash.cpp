@@ -14,16 +14,12 @@
 #include "core/calls/entry_point.hpp"
 #include "core/findings/findings.hpp"
 #include "core/memory/host_memory.hpp"
+#include "core/process/fault_context.hpp"
 #include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
 
 namespace gpumock::core {
 namespace {
-
-struct Registers {
-  char* instruction = nullptr;
-  char* return_address = nullptr;  // if the function had only just been entered
-};
 
 template <typename T>
 std::optional<T> peek(const char* address) {
@@ -35,18 +31,9 @@ std::optional<T> peek(const char* address) {
 
 #if defined(__x86_64__)
 
-Registers registers_of(const ucontext_t& context) {
-  const auto read = [&](int name) {
-    return reinterpret_cast<char*>(context.uc_mcontext.gregs[name]);
-  };
-  return {read(REG_RIP), peek<char*>(read(REG_RSP)).value_or(nullptr)};
-}
-
-bool was_writing(const ucontext_t& context) {
-  constexpr greg_t page_fault = 14;
-  constexpr greg_t write_access = 2;
-  const auto& registers = context.uc_mcontext.gregs;
-  return registers[REG_TRAPNO] == page_fault && (registers[REG_ERR] & write_access) != 0;
+// If the function had only just been entered.
+char* return_address_of(const ucontext_t& context) {
+  return peek<char*>(reinterpret_cast<char*>(context.uc_mcontext.gregs[REG_RSP])).value_or(nullptr);
 }
 
 // The function that `call` went to, directly or through the procedure linkage table. Loaders jump
@@ -57,6 +44,7 @@ char* callee_before(char* return_address) {
   constexpr std::uint16_t jump_through_table = 0x25ff;
   constexpr std::uint32_t landing_pad = 0xfa1e0ff3;
   constexpr std::uint8_t bounds_prefix = 0xf2;
+  constexpr std::uint16_t load_stub_index = 0xbb41;  // mold begins each stub with it
   const auto relative_to = [](char* end) { return end + peek<std::int32_t>(end - 4).value_or(0); };
 
   if (peek<std::uint16_t>(return_address - 6) == call_through_table) {
@@ -65,27 +53,21 @@ char* callee_before(char* return_address) {
   if (peek<std::uint8_t>(return_address - 5) != call_relative) return nullptr;
   char* stub = relative_to(return_address);
   if (peek<std::uint32_t>(stub) == landing_pad) stub += 4;
+  if (peek<std::uint16_t>(stub) == load_stub_index) stub += 6;
   if (peek<std::uint8_t>(stub) == bounds_prefix) stub += 1;
   if (peek<std::uint16_t>(stub) != jump_through_table) return nullptr;
   return peek<char*>(relative_to(stub + 6)).value_or(nullptr);
 }
 
-#elif defined(__aarch64__)
-
-Registers registers_of(const ucontext_t& context) {
-  const auto& machine = context.uc_mcontext;
-  return {reinterpret_cast<char*>(machine.pc), reinterpret_cast<char*>(machine.regs[30])};
-}
-
-bool was_writing(const ucontext_t& /*context*/) { return false; }
-
-char* callee_before(char* /*return_address*/) { return nullptr; }
-
 #else
 
-Registers registers_of(const ucontext_t& /*context*/) { return {}; }
-
-bool was_writing(const ucontext_t& /*context*/) { return false; }
+char* return_address_of([[maybe_unused]] const ucontext_t& context) {
+#if defined(__aarch64__)
+  return reinterpret_cast<char*>(context.uc_mcontext.regs[30]);
+#else
+  return nullptr;
+#endif
+}
 
 char* callee_before(char* /*return_address*/) { return nullptr; }
 
@@ -100,6 +82,11 @@ const EntryPoint* loader_function_at(const void* address) {
     }
   }
   return nullptr;
+}
+
+bool takes_a_handle(const EntryPoint& entry) {
+  const std::string_view name = entry.name;
+  return name != "clGetPlatformIDs" && name != "zeDriverGet" && name != "zeInitDrivers";
 }
 
 void report_loader_crash(const EntryPoint& entry, std::span<void* const> stack, int signal) {
@@ -117,20 +104,21 @@ void report_loader_crash(const EntryPoint& entry, std::span<void* const> stack, 
 // Little of this is safe in a signal handler. But runtimes that recover from their own faults get
 // no further than dladdr, and a thread that dies in a loader holds none of the C library's locks.
 void explain_if_loader_crashed(const siginfo_t& fault, const ucontext_t& context) {
-  const Registers registers = registers_of(context);
-  const bool jumped_to_garbage = registers.instruction == fault.si_addr;
-  const EntryPoint* entry = loader_function_at(
-      jumped_to_garbage ? callee_before(registers.return_address) : registers.instruction);
+  char* const instruction = faulting_instruction(context);
+  char* const return_address = return_address_of(context);
+  const bool jumped_to_garbage = instruction == fault.si_addr;
+  const EntryPoint* entry =
+      loader_function_at(jumped_to_garbage ? callee_before(return_address) : instruction);
   // A loader only reads through a handle. Where it writes, a pointer for a result is at fault.
-  if (!entry || was_writing(context) || entry->name == std::string_view("clGetPlatformIDs")) return;
+  if (!entry || fault_was_a_write(context).value_or(false) || !takes_a_handle(*entry)) return;
   static std::atomic_flag explained;
   if (explained.test_and_set()) return;
 
-  std::array<void*, 64> frames{registers.return_address};
+  std::array<void*, 64> frames{return_address};
   std::span<void* const> stack = std::span(frames).first(1);
   if (!jumped_to_garbage) {
     stack = std::span(frames).first(backtrace(frames.data(), frames.size()));
-    stack = {std::ranges::find(stack, registers.instruction), stack.end()};
+    stack = {std::ranges::find(stack, instruction), stack.end()};
   }
   // On a thread of its own, because reading debug information overflows a signal stack.
   std::thread(report_loader_crash, std::cref(*entry), stack, fault.si_signo).join();

@@ -95,13 +95,7 @@ Result<Graph&> Capture::finish(const StreamCodes& codes) {
   Failure failure{codes.invalidated};
   if (const Node* node = invalidated_ ? nullptr : find_unjoined_node()) {
     failure = {codes.unjoined};
-    raise(
-        Rule::capture_violation,
-        fmt::format("the capture on {} ends with a fork that never joined it: nothing waits for {}",
-                    origin().describe(), node->describe()),
-        {{"called at", current_site()},
-         {"recorded at", node->work.origin},
-         {"capture began at", began_}});
+    report_unjoined_fork(origin(), *node, began_);
   } else if (mode_ != CaptureMode::relaxed && thread_ != thread_serial() && !invalidated_) {
     failure = invalidate(codes.wrong_thread, "only the thread that began it may end it");
   } else if (!invalidated_) {
@@ -113,6 +107,15 @@ Result<Graph&> Capture::finish(const StreamCodes& codes) {
   return failure;
 }
 
+void report_unjoined_fork(const Object& origin, const Node& loose_end, SiteId began) {
+  raise(Rule::capture_violation,
+        fmt::format("the capture on {} ends with a fork that never joined it: nothing waits for {}",
+                    origin.describe(), loose_end.describe()),
+        {{"called at", current_site()},
+         {"recorded at", loose_end.work.origin},
+         {"capture began at", began}});
+}
+
 CaptureMode exchange_capture_mode(CaptureMode mode) {
   return std::exchange(thread_capture_mode, mode);
 }
@@ -120,7 +123,8 @@ CaptureMode exchange_capture_mode(CaptureMode mode) {
 Result<> check_unsafe_call(const StreamCodes& codes) {
   Result<> result;
   for (Capture* capture : Capture::all()) {
-    if (!capture->forbids_unsafe_calls()) continue;
+    // Each fake has its own codes, and knows nothing of another's captures.
+    if (&capture->origin().family().codes != &codes || !capture->forbids_unsafe_calls()) continue;
     result = capture->invalidate(
         codes.unsupported,
         "this call may synchronise, so it is allowed only in the relaxed capture mode");

@@ -73,6 +73,9 @@ class Capture : public RefCounted {
   std::set<std::pair<std::uint64_t, const Node*>> loose_ends_;  // by id
 };
 
+// Raises capture-violation, for the capture that began on `origin`.
+void report_unjoined_fork(const Object& origin, const Node& loose_end, SiteId began);
+
 // This thread's override, which an application may set to any value. Returns the earlier one.
 CaptureMode exchange_capture_mode(CaptureMode mode);
 

@@ -11,6 +11,7 @@
 #include "core/calls/entry_point.hpp"
 #include "core/process/cuda_library.hpp"
 #include "core/process/icd_folder.hpp"
+#include "core/process/level_zero_drivers.hpp"
 #include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
@@ -147,7 +148,12 @@ void select_drivers(DriverChoice& choice, char** argv) {
                            core::unknown_name("value", choice.driver, {"fake", "real"}));
   }
   select_cuda(choice, argv);
-  if (!choice.wants_real()) core::load_fakes();
+  if (choice.wants_real()) {
+    core::deselect_fake_level_zero();
+  } else {
+    core::select_fake_level_zero();
+    core::load_fakes();
+  }
   if (!choice.icds.empty()) {
     choice.description = select_named_icds(choice.icds);
   } else if (choice.wants_real()) {

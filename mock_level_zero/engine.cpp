@@ -1,0 +1,163 @@
+#include "mock_level_zero/engine.hpp"
+
+#include "core/graphs/replay.hpp"
+#include "core/support/immortal.hpp"
+#include "mock_level_zero/entry_points.hpp"
+#include "mock_level_zero/waiting.hpp"
+
+namespace gpumock::level_zero {
+namespace {
+
+constexpr core::Ordering by_needs_alone{.detached = true, .inherits_failure = false};
+
+struct LiveEngines : std::vector<Engine*> {};
+
+}  // namespace
+
+class Engine::Submission final : public core::ReplayHooks {
+ public:
+  Submission(Engine& engine, Objects users) : engine_(engine), users_(std::move(users)) {}
+
+  void add_needs(const core::Work& work, core::Tasks& needs) override {
+    for (const Ref<Event>& event : events_of(work).waits) engine_.add_wait(*event, needs);
+  }
+
+  void adapt(core::Command& command) override {
+    command.also_uses.insert(command.also_uses.end(), users_.begin(), users_.end());
+  }
+
+  void submitted(const core::Work& work, core::Task& first, core::Task& last) override {
+    const EventUse& use = events_of(work);
+    if (use.on_submit) use.on_submit(first);
+    if (use.reset) engine_.add_step({EventStep::Type::reset, use.reset});
+    if (!use.signal) return;
+    use.signal->announce(last);
+    if (!use.signal->is_counter_based()) {
+      engine_.add_step({EventStep::Type::signal, use.signal, &last});
+    }
+  }
+
+ private:
+  static const EventUse& events_of(const core::Work& work) {
+    return std::any_cast<const EventUse&>(work.details);
+  }
+
+  Engine& engine_;
+  Objects users_;
+};
+
+Engine::Engine(const core::Kind& kind, Context& context, Device& device,
+               const ze_command_queue_desc_t& desc)
+    : Queue(kind, /*in_order=*/false), context_(context), device_(device), desc_(desc) {
+  add_parent(context);
+  core::immortal<LiveEngines>().push_back(this);
+}
+
+void Engine::on_death() { std::erase(core::immortal<LiveEngines>(), this); }
+
+const std::vector<Engine*>& Engine::all() { return core::immortal<LiveEngines>(); }
+
+void Engine::add_wait(Event& event, core::Tasks& needs) {
+  if (event.is_counter_based() || (held_up_.empty() && event.signal())) {
+    if (event.signal()) needs.push_back(event.signal());
+  } else if (event.is_live()) {
+    needs.push_back(core::scheduler().make_gate(&event));
+    add_step({EventStep::Type::wait, &event, needs.back()});
+  }
+}
+
+void Engine::add_step(EventStep step) {
+  held_up_.push_back(std::move(step));
+  if (held_up_.size() == 1) take_steps();
+}
+
+void Engine::take_steps() {
+  for (; !held_up_.empty(); held_up_.pop_front()) {
+    const auto& [type, event, task] = held_up_.front();
+    if (type == EventStep::Type::reset) {
+      event->reset();
+    } else if (type == EventStep::Type::signal) {
+      event->set(*task);
+    } else if (event->signal()) {
+      event->open_with_signal(*task);
+    } else {
+      return event->when_set([self = Ref<Engine>(this)] { self->take_steps(); });
+    }
+  }
+}
+
+void Engine::run(core::Work work, core::Ordering ordering) {
+  Submission submission(*this, {});
+  core::Tasks needs = frontier_.needs(ordering);
+  submission.add_needs(work, needs);
+  Ref<core::Task> first;
+  for (core::Command& command : work.commands) {
+    needs = {core::scheduler().submit(*this, std::move(command), needs, by_needs_alone)};
+    if (!first) first = needs.front();
+  }
+  submission.submitted(work, *first, *needs.front());
+  frontier_.add(needs, ordering);
+  // An unordered list that never has a barrier would otherwise remember every command.
+  frontier_.prune([](const Ref<core::Task>& task) { return core::Scheduler::is_known(*task); });
+  core::scheduler().flush(*this);
+}
+
+void Engine::run(const core::Plan& plan, const std::string& name, Objects users,
+                 const core::Tasks& after) {
+  Submission submission(*this, std::move(users));
+  core::Tasks needs = ends();
+  needs.insert(needs.end(), after.begin(), after.end());
+  // Every root waits for them, so that many ends and many roots would make their product in edges.
+  if (needs.size() > 1 && !plan.steps().empty()) needs = {join(needs)};
+  frontier_.add(core::replay(plan, *this, needs, name, &submission), full_barrier);
+  core::scheduler().flush(*this);
+}
+
+Ref<core::Task> Engine::join(const core::Tasks& tasks) {
+  Ref<core::Task> marker = core::scheduler().submit(*this, {}, tasks, by_needs_alone);
+  core::scheduler().flush(*this);
+  return marker;
+}
+
+Result<> Engine::synchronize_with(const core::Tasks& tasks, uint64_t timeout) {
+  const Ref<Engine> keep = this;
+  const Result<> waited = await(tasks, timeout);
+  if (waited.failure().code == ZE_RESULT_NOT_READY) return waited;
+  return take_failure() ? Failure{ZE_RESULT_ERROR_DEVICE_LOST} : waited;
+}
+
+Result<> Engine::finish_if_synchronous() {
+  return is_synchronous() ? synchronize(forever) : Result<>{};
+}
+
+Result<ze_command_queue_desc_t> check_queue_desc(const ze_command_queue_desc_t* desc_pointer) {
+  const auto& desc = TRY(given(desc_pointer, "desc"));
+  TRY(require_at_most("desc->flags", desc.flags, 0x7));
+  TRY(require_at_most("desc->mode", desc.mode, ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS));
+  TRY(require_at_most("desc->priority", desc.priority, ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH));
+  const auto& groups = profile().queue_groups;
+  REQUIRE_VALID(desc.ordinal < groups.size(), "the ordinal is {}, but the last queue group is {}",
+                desc.ordinal, groups.size() - 1);
+  REQUIRE_VALID(desc.index < groups[desc.ordinal].queues,
+                "desc->index is {}, but the group's last queue is {}", desc.index,
+                groups[desc.ordinal].queues - 1);
+  return desc;
+}
+
+Result<> device_synchronize(ze_device_handle_t handle) {
+  const Device& device = TRY(lookup<Device>(handle));
+  core::Tasks ends;
+  std::vector<Ref<Engine>> engines;
+  for (Engine* engine : Engine::all()) {
+    if (!device.includes(engine->device())) continue;
+    ends.insert(ends.end(), engine->ends().begin(), engine->ends().end());
+    engines.emplace_back(engine);
+  }
+  Result<> result = await(ends, forever);
+  for (const Ref<Engine>& engine : engines) {
+    if (engine->take_failure()) result = Failure{ZE_RESULT_ERROR_DEVICE_LOST};
+  }
+  return result;
+}
+
+}  // namespace gpumock::level_zero

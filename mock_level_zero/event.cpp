@@ -1,0 +1,198 @@
+#include "mock_level_zero/event.hpp"
+
+#include "core/commands/scheduler.hpp"
+#include "core/ordering/in_use.hpp"
+#include "mock_level_zero/capture.hpp"
+#include "mock_level_zero/entry_points.hpp"
+#include "mock_level_zero/waiting.hpp"
+
+namespace gpumock::level_zero {
+namespace {
+
+Result<> check_scopes(ze_event_scope_flags_t signal, ze_event_scope_flags_t wait) {
+  TRY(require_at_most("desc->signal", signal, 0x7));
+  return require_at_most("desc->wait", wait, 0x7);
+}
+
+Result<Event&> lookup_for_host_change(ze_event_handle_t handle) {
+  Event& event = TRY(lookup<Event>(handle));
+  REQUIRE(!event.is_counter_based(), ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+          "{} is counter-based, so the host cannot change it", event.describe());
+  return event;
+}
+
+Result<> await_event(Event& event, uint64_t timeout) {
+  return await(TRY(event.awaited(timeout == 0)), timeout);
+}
+
+}  // namespace
+
+Event::Event(Context& context, EventPool* pool, uint32_t index, Traits traits)
+    : Object(kind), context_(context), pool_(pool), index_(index), traits_(traits) {
+  if (pool) {
+    add_parent(*pool);
+    pool->events_by_index[index] = this;
+  } else {
+    add_parent(context);
+  }
+}
+
+void Event::on_death() {
+  if (pool_ && pool_->events_by_index[index_] == this) pool_->events_by_index[index_] = nullptr;
+  waiters_.clear();
+}
+
+void Event::open_with_signal(core::Task& gate) const {
+  if (is_set_by_host_) {
+    core::scheduler().open_gate(gate, core::TaskError::none);
+  } else {
+    core::scheduler().open_gate_after(gate, *signal_);
+  }
+}
+
+Result<core::Tasks> Event::awaited(bool only_asks) {
+  if (signal_) return core::Tasks{signal_};
+  if (is_counter_based()) return core::Tasks{};
+  if (!announced_.empty()) return core::Tasks{announced_.front()};
+  if (only_asks) return Failure{ZE_RESULT_NOT_READY};
+  if (!host_gate_) host_gate_ = core::scheduler().make_gate(this);
+  return core::Tasks{host_gate_};
+}
+
+void Event::announce(core::Task& signaller) {
+  last_signaller_ = &signaller;
+  if (is_counter_based()) {
+    signal_ = &signaller;
+  } else {
+    announced_.emplace_back(&signaller);
+  }
+}
+
+void Event::set(core::Task& signaller) {
+  announced_.erase(std::ranges::find(announced_, &signaller, &Ref<core::Task>::get));
+  become_signalled(signaller, false);
+}
+
+void Event::set_from_host() {
+  const Ref<core::Task> now = core::scheduler().make_gate(this);
+  core::scheduler().open_gate(*now, core::TaskError::none);
+  if (!signal_) last_signaller_ = now;
+  become_signalled(*now, true);
+}
+
+// A second signal changes nothing, so waiting for it takes a reset in between.
+void Event::become_signalled(core::Task& signaller, bool by_host) {
+  if (signal_) return;
+  signal_ = &signaller;
+  is_set_by_host_ = by_host;
+  if (host_gate_) open_with_signal(*std::exchange(host_gate_, {}));
+  for (const auto& wake : std::exchange(waiters_, {})) wake();
+}
+
+ze_kernel_timestamp_result_t kernel_timestamps_of(const core::Task* task) {
+  if (!task || !task->is_finished()) return {};
+  const core::Timestamps& times = task->timestamps();
+  const ze_kernel_timestamp_data_t ticks{
+      kernel_ticks(times.started != 0 ? times.started : times.ended), kernel_ticks(times.ended)};
+  return {ticks, ticks};
+}
+
+Result<> event_create(ze_event_pool_handle_t handle, const ze_event_desc_t* desc_pointer,
+                      ze_event_handle_t* output) {
+  EventPool& pool = TRY(lookup<EventPool>(handle));
+  const auto& desc = TRY(given(desc_pointer, "desc"));
+  auto& event = TRY(given(output, "phEvent"));
+  TRY(check_scopes(desc.signal, desc.wait));
+  REQUIRE_VALID(desc.index < pool.capacity, "desc->index is {}, but {} has room for {}", desc.index,
+                pool.describe(), pool.capacity);
+  if (const core::Object* occupant = pool.events_by_index[desc.index]) {
+    report_mistake(Rule::invalid_call,
+                   fmt::format("index {} of {} is still that of {}", desc.index, pool.describe(),
+                               occupant->describe()),
+                   {occupant});
+  }
+  const bool has_timestamps = (pool.flags & (ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP |
+                                             ZE_EVENT_POOL_FLAG_KERNEL_MAPPED_TIMESTAMP)) != 0;
+  event = handle_of(
+      create<Event>(pool.context, &pool, desc.index,
+                    Event::Traits{desc.signal, desc.wait, pool.counter_flags, has_timestamps}));
+  return {};
+}
+
+Result<> event_counter_based_create(ze_context_handle_t handle, ze_device_handle_t device,
+                                    const ze_event_counter_based_desc_t* desc_pointer,
+                                    ze_event_handle_t* output) {
+  Context& context = TRY(lookup<Context>(handle));
+  TRY(context.lookup_device(device));
+  const auto& desc = TRY(given(desc_pointer, "desc"));
+  auto& event = TRY(given(output, "phEvent"));
+  TRY(require_at_most("desc->flags", desc.flags, 0x7f));
+  TRY(check_scopes(desc.signal, desc.wait));
+  for (const auto type : {ZE_STRUCTURE_TYPE_EVENT_COUNTER_BASED_EXTERNAL_SYNC_ALLOCATION_DESC,
+                          ZE_STRUCTURE_TYPE_EVENT_COUNTER_BASED_EXTERNAL_AGGREGATE_STORAGE_DESC}) {
+    if (TRY(find_extension(desc.pNext, type))) {
+      return core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                               "counters in the application's memory");
+    }
+  }
+  const bool has_timestamps = (desc.flags & (ZE_EVENT_COUNTER_BASED_FLAG_DEVICE_TIMESTAMP |
+                                             ZE_EVENT_COUNTER_BASED_FLAG_HOST_TIMESTAMP)) != 0;
+  const uint32_t flags = std::max(desc.flags, ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE);
+  event = handle_of(create<Event>(context, nullptr, 0,
+                                  Event::Traits{desc.signal, desc.wait, flags, has_timestamps}));
+  return {};
+}
+
+Result<> event_destroy(ze_event_handle_t handle) { return destroy<Event>(handle); }
+
+Result<> event_host_signal(ze_event_handle_t handle) {
+  TRY(lookup_for_host_change(handle)).set_from_host();
+  return {};
+}
+
+Result<> event_host_reset(ze_event_handle_t handle) {
+  Event& event = TRY(lookup_for_host_change(handle));
+  core::report_if_in_use(event, "reset");
+  event.reset();
+  return {};
+}
+
+Result<> event_host_synchronize(ze_event_handle_t handle, uint64_t timeout) {
+  Event& event = TRY(lookup<Event>(handle));
+  if (const Capture* capture = Capture::signalling(event)) return capture->refuse_wait_for(event);
+  return await_event(event, timeout);
+}
+
+Result<> event_query_status(ze_event_handle_t handle) {
+  return await_event(TRY(lookup<Event>(handle)), 0);
+}
+
+Result<> event_query_kernel_timestamp(ze_event_handle_t handle,
+                                      ze_kernel_timestamp_result_t* output) {
+  const Ref<Event> event = &TRY(lookup<Event>(handle));
+  TRY(given(output, "dstptr"));
+  REQUIRE(event->traits().has_timestamps, ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
+          "{} was not created with timestamps", event->describe());
+  TRY(await_event(*event, 0));
+  const core::Task* latest = event->last_signaller().get();
+  *output = kernel_timestamps_of(latest && latest->is_finished() ? latest : event->signal().get());
+  return {};
+}
+
+Result<> event_get_event_pool(ze_event_handle_t handle, ze_event_pool_handle_t* output) {
+  return give(output, handle_or_null(TRY(lookup<Event>(handle)).pool()));
+}
+
+Result<> event_get_signal_scope(ze_event_handle_t handle, ze_event_scope_flags_t* output) {
+  return give(output, TRY(lookup<Event>(handle)).traits().signal_scope);
+}
+
+Result<> event_get_wait_scope(ze_event_handle_t handle, ze_event_scope_flags_t* output) {
+  return give(output, TRY(lookup<Event>(handle)).traits().wait_scope);
+}
+
+Result<> event_get_counter_based_flags(ze_event_handle_t handle, uint32_t* output) {
+  return give(output, TRY(lookup<Event>(handle)).traits().counter_flags);
+}
+
+}  // namespace gpumock::level_zero

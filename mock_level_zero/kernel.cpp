@@ -1,0 +1,229 @@
+#include "mock_level_zero/kernel.hpp"
+
+#include <cstring>
+
+#include "core/findings/symbols.hpp"
+#include "mock_level_zero/entry_points.hpp"
+#include "mock_level_zero/profile.hpp"
+
+namespace gpumock::level_zero {
+namespace {
+
+using core::spirv::ParameterKind;
+
+// SYCL names a kernel by the mangled name of a type.
+std::string type_named_by(const std::string& symbol) {
+  constexpr std::string_view preamble = "typeinfo name for ";
+  const std::string text = symbol.starts_with("_ZTS") ? core::demangled(symbol.c_str()) : "";
+  return text.starts_with(preamble) ? text.substr(preamble.size()) : "";
+}
+
+bool requires_group_size(const core::spirv::Kernel& signature) {
+  return signature.required_work_group_size[0] != 0;
+}
+
+uint32_t sub_group_size_of(const Kernel& kernel) {
+  const size_t required = kernel.signature.required_sub_group_size;
+  return required != 0 ? static_cast<uint32_t>(required) : profile().sub_group_sizes.back();
+}
+
+void bind_pointer(core::Argument& argument, const core::spirv::Parameter& parameter) {
+  const void* address = nullptr;
+  std::memcpy(&address, argument.bytes.data(), std::min(sizeof address, argument.bytes.size()));
+  argument.is_memory = true;
+  argument.may_write = parameter.kind == ParameterKind::global_pointer && !parameter.is_const;
+  if (Memory* memory = find_memory(address)) {
+    argument.memory = memory->place_of(address);
+    argument.memory_size = memory->size() - argument.memory.offset;
+  }
+}
+
+}  // namespace
+
+Kernel::Kernel(Module& its_module, const core::spirv::Kernel& its_signature)
+    : Object(kind),
+      module(its_module),
+      signature(its_signature),
+      source_name(type_named_by(signature.name)),
+      arguments(signature.parameters.size()) {
+  add_parent(module);
+  set_name(source_name.empty() ? signature.name : source_name);
+  if (requires_group_size(signature)) group_size = signature.required_work_group_size;
+}
+
+Result<> Kernel::set_group_size(const Sizes& size) {
+  const size_t items = core::saturating_multiply(size[0] * size[1], size[2]);
+  REQUIRE(items > 0 && items <= profile().max_group_size,
+          ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION,
+          "the group is {}x{}x{}, but must have from 1 to {} items", size[0], size[1], size[2],
+          profile().max_group_size);
+  const Sizes& required = signature.required_work_group_size;
+  REQUIRE(!requires_group_size(signature) || size == required,
+          ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION,
+          "the group is {}x{}x{}, but {} requires {}x{}x{}", size[0], size[1], size[2], describe(),
+          required[0], required[1], required[2]);
+  group_size = size;
+  return {};
+}
+
+Result<> Kernel::set_argument(size_t index, size_t size, const void* value) {
+  REQUIRE(index < arguments.size(), ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
+          "argIndex is {}, but {} takes {} arguments", index, describe(), arguments.size());
+  const core::spirv::Parameter& parameter = signature.parameters[index];
+  const Role argument_role = Role::kernel_argument(signature.name.c_str(), index);
+  if (parameter.kind == ParameterKind::local_pointer) {
+    arguments[index] = core::Argument{.local_size = size};
+    return {};
+  }
+  const bool is_pointer = parameter.kind == ParameterKind::global_pointer ||
+                          parameter.kind == ParameterKind::constant_pointer;
+  if (!is_pointer && parameter.kind != ParameterKind::value) {
+    return core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "images, samplers and pipes");
+  }
+  REQUIRE(size == parameter.size || (is_pointer && !value),
+          ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE, "argSize is {}, but {} has {} bytes", size,
+          argument_role.text(), parameter.size);
+  // A null value stands for zeros.
+  core::Argument argument{.bytes = std::vector<std::byte>(parameter.size)};
+  if (value) {
+    std::ranges::copy(TRY(given_array(static_cast<const std::byte*>(value), size, argument_role)),
+                      argument.bytes.begin());
+  }
+  if (is_pointer) bind_pointer(argument, parameter);
+  arguments[index] = std::move(argument);
+  return {};
+}
+
+size_t Kernel::local_memory_size() const {
+  size_t size = signature.local_memory_size;
+  for (const auto& argument : arguments) {
+    if (argument) size = core::saturating_add(size, argument->local_size);
+  }
+  return size;
+}
+
+// As many groups as the device's threads can hold at once.
+uint32_t Kernel::max_cooperative_groups() const {
+  const Profile& figures = profile();
+  const uint64_t threads = module.device.share_of(figures.slices) * figures.sub_slices_per_slice *
+                           figures.units_per_sub_slice * figures.threads_per_unit;
+  const size_t items = std::max<size_t>(group_size[0] * group_size[1] * group_size[2], 1);
+  const size_t threads_per_group = (items - 1) / sub_group_size_of(*this) + 1;
+  return static_cast<uint32_t>(std::clamp<uint64_t>(threads / threads_per_group, 1, UINT32_MAX));
+}
+
+Result<> kernel_create(ze_module_handle_t handle, const ze_kernel_desc_t* desc_pointer,
+                       ze_kernel_handle_t* output) {
+  Module& module = TRY(lookup<Module>(handle));
+  const auto& desc = TRY(given(desc_pointer, "desc"));
+  const std::string name =
+      TRY(core::host_string(desc.pKernelName, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "pKernelName"));
+  auto& kernel = TRY(given(output, "phKernel"));
+  TRY(require_at_most("desc->flags", desc.flags, 0x3));
+  REQUIRE(module.unresolved.empty(), ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED,
+          "{} imports \"{}\", and has not been linked", module.describe(),
+          *module.unresolved.begin());
+  const auto& kernels = module.program.kernels;
+  const auto found = std::ranges::find(kernels, name, &core::spirv::Kernel::name);
+  REQUIRE(found != kernels.end(), ZE_RESULT_ERROR_INVALID_KERNEL_NAME, "{} has no kernel \"{}\"",
+          module.describe(), name);
+  kernel = handle_of(create<Kernel>(module, *found));
+  return {};
+}
+
+Result<> kernel_destroy(ze_kernel_handle_t handle) { return destroy<Kernel>(handle); }
+
+Result<> kernel_set_argument_value(ze_kernel_handle_t handle, uint32_t index, size_t size,
+                                   const void* value) {
+  return TRY(lookup<Kernel>(handle)).set_argument(index, size, value);
+}
+
+Result<> kernel_set_group_size(ze_kernel_handle_t handle, uint32_t x, uint32_t y, uint32_t z) {
+  return TRY(lookup<Kernel>(handle)).set_group_size({x, y, z});
+}
+
+Result<> kernel_set_global_offset(ze_kernel_handle_t handle, uint32_t x, uint32_t y, uint32_t z) {
+  TRY(lookup<Kernel>(handle)).global_offset = {x, y, z};
+  return {};
+}
+
+// The largest divisor of each dimension that still fits.
+Result<> kernel_suggest_group_size(ze_kernel_handle_t handle, uint32_t global_x, uint32_t global_y,
+                                   uint32_t global_z, uint32_t* x, uint32_t* y, uint32_t* z) {
+  const core::spirv::Kernel& signature = TRY(lookup<Kernel>(handle)).signature;
+  const uint32_t global[] = {global_x, global_y, global_z};
+  uint32_t* const outputs[] = {x, y, z};
+  uint32_t room = profile().max_group_size;
+  for (size_t i = 0; i < 3; ++i) {
+    REQUIRE(global[i] > 0, ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION,
+            "dimension {} of the global size is 0", i);
+    uint32_t size = std::min(global[i], room);
+    while (global[i] % size != 0) --size;
+    room /= size;
+    TRY(give(outputs[i],
+             requires_group_size(signature) ? signature.required_work_group_size[i] : size));
+  }
+  return {};
+}
+
+Result<> kernel_suggest_max_cooperative_group_count(ze_kernel_handle_t handle, uint32_t* output) {
+  return give(output, TRY(lookup<Kernel>(handle)).max_cooperative_groups());
+}
+
+Result<> kernel_set_indirect_access(ze_kernel_handle_t handle,
+                                    ze_kernel_indirect_access_flags_t flags) {
+  Kernel& kernel = TRY(lookup<Kernel>(handle));
+  TRY(require_at_most("flags", flags, 0x7));
+  kernel.indirect_access = flags;
+  return {};
+}
+
+Result<> kernel_get_indirect_access(ze_kernel_handle_t handle,
+                                    ze_kernel_indirect_access_flags_t* output) {
+  return give(output, TRY(lookup<Kernel>(handle)).indirect_access);
+}
+
+// A hint, which changes no result.
+Result<> kernel_set_cache_config(ze_kernel_handle_t handle, ze_cache_config_flags_t flags) {
+  TRY(lookup<Kernel>(handle));
+  return require_at_most("flags", flags, 0x3);
+}
+
+Result<> kernel_get_source_attributes(ze_kernel_handle_t handle, uint32_t* size, char** output) {
+  const core::spirv::Kernel& signature = TRY(lookup<Kernel>(handle)).signature;
+  std::string text;
+  const auto add = [&](const char* attribute, const Kernel::Sizes& sizes) {
+    if (sizes[0] == 0) return;
+    text += fmt::format("{}{}({},{},{})", text.empty() ? "" : " ", attribute, sizes[0], sizes[1],
+                        sizes[2]);
+  };
+  add("reqd_work_group_size", signature.required_work_group_size);
+  add("work_group_size_hint", signature.work_group_size_hint);
+  return give_text(size, output ? TRY(given(output, "pString")) : nullptr, text);
+}
+
+Result<> kernel_get_properties(ze_kernel_handle_t handle, ze_kernel_properties_t* output) {
+  const Kernel& kernel = TRY(lookup<Kernel>(handle));
+  auto& properties = TRY(given(output, "pKernelProperties"));
+  const core::spirv::Kernel& signature = kernel.signature;
+  const uint32_t sub_group_size = sub_group_size_of(kernel);
+  fill_in(properties,
+          {.numKernelArgs = static_cast<uint32_t>(signature.parameters.size()),
+           .requiredGroupSizeX = static_cast<uint32_t>(signature.required_work_group_size[0]),
+           .requiredGroupSizeY = static_cast<uint32_t>(signature.required_work_group_size[1]),
+           .requiredGroupSizeZ = static_cast<uint32_t>(signature.required_work_group_size[2]),
+           .requiredSubgroupSize = static_cast<uint32_t>(signature.required_sub_group_size),
+           .maxSubgroupSize = sub_group_size,
+           .maxNumSubgroups = profile().max_group_size / sub_group_size,
+           .localMemSize = static_cast<uint32_t>(kernel.local_memory_size())});
+  TRY(answer_extension(properties.pNext, ZE_STRUCTURE_TYPE_KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES,
+                       sub_group_size));
+  return answer_extension(properties.pNext, ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES,
+                          profile().max_group_size);
+}
+
+Result<> kernel_get_name(ze_kernel_handle_t handle, size_t* size, char* output) {
+  return give_text(size, output, TRY(lookup<Kernel>(handle)).signature.name);
+}
+
+}  // namespace gpumock::level_zero

@@ -1,0 +1,42 @@
+#include "mock_level_zero/loader_wrappers.hpp"
+
+#include <cstdint>
+
+#include "core/memory/host_memory.hpp"
+#include "mock_level_zero/tables.hpp"
+
+namespace gpumock::level_zero {
+namespace {
+
+// zelLoaderTranslateHandle must be told a handle's kind, has none for graphs, and trusts its
+// input. So wrappers are recognised by their layout: a handle, then the loader's copy of its
+// driver's tables. Newer loaders put four words of their own first.
+constexpr std::size_t handle_positions[] = {0, 4};
+// The tables of ray tracing come before zeInit's in newer loaders.
+constexpr std::size_t furthest_init_slot = 64;
+
+// The value may point anywhere, also just before the end of a heap block.
+[[gnu::no_sanitize_address, gnu::no_sanitize_thread]] const void* word_at(const void* base,
+                                                                          std::size_t index) {
+  const auto* word = static_cast<const void* const*>(base) + index;
+  const bool is_aligned = reinterpret_cast<std::uintptr_t>(base) % alignof(void*) == 0;
+  return base && is_aligned && core::is_readable(word, sizeof *word) ? *word : nullptr;
+}
+
+bool holds_our_tables(const void* tables) {
+  for (std::size_t slot = 0; tables && slot < furthest_init_slot; ++slot) {
+    if (word_at(tables, slot) == init_function()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+const void* unwrap_loader_handle(const void* value) {
+  for (const std::size_t position : handle_positions) {
+    if (holds_our_tables(word_at(value, position + 1))) return word_at(value, position);
+  }
+  return nullptr;
+}
+
+}  // namespace gpumock::level_zero

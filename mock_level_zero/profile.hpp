@@ -1,0 +1,53 @@
+// The `level_zero` section of a profile.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpumock::core {
+class Setting;
+}
+
+namespace gpumock::level_zero {
+
+struct QueueGroup {
+  bool computes = false;
+  std::uint32_t queues = 0;
+  std::size_t max_fill_pattern = 0;
+};
+
+// The figures are a root device's. Its sub-devices share out the slices and the memory.
+struct Profile {
+  std::uint32_t driver_version = 0;
+  std::uint32_t api_version = 0;
+  std::vector<std::string> extensions;
+  unsigned devices = 0;
+  unsigned sub_devices = 0;
+  std::string name;
+  std::uint32_t vendor_id = 0;
+  std::uint32_t device_id = 0;
+  std::uint32_t ip_version = 0;
+  std::uint32_t clock_mhz = 0;
+  std::uint32_t slices = 0;
+  std::uint32_t sub_slices_per_slice = 0;
+  std::uint32_t units_per_sub_slice = 0;
+  std::uint32_t threads_per_unit = 0;
+  std::uint64_t total_memory = 0;
+  std::uint64_t max_allocation = 0;
+  std::uint64_t cache_size = 0;
+  std::uint32_t local_memory = 0;
+  std::uint32_t max_group_size = 0;
+  std::vector<std::uint32_t> sub_group_sizes;  // ascending
+  std::vector<QueueGroup> queue_groups;
+
+  bool advertises(std::string_view extension) const;
+};
+
+// Needs the machine's lock. The first call fixes the machine's shape.
+const Profile& profile();
+// Throws InputError.
+void check_profile(const core::Setting& section);
+
+}  // namespace gpumock::level_zero
