@@ -126,9 +126,8 @@ void CommandBuffer::finalize() {
 
 Result<> CommandBuffer::enqueue(Submission& submission) {
   const Ref<core::Task> start = submission.submit_start();
-  Tasks ends = core::replay(*plan_, submission.queue(), {start}, describe());
-  ends.push_back(start);
-  submission.wait_instead_for(std::move(ends));
+  submission.wait_instead_for(core::replay(*plan_, submission.queue(), {start}, describe(), nullptr,
+                                           /*inherits_failure=*/true));
   TRY(submission.submit(CL_COMMAND_COMMAND_BUFFER_KHR, {}));
   if (revision_of(queue_) < revision::no_pending_state) runs_.emplace_back(&submission.task());
   return {};

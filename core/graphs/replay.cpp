@@ -12,8 +12,11 @@ namespace {
 // One launch of a plan or of one of its children.
 class Replay {
  public:
-  Replay(Queue& queue, std::string where, ReplayHooks* hooks)
-      : queue_(queue), where_(std::move(where)), hooks_(hooks) {}
+  Replay(Queue& queue, std::string where, ReplayHooks* hooks, bool inherits_failure)
+      : queue_(queue),
+        where_(std::move(where)),
+        hooks_(hooks),
+        inherits_failure_(inherits_failure) {}
 
   // Returns the tasks that end it.
   Tasks submit(const Plan& plan, const Tasks& after) {
@@ -34,7 +37,8 @@ class Replay {
     const Work& work = step.work;
     if (hooks_) hooks_->add_needs(work, needs);
     if (step.child) {
-      needs = Replay(queue_, fmt::format("the child in node {} of {}", index, where_), hooks_)
+      needs = Replay(queue_, fmt::format("the child in node {} of {}", index, where_), hooks_,
+                     inherits_failure_)
                   .submit(*step.child, needs);
     }
     auto* event = static_cast<StreamEvent*>(work.event.get());
@@ -56,7 +60,7 @@ class Replay {
   Ref<Task> submit(Command command, const Tasks& needs) {
     if (hooks_) hooks_->adapt(command);
     return scheduler().submit(queue_, std::move(command), needs,
-                              {.detached = true, .inherits_failure = false});
+                              {.detached = true, .inherits_failure = inherits_failure_});
   }
 
   bool is_usable(const Object& object, const Work& work, std::size_t index, Severity severity) {
@@ -89,13 +93,14 @@ class Replay {
   Queue& queue_;
   std::string where_;
   ReplayHooks* hooks_;
+  bool inherits_failure_;
 };
 
 }  // namespace
 
 Tasks replay(const Plan& plan, Queue& queue, const Tasks& after, std::string where,
-             ReplayHooks* hooks) {
-  return Replay(queue, std::move(where), hooks).submit(plan, after);
+             ReplayHooks* hooks, bool inherits_failure) {
+  return Replay(queue, std::move(where), hooks, inherits_failure).submit(plan, after);
 }
 
 }  // namespace gpumock::core

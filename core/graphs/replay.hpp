@@ -21,8 +21,8 @@ class ReplayHooks {
 
 // Returns the tasks that end it. Only `after` and the plan's edges order them, not the queue.
 // Every object that a step uses is checked again; a step that uses a dead one is reported as a node
-// of `where`, and does not run.
+// of `where`, and does not run. With `inherits_failure`, nor does one that follows a failed task.
 Tasks replay(const Plan& plan, Queue& queue, const Tasks& after, std::string where,
-             ReplayHooks* hooks = nullptr);
+             ReplayHooks* hooks = nullptr, bool inherits_failure = false);
 
 }  // namespace gpumock::core

@@ -219,6 +219,41 @@ TEST_F(ClCommandBuffer, ThePendingStateGoesByRevision) {
   EXPECT_EQ(state_of(buffer), CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR);
 }
 
+TEST_F(ClCommandBuffer, AFailureStopsTheCommandsAfterIt) {
+  GPUMOCK_NEEDS_FAKE();
+  Buffer buffer = make();
+  EXPECT_OK(fill(buffer, first, 5));
+  EXPECT_OK(copy(buffer, first, second));
+  EXPECT_OK(finalize(buffer));
+  const Event gate = make_user_event();
+  for (const bool by_user_event : {true, false}) {
+    Event run;
+    if (!by_user_event) set_option("fail-command", "fill@1");
+    EXPECT_OK(enqueue(buffer, nullptr, by_user_event ? gate.address() : nullptr, run.out()));
+    if (by_user_event) EXPECT_OK(clSetUserEventStatus(gate, -1));
+    EXPECT_CODE(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, clWaitForEvents(1, run.address()));
+    EXPECT_EQ(contents_of(first), counting(size));
+    EXPECT_EQ(contents_of(second), Bytes(size));
+  }
+}
+
+TEST_F(ClCommandBuffer, ItsEventSpansAllItsCommands) {
+  GPUMOCK_NEEDS_FAKE();
+  const Queue timed = make_queue(context, CL_QUEUE_PROFILING_ENABLE);
+  const auto duration_of = [&](int fills) {
+    Buffer buffer = make(timed);
+    for (int i = 0; i < fills; ++i) EXPECT_OK(fill(buffer, first, 5));
+    EXPECT_OK(finalize(buffer));
+    Event run;
+    EXPECT_OK(enqueue(buffer, nullptr, nullptr, run.out()));
+    EXPECT_OK(clFinish(timed));
+    const Info times{clGetEventProfilingInfo, run};
+    return times.get<cl_ulong>(CL_PROFILING_COMMAND_END) -
+           times.get<cl_ulong>(CL_PROFILING_COMMAND_START);
+  };
+  EXPECT_LT(duration_of(0), duration_of(3));
+}
+
 TEST_F(ClCommandBuffer, CreationErrors) {
   const auto create_for = CALL(clCreateCommandBufferKHR);
   const cl_command_queue two[] = {queue, queue};

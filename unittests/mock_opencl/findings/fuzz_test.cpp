@@ -91,7 +91,7 @@ std::vector<tests::fuzz_test::Function> all_functions() {
 
 namespace gpumock::tests::fuzz_test {
 
-constexpr const char* command_buffer_kind = "cl_command_buffer_khr";
+constexpr const char* command_buffer_kind = kind_name<cl_command_buffer_khr>;
 
 bool is_allocation(const Object& object) { return object.kind.ends_with(" allocation"); }
 

@@ -9,7 +9,6 @@
 #include <type_traits>
 #include <vector>
 
-#include "mock_opencl/command_buffer_api.hpp"
 #include "unittests/mock_opencl/findings/support.hpp"
 
 namespace gpumock::tests {
@@ -52,8 +51,6 @@ template <typename T>
 Parameter parameter_of() {
   using Target = std::remove_const_t<std::remove_pointer_t<T>>;
   if constexpr (std::is_same_v<T, cl_platform_id>) return {Shape::handle, "cl_platform_id"};
-  if constexpr (std::is_same_v<T, cl_command_buffer_khr>)
-    return {Shape::handle, "cl_command_buffer_khr"};
   if constexpr (CountedHandle<T>) return {Shape::handle, kind_name<T>};
   if constexpr (CountedHandle<Target>) return {Shape::handles, kind_name<Target>};
   if constexpr (std::is_function_v<Target>) return {Shape::callback, nullptr, idle_callback(T{})};
