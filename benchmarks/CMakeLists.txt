@@ -1,3 +1,5 @@
+add_subdirectory(runtime)
+
 find_package(benchmark QUIET)
 if(NOT benchmark_FOUND)
   message(STATUS "No Google Benchmark: leaving out the benchmarks")

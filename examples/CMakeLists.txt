@@ -14,3 +14,5 @@ add_executable(example_testing testing.cpp)
 target_link_libraries(example_testing PRIVATE
   gpumock::gtest GTest::gtest_main gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
 add_test(NAME Example.testing COMMAND example_testing)
+
+add_subdirectory(runtime)

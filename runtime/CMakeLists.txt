@@ -1,30 +1,38 @@
-add_library(gpumock_runtime STATIC
-  src/buffer.cpp
-  src/context.cpp
-  src/device.cpp
-  src/driver.cpp
-  src/error.cpp
-  src/event.cpp
-  src/object.cpp
-  src/program.cpp
-  src/queue.cpp
-  src/opencl/device.cpp
-  src/opencl/driver.cpp
-  src/opencl/errors.cpp
-  src/opencl/interop.cpp
-  src/opencl/loader.cpp
-  src/opencl/program.cpp
-  src/opencl/queue.cpp)
+# The runtime depends on nothing else here, so it also builds alone: cmake -S runtime -B build-runtime
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  cmake_minimum_required(VERSION 3.22)
+  project(gpumock_runtime LANGUAGES CXX)
+endif()
+find_package(Threads REQUIRED)
+
+# CUDA and HIP (src/streams) need no header, and are always there.
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp src/streams/*.cpp)
+add_library(gpumock_runtime STATIC ${sources})
 add_library(gpumock::runtime ALIAS gpumock_runtime)
-set_target_properties(gpumock_runtime PROPERTIES EXPORT_NAME runtime)
+set_target_properties(gpumock_runtime PROPERTIES EXPORT_NAME runtime POSITION_INDEPENDENT_CODE ON)
 
 target_compile_features(gpumock_runtime PUBLIC cxx_std_20)
 target_include_directories(gpumock_runtime
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE src)
+target_link_libraries(gpumock_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+# A back end takes headers alone: its driver is opened at run time.
+function(gpumock_runtime_back_end folder header)
+  string(TOUPPER ${folder} name)
+  find_path(GPUMOCK_RT_${name}_INCLUDE_DIR ${header})
+  if(NOT GPUMOCK_RT_${name}_INCLUDE_DIR)
+    message(STATUS "No ${header}: leaving out the runtime's ${folder} back end")
+    return()
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS src/${folder}/*.cpp)
+  target_sources(gpumock_runtime PRIVATE ${sources})
+  target_include_directories(gpumock_runtime SYSTEM
+    PUBLIC $<BUILD_INTERFACE:${GPUMOCK_RT_${name}_INCLUDE_DIR}>)
+  target_compile_definitions(gpumock_runtime PUBLIC GPUMOCK_RT_HAS_${name})
+endfunction()
+
+gpumock_runtime_back_end(opencl CL/cl.h)
+gpumock_runtime_back_end(level_zero level_zero/ze_api.h)
 # Makes it a compile error to use what an OpenCL 1.2 driver lacks.
 target_compile_definitions(gpumock_runtime PRIVATE CL_TARGET_OPENCL_VERSION=120)
-# Headers alone: the drivers' libraries are opened at run time.
-target_link_libraries(gpumock_runtime
-  PUBLIC $<BUILD_INTERFACE:gpumock_opencl_headers>
-  PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

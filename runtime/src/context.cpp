@@ -43,6 +43,21 @@ platform context::get_platform() const {
 }
 std::vector<device> context::get_devices() const { return detail::info(*this).devices; }
 
+void detail::require_member(const context& owner, const device& target) {
+  require_backend(target, owner.get_backend());
+  const std::vector<device>& members = info(owner).devices;
+  if (std::find(members.begin(), members.end(), target) == members.end()) {
+    throw exception(errc::invalid, "the device \"" + target.name() + "\" is not in the context");
+  }
+}
+
+const device& detail::only_device(std::span<const device> members) {
+  if (members.size() == 1) return members.front();
+  throw exception(errc::feature_not_supported,
+                  "a " + std::string(to_string(members.front().get_backend())) +
+                      " context has one device, not " + std::to_string(members.size()));
+}
+
 context detail::default_context(const device& target) {
   // Never destroyed, since a static destructor may make a queue.
   static auto& known = *new default_contexts;

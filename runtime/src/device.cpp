@@ -20,9 +20,12 @@ std::vector<platform> platform::get_platforms() {
 }
 
 std::vector<platform> platform::get_platforms(backend which) {
-  const detail::driver& driver = detail::driver_for(which);
-  if (!driver.load_failure().empty()) return {};
-  return driver.platforms();
+  try {
+    return detail::driver_for(which).platforms();
+  } catch (const exception& failure) {
+    if (failure.code() != errc::platform) throw;
+    return {};
+  }
 }
 
 std::vector<device> platform::get_devices() const { return driver_of(*this).devices(*this); }
@@ -35,16 +38,21 @@ bool platform::has_extension(std::string_view extension) const {
 }
 
 device device::first(backend which) {
-  const std::vector<platform> platforms = platform::get_platforms(which);
+  const std::string none = "no " + std::string(to_string(which)) + " device: ";
+  std::vector<platform> platforms;
+  try {
+    platforms = detail::driver_for(which).platforms();
+  } catch (const exception& failure) {
+    if (failure.code() != errc::platform) throw;
+    throw exception(errc::platform, none + failure.what(), failure.native_call().data(),
+                    failure.native_code());
+  }
   for (const platform& candidate : platforms) {
     const std::vector<device> devices = candidate.get_devices();
     if (!devices.empty()) return devices.front();
   }
-  std::string reason = detail::driver_for(which).load_failure();
-  if (reason.empty()) {
-    reason = platforms.empty() ? "no usable platform is installed" : "no platform has one";
-  }
-  throw exception(errc::platform, "no " + std::string(to_string(which)) + " device: " + reason);
+  throw exception(errc::platform, none + (platforms.empty() ? "no usable platform is installed"
+                                                            : "no platform has one"));
 }
 
 platform device::get_platform() const { return detail::info(*this).owner; }
@@ -59,6 +67,12 @@ bool device::can_partition() const { return detail::info(*this).can_partition; }
 bool device::has_extension(std::string_view extension) const {
   const detail::device_info& facts = detail::info(*this);
   return lists_extension(facts.extensions, extension) || facts.owner.has_extension(extension);
+}
+
+bool device::supports_graphs() const { return driver_of(*this).graph_obstacle(*this, {}).empty(); }
+
+bool device::supports_native_recording() const {
+  return driver_of(*this).graph_obstacle(*this, {.native_recording = true}).empty();
 }
 
 std::vector<device> device::create_sub_devices(std::uint32_t compute_units_each) const {

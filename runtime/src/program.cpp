@@ -15,6 +15,12 @@ program::program(const context& owner, code_format format, std::string_view code
                  const std::string& build_options)
     : program(create_checked_program(owner, format, code, build_options)) {}
 
+program::program(const context& owner, code_format format, std::span<const std::byte> code,
+                 const std::string& build_options)
+    : program(owner, format,
+              std::string_view(reinterpret_cast<const char*>(code.data()), code.size()),
+              build_options) {}
+
 context program::get_context() const { return detail::info(*this).owner; }
 
 kernel program::get_kernel(const std::string& name) const {

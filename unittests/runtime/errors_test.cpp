@@ -11,22 +11,57 @@ using testing::HasSubstr;
 
 class RuntimeErrors : public QueueTest {
  protected:
-  // The fake warns of each call that it rejects.
-  static void expect_rejected_call() {
-    if (gpumock::on_fake()) gpumock::expect_finding("invalid-call");
-  }
-
   rt::buffer buffer{context, 16};
 };
 
-TEST_F(RuntimeErrors, ADriverErrorNamesTheCallAndTheCode) {
-  expect_rejected_call();
-  const auto error = error_of([&] { rt::buffer(context, std::size_t{1} << 60); });
+class RuntimeBadInput : public BackendTest {};
+INSTANTIATE_FOR_ALL_BACKENDS(RuntimeBadInput);
+
+TEST_P(RuntimeBadInput, ADriverErrorNamesTheCallAndTheCode) {
+  allow_rejected_calls();
+  const auto error = error_of([&] { kernel("absent"); });
   ASSERT_TRUE(error);
-  EXPECT_EQ(error->code(), rt::errc::memory_allocation);
-  EXPECT_EQ(error->native_call(), "clCreateBuffer");
-  EXPECT_EQ(error->native_code(), CL_INVALID_BUFFER_SIZE);
-  EXPECT_STREQ(error->what(), "clCreateBuffer failed with CL_INVALID_BUFFER_SIZE (-61)");
+  const std::array calls{"clCreateKernel", "zeKernelCreate", "cuModuleGetFunction",
+                         "hipModuleGetFunction"};
+  const std::array<std::string, 4> names{"CL_INVALID_KERNEL_NAME (-46)",
+                                         "ZE_RESULT_ERROR_INVALID_KERNEL_NAME (0x78000011)",
+                                         "CUDA_ERROR_NOT_FOUND (500)", "hipErrorNotFound (500)"};
+  const std::array codes{-46, 0x78000011, 500, 500};
+  const auto row = static_cast<std::size_t>(which);
+  EXPECT_EQ(error->code(), rt::errc::kernel);
+  EXPECT_EQ(error->native_call(), calls.at(row));
+  EXPECT_EQ(error->native_code(), codes.at(row));
+  EXPECT_EQ(error->what(),
+            calls.at(row) + (" failed with " + names.at(row)) + " for kernel \"absent\"");
+}
+
+TEST_P(RuntimeBadInput, ABufferThatNoDeviceCouldHold) {
+  allow_rejected_calls();
+  EXPECT_RT_ERROR(memory_allocation, "", rt::buffer(context, std::size_t{1} << 60));
+}
+
+TEST_P(RuntimeBadInput, CodeThatIsNoProgram) {
+  allow_rejected_calls();
+  const rt::code_format format = usual_format(which);
+  const std::string whole = kernels_code(format);
+  for (const std::string& code : {std::string("no program"), whole.substr(0, whole.size() - 21)}) {
+    try {
+      const rt::program built(context, format, std::as_bytes(std::span(code)));
+      ADD_FAILURE() << "it was built";
+    } catch (const rt::build_error& error) {
+      EXPECT_NE(error.log(), "");
+    }
+  }
+}
+
+TEST_P(RuntimeBadInput, AnotherBackEndsObjects) {
+  const rt::backend other = which == opencl ? cuda : opencl;
+  if (!is_fake(other) && rt::platform::get_platforms(other).empty()) skip("only one back end");
+  const rt::queue foreign(rt::device::first(other));
+  EXPECT_RT_ERROR(backend_mismatch, "belongs to", foreign.fill(buffer, 0));
+  EXPECT_RT_ERROR(backend_mismatch, "belongs to", rt::queue(context, foreign.get_device()));
+  EXPECT_RT_ERROR(backend_mismatch, "belongs to",
+                  rt::get_native<opencl>(which == opencl ? foreign : queue));
 }
 
 TEST_F(RuntimeErrors, TheRuntimesOwnErrorNamesNoCall) {
@@ -75,7 +110,7 @@ TEST_F(RuntimeErrors, SubDevices) {
                   rt::queue(context, device.create_sub_devices(1).front()));
 }
 
-TEST_F(RuntimeErrors, SlicesAndCopies) {
+TEST_P(RuntimeBadInput, SlicesAndCopies) {
   std::array<char, 17> large{};
   std::array<char, 15> small{};
   EXPECT_RT_ERROR(invalid, "9 bytes at offset 8 leave a buffer of 16", buffer.slice(8, 9));
@@ -89,15 +124,15 @@ TEST_F(RuntimeErrors, SlicesAndCopies) {
   EXPECT_NO_THROW(queue.copy(buffer.slice(8, 8), buffer).wait());
 }
 
-TEST_F(RuntimeErrors, Fills) {
+TEST_P(RuntimeBadInput, Fills) {
   EXPECT_RT_ERROR(invalid, "not 3", queue.fill(buffer, std::array<char, 3>{}));
   EXPECT_RT_ERROR(invalid, "not 256", queue.fill(buffer, std::array<char, 256>{}));
   EXPECT_RT_ERROR(invalid, "does not tile", queue.fill(buffer.slice(2, 4), 0));
   EXPECT_RT_ERROR(invalid, "does not tile", queue.fill(buffer.slice(4, 6), 0));
 }
 
-TEST_F(RuntimeErrors, Launches) {
-  expect_rejected_call();
+TEST_P(RuntimeBadInput, Launches) {
+  allow_rejected_calls();
   const rt::kernel scale = build_kernels(context).get_kernel("scale");
   const auto launch = [&](const rt::range& global, const rt::range& local) {
     queue.launch(scale, {global, local}, {buffer, 1});
@@ -109,7 +144,11 @@ TEST_F(RuntimeErrors, Launches) {
   EXPECT_RT_ERROR(nd_range, "local size 0", launch(rt::range(4), rt::range(0)));
   EXPECT_RT_ERROR(nd_range, "dimensions", launch(rt::range(4), rt::range(2, 1)));
   const rt::range too_large(2 * device.max_work_group_size());
-  EXPECT_RT_ERROR(nd_range, "clEnqueueNDRangeKernel", launch(too_large, too_large));
+  EXPECT_RT_ERROR(nd_range, which == opencl ? "clEnqueueNDRangeKernel" : "has at most",
+                  launch(too_large, too_large));
+  if (which != opencl) {
+    EXPECT_RT_ERROR(nd_range, "work-groups", launch(rt::range(1UL << 40), rt::range(1)));
+  }
 }
 
 TEST_F(RuntimeErrors, ObjectsOfAnotherContextNeverReachTheDriver) {
@@ -135,11 +174,11 @@ TEST_F(RuntimeErrors, AFailedCommandIsAnEventErrorAfterTheOthersEnd) {
 
   std::array<int, 4> host{};
   const rt::event read = queue.copy(buffer, host, queue.fill(buffer, 3));
-  EXPECT_RT_ERROR(event, "clWaitForEvents", rt::event::wait({gate.event(), read}));
+  EXPECT_RT_ERROR(event, "failed with", rt::event::wait({gate.event(), read}));
   EXPECT_THAT(host, testing::Each(3));
 }
 
-TEST_F(RuntimeErrors, EmptyObjects) {
+TEST_P(RuntimeBadInput, EmptyObjects) {
   const rt::queue taken = std::move(queue);
   EXPECT_RT_ERROR(invalid, "moved from", queue.wait());
   EXPECT_RT_ERROR(invalid, "default-constructed", rt::get_native<opencl>(rt::event()));

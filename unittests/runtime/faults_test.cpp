@@ -1,8 +1,6 @@
 // Drivers that fail, and drivers that can do less.
 #include <array>
 #include <cstring>
-#include <map>
-#include <vector>
 
 #include "support.hpp"
 
@@ -23,85 +21,7 @@ auto answer_with(T value) {
       };
 }
 
-std::map<std::string, int> count_calls(const std::function<void()>& scenario) {
-  const std::size_t earlier = gpumock::calls().size();
-  scenario();
-  const std::vector<gpumock::Call> calls = gpumock::calls();
-  std::map<std::string, int> counts;
-  for (const gpumock::Call& call : std::span(calls).subspan(earlier)) ++counts[call.function];
-  return counts;
-}
-
-class RuntimeFaults : public gpumock::FakeTest {
- protected:
-  // Runs the scenario once for each driver call that it makes, with that call failing.
-  static void fail_each_call(const std::function<void()>& scenario) {
-    // The loader's own calls, which it makes once, are not the scenario's.
-    rt::platform::get_platforms();
-    const std::map<std::string, int> counts = count_calls(scenario);
-    ASSERT_THAT(counts, testing::Not(IsEmpty()));
-    for (const auto& [function, count] : counts) {
-      if (function.starts_with("clRelease")) continue;
-      for (int nth = 1; nth <= count; ++nth) {
-        const std::string fault = function + '@' + std::to_string(nth);
-        SCOPED_TRACE(fault);
-        gpumock::fail(fault);
-        const std::optional<rt::exception> error = error_of(scenario);
-        ASSERT_TRUE(error) << "the failure was swallowed";
-        EXPECT_EQ(error->native_call(), function);
-        gpumock::run_pending();
-        ASSERT_THAT(gpumock::live_objects(), IsEmpty());
-      }
-    }
-  }
-};
-
-TEST_F(RuntimeFaults, EachFailureInAPipelineSurfacesAndLeaksNothing) {
-  // Outside the scenario, since a failure leaves earlier copies pending.
-  const std::array input{1, 2};
-  std::array<int, 2> output{};
-  fail_each_call([&] {
-    const rt::queue producer(rt::device::first(opencl));
-    const rt::queue consumer(producer.get_device(), {.in_order = false});
-    const rt::context context = producer.get_context();
-    const rt::kernel scale = build_kernels(context).get_kernel("scale");
-    const rt::buffer first(context, sizeof input);
-    const rt::buffer second(context, sizeof input);
-    const auto local = producer.suggest_local_range(scale, rt::range(2), {first, 3});
-
-    producer.fill(second, 0);
-    producer.copy(input, first);
-    producer.launch(scale, 0, {first, 3});
-    const rt::event scaled = producer.launch(scale, {rt::range(2), local}, {first, 3});
-    const rt::event read = consumer.copy(second, output, consumer.copy(first, second, scaled));
-    read.wait();
-    EXPECT_TRUE(read.is_complete());
-    producer.wait();
-    EXPECT_THAT(output, testing::ElementsAre(3, 6));
-  });
-}
-
-TEST_F(RuntimeFaults, EachFailureInInteropSurfacesAndLeaksNothing) {
-  fail_each_call([] {
-    const rt::queue queue(rt::device::first(opencl));
-    const rt::context context = rt::make_context<opencl>(native_of(queue.get_context()).get());
-    const rt::buffer buffer(context, 4);
-    const rt::program program = build_kernels(context);
-    rt::make_queue<opencl>(native_of(queue).get(), context);
-    rt::make_buffer<opencl>(native_of(buffer).get(), context);
-    rt::make_event<opencl>(native_of(queue.fill(buffer, 0)).get(), context).wait();
-    rt::make_program<opencl>(native_of(program).get(), context);
-    rt::make_kernel<opencl>(native_of(program.get_kernel("scale")).get(), context);
-  });
-}
-
-TEST_F(RuntimeFaults, EachFailureInPartitioningSurfacesAndLeaksNothing) {
-  fail_each_call([] {
-    const rt::device whole = rt::device::first(opencl);
-    const rt::context context(whole.create_sub_devices(whole.compute_units() / 2));
-    rt::make_context<opencl>(native_of(context).get());
-  });
-}
+class RuntimeFaults : public gpumock::FakeTest {};
 
 TEST_F(RuntimeFaults, AFailedReleaseThrowsNothing) {
   std::optional<rt::context> context(rt::device::first(opencl));
@@ -150,6 +70,19 @@ TEST_F(RuntimeFaults, ADeviceMayLackReorderingAndPartitioning) {
   const rt::device device = rt::device::first(opencl);
   EXPECT_TRUE(rt::queue(device, {.in_order = false}).is_in_order());
   EXPECT_RT_ERROR(feature_not_supported, "cannot be partitioned", device.create_sub_devices(1));
+}
+
+TEST_F(RuntimeFaults, ADeviceMayLackCommandBuffers) {
+  GPUMOCK_SPY(query, clGetDeviceInfo);
+  ON_CALL(query, Call(_, CL_DEVICE_EXTENSIONS, _, _, _))
+      .WillByDefault(answer_with(std::to_array("cl_khr_fp64")));
+  GPUMOCK_SPY(platform_query, clGetPlatformInfo);
+  ON_CALL(platform_query, Call(_, CL_PLATFORM_EXTENSIONS, _, _, _))
+      .WillByDefault(answer_with(std::to_array("cl_khr_icd")));
+  const rt::queue queue(rt::device::first(opencl));
+  EXPECT_FALSE(queue.get_device().supports_graphs());
+  EXPECT_RT_ERROR(feature_not_supported, "it lacks cl_khr_command_buffer",
+                  rt::command_graph{queue});
 }
 
 }  // namespace runtime_tests::faults

@@ -5,14 +5,13 @@
 
 namespace runtime_tests::interop {
 
-template <typename Object, typename Native>
-constexpr bool maps_to = std::is_same_v<rt::backend_return_t<opencl, Object>, Native>&&
-    std::is_same_v<rt::backend_input_t<opencl, Object>, Native>;
-
-static_assert(maps_to<rt::platform, cl_platform_id> && maps_to<rt::device, cl_device_id> &&
-              maps_to<rt::context, cl_context> && maps_to<rt::queue, cl_command_queue> &&
-              maps_to<rt::event, cl_event> && maps_to<rt::buffer, cl_mem> &&
-              maps_to<rt::program, cl_program> && maps_to<rt::kernel, cl_kernel>);
+static_assert(maps_to<opencl, rt::platform, cl_platform_id> &&
+              maps_to<opencl, rt::device, cl_device_id> &&
+              maps_to<opencl, rt::context, cl_context> &&
+              maps_to<opencl, rt::queue, cl_command_queue> &&
+              maps_to<opencl, rt::event, cl_event> && maps_to<opencl, rt::buffer, cl_mem> &&
+              maps_to<opencl, rt::program, cl_program> && maps_to<opencl, rt::kernel, cl_kernel> &&
+              maps_to<opencl, rt::executable_graph, cl_command_buffer_khr>);
 
 class RuntimeInterop : public QueueTest {};
 

@@ -19,8 +19,9 @@ class RuntimeProcess : public gpumock::Test {
   void TearDown() override { std::filesystem::remove_all(folder); }
 
   // The client's standard output and error.
-  static std::string run_client(const std::string& environment) {
-    const std::string command = "env " + environment + " '" GPUMOCK_RUNTIME_CLIENT "' 2>&1";
+  static std::string run_client(const std::string& environment, rt::backend which = opencl) {
+    const std::string command = "env " + environment + " '" GPUMOCK_RUNTIME_CLIENT "' " +
+                                std::string(rt::to_string(which)) + " 2>&1";
     FILE* pipe = popen(command.c_str(), "r");
     if (!pipe) return "cannot run " + command;
     std::string output;
@@ -61,6 +62,29 @@ TEST_F(RuntimeProcess, ALoaderWithoutDriversGivesNoPlatforms) {
 
 TEST_F(RuntimeProcess, ObjectsWorkAndAreReleasedInStaticDestructors) {
   const std::string output = run_client("");
+  EXPECT_THAT(output, HasSubstr("at exit: 42\n"));
+  EXPECT_THAT(output, testing::Not(HasSubstr("gpumock: error")));
+}
+
+class RuntimeDrivers : public RuntimeProcess, public testing::WithParamInterface<rt::backend> {};
+INSTANTIATE_FOR_BACKENDS(RuntimeDrivers, level_zero, cuda, hip);
+
+TEST_P(RuntimeDrivers, OneThatCannotBeOpenedGivesItsReasonAndHidesNoOther) {
+  if (!is_fake(GetParam()) || !gpumock::on_fake()) skip("it needs the fakes");
+  for (const char* name : {"libze_loader.so.1", "libcuda.so.1", "libamdhip64.so.5",
+                           "libamdhip64.so.6", "libamdhip64.so.7"}) {
+    std::ofstream(folder + '/' + name) << "not a library";
+  }
+  const std::string environment = "-u LD_PRELOAD LD_LIBRARY_PATH='" + folder + "'";
+  EXPECT_THAT(run_client(environment, GetParam()),
+              HasSubstr("platforms: 0\nplatform: no " + std::string(rt::to_string(GetParam())) +
+                        " device: cannot open the "));
+  EXPECT_THAT(run_client(environment, opencl), HasSubstr("at exit: 42\n"));
+}
+
+TEST_P(RuntimeDrivers, ObjectsWorkAndAreReleasedInStaticDestructors) {
+  if (!is_fake(GetParam())) skip("a real driver may have shut down by then");
+  const std::string output = run_client("", GetParam());
   EXPECT_THAT(output, HasSubstr("at exit: 42\n"));
   EXPECT_THAT(output, testing::Not(HasSubstr("gpumock: error")));
 }

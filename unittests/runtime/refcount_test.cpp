@@ -133,4 +133,19 @@ TYPED_TEST(RuntimeRefcount, NothingIsLeft) {
   }
 }
 
+class RuntimeGraphRefcount : public gpumock::FakeTest {};
+
+TEST_F(RuntimeGraphRefcount, GetNativeAddsOneReferenceToTheCommandBuffer) {
+  const rt::queue queue(rt::device::first(opencl));
+  const rt::command_graph graph(queue);
+  EXPECT_RT_ERROR(invalid, "not one command buffer", rt::get_native<opencl>(graph.finalize()));
+  graph.add_fill(rt::buffer(queue.get_context(), 4), 0);
+  cl_command_buffer_khr native = rt::get_native<opencl>(graph.finalize());
+  const auto release = rt::opencl::get_extension_function<cl_int (*)(cl_command_buffer_khr)>(
+      queue.get_device(), "cl_khr_command_buffer", "clReleaseCommandBufferKHR");
+  EXPECT_THAT(native, gpumock::IsLive());
+  EXPECT_EQ(release(native), CL_SUCCESS);
+  EXPECT_THAT(native, gpumock::IsReleased());
+}
+
 }  // namespace runtime_tests::refcounts

@@ -9,7 +9,10 @@
 #include <gpumock/runtime/device.hpp>
 #include <gpumock/runtime/error.hpp>
 #include <gpumock/runtime/event.hpp>
+#include <gpumock/runtime/graph.hpp>
 #include <gpumock/runtime/interop.hpp>
 #include <gpumock/runtime/launch.hpp>
+#include <gpumock/runtime/native_command.hpp>
 #include <gpumock/runtime/program.hpp>
 #include <gpumock/runtime/queue.hpp>
+#include <gpumock/runtime/raw_kernel_arg.hpp>

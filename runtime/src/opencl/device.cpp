@@ -41,13 +41,6 @@ std::vector<std::string> split_words(const std::string& text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
-bool is_at_least_1_2(const std::string& version) {
-  int major = 0;
-  int minor = 0;
-  return std::sscanf(version.c_str(), "OpenCL %d.%d", &major, &minor) == 2 &&
-         std::pair(major, minor) >= std::pair(1, 2);
-}
-
 device_type to_device_type(cl_device_type bits) {
   if (bits & CL_DEVICE_TYPE_GPU) return device_type::gpu;
   if (bits & CL_DEVICE_TYPE_CPU) return device_type::cpu;
@@ -63,6 +56,12 @@ bool partitions_equally(cl_device_id handle) {
 
 }  // namespace
 
+bool is_at_least(const std::string& version, int major, int minor) {
+  std::pair<int, int> found;
+  return std::sscanf(version.c_str(), "OpenCL %d.%d", &found.first, &found.second) == 2 &&
+         found >= std::pair(major, minor);
+}
+
 std::optional<platform> wrap_platform(cl_platform_id handle) {
   const auto& query = api().clGetPlatformInfo;
   platform_info facts{
@@ -71,7 +70,7 @@ std::optional<platform> wrap_platform(cl_platform_id handle) {
       .version = query.text(handle, CL_PLATFORM_VERSION),
       .extensions = split_words(query.text(handle, CL_PLATFORM_EXTENSIONS)),
   };
-  if (!is_at_least_1_2(facts.version)) return std::nullopt;
+  if (!is_at_least(facts.version, 1, 2)) return std::nullopt;
   return access::wrap<platform>(std::make_shared<opencl_platform>(handle, std::move(facts)));
 }
 

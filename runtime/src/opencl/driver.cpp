@@ -1,6 +1,8 @@
 // Finds and creates OpenCL objects.
 #include <CL/cl_ext.h>
 
+#include <algorithm>
+
 #include "opencl/objects.hpp"
 
 namespace gpumock::rt::detail {
@@ -27,8 +29,6 @@ bool can_reorder(const device& target) {
 
 class icd_driver final : public driver {
  public:
-  std::string load_failure() const override { return loader_failure(); }
-
   std::vector<platform> platforms() const override {
     std::vector<platform> found;
     for (cl_platform_id handle :
@@ -86,15 +86,18 @@ class icd_driver final : public driver {
   buffer create_buffer(const context& owner, std::size_t byte_size) const override {
     auto owned =
         create(api().clCreateBuffer, handle_of(owner), CL_MEM_READ_WRITE, byte_size, nullptr);
+    // NVIDIA's driver accepts any size, and fails at the first use.
+    const auto holds_it = [&](const device& each) { return byte_size <= each.memory_size(); };
+    if (std::ranges::none_of(info(owner).devices, holds_it)) {
+      throw exception(errc::memory_allocation,
+                      "no device of the context has " + std::to_string(byte_size) + " bytes");
+    }
     return wrap<buffer>(std::move(owned), buffer_info{owner, byte_size});
   }
 
   program create_program(const context& owner, code_format format, std::string_view code,
                          const std::string& build_options) const override {
-    if (format != code_format::opencl_c) {
-      throw exception(errc::feature_not_supported, "OpenCL builds programs from OpenCL C only");
-    }
-    return build_program(owner, code, build_options);
+    return build_program(owner, format, code, build_options);
   }
 
   kernel create_kernel(const program& source, const std::string& name) const override {
@@ -103,6 +106,18 @@ class icd_driver final : public driver {
     reference<cl_kernel> owned(function.unchecked(handle_of(source), name.c_str(), &code));
     if (code != CL_SUCCESS) throw call_failure(function.name, code, "kernel \"" + name + '"');
     return wrap_kernel(std::move(owned), info(source).owner);
+  }
+
+  std::string graph_obstacle(const device& target, const graph_options& kind) const override {
+    if (kind.native_recording) return "OpenCL cannot record a queue";
+    if (!target.has_extension(command_buffer_extension)) return "it lacks cl_khr_command_buffer";
+    if (opencl::command_buffer_revision(target)) return {};
+    return "it does not report its revision of cl_khr_command_buffer";
+  }
+
+  executable_graph build_graph(const graph_info& where, std::span<const graph_node> nodes,
+                               keep_alive& kept) const override {
+    return build_command_buffers(where, nodes, kept);
   }
 };
 

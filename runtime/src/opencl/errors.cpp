@@ -53,6 +53,9 @@ constexpr known_code known_codes[] = {
     CODE(CL_INVALID_OPERATION, invalid),
     CODE(CL_INVALID_PROPERTY, invalid),
     CODE(CL_INVALID_DEVICE_PARTITION_COUNT, invalid),
+    {-1138, "CL_INVALID_COMMAND_BUFFER_KHR", errc::invalid},
+    {-1139, "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR", errc::invalid},
+    {-1140, "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR", errc::feature_not_supported},
 };
 #undef CODE
 

@@ -11,17 +11,14 @@ using ocl::handle_of;
 // A new reference, which is the caller's to release.
 template <typename Object>
 auto share(const Object& value) {
+  impl_of(value).expose();
   return ocl::retain(handle_of(value)).release();
-}
-
-void require_handle(const void* native) {
-  if (!native) throw exception(errc::invalid, "the native handle is null");
 }
 
 // A new reference, which is the runtime's to release.
 template <typename Handle>
 ocl::reference<Handle> join(Handle native) {
-  require_handle(native);
+  require_handle(erase_type(native));
   return ocl::retain(native);
 }
 
@@ -55,13 +52,13 @@ cl_program opencl_interop::get_native(const program& value) { return share(value
 cl_kernel opencl_interop::get_native(const kernel& value) { return share(value); }
 
 platform opencl_interop::make_platform(cl_platform_id native) {
-  require_handle(native);
+  require_handle(erase_type(native));
   if (auto usable = ocl::wrap_platform(native)) return std::move(*usable);
   throw exception(errc::feature_not_supported, "the platform is older than OpenCL 1.2");
 }
 
 device opencl_interop::make_device(cl_device_id native) {
-  require_handle(native);
+  require_handle(erase_type(native));
   // The platform comes first, since one older than 1.2 has no clRetainDevice.
   const platform owner =
       make_platform(api().clGetDeviceInfo.value<cl_platform_id>(native, CL_DEVICE_PLATFORM));

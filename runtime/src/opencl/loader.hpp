@@ -83,20 +83,23 @@ struct entry_point {
   X(clRetainKernel)                           \
   X(clReleaseKernel)                          \
   X(clEnqueueMarkerWithWaitList)              \
+  X(clEnqueueBarrierWithWaitList)             \
   X(clEnqueueWriteBuffer)                     \
   X(clEnqueueReadBuffer)                      \
   X(clEnqueueCopyBuffer)                      \
   X(clEnqueueFillBuffer)                      \
   X(clEnqueueNDRangeKernel)
 
+using create_with_il = cl_program(cl_context, const void*, std::size_t, cl_int*);
+
 struct functions {
 #define GPUMOCK_RT_DECLARE(function) entry_point<decltype(::function)> function;
   GPUMOCK_RT_OPENCL_FUNCTIONS(GPUMOCK_RT_DECLARE)
 #undef GPUMOCK_RT_DECLARE
+  // Null in a loader older than OpenCL 2.1.
+  entry_point<create_with_il> clCreateProgramWithIL;
 };
 
-// Why the loader cannot be used. Empty if it can.
-const std::string& loader_failure();
 // Throws errc::platform if the loader cannot be used.
 const functions& api();
 

@@ -59,6 +59,29 @@ queue wrap_queue(reference<cl_command_queue> owned, queue_info facts);
 event wrap_foreign_event(reference<cl_event> owned, const context& owner);
 kernel wrap_kernel(reference<cl_kernel> owned, const context& owner);
 
-program build_program(const context& owner, std::string_view source, const std::string& options);
+program build_program(const context& owner, code_format format, std::string_view code,
+                      const std::string& options);
+
+// Takes a platform's or a device's version text.
+bool is_at_least(const std::string& version, int major, int minor);
+
+// The device must advertise the extension.
+template <typename Function>
+entry_point<Function> extension_entry(const device& target, const char* extension,
+                                      const char* name) {
+  return {name, opencl::get_extension_function<Function*>(target, extension, name)};
+}
+
+// The arguments stay set while the result lives.
+[[nodiscard]] std::unique_lock<std::mutex> set_arguments(const launch_command& launch);
+// Enqueues a command on a native queue of that context and device.
+reference<cl_event> enqueue(const queue_info& place, cl_command_queue target, const command& work,
+                            std::vector<cl_event> wait_list = {});
+
+inline constexpr const char* command_buffer_extension = "cl_khr_command_buffer";
+executable_graph build_command_buffers(const graph_info& where, std::span<const graph_node> nodes,
+                                       keep_alive& kept);
+// Starts a replay after these events, whose queues are flushed. Gives the event of its end.
+reference<cl_event> start_replay(const executable_graph& graph, std::vector<cl_event> wait_list);
 
 }  // namespace gpumock::rt::detail::ocl

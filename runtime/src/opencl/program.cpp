@@ -23,12 +23,51 @@ std::string all_build_logs(cl_program handle, const context& owner) {
   return logs;
 }
 
+constexpr const char* il_extension = "cl_khr_il_program";
+
+bool takes_spirv(const device& target) {
+  constexpr cl_device_info il_version = 0x105B;
+  const auto& query = api().clGetDeviceInfo;
+  const bool can_be_asked = target.has_extension(il_extension) ||
+                            is_at_least(query.text(handle_of(target), CL_DEVICE_VERSION), 2, 1);
+  return can_be_asked &&
+         query.text(handle_of(target), il_version).find("SPIR-V") != std::string::npos;
+}
+
+reference<cl_program> create_from_spirv(const context& owner, std::string_view code) {
+  const std::vector<device>& devices = info(owner).devices;
+  const auto function = devices.front().has_extension(il_extension)
+                            ? extension_entry<create_with_il>(devices.front(), il_extension,
+                                                              "clCreateProgramWithILKHR")
+                            : api().clCreateProgramWithIL;
+  for (const device& target : devices) {
+    if (function.unchecked && takes_spirv(target)) continue;
+    throw exception(errc::feature_not_supported, '"' + target.name() + "\" takes no SPIR-V");
+  }
+  try {
+    return create(function, handle_of(owner), code.data(), code.size());
+  } catch (const exception& failure) {
+    if (failure.native_code() != CL_INVALID_VALUE) throw;
+    throw build_error(failure, "the code is not well-formed SPIR-V");
+  }
+}
+
+reference<cl_program> create_unbuilt(const context& owner, code_format format,
+                                     std::string_view code) {
+  if (format == code_format::spirv) return create_from_spirv(owner, code);
+  if (format != code_format::opencl_c) {
+    throw exception(errc::feature_not_supported, "opencl takes no code of this format");
+  }
+  const char* text = code.data();
+  const std::size_t length = code.size();
+  return create(api().clCreateProgramWithSource, handle_of(owner), 1, &text, &length);
+}
+
 }  // namespace
 
-program build_program(const context& owner, std::string_view source, const std::string& options) {
-  const char* text = source.data();
-  const std::size_t length = source.size();
-  auto owned = create(api().clCreateProgramWithSource, handle_of(owner), 1, &text, &length);
+program build_program(const context& owner, code_format format, std::string_view code,
+                      const std::string& options) {
+  auto owned = create_unbuilt(owner, format, code);
   try {
     api().clBuildProgram(owned.get(), 0, nullptr, options.c_str(), nullptr, nullptr);
   } catch (const exception& failure) {

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <mutex>
 
+#include "cleanup.hpp"
+#include "lowering.hpp"
 #include "opencl/objects.hpp"
 
 namespace gpumock::rt::detail::ocl {
@@ -18,10 +20,17 @@ class opencl_event final : public holding<event_impl, cl_event> {
   void wait() override {
     cl_event awaited = handle();
     api().clWaitForEvents(1, &awaited);
+    // NVIDIA's wait succeeds for an event that has failed.
+    has_succeeded();
   }
 
   bool is_complete() override {
     flush_source();
+    return has_succeeded();
+  }
+
+  // Throws if the command has failed.
+  bool has_succeeded() const {
     const auto& query = api().clGetEventInfo;
     const auto status = query.value<cl_int>(handle(), CL_EVENT_COMMAND_EXECUTION_STATUS);
     if (status >= 0) return status == CL_COMPLETE;
@@ -44,14 +53,6 @@ class opencl_event final : public holding<event_impl, cl_event> {
   std::atomic<bool> flushed_ = false;
 };
 
-// Arguments are state of the cl_kernel, from clSetKernelArg until the call that uses them. The
-// lock goes by the handle, because make_kernel can put one handle into several objects.
-std::mutex& argument_mutex(cl_kernel handle) {
-  using mutexes = std::array<std::mutex, 61>;  // a prime, since handles are aligned
-  static mutexes& all = *new mutexes;
-  return all[reinterpret_cast<std::uintptr_t>(handle) % all.size()];
-}
-
 cl_int set_argument(cl_kernel target, cl_uint index, const buffer& memory) {
   cl_mem handle = handle_of(memory);
   return api().clSetKernelArg.unchecked(target, index, sizeof handle, &handle);
@@ -61,28 +62,13 @@ cl_int set_argument(cl_kernel target, cl_uint index, const local_memory& memory)
   return api().clSetKernelArg.unchecked(target, index, memory.byte_size, nullptr);
 }
 
-cl_int set_argument(cl_kernel target, cl_uint index, const argument_bytes& bytes) {
-  return api().clSetKernelArg.unchecked(target, index, bytes.size(), bytes.data());
-}
-
-// The arguments stay set while the result lives.
-[[nodiscard]] std::unique_lock<std::mutex> set_arguments(const launch_command& launch) {
-  cl_kernel target = handle_of(launch.function);
-  std::unique_lock lock(argument_mutex(target));
-  for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
-    const cl_int code =
-        std::visit([&](const auto& value) { return set_argument(target, index, value); },
-                   access::value(launch.arguments[index]));
-    if (code == CL_SUCCESS) continue;
-    throw call_failure(
-        api().clSetKernelArg.name, code,
-        "argument " + std::to_string(index) + " of kernel \"" + launch.function.name() + '"');
-  }
-  return lock;
+cl_int set_argument(cl_kernel target, cl_uint index, const raw_kernel_arg& raw) {
+  return api().clSetKernelArg.unchecked(target, index, raw.bytes().size(), raw.bytes().data());
 }
 
 // Turns one command into its clEnqueue* call.
 struct enqueuer {
+  const queue_info& place;
   cl_command_queue target;
   std::vector<cl_event> wait_list;
 
@@ -97,7 +83,7 @@ struct enqueuer {
 
   reference<cl_event> operator()(const read_command& work) const {
     return enqueue(api().clEnqueueReadBuffer, handle_of(work.source.get_buffer()), CL_FALSE,
-                   work.source.byte_offset(), work.source.byte_size(), work.destination);
+                   work.source.byte_offset(), work.source.byte_size(), work.destination.data());
   }
 
   reference<cl_event> operator()(const copy_command& work) const {
@@ -120,6 +106,31 @@ struct enqueuer {
                    nullptr, global.sizes().data(), local ? local->sizes().data() : nullptr);
   }
 
+  reference<cl_event> operator()(const native_command& work) const {
+    enqueue(api().clEnqueueBarrierWithWaitList);
+    // OpenCL keeps what its commands use.
+    keep_alive unneeded;
+    work.run({place.owner, place.target, erase_type(target)}, unneeded);
+    return marker({});
+  }
+
+  reference<cl_event> operator()(const replay_command& work) const {
+    // The graph runs on a queue of its own, so the order of this one takes an event too.
+    const reference<cl_event> start = place.in_order ? marker(wait_list) : nullptr;
+    api().clFlush(target);
+    const auto end = start_replay(work.graph, start ? std::vector{start.get()} : wait_list);
+    reference<cl_event> joined;
+    const auto join = [&] { joined = marker({end.get()}); };
+    // Even after a failure, waiting for this queue must cover the replay.
+    undo_on_failure(join, join);
+    return joined;
+  }
+
+  // With an empty list, it waits for all earlier commands.
+  reference<cl_event> marker(std::vector<cl_event> awaited) const {
+    return enqueuer{place, target, std::move(awaited)}(empty_command{});
+  }
+
   reference<cl_event> enqueue(const auto& function, auto... arguments) const {
     cl_event done = nullptr;
     function(target, arguments..., wait_list.size(), wait_list.empty() ? nullptr : wait_list.data(),
@@ -128,12 +139,6 @@ struct enqueuer {
   }
 };
 
-range range_of(unsigned dimensions, const std::array<std::size_t, 3>& sizes) {
-  if (dimensions == 1) return range(sizes[0]);
-  if (dimensions == 2) return range(sizes[0], sizes[1]);
-  return range(sizes[0], sizes[1], sizes[2]);
-}
-
 class opencl_queue final : public holding<queue_impl, cl_command_queue>,
                            public std::enable_shared_from_this<opencl_queue> {
  public:
@@ -141,7 +146,7 @@ class opencl_queue final : public holding<queue_impl, cl_command_queue>,
 
   event submit(const command& work, std::span<const event> after) override {
     for (const event& dependency : after) impl_as<opencl_event>(dependency).flush_source(this);
-    reference<cl_event> done = std::visit(enqueuer{handle(), handles_of(after)}, work);
+    reference<cl_event> done = enqueue(info, handle(), work, handles_of(after));
     return access::wrap<event>(
         std::make_shared<opencl_event>(std::move(done), info.owner, weak_from_this()));
   }
@@ -165,6 +170,25 @@ class opencl_queue final : public holding<queue_impl, cl_command_queue>,
 };
 
 }  // namespace
+
+std::unique_lock<std::mutex> set_arguments(const launch_command& launch) {
+  cl_kernel target = handle_of(launch.function);
+  std::unique_lock lock(argument_mutex(launch.function));
+  for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
+    const cl_int code =
+        std::visit([&](const auto& value) { return set_argument(target, index, value); },
+                   access::value(launch.arguments[index]));
+    if (code == CL_SUCCESS) continue;
+    throw call_failure(api().clSetKernelArg.name, code,
+                       describe_argument(launch.function.name(), index));
+  }
+  return lock;
+}
+
+reference<cl_event> enqueue(const queue_info& place, cl_command_queue target, const command& work,
+                            std::vector<cl_event> wait_list) {
+  return std::visit(enqueuer{place, target, std::move(wait_list)}, work);
+}
 
 queue wrap_queue(reference<cl_command_queue> owned, queue_info facts) {
   return access::wrap<queue>(std::make_shared<opencl_queue>(std::move(owned), std::move(facts)));

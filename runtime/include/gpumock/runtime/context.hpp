@@ -11,7 +11,8 @@ namespace gpumock::rt {
 // Queues, events, buffers and kernels work together only within one context.
 class context : public detail::object {
  public:
-  // A new context for one or more distinct devices of one platform.
+  // A context for one device; on OpenCL, for any distinct devices of one platform. It is a new one,
+  // except on CUDA and HIP, where it is the device's primary context.
   explicit context(list_view<device> devices);
 
   platform get_platform() const;

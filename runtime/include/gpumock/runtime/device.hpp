@@ -48,6 +48,10 @@ class device : public detail::object {
   // Whether the device or its platform advertises it.
   bool has_extension(std::string_view extension) const;
 
+  // Whether a command_graph can be made for it, without and with `native_recording`.
+  bool supports_graphs() const;
+  bool supports_native_recording() const;
+
   bool is_sub_device() const;
   bool can_partition() const;
   // Splits the device into as many parts of this size as fit.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
 #include <stdexcept>
 #include <string>
@@ -56,5 +57,10 @@ class build_error : public exception {
  private:
   std::size_t log_start_;
 };
+
+// Is told of each failure that cannot be thrown: in a destructor, or while another exception is
+// under way. The default prints it. A null handler restores that. Returns the one it replaces.
+using cleanup_error_handler = std::function<void(const exception&)>;
+cleanup_error_handler set_cleanup_error_handler(cleanup_error_handler handler);
 
 }  // namespace gpumock::rt

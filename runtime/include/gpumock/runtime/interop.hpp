@@ -2,26 +2,11 @@
 // its ownership rule.
 #pragma once
 
+#include <gpumock/runtime/backend_traits.hpp>
+#include <gpumock/runtime/graph.hpp>
 #include <gpumock/runtime/queue.hpp>
 
 namespace gpumock::rt {
-
-// Has `input_type<Object>`, which make_* takes, and `return_type<Object>`, which get_native gives.
-template <backend Backend>
-struct backend_traits;
-
-template <backend Backend, typename Object>
-using backend_input_t = typename backend_traits<Backend>::template input_type<Object>;
-template <backend Backend, typename Object>
-using backend_return_t = typename backend_traits<Backend>::template return_type<Object>;
-
-namespace detail {
-// The back end's implementation of the functions below.
-template <backend Backend>
-struct interop;
-
-void require_backend(const object& value, backend expected);
-}  // namespace detail
 
 template <backend Backend, typename Object>
 backend_return_t<Backend, Object> get_native(const Object& object) {

@@ -4,12 +4,11 @@
 #include <array>
 #include <cstddef>
 #include <optional>
-#include <span>
-#include <type_traits>
+#include <utility>
 #include <variant>
-#include <vector>
 
 #include <gpumock/runtime/buffer.hpp>
+#include <gpumock/runtime/raw_kernel_arg.hpp>
 
 namespace gpumock::rt {
 
@@ -48,41 +47,27 @@ class nd_range {
   std::optional<range> local_;
 };
 
-// The argument for a __local parameter.
+// The argument for a __local parameter. On CUDA and HIP it stands for no parameter, and adds to the
+// launch's dynamic shared memory.
 struct local_memory {
   std::size_t byte_size = 0;
 };
 
-// A type whose bytes mean the same on a device.
-template <typename T>
-concept device_copyable =
-    std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_null_pointer_v<T>;
-
 namespace detail {
-using argument_bytes = std::vector<std::byte>;
-using argument = std::variant<buffer, local_memory, argument_bytes>;
-
-template <typename T>
-std::span<const std::byte> bytes_of(const T& value) {
-  return {reinterpret_cast<const std::byte*>(std::addressof(value)), sizeof value};
+using argument = std::variant<buffer, local_memory, raw_kernel_arg>;
 }
-}  // namespace detail
 
-// A buffer, local memory, or a copy of a value.
+// A buffer, local memory, raw bytes, or a copy of a value.
 class kernel_arg {
  public:
   kernel_arg(buffer memory) : value_(std::move(memory)) {}
   kernel_arg(local_memory memory) : value_(memory) {}
+  kernel_arg(raw_kernel_arg bytes) : value_(std::move(bytes)) {}
   template <device_copyable T>
-  kernel_arg(const T& value) : value_(copy_of(detail::bytes_of(value))) {}
+  kernel_arg(const T& value) : value_(std::in_place_type<raw_kernel_arg>, value) {}
 
  private:
   friend detail::access;
-
-  static detail::argument_bytes copy_of(std::span<const std::byte> bytes) {
-    return {bytes.begin(), bytes.end()};
-  }
-
   detail::argument value_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <iosfwd>
 #include <memory>
 #include <string_view>
@@ -10,7 +11,7 @@
 
 namespace gpumock::rt {
 
-enum class backend { opencl };
+enum class backend { opencl, level_zero, cuda, hip };
 
 std::string_view to_string(backend which);
 std::ostream& operator<<(std::ostream& out, backend which);
@@ -19,11 +20,18 @@ namespace detail {
 struct access;
 struct object_impl;
 
+// A handle, a device address or an ordinal of any back end.
+using native_handle = std::uintptr_t;
+
 // A shared reference to a back end's object. The count is the runtime's own: all the copies
 // together hold one native reference.
 class object {
  public:
   backend get_backend() const;
+
+  friend bool is_copy_of(const object& left, const object& right) noexcept {
+    return left.impl_ == right.impl_;
+  }
 
  protected:
   object() = default;
@@ -41,7 +49,7 @@ std::size_t hash_native_object(const object& value) noexcept;
 // Objects are equal if they stand for the same native object, however each was made.
 template <std::derived_from<detail::object> Object>
 bool operator==(const Object& left, const Object& right) noexcept {
-  return detail::same_native_object(left, right);
+  return is_copy_of(left, right) || detail::same_native_object(left, right);
 }
 
 }  // namespace gpumock::rt

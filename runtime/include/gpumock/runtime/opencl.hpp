@@ -6,12 +6,16 @@
 
 #include <CL/cl.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 
 #include <gpumock/runtime.hpp>
+
+// As in <CL/cl_ext.h>, which in some versions has it only on request.
+using cl_command_buffer_khr = struct _cl_command_buffer_khr*;
 
 namespace gpumock::rt {
 namespace detail {
@@ -26,6 +30,10 @@ struct interop<backend::opencl> {
   static cl_mem get_native(const buffer& value);
   static cl_program get_native(const program& value);
   static cl_kernel get_native(const kernel& value);
+  static cl_command_buffer_khr get_native(const executable_graph& value);
+  static cl_command_queue queue_at(const native_site& site) {
+    return native_cast<cl_command_queue>(site.queue);
+  }
 
   static platform make_platform(cl_platform_id native);
   static device make_device(cl_device_id native);
@@ -54,6 +62,10 @@ struct backend_traits<backend::opencl> {
 };
 
 namespace opencl {
+
+// The device's revision of cl_khr_command_buffer, as CL_MAKE_VERSION packs it. From 0.9.5 on, the
+// functions that record a command take a properties parameter.
+std::optional<cl_uint> command_buffer_revision(const device& target);
 
 // The function `name` of a platform, or of a device's platform, for use with that platform's
 // objects alone. Null, and the driver is not asked, unless `target` advertises the extension.

@@ -1,6 +1,8 @@
 // Programs and their kernels.
 #pragma once
 
+#include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,12 +21,20 @@ class kernel : public detail::object {
   explicit kernel(std::shared_ptr<detail::object_impl> impl) : object(std::move(impl)) {}
 };
 
-enum class code_format { opencl_c };
+enum class code_format {
+  opencl_c,         // OpenCL
+  spirv,            // Level Zero, and OpenCL devices that take it
+  ptx,              // CUDA
+  cubin,            // CUDA: a cubin or a fatbin
+  hip_code_object,  // HIP: a code object or an offload bundle
+};
 
 class program : public detail::object {
  public:
   // Builds `code` for every device of the context. Throws build_error if the compiler rejects it.
   program(const context& owner, code_format format, std::string_view code,
+          const std::string& build_options = {});
+  program(const context& owner, code_format format, std::span<const std::byte> code,
           const std::string& build_options = {});
 
   context get_context() const;

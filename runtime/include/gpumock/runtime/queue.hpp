@@ -9,6 +9,7 @@
 #include <gpumock/runtime/buffer.hpp>
 #include <gpumock/runtime/event.hpp>
 #include <gpumock/runtime/launch.hpp>
+#include <gpumock/runtime/native_command.hpp>
 #include <gpumock/runtime/program.hpp>
 
 namespace gpumock::rt {
@@ -24,8 +25,8 @@ struct queue_options {
   bool in_order = true;
 };
 
-// Commands do not block. Each starts once the events in `after` are complete. The last copy of a
-// queue lets its pending commands run, and does not wait for them.
+// Each command starts once the events in `after` are complete. The last copy of a queue lets its
+// pending commands run. While the queue records into a graph, its commands become nodes instead.
 class queue : public detail::object {
  public:
   // Uses the device's default context, which all queues made this way share.
@@ -64,6 +65,13 @@ class queue : public detail::object {
   std::optional<range> suggest_local_range(const kernel& function, const range& global,
                                            list_view<kernel_arg> arguments = {}) const;
 
+  // Calls `body` once, now, to put native work on the queue. That work starts after `after`, and
+  // the result covers it. What `body` throws reaches the caller.
+  event enqueue_native_command(const native_callable& body, list_view<event> after = {}) const;
+  // Runs a graph of this context and device. Replays of one graph never overlap.
+  event replay(const executable_graph& graph, list_view<event> after = {}) const;
+
+  bool is_recording() const;
   // Hands the commands so far to the device, without waiting for them.
   void flush() const;
   void wait() const;
