@@ -31,7 +31,7 @@ struct HostSymbol {
 };
 
 struct Registry {
-  std::list<FatBinary> binaries;
+  std::list<FatBinary> binaries;  // newest first
   std::map<const void*, HostSymbol> functions;
   std::map<const void*, HostSymbol> variables;
 };
@@ -39,8 +39,8 @@ struct Registry {
 Registry& registry() { return core::immortal<Registry>(); }
 
 Result<FatBinary&> lookup_binary(const void* handle) {
-  for (auto at = registry().binaries.rbegin(); at != registry().binaries.rend(); ++at) {
-    if (&*at == handle) return *at;
+  for (FatBinary& binary : registry().binaries) {
+    if (&binary == handle) return binary;
   }
   return core::reject(Rule::invalid_handle, hipErrorInvalidValue,
                       fmt::format("{} is no registered fat binary", handle));
@@ -94,8 +94,8 @@ Result<void**> register_fat_binary(const void* data) {
   REQUIRE_VALID(wrapper.magic == wrapper_magic && wrapper.version == 1,
                 "the fat binary's wrapper has magic {:#x} and version {}", wrapper.magic,
                 wrapper.version);
-  registry().binaries.push_back({wrapper.bundle});
-  return reinterpret_cast<void**>(&registry().binaries.back());
+  registry().binaries.push_front({wrapper.bundle});
+  return reinterpret_cast<void**>(&registry().binaries.front());
 }
 
 Result<> unregister_fat_binary(void** handle) {

@@ -40,14 +40,14 @@ void as_nothing(hipError_t /*code*/) {}
 
 #pragma GCC visibility push(default)
 
-// Defining it under its own name makes the compiler compare the signature with the header's.
-#define MODELLED(name, node, body, risk, arity, signature)         \
-  extern "C" FUNCTION(name, arity, gpumock::hip::boundaries::name) \
-      FORWARD(false, arity, gpumock::hip::boundaries::name)
-#define ALIAS(symbol, node, name, per_thread, arity)                            \
-  FUNCTION(alias_##symbol, arity, gpumock::hip::boundaries::name) asm(#symbol); \
-  FUNCTION(alias_##symbol, arity, gpumock::hip::boundaries::name)               \
+#define ALIAS(symbol, node, name, per_thread, arity)                             \
+  FUNCTION(export_##symbol, arity, gpumock::hip::boundaries::name) asm(#symbol); \
+  FUNCTION(export_##symbol, arity, gpumock::hip::boundaries::name)               \
   FORWARD(per_thread, arity, gpumock::hip::boundaries::name)
+// The declaration makes the compiler compare the signature with the header's.
+#define MODELLED(name, node, body, risk, arity, signature) \
+  extern "C" std::type_identity_t<signature> name;         \
+  ALIAS(name, node, name, false, arity)
 // In C's calling conventions, a function may ignore arguments that it was never told of.
 #define NOT_MODELLED(name, node, answer)                                    \
   decltype(gpumock::hip::answer({})) refuse_##name() asm(#name);            \

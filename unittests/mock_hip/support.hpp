@@ -11,7 +11,6 @@
 
 // The fake exports these, but HIP 5.2's header may lack them.
 extern "C" {
-hipError_t hipLaunchHostFunc(hipStream_t, hipHostFn_t, void*);
 hipError_t hipGraphNodeSetEnabled(hipGraphExec_t, hipGraphNode_t, unsigned);
 hipError_t hipMemsetAsync_spt(void*, int, size_t, hipStream_t);
 }
