@@ -212,7 +212,7 @@ TEST_F(HipLegalCode, APageableSourceIsReusedAtOnce) {
 TEST_F(HipLegalCode, AHostFunctionFillsTheSourceOfALaterUpload) {
   check_legal([] {
     World world;
-    ok(hipLaunchHostFunc(
+    ok(launch_host_function(
         world.stream, [](void* value) { *static_cast<float*>(value) = 4; }, world.pinned));
     ok(copy(world.memory, world.pinned, world.stream));
     EXPECT_EQ(read(world.memory), Floats{4});

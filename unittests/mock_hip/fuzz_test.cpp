@@ -130,7 +130,7 @@ class HipFuzz : public FakeTest {
           hipMemcpy3DParms{.srcPtr = {world.pinned, 8, 8, 2}, .dstPtr = box, .extent = {8, 2, 2}});
     for (void* pointer : {world.memory, world.other_memory, world.pinned}) offer(pointer);
     hipGraph_t graph = capture(world.stream, [&] {
-      ok(hipLaunchHostFunc(world.stream, nothing, nullptr));
+      ok(launch_host_function(world.stream, nothing, nullptr));
       ok(world.scale(world.memory, 2, world.stream));
       ok(copy(world.pinned, world.memory, world.stream));
       ok(fill(world.memory, world.stream));

@@ -48,7 +48,7 @@ TEST_F(HipGraph, ACaptureForksJoinsAndReplays) {
   parameters.kernelParams = arguments;
   ok(hipGraphExecKernelNodeSetParams(exec, nodes_of(graph).at(0), &parameters));
   ok(hipGraphLaunch(exec, stream));
-  ok(hipGraphNodeSetEnabled(exec, nodes_of(graph).at(0), 0));
+  ok(call_newer("hipGraphNodeSetEnabled", exec, nodes_of(graph).at(0), 0U));
   ok(hipGraphLaunch(exec, stream));
   ok(hipGraphExecDestroy(exec));
   run_once(graph, stream);

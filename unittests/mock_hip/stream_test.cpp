@@ -27,8 +27,9 @@ TEST_F(HipStream, TheNullStreamWaitsForBlockingStreamsAlone) {
 }
 
 TEST_F(HipStream, APerThreadSymbolTakesNullForTheThreadsOwnStream) {
-  hipGraph_t graph =
-      capture(hipStreamPerThread, [&] { ok(hipMemsetAsync_spt(memory, 0, 4, nullptr)); });
+  hipGraph_t graph = capture(hipStreamPerThread, [&] {
+    ok(call_newer("hipMemsetAsync_spt", memory, 0, size_t{4}, hipStream_t{}));
+  });
   EXPECT_EQ(graph_of(graph).nodes, Strings{"memset"});
   ok(hipGraphDestroy(graph));
 }
@@ -55,7 +56,7 @@ TEST_F(HipStream, EventsOrderAndTimeWork) {
 
 TEST_F(HipStream, HostFunctionsAndCallbacksRunInOrder) {
   ok(fill(pinned, stream, 3));
-  ok(hipLaunchHostFunc(
+  ok(launch_host_function(
       stream, [](void* value) { *static_cast<float*>(value) += 1; }, pinned));
   const auto twice = [](hipStream_t, hipError_t status, void* value) {
     *static_cast<float*>(value) *= status == hipSuccess ? 2 : 0;

@@ -31,6 +31,10 @@ void* symbol_of(int major, const char* name, const char* node) {
   return node ? dlvsym(library, name, node) : dlsym(library, name);
 }
 
+hipError_t launch_host_function(hipStream_t stream, hipHostFn_t function, void* data) {
+  return call_newer("hipLaunchHostFunc", stream, function, data);
+}
+
 std::string bytes_of_file(const char* path) {
   std::ostringstream bytes;
   bytes << std::ifstream(path).rdbuf();
@@ -38,6 +42,8 @@ std::string bytes_of_file(const char* path) {
 }
 
 World::World() {
+  // A fixture is constructed even if its test skips.
+  if (!on_fake("hip")) return;
   ok(hipStreamCreate(&stream));
   ok(hipStreamCreateWithFlags(&non_blocking, hipStreamNonBlocking));
   ok(hipEventCreate(&event));
@@ -47,6 +53,7 @@ World::World() {
 }
 
 World::~World() {
+  if (!on_fake("hip")) return;
   for (void* pointer : {memory, other_memory, pinned}) ok(hipFree(pointer));
   if (stream) ok(hipStreamDestroy(stream));
   if (non_blocking) ok(hipStreamDestroy(non_blocking));

@@ -9,12 +9,6 @@
 
 #include "mock_hip/abi.hpp"
 
-// The fake exports these, but HIP 5.2's header may lack them.
-extern "C" {
-hipError_t hipGraphNodeSetEnabled(hipGraphExec_t, hipGraphNode_t, unsigned);
-hipError_t hipMemsetAsync_spt(void*, int, size_t, hipStream_t);
-}
-
 #define NEEDS_CODE_OBJECTS()   \
   if (sizeof HIP_BUNDLE > 1) { \
   } else                       \
@@ -37,6 +31,13 @@ void refused(hipError_t expected, hipError_t code, int line = __builtin_LINE());
 // Null if libamdhip64.so.MAJOR lacks it.
 void* symbol_of(int major, const char* name, const char* node = nullptr);
 #define HIP_6(name) reinterpret_cast<decltype(&name)>(symbol_of(6, #name))
+
+// Symbols that HIP 5.2 lacks are looked up, so that the test binary also loads with the real one.
+template <typename... Arguments>
+hipError_t call_newer(const char* name, Arguments... arguments) {
+  return reinterpret_cast<hipError_t (*)(Arguments...)>(symbol_of(5, name))(arguments...);
+}
+hipError_t launch_host_function(hipStream_t stream, hipHostFn_t function, void* data);
 
 std::string bytes_of_file(const char* path);
 
