@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "cli/exit_status.hpp"
 #include "cli/run.hpp"
+#include "cli/sweep.hpp"
 #include "core/config/options.hpp"
 #include "core/support/text.hpp"
 
@@ -41,18 +43,20 @@ void add_option_flags(CLI::App& command, std::vector<GivenOption>& given) {
 }
 
 // Without `--`, the command starts at the first word that is no option.
-std::vector<std::string> command_from(std::vector<std::string> unparsed, char** separator,
-                                      char** end) {
+std::vector<std::string> command_from(const CLI::App& subcommand, char** separator, char** end) {
+  std::vector<std::string> unparsed = subcommand.remaining();
   if (!unparsed.empty() && unparsed[0].starts_with('-')) {
     std::vector<std::string> flags;
-    for (const auto& row : core::option_table()) flags.push_back(fmt::format("--{}", row.name));
+    for (const CLI::Option* option : subcommand.get_options()) flags.push_back(option->get_name());
     throw core::InputError(
         core::unknown_name("option", unparsed[0].substr(0, unparsed[0].find('=')), flags));
   }
   if (unparsed.empty() && separator != end) ++separator;
   unparsed.insert(unparsed.end(), separator, end);
-  if (unparsed.empty())
-    throw core::InputError("no command to run: gpumock run [OPTIONS] -- COMMAND...");
+  if (unparsed.empty()) {
+    throw core::InputError(fmt::format("no command to run: gpumock {} [OPTIONS] -- COMMAND...",
+                                       subcommand.get_name()));
+  }
   return unparsed;
 }
 
@@ -71,6 +75,24 @@ int run_command_line(int argc, char** argv) {
   std::vector<GivenOption> given;
   add_option_flags(run_command, given);
 
+  CLI::App& sweep_command = *app.add_subcommand(
+      "sweep", "Fail each of a program's calls in turn: gpumock sweep [OPTIONS] -- COMMAND...");
+  sweep_command.prefix_command();
+  sweep_command.footer(
+      "Exit status: the program's if that is not 0 with no fault, else 86 if a fault leads to a "
+      "leak,\nan error finding, a crash or a hang, else 0.");
+  SweepFlags sweep_flags;
+  sweep_command
+      .add_option("-j,--jobs", sweep_flags.jobs, "Runs at a time (default: one a processor)")
+      ->check(CLI::Range(1, 512))
+      ->option_text("N");
+  sweep_command
+      .add_option("--timeout", sweep_flags.timeout_seconds,
+                  "A run this long is a hang (default: ten times the run with no fault, plus 5)")
+      ->check(CLI::Range(0.001, 86'400.0))
+      ->option_text("SECONDS");
+  add_option_flags(sweep_command, given);
+
   char** end = argv + argc;
   char** separator = std::find(argv, end, std::string_view("--"));
   try {
@@ -78,7 +100,10 @@ int run_command_line(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : usage_status;
   }
-  return run(given, command_from(run_command.remaining(), separator, end));
+  if (sweep_command.parsed()) {
+    return sweep(given, sweep_flags, command_from(sweep_command, separator, end));
+  }
+  return run(given, command_from(run_command, separator, end));
 }
 
 }  // namespace

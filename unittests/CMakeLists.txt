@@ -34,6 +34,7 @@ function(add_test_folder folder subject)
 endfunction()
 
 add_test_folder(core gpumock_core)
+add_test_folder(ordering gpumock_core)
 add_test_folder(harness gpumock_gtest)
 add_test_folder(cli gpumock)
 add_test_folder(clients mock_opencl)

@@ -8,6 +8,7 @@
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/ring.hpp"
+#include "core/sweep/fallible_calls.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -34,7 +35,8 @@ void clear_call_log() {
   }
 }
 
-Call::Call(EntryPoint& entry, const void* handle) : entry_(entry), outer_(innermost_call) {
+Call::Call(EntryPoint& entry, const void* handle)
+    : entry_(entry), outer_(innermost_call), handle_(handle) {
   lock_machine();
   innermost_call = this;
   log_position_ = log_call(entry, handle, 0);
@@ -43,6 +45,8 @@ Call::Call(EntryPoint& entry, const void* handle) : entry_(entry), outer_(innerm
     site_ = hooked->site_;
   }
   outer_hooks_ = std::exchange(innermost_hooked_call, nullptr);
+  note_if_fallible(*this);
+  if (is_tracing()) began_ = trace_mark();
 }
 
 Call::Call(const HookedCall& hooked)
@@ -57,6 +61,7 @@ Call::Call(const HookedCall& hooked)
 Call::~Call() {
   LoggedCall* logged = log_position_ ? immortal<CallLog>().find(*log_position_) : nullptr;
   if (logged) logged->code = code_;
+  if (began_.track != 0 && is_tracing()) trace_call(*this, handle_, began_);
   innermost_call = nullptr;
   scheduler().advance();
   innermost_call = outer_;
@@ -74,7 +79,9 @@ SiteId Call::site() {
 
 std::optional<Code> Call::injected_fault() const {
   for (const Fault& fault : options().faults) {
-    if (fault.hits(entry_)) return fault.code;
+    if (!fault.hits(entry_)) continue;
+    ++journal().counters().injected_faults;
+    return fault.code;
   }
   return device_loss_code(entry_);
 }

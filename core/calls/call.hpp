@@ -8,6 +8,7 @@
 
 #include "core/calls/entry_point.hpp"
 #include "core/findings/site.hpp"
+#include "core/findings/trace.hpp"
 #include "core/support/result.hpp"
 
 namespace gpumock::core {
@@ -59,6 +60,8 @@ class Call {
   Code code_ = 0;
   bool releasing_ = false;
   std::optional<std::uint64_t> log_position_;
+  const void* handle_ = nullptr;
+  TraceMark began_;
   std::vector<std::function<void()>> deferred_;
 };
 

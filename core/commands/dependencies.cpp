@@ -27,7 +27,7 @@ void Scheduler::add_need(Task& task, Task& needed, bool inherits_failure) {
   } else if (inherits_failure && needed.error_ != TaskError::none) {
     task.error_ = TaskError::dependency;
   }
-  if (is_known(needed)) return;
+  if (is_known(needed) && !is_tracing()) return;
   task.needs_.emplace_back(&needed);
   task.unflushed_.add_all(needed.unflushed_);
   if (needed.activity_ && task.activity_ &&
@@ -74,6 +74,7 @@ Ref<Task> Scheduler::submit(Queue& queue, Command command, std::span<const Ref<T
   activity.origin = command.origin;
   activity.submitted = Call::current() ? current_site() : command.origin;
   task->command_ = std::move(command);
+  if (is_tracing()) task->submitted_mark = trace_mark();
   task->host_view_ = knowledge_.view();
 
   if (!ordering.detached) add_queue_order(*task, queue, ordering);
@@ -106,6 +107,7 @@ void Scheduler::open_gate(Task& gate, TaskError error) {
 void Scheduler::open_gate_after(Task& gate, Task& cause) {
   if (gate.is_finished()) return;
   if (cause.is_finished()) {
+    if (is_tracing()) gate.needs_ = {&cause};
     gate.clock_.start({&cause.clock_}, {}, nullptr);
     return complete(gate, TaskError::none);
   }

@@ -164,6 +164,7 @@ void Scheduler::run(Task& task) {
   }
   set_progress(task, Progress::running);
   task.timestamps_.started = read_clock();
+  if (is_tracing()) task.traced = trace_mark();
   clock_ += device_time_ns(command);
   bool succeeded = true;
   if (settling_ && reaches_into_host(command)) {
@@ -209,6 +210,7 @@ void Scheduler::complete(Task& task, TaskError error) {
   ++finished_;
   task.error_ = error;
   task.timestamps_.ended = read_clock();
+  if (is_tracing()) trace_task(task);
   set_progress(task, Progress::finished);
   release_hold(task);
 

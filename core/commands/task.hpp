@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/commands/command.hpp"
+#include "core/findings/trace.hpp"
 #include "core/objects/object.hpp"
 #include "core/ordering/activity.hpp"
 #include "core/ordering/flushes.hpp"
@@ -46,6 +47,10 @@ class Task : public RefCounted {
   const Command& command() const { return command_; }
   Queue* queue() const { return queue_; }
   const std::vector<Ref<Task>>& needs() const { return needs_; }
+
+  // Only while there is a trace.
+  TraceMark submitted_mark;
+  TraceMark traced;
 
  private:
   friend class Scheduler;

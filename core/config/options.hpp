@@ -51,6 +51,7 @@ struct Options {
   std::uint64_t memory_limit = UINT64_MAX;
   std::vector<Suppression> suppressions;
   std::string json_file;
+  std::string trace_file;
   std::string libclang;
 
   std::map<std::string, std::string, std::less<>> given;

@@ -67,14 +67,9 @@ std::string short_function_name(const std::string& function) {
   return name.empty() ? "?" : name;
 }
 
-std::string place_of(const Frame& frame) {
-  if (!frame.file.empty()) return fmt::format("{}:{}", base_name(frame.file), frame.line);
-  return fmt::format("{}+{:#x}", base_name(frame.library), frame.offset);
-}
-
-std::vector<ReportRow> rows_of(const Finding& finding) {
+std::vector<ReportRow> rows_of(const std::vector<Stack>& stacks) {
   std::vector<ReportRow> rows;
-  for (const Stack& stack : finding.stacks) {
+  for (const Stack& stack : stacks) {
     std::size_t shown = 0;
     for (const Frame& frame : stack.frames) {
       if (shown == max_frames_shown || (shown > 0 && is_scaffolding(frame))) break;
@@ -93,11 +88,14 @@ std::vector<std::string> spellings_of(const std::string& function) {
   return {function, plain, without_parameters(plain), short_function_name(function)};
 }
 
-std::string to_text(const Finding& finding) {
-  std::string text = fmt::format(
-      "gpumock: {}: {}: {}{}\n", severity_name(finding.severity), rule_row(finding.rule).id,
-      finding.function.empty() ? "" : finding.function + ": ", finding.message);
-  const std::vector<ReportRow> rows = rows_of(finding);
+std::string place_of(const Frame& frame) {
+  if (!frame.file.empty()) return fmt::format("{}:{}", base_name(frame.file), frame.line);
+  return fmt::format("{}+{:#x}", base_name(frame.library), frame.offset);
+}
+
+std::string to_text(const std::vector<Stack>& stacks) {
+  std::string text;
+  const std::vector<ReportRow> rows = rows_of(stacks);
   std::size_t label_width = 0;
   std::size_t function_width = 0;
   for (const ReportRow& row : rows) {
@@ -108,6 +106,14 @@ std::string to_text(const Finding& finding) {
     text += fmt::format("  {:{}}  {:{}}  {}\n", row.label, label_width, row.function,
                         function_width, row.place);
   }
+  return text;
+}
+
+std::string to_text(const Finding& finding) {
+  std::string text = fmt::format(
+      "gpumock: {}: {}: {}{}\n", severity_name(finding.severity), rule_row(finding.rule).id,
+      finding.function.empty() ? "" : finding.function + ": ", finding.message);
+  text += to_text(finding.stacks);
   if (finding.count > 1 && finding.rule != Rule::leak) {
     text += fmt::format("  this happened {} times\n", finding.count);
   }

@@ -35,6 +35,9 @@ struct Finding {
 };
 
 std::string to_text(const Finding& finding);
+std::string to_text(const std::vector<Stack>& stacks);
+// "pipeline.cpp:88", or the library and offset.
+std::string place_of(const Frame& frame);
 // The ways in which someone might write a frame's function: in full, as reports show it, and
 // without its parameters.
 std::vector<std::string> spellings_of(const std::string& function);

@@ -9,6 +9,7 @@
 
 #include "core/calls/entry_point.hpp"
 #include "core/findings/journal.hpp"
+#include "core/findings/trace.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
@@ -76,6 +77,7 @@ void publish(RaisedFinding& raised) {
   } else {
     write_to_stderr(to_text(raised.finding));
   }
+  if (is_tracing()) trace_finding(raised.finding);
   update_report_file();
 }
 

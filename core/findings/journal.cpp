@@ -54,6 +54,11 @@ void* map_if_journal(int file, std::uint64_t expected_magic) {
   return is_journal ? map_journal(file) : nullptr;
 }
 
+Journal& own_journal() {
+  static Journal opened = Journal::open_from_environment();
+  return opened;
+}
+
 }  // namespace
 
 Journal Journal::create_shared() {
@@ -71,13 +76,18 @@ Journal Journal::open_from_environment() {
     void* memory = map_if_journal(inherited, Header::expected_magic);
     if (const int file = memory ? -1 : open(path, O_RDWR | O_CLOEXEC); file >= 0) {
       memory = map_if_journal(file, Header::expected_magic);
-      close(file);
+      ::close(file);
     }
     if (memory) return {memory, -1};
   }
   void* memory = map_journal(-1);
   if (!memory) throw std::system_error(errno, std::generic_category(), "cannot make the journal");
   return {memory, -1};
+}
+
+void Journal::close() const {
+  munmap(header_, journal_bytes);
+  if (file_ >= 0) ::close(file_);
 }
 
 std::string Journal::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_); }
@@ -111,9 +121,8 @@ std::vector<Journal::Entry> Journal::entries() const {
   return entries;
 }
 
-const Journal& journal() {
-  static const Journal opened = Journal::open_from_environment();
-  return opened;
-}
+const Journal& journal() { return own_journal(); }
+
+void switch_journal(const Journal& other) { own_journal() = other; }
 
 }  // namespace gpumock::core

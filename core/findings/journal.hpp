@@ -24,6 +24,8 @@ class Journal {
     Counter launches_without_stand_in;
     Counter suppressed;
     Counter errors_lost;  // for want of room
+    Counter injected_faults;
+    Counter lists_fallible_calls;  // a sweep sets it for its first run
   };
 
   struct Entry {
@@ -35,6 +37,9 @@ class Journal {
   static Journal create_shared();
   // The run's journal, or else one that only this process and its forks see.
   static Journal open_from_environment();
+
+  // Nothing may use it or a copy afterwards.
+  void close() const;
 
   std::string path() const;
   Counters& counters() const;
@@ -55,5 +60,7 @@ class Journal {
 
 // This process's journal.
 const Journal& journal();
+// For a forked child whose findings are not its parent's concern.
+void switch_journal(const Journal& other);
 
 }  // namespace gpumock::core

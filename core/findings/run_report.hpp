@@ -22,7 +22,7 @@ struct RunReport {
   std::string summary;  // lines for standard error; empty if there is nothing to say
 };
 
-std::string to_journal_text(const Finding& finding);
+std::string to_journal_text(Finding finding);
 RunReport read_run_report(const Journal& journal, const Ending& ending);
 
 // Throws InputError.

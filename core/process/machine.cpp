@@ -15,6 +15,7 @@
 #include "core/commands/scheduler.hpp"
 #include "core/findings/findings.hpp"
 #include "core/findings/journal.hpp"
+#include "core/findings/trace.hpp"
 #include "core/objects/leaks.hpp"
 #include "core/ordering/deadlock.hpp"
 #include "core/process/crash.hpp"
@@ -54,11 +55,11 @@ void continue_in_forked_child() {
   unlock_machine();
 }
 
-// The report is rewritten until the process ends, which may be in another folder.
-void anchor_report_file(Options& options) {
+// Such a file is written until the process ends, which may be in another folder.
+void anchor(std::string& file) {
   std::error_code error;
-  const auto path = std::filesystem::absolute(options.json_file, error);
-  if (!error) options.json_file = path;
+  const auto path = std::filesystem::absolute(file, error);
+  if (!error) file = path;
 }
 
 void read_variables(Options& options) {
@@ -68,7 +69,12 @@ void read_variables(Options& options) {
       if (std::getenv(name)) load_fakes();
     }
     options.set_from_environment();
-    anchor_report_file(options);
+    anchor(options.json_file);
+    anchor(options.trace_file);
+    // The processes of a run add to the trace that `gpumock run` has started.
+    if (!options.trace_file.empty() && !std::getenv(Journal::variable)) {
+      start_trace_file(options.trace_file);
+    }
   } catch (const InputError& error) {
     std::fflush(nullptr);
     write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
@@ -157,10 +163,12 @@ void change_option(std::string_view name, const std::string& value) {
         "GPU call and test, or begin the test with GPUMOCK_NEEDS_OPTIONS(\"{}={}\")",
         name, name, value));
   }
+  if (name == "trace" && !value.empty()) start_trace_file(value);
   machine().options.set(name, value);
+  if (name == "trace") anchor(machine().options.trace_file);
   if (name == "seed") scheduler().reseed(options().seed);
   if (name == "json") {
-    anchor_report_file(machine().options);
+    anchor(machine().options.json_file);
     update_report_file();
   }
 }

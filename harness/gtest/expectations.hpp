@@ -9,6 +9,7 @@ void clear_expectations();
 void waive_expected_findings();
 // The reports of the findings that the test neither expects nor allows, which then count no more.
 std::string take_unexpected_findings();
+void dismiss_expected_findings();
 // Fails the current test for each finding that it did not expect, and each that did not come.
 void verify_expectations();
 

@@ -150,6 +150,12 @@ std::string take_unexpected_findings() {
   return reports;
 }
 
+void dismiss_expected_findings() {
+  for (const Finding& finding : all_findings()) {
+    if (is_expected(finding)) gpumock_dismiss_finding(finding.id);
+  }
+}
+
 void verify_expectations() {
   // A test that stopped early could not release what it held, nor raise what it expected.
   const bool stopped_early = testing::Test::IsSkipped() || testing::Test::HasFatalFailure();

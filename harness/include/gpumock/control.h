@@ -133,6 +133,11 @@ gpumock_status gpumock_call_count(const char* function, uint64_t* count);
 /* Adds a fault, written FUNCTION[@N][=CODE]. N counts from now; without it, every call fails. */
 gpumock_status gpumock_fail(const char* fault);
 
+/* Runs `body` in a forked process for each call of it that can fail, and fails that call. The body
+ * returns NULL, or what it found wrong. This fails, with the report as the error, if a fault leads
+ * to that or to a new leak, finding, crash or hang, or if there is no call to fail. */
+gpumock_status gpumock_sweep_faults(const char* (*body)(void* user_data), void* user_data);
+
 typedef void (*gpumock_function)(void);
 /* Sends the calls of `function` to `hook`, which has its signature; NULL removes the hook.
  * `original`, unless NULL, receives the fake's own implementation. */

@@ -11,3 +11,4 @@
 #include <gpumock/schedules.hpp>
 #include <gpumock/spy.hpp>
 #include <gpumock/stand_in.hpp>
+#include <gpumock/sweep.hpp>

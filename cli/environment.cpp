@@ -1,0 +1,104 @@
+#include "cli/environment.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "core/config/profile.hpp"
+#include "core/process/cuda_library.hpp"
+#include "core/process/level_zero_drivers.hpp"
+#include "core/process/libraries.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::cli {
+namespace {
+
+// Otherwise the journal would get such a number, and the program would print into it.
+void reserve_closed_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);
+  }
+}
+
+// A flag replaces its variable, also for an option that can be repeated.
+core::Options read_options(const std::vector<GivenOption>& given) {
+  reserve_closed_standard_descriptors();
+  core::load_fakes();
+  for (const GivenOption& option : given) unsetenv(option.row->variable().c_str());
+  core::Options options;
+  options.set_from_environment();
+  for (const auto& [row, value] : given) {
+    try {
+      if (value.empty()) throw core::InputError("the value is empty");
+      options.set(row->name, value);
+    } catch (const core::InputError& error) {
+      throw core::InputError(fmt::format("--{}: {}", row->name, error.what()));
+    }
+  }
+  if (options.schedule == core::Schedule::manual) {
+    throw core::InputError("--schedule: only a test can step the manual schedule");
+  }
+  return options;
+}
+
+std::string lasting_path(const core::OptionRow& row, const std::string& path) {
+  std::error_code error;
+  if (std::filesystem::is_fifo(path, error)) {
+    throw core::InputError(fmt::format(
+        "--{}: {} is a pipe, but every process of the run must read it; save it as a file",
+        row.name, path));
+  }
+  return std::filesystem::absolute(path);
+}
+
+// The program may change its folder before it reads an option.
+std::string with_absolute_paths(const core::OptionRow& row, const std::string& value) {
+  const bool is_name = (row.name == "profile" && core::is_built_in_profile(value)) ||
+                       (row.name == "libclang" && value.find('/') == std::string::npos);
+  if (!row.placeholder.ends_with("FILE") || is_name) return value;
+  if (row.list_separator == '\0') return lasting_path(row, value);
+  std::vector<std::string> paths = core::split(value, row.list_separator);
+  for (std::string& path : paths) {
+    path = lasting_path(row, path);
+    if (path.find(row.list_separator) != std::string::npos) {
+      throw core::InputError(fmt::format("--{}: the path {} cannot be passed on, as it has a '{}'",
+                                         row.name, path, row.list_separator));
+    }
+  }
+  return core::join(paths, {&row.list_separator, 1});
+}
+
+void export_options(const core::Options& options) {
+  for (const auto& [name, value] : options.given) {
+    if (name == "json") continue;
+    const core::OptionRow& row = core::find_option(name);
+    setenv(row.variable().c_str(), with_absolute_paths(row, value).c_str(), 1);
+  }
+  // This process writes the one report for them all.
+  unsetenv("GPUMOCK_JSON");
+  unsetenv("GPUMOCK_DRIVER");
+}
+
+}  // namespace
+
+std::string path_of(const std::string& program) {
+  const char* search = program.find('/') == std::string::npos ? std::getenv("PATH") : nullptr;
+  for (const std::string& folder : core::split(search ? search : "", ':')) {
+    std::error_code error;
+    std::string path = std::filesystem::path(folder) / program;
+    if (std::filesystem::exists(path, error)) return path;
+  }
+  return program;
+}
+
+Environment::Environment(const std::vector<GivenOption>& given, const std::string& program)
+    : options_(read_options(given)), icds_({core::fake_opencl_path()}) {
+  export_options(options_);
+  icds_.select();
+  core::select_fake_level_zero();
+  core::prefer_cuda_library(core::fake_cuda_path(), path_of(program));
+}
+
+}  // namespace gpumock::cli

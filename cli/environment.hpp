@@ -1,0 +1,33 @@
+// Sets this process's variables so that its children run on the fakes alone, with the options.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/config/options.hpp"
+#include "core/process/icd_folder.hpp"
+
+namespace gpumock::cli {
+
+struct GivenOption {
+  const core::OptionRow* row;
+  std::string value;
+};
+
+// It must outlive the children, whose loaders read its folder.
+class Environment {
+ public:
+  // Throws core::InputError for a bad option.
+  Environment(const std::vector<GivenOption>& given, const std::string& program);
+
+  const core::Options& options() const { return options_; }
+
+ private:
+  core::Options options_;
+  core::IcdFolder icds_;
+};
+
+// Where PATH has the program; the name itself if it has a slash, or is not found.
+std::string path_of(const std::string& program);
+
+}  // namespace gpumock::cli

@@ -1,0 +1,112 @@
+#include "cli/sweep.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "cli/exit_status.hpp"
+#include "core/findings/journal.hpp"
+#include "core/support/text.hpp"
+#include "core/sweep/sweep_report.hpp"
+
+namespace gpumock::cli {
+namespace {
+
+volatile std::sig_atomic_t stopping_signal = 0;
+
+// The runs are in process groups of their own, so a terminal's Ctrl-C reaches only this process.
+void stop_on_signals() {
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+    std::signal(signal, [](int received) { stopping_signal = received; });
+  }
+  // Where it is ignored, the system discards a child's status.
+  std::signal(SIGCHLD, SIG_DFL);
+}
+
+// One line that is rewritten on a terminal, and a line for each tenth in a log.
+class ProgressLine {
+ public:
+  void show(std::size_t done, std::size_t total) {
+    if (total == 0) return;
+    const std::size_t step = is_terminal_ ? done : done * 10 / total;
+    if (std::exchange(last_step_, step) == step) return;
+    core::write_to_stderr(fmt::format("{}gpumock: sweep: {} of {} runs done{}",
+                                      is_terminal_ ? "\r" : "", done, total,
+                                      is_terminal_ ? "" : "\n"));
+  }
+
+  void end() const {
+    if (is_terminal_ && last_step_ != SIZE_MAX) core::write_to_stderr("\n");
+  }
+
+ private:
+  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
+  std::size_t last_step_ = SIZE_MAX;
+};
+
+int exec_with_fault(std::vector<std::string>& command, const core::Journal& journal,
+                    const std::string& fault) {
+  setenv(core::Journal::variable, journal.path().c_str(), 1);
+  // The faults that the user asked for are in every run.
+  const char* others = std::getenv("GPUMOCK_FAIL");
+  if (!fault.empty()) setenv("GPUMOCK_FAIL", (others ? fault + "," + others : fault).c_str(), 1);
+  std::vector<char*> arguments(command.size() + 1);
+  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
+  execvp(arguments[0], arguments.data());
+  return not_executable_status;
+}
+
+int exit_status_of(const core::Sweep& result) {
+  if (stopping_signal != 0) return signal_status_base + stopping_signal;
+  const core::Trial& first = result.without_fault;
+  if (first.ending.signal) return signal_status_base + *first.ending.signal;
+  if (first.verdict == core::Verdict::error_exit) return first.ending.exit_status.value_or(1);
+  return first.is_problem() || result.problems() != 0 ? findings_status : 0;
+}
+
+}  // namespace
+
+int sweep(const std::vector<GivenOption>& given, const SweepFlags& flags,
+          std::vector<std::string> command) {
+  const Environment environment(given, command[0]);
+  const core::Options& options = environment.options();
+  if (!options.trace_file.empty()) {
+    throw core::InputError("--trace: a sweep has many runs; trace one with gpumock run --fail");
+  }
+  const std::string program = path_of(command[0]);
+  const bool is_found = program.find('/') != std::string::npos;
+  if (!is_found || access(program.c_str(), X_OK) != 0) {
+    const int error = is_found ? errno : ENOENT;
+    core::write_to_stderr(
+        fmt::format("gpumock: cannot run {}: {}\n", command[0], std::strerror(error)));
+    return error == ENOENT ? not_found_status : not_executable_status;
+  }
+  // A path that cannot be written fails now, and not after all the runs.
+  if (!options.json_file.empty()) core::write_report_file(options.json_file, "");
+
+  stop_on_signals();
+  ProgressLine progress;
+  core::SweepSettings settings{.jobs = flags.jobs};
+  settings.run = [&](const core::Journal& journal, const std::string& fault) {
+    return exec_with_fault(command, journal, fault);
+  };
+  settings.on_progress = [&](std::size_t done, std::size_t total) {
+    progress.show(done, total);
+    return stopping_signal == 0;
+  };
+  if (flags.timeout_seconds > 0) {
+    settings.first_time_limit = settings.time_limit = std::chrono::ceil<std::chrono::milliseconds>(
+        std::chrono::duration<double>(flags.timeout_seconds));
+  }
+  const core::Sweep result = core::sweep_faults(settings);
+  progress.end();
+  if (!options.json_file.empty()) core::write_report_file(options.json_file, sweep_json(result));
+  core::write_to_stderr(sweep_text(result));
+  return exit_status_of(result);
+}
+
+}  // namespace gpumock::cli

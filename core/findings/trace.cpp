@@ -1,0 +1,188 @@
+#include "core/findings/trace.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <filesystem>
+#include <map>
+
+#include "core/calls/call.hpp"
+#include "core/commands/task.hpp"
+#include "core/findings/finding_json.hpp"
+#include "core/findings/run_report.hpp"
+#include "core/objects/handles.hpp"
+#include "core/process/machine.hpp"
+#include "core/support/immortal.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+// Its first event lets every later one begin with a comma.
+constexpr std::string_view trace_opening =
+    R"({"displayTimeUnit":"ns","traceEvents":[)"
+    "\n"
+    R"({"ph":"M","name":"process_name","pid":0,"tid":0,"args":{"name":"gpumock"}})";
+constexpr std::string_view trace_closing = "\n]}\n";
+// Above any thread's id. Queues follow it, by their own ids.
+constexpr std::uint64_t signal_track = 10'000'000;
+
+struct TraceState {
+  pid_t process = 0;
+  std::string file;
+  std::map<std::uint64_t, std::string> track_names;
+  std::uint64_t last_arrow = 0;
+  bool has_complained = false;
+};
+
+TraceState& trace_state() {
+  auto& state = immortal<TraceState>();
+  if (state.process != getpid() || state.file != options().trace_file) {
+    state = {getpid(), options().trace_file, {}, state.last_arrow};
+  }
+  return state;
+}
+
+// It is opened anew each time, since the program may close or reuse descriptors that it never saw.
+bool append_to_trace(const std::string& events) {
+  const int file = open(options().trace_file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) return false;
+  while (lockf(file, F_LOCK, 0) != 0 && errno == EINTR) {
+  }
+  const off_t size = lseek(file, 0, SEEK_END);
+  const bool is_empty = size < static_cast<off_t>(trace_opening.size());
+  const std::string text =
+      fmt::format("{}{}{}", is_empty ? trace_opening : "", events, trace_closing);
+  const off_t offset = is_empty ? 0 : size - static_cast<off_t>(trace_closing.size());
+  const bool written =
+      pwrite(file, text.data(), text.size(), offset) == static_cast<ssize_t>(text.size());
+  close(file);
+  return written;
+}
+
+class TraceEvents {
+ public:
+  TraceEvents() = default;
+  TraceEvents(const TraceEvents&) = delete;
+  TraceEvents& operator=(const TraceEvents&) = delete;
+  ~TraceEvents() {
+    if (append_to_trace(text_) || std::exchange(state_.has_complained, true)) return;
+    write_to_stderr("gpumock: cannot write the trace " + state_.file + "\n");
+  }
+
+  void add(const char* phase, const char* category, const std::string& name, TraceMark at,
+           Json fields) {
+    fields["ph"] = phase;
+    fields["cat"] = category;
+    fields["name"] = name;
+    fields["pid"] = state_.process;
+    fields["tid"] = at.track;
+    fields["ts"] = microseconds(at.nanoseconds);
+    text_ += ",\n" + json_text(fields, -1);
+  }
+
+  void add_slice(const char* category, const std::string& name, TraceMark began, Json details) {
+    add("X", category, name, began,
+        {{"dur", microseconds(trace_mark().nanoseconds - began.nanoseconds)},
+         {"args", std::move(details)}});
+  }
+
+  void add_arrow(const char* category, TraceMark from, TraceMark to) {
+    // It happened before the trace began.
+    if (from.track == 0) return;
+    const std::uint64_t id = static_cast<std::uint64_t>(state_.process) << 30 | ++state_.last_arrow;
+    add("s", category, category, from, {{"id", id}});
+    add("f", category, category, to, {{"id", id}, {"bp", "e"}});
+  }
+
+  void name_track(std::uint64_t track, const std::string& name) {
+    if (std::exchange(state_.track_names[track], name) == name) return;
+    add("M", "track", "thread_name", {track}, {{"args", {{"name", name}}}});
+  }
+
+ private:
+  static double microseconds(std::uint64_t nanoseconds) {
+    return static_cast<double>(nanoseconds) / 1000;
+  }
+
+  TraceState& state_ = trace_state();
+  std::string text_;
+};
+
+std::string source_of(SiteId site) {
+  const std::vector<Frame> frames = site_frames(site);
+  return frames.empty() ? "" : place_of(frames.front());
+}
+
+// In order on one track needs no arrow to say so.
+bool is_queue_order(const Task& need, const Task& task) {
+  return need.traced.track == task.traced.track && task.queue() && task.queue()->is_in_order() &&
+         !task.activity()->was_recorded();
+}
+
+}  // namespace
+
+void start_trace_file(const std::string& path) {
+  if (std::error_code error; std::filesystem::is_other(path, error)) {
+    throw InputError(fmt::format("the trace is rewritten in place, but {} is no plain file", path));
+  }
+  write_report_file(path, fmt::format("{}{}", trace_opening, trace_closing));
+}
+
+bool is_tracing() { return !options().trace_file.empty(); }
+
+TraceMark trace_mark() {
+  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+  return {static_cast<std::uint64_t>(gettid()), static_cast<std::uint64_t>(now.count())};
+}
+
+void trace_call(Call& call, const void* handle, TraceMark began) {
+  const EntryPoint& entry = call.entry();
+  Json details = {{"result", entry.api->code_name(call.code())},
+                  {"source", source_of(call.site())}};
+  if (const HandleSlot* slot = find_handle(handle); slot && slot->identity().kind) {
+    details["object"] = slot->identity().describe();
+  }
+  TraceEvents().add_slice("call", entry.name, began, std::move(details));
+}
+
+void trace_task(Task& task) {
+  TraceEvents events;
+  if (task.traced.nanoseconds == 0) task.traced = trace_mark();
+  Json details = {{"failed", task.error() != TaskError::none}};
+  if (const Activity* activity = task.activity()) {
+    task.traced.track = signal_track + activity->queue->identity.id;
+    events.name_track(task.traced.track, activity->queue->identity.describe());
+    details["source"] = source_of(activity->origin);
+    task.command().for_each_object(
+        [&](const Object& object) { details["uses"].push_back(object.describe()); });
+    events.add_slice("command",
+                     activity->kernel.empty() ? activity->action : activity->kernel.text(),
+                     task.traced, std::move(details));
+    events.add_arrow("enqueue", task.submitted_mark, task.traced);
+  } else {
+    task.traced.track = signal_track;
+    events.name_track(signal_track, "signals");
+    events.add_slice("signal", task.subject() ? task.subject()->describe() : "signal", task.traced,
+                     std::move(details));
+  }
+  for (const Ref<Task>& need : task.needs()) {
+    if (need->is_finished() && !is_queue_order(*need, task)) {
+      events.add_arrow("dependency", need->traced, task.traced);
+    }
+  }
+}
+
+void trace_finding(const Finding& finding) {
+  TraceEvents().add("i", "finding", std::string(rule_row(finding.rule).id), trace_mark(),
+                    {{"s", "p"},
+                     {"args",
+                      {{"severity", severity_name(finding.severity)},
+                       {"message", finding.message},
+                       {"report", to_text(finding)}}}});
+}
+
+}  // namespace gpumock::core

@@ -1,0 +1,26 @@
+// The calls of a run that a sweep can fail, as its processes list them in the journal.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/findings/finding.hpp"
+
+namespace gpumock::core {
+
+class Call;
+class Journal;
+
+struct FallibleCall {
+  std::string function;
+  std::string fault;  // as the `fail` option takes it
+  std::vector<Stack> stacks;
+};
+
+// For a call that has been counted. It does nothing unless the journal asks for the list.
+void note_if_fallible(Call& call);
+
+// Of the calls from one stack, the first and the last: a loop's first turn has nothing to undo yet.
+std::vector<FallibleCall> fallible_calls_in(const Journal& journal);
+
+}  // namespace gpumock::core

@@ -1,0 +1,54 @@
+#include "core/sweep/sweep.hpp"
+
+#include "core/calls/entry_point.hpp"
+#include "core/findings/journal.hpp"
+#include "core/process/machine.hpp"
+#include "core/process/test_scope.hpp"
+#include "core/support/text.hpp"
+#include "core/sweep/sweep_report.hpp"
+#include "harness/control/control.hpp"
+
+namespace gpumock::control {
+namespace {
+
+// A forked copy of a process that has other threads may wait for one of them for ever.
+constexpr std::chrono::minutes first_run_time_limit{2};
+
+void prepare_trial(const core::Journal& journal, const std::string& fault) {
+  const core::MachineLock lock;
+  core::switch_journal(journal);
+  core::Options options = core::options();
+  options.json_file.clear();
+  options.trace_file.clear();
+  if (!fault.empty()) {
+    // The sweep counts from the start of the test, as the replay's variable will.
+    core::Fault parsed = core::parse_fault(fault);
+    parsed.call_number -= parsed.entry->calls;
+    options.faults.push_back(parsed);
+  }
+  core::restore_options(options);
+}
+
+}  // namespace
+}  // namespace gpumock::control
+
+using namespace gpumock;
+
+gpumock_status gpumock_sweep_faults(const char* (*body)(void*), void* user_data) {
+  return control::status_of([&] {
+    if (!body) throw core::InputError("body is null");
+    const auto run = [&](const core::Journal& journal, const std::string& fault) {
+      control::prepare_trial(journal, fault);
+      core::begin_round();
+      if (const char* complaint = body(user_data)) core::complain_to_sweep(journal, complaint);
+      core::end_round();
+      return 0;
+    };
+    // This starts the machine, whose handlers make a fork safe.
+    core::with_lock([] {});
+    const core::Sweep sweep = core::sweep_faults(
+        {.run = run, .first_time_limit = control::first_run_time_limit, .warnings_fail = true});
+    if (sweep.planned == 0 || sweep.problems() != 0)
+      throw core::InputError(core::sweep_text(sweep));
+  });
+}

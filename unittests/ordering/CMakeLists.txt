@@ -1,0 +1,5 @@
+gpumock_unit_tests(ordering_tests SOURCES order_model.cpp)
+if(TARGET mock_cuda)
+  target_sources(ordering_tests PRIVATE cuda_race_property.cpp)
+  target_link_libraries(ordering_tests PUBLIC mock_cuda)
+endif()
