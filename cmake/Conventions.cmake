@@ -1,7 +1,18 @@
 # How every target of the project is compiled, and where it lands.
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  # Line tables are enough for a stack, and cost a fraction of full debug information.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1" CACHE STRING "Flags of the Release build" FORCE)
+endif()
+
+# Most of the time of a build goes into headers, and batches read them once for many files.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
+endif()
+if(CMAKE_UNITY_BUILD)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
 endif()
 
 set(CMAKE_CXX_STANDARD 20)

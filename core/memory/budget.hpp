@@ -11,9 +11,11 @@ namespace gpumock::core {
 class Reservation {
  public:
   Reservation() = default;
-  Reservation(Reservation&& other) noexcept : bytes_(std::exchange(other.bytes_, 0)) {}
+  Reservation(Reservation&& other) noexcept
+      : bytes_(std::exchange(other.bytes_, 0)), period_(other.period_) {}
   Reservation& operator=(Reservation other) noexcept {
     std::swap(bytes_, other.bytes_);
+    std::swap(period_, other.period_);
     return *this;
   }
   ~Reservation();
@@ -21,11 +23,14 @@ class Reservation {
  private:
   friend std::optional<Reservation> reserve_device_memory(std::uint64_t bytes);
   std::uint64_t bytes_ = 0;
+  std::uint64_t period_ = 0;
 };
 
 // Empty if the limit leaves no room. That is no mistake of the caller's, so raise no finding.
 std::optional<Reservation> reserve_device_memory(std::uint64_t bytes);
 // Under the limit; beyond any device's size if there is none.
 std::uint64_t device_memory_left();
+// For a test: what earlier ones have left behind counts no more.
+void forget_reservations();
 
 }  // namespace gpumock::core

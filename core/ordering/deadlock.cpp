@@ -60,6 +60,13 @@ const Task* first_unfinished_need(const Task& task) {
   return nullptr;
 }
 
+const Identity& with_latest_label(const Identity& remembered) {
+  for (const Object* object : Object::all_live()) {
+    if (object->identity().id == remembered.id) return object->identity();
+  }
+  return remembered;
+}
+
 bool share_queue(const Task* a, const Task* b) { return a && b && a->queue() == b->queue(); }
 
 }  // namespace
@@ -106,7 +113,7 @@ void report_deadlock(const Task& awaited) {
         chain += task->activity()->describe();
         task->activity()->add_to(evidence);
       } else if (const Identity* subject = task->subject()) {
-        chain += subject->describe();
+        chain += with_latest_label(*subject).describe();
         evidence.push_back({"created at", subject->created});
       } else {
         chain += "a signal";

@@ -8,6 +8,7 @@
 #include "core/commands/launches.hpp"
 #include "core/commands/scheduler.hpp"
 #include "core/findings/findings.hpp"
+#include "core/memory/budget.hpp"
 #include "core/objects/leaks.hpp"
 #include "core/ordering/host_buffers.hpp"
 #include "core/process/crash.hpp"
@@ -62,6 +63,7 @@ void begin_test() {
   scheduler().forget_past();
   forget_findings();
   hold_back_findings(true);
+  forget_reservations();
   clear_call_log();
   clear_launch_log();
   set_aside_references();
