@@ -93,6 +93,20 @@ TEST_F(CudaFaults, AFaultWithNoCodeGetsOneThatFitsTheCall) {
   EXPECT_EQ(cuStreamSynchronize(s), CUDA_ERROR_LAUNCH_FAILED);
 }
 
+TEST_F(CudaFaults, ASweepFindsTheErrorPathThatForgetsToFree) {
+  const auto upload = [&](bool buggy) {
+    CUdeviceptr address = 0;
+    if (cuMemAlloc(&address, 4) != CUDA_SUCCESS) return;
+    if (cuMemcpyHtoD(address, pinned, 4) != CUDA_SUCCESS && buggy) return;
+    cuMemFree(address);
+  };
+  EXPECT_TRUE(sweep_faults([&] { upload(false); }));
+  const std::string report = sweep_faults([&] { upload(true); }).message();
+  EXPECT_THAT(report, HasSubstr("failing cuMemcpyHtoD leads to leak"));
+  EXPECT_THAT(report, HasSubstr("=CUDA_ERROR_LAUNCH_FAILED"));
+  EXPECT_THAT(report, HasSubstr("2 injected faults: 1 problem"));
+}
+
 TEST(CudaDeathTest, ADevicePointerOnTheHostIsNamed) {
   GPUMOCK_NEEDS_FAKE();
   GTEST_FLAG_SET(death_test_style, "threadsafe");
