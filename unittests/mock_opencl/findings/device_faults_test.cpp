@@ -1,5 +1,8 @@
 // How OpenCL tells of a full, failing or lost device.
+#include <memory>
 #include <optional>
+
+#include <gpumock/sweep.hpp>
 
 #include "unittests/mock_opencl/findings/scenario.hpp"
 
@@ -68,6 +71,26 @@ TEST_F(ClDeviceFault, ALostDeviceStillAnswersQueriesAndReleases) {
   EXPECT_TRUE(eventually([&] { return status_of(pending) == CL_OUT_OF_RESOURCES; }));
   s.reset();
   EXPECT_THAT(live_objects(), IsEmpty());
+}
+
+TEST_F(ClDeviceFault, ASweepFindsOnlyThePathThatSkipsItsUnmap) {
+  const auto stage = [this](bool always_unmaps) {
+    const std::unique_ptr<void, std::function<void(void*)>> usm{
+        s->make_device_usm(), [this](void* pointer) {
+          EXTENSION_OF(s->platform, clMemBlockingFreeINTEL)(s->context, pointer);
+        }};
+    void* mapped = usm ? s->map(s->first, s->buffer, CL_MAP_READ) : nullptr;
+    if (!mapped) return;
+    const cl_int copied = EXTENSION_OF(s->platform, clEnqueueMemcpyINTEL)(
+        s->first, CL_FALSE, usm.get(), mapped, size, UNLINKED);
+    if (copied != CL_SUCCESS && !always_unmaps) return;
+    clEnqueueUnmapMemObject(s->first, s->buffer, mapped, UNLINKED);
+  };
+  EXPECT_TRUE(sweep_faults([&] { stage(true); }));
+  const testing::AssertionResult careless = sweep_faults([&] { stage(false); });
+  EXPECT_FALSE(careless);
+  EXPECT_THAT(careless.message(), HasSubstr("clEnqueueMemcpyINTEL"));
+  EXPECT_THAT(careless.message(), HasSubstr("never unmapped"));
 }
 
 }  // namespace gpumock::tests::device_faults_test
