@@ -11,6 +11,7 @@
 #include "core/memory/host_memory.hpp"
 #include "core/objects/lookup.hpp"
 #include "mock_level_zero/newer_api.hpp"
+#include "mock_level_zero/tables.hpp"
 
 #define REQUIRE_VALID(condition, ...) \
   REQUIRE(condition, ZE_RESULT_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
@@ -35,10 +36,9 @@ typename T::Handle handle_or_null(const T* object) {
   return object ? handle_of(*object) : nullptr;
 }
 
-// The loader reads nothing through this driver's handles.
 template <typename T, typename... Arguments>
 T& create(Arguments&&... arguments) {
-  return core::create_with_handle<T>(nullptr, std::forward<Arguments>(arguments)...);
+  return core::create_with_handle<T>(dispatch_table(), std::forward<Arguments>(arguments)...);
 }
 
 // Nothing is counted: a destroyed object is gone for the application, whatever children it left.

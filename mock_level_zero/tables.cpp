@@ -1,10 +1,11 @@
 // Builds the entry points, the loader's tables and the lookup by name from entry_points.def.
 #include "mock_level_zero/tables.hpp"
 
-#include <cstring>
+#include <array>
 
 #include "core/calls/boundary.hpp"
 #include "core/process/machine.hpp"
+#include "core/support/immortal.hpp"
 #include "mock_level_zero/entry_points.hpp"
 #include "mock_level_zero/faults.hpp"
 #include "mock_level_zero/kinds.hpp"
@@ -150,16 +151,40 @@ Tables* tables = nullptr;
   core::register_api(api);
 }
 
+// A slot that the profile's driver is too old for is null.
+void* address_in(const Slot& slot) {
+  return slot.since <= ZE_MINOR_VERSION(profile().api_version) ? slot.address : nullptr;
+}
+
+// The loader's ze_dditable_driver_t.
+struct Dispatch {
+  Dispatch() {
+    slots.reserve(tables->slots.size());
+    size_t next = 0;
+    std::string_view table;
+    for (const Slot& slot : tables->slots) {
+      if (!slot.table.starts_with("zeGet")) continue;
+      slots.push_back(address_in(slot));
+      if (std::exchange(table, slot.table) != slot.table) core_tables.at(next++) = &slots.back();
+    }
+  }
+
+  uint32_t version = profile().api_version;
+  uint8_t is_valid = 1;
+  std::array<void**, 64> core_tables{};
+  std::vector<void*> slots;
+};
+
 // The loader's table is as long as the version that it asks for makes it, so a slot that came
-// later must not be written. One that the profile's driver is too old for is null.
+// later must not be written.
 ze_result_t fill_table(std::string_view table, uint32_t version, void* output) {
   if (!output) return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
   if (ZE_MAJOR_VERSION(version) != 1) return ZE_RESULT_ERROR_UNSUPPORTED_VERSION;
-  const unsigned newest = core::with_lock([] { return ZE_MINOR_VERSION(profile().api_version); });
+  const core::MachineLock lock;
   auto* next = static_cast<void**>(output);
   for (const Slot& slot : tables->slots) {
     if (slot.table != table || slot.since > ZE_MINOR_VERSION(version)) continue;
-    *next++ = slot.since <= newest ? slot.address : nullptr;
+    *next++ = address_in(slot);
   }
   return ZE_RESULT_SUCCESS;
 }
@@ -170,6 +195,8 @@ const NamedFunction* find_named_function(std::string_view name) {
   const auto found = std::ranges::find(tables->named, name, &NamedFunction::name);
   return found == tables->named.end() ? nullptr : &*found;
 }
+
+const void* dispatch_table() { return &core::immortal<Dispatch>(); }
 
 const void* init_function() { return ADDRESS(zeInit, enter); }
 

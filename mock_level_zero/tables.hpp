@@ -19,6 +19,11 @@ struct NamedFunction {
 // Null if no driver does.
 const NamedFunction* find_named_function(std::string_view name);
 
+// A newer loader that serves several drivers finds a function through the call's first handle. That
+// is mostly its own wrapper, but it forgets to wrap some handles, such as the log of a failed
+// build. Needs the machine's lock.
+const void* dispatch_table();
+
 // What every loader keeps among this driver's functions.
 const void* init_function();
 

@@ -6,6 +6,7 @@
 
 #include "test_locations.hpp"
 #include "unittests/mock_level_zero/support.hpp"
+#include "unittests/support/bug_kinds.hpp"
 
 namespace gpumock::level_zero::tests {
 namespace {
@@ -105,14 +106,14 @@ TEST_F(LevelZeroDriver, AnswersTheNewerQueries) {
   EXPECT_OK(NEWER(zeInitDrivers)(&found, nullptr, &type));
   EXPECT_EQ(found, all_drivers().size());
 
-  // The loader forgets to wrap the handles that these return.
-  if (wraps_handles()) return;
   ze_context_handle_t context = NEWER(zeDriverGetDefaultContext)(the_driver());
   EXPECT_OK(zeContextGetStatus(context));
   EXPECT_REFUSED(INVALID_ARGUMENT, zeContextDestroy(context));
   const char* text = nullptr;
   EXPECT_OK(NEWER(zeDriverGetLastErrorDescription)(the_driver(), &text));
   EXPECT_STREQ(text, "ZE_RESULT_ERROR_INVALID_ARGUMENT");
+  // With several drivers, the loader offers these only if it need not wrap their handles.
+  if (wraps_handles()) return;
   EXPECT_OK(NEWER(zerGetLastErrorDescription)(&text));
   EXPECT_EQ(NEWER(zerGetDefaultContext)(), context);
   EXPECT_EQ(NEWER(zerTranslateIdentifierToDeviceHandle)(0), all_devices()[0]);
@@ -183,6 +184,9 @@ TEST_F(LevelZeroDriver, AskingAnOldOneForGraphIdsIsUnsafe) {
   GPUMOCK_NEEDS_OPTIONS("profile=intel-gpu-1.14");
   EXPECT_FINDING(IsFinding("unsafe-lookup", testing::HasSubstr("driver 1.14.37020")),
                  EXPECT_EQ(function_by_name("zeGraphGetIdExt"), nullptr));
+  gpumock::tests::check_bug_kind({"unsafe-lookup"}, [](bool buggy) {
+    if (buggy || driver_version() >= 0x010F9809) function_by_name("zeGraphGetIdExt");
+  });
 }
 
 TEST_F(LevelZeroDriver, TheHarnessAndFunctionsByNameTakeTheLoadersHandles) {
