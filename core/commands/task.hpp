@@ -78,7 +78,7 @@ class Task : public RefCounted {
   std::vector<Dependent> dependents_;
   std::vector<Watcher> watchers_;
   Timestamps timestamps_;
-  bool is_doomed_ = false;  // by the `fail-command` option
+  bool is_doomed_ = false;  // it fails when it would run
 
   // It cannot finish before the application does something: opens a gate, or ends a host function.
   bool is_held_ = false;

@@ -1,7 +1,9 @@
 // The part of the scheduler through which the host waits for tasks, and so comes to know of them.
 #include <algorithm>
 
+#include "core/calls/call.hpp"
 #include "core/commands/driver_threads.hpp"
+#include "core/commands/execute.hpp"
 #include "core/commands/scheduler.hpp"
 #include "core/ordering/deadlock.hpp"
 #include "core/ordering/host_buffers.hpp"
@@ -46,7 +48,14 @@ bool Scheduler::wait(std::span<const Ref<Task>> tasks) {
   const bool finished =
       drop_finished(left) || await_unless_stuck([&] { return drop_finished(left); });
   if (!finished) report_deadlock(*left.front());
-  for (const Ref<Task>& task : tasks) learn(*task);
+  for (const Ref<Task>& task : tasks) {
+    learn(*task);
+    // A blocking transfer has failed as far as its caller knows, who may now free the memory.
+    if (!task->is_finished() && task->activity_ && task->activity_->submitted == current_site() &&
+        reaches_into_host(task->command_)) {
+      task->is_doomed_ = true;
+    }
+  }
   grant_callbacks_grace();
   return finished;
 }

@@ -44,6 +44,17 @@ TEST_F(Deadlock, NamesTheChainOfWaits) {
   clReleaseEvent(filled);
 }
 
+TEST_F(Deadlock, ABlockingReadThatFailedWritesNothingLater) {
+  set_option("deadlock-ms", "1");
+  char byte = 'x';
+  EXPECT_FINDING("deadlock", EXPECT_NE(clEnqueueReadBuffer(queue, make_buffer(), CL_TRUE, 0, 1,
+                                                           &byte, UNLINKED),
+                                       CL_SUCCESS));
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  clFinish(queue);
+  EXPECT_EQ(byte, 'x');
+}
+
 TEST_F(Deadlock, NeedsNoTimeOutWhenEveryThreadWaits) {
   GPUMOCK_NEEDS_OPTIONS("deadlock-ms=86400000");
   clFinish(queue);
