@@ -125,7 +125,7 @@ void CommandList::execute_on(Engine& engine, Objects users) {
 }
 
 core::Node& record_node(core::Graph& graph, Frontier<core::Node*>& frontier, core::Work work,
-                        core::Ordering ordering, std::vector<core::Node*> also_needs) {
+                        core::Ordering ordering, const std::vector<core::Node*>& also_needs) {
   std::vector<core::Link> links;
   for (core::Node* node : frontier.needs(ordering)) links.push_back({node});
   for (core::Node* node : also_needs) {

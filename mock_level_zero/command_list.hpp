@@ -80,6 +80,6 @@ Result<> require_no_extension(const void* next);
 
 // Adds a node after `also_needs` and whatever the frontier demands.
 core::Node& record_node(core::Graph& graph, Frontier<core::Node*>& frontier, core::Work work,
-                        core::Ordering ordering, std::vector<core::Node*> also_needs = {});
+                        core::Ordering ordering, const std::vector<core::Node*>& also_needs = {});
 
 }  // namespace gpumock::level_zero

@@ -37,6 +37,8 @@ foreach(loader System New)
           "skipped: GPUMOCK_NEW_ZE_LOADER_DIR names no folder with libze_loader.so.1")
         set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: ")
       elseif(environment)
+        # Reading debug information for the expected findings would take half the time.
+        list(APPEND environment GPUMOCK_STACKS=off)
         add_test(NAME ${name} COMMAND unittests --gtest_filter=LevelZero*-LevelZeroFuzz*:LevelZeroRun*)
         set_tests_properties(${name} PROPERTIES
           ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "Running 0 tests" TIMEOUT 300)

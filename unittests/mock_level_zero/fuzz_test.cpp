@@ -126,7 +126,9 @@ class Fuzzer {
 
   // Old ones stay known, and so some are dead.
   Word handle(std::string_view kind) {
-    const auto& known = known_[one_in(40) ? "ze_context_handle_t" : std::string(kind)];
+    // A command would write through a handle that it is given as memory, as a device would.
+    const bool is_of_other_kind = kind != "memory" && one_in(40);
+    const auto& known = known_[is_of_other_kind ? "ze_context_handle_t" : std::string(kind)];
     if (known.empty() || one_in(40)) return one_in(2) ? 0 : random_();
     return known[random_() % known.size()];
   }
@@ -187,6 +189,7 @@ void destroy_all_objects(const std::vector<Function>& functions) {
   const Rig any_context_frees;
   for (const Object& object : objects) {
     if (object.references == 0) continue;
+    SCOPED_TRACE(object.description);
     const auto destructor = destructors.find(object.kind);
     EXPECT_OK(
         destructor == destructors.end()
@@ -203,12 +206,12 @@ TEST_F(LevelZeroFuzz, RandomCallsNeverCrashAndLeaveObjectsThatCanBeDestroyed) {
   NEEDS_NEWER_FLAGS();
   set_option("stacks", "off");
   set_option("deadlock-ms", "1");
-  const char* asked = std::getenv("GPUMOCK_FUZZ_ROUNDS");
-  const unsigned rounds = asked ? std::stoul(asked) : 24;
+  // For a longer run: --gtest_repeat=N, each repetition with the next seeds.
+  static unsigned seed = 0;
   const std::vector<Function> functions = functions_to_fuzz();
   std::set<std::string> succeeded;
-  for (unsigned seed = 1; seed <= rounds && !HasFailure(); ++seed) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
+  for (int round = 0; round < 24 && !HasFailure(); ++round) {
+    SCOPED_TRACE("seed " + std::to_string(++seed));
     set_option("schedule", std::array{"eager", "lazy", "random"}[seed % 3]);
     set_option("handles", seed % 2 == 0 ? "reuse" : "quarantine");
     {

@@ -1,4 +1,6 @@
 // Kinds of bugs, each with its repaired twin, and legal code that looks like them.
+#include <gpumock/sweep.hpp>
+
 #include "unittests/mock_level_zero/support.hpp"
 #include "unittests/support/bug_kinds.hpp"
 
@@ -30,6 +32,7 @@ TEST_F(LevelZeroBugs, AnEventLeaksInEachTurnOfALoop) {
 }
 
 TEST_F(LevelZeroBugs, ALeakIsCountedAndNamesWhatItKeepsAlive) {
+  set_option("stacks", "on");
   {
     Rig rig;
     for (int turn = 0; turn < 3; ++turn) rig.disown(rig.immediate());
@@ -40,6 +43,30 @@ TEST_F(LevelZeroBugs, ALeakIsCountedAndNamesWhatItKeepsAlive) {
   EXPECT_NE(leaks[0].message.find("it keeps ze_context_handle_t"), std::string::npos);
   for (const Frame& frame : leaks[0].stacks.at(0).frames) {
     EXPECT_EQ(frame.library.find("libze_"), std::string::npos) << frame.library;
+  }
+}
+
+// Returns early if a call fails.
+void upload(Rig& rig, ze_command_list_handle_t list, bool buggy) {
+  const ze_device_mem_alloc_desc_t desc{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+  const Integers source(count);
+  void* memory = nullptr;
+  if (zeMemAllocDevice(rig.context, &desc, size, 0, rig.device, &memory) != ZE_RESULT_SUCCESS)
+    return;
+  const ze_result_t copied =
+      zeCommandListAppendMemoryCopy(list, memory, source.data(), size, nullptr, 0, nullptr);
+  if (copied != ZE_RESULT_SUCCESS && buggy) return;
+  zeMemFree(rig.context, memory);
+}
+
+TEST_F(LevelZeroBugs, MemoryLeaksWhenItsCopyFails) {
+  Rig rig;
+  ze_command_list_handle_t list = rig.immediate({.mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS});
+  EXPECT_TRUE(sweep_faults([&] { upload(rig, list, false); }));
+  const testing::AssertionResult swept = sweep_faults([&] { upload(rig, list, true); });
+  EXPECT_FALSE(swept);
+  for (const char* part : {"zeCommandListAppendMemoryCopy", "leak"}) {
+    EXPECT_NE(std::string(swept.message()).find(part), std::string::npos) << swept.message();
   }
 }
 

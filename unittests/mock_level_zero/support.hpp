@@ -61,18 +61,18 @@ class Rig {
   }
   ze_fence_handle_t fence(ze_command_queue_handle_t queue, ze_fence_flags_t flags = 0);
   ze_event_pool_handle_t pool(ze_event_pool_flags_t flags = 0, const void* next = nullptr);
-  ze_event_handle_t event(ze_event_pool_handle_t pool = nullptr, ze_event_desc_t desc = {});
+  ze_event_handle_t event(ze_event_pool_handle_t from = nullptr, ze_event_desc_t desc = {});
   ze_event_handle_t counter_based_event();
   int* host(size_t bytes = size);
   int* shared(size_t bytes = size);
   int* on_device(size_t bytes = size);
   ze_module_handle_t module(const char* path = ZE_KERNELS_SPIRV);
-  ze_kernel_handle_t kernel(const char* name, ze_module_handle_t module = nullptr);
+  ze_kernel_handle_t kernel(const char* name, ze_module_handle_t from = nullptr);
 
   // Waits for an immediate list, in a way that every loader has.
   void finish(ze_command_list_handle_t list);
   // Closes the list, executes it, and waits.
-  void run(ze_command_list_handle_t list, ze_command_queue_handle_t queue = nullptr);
+  void run(ze_command_list_handle_t list, ze_command_queue_handle_t on = nullptr);
   Integers read(const int* memory);
 
   void own(const void* handle, std::function<ze_result_t()> destroy);
