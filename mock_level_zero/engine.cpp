@@ -8,7 +8,8 @@
 namespace gpumock::level_zero {
 namespace {
 
-constexpr core::Ordering by_needs_alone{.detached = true, .inherits_failure = false};
+// As after a hang, whatever follows a failed command fails too.
+constexpr core::Ordering by_needs_alone{.detached = true, .inherits_failure = true};
 
 struct LiveEngines : std::vector<Engine*> {};
 
@@ -98,7 +99,9 @@ void Engine::run(core::Work work, core::Ordering ordering) {
   submission.submitted(work, *first, *needs.front());
   frontier_.add(needs, ordering);
   // An unordered list that never has a barrier would otherwise remember every command.
-  frontier_.prune([](const Ref<core::Task>& task) { return core::Scheduler::is_known(*task); });
+  frontier_.prune([](const Ref<core::Task>& task) {
+    return core::Scheduler::is_known(*task) && task->error() == core::TaskError::none;
+  });
   core::scheduler().flush(*this);
 }
 
@@ -109,7 +112,9 @@ void Engine::run(const core::Plan& plan, const std::string& name, Objects users,
   needs.insert(needs.end(), after.begin(), after.end());
   // Every root waits for them, so that many ends and many roots would make their product in edges.
   if (needs.size() > 1 && !plan.steps().empty()) needs = {join(needs)};
-  frontier_.add(core::replay(plan, *this, needs, name, &submission), full_barrier);
+  frontier_.add(
+      core::replay(plan, *this, needs, name, &submission, by_needs_alone.inherits_failure),
+      full_barrier);
   core::scheduler().flush(*this);
 }
 
@@ -119,14 +124,9 @@ Ref<core::Task> Engine::join(const core::Tasks& tasks) {
   return marker;
 }
 
-Result<> Engine::synchronize_with(const core::Tasks& tasks, uint64_t timeout) {
-  const Ref<Engine> keep = this;
-  const Result<> waited = await(tasks, timeout);
-  if (waited.failure().code == ZE_RESULT_NOT_READY) return waited;
-  return take_failure() ? Failure{ZE_RESULT_ERROR_DEVICE_LOST} : waited;
-}
+Result<> Engine::synchronize(uint64_t timeout) const { return await(core::Tasks(ends()), timeout); }
 
-Result<> Engine::finish_if_synchronous() {
+Result<> Engine::finish_if_synchronous() const {
   return is_synchronous() ? synchronize(forever) : Result<>{};
 }
 
@@ -147,17 +147,11 @@ Result<ze_command_queue_desc_t> check_queue_desc(const ze_command_queue_desc_t* 
 Result<> device_synchronize(ze_device_handle_t handle) {
   const Device& device = TRY(lookup<Device>(handle));
   core::Tasks ends;
-  std::vector<Ref<Engine>> engines;
-  for (Engine* engine : Engine::all()) {
+  for (const Engine* engine : Engine::all()) {
     if (!device.includes(engine->device())) continue;
     ends.insert(ends.end(), engine->ends().begin(), engine->ends().end());
-    engines.emplace_back(engine);
   }
-  Result<> result = await(ends, forever);
-  for (const Ref<Engine>& engine : engines) {
-    if (engine->take_failure()) result = Failure{ZE_RESULT_ERROR_DEVICE_LOST};
-  }
-  return result;
+  return await(ends, forever);
 }
 
 }  // namespace gpumock::level_zero

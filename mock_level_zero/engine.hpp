@@ -43,10 +43,8 @@ class Engine : public core::Queue {
   Ref<core::Task> join(const core::Tasks& tasks);
 
   // These release the lock meanwhile.
-  Result<> synchronize(uint64_t timeout) { return synchronize_with(core::Tasks(ends()), timeout); }
-  // Also fails if any of its commands has since the last such wait.
-  Result<> synchronize_with(const core::Tasks& tasks, uint64_t timeout);
-  Result<> finish_if_synchronous();
+  Result<> synchronize(uint64_t timeout) const;
+  Result<> finish_if_synchronous() const;
 
  protected:
   Engine(const core::Kind& kind, Context& context, Device& device,

@@ -20,7 +20,7 @@ void Fence::signal_after_queue() {
 Result<> Fence::synchronize(uint64_t timeout) {
   if (!signal_ && timeout == 0) return Failure{ZE_RESULT_NOT_READY};
   if (!signal_ && !host_gate_) host_gate_ = core::scheduler().make_gate(this);
-  return queue_.synchronize_with(signal_.value_or(core::Tasks{host_gate_}), timeout);
+  return await(signal_.value_or(core::Tasks{host_gate_}), timeout);
 }
 
 Result<> fence_create(ze_command_queue_handle_t handle, const ze_fence_desc_t* desc,

@@ -159,15 +159,18 @@ TEST_F(LevelZeroLists, ARangesBarrierOrdersCommands) {
   EXPECT_EQ(memory[0], 2);
 }
 
-TEST_F(LevelZeroLists, AFailedCommandIsALostDeviceAtTheNextWait) {
+TEST_F(LevelZeroLists, AFailedCommandLosesTheDeviceForWhatFollowsIt) {
   Rig rig;
   set_option("fail-command", "fill@1");
   ze_command_queue_handle_t queue = rig.queue();
   ze_command_list_handle_t list = rig.list();
   fill(list, rig.host(), 1);
-  barrier(list);
+  ze_event_handle_t done = rig.event();
+  barrier(list, {done});
   EXPECT_OK(zeCommandListClose(list));
   EXPECT_OK(zeCommandQueueExecuteCommandLists(queue, 1, &list, nullptr));
+  EXPECT_CODE(ERROR_DEVICE_LOST, zeEventHostSynchronize(done, forever));
+  EXPECT_EQ(rig.read(rig.on_device()), Integers(count));
   EXPECT_CODE(ERROR_DEVICE_LOST, zeCommandQueueSynchronize(queue, forever));
 }
 
