@@ -65,13 +65,7 @@ bool append_to_trace(const std::string& events) {
 
 class TraceEvents {
  public:
-  TraceEvents() = default;
-  TraceEvents(const TraceEvents&) = delete;
-  TraceEvents& operator=(const TraceEvents&) = delete;
-  ~TraceEvents() {
-    if (append_to_trace(text_) || std::exchange(state_.has_complained, true)) return;
-    write_to_stderr("gpumock: cannot write the trace " + state_.file + "\n");
-  }
+  const std::string& text() const { return text_; }
 
   void add(const char* phase, const char* category, const std::string& name, TraceMark at,
            Json fields) {
@@ -112,6 +106,21 @@ class TraceEvents {
   std::string text_;
 };
 
+// A trace that cannot be written is no reason to fail the program's call.
+template <typename Describe>
+void write_events(Describe describe) noexcept {
+  try {
+    TraceEvents events;
+    describe(events);
+    if (append_to_trace(events.text())) return;
+  } catch (...) {
+    // Memory has run out.
+  }
+  if (!std::exchange(immortal<TraceState>().has_complained, true)) {
+    write_to_stderr("gpumock: cannot write to the trace, which will have gaps\n");
+  }
+}
+
 std::string source_of(SiteId site) {
   const std::vector<Frame> frames = site_frames(site);
   return frames.empty() ? "" : place_of(frames.front());
@@ -123,34 +132,17 @@ bool is_queue_order(const Task& need, const Task& task) {
          !task.activity()->was_recorded();
 }
 
-}  // namespace
-
-void start_trace_file(const std::string& path) {
-  if (std::error_code error; std::filesystem::is_other(path, error)) {
-    throw InputError(fmt::format("the trace is rewritten in place, but {} is no plain file", path));
-  }
-  write_report_file(path, fmt::format("{}{}", trace_opening, trace_closing));
-}
-
-bool is_tracing() { return !options().trace_file.empty(); }
-
-TraceMark trace_mark() {
-  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-  return {static_cast<std::uint64_t>(gettid()), static_cast<std::uint64_t>(now.count())};
-}
-
-void trace_call(Call& call, const void* handle, TraceMark began) {
+void describe_call(TraceEvents& events, Call& call, const void* handle, TraceMark began) {
   const EntryPoint& entry = call.entry();
   Json details = {{"result", entry.api->code_name(call.code())},
                   {"source", source_of(call.site())}};
   if (const HandleSlot* slot = find_handle(handle); slot && slot->identity().kind) {
     details["object"] = slot->identity().describe();
   }
-  TraceEvents().add_slice("call", entry.name, began, std::move(details));
+  events.add_slice("call", entry.name, began, std::move(details));
 }
 
-void trace_task(Task& task) {
-  TraceEvents events;
+void describe_task(TraceEvents& events, Task& task) {
   if (task.traced.nanoseconds == 0) task.traced = trace_mark();
   Json details = {{"failed", task.error() != TaskError::none}};
   if (const Activity* activity = task.activity()) {
@@ -176,13 +168,39 @@ void trace_task(Task& task) {
   }
 }
 
+}  // namespace
+
+void start_trace_file(const std::string& path) {
+  if (std::error_code error; std::filesystem::is_other(path, error)) {
+    throw InputError(fmt::format("the trace is rewritten in place, but {} is no plain file", path));
+  }
+  write_report_file(path, fmt::format("{}{}", trace_opening, trace_closing));
+}
+
+bool is_tracing() { return !options().trace_file.empty(); }
+
+TraceMark trace_mark() {
+  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+  return {static_cast<std::uint64_t>(gettid()), static_cast<std::uint64_t>(now.count())};
+}
+
+void trace_call(Call& call, const void* handle, TraceMark began) {
+  write_events([&](TraceEvents& events) { describe_call(events, call, handle, began); });
+}
+
+void trace_task(Task& task) {
+  write_events([&](TraceEvents& events) { describe_task(events, task); });
+}
+
 void trace_finding(const Finding& finding) {
-  TraceEvents().add("i", "finding", std::string(rule_row(finding.rule).id), trace_mark(),
-                    {{"s", "p"},
-                     {"args",
-                      {{"severity", severity_name(finding.severity)},
-                       {"message", finding.message},
-                       {"report", to_text(finding)}}}});
+  write_events([&](TraceEvents& events) {
+    events.add("i", "finding", std::string(rule_row(finding.rule).id), trace_mark(),
+               {{"s", "p"},
+                {"args",
+                 {{"severity", severity_name(finding.severity)},
+                  {"message", finding.message},
+                  {"report", to_text(finding)}}}});
+  });
 }
 
 }  // namespace gpumock::core

@@ -37,7 +37,7 @@ class AccessHistory {
   };
   using Segments = std::map<std::uintptr_t, Segment>;
 
-  static std::optional<Access> conflict_in(const Segments::value_type& segment, bool writes,
+  static std::optional<Access> conflict_in(const Segments::value_type& entry, bool writes,
                                            const Clock& clock);
   Segments::iterator split_at(std::uintptr_t address);
   void drop_settled_segments();

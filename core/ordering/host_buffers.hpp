@@ -34,7 +34,10 @@ class HostBuffers {
     std::size_t width, height, depth, row_pitch, slice_pitch;
     bool is_source;
 
-    auto operator<=>(const Key&) const = default;
+    auto fields() const {
+      return std::tie(address, width, height, depth, row_pitch, slice_pitch, is_source);
+    }
+    bool operator<(const Key& other) const { return fields() < other.fields(); }
   };
   struct Watch {
     Place place;  // by address
