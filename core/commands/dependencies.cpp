@@ -73,6 +73,10 @@ Ref<Task> Scheduler::submit(Queue& queue, Command command, std::span<const Ref<T
   activity.queue = queue.record_;
   activity.origin = command.origin;
   activity.submitted = Call::current() ? current_site() : command.origin;
+  // An unmap or a prefetch moves nothing here, but is more than a marker to its caller.
+  if (std::holds_alternative<Marker>(command.action) && !command.also_uses.empty()) {
+    if (const EntryPoint* entry = site_entry(command.origin)) activity.action = entry->name;
+  }
   task->command_ = std::move(command);
   if (is_tracing()) task->submitted_mark = trace_mark();
   task->host_view_ = knowledge_.view();

@@ -110,7 +110,9 @@ class Scheduler {
   std::map<std::uint64_t, Queue*> busy_queues_;  // by id
   std::uint64_t last_sequence_ = 0;
   std::uint64_t finished_ = 0;
-  std::uint64_t clock_ = 0;
+  // A real clock has run since boot, and programs take a time that rounds to zero for a missing
+  // one.
+  std::uint64_t clock_ = 1'000'000'000;
   std::size_t awaited_retirements_ = 0;
   std::size_t working_tasks_ = 0;
   std::size_t polling_tasks_ = 0;
