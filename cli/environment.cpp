@@ -57,7 +57,8 @@ std::string lasting_path(const core::OptionRow& row, const std::string& path) {
 std::string with_absolute_paths(const core::OptionRow& row, const std::string& value) {
   const bool is_name = (row.name == "profile" && core::is_built_in_profile(value)) ||
                        (row.name == "libclang" && value.find('/') == std::string::npos);
-  if (!row.placeholder.ends_with("FILE") || is_name) return value;
+  const bool is_path = row.placeholder.ends_with("FILE") || row.placeholder == "LIBRARY";
+  if (!is_path || is_name) return value;
   if (row.list_separator == '\0') return lasting_path(row, value);
   std::vector<std::string> paths = core::split(value, row.list_separator);
   for (std::string& path : paths) {

@@ -20,14 +20,15 @@ namespace {
 constexpr std::array<std::string_view, 3> fallible_actions{"copy", "fill", "kernel"};
 std::array<std::uint64_t, fallible_actions.size()> submitted_actions{};
 
-struct LostApis : std::set<const Api*> {};
+// By name, which CUDA's driver and runtime share.
+struct LostApis : std::set<std::string_view> {};
 
 std::size_t kind_of_action(std::string_view name) {
   return std::ranges::find(fallible_actions, name) - fallible_actions.begin();
 }
 
 bool has_lost_devices(const EntryPoint* entry) {
-  return entry && immortal<LostApis>().contains(entry->api);
+  return entry && entry->api && immortal<LostApis>().contains(entry->api->name);
 }
 
 }  // namespace
@@ -62,7 +63,7 @@ std::optional<Code> device_loss_code(const EntryPoint& entry) {
   const Api& api = *entry.api;
   const Code code = api.device_lost != 0 ? api.device_lost : api.out_of_memory;
   if (options().device_loss && options().device_loss->hits(entry)) {
-    if (immortal<LostApis>().insert(&api).second) return code;
+    if (immortal<LostApis>().insert(api.name).second) return code;
   }
   return has_lost_devices(&entry) && entry.fault_code() != 0 ? std::optional(code) : std::nullopt;
 }

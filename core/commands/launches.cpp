@@ -14,6 +14,7 @@ namespace gpumock::core {
 namespace {
 
 struct StandInsByKernel : std::map<std::string, std::shared_ptr<const StandIn>> {};
+struct LastingStandIns : StandInsByKernel {};
 struct LaunchLog : Ring<Launch, 1024> {};
 
 std::shared_ptr<const StandIn> find_stand_in(const std::string& kernel) {
@@ -38,9 +39,11 @@ std::shared_ptr<const StandIn> set_stand_in(const std::string& kernel,
 std::vector<std::shared_ptr<const StandIn>> remove_stand_ins() {
   std::vector<std::shared_ptr<const StandIn>> removed;
   for (auto& [kernel, stand_in] : immortal<StandInsByKernel>()) removed.push_back(stand_in);
-  immortal<StandInsByKernel>().clear();
+  immortal<StandInsByKernel>() = immortal<LastingStandIns>();
   return removed;
 }
+
+void keep_stand_ins() { immortal<LastingStandIns>() = {immortal<StandInsByKernel>()}; }
 
 std::shared_ptr<const StandIn> stand_in_for(const Launch& launch) {
   auto stand_in = find_stand_in(launch.kernel);

@@ -18,6 +18,8 @@ using StandIn = std::function<std::string(const Launch&)>;
 std::shared_ptr<const StandIn> set_stand_in(const std::string& kernel,
                                             std::shared_ptr<const StandIn> stand_in);
 std::vector<std::shared_ptr<const StandIn>> remove_stand_ins();
+// From now on, remove_stand_ins() goes back to those that there are now.
+void keep_stand_ins();
 
 std::shared_ptr<const StandIn> stand_in_for(const Launch& launch);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
 #include "core/calls/entry_point.hpp"
 #include "core/config/profile.hpp"
@@ -62,6 +63,13 @@ void apply_suppressions(Options& options, const std::string& file) {
   for (auto& line : parse_suppressions(read_text_file(file, "suppression file"), file)) {
     options.suppressions.push_back(std::move(line));
   }
+}
+
+void apply_kernels(Options& options, const std::string& library) {
+  std::error_code error;
+  const auto path = std::filesystem::canonical(library, error);
+  if (error) throw InputError(fmt::format("cannot find {}: {}", library, error.message()));
+  options.kernel_libraries.push_back(path);
 }
 
 constexpr std::uint64_t milliseconds_in_a_day = 86'400'000;
@@ -128,6 +136,12 @@ constexpr OptionRow option_rows[] = {
      .default_value = "on",
      .help = "Whether to record stacks for the source lines in reports",
      .apply = [](Options& o, const std::string& v) { o.stacks = parse_switch(v); }},
+    {.name = "kernels",
+     .placeholder = "LIBRARY",
+     .help = "Load this shared library of stand-ins for kernels into each process; may be repeated",
+     .apply = apply_kernels,
+     .list_separator = ':',
+     .shapes_machine = true},
     {.name = "fail",
      .placeholder = "FUNCTION[@N][=CODE]",
      .help = "Make every call of a function fail, or only the Nth; may be repeated",

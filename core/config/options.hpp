@@ -53,6 +53,7 @@ struct Options {
   std::string json_file;
   std::string trace_file;
   std::string libclang;
+  std::vector<std::string> kernel_libraries;
 
   std::map<std::string, std::string, std::less<>> given;
 };

@@ -19,6 +19,7 @@
 #include "core/objects/leaks.hpp"
 #include "core/ordering/deadlock.hpp"
 #include "core/process/crash.hpp"
+#include "core/process/kernel_libraries.hpp"
 #include "core/process/libraries.hpp"
 #include "core/process/test_scope.hpp"
 #include "core/support/immortal.hpp"
@@ -40,6 +41,9 @@ struct Machine {
 
 // Null until the machine has started.
 std::atomic<Machine*> running_machine = nullptr;
+// Libraries of stand-ins use the running machine as they load, while other threads still wait.
+std::atomic<bool> machine_is_open = false;
+thread_local bool is_starting_machine = false;
 
 Machine& machine() { return *running_machine.load(std::memory_order_acquire); }
 
@@ -62,6 +66,12 @@ void anchor(std::string& file) {
   if (!error) file = path;
 }
 
+[[noreturn]] void exit_for_bad_option(const InputError& error) {
+  std::fflush(nullptr);
+  write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
+  _exit(bad_option_status);
+}
+
 void read_variables(Options& options) {
   try {
     // Each fake checks the names that are its own.
@@ -76,9 +86,7 @@ void read_variables(Options& options) {
       start_trace_file(options.trace_file);
     }
   } catch (const InputError& error) {
-    std::fflush(nullptr);
-    write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
-    _exit(bad_option_status);
+    exit_for_bad_option(error);
   }
 }
 
@@ -93,6 +101,17 @@ void start_machine() {
   running_machine = &started;
   pthread_atfork(lock_machine, unlock_machine, continue_in_forked_child);
   update_report_file();
+}
+
+void open_machine() {
+  start_machine();
+  is_starting_machine = true;
+  try {
+    load_kernel_libraries();
+  } catch (const InputError& error) {
+    exit_for_bad_option(error);
+  }
+  machine_is_open = true;
 }
 
 void check_at_exit(int status, void* /*argument*/) {
@@ -116,9 +135,9 @@ void check_at_exit(int status, void* /*argument*/) {
 }  // namespace
 
 void lock_machine() {
-  if (!running_machine.load(std::memory_order_acquire)) [[unlikely]] {
+  if (!machine_is_open.load(std::memory_order_acquire) && !is_starting_machine) [[unlikely]] {
     static std::once_flag once;
-    std::call_once(once, start_machine);
+    std::call_once(once, open_machine);
   }
   machine().mutex.lock();
 }

@@ -3,6 +3,7 @@
 
 #include "core/commands/scheduler.hpp"
 #include "core/objects/leaks.hpp"
+#include "core/process/kernel_libraries.hpp"
 #include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
 #include "core/process/test_scope.hpp"
@@ -36,9 +37,11 @@ const char* gpumock_last_error() { return control::last_error.c_str(); }
 gpumock_status gpumock_set_option(const char* name, const char* value) {
   return control::status_of([&] {
     core::load_fakes();
-    const core::MachineLock lock;
-    core::change_option(control::required(name, "name"), control::required(value, "value"));
-    core::scheduler().advance();
+    core::with_lock([&] {
+      core::change_option(control::required(name, "name"), control::required(value, "value"));
+      core::scheduler().advance();
+    });
+    if (std::string_view(name) == "kernels") core::load_kernel_libraries();
   });
 }
 
