@@ -100,6 +100,8 @@ Environment::Environment(const std::vector<GivenOption>& given, const std::strin
   icds_.select();
   core::select_fake_level_zero();
   core::prefer_cuda_library(core::fake_cuda_path(), path_of(program));
+  // DPC++ otherwise hides the devices of vendors that it does not know. A user's own list stays.
+  setenv("SYCL_DEVICE_ALLOWLIST", "", /*overwrite=*/0);
 }
 
 }  // namespace gpumock::cli
