@@ -7,9 +7,9 @@
 #include <filesystem>
 
 #include "core/config/profile.hpp"
-#include "core/process/cuda_library.hpp"
 #include "core/process/level_zero_drivers.hpp"
 #include "core/process/libraries.hpp"
+#include "core/process/linked_drivers.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
@@ -99,7 +99,7 @@ Environment::Environment(const std::vector<GivenOption>& given, const std::strin
   export_options(options_);
   icds_.select();
   core::select_fake_level_zero();
-  core::prefer_cuda_library(core::fake_cuda_path(), path_of(program));
+  core::prefer_fake_drivers(path_of(program));
   // DPC++ otherwise hides the devices of vendors that it does not know. A user's own list stays.
   setenv("SYCL_DEVICE_ALLOWLIST", "", /*overwrite=*/0);
 }

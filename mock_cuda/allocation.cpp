@@ -1,5 +1,4 @@
 // The calls that allocate, register and free memory at once, rather than in stream order.
-#include "core/commands/scheduler.hpp"
 #include "core/ordering/in_use.hpp"
 #include "mock_cuda/driver.hpp"
 #include "mock_cuda/entry_points.hpp"
@@ -38,14 +37,7 @@ Result<> wait_and_free(Memory& memory) {
     memory.free();
     return {};
   }
-  const Ref<Memory> keep = &memory;
-  const Result<> waited = memory.context()->await_work();
-  // Whether the real driver waits for another context's use of it is not known: assume the best.
-  if (waited.ok()) core::scheduler().wait_for_users_of(memory);
-  // Another thread may have freed it meanwhile.
-  TRY(core::require_reference(memory, CUDA_ERROR_INVALID_VALUE, "the memory"));
-  memory.free();
-  return waited;
+  return shared::free_after([&] { return memory.context()->await_work(); }, memory);
 }
 
 Result<> begin_free() {
@@ -58,8 +50,7 @@ Result<> begin_free() {
 Result<> mem_get_info(size_t* free_bytes, size_t* total_bytes) {
   give_if_asked(free_bytes, 0);
   give_if_asked(total_bytes, 0);
-  give_if_asked(free_bytes, std::min<size_t>(TRY(current_context()).device().free_memory(),
-                                             core::device_memory_left()));
+  give_if_asked(free_bytes, TRY(current_context()).device().free_memory());
   give_if_asked(total_bytes, profile().total_memory);
   return {};
 }
@@ -93,7 +84,7 @@ Result<> mem_host_alloc(void** pointer, size_t size, unsigned flags) {
   REQUIRE_VALID((flags & ~host_alloc_flags) == 0, "Flags is {:#x}", flags);
   if (size == 0) return {};
   Memory& memory = TRY(allocate_memory(new Memory(pinned_memory, Location::pinned, size, context)));
-  memory.host_flags = flags & CU_MEMHOSTALLOC_WRITECOMBINED;
+  memory.flags = flags & CU_MEMHOSTALLOC_WRITECOMBINED;
   return give(pointer, as_host(memory.start()));
 }
 
@@ -115,18 +106,11 @@ Result<> mem_free_host(void* pointer) {
 Result<> mem_host_register(void* pointer, size_t size, unsigned flags) {
   Context& context = TRY(current_context());
   TRY(check_unsafe_call());
-  REQUIRE_VALID(pointer && size > 0, "the range is {} bytes at {}", size, pointer);
   REQUIRE_VALID((flags & ~host_register_flags) == 0, "Flags is {:#x}", flags);
-  if (const core::Allocation* other = core::find_overlap(pointer, size)) {
-    const bool is_registered = other->identity().kind == &registered_memory;
-    return core::reject(
-        Rule::invalid_call,
-        is_registered ? CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED : CUDA_ERROR_INVALID_VALUE,
-        fmt::format("the range overlaps {}", other->describe()), {other});
-  }
-  TRY(core::require_host_range(pointer, size, CUDA_ERROR_INVALID_VALUE, "p"));
+  TRY(shared::check_registration(pointer, size, registered_memory,
+                                 CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED));
   const Ref<Memory> memory = new Memory(registered_memory, Location::pinned, size, context);
-  memory->host_flags = flags & CU_MEMHOSTREGISTER_PORTABLE;
+  memory->flags = flags & CU_MEMHOSTREGISTER_PORTABLE;
   memory->adopt(pointer);
   return {};
 }

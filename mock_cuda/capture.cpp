@@ -1,4 +1,5 @@
 // The calls that begin, end and steer a capture. Its rules are in core/streams/.
+#include "core/stream_api/stream_calls.hpp"
 #include "mock_cuda/driver.hpp"
 #include "mock_cuda/entry_points.hpp"
 #include "mock_cuda/graph.hpp"
@@ -7,40 +8,27 @@
 namespace gpumock::cuda {
 namespace {
 
-Result<Stream&> stream_for_new_capture(CUstream handle, CUstreamCaptureMode mode) {
-  Stream& stream = TRY(use_stream(handle, StreamUse::steer));
-  TRY(require_between("mode", number(mode), 0, CU_STREAM_CAPTURE_MODE_RELAXED));
-  REQUIRE(!is_legacy_stream(handle), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
-          "the legacy default stream cannot capture");
-  REQUIRE(!stream.capture(), CUDA_ERROR_ILLEGAL_STATE, "{} is capturing already",
-          stream.describe());
-  return stream;
-}
-
-CUstreamCaptureStatus capture_status_of(const Stream& stream) {
-  if (!stream.capture()) return CU_STREAM_CAPTURE_STATUS_NONE;
-  return stream.capture()->is_invalidated() ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
-                                            : CU_STREAM_CAPTURE_STATUS_ACTIVE;
+CUstreamCaptureStatus status_of_capture(const Stream& stream) {
+  return static_cast<CUstreamCaptureStatus>(shared::capture_status_of(stream));
 }
 
 }  // namespace
 
 Result<> stream_begin_capture(CUstream handle, CUstreamCaptureMode mode) {
-  Stream& stream = TRY(stream_for_new_capture(handle, mode));
-  Graph& graph = Graph::create(graph_kinds);
-  graph.make_driver_owned();
-  stream.begin_capture(graph, static_cast<core::CaptureMode>(mode), {});
+  Stream& stream = TRY(use_stream(handle, StreamUse::steer));
+  shared::begin_capture(stream, graph_kinds, TRY(shared::check_new_capture(stream, number(mode))));
   return {};
 }
 
 Result<> stream_begin_capture_to_graph(CUstream handle, CUgraph graph_handle,
                                        const CUgraphNode* dependencies, const CUgraphEdgeData* data,
                                        size_t count, CUstreamCaptureMode mode) {
-  Stream& stream = TRY(stream_for_new_capture(handle, mode));
+  Stream& stream = TRY(use_stream(handle, StreamUse::steer));
+  const core::CaptureMode checked_mode = TRY(shared::check_new_capture(stream, number(mode)));
   Graph& graph = TRY(lookup_graph(graph_handle));
   const auto links = TRY(read_links(graph, dependencies, data, count));
   TRY(require_not_being_captured(graph));
-  stream.begin_capture(graph, static_cast<core::CaptureMode>(mode), links);
+  stream.begin_capture(graph, checked_mode, links);
   return {};
 }
 
@@ -49,25 +37,19 @@ Result<> stream_end_capture(CUstream handle, CUgraph* output) {
   TRY(pass(Gate::initialised));
   Graph& graph = TRY(TRY(use_stream(handle, StreamUse::steer)).end_capture());
   give_if_asked(output, handle_of(graph));
-  if (!graph.is_driver_owned() || graph.owner()) return {};
-  // With nowhere to put it, the application never has it.
-  if (output) {
-    graph.hand_over();
-  } else {
-    graph.destroy();
-  }
+  shared::hand_over_captured(graph, /*is_asked_for=*/output != nullptr);
   return {};
 }
 
 Result<> stream_is_capturing(CUstream handle, CUstreamCaptureStatus* status) {
-  return give(status, capture_status_of(TRY(use_stream(handle, StreamUse::inspect))));
+  return give(status, status_of_capture(TRY(use_stream(handle, StreamUse::inspect))));
 }
 
 Result<> stream_get_capture_info(CUstream handle, CUstreamCaptureStatus* status, cuuint64_t* id,
                                  CUgraph* graph, const CUgraphNode** dependencies,
                                  const CUgraphEdgeData** data, size_t* count) {
   Stream& stream = TRY(use_stream(handle, StreamUse::inspect));
-  TRY(give(status, capture_status_of(stream)));
+  TRY(give(status, status_of_capture(stream)));
   REQUIRE_VALID(dependencies || !data, "edgeData_out is given without dependencies_out");
   if (*status != CU_STREAM_CAPTURE_STATUS_ACTIVE) return {};
   give_if_asked(id, stream.capture()->graph().graph_id());
@@ -90,15 +72,9 @@ Result<> stream_update_capture_dependencies(CUstream handle, CUgraphNode* depend
                                             const CUgraphEdgeData* data, size_t count,
                                             unsigned flags) {
   Stream& stream = TRY(use_stream(handle, StreamUse::record));
-  REQUIRE(stream.capture(), CUDA_ERROR_ILLEGAL_STATE, "{} is not capturing", stream.describe());
-  REQUIRE_VALID(flags <= CU_STREAM_SET_CAPTURE_DEPENDENCIES, "flags is {:#x}", flags);
-  const auto links = TRY(read_links(stream.capture()->graph(), dependencies, data, count));
-  if (flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES) {
-    stream.replace_frontier(links);
-  } else {
-    stream.extend_frontier(links);
-  }
-  return {};
+  TRY(shared::require_capturing(stream));
+  return shared::update_capture_dependencies(
+      stream, TRY(read_links(stream.capture()->graph(), dependencies, data, count)), flags);
 }
 
 Result<> thread_exchange_stream_capture_mode(CUstreamCaptureMode* mode) {

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/calls/device_faults.hpp"
 #include "core/commands/scheduler.hpp"
 #include "mock_cuda/driver.hpp"
 #include "mock_cuda/entry_points.hpp"
@@ -74,45 +73,20 @@ Ref<core::Task> Context::mark(const core::Tasks& after) const {
                                   {.detached = true, .inherits_failure = false});
 }
 
-Result<> Context::require_health() const {
-  return state.error == CUDA_SUCCESS ? Result<>{} : Failure{state.error};
-}
-
 Result<> Context::notice_failures() {
   if (!is_active_) return Failure{CUDA_ERROR_CONTEXT_IS_DESTROYED};
-  const bool has_failed =
-      std::ranges::count_if(streams.streams, &core::Stream::take_failure) != 0 ||
-      state.destroyed_stream_failed;
-  if (has_failed && state.error == CUDA_SUCCESS) {
-    state.error = core::device_is_lost() ? device_lost : CUDA_ERROR_LAUNCH_FAILED;
-  }
-  return require_health();
-}
-
-void Context::recover() {
-  for (core::Stream* stream : streams.streams) stream->take_failure();
-  state.destroyed_stream_failed = false;
-  state.error = CUDA_SUCCESS;
+  return state.health.notice_failures(streams, device_lost);
 }
 
 Result<> Context::await(const core::Tasks& tasks) {
   const Ref<Context> keep = this;
-  if (!wait_or_give_up(tasks)) state.error = CUDA_ERROR_LAUNCH_TIMEOUT;
+  if (!wait_or_give_up(tasks)) state.health.error = CUDA_ERROR_LAUNCH_TIMEOUT;
   return notice_failures();
 }
 
 Result<> Context::poll(const core::Tasks& tasks) {
   const Ref<Context> keep = this;
-  // The answer is about all of them, so the host learns nothing of those that finish early.
-  for (const Ref<core::Task>& task : tasks) {
-    if (!task->is_finished()) core::scheduler().poll(*task);
-  }
-  if (!std::ranges::all_of(tasks, [](const auto& task) { return task->is_finished(); })) {
-    TRY(require_health());
-    return Failure{CUDA_ERROR_NOT_READY};
-  }
-  for (const Ref<core::Task>& task : tasks) core::scheduler().learn(*task);
-  return notice_failures();
+  return state.health.poll(tasks, [&] { return notice_failures(); });
 }
 
 void Context::shut_down() {

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "core/streams/stream.hpp"
+#include "core/stream_api/stream_calls.hpp"
 #include "mock_cuda/device.hpp"
 
 namespace gpumock::cuda {
@@ -25,8 +25,7 @@ class Context : public core::Object {
     // The last cuCtxWaitEvent, which all later work follows, and the last cuCtxRecordEvent.
     Ref<core::Task> barrier;
     Ref<core::Task> last_record;
-    CUresult error = CUDA_SUCCESS;  // sticky, once the host has noticed it
-    bool destroyed_stream_failed = false;
+    shared::Health health;
   };
 
   Context(Device& device, bool is_primary);
@@ -44,9 +43,9 @@ class Context : public core::Object {
   // A marker that is on none of its streams, and so holds up none.
   Ref<core::Task> mark(const core::Tasks& after) const;
   // Fails, with no finding, once a command of its has failed and a wait or a poll has noticed.
-  Result<> require_health() const;
+  Result<> require_health() const { return state.health.require(); }
   // Between tests.
-  void recover();
+  void recover() { state.health.recover(streams); }
   // These release the lock meanwhile. They fail if it has failed or is gone by the time they end,
   // and a poll also if any task has yet to finish.
   Result<> await(const core::Tasks& tasks);

@@ -7,9 +7,6 @@
 namespace gpumock::cuda {
 namespace {
 
-using core::saturating_add;
-using core::saturating_multiply;
-
 // The real driver stages 1 MiB, and waits for 64 MiB.
 constexpr size_t largest_staged_copy = size_t{16} << 20;
 
@@ -29,26 +26,11 @@ Result<Operand> resolve_box(const Box& box, const core::Extent& extent, bool for
   REQUIRE_VALID(box.type != CU_MEMORYTYPE_ARRAY, "the {} is an array that this driver never made",
                 box.name);
   TRY(require_between("the memory type", box.type, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_UNIFIED));
-  REQUIRE_VALID(box.pitch == 0 || core::fits_within(box.x, extent.width, box.pitch),
-                "{} bytes at {} do not fit the {}'s pitch of {}", extent.width, box.x, box.name,
-                box.pitch);
-  REQUIRE_VALID(box.height == 0 || core::fits_within(box.y, extent.height, box.height),
-                "{} rows at {} do not fit the {}'s height of {}", extent.height, box.y, box.name,
-                box.height);
-  const size_t row = box.pitch != 0 ? box.pitch : extent.width;
-  const core::Place layout{
-      .row_pitch = row,
-      .slice_pitch = saturating_multiply(row, box.height != 0 ? box.height : extent.height)};
-  const size_t offset =
-      saturating_add(saturating_add(saturating_multiply(box.z, layout.slice_pitch),
-                                    saturating_multiply(box.y, row)),
-                     box.x);
-  // From the base, so that a box which starts beyond its allocation is not taken for the next one.
-  const size_t reach = saturating_add(offset, layout.span_of(extent));
-  const CUdeviceptr base = box.type == CU_MEMORYTYPE_HOST ? as_device(box.host) : box.device;
-  const Operand whole = TRY((box.type == CU_MEMORYTYPE_DEVICE ? resolve_device : resolve_anywhere)(
-      base, reach, for_graph, box.name));
-  return Operand{whole.place.advanced(offset).pitched(layout.row_pitch, layout.slice_pitch)};
+  const void* base = box.type == CU_MEMORYTYPE_HOST ? box.host : as_host(box.device);
+  return Operand{TRY(shared::resolve(driver,
+                                     {box.name, base, box.type == CU_MEMORYTYPE_DEVICE, box.x,
+                                      box.y, box.z, box.pitch, box.height},
+                                     extent, for_graph))};
 }
 
 struct ResolvedCopy {

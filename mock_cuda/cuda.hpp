@@ -9,18 +9,39 @@
 #include <span>
 #include <utility>
 
-#include "core/findings/reject.hpp"
-#include "core/memory/host_memory.hpp"
-#include "core/objects/lookup.hpp"
+#include "core/stream_api/calls.hpp"
 #include "core/streams/capture.hpp"
 
 namespace gpumock::cuda {
+
+namespace shared = core::stream_api;
 
 using core::Failure;
 using core::Ref;
 using core::Result;
 using core::Role;
 using core::Rule;
+using shared::create;
+using shared::give;
+using shared::give_as;
+using shared::give_if_asked;
+using shared::given;
+using shared::given_array;
+using shared::given_as;
+using shared::handle_of;
+using shared::lookup;
+using shared::lookup_for_destroy;
+using shared::number;
+using shared::reject_value;
+using shared::require_between;
+
+static_assert(shared::codes::invalid_value == CUDA_ERROR_INVALID_VALUE &&
+              shared::codes::out_of_memory == CUDA_ERROR_OUT_OF_MEMORY &&
+              shared::codes::invalid_handle == CUDA_ERROR_INVALID_HANDLE &&
+              shared::codes::illegal_state == CUDA_ERROR_ILLEGAL_STATE &&
+              shared::codes::not_ready == CUDA_ERROR_NOT_READY &&
+              shared::codes::launch_failed == CUDA_ERROR_LAUNCH_FAILED &&
+              shared::codes::not_supported == CUDA_ERROR_NOT_SUPPORTED);
 
 inline constexpr core::StreamCodes stream_codes{
     .invalid_value = CUDA_ERROR_INVALID_VALUE,
@@ -35,78 +56,6 @@ inline constexpr core::StreamCodes stream_codes{
     .captured_event = CUDA_ERROR_CAPTURED_EVENT,
     .wrong_thread = CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD};
 
-// Each class of object names its `kind`, its `Handle` type and the code for an `invalid` one.
-
-template <typename T>
-typename T::Handle handle_of(const T& object) {
-  return static_cast<typename T::Handle>(const_cast<void*>(object.address()));
-}
-
-// No loader stands between an application and this driver, so a handle needs no dispatch table.
-template <typename T, typename... Arguments>
-T& create(Arguments&&... arguments) {
-  return core::create_with_handle<T>(nullptr, std::forward<Arguments>(arguments)...);
-}
-
-template <typename T>
-Result<T&> lookup(typename T::Handle handle, const Role& role = T::role,
-                  CUresult code = T::invalid) {
-  return static_cast<T&>(TRY(core::lookup(handle, T::kind, code, role)));
-}
-
-template <typename T>
-Result<T&> lookup_for_destroy(typename T::Handle handle, CUresult code = T::invalid) {
-  return static_cast<T&>(TRY(core::lookup_for_release(handle, T::kind, code, T::role)));
-}
-
-// One of the application's structs or values, which may not be null.
-template <typename T>
-Result<T&> given(T* pointer, const Role& role) {
-  return TRY(core::host_array(pointer, 1, CUDA_ERROR_INVALID_VALUE, role))[0];
-}
-
-template <typename T>
-Result<std::span<T>> given_array(T* first, size_t count, const Role& role) {
-  return core::host_array(first, count, CUDA_ERROR_INVALID_VALUE, role);
-}
-
-// Writes an output that the application must ask for.
-template <typename T>
-Result<> give(T* output, std::type_identity_t<T> value, const Role& role = "the output") {
-  TRY(given(output, role)) = value;
-  return {};
-}
-
-template <typename T>
-void give_if_asked(T* output, std::type_identity_t<T> value) {
-  if (output) *output = value;
-}
-
-// For an output of type void*, which need not be aligned.
-template <typename T>
-Result<> give_as(void* output, std::type_identity_t<T> value) {
-  TRY(core::require_host_range(output, sizeof value, CUDA_ERROR_INVALID_VALUE, "the output"));
-  std::memcpy(output, &value, sizeof value);
-  return {};
-}
-
-template <typename T>
-Result<T> given_as(const void* input, const Role& role) {
-  T value;
-  TRY(core::require_host_range(input, sizeof value, CUDA_ERROR_INVALID_VALUE, role));
-  std::memcpy(&value, input, sizeof value);
-  return value;
-}
-
-// The value of an enum that the application chose, which may be outside its range.
-template <typename Enum>
-int number(const Enum& value) {
-  int raw = 0;
-  static_assert(sizeof value == sizeof raw);
-  std::memcpy(&raw, &value, sizeof raw);
-  return raw;
-}
-
 inline bool is_all_zero(const void* bytes, size_t size) {
   const auto* first = static_cast<const char*>(bytes);
   return std::all_of(first, first + size, [](char byte) { return byte == 0; });
@@ -120,19 +69,6 @@ bool is_all_zero(const T& reserved) {
 inline CUdeviceptr as_device(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 inline void* as_host(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
 
-// For the default of a switch over an enum.
-inline Failure reject_value(const char* parameter, int value) {
-  return core::reject(Rule::invalid_call, CUDA_ERROR_INVALID_VALUE,
-                      fmt::format("{} is {}, which this call does not take", parameter, value));
-}
-
-inline Result<> require_between(const char* parameter, int value, int least, int most) {
-  return value >= least && value <= most ? Result<>{} : reject_value(parameter, value);
-}
-
 inline Result<> check_unsafe_call() { return core::check_unsafe_call(stream_codes); }
 
 }  // namespace gpumock::cuda
-
-// Most of what this API refuses, it refuses as an invalid value.
-#define REQUIRE_VALID(condition, ...) REQUIRE(condition, CUDA_ERROR_INVALID_VALUE, __VA_ARGS__)

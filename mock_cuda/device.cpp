@@ -29,33 +29,10 @@ std::array<unsigned, 3> pci_address_of(const Device& device) {
           part(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)};
 }
 
-// As much as fits, and always terminated.
-Result<> give_truncated(char* output, int length, const std::string& text) {
-  REQUIRE_VALID(length > 0, "len is {}", length);
-  const size_t count = std::min<size_t>(text.size(), length - 1);
-  TRY(given_array(output, count + 1, "the output"));
-  output[text.copy(output, count)] = '\0';
-  return {};
-}
-
 }  // namespace
 
-Device::Device(int ordinal) : Object(kind), ordinal_(ordinal) {
-  make_permanent();
-  set_name(fmt::format("device {}", ordinal));
-}
-
-size_t Device::free_memory() const {
-  const size_t taken =
-      core::round_up(used_memory_, device_page_bytes) + active_contexts * profile().context_memory;
-  return profile().total_memory - std::min(taken, profile().total_memory);
-}
-
-Result<> Device::take_memory(size_t bytes) {
-  // Programs find the largest size by trying, so this is an answer rather than a mistake.
-  if (bytes > free_memory()) return Failure{CUDA_ERROR_OUT_OF_MEMORY};
-  used_memory_ += bytes;
-  return {};
+size_t Device::taken_memory(size_t used) const {
+  return core::round_up(used, device_page_bytes) + active_contexts * profile().context_memory;
 }
 
 const std::vector<Device*>& devices() { return core::immortal<Devices>(); }
@@ -82,7 +59,7 @@ Result<> device_get(CUdevice* device, int ordinal) {
 Result<> device_get_name(char* name, int length, CUdevice device) {
   TRY(given(name, "name"));
   TRY(lookup_device(device));
-  return give_truncated(name, length, profile().name);
+  return shared::give_truncated(name, length, profile().name);
 }
 
 Result<> device_get_uuid(CUuuid* uuid, CUdevice device) {
@@ -144,7 +121,7 @@ Result<> device_get_pci_bus_id(char* id, int length, CUdevice ordinal) {
   TRY(given(id, "pciBusId"));
   const auto [domain, bus, slot] = pci_address_of(TRY(lookup_device(ordinal)));
   const std::string text = fmt::format("{:04X}:{:02X}:{:02X}.0", domain, bus, slot);
-  TRY(give_truncated(id, length, text));
+  TRY(shared::give_truncated(id, length, text));
   REQUIRE_VALID(static_cast<size_t>(length) > text.size(), "len is {}, but the id needs {}", length,
                 text.size() + 1);
   return {};

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/stream_api/device.hpp"
 #include "mock_cuda/cuda.hpp"
 #include "mock_cuda/profile.hpp"
 
@@ -10,30 +11,26 @@ namespace gpumock::cuda {
 class Context;
 class Pool;
 
-class Device : public core::Object {
+inline constexpr shared::Driver driver{.alignment = 512, .pool_granule = size_t{32} << 20};
+
+class Device : public shared::Device {
  public:
   static constexpr core::Kind kind{"CUdevice"};
 
-  explicit Device(int ordinal);
+  explicit Device(int ordinal) : shared::Device(kind, cuda::driver, ordinal) {}
 
-  int ordinal() const { return ordinal_; }
-  size_t free_memory() const;
-  // Fails with CUDA_ERROR_OUT_OF_MEMORY.
-  Result<> take_memory(size_t bytes);
-  void return_memory(size_t bytes) { used_memory_ -= bytes; }
+  size_t total_memory() const override { return profile().total_memory; }
 
   // Each is made on first need.
   Context* primary_context = nullptr;
   Pool* default_pool = nullptr;
   Pool* graph_pool = nullptr;
 
-  Pool* chosen_pool = nullptr;  // null for the default one
   unsigned primary_flags = 0;
   size_t active_contexts = 0;
 
  private:
-  int ordinal_;
-  size_t used_memory_ = 0;
+  size_t taken_memory(size_t used) const override;
 };
 
 const std::vector<Device*>& devices();

@@ -1,7 +1,6 @@
 // Builds the entry points, the exported symbols and their table from entry_points.def.
-#include <tuple>
-
 #include "core/calls/boundary.hpp"
+#include "core/calls/forwarding.hpp"
 #include "mock_cuda/driver.hpp"
 #include "mock_cuda/entry_points.hpp"
 #include "mock_cuda/errors.hpp"
@@ -54,10 +53,6 @@ CUresult call_through(CalledSymbol symbol, Function function, Arguments... argum
   return result;
 }
 
-template <size_t Index, typename... Arguments>
-auto parameter_of(CUresult (*)(Arguments...))
-    -> std::tuple_element_t<Index, std::tuple<Arguments...>>;
-
 CUresult refuse(core::EntryPoint& entry) {
   core::Call call(entry, nullptr);
   const auto fault = call.injected_fault();
@@ -68,23 +63,6 @@ CUresult refuse(core::EntryPoint& entry) {
 }  // namespace
 
 const CalledSymbol& called_symbol() { return current_symbol; }
-
-// A C function must spell out its parameters, so these count them off.
-#define EACH_0(item, f)
-#define EACH_1(item, f) item(0, f)
-#define EACH_2(item, f) EACH_1(item, f), item(1, f)
-#define EACH_3(item, f) EACH_2(item, f), item(2, f)
-#define EACH_4(item, f) EACH_3(item, f), item(3, f)
-#define EACH_5(item, f) EACH_4(item, f), item(4, f)
-#define EACH_6(item, f) EACH_5(item, f), item(5, f)
-#define EACH_7(item, f) EACH_6(item, f), item(6, f)
-#define EACH_8(item, f) EACH_7(item, f), item(7, f)
-#define EACH_9(item, f) EACH_8(item, f), item(8, f)
-#define EACH_10(item, f) EACH_9(item, f), item(9, f)
-#define EACH_11(item, f) EACH_10(item, f), item(10, f)
-#define PARAMETER(index, f) decltype(parameter_of<index>(f)) argument##index
-#define ARGUMENT(index, f) argument##index
-#define WITH_COMMA(...) __VA_OPT__(, ) __VA_ARGS__
 
 // The symbol is named by a label, because the header's macros rename the plain names.
 #define EXPORT(id, label, since, per_thread, arity, f)                                 \

@@ -1,7 +1,7 @@
 #include "mock_cuda/function.hpp"
 
-#include "core/findings/symbols.hpp"
 #include "core/objects/handles.hpp"
+#include "core/stream_api/kernel_arguments.hpp"
 #include "mock_cuda/entry_points.hpp"
 #include "mock_cuda/library.hpp"
 #include "mock_cuda/occupancy.hpp"
@@ -11,20 +11,6 @@ namespace {
 
 // PTX has no count until it is compiled. This is the most that never limits occupancy.
 constexpr int assumed_registers = 32;
-
-// "void blas::scale<float>(float*, int)" to "blas::scale<float>".
-std::string source_name_of(const std::string& symbol) {
-  const std::string full = core::demangled(symbol.c_str());
-  if (full == symbol) return {};
-  size_t end = full.size();
-  size_t start = end;
-  for (int depth = 0; start > 0 && (depth > 0 || full[start - 1] != ' '); --start) {
-    const char letter = full[start - 1];
-    depth += letter == ')' || letter == '>' ? 1 : letter == '(' || letter == '<' ? -1 : 0;
-    if (depth == 0 && end == full.size()) end = start - 1;
-  }
-  return full.substr(start, end - start);
-}
 
 int product_of(const images::Dimensions& dimensions) {
   const std::uint64_t area =
@@ -57,7 +43,7 @@ Code::Code(const core::Kind& kind, ImagePointer image, size_t index)
     : Object(kind),
       image_(std::move(image)),
       index_(index),
-      source_name_(source_name_of(signature().name)) {
+      source_name_(shared::source_name_of(signature().name)) {
   make_driver_owned();
   set_name(source_name_.empty() ? signature().name : source_name_);
 }

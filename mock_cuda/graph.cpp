@@ -7,35 +7,30 @@ namespace gpumock::cuda {
 namespace {
 
 using core::Link;
+using shared::as_links;
+using shared::EdgeList;
 
-std::vector<Link> as_links(const std::vector<Node*>& nodes) {
-  std::vector<Link> links;
-  links.reserve(nodes.size());
-  for (Node* node : nodes) links.push_back({node});
-  return links;
-}
-
-// With no array this gives the count. A short array gets what fits; a long one is padded.
-Result<> give_links(std::span<const Link> links, CUgraphNode* nodes, CUgraphEdgeData* data,
-                    size_t* count) {
+// What this driver adds to a list of nodes: the edges' data, as long as the array of nodes.
+Result<> give_edge_data(std::span<const Link> links, const CUgraphNode* nodes,
+                        CUgraphEdgeData* data, size_t* count) {
   const size_t room = TRY(given(count, "the count"));
   REQUIRE_VALID(nodes || !data, "edgeData is given without an array for the nodes");
-  if (!nodes) return give(count, links.size());
+  if (!nodes) return {};
   REQUIRE_VALID(room > 0, "an array is given, but the count is 0");
-  TRY(given_array(nodes, room, "the array"));
-  if (data) TRY(given_array(data, room, "edgeData"));
   TRY(require_no_lost_edge_data(links, data != nullptr));
+  if (!data) return {};
+  TRY(given_array(data, room, "edgeData"));
   for (size_t i = 0; i < room; ++i) {
-    nodes[i] = i < links.size() ? handle_of(*links[i].node) : nullptr;
-    if (data) data[i] = to_cuda(i < links.size() ? links[i].data : core::EdgeData{});
+    data[i] = to_cuda(i < links.size() ? links[i].data : core::EdgeData{});
   }
-  return give(count, std::min(room, links.size()));
+  return {};
 }
 
-struct EdgeList {
-  std::vector<Link> from;
-  std::vector<Link> to;
-};
+Result<> give_links(std::span<const Link> links, CUgraphNode* nodes, CUgraphEdgeData* data,
+                    size_t* count) {
+  TRY(give_edge_data(links, nodes, data, count));
+  return shared::give_nodes(links, nodes, count);
+}
 
 Result<EdgeList> read_edges(const Graph& graph, const CUgraphNode* from, const CUgraphNode* to,
                             const CUgraphEdgeData* data, size_t count) {
@@ -59,21 +54,16 @@ Result<Node&> lookup_node(CUgraphNode handle, const Role& role) {
 
 Result<Node&> lookup_node(CUgraphNode handle, WorkType type) {
   Node& node = TRY(lookup_node(handle));
-  REQUIRE_VALID(node.work.type == type, "{} is no {} node", node.describe(), work_type_name(type));
+  TRY(shared::require_type(node, type));
   return node;
 }
 
 Result<std::vector<Link>> read_links(const Graph& graph, const CUgraphNode* handles,
                                      const CUgraphEdgeData* data, size_t count) {
-  TRY(given_array(handles, count, "the list of nodes"));
-  if (data) TRY(given_array(data, count, "the edge data"));
-  std::vector<Link> links(count);
+  std::vector<Link> links = TRY(shared::read_nodes(graph, handles, count));
+  if (!data) return links;
+  TRY(given_array(data, count, "the edge data"));
   for (size_t i = 0; i < count; ++i) {
-    Node& node = TRY(lookup_node(handles[i], {"nodes", i}));
-    REQUIRE_VALID(&node.graph() == &graph, "{} is in {}, not in {}", node.describe(),
-                  node.graph().describe(), graph.describe());
-    links[i].node = &node;
-    if (!data) continue;
     REQUIRE_VALID(is_all_zero(data[i].reserved), "the reserved bytes of edge {} are not 0", i);
     links[i].data = {data[i].from_port, data[i].to_port, data[i].type};
   }
@@ -104,18 +94,6 @@ Result<> require_no_lost_edge_data(std::span<const Link> links, bool data_is_ask
   return {};
 }
 
-Result<> require_not_being_captured(const Graph& graph) {
-  REQUIRE(!graph.is_being_captured, CUDA_ERROR_ILLEGAL_STATE, "{} is being captured into",
-          graph.describe());
-  return {};
-}
-
-Result<> require_no_memory_nodes(const Graph& graph) {
-  REQUIRE(!graph.has_memory_nodes(), CUDA_ERROR_NOT_SUPPORTED,
-          "{} allocates or frees memory, which rules this out", graph.describe());
-  return {};
-}
-
 Result<> graph_create(CUgraph* handle, unsigned flags) {
   TRY(given(handle, "phGraph"));
   REQUIRE_VALID(flags == 0, "flags is {}, but must be 0", flags);
@@ -125,10 +103,7 @@ Result<> graph_create(CUgraph* handle, unsigned flags) {
 Result<> graph_destroy(CUgraph handle) {
   auto& graph = static_cast<Graph&>(
       TRY(core::lookup_for_release(handle, graph_kinds.graph, CUDA_ERROR_INVALID_VALUE, "hGraph")));
-  TRY(require_not_being_captured(graph));
-  REQUIRE_VALID(!graph.owner(), "{} belongs to {}", graph.describe(), graph.owner()->describe());
-  graph.release();
-  return {};
+  return shared::destroy_graph(graph);
 }
 
 Result<> graph_clone(CUgraph* clone, CUgraph handle) {
@@ -139,20 +114,16 @@ Result<> graph_clone(CUgraph* clone, CUgraph handle) {
 }
 
 Result<> graph_node_find_in_clone(CUgraphNode* output, CUgraphNode original, CUgraph clone) {
-  const std::uint64_t id = TRY(lookup_node(original, "hOriginalNode")).identity().id;
-  const auto& nodes = TRY(lookup_graph(clone, "hClonedGraph")).nodes();
-  const auto found = std::ranges::find(nodes, id, &Node::original_id);
-  TRY(give(output, found == nodes.end() ? nullptr : handle_of(**found)));
-  return found == nodes.end() ? Failure{CUDA_ERROR_INVALID_VALUE} : Result<>{};
+  const Node& node = TRY(lookup_node(original, "hOriginalNode"));
+  const Node* found = shared::find_in_clone(node, TRY(lookup_graph(clone, "hClonedGraph")));
+  TRY(give(output, found ? handle_of(*found) : nullptr));
+  return found ? Result<>{} : Failure{CUDA_ERROR_INVALID_VALUE};
 }
 
 Result<> graph_destroy_node(CUgraphNode handle) {
   auto& node = static_cast<Node&>(
       TRY(core::lookup_for_release(handle, graph_kinds.node, CUDA_ERROR_INVALID_VALUE, "hNode")));
-  TRY(require_not_being_captured(node.graph()));
-  TRY(require_no_memory_nodes(node.graph()));
-  node.graph().remove_node(node);
-  return {};
+  return shared::destroy_node(node);
 }
 
 Result<> graph_get_nodes(CUgraph handle, CUgraphNode* nodes, size_t* count) {
@@ -175,52 +146,23 @@ Result<> graph_node_get_dependent_nodes(CUgraphNode handle, CUgraphNode* nodes,
 
 Result<> graph_get_edges(CUgraph handle, CUgraphNode* from, CUgraphNode* to, CUgraphEdgeData* data,
                          size_t* count) {
-  EdgeList edges;
-  for (Node* node : TRY(lookup_graph(handle)).nodes()) {
-    for (const Link& link : node->dependents()) {
-      edges.from.push_back({node, link.data});
-      edges.to.push_back({link.node});
-    }
-  }
-  REQUIRE_VALID((from == nullptr) == (to == nullptr), "only one of from and to is given");
-  size_t room = TRY(given(count, "numEdges"));
-  TRY(give_links(edges.from, from, data, &room));
-  return give_links(edges.to, to, nullptr, count);
+  const EdgeList edges = shared::edges_of(TRY(lookup_graph(handle)));
+  TRY(give_edge_data(edges.from, from, data, count));
+  return shared::give_edges(edges, from, to, count);
 }
-
-// In both, the edges before a bad one have been changed.
 
 Result<> graph_add_dependencies(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to,
                                 const CUgraphEdgeData* data, size_t count) {
   Graph& graph = TRY(lookup_graph(handle));
   const EdgeList edges = TRY(read_edges(graph, from, to, data, count));
-  for (size_t i = 0; i < count; ++i) {
-    REQUIRE_VALID(from[i] != to[i], "{} cannot depend on itself", edges.to[i].node->describe());
-    TRY(check_edge(edges.from[i], edges.to[i].node->work.type));
-  }
-  for (size_t i = 0; i < count; ++i) {
-    Node& first = *edges.from[i].node;
-    Node& second = *edges.to[i].node;
-    REQUIRE_VALID(!second.depends_on(first), "{} depends on {} already", second.describe(),
-                  first.describe());
-    graph.add_edge(first, second, edges.from[i].data);
-  }
-  return {};
+  for (size_t i = 0; i < count; ++i) TRY(check_edge(edges.from[i], edges.to[i].node->work.type));
+  return shared::add_edges(graph, edges);
 }
 
 Result<> graph_remove_dependencies(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to,
                                    const CUgraphEdgeData* /*data*/, size_t count) {
   Graph& graph = TRY(lookup_graph(handle));
-  const EdgeList edges = TRY(read_edges(graph, from, to, nullptr, count));
-  TRY(require_no_memory_nodes(graph));
-  for (size_t i = 0; i < count; ++i) {
-    Node& first = *edges.from[i].node;
-    Node& second = *edges.to[i].node;
-    REQUIRE_VALID(second.depends_on(first), "{} does not depend on {}", second.describe(),
-                  first.describe());
-    graph.remove_edge(first, second);
-  }
-  return {};
+  return shared::remove_edges(graph, TRY(read_edges(graph, from, to, nullptr, count)));
 }
 
 }  // namespace gpumock::cuda

@@ -1,7 +1,8 @@
 // Graphs and their nodes as handles. The graph itself is core's.
 #pragma once
 
-#include "core/graphs/graph.hpp"
+#include "core/stream_api/graph_calls.hpp"
+#include "core/stream_api/ordered_memory.hpp"
 #include "mock_cuda/cuda.hpp"
 
 namespace gpumock::cuda {
@@ -9,6 +10,8 @@ namespace gpumock::cuda {
 using core::Graph;
 using core::Node;
 using core::WorkType;
+using shared::require_no_memory_nodes;
+using shared::require_not_being_captured;
 
 inline constexpr core::GraphKinds graph_kinds{{"CUgraph", "destroyed"},
                                               {"CUgraphNode", "destroyed"}};
@@ -30,8 +33,5 @@ Result<std::vector<core::Link>> read_links(const Graph& graph, const CUgraphNode
 Result<> check_edge(const core::Link& from, WorkType to);
 CUgraphEdgeData to_cuda(core::EdgeData data);
 Result<> require_no_lost_edge_data(std::span<const core::Link> links, bool data_is_asked_for);
-
-Result<> require_not_being_captured(const Graph& graph);
-Result<> require_no_memory_nodes(const Graph& graph);
 
 }  // namespace gpumock::cuda

@@ -2,7 +2,6 @@
 #include "mock_cuda/graph_exec.hpp"
 
 #include "mock_cuda/entry_points.hpp"
-#include "mock_cuda/graph_memory.hpp"
 #include "mock_cuda/stream.hpp"
 
 namespace gpumock::cuda {
@@ -106,10 +105,7 @@ Result<> graph_upload(CUgraphExec handle, CUstream stream_handle) {
 Result<> graph_launch(CUgraphExec handle, CUstream stream_handle) {
   Stream& stream = TRY(use_stream(stream_handle, StreamUse::execute));
   GraphExec& exec = TRY(lookup<GraphExec>(handle));
-  TRY(allocate_for_launch(exec.plan(), (exec.flags() & auto_free) != 0));
-  exec.launch(stream);
-  free_after_launch(exec.plan());
-  return {};
+  return shared::launch_graph(exec, stream, (exec.flags() & auto_free) != 0);
 }
 
 }  // namespace gpumock::cuda

@@ -20,8 +20,4 @@ Result<core::Work> allocation_work(const core::Graph& graph,
                                    CUDA_MEM_ALLOC_NODE_PARAMS_v2& parameters);
 Result<core::Work> free_work(const core::Graph& graph, CUdeviceptr address);
 
-// Around a launch. The first changes nothing if it fails.
-Result<> allocate_for_launch(const core::Plan& plan, bool frees_automatically);
-void free_after_launch(const core::Plan& plan);
-
 }  // namespace gpumock::cuda

@@ -1,6 +1,4 @@
 // Adding nodes to a graph, and changing them.
-#include <set>
-
 #include "mock_cuda/entry_points.hpp"
 #include "mock_cuda/node_parameters.hpp"
 
@@ -28,9 +26,8 @@ Result<> add_node(CUgraphNode* output, CUgraph handle, const CUgraphNode* depend
   TRY(given(output, "phGraphNode"));
   Graph& graph = TRY(lookup_graph(handle));
   const auto links = TRY(read_links(graph, dependencies, data, count));
-  std::set<const Node*> seen;
+  TRY(shared::require_distinct(links));
   for (const core::Link& link : links) {
-    REQUIRE_VALID(seen.insert(link.node).second, "{} is a dependency twice", link.node->describe());
     TRY(check_edge(
         link, parameters.type == CU_GRAPH_NODE_TYPE_KERNEL ? WorkType::kernel : WorkType::empty));
   }

@@ -8,7 +8,6 @@
 namespace gpumock::cuda {
 namespace {
 
-using core::Mismatch;
 using core::Work;
 
 // A copy or a memset of one row may become any other of one row. A larger one keeps its shape.
@@ -59,20 +58,9 @@ Result<> update_plan(const GraphExec& exec, core::Plan& plan, const Graph& graph
       plan.update(graph, [&](const Work& a, const Work& b) { return compare_work(exec, a, b); });
   if (!mismatch) return {};
   const auto handle_or_null = [](const Node* node) { return node ? handle_of(*node) : nullptr; };
-  auto result = static_cast<CUgraphExecUpdateResult>(mismatch->detail);
-  if (mismatch->reason == Mismatch::Reason::topology)
-    result = CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
-  if (mismatch->reason == Mismatch::Reason::node_type)
-    result = CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED;
+  const auto result = static_cast<CUgraphExecUpdateResult>(shared::update_result_of(*mismatch));
   give_if_asked(info, {result, handle_or_null(mismatch->node), handle_or_null(mismatch->from)});
   return Failure{CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE};
-}
-
-Result<core::Plan::Step&> step_of(GraphExec& exec, const Node& node) {
-  core::Plan::Step* step = exec.plan().find(node);
-  REQUIRE_VALID(step, "{} was not in the graph when {} was made from it", node.describe(),
-                exec.describe());
-  return *step;
 }
 
 Result<> set_step(CUgraphExec exec_handle, CUgraphNode node_handle, CUgraphNodeParams parameters) {
@@ -81,7 +69,7 @@ Result<> set_step(CUgraphExec exec_handle, CUgraphNode node_handle, CUgraphNodeP
   REQUIRE_VALID(!is_in_callback(), "a host function may not make this call");
   // With nothing to set, the driver does not look for the node.
   if (parameters.type == CU_GRAPH_NODE_TYPE_EMPTY && node.work.type == WorkType::empty) return {};
-  core::Plan::Step& step = TRY(step_of(exec, node));
+  core::Plan::Step& step = TRY(shared::step_of(exec, node));
   Work work = TRY(work_to_replace(node, step.work, parameters));
   if (step.child) {
     return update_plan(exec, *step.child, TRY(lookup_graph(parameters.graph.graph, "childGraph")),
@@ -96,11 +84,7 @@ Result<> set_step(CUgraphExec exec_handle, CUgraphNode node_handle, CUgraphNodeP
 
 Result<bool&> enabled_flag(CUgraphExec exec_handle, CUgraphNode node_handle) {
   GraphExec& exec = TRY(lookup<GraphExec>(exec_handle));
-  const Node& node = TRY(lookup_node(node_handle));
-  const WorkType type = node.work.type;
-  REQUIRE_VALID(type == WorkType::kernel || type == WorkType::copy || type == WorkType::fill,
-                "{} cannot be disabled", node.describe());
-  return TRY(step_of(exec, node)).enabled;
+  return shared::enabled_flag(exec, TRY(lookup_node(node_handle)));
 }
 
 }  // namespace

@@ -11,17 +11,11 @@ namespace gpumock::cuda {
 namespace {
 
 using images::Dimensions;
+using shared::text_of;
+using shared::volume_of;
 
 constexpr size_t portable_cluster_size = 8;
 constexpr size_t largest_cluster_size = 16;
-
-size_t volume_of(const Dimensions& sizes) {
-  return core::saturating_multiply(size_t{sizes[0]} * sizes[1], sizes[2]);
-}
-
-std::string text_of(const Dimensions& sizes) {
-  return fmt::format("{} x {} x {}", sizes[0], sizes[1], sizes[2]);
-}
 
 Result<> check_axes(const char* what, const Dimensions& sizes, int first_limit) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -93,17 +87,14 @@ Result<> check_geometry(const KernelDetails& launch) {
 core::Work kernel_work(KernelDetails details, bool for_graph) {
   Function& function = *details.function;
   function.is_loaded = true;
-  core::Launch launch{.kernel = function.signature().name,
-                      .source_name = function.source_name(),
-                      .shared_bytes = details.shared_bytes};
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    launch.geometry.local_size[axis] = details.block[axis];
-    launch.geometry.global_size[axis] = size_t{details.grid[axis]} * details.block[axis];
-    if (launch.geometry.global_size[axis] > 1) launch.geometry.dimensions = axis + 1;
-  }
-  core::Command command{.also_uses = {&function}};
-  if (bind_arguments(launch, function, *details.arguments, for_graph))
-    command.action = std::move(launch);
+  core::Command command =
+      shared::launch_command(driver,
+                             {.kernel = function.signature().name,
+                              .geometry = shared::geometry_of_grid(details.grid, details.block),
+                              .source_name = function.source_name(),
+                              .shared_bytes = details.shared_bytes},
+                             function.signature().parameters, *details.arguments, for_graph);
+  command.also_uses = {&function};
   return core::make_work(core::WorkType::kernel, std::move(command), std::move(details));
 }
 

@@ -3,8 +3,7 @@
 
 #include <memory>
 
-#include "core/memory/allocation.hpp"
-#include "core/memory/budget.hpp"
+#include "core/stream_api/memory.hpp"
 #include "mock_cuda/context.hpp"
 
 namespace gpumock::cuda {
@@ -12,7 +11,8 @@ namespace gpumock::cuda {
 class Pool;
 class ManagedAdvice;
 
-enum class Location : std::uint8_t { device, managed, pinned, pageable };
+using shared::allocate_memory;
+using shared::Location;
 
 inline constexpr core::Kind device_memory{"device memory", "freed"};
 inline constexpr core::Kind managed_memory{"managed memory", "freed"};
@@ -22,9 +22,7 @@ inline constexpr core::Kind pool_memory{"stream-ordered memory", "freed"};
 inline constexpr core::Kind graph_memory{"graph memory", "freed"};
 inline constexpr core::Kind variable_memory{"module variable", "unloaded"};
 
-inline constexpr size_t allocation_alignment = 512;
-
-class Memory : public core::Allocation {
+class Memory : public shared::Memory {
  public:
   // It dies with its context.
   Memory(const core::Kind& kind, Location location, size_t size, Context& context);
@@ -32,38 +30,16 @@ class Memory : public core::Allocation {
   Memory(const core::Kind& kind, size_t size, Pool& pool);
   ~Memory() override;
 
-  bool is(const core::Kind& kind) const { return identity().kind == &kind; }
-  bool is_usable() const override { return references() > 0; }
-  Location location() const { return location_; }
-  Device& device() const { return device_; }
+  Device& device() const { return static_cast<Device&>(shared::Memory::device()); }
   Context* context() const { return context_; }
-  Pool* pool() const { return pool_.get(); }
-  using Allocation::set_name;
+  Pool* pool() const;
 
-  // Gives it an address, and enters it in the ledger.
-  void allocate(size_t alignment = allocation_alignment);
-  // Counts it against its device or its pool, until it is freed.
-  Result<> charge();
-  void free();
-
-  unsigned host_flags = 0;
   bool synchronizes_memops;
   std::unique_ptr<ManagedAdvice> advice;
 
  private:
-  void on_death() override;
-  void refund();
-
-  Location location_;
-  bool is_charged_ = false;
-  Device& device_;
   Context* context_ = nullptr;
-  Ref<Pool> pool_;
-  core::Reservation reservation_;
 };
-
-// Charges it and gives it an address.
-Result<Memory&> allocate_memory(const Ref<Memory>& memory, size_t alignment = allocation_alignment);
 
 // The usable memory that holds the byte at `address`; null, with no finding, if there is none.
 Memory* find_memory(CUdeviceptr address);
@@ -72,20 +48,11 @@ Result<Memory&> lookup_memory_for_free(CUdeviceptr address,
                                        std::initializer_list<const core::Kind*> kinds,
                                        const Role& role);
 
-// One side of a copy, or the target of a memset.
-struct Operand {
-  core::Place place;
-
-  Memory* memory() const { return static_cast<Memory*>(place.owner.get()); }
-  Location location() const { return memory() ? memory()->location() : Location::pageable; }
-  bool is_on_host() const { return location() >= Location::pinned; }
+struct Operand : shared::Operand {
+  Memory* memory() const { return static_cast<Memory*>(shared::Operand::memory()); }
 };
 
-// A graph may name graph memory that is not allocated until it runs.
-bool may_use(const Memory& memory, bool for_graph);
-// The first takes any memory that the driver knows; the second also the application's own.
-Result<Operand> resolve_device(CUdeviceptr address, size_t size, bool for_graph, const Role& role);
-Result<Operand> resolve_anywhere(CUdeviceptr address, size_t size, bool for_graph,
-                                 const Role& role);
+// Takes any memory that the driver knows.
+Result<Operand> resolve_device(CUdeviceptr address, size_t size, bool for_graph, const char* role);
 
 }  // namespace gpumock::cuda

@@ -13,7 +13,7 @@ bool is_empty(const Memset& p) { return p.width == 0 || p.height == 0; }
 
 Result<> check_layout(const Memset& p) {
   const unsigned element = p.elementSize;
-  REQUIRE_VALID(element == 1 || element == 2 || element == 4, "elementSize is {}", element);
+  TRY(shared::check_element_size(element));
   REQUIRE_VALID(p.dst % element == 0, "dstDevice is {:#x}, which is not aligned to {}", p.dst,
                 element);
   REQUIRE_VALID(p.height == 1 || (p.pitch / element >= p.width && p.pitch % element == 0),
@@ -24,10 +24,9 @@ Result<> check_layout(const Memset& p) {
 Result<core::Fill> resolve_memset(const Memset& p, bool for_graph) {
   TRY(check_layout(p));
   const core::Extent extent{core::saturating_multiply(p.width, p.elementSize), p.height};
-  const size_t reach = core::Place{.row_pitch = p.pitch}.span_of(extent);
-  const Operand target = TRY(resolve_device(p.dst, reach, for_graph, "dstDevice"));
-  const auto pattern = std::as_bytes(std::span(&p.value, 1)).first(p.elementSize);
-  return core::Fill{target.place.pitched(p.pitch, 0), extent, {pattern.begin(), pattern.end()}};
+  return shared::resolve_fill(driver,
+                              {.name = "dstDevice", .base = as_host(p.dst), .pitch = p.pitch},
+                              extent, p.value, p.elementSize, for_graph);
 }
 
 // A bad target is reported here, at the line that names it, but the real driver fails only when

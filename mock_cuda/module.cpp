@@ -47,9 +47,9 @@ Result<Module&> Module::load(Context& context, ImagePointer image) {
 
 Result<> Module::add_variable(const images::Variable& variable) {
   const Location location = variable.is_managed ? Location::managed : Location::device;
-  Memory& memory = TRY(allocate_memory(
-      new Memory(variable_memory, location, variable.size, context_),
-      std::bit_ceil(std::clamp(variable.alignment, allocation_alignment, core::page_size()))));
+  Memory& memory =
+      TRY(allocate_memory(new Memory(variable_memory, location, variable.size, context_),
+                          std::bit_ceil(std::min(variable.alignment, core::page_size()))));
   memory.make_driver_owned();
   memory.set_name(variable.name);
   variables_.emplace_back(&memory);

@@ -1,5 +1,5 @@
-// Stream-ordered allocation. As on the real driver, an address is valid from the call that
-// allocates it until the call that frees it; queued work keeps the bytes.
+// Stream-ordered allocation.
+#include "core/stream_api/ordered_memory.hpp"
 #include "mock_cuda/driver.hpp"
 #include "mock_cuda/entry_points.hpp"
 #include "mock_cuda/graph_memory.hpp"
@@ -20,9 +20,9 @@ Result<Stream&> begin_ordered_allocation(CUdeviceptr* address, CUstream handle) 
 Result<> allocate_on(Stream& stream, Pool& pool, size_t size, CUdeviceptr* address) {
   if (size == 0) return {};
   if (!stream.capture()) {
-    Memory& memory = TRY(allocate_memory(new Memory(pool_memory, size, pool)));
-    stream.enqueue({.allocates = {&memory}});
-    return give(address, memory.start());
+    const Ref<Memory> memory = new Memory(pool_memory, size, pool);
+    TRY(shared::allocate_in_order(stream, memory));
+    return give(address, memory->start());
   }
   CUDA_MEM_ALLOC_NODE_PARAMS_v2 parameters{
       .poolProps = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
@@ -56,8 +56,7 @@ Result<> mem_free_async(CUdeviceptr address, CUstream handle) {
       address, {&device_memory, &managed_memory, &pool_memory, &graph_memory}, "dptr"));
   REQUIRE(!memory.is(managed_memory), CUDA_ERROR_NOT_SUPPORTED, "{} must be freed with cuMemFree",
           memory.describe());
-  stream.enqueue({.frees = {&memory}});
-  memory.free();
+  shared::free_in_order(stream, memory);
   return stream.context().require_health();
 }
 

@@ -134,7 +134,7 @@ Result<> mem_host_get_flags(unsigned* flags, void* pointer) {
   const Memory& memory = TRY(known_memory(as_device(pointer)));
   if (memory.location() == Location::device) return Failure{CUDA_ERROR_INVALID_VALUE};
   // With unified addressing, all of it is mapped.
-  return give(flags, memory.host_flags | CU_MEMHOSTALLOC_DEVICEMAP);
+  return give(flags, memory.flags | CU_MEMHOSTALLOC_DEVICEMAP);
 }
 
 }  // namespace gpumock::cuda

@@ -1,16 +1,9 @@
 #include "mock_cuda/pool.hpp"
 
-#include <algorithm>
-
-#include "core/support/immortal.hpp"
 #include "mock_cuda/entry_points.hpp"
 
 namespace gpumock::cuda {
 namespace {
-
-constexpr size_t pool_chunk_bytes = size_t{32} << 20;
-
-struct LivePools : std::vector<Pool*> {};
 
 Pool& make_driver_pool(Device& device) {
   Pool& pool = create<Pool>(device, Location::device, 0);
@@ -22,11 +15,6 @@ Pool& make_driver_pool(Device& device) {
 Result<Pool&> manage_pool(CUmemoryPool handle) {
   TRY(check_unsafe_call());
   return lookup<Pool>(handle);
-}
-
-bool is_reuse_policy(int attribute) {
-  return attribute >= CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES &&
-         attribute <= CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES;
 }
 
 Result<> check_access(const Pool& pool, const CUmemAccessDesc& access) {
@@ -57,57 +45,6 @@ Result<CUdevice> device_at(CUmemLocation* where, CUmemAllocationType type) {
 
 }  // namespace
 
-void Pool::Gauge::set(size_t value) {
-  current = value;
-  high = std::max(high, value);
-}
-
-Result<> Pool::Gauge::reset_high(const void* value) {
-  const auto wanted = TRY(given_as<cuuint64_t>(value, "value"));
-  REQUIRE_VALID(wanted == 0, "value is {}, but a high-water mark can only be set to 0", wanted);
-  high = current;
-  return {};
-}
-
-Pool::Pool(Device& device, Location location, size_t max_size)
-    : Object(kind),
-      device_(device),
-      location_(location),
-      max_size_(max_size == 0 ? SIZE_MAX : core::round_up(max_size, pool_chunk_bytes)) {
-  core::immortal<LivePools>().push_back(this);
-}
-
-Result<> Pool::take(size_t size) {
-  const size_t occupied =
-      core::saturating_add(occupied_, core::round_up(size, allocation_alignment));
-  const size_t needed = std::max(core::round_up(occupied, pool_chunk_bytes), reserved.current);
-  if (needed > max_size_) return Failure{CUDA_ERROR_OUT_OF_MEMORY};
-  if (location_ == Location::device) TRY(device_.take_memory(needed - reserved.current));
-  occupied_ = occupied;
-  reserved.set(needed);
-  used.set(used.current + size);
-  return {};
-}
-
-void Pool::give_back(size_t size) {
-  occupied_ -= core::round_up(size, allocation_alignment);
-  used.set(used.current - size);
-  if (!is_live()) trim_to(0);
-}
-
-void Pool::trim_to(size_t bytes_to_keep) {
-  const size_t kept = std::min(core::round_up(std::max(bytes_to_keep, occupied_), pool_chunk_bytes),
-                               reserved.current);
-  if (location_ == Location::device) device_.return_memory(reserved.current - kept);
-  reserved.set(kept);
-}
-
-void Pool::on_death() {
-  std::erase(core::immortal<LivePools>(), this);
-  if (device_.chosen_pool == this) device_.chosen_pool = nullptr;
-  trim_to(0);
-}
-
 Pool& default_pool(Device& device) {
   if (!device.default_pool) device.default_pool = &make_driver_pool(device);
   return *device.default_pool;
@@ -119,10 +56,6 @@ Pool& graph_pool(Device& device) {
     device.graph_pool->release_threshold = SIZE_MAX;
   }
   return *device.graph_pool;
-}
-
-void release_unused_pool_memory() {
-  for (Pool* pool : core::immortal<LivePools>()) pool->trim_to(pool->release_threshold);
 }
 
 Result<> mem_pool_create(CUmemoryPool* handle, const CUmemPoolProps* given_properties) {
@@ -160,44 +93,11 @@ Result<> mem_pool_trim_to(CUmemoryPool handle, size_t bytes_to_keep) {
 }
 
 Result<> mem_pool_get_attribute(CUmemoryPool handle, CUmemPool_attribute attribute, void* value) {
-  const Pool& pool = TRY(manage_pool(handle));
-  if (is_reuse_policy(number(attribute))) {
-    const auto set = pool.reuse_policies.find(attribute);
-    return give_as<int>(value, set == pool.reuse_policies.end() || set->second ? 1 : 0);
-  }
-  switch (number(attribute)) {
-    case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD:
-      return give_as<cuuint64_t>(value, pool.release_threshold);
-    case CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT:
-      return give_as<cuuint64_t>(value, pool.reserved.current);
-    case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH:
-      return give_as<cuuint64_t>(value, pool.reserved.high);
-    case CU_MEMPOOL_ATTR_USED_MEM_CURRENT:
-      return give_as<cuuint64_t>(value, pool.used.current);
-    case CU_MEMPOOL_ATTR_USED_MEM_HIGH:
-      return give_as<cuuint64_t>(value, pool.used.high);
-    default:
-      return reject_value("attr", number(attribute));
-  }
+  return TRY(manage_pool(handle)).get_attribute(number(attribute), value);
 }
 
 Result<> mem_pool_set_attribute(CUmemoryPool handle, CUmemPool_attribute attribute, void* value) {
-  Pool& pool = TRY(manage_pool(handle));
-  if (is_reuse_policy(number(attribute))) {
-    pool.reuse_policies[attribute] = TRY(given_as<int>(value, "value")) != 0;
-    return {};
-  }
-  switch (number(attribute)) {
-    case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD:
-      pool.release_threshold = TRY(given_as<cuuint64_t>(value, "value"));
-      return {};
-    case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH:
-      return pool.reserved.reset_high(value);
-    case CU_MEMPOOL_ATTR_USED_MEM_HIGH:
-      return pool.used.reset_high(value);
-    default:
-      return reject_value("attr", number(attribute));
-  }
+  return TRY(manage_pool(handle)).set_attribute(number(attribute), value);
 }
 
 Result<> mem_pool_set_access(CUmemoryPool handle, const CUmemAccessDesc* list, size_t count) {
@@ -232,7 +132,7 @@ Result<> device_get_default_mem_pool(CUmemoryPool* handle, CUdevice device) {
 }
 
 Pool& current_pool(Device& device) {
-  return device.chosen_pool ? *device.chosen_pool : default_pool(device);
+  return device.chosen_pool ? static_cast<Pool&>(*device.chosen_pool) : default_pool(device);
 }
 
 Result<> device_get_mem_pool(CUmemoryPool* handle, CUdevice device) {

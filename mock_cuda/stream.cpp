@@ -12,14 +12,9 @@ namespace gpumock::cuda {
 namespace {
 
 Stream& per_thread_stream(Context& context) {
-  auto& streams = this_thread().per_thread_streams;
-  std::erase_if(streams, [](const Ref<Stream>& stream) { return !stream->is_live(); });
-  for (const Ref<Stream>& stream : streams) {
-    if (&stream->context() == &context) return *stream;
-  }
-  streams.emplace_back(&create<Stream>(context, Stream::Role::blocking));
-  streams.back()->make_driver_owned();
-  return *streams.back();
+  shared::PerThreadStreams& streams = this_thread().per_thread_streams;
+  if (core::Stream* own = streams.find(context.streams)) return static_cast<Stream&>(*own);
+  return static_cast<Stream&>(streams.add(create<Stream>(context, Stream::Role::blocking)));
 }
 
 Result<Stream&> resolve_stream(CUstream handle) {
@@ -44,7 +39,7 @@ Stream::Stream(Context& context, Role stream_role)
 
 void Stream::on_retire() {
   // Not for one that ends with its context, which may revive.
-  if (take_failure() && context_.is_usable()) context_.state.destroyed_stream_failed = true;
+  if (take_failure() && context_.is_usable()) context_.state.health.destroyed_stream_failed = true;
   core::Stream::on_retire();
 }
 
@@ -85,7 +80,7 @@ Result<Stream&> use_stream(CUstream handle, StreamUse use) {
 
 Result<> synchronize(Context& context, const core::Tasks& tasks) {
   TRY(context.await(tasks));
-  release_unused_pool_memory();
+  shared::release_unused_pool_memory(driver);
   return {};
 }
 

@@ -1,8 +1,5 @@
 #include "mock_cuda/thread_state.hpp"
 
-#include <pthread.h>
-
-#include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_cuda/stream.hpp"
 #include "mock_cuda/value_operations.hpp"
@@ -15,33 +12,11 @@ struct StateBeforeTest {
   core::CaptureMode capture_mode{};
 };
 
-// Not a thread_local object: the main thread's would be destroyed before static destructors run.
-thread_local ThreadState* own_state = nullptr;
 thread_local bool inside_callback = false;
-
-void end_thread(void* state) {
-  const core::MachineLock lock;
-  for (const Ref<Stream>& stream : own_state->per_thread_streams) {
-    // A capture outlives its thread.
-    if (!stream->capture()) stream->destroy();
-  }
-  delete static_cast<ThreadState*>(state);
-  own_state = nullptr;
-}
 
 }  // namespace
 
-ThreadState& this_thread() {
-  if (own_state) return *own_state;
-  static const pthread_key_t key = [] {
-    pthread_key_t made{};
-    pthread_key_create(&made, end_thread);
-    return made;
-  }();
-  own_state = new ThreadState;
-  pthread_setspecific(key, own_state);
-  return *own_state;
-}
+ThreadState& this_thread() { return shared::state_of_this_thread<ThreadState>(); }
 
 bool is_in_callback() { return inside_callback; }
 
@@ -62,9 +37,7 @@ std::vector<const void*> context_stack_handles() {
 }
 
 void save_thread_state() {
-  const core::CaptureMode mode = core::exchange_capture_mode({});
-  core::exchange_capture_mode(mode);
-  core::immortal<StateBeforeTest>() = {this_thread().contexts, mode};
+  core::immortal<StateBeforeTest>() = {this_thread().contexts, shared::current_capture_mode()};
 }
 
 void restore_thread_state() {

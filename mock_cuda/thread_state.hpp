@@ -5,16 +5,16 @@
 #include <vector>
 
 #include "core/commands/command.hpp"
+#include "core/stream_api/thread_state.hpp"
 #include "mock_cuda/cuda.hpp"
 
 namespace gpumock::cuda {
 
 class Context;
-class Stream;
 
 struct ThreadState {
   std::vector<Ref<Context>> contexts;  // the last is current; any may have been destroyed
-  std::vector<Ref<Stream>> per_thread_streams;
+  shared::PerThreadStreams per_thread_streams;
 };
 
 ThreadState& this_thread();

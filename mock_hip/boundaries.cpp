@@ -3,6 +3,7 @@
 
 #include "core/calls/boundary.hpp"
 #include "core/process/libraries.hpp"
+#include "mock_hip/device.hpp"
 #include "mock_hip/entry_points.hpp"
 #include "mock_hip/errors.hpp"
 #include "mock_hip/kinds.hpp"
@@ -27,7 +28,7 @@ constinit core::Api hip_api{.name = "hip",
                             .check_profile = check_profile,
                             .begin_test = save_thread_state,
                             .end_test = restore_thread_state,
-                            .device_lost = hipErrorLaunchFailure,
+                            .device_lost = device_lost,
                             .fault_code = fault_code_of};
 
 // A program that was linked against the fake must not pass for one that ran on hardware.

@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "core/stream_api/stream_calls.hpp"
+#include "core/commands/scheduler.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_hip/entry_points.hpp"
 #include "mock_hip/memory.hpp"
@@ -13,8 +13,11 @@
 namespace gpumock::hip {
 namespace {
 
+bool has_made_devices = false;
+
 struct Devices : std::vector<Device*> {
   Devices() {
+    has_made_devices = true;
     for (unsigned i = 0; i < profile().devices; ++i) {
       push_back(&create<Device>(static_cast<int>(i)));
     }
@@ -36,7 +39,20 @@ bool ends_with_reset(const core::Object& object) {
 
 }  // namespace
 
-Result<> Device::await_work() const { return shared::await(streams.unfinished()); }
+Result<> Device::await(const core::Tasks& tasks) {
+  if (!core::scheduler().wait(tasks)) return Failure{hipErrorLaunchTimeOut};
+  return health.notice_failures(streams, device_lost);
+}
+
+Result<> Device::poll(const core::Tasks& tasks) {
+  return health.poll(tasks, [&] { return health.notice_failures(streams, device_lost); });
+}
+
+Result<> Device::synchronize(const core::Tasks& tasks) {
+  TRY(await(tasks));
+  shared::release_unused_pool_memory(hip::driver);
+  return {};
+}
 
 const std::vector<Device*>& devices() { return core::immortal<Devices>(); }
 
@@ -47,6 +63,12 @@ Result<Device&> lookup_device(int ordinal, hipError_t code) {
 }
 
 Device& current_device() { return *devices()[this_thread().device]; }
+
+// Asking for devices() would fix the machine's shape.
+void recover_devices() {
+  if (!has_made_devices) return;
+  for (Device* device : devices()) device->health.recover(device->streams);
+}
 
 Result<> require_same_device(const core::Object& first, const Device& first_device,
                              const core::Object& second, const Device& second_device,
@@ -120,15 +142,15 @@ Result<> device_get_shared_mem_config(hipSharedMemConfig* config) {
 Result<> device_synchronize() {
   TRY(break_every_capture(hipErrorStreamCaptureUnsupported));
   Device& device = current_device();
-  TRY(device.await_work());
-  return shared::after_synchronizing(driver, device.streams.streams);
+  return device.synchronize(device.streams.unfinished());
 }
 
 // HIP documents that a reset ends everything on the device, but its code ends only streams, pools
 // and device memory. So the rest stays usable, and is no leak.
 Result<> device_reset() {
   Device& device = current_device();
-  TRY(device.await_work());
+  // It is how a program recovers from a failure, so the outcome does not matter.
+  core::scheduler().wait(device.streams.unfinished());
   std::vector<Ref<core::Object>> owned;
   for (core::Object* object : core::Object::all_live()) {
     if (!object->is_driver_owned() && std::ranges::count(object->parents(), &device) != 0) {
@@ -142,7 +164,7 @@ Result<> device_reset() {
       object->allow_leak();
     }
   }
-  for (core::Stream* stream : device.streams.streams) stream->take_failure();
+  device.health.recover(device.streams);
   shared::release_unused_pool_memory(driver);
   device.flags = hipDeviceScheduleSpin;
   device.enabled_peers.clear();

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/stream_api/device.hpp"
-#include "core/streams/stream.hpp"
+#include "core/stream_api/stream_calls.hpp"
 #include "mock_hip/hip.hpp"
 #include "mock_hip/profile.hpp"
 
@@ -13,6 +13,8 @@ class Pool;
 
 inline constexpr shared::Driver driver{.alignment = 256, .pool_granule = 256};
 
+inline constexpr hipError_t device_lost = hipErrorLaunchFailure;
+
 class Device : public shared::Device {
  public:
   static constexpr core::Kind kind{"hipDevice_t"};
@@ -20,10 +22,15 @@ class Device : public shared::Device {
   explicit Device(int ordinal) : shared::Device(kind, hip::driver, ordinal) {}
 
   size_t total_memory() const override { return profile().total_memory; }
-  // Releases the lock meanwhile.
-  Result<> await_work() const;
+  // These release the lock meanwhile, and fail once a command on the device has.
+  Result<> await(const core::Tasks& tasks);
+  Result<> await_work() { return await(streams.unfinished()); }
+  Result<> poll(const core::Tasks& tasks);
+  // A wait that the application asked for, after which pools shrink.
+  Result<> synchronize(const core::Tasks& tasks);
 
   core::StreamFamily streams{stream_codes};
+  shared::Health health;
   // Each is made on first need.
   Pool* default_pool = nullptr;
   Pool* graph_pool = nullptr;
@@ -36,6 +43,8 @@ class Device : public shared::Device {
 const std::vector<Device*>& devices();
 Result<Device&> lookup_device(int ordinal, hipError_t code = hipErrorInvalidDevice);
 Device& current_device();
+// Between tests.
+void recover_devices();
 
 // For an object of one device that is given with an object of another.
 Result<> require_same_device(const core::Object& first, const Device& first_device,

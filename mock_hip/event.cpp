@@ -87,15 +87,15 @@ Result<> stream_wait_event(hipStream_t stream_handle, hipEvent_t handle, unsigne
 }
 
 Result<> event_query(hipEvent_t handle) {
-  return shared::poll(TRY(work_behind(TRY(use_event(handle)))));
+  const Event& event = TRY(use_event(handle));
+  return event.device().poll(TRY(work_behind(event)));
 }
 
 Result<> event_synchronize(hipEvent_t handle) {
   const Event& event = TRY(use_event(handle));
   const core::Tasks tasks = TRY(work_behind(event));
   if (event.stream() && !event.stream()->is_null_stream()) TRY(check_unsafe_call());
-  TRY(shared::await(tasks));
-  return shared::after_synchronizing(driver, {});
+  return event.device().synchronize(tasks);
 }
 
 Result<> event_elapsed_time(float* milliseconds, hipEvent_t start_handle, hipEvent_t stop_handle) {
@@ -106,8 +106,11 @@ Result<> event_elapsed_time(float* milliseconds, hipEvent_t start_handle, hipEve
   for (const Event* event : {&start, &stop}) {
     REQUIRE(event->is_timed(), hipErrorInvalidHandle, "{} was made with hipEventDisableTiming",
             event->describe());
+    TRY(shared::require_recorded(*event));
   }
-  return give(milliseconds, TRY(shared::elapsed_milliseconds(start, stop)));
+  const core::Tasks tasks{start.task(), stop.task()};
+  TRY(start.device().poll(tasks));
+  return give(milliseconds, shared::milliseconds_between(*tasks[0], *tasks[1]));
 }
 
 }  // namespace gpumock::hip

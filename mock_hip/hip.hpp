@@ -32,7 +32,7 @@ static_assert(shared::codes::invalid_value == hipErrorInvalidValue &&
               shared::codes::invalid_handle == hipErrorInvalidHandle &&
               shared::codes::illegal_state == hipErrorIllegalState &&
               shared::codes::not_ready == hipErrorNotReady &&
-              shared::codes::launch_timeout == hipErrorLaunchTimeOut &&
+
               shared::codes::launch_failed == hipErrorLaunchFailure &&
               shared::codes::not_supported == hipErrorNotSupported);
 

@@ -38,10 +38,8 @@ Result<Memory&> lookup_memory_for_free(const void* pointer, const Role& role) {
 }
 
 Result<> wait_and_free(Memory& memory) {
-  // The address ends first, since the wait lets other threads in.
-  const auto& device = static_cast<const Device&>(memory.device());
-  memory.free();
-  return device.await_work();
+  auto& device = static_cast<Device&>(memory.device());
+  return shared::free_after([&] { return device.await_work(); }, memory);
 }
 
 Result<> mem_get_info(size_t* free_bytes, size_t* total_bytes) {

@@ -34,7 +34,7 @@ Result<Memory&> allocate(const core::Kind& kind, Location location, size_t size,
                          size_t alignment = 1);
 // HIP's calls that free do not mind which call allocated.
 Result<Memory&> lookup_memory_for_free(const void* pointer, const Role& role);
-// Waits for the memory's device first, so freeing what its queued work uses is legal.
+// Waits for the memory's device first.
 Result<> wait_and_free(Memory& memory);
 
 }  // namespace gpumock::hip

@@ -1,6 +1,5 @@
 #include "mock_hip/stream.hpp"
 
-#include "core/stream_api/stream_calls.hpp"
 #include "mock_hip/caller.hpp"
 #include "mock_hip/entry_points.hpp"
 #include "mock_hip/thread_state.hpp"
@@ -37,9 +36,9 @@ Stream::Stream(Device& device, Role stream_role, int priority)
   add_parent(device);
 }
 
-Result<> Stream::await_work() {
-  const Ref<Stream> keep = this;
-  return shared::await(unfinished());
+void Stream::on_retire() {
+  if (take_failure()) device_.health.destroyed_stream_failed = true;
+  core::Stream::on_retire();
 }
 
 Stream& null_stream(Device& device) {
@@ -99,13 +98,13 @@ Result<> stream_destroy(hipStream_t handle) {
 }
 
 Result<> stream_query(hipStream_t handle) {
-  return shared::poll(TRY(use_stream(handle, StreamUse::synchronize)).unfinished());
+  const Stream& stream = TRY(use_stream(handle, StreamUse::synchronize));
+  return stream.device().poll(stream.unfinished());
 }
 
 Result<> stream_synchronize(hipStream_t handle) {
-  const Ref<Stream> stream = &TRY(use_stream(handle, StreamUse::synchronize));
-  TRY(stream->await_work());
-  return shared::after_synchronizing(driver, std::array<core::Stream*, 1>{stream.get()});
+  const Stream& stream = TRY(use_stream(handle, StreamUse::synchronize));
+  return stream.device().synchronize(stream.unfinished());
 }
 
 Result<> stream_get_flags(hipStream_t handle, unsigned* flags) {

@@ -19,12 +19,14 @@ class Stream : public core::Stream {
   int priority() const { return priority_; }
   bool is_null_stream() const { return this == family().legacy; }
   // Releases the lock meanwhile.
-  Result<> await_work();
+  Result<> await_work() { return device_.await(unfinished()); }
 
   // The array that hipStreamGetCaptureInfo_v2 last pointed the application at.
   std::vector<hipGraphNode_t> shown_dependencies;
 
  private:
+  void on_retire() override;
+
   Device& device_;
   int priority_;
 };

@@ -2,6 +2,7 @@
 
 #include "core/support/immortal.hpp"
 #include "mock_hip/caller.hpp"
+#include "mock_hip/device.hpp"
 
 namespace gpumock::hip {
 namespace {
@@ -21,6 +22,7 @@ void save_thread_state() {
 
 void restore_thread_state() {
   core::abandon_open_captures();
+  recover_devices();
   this_thread().device = device_before_test;
   this_thread().contexts = core::immortal<ContextsBeforeTest>();
   core::exchange_capture_mode(capture_mode_before_test);

@@ -106,8 +106,6 @@ const std::string& fakes_folder() {
 
 std::string fake_opencl_path() { return fakes_folder() + "/libmock_opencl.so"; }
 
-std::string fake_cuda_path() { return fakes_folder() + "/libcuda.so.1"; }
-
 bool wants_real_drivers() {
   const char* driver = std::getenv("GPUMOCK_DRIVER");
   return driver && trim(driver) == "real";

@@ -31,7 +31,6 @@ CodeAddress locate_code(const void* address);
 // The private folder that holds core and the fakes.
 const std::string& fakes_folder();
 std::string fake_opencl_path();
-std::string fake_cuda_path();
 // Whether GPUMOCK_DRIVER says so.
 bool wants_real_drivers();
 

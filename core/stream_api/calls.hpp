@@ -20,7 +20,6 @@ inline constexpr Code out_of_memory = 2;
 inline constexpr Code invalid_handle = 400;
 inline constexpr Code illegal_state = 401;
 inline constexpr Code not_ready = 600;
-inline constexpr Code launch_timeout = 702;
 inline constexpr Code launch_failed = 719;
 inline constexpr Code not_supported = 801;
 }  // namespace codes

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "core/commands/scheduler.hpp"
 #include "core/stream_api/calls.hpp"
 #include "core/stream_api/pool.hpp"
 
@@ -99,6 +100,17 @@ bool may_use(const Memory& memory, bool for_graph) {
   return for_graph ? memory.is_live() : memory.is_usable();
 }
 
+Result<> free_after(const std::function<Result<>()>& wait, Memory& memory) {
+  const Ref<Memory> keep = &memory;
+  const Result<> waited = wait();
+  // Whether a real driver waits for another context's use of it is not known: assume the best.
+  if (waited.ok()) scheduler().wait_for_users_of(memory);
+  // Another thread may have freed it meanwhile.
+  TRY(require_reference(memory, codes::invalid_value, "the memory"));
+  memory.free();
+  return waited;
+}
+
 Result<> check_registration(const void* address, std::size_t size, const Kind& registered,
                             Code already_registered) {
   REQUIRE_VALID(address && size > 0, "the range is {} bytes at {}", size, address);
@@ -132,10 +144,14 @@ Result<Operand> resolve(const Driver& driver, const Box& box, const Extent& exte
   return Operand{base.advanced(offset).pitched(layout.row_pitch, layout.slice_pitch)};
 }
 
+Result<> check_element_size(unsigned size) {
+  REQUIRE_VALID(size == 1 || size == 2 || size == 4, "elementSize is {}", size);
+  return {};
+}
+
 Result<Fill> resolve_fill(const Driver& driver, Box target, const Extent& extent, unsigned value,
                           unsigned element_size, bool for_graph) {
-  REQUIRE_VALID(element_size == 1 || element_size == 2 || element_size == 4, "elementSize is {}",
-                element_size);
+  TRY(check_element_size(element_size));
   target.must_be_known = true;
   if (extent.height == 1 && extent.depth == 1) target.pitch = 0;
   const auto pattern = std::as_bytes(std::span(&value, 1)).first(element_size);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <set>
 
 #include "core/commands/command.hpp"
@@ -64,6 +65,10 @@ Memory* find_memory(const Driver& driver, const void* address);
 // A graph may name graph memory that is not allocated until it runs.
 bool may_use(const Memory& memory, bool for_graph);
 
+// For a free that waits first, so that freeing what queued work uses is legal. It frees even if
+// the wait fails. Releases the lock meanwhile.
+Result<> free_after(const std::function<Result<>()>& wait, Memory& memory);
+
 // Whether the application's range may become an allocation. `registered` is the kind of those.
 Result<> check_registration(const void* address, std::size_t size, const Kind& registered,
                             Code already_registered);
@@ -88,6 +93,7 @@ struct Box {
 
 Result<Operand> resolve(const Driver& driver, const Box& box, const Extent& extent, bool for_graph);
 
+Result<> check_element_size(unsigned size);
 // The pattern is the first `element_size` bytes of `value`. The extent's width is in bytes.
 Result<Fill> resolve_fill(const Driver& driver, Box target, const Extent& extent, unsigned value,
                           unsigned element_size, bool for_graph);

@@ -48,7 +48,7 @@ Result<> allocate_in_order(Stream& stream, const Ref<Memory>& memory) {
 }
 
 void free_in_order(Stream& stream, Memory& memory) {
-  stream.enqueue({.also_uses = {&memory}, .frees = {&memory}});
+  stream.enqueue({.frees = {&memory}});
   memory.free();
 }
 
@@ -57,7 +57,7 @@ Result<Work> allocation_work(const Graph& graph, const Ref<Memory>& memory) {
   if (memory->size() > memory->device().total_memory()) return Failure{codes::out_of_memory};
   memory->allocating_graph = graph.graph_id();
   memory->allocate();
-  Work work = make_work(WorkType::allocate);
+  Work work = make_work(WorkType::allocate, Command{.allocates = {memory}});
   work.memory = memory.get();
   memory->release();
   return work;
@@ -79,7 +79,7 @@ Result<Work> free_work(const Driver& driver, const Graph& graph, const void* add
     return reject(Rule::double_release, codes::invalid_value,
                   fmt::format("{} has a node that frees it already", memory.describe()), {&memory});
   }
-  Work work = make_work(WorkType::free);
+  Work work = make_work(WorkType::free, Command{.frees = {&memory}});
   work.memory = &memory;
   return work;
 }

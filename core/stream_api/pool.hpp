@@ -32,7 +32,6 @@ class Pool : public Object {
   Gauge used;
   Gauge reserved;
   std::size_t release_threshold = 0;
-  std::map<int, int> peer_access;  // by device
 
  protected:
   // A `max_size` of 0 is no limit.

@@ -1,38 +1,44 @@
 #include "core/stream_api/stream_calls.hpp"
 
+#include "core/calls/device_faults.hpp"
 #include "core/commands/scheduler.hpp"
 #include "core/stream_api/calls.hpp"
-#include "core/stream_api/pool.hpp"
 
 namespace gpumock::core::stream_api {
 
-Result<> await(std::span<const Ref<Task>> tasks) {
-  return scheduler().wait(tasks) ? Result<>{} : Failure{codes::launch_timeout};
+Result<> Health::notice_failures(const StreamFamily& family, Code device_lost) {
+  const bool has_failed =
+      std::ranges::count_if(family.streams, &Stream::take_failure) != 0 || destroyed_stream_failed;
+  if (has_failed && error == 0) error = device_is_lost() ? device_lost : codes::launch_failed;
+  return require();
 }
 
-Result<> after_synchronizing(const Driver& driver, std::span<Stream* const> streams) {
-  release_unused_pool_memory(driver);
-  // A stand-in or a transfer failed, which has been reported.
-  if (std::ranges::count_if(streams, &Stream::take_failure) != 0) {
-    return Failure{codes::launch_failed};
+Result<> Health::poll(const Tasks& tasks, const std::function<Result<>()>& once_finished) const {
+  // The answer is about all of them, so the host learns nothing of those that finish early.
+  for (const Ref<Task>& task : tasks) {
+    if (!task->is_finished()) scheduler().poll(*task);
   }
+  if (!std::ranges::all_of(tasks, [](const auto& task) { return task->is_finished(); })) {
+    TRY(require());
+    return Failure{codes::not_ready};
+  }
+  for (const Ref<Task>& task : tasks) scheduler().learn(*task);
+  return once_finished();
+}
+
+void Health::recover(const StreamFamily& family) {
+  for (Stream* stream : family.streams) stream->take_failure();
+  *this = {};
+}
+
+Result<> require_recorded(const StreamEvent& event) {
+  REQUIRE(event.task(), codes::invalid_handle, "{} was never recorded", event.describe());
   return {};
 }
 
-Result<> poll(std::span<const Ref<Task>> tasks) {
-  bool have_finished = true;
-  for (const Ref<Task>& task : tasks) have_finished = scheduler().poll(*task) && have_finished;
-  return have_finished ? Result<>{} : Failure{codes::not_ready};
-}
-
-Result<float> elapsed_milliseconds(const StreamEvent& start, const StreamEvent& end) {
-  for (const StreamEvent* event : {&start, &end}) {
-    REQUIRE(event->task(), codes::invalid_handle, "{} was never recorded", event->describe());
-  }
-  const Tasks tasks{start.task(), end.task()};
-  TRY(poll(tasks));
+float milliseconds_between(const Task& start, const Task& end) {
   const auto nanoseconds =
-      static_cast<std::int64_t>(tasks[1]->timestamps().ended - tasks[0]->timestamps().ended);
+      static_cast<std::int64_t>(end.timestamps().ended - start.timestamps().ended);
   return static_cast<float>(nanoseconds) / 1e6F;
 }
 

@@ -1,22 +1,29 @@
 // The checks and answers of the calls that wait for streams and events, and that steer captures.
 #pragma once
 
+#include <functional>
 #include <span>
-#include <vector>
 
-#include "core/stream_api/device.hpp"
 #include "core/streams/stream.hpp"
 
 namespace gpumock::core::stream_api {
 
-// Releases the lock meanwhile. Fails after a deadlock has been reported.
-Result<> await(std::span<const Ref<Task>> tasks);
-// Lets pools shrink, and fails if a command on one of these streams has.
-Result<> after_synchronizing(const Driver& driver, std::span<Stream* const> streams);
-// Fails, with no finding, if any of them has yet to finish.
-Result<> poll(std::span<const Ref<Task>> tasks);
-// Both must have been recorded, and outside a capture.
-Result<float> elapsed_milliseconds(const StreamEvent& start, const StreamEvent& end);
+// Whether a command on one family of streams has failed. That is sticky, once the host has noticed.
+struct Health {
+  Code error = 0;
+  bool destroyed_stream_failed = false;
+
+  // Each fails with the error, and no finding. The second is for the end of a wait or a poll.
+  Result<> require() const { return error == 0 ? Result<>{} : Failure{error}; }
+  Result<> notice_failures(const StreamFamily& family, Code device_lost);
+  // Fails as well if any task has yet to finish. Releases the lock meanwhile.
+  Result<> poll(const Tasks& tasks, const std::function<Result<>()>& once_finished) const;
+  void recover(const StreamFamily& family);
+};
+
+Result<> require_recorded(const StreamEvent& event);
+// Both have finished.
+float milliseconds_between(const Task& start, const Task& end);
 
 // As both APIs number it: none, active, invalidated.
 int capture_status_of(const Stream& stream);

@@ -9,10 +9,10 @@
 #include <optional>
 
 #include "core/calls/entry_point.hpp"
-#include "core/process/cuda_library.hpp"
 #include "core/process/icd_folder.hpp"
 #include "core/process/level_zero_drivers.hpp"
 #include "core/process/libraries.hpp"
+#include "core/process/linked_drivers.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
@@ -118,28 +118,48 @@ std::string select_fakes() {
 
 constexpr const char* restarted_variable = "GPUMOCK_RESTARTED";
 
-// Returns only if the libcuda.so.1 that is loaded, if any, is the one to use.
-void select_cuda(const DriverChoice& choice, char** argv) {
+// The library to load in place of the one of that name; empty if nothing is to change.
+std::string replacement_for(const char* name, const DriverChoice& choice) {
+  const std::string fake = core::fake_driver(name);
+  const std::string loaded = core::loaded_driver(name);
+  std::error_code error;
+  if (fake.empty() || loaded.empty() ||
+      std::filesystem::equivalent(loaded, fake, error) != choice.wants_real())
+    return {};
+  // With no real driver to swap in, the fake answers that there is no device.
+  return choice.wants_real() ? core::installed_driver(name) : fake;
+}
+
+// A later dlopen by name would find the fake, through the test binary's search path.
+void load_installed_drivers() {
+  for (const char* name : core::linked_driver_names) {
+    if (!core::loaded_driver(name).empty()) continue;
+    const std::string installed = core::installed_driver(name);
+    if (!installed.empty()) dlopen(installed.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  }
+}
+
+// Returns only if the CUDA and HIP libraries that are loaded, if any, are the ones to use.
+void select_linked_drivers(const DriverChoice& choice, char** argv) {
   const bool has_restarted = std::getenv(restarted_variable) != nullptr;
   unsetenv(restarted_variable);
-  std::error_code error;
-  if (!std::filesystem::exists(core::fake_cuda_path(), error)) return;
-  const std::string loaded = core::loaded_cuda_library();
-  const bool fake_is_loaded = std::filesystem::equivalent(loaded, core::fake_cuda_path(), error);
-  if (!choice.wants_real()) core::prefer_cuda_library(core::fake_cuda_path(), "/proc/self/exe");
-  if (loaded.empty() || fake_is_loaded != choice.wants_real()) return;
-
-  const std::string wanted =
-      choice.wants_real() ? core::installed_cuda_library() : core::fake_cuda_path();
-  // With no real driver to swap in, the fake answers that there is no device.
+  if (!choice.wants_real()) core::prefer_fake_drivers("/proc/self/exe");
+  std::vector<std::string> wanted;
+  for (const char* name : core::linked_driver_names) {
+    if (std::string other = replacement_for(name, choice); !other.empty()) wanted.push_back(other);
+  }
   if (wanted.empty()) return;
   if (argv && !has_restarted) {
-    core::prefer_cuda_library(wanted, "/proc/self/exe");
+    // The first is put on the path last, so that no other's folder shadows it.
+    std::for_each(wanted.rbegin(), wanted.rend(), [](const std::string& library) {
+      core::prefer_driver(library, "/proc/self/exe");
+    });
     setenv(restarted_variable, "1", 1);
     execv(std::filesystem::read_symlink("/proc/self/exe").c_str(), argv);
   }
   throw core::InputError(
-      fmt::format("{} is loaded already; start the program with LD_PRELOAD={}", loaded, wanted));
+      fmt::format("another {} is loaded already; start the program with LD_PRELOAD={}",
+                  core::base_name(wanted[0]), core::join(wanted, ":")));
 }
 
 void select_drivers(DriverChoice& choice, char** argv) {
@@ -147,8 +167,9 @@ void select_drivers(DriverChoice& choice, char** argv) {
     throw core::InputError("GPUMOCK_DRIVER: " +
                            core::unknown_name("value", choice.driver, {"fake", "real"}));
   }
-  select_cuda(choice, argv);
+  select_linked_drivers(choice, argv);
   if (choice.wants_real()) {
+    load_installed_drivers();
     core::deselect_fake_level_zero();
   } else {
     core::select_fake_level_zero();

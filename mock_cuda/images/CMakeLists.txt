@@ -12,4 +12,4 @@ target_include_directories(gpumock_cuda_images SYSTEM PRIVATE
   ${GPUMOCK_ZSTD_INCLUDE_DIR} ${GPUMOCK_LZ4_INCLUDE_DIR})
 target_link_libraries(gpumock_cuda_images
   PUBLIC gpumock_cuda_headers
-  PRIVATE fmt::fmt ${GPUMOCK_ZSTD} ${GPUMOCK_LZ4})
+  PRIVATE gpumock_core ${GPUMOCK_ZSTD} ${GPUMOCK_LZ4})

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "mock_cuda/images/architecture.hpp"
+#include "mock_cuda/images/bytes.hpp"
 #include "mock_cuda/images/cubin.hpp"
 #include "mock_cuda/images/cubin_format.hpp"
-#include "mock_cuda/images/elf_file.hpp"
 
 namespace gpumock::cuda::images::cubin {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "mock_cuda/images/elf_file.hpp"
+#include "mock_cuda/images/bytes.hpp"
 #include "mock_cuda/images/fatbin.hpp"
 
 namespace gpumock::cuda::images {

@@ -6,12 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "core/stream_api/parameter.hpp"
+
 namespace gpumock::cuda::images {
 
-struct Parameter {
-  std::size_t offset = 0;
-  std::size_t size = 0;
-};
+using core::stream_api::Parameter;
 
 using Dimensions = std::array<unsigned, 3>;  // all 0 if the kernel gives none
 

@@ -1,5 +1,5 @@
+#include "mock_cuda/images/bytes.hpp"
 #include "mock_cuda/images/cubin.hpp"
-#include "mock_cuda/images/elf_file.hpp"
 #include "mock_cuda/images/fatbin.hpp"
 #include "mock_cuda/images/ptx/module.hpp"
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "core/images/bytes.hpp"
 #include "mock_cuda/images/images.hpp"
 
 namespace gpumock::cuda::images {
@@ -33,6 +34,8 @@ Outcome outcome_of(Work work) {
     return {.image = work()};
   } catch (const Rejection& rejection) {
     return {rejection.code, rejection.reason, rejection.log};
+  } catch (const core::images::Malformed& malformed) {
+    return {CUDA_ERROR_INVALID_IMAGE, malformed.reason};
   } catch (const std::bad_alloc&) {
     return {CUDA_ERROR_OUT_OF_MEMORY, "the host has too little memory to read the image"};
   }

@@ -3,7 +3,15 @@
 
 namespace gpumock::hip_tests {
 
-class HipFault : public FakeTest, protected World {};
+class HipFault : public FakeTest, protected World {
+ protected:
+  // A free waits, and so reports the failure too.
+  void free_all_despite_failure() {
+    for (float** pointer : {&memory, &other_memory, &pinned})
+      hipFree(std::exchange(*pointer, nullptr));
+    EXPECT_TRUE(live_objects("device memory").empty());
+  }
+};
 
 TEST_F(HipFault, TheMemoryLimitCountsPoolsToo) {
   set_option("memory-limit", "1048576");
@@ -17,10 +25,14 @@ TEST_F(HipFault, TheMemoryLimitCountsPoolsToo) {
   ok(hipFree(pointer));
 }
 
-TEST_F(HipFault, AFailedCommandSurfacesAtTheNextSynchronisation) {
+TEST_F(HipFault, AFailedCommandSurfacesInEveryLaterWait) {
   set_option("fail-command", "fill@1");
   ok(fill(memory, stream));
-  EXPECT_EQ(hipStreamSynchronize(stream), hipErrorLaunchFailure);
+  ok(hipEventRecord(event, stream));
+  ok(hipStreamDestroy(std::exchange(stream, nullptr)));
+  EXPECT_EQ(hipEventSynchronize(event), hipErrorLaunchFailure);
+  EXPECT_EQ(hipStreamQuery(non_blocking), hipErrorLaunchFailure);
+  free_all_despite_failure();
 }
 
 TEST_F(HipFault, ALostDeviceStaysLostButLetsTheProgramCleanUp) {
@@ -28,6 +40,7 @@ TEST_F(HipFault, ALostDeviceStaysLostButLetsTheProgramCleanUp) {
   EXPECT_EQ(hipStreamSynchronize(stream), hipErrorLaunchFailure);
   EXPECT_EQ(fill(memory, stream), hipErrorLaunchFailure);
   EXPECT_EQ(hipGetLastError(), hipErrorLaunchFailure);
+  free_all_despite_failure();
 }
 
 }  // namespace gpumock::hip_tests

@@ -1,4 +1,6 @@
 // The two libraries: their symbols, what differs between them, and whole programs.
+#include <dlfcn.h>
+
 #include <sstream>
 #include <thread>
 
@@ -118,6 +120,21 @@ TEST_F(HipLibrary, HasNoDeviceWhenRealDriversAreAskedFor) {
   NEEDS_CODE_OBJECTS();
   variables_["PROGRAM"] = HIP_PROGRAM;
   expect_status(3, "GPUMOCK_DRIVER=real LD_LIBRARY_PATH=\"$FAKES\" \"$PROGRAM\"");
+}
+
+// The test below reads what this one prints.
+TEST(HipDriverProbe, NamesTheLoadedLibrary) {
+  Dl_info found{};
+  ASSERT_NE(dladdr(dlsym(RTLD_DEFAULT, "hipInit"), &found), 0);
+  std::printf("hipInit is in %s\n", found.dli_fname);
+}
+
+TEST_F(HipLibrary, ATestBinaryThatFindsTheRealOneSwapsInTheFake) {
+  if (sizeof REAL_HIP == 1) GTEST_SKIP() << "needs libamdhip64.so.5";
+  output_of("mkdir installed && ln -s " REAL_HIP " installed/libamdhip64.so.5");
+  const std::string run =
+      R"(LD_LIBRARY_PATH="$PWD/installed" "$UNITTESTS" --gtest_filter='HipDriverProbe.*')";
+  EXPECT_THAT(output_of(run), testing::HasSubstr("/gpumock/libamdhip64.so.5\n"));
 }
 
 TEST_F(HipLibrary, AProfileReshapesTheDeviceAndItsMistakesAreNamed) {

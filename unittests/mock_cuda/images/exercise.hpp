@@ -31,7 +31,7 @@ inline std::string exercise(Bytes data) {
     if (variable.initial.size() > variable.size) return "an initial value overruns its variable";
   }
   for (const Kernel& kernel : outcome.image.kernels) {
-    for (const auto [offset, size] : kernel.parameters) {
+    for (const auto [offset, size, is_no_pointer] : kernel.parameters) {
       if (offset + size > kernel.parameter_bytes()) return "a parameter overruns its buffer";
     }
   }

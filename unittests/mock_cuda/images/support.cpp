@@ -24,7 +24,7 @@ Variable variable_of(const Outcome& outcome, std::string_view name) {
 
 std::string layout_of(const Kernel& kernel) {
   std::string text;
-  for (const auto [offset, size] : kernel.parameters)
+  for (const auto [offset, size, is_no_pointer] : kernel.parameters)
     text += (text.empty() ? "" : " ") + std::to_string(size) + "@" + std::to_string(offset);
   return text;
 }

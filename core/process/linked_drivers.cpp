@@ -1,4 +1,4 @@
-#include "core/process/cuda_library.hpp"
+#include "core/process/linked_drivers.hpp"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -16,8 +16,6 @@
 namespace gpumock::core {
 namespace {
 
-constexpr const char* cuda_soname = "libcuda.so.1";
-
 std::string variable_or_empty(const char* name) {
   const char* value = std::getenv(name);
   return value ? value : "";
@@ -29,15 +27,15 @@ void prepend_to_variable(const char* name, const std::string& item) {
   setenv(name, (others.empty() ? item : item + ":" + others).c_str(), 1);
 }
 
-bool is_real_cuda_library(const std::filesystem::path& path) {
+bool is_real_driver(const std::filesystem::path& path, const std::string& name) {
   std::error_code error;
-  return path.filename() == cuda_soname && path.parent_path().filename() != "stubs" &&
+  return path.filename() == name && path.parent_path().filename() != "stubs" &&
          std::filesystem::exists(path, error) &&
-         !std::filesystem::equivalent(path, fake_cuda_path(), error);
+         !std::filesystem::equivalent(path, fake_driver(name), error);
 }
 
 // Unlike DT_RUNPATH, the older DT_RPATH comes before LD_LIBRARY_PATH.
-bool has_overriding_search_path(const std::string& program) {
+bool has_overriding_search_path(const std::string& program, const std::string& name) {
   const int file = open(program.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return false;
   elf_version(EV_CURRENT);
@@ -56,8 +54,7 @@ bool has_overriding_search_path(const std::string& program) {
           folder.replace(0, std::string_view("$ORIGIN").size(),
                          std::filesystem::canonical(program, error).parent_path());
         }
-        found =
-            found || std::filesystem::exists(std::filesystem::path(folder) / cuda_soname, error);
+        found = found || std::filesystem::exists(std::filesystem::path(folder) / name, error);
       }
     }
   }
@@ -68,15 +65,20 @@ bool has_overriding_search_path(const std::string& program) {
 
 }  // namespace
 
-std::string loaded_cuda_library() {
-  void* library = dlopen(cuda_soname, RTLD_LAZY | RTLD_NOLOAD);
+std::string fake_driver(const std::string& name) {
+  const std::string path = fakes_folder() + "/" + name;
+  return access(path.c_str(), F_OK) == 0 ? path : "";
+}
+
+std::string loaded_driver(const std::string& name) {
+  void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   link_map* map = nullptr;
   return library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
 }
 
-std::string installed_cuda_library() {
+std::string installed_driver(const std::string& name) {
   std::vector<std::string> candidates = split(variable_or_empty("LD_LIBRARY_PATH"), ':');
-  for (std::string& folder : candidates) folder += std::string("/") + cuda_soname;
+  for (std::string& folder : candidates) folder += "/" + name;
   // dlopen cannot search the linker's cache here: it would answer with the library that is loaded.
   if (std::FILE* cache = popen("/sbin/ldconfig -p 2>/dev/null", "re")) {
     for (char line[1024]; std::fgets(line, sizeof line, cache);) {
@@ -87,18 +89,24 @@ std::string installed_cuda_library() {
     pclose(cache);
   }
   for (const std::string& candidate : candidates) {
-    if (is_real_cuda_library(candidate)) return candidate;
+    if (is_real_driver(candidate, name)) return candidate;
   }
   return {};
 }
 
-void prefer_cuda_library(const std::string& library, const std::string& program) {
+void prefer_driver(const std::string& library, const std::string& program) {
   prepend_to_variable("LD_LIBRARY_PATH", std::filesystem::path(library).parent_path());
   // Preloading beats every search path, but it also pulls the system's C++ library into each child
   // process ahead of its own, so it is the last resort.
-  if (!has_overriding_search_path(program) || access(library.c_str(), F_OK) != 0) return;
+  if (!has_overriding_search_path(program, std::string(base_name(library)))) return;
   prepend_to_variable("LD_PRELOAD", library);
   prepend_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+void prefer_fake_drivers(const std::string& program) {
+  for (const char* name : linked_driver_names) {
+    if (const std::string fake = fake_driver(name); !fake.empty()) prefer_driver(fake, program);
+  }
 }
 
 }  // namespace gpumock::core

@@ -1,0 +1,21 @@
+// Choosing which CUDA and HIP libraries a program gets. It names them itself, with no loader in
+// between, so the dynamic linker decides before any code runs.
+#pragma once
+
+#include <string>
+
+namespace gpumock::core {
+
+inline constexpr const char* linked_driver_names[] = {"libcuda.so.1", "libamdhip64.so.6",
+                                                      "libamdhip64.so.5"};
+
+// Each gives the path of the library with that name; empty if there is none.
+std::string fake_driver(const std::string& name);
+std::string loaded_driver(const std::string& name);
+std::string installed_driver(const std::string& name);
+
+// These set the variables under which `program`, and what it starts, load the library or the fakes.
+void prefer_driver(const std::string& library, const std::string& program);
+void prefer_fake_drivers(const std::string& program);
+
+}  // namespace gpumock::core
