@@ -5,6 +5,7 @@
 #include "mock_cuda/entry_points.hpp"
 #include "mock_cuda/errors.hpp"
 #include "mock_cuda/faults.hpp"
+#include "mock_cuda/inner_call.hpp"
 #include "mock_cuda/kinds.hpp"
 #include "mock_cuda/older_versions.hpp"
 #include "mock_cuda/profile.hpp"
@@ -44,6 +45,20 @@ struct Convention {
 };
 
 [[gnu::tls_model("initial-exec")]] thread_local CalledSymbol current_symbol;
+[[gnu::tls_model("initial-exec")]] thread_local InnerCall next_call = InnerCall::none;
+
+template <core::EntryPoint& entry, auto body, Gate gate, typename Signature>
+struct Entrance;
+
+template <core::EntryPoint& entry, auto body, Gate gate, typename... Arguments>
+struct Entrance<entry, body, gate, CUresult (*const)(Arguments...)>
+    : core::Boundary<entry, body, Convention<gate>, CUresult(Arguments...)> {
+  static CUresult enter(Arguments... arguments) {
+    if (next_call == InnerCall::none) return Entrance::Boundary::enter(arguments...);
+    current_symbol.per_thread = std::exchange(next_call, InnerCall::none) == InnerCall::per_thread;
+    return static_cast<CUresult>(Convention<gate>::invoke(body, arguments...).failure().code);
+  }
+};
 
 template <typename Function, typename... Arguments>
 CUresult call_through(CalledSymbol symbol, Function function, Arguments... arguments) {
@@ -64,6 +79,8 @@ CUresult refuse(core::EntryPoint& entry) {
 
 const CalledSymbol& called_symbol() { return current_symbol; }
 
+void gpumock_cuda_mark_next_call(InnerCall kind) { next_call = kind; }
+
 // The symbol is named by a label, because the header's macros rename the plain names.
 #define EXPORT(id, label, since, per_thread, arity, f)                                 \
   [[gnu::visibility("default")]] CUresult id(EACH_##arity(PARAMETER, f)) asm(label);   \
@@ -78,9 +95,7 @@ const CalledSymbol& called_symbol() { return current_symbol; }
 
 #define MODELLED(name, symbol, since, per_thread, arity, body, gate)                              \
   constinit core::EntryPoint symbol##_entry{&cuda_api, #name, core::Coverage::modelled, #symbol}; \
-  using symbol##_boundary =                                                                       \
-      core::Boundary<symbol##_entry, &body, Convention<Gate::gate>,                               \
-                     std::remove_pointer_t<std::remove_const_t<decltype(newest::body)>>>;         \
+  using symbol##_boundary = Entrance<symbol##_entry, &body, Gate::gate, decltype(newest::body)>;  \
   constexpr decltype(newest::body) newest::body = &symbol##_boundary::enter;                      \
   EXPORT_##per_thread(symbol##_export, #symbol, since, arity, newest::body)
 #define OLDER(symbol, since, per_thread, arity, function) \

@@ -53,8 +53,8 @@ Result<> get_export_table(const void** table, const CUuuid* /*id*/) {
   return core::unsupported(
       CUDA_ERROR_NOT_SUPPORTED,
       "NVIDIA's private tables. NVIDIA's CUDA runtime needs them, so neither it nor a library that "
-      "embeds it, such as cuBLAS, can run on the fake: relink the program against the driver API "
-      "alone (-lcuda, and -cudart none for nvcc)");
+      "embeds it, such as cuBLAS, can run on the fake: relink the program with the shared runtime "
+      "(nvcc -cudart shared, or CMAKE_CUDA_RUNTIME_LIBRARY=Shared), which gpumock replaces");
 }
 
 }  // namespace gpumock::cuda
