@@ -53,6 +53,8 @@ void await_value(Memory& memory, CUdeviceptr address, Word value, unsigned compa
     }
     // The command that writes it may be one that the schedule has put off.
     if (core::options().schedule != core::Schedule::manual) core::scheduler().run_all();
+    // Or a kernel that did not run.
+    if (memory.has_unknown_contents) return core::scheduler().learn_users_of(memory);
   }
 }
 

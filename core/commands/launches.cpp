@@ -6,6 +6,7 @@
 
 #include "core/findings/findings.hpp"
 #include "core/findings/journal.hpp"
+#include "core/memory/allocation.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/ring.hpp"
@@ -27,6 +28,15 @@ void log_launch(Launch launch) {
   launch.guessed_memory.clear();
   immortal<LaunchLog>().push(std::move(launch));
   ++journal().counters().launches;
+}
+
+void mark_contents_unknown(const Launch& launch) {
+  const auto mark = [](const Ref<Object>& memory) {
+    if (auto* allocation = dynamic_cast<Allocation*>(memory.get()))
+      allocation->has_unknown_contents = true;
+  };
+  for (const Argument& argument : launch.arguments) mark(argument.memory.owner);
+  for (const Ref<Object>& memory : launch.guessed_memory) mark(memory);
 }
 
 }  // namespace
@@ -55,6 +65,7 @@ bool perform(const Launch& launch, SiteId origin) {
   std::shared_ptr<const StandIn> stand_in = stand_in_for(launch);
   if (!stand_in) {
     ++journal().counters().launches_without_stand_in;
+    mark_contents_unknown(launch);
     return true;
   }
 

@@ -27,6 +27,9 @@ class Allocation : public Object {
   }
   Place place_of(const void* pointer) { return {this, &storage_, offset_of(pointer)}; }
 
+  // A kernel with no stand-in was given it, so on a real device it might hold anything.
+  bool has_unknown_contents = false;
+
  protected:
   void on_death() override;
   void on_retire() override;

@@ -43,4 +43,22 @@ TEST_F(HipFault, ALostDeviceStaysLostButLetsTheProgramCleanUp) {
   free_all_despite_failure();
 }
 
+// Returns at the first failure, as most programs do.
+void upload(bool frees_on_failure) {
+  const float value = 1;
+  void* memory = nullptr;
+  if (hipMalloc(&memory, sizeof value) != hipSuccess) return;
+  if (hipMemcpy(memory, &value, sizeof value, hipMemcpyHostToDevice) != hipSuccess &&
+      !frees_on_failure)
+    return;
+  hipFree(memory);
+}
+
+TEST_F(HipFault, ASweepFindsTheLeakOnAnErrorPath) {
+  EXPECT_TRUE(sweep_faults([] { upload(true); }));
+  const testing::AssertionResult swept = sweep_faults([] { upload(false); });
+  EXPECT_FALSE(swept);
+  EXPECT_THAT(swept.message(), testing::HasSubstr("hipMemcpy"));
+}
+
 }  // namespace gpumock::hip_tests

@@ -167,6 +167,15 @@ TEST_P(CudaLegal, AValueWaitFollowsWhateverWroteTheValue) {
   }
 }
 
+TEST_P(CudaLegal, AKernelWithNoStandInEndsAValueWait) {
+  ok(cuStreamWaitValue32(non_blocking, other_memory, 7, CU_STREAM_WAIT_VALUE_EQ));
+  ok(fill(memory, non_blocking, 6));
+  ok(fill(memory, s, 5));
+  ok(scale(other_memory, s));
+  ok(cuStreamSynchronize(non_blocking));
+  EXPECT_EQ(word_at(memory), 6U);
+}
+
 TEST_P(CudaLegal, TheHostAndAStreamSignalEachOtherThroughPinnedWords) {
   std::atomic_ref<unsigned> go(pinned[0]), done(pinned[1]);
   ok(cuStreamWaitValue32(s, at(&pinned[0]), 1, CU_STREAM_WAIT_VALUE_EQ));
