@@ -52,3 +52,21 @@ rerun_runtime_suite(RandomWithReusedHandles Runtime*-RuntimeSweep*
   GPUMOCK_SCHEDULE=random GPUMOCK_SEED=1 GPUMOCK_HANDLES=reuse GPUMOCK_DEVICES=2)
 rerun_runtime_suite(OldestCommandBuffers Runtime*Graph*/opencl:RuntimeNativeCommand*/opencl
   GPUMOCK_PROFILE=opencl-command-buffer-0.9.0)
+
+if(TARGET mock_level_zero)
+  # With two drivers the loader wraps handles, and hides the failure of one driver's discovery.
+  set(level_zero Runtime*/level_zero:RuntimeLevelZero*)
+  set(two_drivers ZE_ENABLE_ALT_DRIVERS=libmock_level_zero.so,libmock_level_zero.so)
+  # Loader 1.8 then does not survive calls from static destructors.
+  rerun_runtime_suite(TwoLevelZeroDrivers ${level_zero}-RuntimeSweep*:*StaticDestructors* ${two_drivers})
+  # Only a newer loader has the *Ext graph functions.
+  if(EXISTS "${GPUMOCK_NEW_ZE_LOADER_DIR}/libze_loader.so.1")
+    set(new_loader LD_LIBRARY_PATH=${GPUMOCK_NEW_ZE_LOADER_DIR})
+    rerun_runtime_suite(NewLevelZeroLoader ${level_zero} ${new_loader}
+      ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1)
+    rerun_runtime_suite(NewLevelZeroLoaderTwoDrivers ${level_zero}-RuntimeSweep*
+      ${new_loader} ${two_drivers})
+  else()
+    message(STATUS "No GPUMOCK_NEW_ZE_LOADER_DIR: the runtime's *Ext graph calls go untested")
+  endif()
+endif()

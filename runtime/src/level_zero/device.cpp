@@ -96,6 +96,10 @@ std::string driver_version::text() const {
   return std::to_string(major) + '.' + std::to_string(minor) + '.' + std::to_string(build);
 }
 
+bool has_wrapped_handles(const platform& owner) {
+  return unwrapped(ZEL_HANDLE_DRIVER, handle_of(owner)) != handle_of(owner);
+}
+
 driver_version version_of(const platform& owner) { return impl_as<zero_platform>(owner).version; }
 
 void* fetch_by_name(const platform& owner, const char* name) {

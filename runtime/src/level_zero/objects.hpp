@@ -72,6 +72,8 @@ struct driver_version {
   friend auto operator<=>(const driver_version&, const driver_version&) = default;
 };
 
+// Whether the loader wraps this driver's handles, as it may when there are several drivers.
+bool has_wrapped_handles(const platform& owner);
 driver_version version_of(const platform& owner);
 // Throws unless the driver has the function.
 void* fetch_by_name(const platform& owner, const char* name);

@@ -7,7 +7,8 @@ namespace {
 
 std::string read_build_log(ze_module_build_log_handle_t log) {
   try {
-    return log ? api().zeModuleBuildLogGetString.text(log) : "no log";
+    return log ? api().zeModuleBuildLogGetString.text(log)
+               : "the loader or the driver gives no log";
   } catch (const exception& failure) {
     // The failed build is the error to report.
     return std::string("no log: ") + failure.what();
@@ -36,8 +37,11 @@ program build_module(const context& owner, std::string_view spirv, const std::st
   const auto& function = api().zeModuleCreate;
   ze_module_handle_t built = nullptr;
   ze_module_build_log_handle_t log = nullptr;
-  const ze_result_t code = function.unchecked(
-      handle_of(owner), handle_of(info(owner).devices.front()), &description, &built, &log);
+  // The loader does not wrap the log of a failed build, and then crashes on it.
+  const bool may_ask_for_log = !has_wrapped_handles(owner.get_platform());
+  const ze_result_t code =
+      function.unchecked(handle_of(owner), handle_of(info(owner).devices.front()), &description,
+                         &built, may_ask_for_log ? &log : nullptr);
   const owned<ze_module_build_log_handle_t> owned_log(
       log, log ? api().zeModuleBuildLogDestroy.unchecked : nullptr);
   if (code == ZE_RESULT_SUCCESS) {

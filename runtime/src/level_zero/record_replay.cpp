@@ -25,7 +25,7 @@ std::optional<record_replay> record_replay::find(const platform& owner) {
   const bool has_experimental = owner.has_extension("ZE_experimental_record_replay_graph");
   if (!has_stable && !has_experimental) return std::nullopt;
   // The loader cannot unwrap a graph for zeGraphGetIdExt, and never wraps an experimental one.
-  const bool wraps = unwrapped(ZEL_HANDLE_DRIVER, handle_of(owner)) != handle_of(owner);
+  const bool wraps = has_wrapped_handles(owner);
   return record_replay(owner, has_experimental && (wraps || !has_stable), wraps);
 }
 
