@@ -32,7 +32,7 @@ void fill_in_steps(const fill_command& work, std::size_t widest, auto set, auto 
   const std::size_t size = work.destination.byte_size();
   std::span<const std::byte> pattern = work.pattern;
   for (std::size_t half = pattern.size() / 2; half >= widest; half /= 2) {
-    if (!std::equal(pattern.begin(), pattern.begin() + half, pattern.begin() + half)) break;
+    if (!std::ranges::equal(pattern.first(half), pattern.last(half))) break;
     pattern = pattern.first(half);
   }
   if (pattern.size() <= widest) return set(0, size, pattern);

@@ -149,6 +149,9 @@ TEST_P(RuntimeBadInput, Launches) {
   if (which != opencl) {
     EXPECT_RT_ERROR(nd_range, "work-groups", launch(rt::range(1UL << 40), rt::range(1)));
   }
+  if (which == cuda) {
+    EXPECT_RT_ERROR(nd_range, "cuLaunchKernel", launch(rt::range(1, 1 << 20), rt::range(1, 1)));
+  }
 }
 
 TEST_F(RuntimeErrors, ObjectsOfAnotherContextNeverReachTheDriver) {

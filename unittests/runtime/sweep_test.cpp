@@ -179,6 +179,14 @@ TEST_P(RuntimeSweep, Interop) {
   });
 }
 
+TEST_P(RuntimeSweep, ACommandThatFailsOnTheDeviceIsAnEventError) {
+  GPUMOCK_NEEDS_OPTIONS("fail-command=fill");
+  allow_rejected_calls();
+  const rt::queue queue(test_device(GetParam()));
+  const rt::buffer buffer(queue.get_context(), 8);
+  EXPECT_RT_ERROR(event, "failed", queue.fill(buffer, 0).wait());
+}
+
 class RuntimeSweepOpenCl : public SweepTest {};
 
 TEST_F(RuntimeSweepOpenCl, Partitioning) {

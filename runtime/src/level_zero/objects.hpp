@@ -1,9 +1,9 @@
 // The back end's objects.
 #pragma once
 
-#include <compare>
 #include <limits>
 #include <memory>
+#include <tuple>
 #include <utility>
 
 #include <gpumock/runtime/level_zero.hpp>
@@ -69,7 +69,9 @@ struct driver_version {
   unsigned build = 0;
 
   std::string text() const;
-  friend auto operator<=>(const driver_version&, const driver_version&) = default;
+  bool is_before(const driver_version& other) const {
+    return std::tie(major, minor, build) < std::tie(other.major, other.minor, other.build);
+  }
 };
 
 // Whether the loader wraps this driver's handles, as it may when there are several drivers.

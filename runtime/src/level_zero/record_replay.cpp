@@ -64,7 +64,7 @@ bool record_replay::works_on(const device& target) const {
 
 std::string record_replay::id_obstacle() const {
   const driver_version version = version_of(platform_);
-  if (version < first_with_graph_ids) {
+  if (version.is_before(first_with_graph_ids)) {
     return "zeGraphGetIdExt needs driver " + first_with_graph_ids.text() + ", and this is " +
            version.text();
   }

@@ -81,8 +81,12 @@ struct stream_encoder {
     const range local =
         given ? *given : choose_local_range(global, info(work.function).max_group_size.value_or(1));
     const auto groups = count_groups(global, local);
-    api.launch(handle_of(work.function), groups[0], groups[1], groups[2], local[0], local[1],
-               local[2], shared_bytes, stream, addresses, nullptr);
+    const int code =
+        api.launch.unchecked(handle_of(work.function), groups[0], groups[1], groups[2], local[0],
+                             local[1], local[2], shared_bytes, stream, addresses, nullptr);
+    // The arguments have been checked, which leaves the sizes.
+    if (code != 0)
+      throw_for_kernel(api.launch, code, work.function.name(), invalid_value, errc::nd_range);
   }
 
   void operator()(const native_command& work) const {

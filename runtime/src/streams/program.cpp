@@ -74,9 +74,7 @@ kernel find_function(const program& source, const std::string& name) {
   within(owner, [&] {
     handle native = 0;
     if (const int code = api.get_function.unchecked(&native, handle_of(source), name.c_str())) {
-      const exception cause = api.failure(api.get_function.name, code, "kernel \"" + name + '"');
-      throw exception(code == not_found ? errc::kernel : cause.code(), cause.what(),
-                      api.get_function.name.c_str(), code);
+      throw_for_kernel(api.get_function, code, name, not_found, errc::kernel);
     }
     const std::string_view image = impl_as<stream_program>(source).image();
     found = std::make_shared<stream_kernel>(native, describe_kernel(native, owner, name, image),

@@ -108,6 +108,14 @@ void function<Parameters...>::operator()(Parameters... arguments) const {
   if (const int code = unchecked(arguments...)) throw api->failure(name, code);
 }
 
+// For a call about a kernel, to which the code `special` has a meaning of its own.
+template <typename... Parameters>
+[[noreturn]] void throw_for_kernel(const function<Parameters...>& call, int code,
+                                   const std::string& kernel_name, int special, errc meaning) {
+  const exception cause = call.api->failure(call.name, code, "kernel \"" + kernel_name + '"');
+  throw exception(code == special ? meaning : cause.code(), cause.what(), call.name.c_str(), code);
+}
+
 // Calls a function whose first parameter receives a new object.
 template <typename... Parameters>
 owned create(const function<handle*, Parameters...>& creator, const function<handle>& destroyer,
