@@ -36,3 +36,5 @@ gpumock_runtime_back_end(opencl CL/cl.h)
 gpumock_runtime_back_end(level_zero level_zero/ze_api.h)
 # Makes it a compile error to use what an OpenCL 1.2 driver lacks.
 target_compile_definitions(gpumock_runtime PRIVATE CL_TARGET_OPENCL_VERSION=120)
+# Position-independent code could otherwise inline none of the runtime's own functions.
+target_compile_options(gpumock_runtime PRIVATE -fno-semantic-interposition)

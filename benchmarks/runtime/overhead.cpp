@@ -1,6 +1,7 @@
 // What the runtime adds to the raw CUDA calls. It is meant for a real GPU.
 //
-// The two sides take turns, batch by batch, so that a change of clock speed hits both alike.
+// The two sides take turns on one stream, batch by batch, so that neither a change of clock speed
+// nor a difference between streams counts for one of them.
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -65,9 +66,10 @@ class Comparison {
  public:
   Comparison() {
     check(set_current_(native_context_));
-    check(DRIVER_FUNCTION(cuStreamCreate)(&stream_, CU_STREAM_NON_BLOCKING));
+    // Unlike get_native(queue), this does not make the queue record every event.
+    queue_.enqueue_native_command(
+        [&](const rt::interop_handle& handle) { stream_ = handle.get_native_queue<cuda>(); });
   }
-  ~Comparison() { DRIVER_FUNCTION(cuStreamDestroy)(stream_); }
 
   void run() {
     std::printf("%s; median ns per call of %d batches of %d\n", queue_.get_device().name().c_str(),

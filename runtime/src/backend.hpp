@@ -19,6 +19,7 @@
 #include <gpumock/runtime.hpp>
 
 #include "command.hpp"
+#include "submit_mutex.hpp"
 
 namespace gpumock::rt::detail {
 
@@ -137,7 +138,7 @@ struct queue_impl : described<queue_info> {
   virtual void wait() = 0;
 
   // Recursive, since a native command's callable may use its queue.
-  std::recursive_mutex mutex;
+  submit_mutex mutex;
   graph_impl* recorder = nullptr;
   std::optional<node> last_recorded;
 };

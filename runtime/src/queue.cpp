@@ -20,24 +20,15 @@ queue create_checked_queue(const context& owner, const device& target,
   return driver_of(owner).create_queue(owner, target, options);
 }
 
-std::vector<event> without_empty(std::span<const event> events) {
-  std::vector<event> rest;
-  std::remove_copy_if(events.begin(), events.end(), std::back_inserter(rest), detail::is_empty);
-  return rest;
-}
-
-// Every command comes through here.
-event submit(const queue& self, const detail::command& given, std::span<const event> after) {
-  for (const event& dependency : after) {
-    if (detail::is_empty(dependency)) return submit(self, given, without_empty(after));
-  }
+// Takes a checked command.
+[[gnu::noinline]] event submit_after(const queue& self, const detail::command& work,
+                                     std::span<const event> given) {
   detail::queue_impl& impl = queue_of(self);
-  const detail::command_target target = target_of(impl);
-  const detail::command& work = detail::check_command(target, given);
+  std::vector<event> after;
+  std::remove_copy_if(given.begin(), given.end(), std::back_inserter(after), detail::is_empty);
   for (const event& dependency : after) {
-    target.require_own(detail::info(dependency).owner, "a dependency");
+    target_of(impl).require_own(detail::info(dependency).owner, "a dependency");
   }
-
   const std::lock_guard lock(impl.mutex);
   if (impl.recorder) return impl.recorder->record(self, work, after);
   for (const event& dependency : after) {
@@ -46,6 +37,15 @@ event submit(const queue& self, const detail::command& given, std::span<const ev
                     "a dependency was recorded into a graph, but the queue is not recording");
   }
   return impl.submit(work, after);
+}
+
+// Every command comes through here.
+event submit(const queue& self, const detail::command& given, std::span<const event> after) {
+  detail::queue_impl& impl = queue_of(self);
+  const detail::command& work = detail::check_command(target_of(impl), given);
+  if (!after.empty()) return submit_after(self, work, after);
+  const std::lock_guard lock(impl.mutex);
+  return impl.recorder ? impl.recorder->record(self, work, {}) : impl.submit(work, {});
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ class RuntimeFaults : public gpumock::FakeTest {};
 
 TEST_F(RuntimeFaults, AFailedReleaseThrowsNothing) {
   std::optional<rt::context> context(rt::device::first(opencl));
-  cl_context handle = native_of(*context).get();
+  cl_context handle = rt::get_native<opencl>(*context);
+  clReleaseContext(handle);
   gpumock::fail("clReleaseContext@1=CL_OUT_OF_RESOURCES");
   context.reset();
   EXPECT_EQ(gpumock::refcount(handle), 1);

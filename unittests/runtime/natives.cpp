@@ -48,7 +48,12 @@ struct Borrowing {
 };
 
 struct Counting {
-  static auto peek(const auto& object) { return native_of(object).get(); }
+  // The object has a reference of its own.
+  static auto peek(const auto& object) {
+    const auto handle = rt::get_native<opencl>(object);
+    Release{}(handle);
+    return handle;
+  }
   static auto pass(const auto& object) { return peek(object); }
 };
 

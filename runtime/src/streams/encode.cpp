@@ -70,24 +70,7 @@ struct stream_encoder {
         });
   }
 
-  void operator()(const launch_command& work) const {
-    std::array<const void*, 32> few;
-    std::vector<const void*> many(work.arguments.size() > few.size() ? work.arguments.size() : 0);
-    const void** addresses = many.empty() ? few.data() : many.data();
-    const unsigned shared_bytes = gather_arguments(work.arguments, addresses);
-
-    const range& global = work.size.get_global_range();
-    const std::optional<range>& given = work.size.get_local_range();
-    const range local =
-        given ? *given : choose_local_range(global, info(work.function).max_group_size.value_or(1));
-    const auto groups = count_groups(global, local);
-    const int code =
-        api.launch.unchecked(handle_of(work.function), groups[0], groups[1], groups[2], local[0],
-                             local[1], local[2], shared_bytes, stream, addresses, nullptr);
-    // The arguments have been checked, which leaves the sizes.
-    if (code != 0)
-      throw_for_kernel(api.launch, code, work.function.name(), invalid_value, errc::nd_range);
-  }
+  void operator()(const launch_command& work) const { launch_kernel(api, stream, work); }
 
   void operator()(const native_command& work) const {
     const native_site site{place.owner, place.target, stream};
@@ -115,6 +98,25 @@ struct stream_encoder {
 
 void encode(const queue_info& place, handle stream, const command& work, keep_alive& kept) {
   std::visit(stream_encoder{vendor_of(place.owner), place, stream, kept}, work);
+}
+
+void launch_kernel(const vendor& api, handle stream, const launch_command& work) {
+  std::array<const void*, 32> few;
+  std::vector<const void*> many(work.arguments.size() > few.size() ? work.arguments.size() : 0);
+  const void** addresses = many.empty() ? few.data() : many.data();
+  const unsigned shared_bytes = gather_arguments(work.arguments, addresses);
+
+  const range& global = work.size.get_global_range();
+  const std::optional<range>& given = work.size.get_local_range();
+  const range local =
+      given ? *given : choose_local_range(global, info(work.function).max_group_size.value_or(1));
+  const auto groups = count_groups(global, local);
+  const int code =
+      api.launch.unchecked(handle_of(work.function), groups[0], groups[1], groups[2], local[0],
+                           local[1], local[2], shared_bytes, stream, addresses, nullptr);
+  // The arguments have been checked, which leaves the sizes.
+  if (code != 0)
+    throw_for_kernel(api.launch, code, work.function.name(), invalid_value, errc::nd_range);
 }
 
 int capture_state(const vendor& api, handle stream) {

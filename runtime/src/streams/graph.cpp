@@ -29,9 +29,15 @@ class stream_executable final : public executable_impl {
   void launch(handle stream) {
     // A graph is not for several threads at once, in either API.
     const std::lock_guard lock(mutex_);
+    api_.facts.tracks_replays ? api_.launch_graph(native_.get(), stream) : launch_tracked(stream);
+  }
+
+  const bool writes_to_host;
+
+ private:
+  [[gnu::noinline]] void launch_tracked(handle stream) {
     if (has_replayed_) api_.order_after(stream, last_replay_.get(), 0);
     api_.launch_graph(native_.get(), stream);
-    if (api_.facts.tracks_replays) return;
     const auto mark_end = [&] {
       api_.record_event(last_replay_.get(), stream);
       has_replayed_ = true;
@@ -39,13 +45,10 @@ class stream_executable final : public executable_impl {
     undo_on_failure(mark_end, mark_end);
   }
 
-  const bool writes_to_host;
-
- private:
   const vendor& api_;
   std::shared_ptr<const owned> graph_;
   owned native_;
-  std::mutex mutex_;
+  submit_mutex mutex_;
   owned last_replay_;
   bool has_replayed_ = false;
 };
@@ -213,12 +216,10 @@ std::unique_ptr<native_recording> create_capture(const graph_info& where) {
   return std::make_unique<stream_capture>(where);
 }
 
-void launch_graph(const executable_graph& graph, handle stream) {
-  impl_as<stream_executable>(graph).launch(stream);
-}
-
-bool writes_to_host(const executable_graph& graph) {
-  return impl_as<stream_executable>(graph).writes_to_host;
+bool launch_graph(const executable_graph& graph, handle stream) {
+  auto& impl = impl_as<stream_executable>(graph);
+  impl.launch(stream);
+  return impl.writes_to_host;
 }
 
 }  // namespace gpumock::rt::detail::streams

@@ -27,13 +27,16 @@ inline const vendor& vendor_of(const object& value) { return vendor_for(impl_of(
 // Runs `body` with the context current, and restores the caller's whatever happens.
 void within(const vendor& api, handle native_context, auto&& body) {
   handle previous = 0;
-  if (!api.enter(native_context, previous)) return body();
+  const bool has_switched = api.enter(native_context, previous);
+  const auto restore = [&api, has_switched, previous] {
+    if (has_switched) api.leave(previous);
+  };
   undo_on_failure(
       [&] {
         body();
-        api.leave(previous);
+        restore();
       },
-      [&] { api.leave(previous); });
+      restore);
 }
 
 void within(const context& owner, auto&& body) { within(vendor_of(owner), handle_of(owner), body); }
@@ -56,8 +59,9 @@ kernel find_function(const program& source, const std::string& name);
 
 // Puts a command into the stream, which may be capturing.
 void encode(const queue_info& place, handle stream, const command& work, keep_alive& kept);
-void launch_graph(const executable_graph& graph, handle stream);
-bool writes_to_host(const executable_graph& graph);
+// Its two most frequent cases. The second returns whether the graph copies to the host.
+void launch_kernel(const vendor& api, handle stream, const launch_command& work);
+bool launch_graph(const executable_graph& graph, handle stream);
 
 int capture_state(const vendor& api, handle stream);
 // Ends the stream's capture, if it has one, and destroys what that gives, unless it is `spared`.

@@ -75,14 +75,15 @@ class stream_queue final : public queue_impl {
   event submit(const command& work, std::span<const event> after) override {
     std::shared_ptr<stream_event> done;
     within(api_, id.scope, [&] {
-      done = next_event();
+      done = is_last_event_unused() ? std::move(last_) : new_event();
       for (const event& dependency : after) order_after(impl_as<stream_event>(dependency));
-      order_host_access(work);
-      // The drivers' releases wait for the work that needs the object.
-      keep_alive unneeded;
-      encode(info, id.handle, work, unneeded);
-      // A native command's callable may have submitted others.
-      settle();
+      if (const auto* launch = std::get_if<launch_command>(&work)) {
+        launch_kernel(api_, id.handle, *launch);
+      } else if (const auto* replay = std::get_if<replay_command>(&work)) {
+        if (launch_graph(replay->graph, id.handle)) may_be_writing_to_host_ = true;
+      } else {
+        run_other(work);
+      }
       done->follows_write_to_host = may_be_writing_to_host_;
       if (is_exposed_) done->record();
       last_ = done;
@@ -117,28 +118,42 @@ class stream_queue final : public queue_impl {
   }
 
  private:
-  std::shared_ptr<stream_event> next_event() {
+  // The usual case. It can then stand for the next command.
+  bool is_last_event_unused() const {
+    if (last_.use_count() != 1) return false;
+#ifndef __SANITIZE_THREAD__  // which rejects fences
+    // The count is read without ordering, and a holder may have recorded it just before letting go.
+    std::atomic_thread_fence(std::memory_order_acquire);
+#endif
+    return !last_->is_recorded();
+  }
+
+  // These stay out of line: the driver's own code leaves little of the cache to a launch's path.
+
+  [[gnu::noinline]] std::shared_ptr<stream_event> new_event() {
     settle();
-    if (last_) return std::move(last_);
     return std::make_shared<stream_event>(
         create(api_.create_event, api_.destroy_event, event_without_timing), info.owner, stream_);
   }
 
-  void order_after(stream_event& dependency) {
+  [[gnu::noinline]] void order_after(stream_event& dependency) {
     if (dependency.is_on(*stream_)) return;
     dependency.record();
     api_.order_after(id.handle, dependency.id.handle, 0);
     may_be_writing_to_host_ = may_be_writing_to_host_ || dependency.follows_write_to_host;
   }
 
-  void order_host_access(const command& work) {
-    if (const auto* replay = std::get_if<replay_command>(&work)) {
-      may_be_writing_to_host_ = may_be_writing_to_host_ || writes_to_host(replay->graph);
-    } else if (may_be_writing_to_host_ && std::holds_alternative<write_command>(work) &&
-               capture_state(api_, id.handle) == not_capturing) {
+  [[gnu::noinline]] void run_other(const command& work) {
+    if (may_be_writing_to_host_ && std::holds_alternative<write_command>(work) &&
+        capture_state(api_, id.handle) == not_capturing) {
       api_.await_stream(id.handle);
       may_be_writing_to_host_ = false;
     }
+    // The drivers' releases wait for the work that needs the object.
+    keep_alive unneeded;
+    encode(info, id.handle, work, unneeded);
+    // A native command's callable may have submitted others.
+    settle();
   }
 
   const vendor& api_;

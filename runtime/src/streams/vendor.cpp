@@ -63,6 +63,10 @@ void vendor::start() const {
   }
 }
 
+void throw_failure(const vendor& api, const std::string& call, int code) {
+  throw api.failure(call, code);
+}
+
 exception vendor::failure(const std::string& call, int code, const std::string& subject) const {
   const char* name = error_name(code);
   std::string message = call + " failed with " + (name ? name : "an unknown code") + " (" +

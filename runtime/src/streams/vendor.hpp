@@ -18,10 +18,14 @@ static_assert(sizeof(handle) == 8, "the two APIs agree only where device address
 
 class vendor;
 
+[[noreturn, gnu::cold]] void throw_failure(const vendor& api, const std::string& call, int code);
+
 // A native function that knows its name. Calling it throws on failure.
 template <typename... Parameters>
 struct function {
-  void operator()(Parameters... arguments) const;
+  void operator()(Parameters... arguments) const {
+    if (const int code = unchecked(arguments...)) throw_failure(*api, name, code);
+  }
 
 #ifdef __clang__
   __attribute__((no_sanitize("function")))
@@ -103,15 +107,11 @@ class vendor {
   driver_library library_;
 };
 
-template <typename... Parameters>
-void function<Parameters...>::operator()(Parameters... arguments) const {
-  if (const int code = unchecked(arguments...)) throw api->failure(name, code);
-}
-
 // For a call about a kernel, to which the code `special` has a meaning of its own.
 template <typename... Parameters>
-[[noreturn]] void throw_for_kernel(const function<Parameters...>& call, int code,
-                                   const std::string& kernel_name, int special, errc meaning) {
+[[noreturn, gnu::cold]] void throw_for_kernel(const function<Parameters...>& call, int code,
+                                              const std::string& kernel_name, int special,
+                                              errc meaning) {
   const exception cause = call.api->failure(call.name, code, "kernel \"" + kernel_name + '"');
   throw exception(code == special ? meaning : cause.code(), cause.what(), call.name.c_str(), code);
 }
