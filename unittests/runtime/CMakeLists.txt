@@ -47,7 +47,9 @@ function(rerun_runtime_suite name filter)
 endfunction()
 
 rerun_runtime_suite(Eager Runtime* GPUMOCK_SCHEDULE=eager)
-rerun_runtime_suite(TwoDevices Runtime*-RuntimeSweep* GPUMOCK_DEVICES=2)
+# Only HIP makes other calls for a second device, so only its sweeps run again.
+rerun_runtime_suite(TwoDevices
+  Runtime*-RuntimeSweep*/opencl:RuntimeSweep*/level_zero:RuntimeSweep*/cuda GPUMOCK_DEVICES=2)
 rerun_runtime_suite(RandomWithReusedHandles Runtime*-RuntimeSweep*
   GPUMOCK_SCHEDULE=random GPUMOCK_SEED=1 GPUMOCK_HANDLES=reuse GPUMOCK_DEVICES=2)
 rerun_runtime_suite(OldestCommandBuffers Runtime*Graph*/opencl:RuntimeNativeCommand*/opencl

@@ -3,6 +3,10 @@
 
 #include "natives.hpp"
 
+#ifdef GPUMOCK_RT_HAS_LEVEL_ZERO
+#include <gpumock/runtime/level_zero.hpp>
+#endif
+
 namespace runtime_tests::sweep {
 
 using testing::ElementsAre;
@@ -22,6 +26,13 @@ std::map<std::string, int> count_calls(const std::function<void()>& scenario) {
   std::map<std::string, int> counts;
   for (const gpumock::Call& call : std::span(calls).subspan(earlier)) ++counts[call.function];
   return counts;
+}
+
+int current_hip_device() {
+  int current = 0;
+  if (void* get = native_symbol(hip, "hipGetDevice"))
+    reinterpret_cast<int (*)(int*)>(get)(&current);
+  return current;
 }
 
 class SweepTest : public gpumock::FakeTest {
@@ -59,6 +70,7 @@ class SweepTest : public gpumock::FakeTest {
     gpumock::run_pending();
     EXPECT_THAT(gpumock::live_objects(), IsEmpty());
     EXPECT_THAT(gpumock::context_stack(), IsEmpty());
+    EXPECT_EQ(function.starts_with("hip") ? current_hip_device() : 0, 0);
     EXPECT_THAT(gpumock::findings(), IsEmpty());
   }
 
@@ -187,9 +199,31 @@ TEST_P(RuntimeSweep, ACommandThatFailsOnTheDeviceIsAnEventError) {
   EXPECT_RT_ERROR(event, "failed", queue.fill(buffer, 0).wait());
 }
 
-class RuntimeSweepOpenCl : public SweepTest {};
+class RuntimeSweepOneApi : public SweepTest {};
 
-TEST_F(RuntimeSweepOpenCl, Partitioning) {
+#ifdef GPUMOCK_RT_HAS_LEVEL_ZERO
+TEST_F(RuntimeSweepOneApi, ALevelZeroCommandQueue) {
+  const rt::device device = test_device(level_zero);
+  fail_each_call([&] {
+    const rt::context context(device);
+    const ze_command_queue_desc_t description{ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC};
+    ze_command_queue_handle_t native = nullptr;
+    NATIVE(level_zero, zeCommandQueueCreate, rt::get_native<level_zero>(context),
+           rt::get_native<level_zero>(device), &description, &native);
+    const auto destroy = [](auto* own) { TRY_NATIVE(level_zero, zeCommandQueueDestroy, own); };
+    const std::shared_ptr<void> kept(native, destroy);
+    const rt::queue queue =
+        rt::make_queue<level_zero>({native, rt::level_zero::ownership::keep}, context);
+    const rt::buffer buffer(context, 4);
+    const rt::command_graph graph(queue);
+    graph.add_fill(buffer, 1);
+    queue.fill(buffer, 0);
+    queue.replay(graph.finalize());
+  });
+}
+#endif
+
+TEST_F(RuntimeSweepOneApi, OpenClSubDevices) {
   fail_each_call([] {
     const rt::device whole = rt::device::first(opencl);
     const rt::context context(whole.create_sub_devices(whole.compute_units() / 2));
