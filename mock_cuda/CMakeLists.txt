@@ -12,3 +12,5 @@ target_precompile_headers(mock_cuda PRIVATE entry_points.hpp stream.hpp)
 add_dependencies(gpumock_fakes mock_cuda)
 # Nothing in it is hot, and it holds hundreds of instantiations.
 set_source_files_properties(exports.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g1" SKIP_PRECOMPILE_HEADERS ON)
+
+add_subdirectory(runtime)

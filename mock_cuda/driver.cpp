@@ -1,8 +1,12 @@
 #include "mock_cuda/driver.hpp"
 
+#include <atomic>
+#include <cstdlib>
+
 #include "core/process/libraries.hpp"
 #include "mock_cuda/context.hpp"
 #include "mock_cuda/entry_points.hpp"
+#include "mock_cuda/for_runtime.hpp"
 #include "mock_cuda/profile.hpp"
 #include "mock_cuda/symbols.hpp"
 #include "mock_cuda/thread_state.hpp"
@@ -11,8 +15,11 @@ namespace gpumock::cuda {
 namespace {
 
 bool is_initialised = false;
+std::atomic<bool> exit_handler_ran = false;
 
 }  // namespace
+
+bool for_runtime::has_shut_down() { return exit_handler_ran; }
 
 Result<> pass(Gate gate) {
   // An older driver has no such symbol, so the program would not even have loaded.
@@ -35,7 +42,7 @@ Result<> init(unsigned flags) {
   REQUIRE_VALID(flags == 0, "Flags is {}, but must be 0", flags);
   // A program that was linked against the fake must not pass for one that ran on hardware.
   if (core::wants_real_drivers()) return Failure{CUDA_ERROR_NO_DEVICE};
-  is_initialised = true;
+  if (!std::exchange(is_initialised, true)) std::atexit([] { exit_handler_ran = true; });
   return {};
 }
 

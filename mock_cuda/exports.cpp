@@ -5,7 +5,7 @@
 #include "mock_cuda/entry_points.hpp"
 #include "mock_cuda/errors.hpp"
 #include "mock_cuda/faults.hpp"
-#include "mock_cuda/inner_call.hpp"
+#include "mock_cuda/for_runtime.hpp"
 #include "mock_cuda/kinds.hpp"
 #include "mock_cuda/older_versions.hpp"
 #include "mock_cuda/profile.hpp"
@@ -19,7 +19,7 @@ constinit core::Api cuda_api{.name = "cuda",
                              .out_of_memory = CUDA_ERROR_OUT_OF_MEMORY,
 
                              .check_profile = check_profile,
-                             .context_stack = context_stack_handles,
+                             .context_stack = for_runtime::contexts_of_application,
                              .begin_test = save_thread_state,
                              .end_test = restore_thread_state,
                              .device_lost = device_lost,
@@ -45,7 +45,8 @@ struct Convention {
 };
 
 [[gnu::tls_model("initial-exec")]] thread_local CalledSymbol current_symbol;
-[[gnu::tls_model("initial-exec")]] thread_local InnerCall next_call = InnerCall::none;
+[[gnu::tls_model("initial-exec")]] thread_local for_runtime::InnerCall next_call =
+    for_runtime::InnerCall::none;
 
 template <core::EntryPoint& entry, auto body, Gate gate, typename Signature>
 struct Entrance;
@@ -54,8 +55,9 @@ template <core::EntryPoint& entry, auto body, Gate gate, typename... Arguments>
 struct Entrance<entry, body, gate, CUresult (*const)(Arguments...)>
     : core::Boundary<entry, body, Convention<gate>, CUresult(Arguments...)> {
   static CUresult enter(Arguments... arguments) {
-    if (next_call == InnerCall::none) return Entrance::Boundary::enter(arguments...);
-    current_symbol.per_thread = std::exchange(next_call, InnerCall::none) == InnerCall::per_thread;
+    if (next_call == for_runtime::InnerCall::none) return Entrance::Boundary::enter(arguments...);
+    current_symbol.per_thread = std::exchange(next_call, for_runtime::InnerCall::none) ==
+                                for_runtime::InnerCall::per_thread;
     return static_cast<CUresult>(Convention<gate>::invoke(body, arguments...).failure().code);
   }
 };
@@ -79,7 +81,7 @@ CUresult refuse(core::EntryPoint& entry) {
 
 const CalledSymbol& called_symbol() { return current_symbol; }
 
-void gpumock_cuda_mark_next_call(InnerCall kind) { next_call = kind; }
+void for_runtime::mark_next_call(for_runtime::InnerCall kind) { next_call = kind; }
 
 // The symbol is named by a label, because the header's macros rename the plain names.
 #define EXPORT(id, label, since, per_thread, arity, f)                                 \

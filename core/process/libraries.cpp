@@ -114,8 +114,8 @@ bool wants_real_drivers() {
 void load_fakes() {
   std::vector<std::string> paths{fake_opencl_path()};
   // A build may have left these out. Once loaded, each answers for every later library of its name.
-  for (const char* name :
-       {"libcuda.so.1", "libmock_level_zero.so", "libamdhip64.so.6", "libamdhip64.so.5"}) {
+  for (const char* name : {"libcuda.so.1", "libcudart.so.13", "libmock_level_zero.so",
+                           "libamdhip64.so.6", "libamdhip64.so.5"}) {
     const std::string path = fakes_folder() + "/" + name;
     if (!wants_real_drivers() && access(path.c_str(), F_OK) == 0) paths.push_back(path);
   }

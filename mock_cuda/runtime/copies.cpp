@@ -1,0 +1,226 @@
+#include "mock_cuda/runtime/copies.hpp"
+
+#include <optional>
+
+#include "mock_cuda/runtime/entry_points.hpp"
+#include "mock_cuda/runtime/registry.hpp"
+
+namespace gpumock::cudart {
+namespace {
+
+struct Direction {
+  CUmemorytype from, to;
+  bool operator==(const Direction&) const = default;
+};
+
+// By cudaMemcpyKind.
+constexpr Direction directions[] = {{CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_HOST},
+                                    {CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_DEVICE},
+                                    {CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST},
+                                    {CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_DEVICE},
+                                    {CU_MEMORYTYPE_UNIFIED, CU_MEMORYTYPE_UNIFIED}};
+
+Result<Direction> direction_of(const cudaMemcpyKind& kind) {
+  REQUIRE(static_cast<size_t>(number(kind)) < std::size(directions),
+          cudaErrorInvalidMemcpyDirection, "kind is {}", number(kind));
+  return directions[number(kind)];
+}
+
+bool is_empty(const cudaExtent& extent) {
+  return extent.width == 0 || extent.height == 0 || extent.depth == 0;
+}
+
+Result<> check_pitch(const char* side, const cudaPitchedPtr& box, const cudaExtent& extent) {
+  REQUIRE(extent.width <= box.pitch || (extent.height == 1 && extent.depth == 1),
+          cudaErrorInvalidPitchValue, "the width is {}, but the {}'s pitch is {}", extent.width,
+          side, box.pitch);
+  REQUIRE(extent.height <= box.ysize || extent.depth == 1, cudaErrorInvalidPitchValue,
+          "the height is {}, but the {}'s ysize is {}", extent.height, side, box.ysize);
+  return {};
+}
+
+Result<CUDA_MEMCPY3D> driver_form(const cudaMemcpy3DParms& p) {
+  if (is_empty(p.extent)) return CUDA_MEMCPY3D{};
+  if (p.srcArray || p.dstArray) return core::unsupported(cudaErrorNotSupported, "arrays");
+  const Direction direction = TRY(direction_of(p.kind));
+  TRY(check_pitch("source", p.srcPtr, p.extent));
+  TRY(check_pitch("destination", p.dstPtr, p.extent));
+  const bool from_host = direction.from == CU_MEMORYTYPE_HOST;
+  const bool to_host = direction.to == CU_MEMORYTYPE_HOST;
+  return CUDA_MEMCPY3D{.srcXInBytes = p.srcPos.x,
+                       .srcY = p.srcPos.y,
+                       .srcZ = p.srcPos.z,
+                       .srcMemoryType = direction.from,
+                       .srcHost = from_host ? p.srcPtr.ptr : nullptr,
+                       .srcDevice = from_host ? 0 : as<CUdeviceptr>(p.srcPtr.ptr),
+                       .srcPitch = p.srcPtr.pitch,
+                       .srcHeight = p.srcPtr.ysize,
+                       .dstXInBytes = p.dstPos.x,
+                       .dstY = p.dstPos.y,
+                       .dstZ = p.dstPos.z,
+                       .dstMemoryType = direction.to,
+                       .dstHost = to_host ? p.dstPtr.ptr : nullptr,
+                       .dstDevice = to_host ? 0 : as<CUdeviceptr>(p.dstPtr.ptr),
+                       .dstPitch = p.dstPtr.pitch,
+                       .dstHeight = p.dstPtr.ysize,
+                       .WidthInBytes = p.extent.width,
+                       .Height = p.extent.height,
+                       .Depth = p.extent.depth};
+}
+
+Result<CUDA_MEMCPY3D> row_copy(void* destination, size_t destination_pitch, const void* source,
+                               size_t source_pitch, size_t width, size_t height,
+                               cudaMemcpyKind kind) {
+  return driver_form({.srcPtr = {const_cast<void*>(source), source_pitch},
+                      .dstPtr = {destination, destination_pitch},
+                      .extent = {width, height, 1},
+                      .kind = kind});
+}
+
+Result<void*> place_in_symbol(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind,
+                              CUmemorytype Direction::*side) {
+  const Variable variable = TRY(lookup_variable(symbol));
+  if (!core::fits_within(offset, size, variable.size)) {
+    return core::reject(core::Rule::out_of_bounds, cudaErrorInvalidValue,
+                        fmt::format("{} bytes at offset {} leave the symbol \"{}\", which has {}",
+                                    size, offset, variable.name, variable.size));
+  }
+  REQUIRE(TRY(direction_of(kind)).*side != CU_MEMORYTYPE_HOST, cudaErrorInvalidMemcpyDirection,
+          "kind is {}, but the symbol is on the device", number(kind));
+  return static_cast<void*>(static_cast<char*>(variable.address) + offset);
+}
+
+// With no stream, it is the synchronous call. An empty one does not even touch its stream.
+Result<> perform(const CUDA_MEMCPY3D& copy, std::optional<cudaStream_t> stream = std::nullopt) {
+  if (copy.WidthInBytes == 0) return {};
+  return stream ? driver(cuMemcpy3DAsync, &copy, *stream) : driver(cuMemcpy3D, &copy);
+}
+
+Result<> perform_between_peers(const cudaMemcpy3DPeerParms& p, std::optional<cudaStream_t> stream) {
+  if (is_empty(p.extent)) return {};
+  const CUDA_MEMCPY3D copy = TRY(driver_form({p.srcArray, p.srcPos, p.srcPtr, p.dstArray, p.dstPos,
+                                              p.dstPtr, p.extent, cudaMemcpyDeviceToDevice}));
+  // The contexts are where the other struct has reserved members.
+  auto between = std::bit_cast<CUDA_MEMCPY3D_PEER>(copy);
+  between.srcContext = TRY(for_runtime::hold_primary_context(p.srcDevice));
+  between.dstContext = TRY(for_runtime::hold_primary_context(p.dstDevice));
+  return stream ? driver(cuMemcpy3DPeerAsync, &between, *stream) : driver(cuMemcpy3DPeer, &between);
+}
+
+cudaMemcpy3DPeerParms linear_peer_copy(void* destination, int to, const void* source, int from,
+                                       size_t size) {
+  return {.srcPtr = {const_cast<void*>(source)},
+          .srcDevice = from,
+          .dstPtr = {destination},
+          .dstDevice = to,
+          .extent = {size, 1, 1}};
+}
+
+}  // namespace
+
+Result<CUDA_MEMCPY3D> box_copy(const cudaMemcpy3DParms* parameters) {
+  return driver_form(TRY(given(parameters, "the copy's parameters")));
+}
+
+Result<CUDA_MEMCPY3D> linear_copy(void* destination, const void* source, size_t size,
+                                  cudaMemcpyKind kind) {
+  return row_copy(destination, 0, source, 0, size, 1, kind);
+}
+
+Result<CUDA_MEMCPY3D> copy_to_symbol(const void* symbol, const void* source, size_t size,
+                                     size_t offset, cudaMemcpyKind kind) {
+  return linear_copy(TRY(place_in_symbol(symbol, offset, size, kind, &Direction::to)), source, size,
+                     kind);
+}
+
+Result<CUDA_MEMCPY3D> copy_from_symbol(void* destination, const void* symbol, size_t size,
+                                       size_t offset, cudaMemcpyKind kind) {
+  return linear_copy(
+      destination, TRY(place_in_symbol(symbol, offset, size, kind, &Direction::from)), size, kind);
+}
+
+cudaMemcpy3DParms runtime_form(const CUDA_MEMCPY3D& p) {
+  const auto kind =
+      std::ranges::find(directions, Direction{p.srcMemoryType, p.dstMemoryType}) - directions;
+  const auto pointer = [](CUmemorytype type, const void* host, CUdeviceptr device) {
+    return type == CU_MEMORYTYPE_HOST ? const_cast<void*>(host) : as<void*>(device);
+  };
+  return {.srcPos = {p.srcXInBytes, p.srcY, p.srcZ},
+          .srcPtr = {pointer(p.srcMemoryType, p.srcHost, p.srcDevice), p.srcPitch, 0, p.srcHeight},
+          .dstPos = {p.dstXInBytes, p.dstY, p.dstZ},
+          .dstPtr = {pointer(p.dstMemoryType, p.dstHost, p.dstDevice), p.dstPitch, 0, p.dstHeight},
+          .extent = {p.WidthInBytes, p.Height, p.Depth},
+          .kind = kind < cudaMemcpyDefault ? static_cast<cudaMemcpyKind>(kind) : cudaMemcpyDefault};
+}
+
+Result<> memcpy_linear(void* destination, const void* source, size_t size, cudaMemcpyKind kind) {
+  return perform(TRY(linear_copy(destination, source, size, kind)));
+}
+
+Result<> memcpy_async(void* destination, const void* source, size_t size, cudaMemcpyKind kind,
+                      cudaStream_t stream) {
+  // As a captured node shows.
+  const size_t pitch = number(kind) == cudaMemcpyHostToHost ? size : 0;
+  return perform(TRY(row_copy(destination, pitch, source, pitch, size, 1, kind)), stream);
+}
+
+Result<> memcpy_2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                   size_t height, cudaMemcpyKind kind) {
+  return perform(TRY(row_copy(to, to_pitch, from, from_pitch, width, height, kind)));
+}
+
+Result<> memcpy_2d_async(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                         size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
+  return perform(TRY(row_copy(to, to_pitch, from, from_pitch, width, height, kind)), stream);
+}
+
+Result<> memcpy_3d(const cudaMemcpy3DParms* parameters) {
+  return perform(TRY(box_copy(parameters)));
+}
+
+Result<> memcpy_3d_async(const cudaMemcpy3DParms* parameters, cudaStream_t stream) {
+  return perform(TRY(box_copy(parameters)), stream);
+}
+
+Result<> memcpy_peer(void* destination, int to, const void* source, int from, size_t size) {
+  return perform_between_peers(linear_peer_copy(destination, to, source, from, size), std::nullopt);
+}
+
+Result<> memcpy_peer_async(void* destination, int to, const void* source, int from, size_t size,
+                           cudaStream_t stream) {
+  return perform_between_peers(linear_peer_copy(destination, to, source, from, size), stream);
+}
+
+Result<> memcpy_3d_peer(const cudaMemcpy3DPeerParms* parameters) {
+  return perform_between_peers(TRY(given(parameters, "p")), std::nullopt);
+}
+
+Result<> memcpy_3d_peer_async(const cudaMemcpy3DPeerParms* parameters, cudaStream_t stream) {
+  return perform_between_peers(TRY(given(parameters, "p")), stream);
+}
+
+Result<> memcpy_to_symbol(const void* symbol, const void* source, size_t size, size_t offset,
+                          cudaMemcpyKind kind) {
+  if (size == 0) return {};
+  return perform(TRY(copy_to_symbol(symbol, source, size, offset, kind)));
+}
+
+Result<> memcpy_to_symbol_async(const void* symbol, const void* source, size_t size, size_t offset,
+                                cudaMemcpyKind kind, cudaStream_t stream) {
+  if (size == 0) return {};
+  return perform(TRY(copy_to_symbol(symbol, source, size, offset, kind)), stream);
+}
+
+Result<> memcpy_from_symbol(void* destination, const void* symbol, size_t size, size_t offset,
+                            cudaMemcpyKind kind) {
+  if (size == 0) return {};
+  return perform(TRY(copy_from_symbol(destination, symbol, size, offset, kind)));
+}
+
+Result<> memcpy_from_symbol_async(void* destination, const void* symbol, size_t size, size_t offset,
+                                  cudaMemcpyKind kind, cudaStream_t stream) {
+  if (size == 0) return {};
+  return perform(TRY(copy_from_symbol(destination, symbol, size, offset, kind)), stream);
+}
+
+}  // namespace gpumock::cudart

@@ -1,0 +1,61 @@
+// What every file of the fake CUDA runtime uses, above all its way of calling the driver.
+#pragma once
+
+#include <bit>
+#include <type_traits>
+
+#include "core/stream_api/calls.hpp"
+#include "mock_cuda/for_runtime.hpp"
+#include "mock_cuda/runtime/declarations.hpp"
+#include "mock_cuda/runtime/thread_state.hpp"
+
+namespace gpumock::cudart {
+
+namespace for_runtime = cuda::for_runtime;
+
+using core::Failure;
+using core::Result;
+using core::stream_api::give;
+using core::stream_api::given;
+using core::stream_api::given_array;
+using core::stream_api::number;
+
+inline constexpr int runtime_version = 13000;
+
+template <typename A, typename B>
+constexpr bool may_share_a_layout() {
+  if constexpr (requires { sizeof(A) + sizeof(B); }) return sizeof(A) == sizeof(B);
+  return true;
+}
+
+// The two APIs have their own names for the same enums, structs and addresses.
+template <typename To, typename From>
+To as(const From& value) {
+  if constexpr (std::is_convertible_v<From, To> && !std::is_enum_v<From>) {
+    return value;
+  } else if constexpr (std::is_pointer_v<To> && std::is_pointer_v<From>) {
+    static_assert(may_share_a_layout<std::remove_pointer_t<To>, std::remove_pointer_t<From>>());
+    return std::bit_cast<To>(value);
+  } else {
+    return std::bit_cast<To>(value);
+  }
+}
+
+// Does the driver's work as part of this call. The codes of the two APIs have the same numbers.
+template <typename... Parameters, typename... Arguments>
+Result<> driver(CUresult (*function)(Parameters...), const Arguments&... arguments) {
+  for_runtime::mark_next_call(this_thread().uses_own_stream ? for_runtime::InnerCall::per_thread
+                                                            : for_runtime::InnerCall::legacy);
+  const CUresult result = function(as<Parameters>(arguments)...);
+  return result == CUDA_SUCCESS ? Result<>{} : Failure{result};
+}
+
+// For a function of the driver whose first parameter is its answer.
+template <typename T, typename... Parameters, typename... Arguments>
+Result<T> ask(CUresult (*function)(T*, Parameters...), const Arguments&... arguments) {
+  T answer{};
+  TRY(driver(function, &answer, arguments...));
+  return answer;
+}
+
+}  // namespace gpumock::cudart

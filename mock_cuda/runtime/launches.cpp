@@ -1,0 +1,88 @@
+#include <array>
+
+#include "mock_cuda/runtime/entry_points.hpp"
+#include "mock_cuda/runtime/registry.hpp"
+
+namespace gpumock::cudart {
+namespace {
+
+// <<<>>> pushes its configuration before its arguments are evaluated, and they may launch too.
+// It has no destructor, because static destructors launch after the main thread's have run.
+struct Configurations {
+  std::array<cudaLaunchConfig_t, 64> stack;
+  size_t depth = 0;
+};
+thread_local Configurations configurations;
+
+}  // namespace
+
+Result<> launch_kernel_ex(const cudaLaunchConfig_t* given_config, const void* function,
+                          void** arguments) {
+  const cudaLaunchConfig_t& p = TRY(given(given_config, "config"));
+  const CUlaunchConfig config{p.gridDim.x,
+                              p.gridDim.y,
+                              p.gridDim.z,
+                              p.blockDim.x,
+                              p.blockDim.y,
+                              p.blockDim.z,
+                              static_cast<unsigned>(p.dynamicSmemBytes),
+                              p.stream,
+                              as<CUlaunchAttribute*>(p.attrs),
+                              p.numAttrs};
+  return driver(cuLaunchKernelEx, &config, TRY(kernel_of(function)), arguments, nullptr);
+}
+
+Result<> launch_kernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                       size_t shared_bytes, cudaStream_t stream) {
+  const cudaLaunchConfig_t config{grid, block, shared_bytes, stream};
+  return launch_kernel_ex(&config, function, arguments);
+}
+
+Result<> launch_cooperative_kernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                                   size_t shared_bytes, cudaStream_t stream) {
+  return driver(cuLaunchCooperativeKernel, TRY(kernel_of(function)), grid.x, grid.y, grid.z,
+                block.x, block.y, block.z, shared_bytes, stream, arguments);
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" {
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                     cudaStream_t stream) {
+  // An argument that threw has left its entry behind, so the oldest are overwritten.
+  configurations.stack[configurations.depth++ % configurations.stack.size()] = {
+      grid, block, shared_bytes, stream};
+  return cudaSuccess;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes,
+                                       void* stream) {
+  if (configurations.depth == 0) return this_thread().last_error = cudaErrorMissingConfiguration;
+  const cudaLaunchConfig_t& config =
+      configurations.stack[--configurations.depth % configurations.stack.size()];
+  *grid = config.gridDim;
+  *block = config.blockDim;
+  *shared_bytes = config.dynamicSmemBytes;
+  *static_cast<cudaStream_t*>(stream) = config.stream;
+  return cudaSuccess;
+}
+
+// The stub serves as its own handle, so <<<>>> is one call of cudaLaunchKernel, and nothing else.
+cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* stub) {
+  *kernel = as<cudaKernel_t>(stub);
+  return cudaSuccess;
+}
+
+cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** arguments,
+                               size_t shared_bytes, cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
+
+cudaError_t __cudaLaunchKernel_ptsz(cudaKernel_t kernel, dim3 grid, dim3 block, void** arguments,
+                                    size_t shared_bytes, cudaStream_t stream) {
+  return cudaLaunchKernel_ptsz(kernel, grid, block, arguments, shared_bytes, stream);
+}
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+}  // namespace gpumock::cudart

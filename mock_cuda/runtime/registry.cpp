@@ -1,0 +1,188 @@
+#include "mock_cuda/runtime/registry.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "core/objects/handles.hpp"
+#include "core/support/immortal.hpp"
+#include "mock_cuda/runtime/entry_points.hpp"
+
+namespace gpumock::cudart {
+namespace {
+
+struct ManagedVariable {
+  void** pointer;
+  const char* name;
+  size_t size;
+};
+
+struct Binary {
+  const void* image = nullptr;
+  CUlibrary library = nullptr;
+  std::vector<ManagedVariable> managed;
+};
+
+struct Symbol {
+  Binary* binary;
+  const char* name;
+  CUkernel kernel = nullptr;
+};
+
+// A template's instance may be in several binaries, and is taken from the first.
+using Symbols = std::multimap<const void*, Symbol>;
+
+// It has a lock of its own, because registration comes before main(), and must not start the
+// machine. The machine's lock is taken first.
+struct Registry {
+  std::mutex mutex;
+  Symbols kernels;
+  Symbols variables;
+  std::map<const void*, Variable> managed;  // by their addresses
+  CUcontext managed_home = nullptr;
+};
+
+Registry& registry() { return core::immortal<Registry>(); }
+
+Binary& binary_of(void** handle) { return *reinterpret_cast<Binary*>(handle); }
+
+Symbol* find_symbol(Symbols& symbols, const void* address) {
+  const auto found = symbols.lower_bound(address);
+  return found != symbols.end() && found->first == address ? &found->second : nullptr;
+}
+
+void add_symbol(Symbols Registry::*symbols, void** binary, const void* address, const char* name) {
+  const std::lock_guard guard(registry().mutex);
+  (registry().*symbols).emplace(address, Symbol{&binary_of(binary), name});
+}
+
+// What the runtime keeps is no leak.
+void keep(const void* handle) { core::find_handle(handle)->object->make_driver_owned(); }
+
+Result<CUlibrary> library_of(Binary& binary) {
+  if (!binary.library) {
+    binary.library =
+        TRY(ask(cuLibraryLoadData, binary.image, nullptr, nullptr, 0U, nullptr, nullptr, 0U));
+    keep(binary.library);
+  }
+  return binary.library;
+}
+
+Result<CUkernel> load_kernel(Symbol& symbol) {
+  if (symbol.kernel) return symbol.kernel;
+  Result<CUkernel> found = ask(cuLibraryGetKernel, TRY(library_of(*symbol.binary)), symbol.name);
+  REQUIRE(found.failure().code != CUDA_ERROR_NOT_FOUND, cudaErrorSymbolNotFound,
+          "the device code has no kernel \"{}\"", symbol.name);
+  return symbol.kernel = TRY(found);
+}
+
+// A managed variable is one for all devices, and outlasts their resets. So it lives in a context
+// that the program never sees.
+Result<> push_managed_home() {
+  if (registry().managed_home) return driver(cuCtxPushCurrent, registry().managed_home);
+  registry().managed_home = TRY(ask(cuCtxCreate, nullptr, 0U, 0));
+  keep(registry().managed_home);
+  return {};
+}
+
+Result<> place_in_current_context(Binary& binary) {
+  for (const auto& [pointer, name, size] : binary.managed) {
+    TRY(driver(cuLibraryGetManaged, pointer, nullptr, TRY(library_of(binary)), name));
+    registry().managed[*pointer] = {name, *pointer, size};
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Variable> lookup_variable(const void* address) {
+  const std::lock_guard guard(registry().mutex);
+  if (const auto found = registry().managed.find(address); found != registry().managed.end()) {
+    return found->second;
+  }
+  const Symbol* symbol = find_symbol(registry().variables, address);
+  REQUIRE(symbol, cudaErrorInvalidSymbol,
+          "symbol is {}, which is no __device__ or __constant__ variable", address);
+  Variable variable{symbol->name};
+  TRY(driver(cuLibraryGetGlobal, &variable.address, &variable.size,
+             TRY(library_of(*symbol->binary)), symbol->name));
+  return variable;
+}
+
+Result<CUkernel> lookup_stub(const void* stub) {
+  const std::lock_guard guard(registry().mutex);
+  Symbol* symbol = find_symbol(registry().kernels, stub);
+  REQUIRE(symbol, cudaErrorInvalidDeviceFunction, "{} is no __global__ function", stub);
+  return load_kernel(*symbol);
+}
+
+Result<CUkernel> kernel_of(const void* function) {
+  REQUIRE(function, cudaErrorInvalidDeviceFunction, "func is null");
+  const std::lock_guard guard(registry().mutex);
+  Symbol* symbol = find_symbol(registry().kernels, function);
+  return symbol ? load_kernel(*symbol) : as<CUkernel>(function);
+}
+
+const void* stub_of(CUkernel kernel) {
+  const std::lock_guard guard(registry().mutex);
+  for (const auto& [stub, symbol] : registry().kernels) {
+    if (kernel && symbol.kernel == kernel) return stub;
+  }
+  return nullptr;
+}
+
+Result<> place_managed_variables(void** binary) {
+  const std::lock_guard guard(registry().mutex);
+  TRY(push_managed_home());
+  const Result<> placed = place_in_current_context(binary_of(binary));
+  TRY(ask(cuCtxPopCurrent));
+  return placed;
+}
+
+Result<> get_symbol_address(void** address, const void* symbol) {
+  return give(address, TRY(lookup_variable(symbol)).address);
+}
+
+Result<> get_symbol_size(size_t* size, const void* symbol) {
+  return give(size, TRY(lookup_variable(symbol)).size);
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming,
+// readability-named-parameter)
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* image) { return reinterpret_cast<void**>(new Binary{image}); }
+
+void __cudaRegisterFatBinaryEnd(void** /*binary*/) {}
+
+// Its library stays loaded: this runs at exit, where unloading would wait for work that nobody
+// needs.
+void __cudaUnregisterFatBinary(void** handle) {
+  const std::unique_ptr<Binary> binary(&binary_of(handle));
+  const std::lock_guard guard(registry().mutex);
+  for (Symbols* symbols : {&registry().kernels, &registry().variables}) {
+    std::erase_if(*symbols, [&](const auto& item) { return item.second.binary == binary.get(); });
+  }
+  for (const ManagedVariable& variable : binary->managed)
+    registry().managed.erase(*variable.pointer);
+}
+
+void __cudaRegisterFunction(void** binary, const char* stub, char*, const char* name, int, uint3*,
+                            uint3*, dim3*, dim3*, int*) {
+  add_symbol(&Registry::kernels, binary, stub, name);
+}
+
+void __cudaRegisterVar(void** binary, char* shadow, char*, const char* name, int, size_t, int,
+                       int) {
+  add_symbol(&Registry::variables, binary, shadow, name);
+}
+
+void __cudaRegisterManagedVar(void** binary, void** pointer, char*, const char* name, int,
+                              size_t size, int, int) {
+  const std::lock_guard guard(registry().mutex);
+  binary_of(binary).managed.push_back({pointer, name, size});
+}
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming,
+// readability-named-parameter)
+
+}  // namespace gpumock::cudart

@@ -1,0 +1,53 @@
+// libcudart_static.a. A process has one state, so each function passes its call to the shared
+// library. nvcc links it with no other library of ours, so that is opened on first use.
+#include <dlfcn.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "core/calls/forwarding.hpp"
+#include "mock_cuda/runtime/declarations.hpp"
+
+namespace gpumock::cudart {
+namespace {
+
+void* open_runtime() {
+  // Under `gpumock run`, and for real drivers, the search path has the right one.
+  const char* driver = std::getenv("GPUMOCK_DRIVER");
+  const bool searches = std::getenv("GPUMOCK_JOURNAL") || (driver && !std::strcmp(driver, "real"));
+  void* library = searches ? dlopen("libcudart.so.13", RTLD_LAZY) : nullptr;
+  return library ? library : dlopen(GPUMOCK_CUDART, RTLD_LAZY);
+}
+
+[[gnu::noinline]] void* resolve(void** cache, const char* name) {
+  if (void* known = __atomic_load_n(cache, __ATOMIC_ACQUIRE)) return known;
+  void* library = open_runtime();
+  void* function = library ? dlsym(library, name) : nullptr;
+  if (!function) {
+    std::fprintf(stderr, "gpumock: %s; start the program with `gpumock run`\n", dlerror());
+    std::_Exit(127);
+  }
+  __atomic_store_n(cache, function, __ATOMIC_RELEASE);
+  return function;
+}
+
+}  // namespace
+
+// The type of a function that is not modelled, and so reads no argument.
+cudaError_t takes_anything();
+
+// Hidden, as NVIDIA's are, so that each library keeps to the runtime that it was linked with.
+#define FORWARD(id, label, per_thread, arity, f)                                                  \
+  [[gnu::visibility("hidden")]] decltype(result_of(f)) id(EACH_##arity(PARAMETER, f)) asm(label); \
+  decltype(result_of(f)) id(EACH_##arity(PARAMETER, f)) {                                         \
+    static void* cache;                                                                           \
+    return reinterpret_cast<decltype(&f)>(resolve(&cache, label))(EACH_##arity(ARGUMENT, f));     \
+  }
+#define LAUNCH_STUB(name, per_thread, arity) WITH_TWIN_##per_thread(FORWARD, name, arity, name)
+#define MODELLED(name, per_thread, arity, ...) LAUNCH_STUB(name, per_thread, arity)
+#define FORWARDED MODELLED
+#define NOT_MODELLED(name, per_thread) WITH_TWIN_##per_thread(FORWARD, name, 0, takes_anything)
+#include "mock_cuda/runtime/entry_points.def"
+
+}  // namespace gpumock::cudart
