@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include "cli/static_cudart.hpp"
 #include "core/config/profile.hpp"
 #include "core/process/level_zero_drivers.hpp"
 #include "core/process/libraries.hpp"
@@ -96,6 +97,7 @@ std::string path_of(const std::string& program) {
 
 Environment::Environment(const std::vector<GivenOption>& given, const std::string& program)
     : options_(read_options(given)), icds_({core::fake_opencl_path()}) {
+  warn_of_static_cudart(path_of(program));
   export_options(options_);
   icds_.select();
   core::select_fake_level_zero();

@@ -44,9 +44,10 @@ struct Convention {
   }
 };
 
+using for_runtime::InnerCall;
+
 [[gnu::tls_model("initial-exec")]] thread_local CalledSymbol current_symbol;
-[[gnu::tls_model("initial-exec")]] thread_local for_runtime::InnerCall next_call =
-    for_runtime::InnerCall::none;
+[[gnu::tls_model("initial-exec")]] thread_local InnerCall next_call = InnerCall::none;
 
 template <core::EntryPoint& entry, auto body, Gate gate, typename Signature>
 struct Entrance;
@@ -55,9 +56,8 @@ template <core::EntryPoint& entry, auto body, Gate gate, typename... Arguments>
 struct Entrance<entry, body, gate, CUresult (*const)(Arguments...)>
     : core::Boundary<entry, body, Convention<gate>, CUresult(Arguments...)> {
   static CUresult enter(Arguments... arguments) {
-    if (next_call == for_runtime::InnerCall::none) return Entrance::Boundary::enter(arguments...);
-    current_symbol.per_thread = std::exchange(next_call, for_runtime::InnerCall::none) ==
-                                for_runtime::InnerCall::per_thread;
+    if (next_call == InnerCall::none) return Entrance::Boundary::enter(arguments...);
+    current_symbol.per_thread = std::exchange(next_call, InnerCall::none) == InnerCall::per_thread;
     return static_cast<CUresult>(Convention<gate>::invoke(body, arguments...).failure().code);
   }
 };
@@ -81,7 +81,7 @@ CUresult refuse(core::EntryPoint& entry) {
 
 const CalledSymbol& called_symbol() { return current_symbol; }
 
-void for_runtime::mark_next_call(for_runtime::InnerCall kind) { next_call = kind; }
+void for_runtime::mark_next_call(InnerCall kind) { next_call = kind; }
 
 // The symbol is named by a label, because the header's macros rename the plain names.
 #define EXPORT(id, label, since, per_thread, arity, f)                                 \

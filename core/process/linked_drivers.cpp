@@ -88,6 +88,11 @@ std::string installed_driver(const std::string& name) {
     }
     pclose(cache);
   }
+  // A CUDA toolkit is often on no search path.
+  for (const std::string& toolkit :
+       {variable_or_empty("CUDA_HOME"), std::string("/usr/local/cuda")}) {
+    if (!toolkit.empty()) candidates.push_back(std::filesystem::path(toolkit) / "lib64" / name);
+  }
   for (const std::string& candidate : candidates) {
     if (is_real_driver(candidate, name)) return candidate;
   }

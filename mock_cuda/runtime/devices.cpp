@@ -74,6 +74,9 @@ Result<> device_disable_peer_access(int peer) {
   return driver(cuCtxDisablePeerAccess, TRY(for_runtime::hold_primary_context(peer)));
 }
 
+// With no profiler attached, the real one does nothing either, in any state.
+Result<> profiler_stop() { return {}; }
+
 Result<> get_device_properties(cudaDeviceProp* output, int device) {
   cudaDeviceProp& p = TRY(given(output, "prop"));
   const size_t total_memory = TRY(ask(cuDeviceTotalMem, device));

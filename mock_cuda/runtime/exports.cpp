@@ -6,9 +6,8 @@
 #include "mock_cuda/runtime/gates.hpp"
 #include "mock_cuda/runtime/registry.hpp"
 
-// Their own header is not among NVIDIA's packaged ones.
+// Its own header is not among NVIDIA's packaged ones.
 extern "C" CUresult cuProfilerStart();
-extern "C" CUresult cuProfilerStop();
 
 namespace gpumock::cudart {
 namespace {

@@ -70,7 +70,8 @@ Result<> func_set_shared_mem_config(const void* function, cudaSharedMemConfig co
 
 Result<> func_get_name(const char** name, const void* function) {
   TRY(given(name, "name"));
-  return driver(cuFuncGetName, name, TRY(function_of(function)));
+  if (const char* registered = name_of_stub(function)) return give(name, registered);
+  return driver(cuKernelGetName, name, TRY(kernel_of(function)));
 }
 
 Result<> func_get_param_info(const void* function, size_t index, size_t* offset, size_t* size) {

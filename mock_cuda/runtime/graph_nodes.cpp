@@ -92,7 +92,7 @@ Result<> graph_kernel_node_get_params(cudaGraphNode_t node, cudaKernelNodeParams
   TRY(driver(cuGraphKernelNodeGetParams, node, &p));
   const void* function = stub_of(for_runtime::kernel_behind(p.func));
   if (!function) function = p.kern;
-  // Programs try this on every kernel node, and turn to the driver for those that it refuses.
+  // No finding: programs try this on every kernel node, and ask the driver about those it refuses.
   if (!function) return Failure{cudaErrorInvalidDeviceFunction};
   return give(output, {const_cast<void*>(function),
                        {p.gridDimX, p.gridDimY, p.gridDimZ},

@@ -122,6 +122,12 @@ Result<CUkernel> kernel_of(const void* function) {
   return symbol ? load_kernel(*symbol) : as<CUkernel>(function);
 }
 
+const char* name_of_stub(const void* stub) {
+  const std::lock_guard guard(registry().mutex);
+  const Symbol* symbol = find_symbol(registry().kernels, stub);
+  return symbol ? symbol->name : nullptr;
+}
+
 const void* stub_of(CUkernel kernel) {
   const std::lock_guard guard(registry().mutex);
   for (const auto& [stub, symbol] : registry().kernels) {

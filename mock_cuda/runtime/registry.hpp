@@ -18,7 +18,8 @@ Result<Variable> lookup_variable(const void* symbol);
 Result<CUkernel> lookup_stub(const void* stub);
 // What is no stub is taken for a handle, and left for the driver to check.
 Result<CUkernel> kernel_of(const void* function);
-// Null if there is none.
+// Each is null if there is none.
+const char* name_of_stub(const void* stub);
 const void* stub_of(CUkernel kernel);
 
 // Points the host's pointers at the binary's __managed__ variables.

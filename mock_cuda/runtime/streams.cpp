@@ -6,4 +6,9 @@ Result<> stream_create(cudaStream_t* stream) { return driver(cuStreamCreate, str
 
 Result<> event_create(cudaEvent_t* event) { return driver(cuEventCreate, event, 0U); }
 
+Result<> event_elapsed_time(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  REQUIRE_VALID(milliseconds, "ms is null");
+  return driver(cuEventElapsedTime, milliseconds, start, end);
+}
+
 }  // namespace gpumock::cudart

@@ -1,0 +1,11 @@
+// nvcc links NVIDIA's runtime statically by default, and that cannot run on the fake driver.
+#pragma once
+
+#include <string>
+
+namespace gpumock::cli {
+
+// Says how to relink, if the program has it. The program still runs: it may use only the driver.
+void warn_of_static_cudart(const std::string& program);
+
+}  // namespace gpumock::cli
