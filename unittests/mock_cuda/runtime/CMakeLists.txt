@@ -1,0 +1,35 @@
+gpumock_unit_tests(cudart_tests LIBRARIES mock_cudart mock_cuda ${CMAKE_DL_LIBS})
+
+find_file(GPUMOCK_NVIDIA_CUDART libcudart.so.13 PATHS ${GPUMOCK_CUDA_INCLUDE_DIR}/..
+  PATH_SUFFIXES lib lib64 NO_DEFAULT_PATH)
+target_compile_definitions(cudart_tests PRIVATE
+  CUDART_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}"
+  NVIDIA_CUDART="$<$<BOOL:${GPUMOCK_NVIDIA_CUDART}>:${GPUMOCK_NVIDIA_CUDART}>")
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(cudart_global_buffer programs/global_buffer.cpp)
+target_link_libraries(cudart_global_buffer PRIVATE gpumock::cudart_static)
+add_library(cudart_stand_ins MODULE programs/stand_ins.c)
+target_include_directories(cudart_stand_ins PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
+add_dependencies(unittests cudart_global_buffer cudart_stand_ins)
+
+if(NOT GPUMOCK_NVCC OR NOT GPUMOCK_NVIDIA_CUDART)
+  message(STATUS "No nvcc with its libcudart: the tests of programs that it compiles will skip")
+  return()
+endif()
+
+# One object, linked in each way that users link.
+get_filename_component(toolkit ${GPUMOCK_NVIDIA_CUDART} DIRECTORY)
+set(nvcc ${GPUMOCK_NVCC} -arch=sm_80)
+add_custom_command(OUTPUT saxpy_nvidia_static saxpy_shared saxpy_rpath saxpy_fake_static
+  COMMAND ${nvcc} -c ${CMAKE_CURRENT_SOURCE_DIR}/programs/saxpy.cu -o saxpy.o
+  COMMAND ${nvcc} saxpy.o --no-device-link -L${toolkit} -o saxpy_nvidia_static
+  COMMAND ${nvcc} saxpy.o --no-device-link -L${toolkit} -cudart shared -o saxpy_shared
+  COMMAND ${nvcc} saxpy.o --no-device-link -L${toolkit} -cudart shared -o saxpy_rpath
+    -Xlinker --disable-new-dtags -Xlinker -rpath=${toolkit}
+  COMMAND ${nvcc} saxpy.o --no-device-link -L${GPUMOCK_FAKES_DIR} -L${toolkit} -o saxpy_fake_static
+  DEPENDS programs/saxpy.cu mock_cudart_static BYPRODUCTS saxpy.o VERBATIM)
+add_custom_target(cudart_nvcc_programs DEPENDS saxpy_shared)
+add_dependencies(unittests cudart_nvcc_programs)
