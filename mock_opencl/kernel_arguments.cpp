@@ -39,10 +39,11 @@ struct GivenArgument {
     return {};
   }
 
-  template <typename Handle>
+  // A pointer to nothing gets the code of an invalid object.
+  template <typename T, typename Handle = typename T::Handle>
   Result<Handle> read_handle() const {
     TRY(require_size(sizeof(Handle)));
-    TRY(core::require_host_range(value, size, CL_INVALID_ARG_VALUE, "arg_value"));
+    TRY(core::require_host_range(value, size, T::invalid, "arg_value"));
     Handle handle = nullptr;
     std::memcpy(&handle, value, size);
     return handle;
@@ -84,7 +85,7 @@ Result<Bound> bind_local(const GivenArgument& given) {
 Result<Bound> bind_buffer(const GivenArgument& given) {
   // The size must be a cl_mem's only if there is one to read.
   if (!given.value) return bind_null_pointer();
-  cl_mem handle = TRY(given.read_handle<cl_mem>());
+  cl_mem handle = TRY(given.read_handle<Memory>());
   if (!handle) return bind_null_pointer();
   Memory& memory = TRY(given.read_memory(handle));
   REQUIRE(memory.is_buffer(), CL_INVALID_MEM_OBJECT, "{} takes a buffer, but is given {}",
@@ -93,7 +94,7 @@ Result<Bound> bind_buffer(const GivenArgument& given) {
 }
 
 Result<Bound> bind_image(const GivenArgument& given) {
-  Memory& memory = TRY(given.read_memory(TRY(given.read_handle<cl_mem>())));
+  Memory& memory = TRY(given.read_memory(TRY(given.read_handle<Memory>())));
   REQUIRE(memory.type() == given.parameter.image_type, CL_INVALID_MEM_OBJECT,
           "{} is an {}, which {} is not", given.role.text(), given.parameter.type_name,
           memory.describe());
@@ -107,7 +108,7 @@ Result<Bound> bind_image(const GivenArgument& given) {
 }
 
 Result<Bound> bind_sampler(const GivenArgument& given) {
-  cl_sampler handle = TRY(given.read_handle<cl_sampler>());
+  cl_sampler handle = TRY(given.read_handle<Sampler>());
   Sampler& sampler = TRY(lookup_beside<Sampler>(given.kernel, handle, given.role));
   return Bound{{.bytes = bytes_of(handle)}, &sampler};
 }

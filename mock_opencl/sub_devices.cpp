@@ -20,9 +20,12 @@ Result<> plan_equally(const Device& device, const cl_device_partition_property* 
                       PartitionPlan& plan) {
   const auto units = TRY(read_next(properties, plan));
   REQUIRE(units > 0, CL_INVALID_VALUE, "each sub-device is to have {} compute units", units);
-  REQUIRE(units <= device.compute_units(), CL_DEVICE_PARTITION_FAILED,
+  REQUIRE(units <= device.compute_units(), CL_INVALID_DEVICE_PARTITION_COUNT,
           "each sub-device is to have {} compute units, but the device has {}", units,
           device.compute_units());
+  // The specification has the device split into smaller ones.
+  REQUIRE(units < device.compute_units(), CL_DEVICE_PARTITION_FAILED,
+          "each sub-device is to have all {} compute units of the device", units);
   plan.compute_units.assign(
       std::min<size_t>(device.compute_units() / units, device.max_sub_devices()), units);
   return {};

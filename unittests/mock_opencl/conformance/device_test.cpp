@@ -261,6 +261,8 @@ TEST_F(ClDevice, TimersNeverRunBackwards) {
   EXPECT_OK(clGetDeviceAndHostTimer(device, &device_times[0], &host_times[0]));
   EXPECT_OK(clGetHostTimer(device, &host_times[1]));
   EXPECT_OK(clGetDeviceAndHostTimer(device, &device_times[1], &host_times[2]));
+  // Boost.Compute takes a time that rounds to 0 ms for a missing one.
+  EXPECT_GE(std::min(device_times[0], host_times[0]), 1'000'000U);
   EXPECT_LE(device_times[0], device_times[1]);
   EXPECT_LE(host_times[0], host_times[1]);
   EXPECT_LE(host_times[1], host_times[2]);

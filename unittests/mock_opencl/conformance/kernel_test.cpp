@@ -221,5 +221,12 @@ TEST_F(ClImageKernel, RejectsObjectsThatDoNotSuitTheParameter) {
   }
 }
 
+TEST_F(ClImageKernel, TakesAMissingValueForAnInvalidObject) {
+  SKIP_ON(pocl, "gives CL_INVALID_ARG_VALUE, as earlier specifications allowed");
+  const Kernel kernel = make_filter();
+  EXPECT_REJECTED(CL_INVALID_MEM_OBJECT, clSetKernelArg(kernel, 0, sizeof(cl_mem), nullptr));
+  EXPECT_REJECTED(CL_INVALID_SAMPLER, clSetKernelArg(kernel, 2, sizeof(cl_sampler), nullptr));
+}
+
 }  // namespace
 }  // namespace gpumock::conformance::kernel

@@ -92,6 +92,15 @@ TEST_F(ClSubDevice, RejectsBadSchemes) {
   EXPECT_BAD_VALUE(clCreateSubDevices(device, by_counts(1, 1).data(), 1, &only_one, nullptr));
 }
 
+TEST_F(ClSubDevice, EqualPartsMustBeSmallerThanTheDevice) {
+  SKIP_ON(pocl, "accepts the whole device as a part, and gives CL_INVALID_VALUE for more");
+  EXPECT_EQ(partition({CL_DEVICE_PARTITION_EQUALLY, units - 1, 0}).size(), units / (units - 1));
+  EXPECT_REJECTED(CL_DEVICE_PARTITION_FAILED,
+                  try_partition({CL_DEVICE_PARTITION_EQUALLY, units, 0}));
+  EXPECT_REJECTED(CL_INVALID_DEVICE_PARTITION_COUNT,
+                  try_partition({CL_DEVICE_PARTITION_EQUALLY, units + 1, 0}));
+}
+
 TEST_F(ClSubDevice, PartsOfOneContextShareBuffers) {
   const auto parts = partition(by_counts(1, 1));
   const cl_device_id both[] = {parts.at(0), parts.at(1)};
