@@ -21,21 +21,36 @@ struct SymbolCache {
   std::map<std::pair<const Library*, std::uintptr_t>, std::vector<Frame>> frames;
 };
 
-const Dwfl_Callbacks& local_debug_info_only() {
-  // The standard search would ask the servers in this variable, and stall a report on the network.
-  static const Dwfl_Callbacks callbacks{.find_elf = dwfl_build_id_find_elf,
-                                        .find_debuginfo = std::getenv("DEBUGINFOD_URLS")
-                                                              ? dwfl_build_id_find_debuginfo
-                                                              : dwfl_standard_find_debuginfo,
-                                        .section_address = dwfl_offline_section_address};
-  return callbacks;
+// Whether the file that a .gnu_debuglink section names is in one of its usual places.
+bool has_linked_debug_file(const char* library, const char* link) {
+  if (!library || !link) return false;
+  const std::string_view path = library;
+  const std::string folder(path.substr(0, path.rfind('/') + 1));
+  for (const std::string& place : {folder, folder + ".debug/", "/usr/lib/debug" + folder}) {
+    if (place + link != path && access((place + link).c_str(), R_OK) == 0) return true;
+  }
+  return false;
 }
+
+// Where the standard search finds nothing, it starts debuginfod's client. That may stall a report
+// on the network, and it crashes in a leak report, which comes after OpenSSL has shut down.
+int find_local_debug_info(Dwfl_Module* module, void** data, const char* name, Dwarf_Addr base,
+                          const char* library, const char* link, GElf_Word checksum, char** found) {
+  const auto search = has_linked_debug_file(library, link) && !std::getenv("DEBUGINFOD_URLS")
+                          ? dwfl_standard_find_debuginfo
+                          : dwfl_build_id_find_debuginfo;
+  return search(module, data, name, base, library, link, checksum, found);
+}
+
+constexpr Dwfl_Callbacks local_debug_info_only{.find_elf = dwfl_build_id_find_elf,
+                                               .find_debuginfo = find_local_debug_info,
+                                               .section_address = dwfl_offline_section_address};
 
 Dwfl_Module* module_of(const Library& library) {
   const auto [entry, is_new] = immortal<SymbolCache>().modules.try_emplace(&library);
   auto& [session, module] = entry->second;
   if (!is_new) return module;
-  session = dwfl_begin(&local_debug_info_only());
+  session = dwfl_begin(&local_debug_info_only);
   const int file = session ? open(library.path.c_str(), O_RDONLY | O_CLOEXEC) : -1;
   if (file < 0) return nullptr;
   module = dwfl_report_elf(session, "", library.path.c_str(), file, 0, /*add_p_vaddr=*/true);

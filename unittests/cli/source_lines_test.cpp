@@ -44,6 +44,20 @@ TEST_P(SourceLines, AreRightWithAndWithoutOptimisationAndPie) {
   }
 }
 
+TEST_P(SourceLines, ComeFromALinkedDebugFile) {
+  ASSERT_EQ(compile("-g -O0").status, 0);
+  expect_status(0,
+                "objcopy --only-keep-debug 'my story' story.debug && "
+                "objcopy --strip-all --add-gnu-debuglink=story.debug 'my story'");
+  expect_whole_story();
+}
+
+TEST_P(SourceLines, AreNeverSoughtThroughDebuginfod) {
+  ASSERT_EQ(compile("-O0").status, 0);
+  EXPECT_THAT(expect_status(86, "gpumock run -- env LD_DEBUG=files './my story'").err,
+              testing::Not(testing::HasSubstr("libdebuginfod")));
+}
+
 TEST_P(SourceLines, GiveWayToFunctionAndOffsetWithoutDebugInformation) {
   ASSERT_EQ(compile("-O0").status, 0);
   EXPECT_THAT(expect_status(86, "gpumock run -- './my story'").err,

@@ -33,12 +33,23 @@ TEST_P(Clinfo, HasNoFailedQueryAndNoFinding) {
   }
 }
 
-class PyOpenCl : public ShellTest {};
+class PyOpenCl : public ShellTest {
+ protected:
+  void SetUp() override {
+    if (sh("/usr/bin/python3 -c 'import pyopencl'").status != 0) {
+      GTEST_SKIP() << "/usr/bin/python3 has no PyOpenCL";
+    }
+  }
+};
+
+TEST_F(PyOpenCl, HasItsLeakReportedAfterOpenSslHasShutDown) {
+  expect_status(86, R"(gpumock run --json report.json -- /usr/bin/python3 -c '
+import ctypes, ssl, pyopencl
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(pyopencl.create_some_context(False)))')");
+  EXPECT_EQ(report().each("rule"), Strings{"leak"});
+}
 
 TEST_F(PyOpenCl, HasNoFindingWithAColdOrAWarmBinaryCache) {
-  if (sh("/usr/bin/python3 -c 'import pyopencl'").status != 0) {
-    GTEST_SKIP() << "/usr/bin/python3 has no PyOpenCL";
-  }
   const std::string script =
       R"(XDG_CACHE_HOME="$PWD/cache" gpumock run --strict --json report.json $FAIL -- \
       /usr/bin/python3 -W error::UserWarning "$TESTS/clients/pyopencl_client.py")";
