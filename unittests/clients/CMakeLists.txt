@@ -1,1 +1,2 @@
 gpumock_unit_tests(client_tests)
+add_subdirectory(libraries)
