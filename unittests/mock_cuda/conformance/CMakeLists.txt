@@ -1,4 +1,4 @@
-# cuda_conformance compares whichever libcuda.so.1 loads with answers recorded on a real GPU.
+# cuda_conformance compares the CUDA libraries that load with answers recorded on a real GPU.
 # The cases are a module of their own, so that a machine with no driver gives a skip and not a
 # loader error.
 find_package(Threads REQUIRED)
@@ -19,6 +19,16 @@ target_compile_definitions(cuda_conformance_cases PRIVATE
 target_link_libraries(cuda_conformance_cases PRIVATE
   gpumock_cuda_headers mock_cuda Threads::Threads)
 
+if(TARGET mock_cudart)
+  file(GLOB runtime_cases CONFIGURE_DEPENDS runtime_cases/*.cpp)
+  # A target of their own, so that unity batches never mix the two fixtures' short names.
+  add_library(cudart_conformance_cases OBJECT ${runtime_cases})
+  target_include_directories(cudart_conformance_cases PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(cudart_conformance_cases PRIVATE CUDA_ENABLE_DEPRECATED)
+  target_link_libraries(cudart_conformance_cases PUBLIC mock_cudart)
+  target_link_libraries(cuda_conformance_cases PRIVATE cudart_conformance_cases)
+endif()
+
 add_executable(cuda_conformance runner/main.cpp)
 target_link_libraries(cuda_conformance PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(cuda_conformance cuda_conformance_cases)
@@ -38,8 +48,16 @@ add_test(NAME CudaConformance.OnFake
     $<TARGET_FILE:cuda_conformance> --jobs 4)
 
 if(NOT GPUMOCK_NVCC)
-  message(STATUS "No nvcc: the CUDA conformance cases that load cubins and fatbins will skip")
+  message(STATUS "No nvcc: the CUDA conformance cases that need device code will skip")
   return()
+endif()
+
+if(TARGET mock_cudart)
+  add_custom_command(OUTPUT registered_code.o
+    COMMAND ${GPUMOCK_NVCC} -c -arch=sm_90 -Xcompiler -fPIC
+      ${CMAKE_CURRENT_SOURCE_DIR}/support/registered_code.cu -o registered_code.o
+    DEPENDS support/registered_code.cu support/registered_code.hpp support/kernels.cu VERBATIM)
+  target_sources(cuda_conformance_cases PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/registered_code.o)
 endif()
 
 function(add_conformance_image name)

@@ -13,8 +13,8 @@ int main(int argc, char** argv) {
   void* cases = dlopen((files / "cases.so").c_str(), RTLD_LAZY);
   if (!cases) {
     const std::string reason = dlerror();
-    const bool no_driver = reason.starts_with("libcuda.so");
-    std::printf("%s: %s\n", no_driver ? "skipped: no CUDA driver" : "error", reason.c_str());
+    const bool no_driver = reason.starts_with("libcuda");
+    std::printf("%s: %s\n", no_driver ? "skipped: no CUDA driver or runtime" : "error", reason.c_str());
     return no_driver ? conformance::kExitSkipped : conformance::kExitUsage;
   }
   const auto run =
