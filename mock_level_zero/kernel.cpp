@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/findings/symbols.hpp"
+#include "core/spirv/sycl_names.hpp"
 #include "mock_level_zero/entry_points.hpp"
 #include "mock_level_zero/profile.hpp"
 
@@ -10,13 +10,6 @@ namespace gpumock::level_zero {
 namespace {
 
 using core::spirv::ParameterKind;
-
-// SYCL names a kernel by the mangled name of a type.
-std::string type_named_by(const std::string& symbol) {
-  constexpr std::string_view preamble = "typeinfo name for ";
-  const std::string text = symbol.starts_with("_ZTS") ? core::demangled(symbol.c_str()) : "";
-  return text.starts_with(preamble) ? text.substr(preamble.size()) : "";
-}
 
 bool requires_group_size(const core::spirv::Kernel& signature) {
   return signature.required_work_group_size[0] != 0;
@@ -44,7 +37,7 @@ Kernel::Kernel(Module& its_module, const core::spirv::Kernel& its_signature)
     : Object(kind),
       module(its_module),
       signature(its_signature),
-      source_name(type_named_by(signature.name)),
+      source_name(core::spirv::sycl_name_of(signature.name)),
       arguments(signature.parameters.size()) {
   add_parent(module);
   set_name(source_name.empty() ? signature.name : source_name);
