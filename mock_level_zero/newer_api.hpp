@@ -4,6 +4,7 @@
 #pragma once
 
 #include <level_zero/ze_api.h>
+#include <level_zero/zes_api.h>
 
 #include <cstdint>
 

@@ -268,6 +268,31 @@ TEST_F(LevelZeroDriver, DevicesDescribeThemselves) {
                  zeDeviceGetCommandQueueGroupProperties(device, nullptr, nullptr));
 }
 
+TEST_F(LevelZeroDriver, SysmanCountsFreeMemoryAndHasNoFanOrPowerDomain) {
+  Rig rig;
+  uint32_t found = 3;
+  zes_mem_handle_t modules[3]{};
+  EXPECT_OK(zesDeviceEnumMemoryModules(rig.device, &found, modules));
+  ASSERT_EQ(found, 2U);
+  zes_mem_properties_t properties{ZES_STRUCTURE_TYPE_MEM_PROPERTIES};
+  EXPECT_OK(zesMemoryGetProperties(modules[1], &properties));
+  EXPECT_TRUE(properties.onSubdevice && properties.subdeviceId == 1);
+  zes_mem_state_t before{ZES_STRUCTURE_TYPE_MEM_STATE};
+  zes_mem_state_t after = before;
+  EXPECT_OK(zesMemoryGetState(modules[0], &before));
+  rig.on_device(2048);
+  EXPECT_OK(zesMemoryGetState(modules[0], &after));
+  EXPECT_EQ(before.size, uint64_t{64} << 30);
+  EXPECT_EQ(before.free - after.free, 1024U);
+  EXPECT_REFUSED(INVALID_NULL_POINTER, zesMemoryGetState(modules[0], nullptr));
+
+  found = 0;
+  EXPECT_OK(zesDeviceEnumFans(rig.device, &found, nullptr));
+  EXPECT_EQ(found, 0U);
+  zes_pwr_handle_t power = nullptr;
+  EXPECT_CODE(ERROR_UNSUPPORTED_FEATURE, zesDeviceGetCardPowerDomain(rig.device, &power));
+}
+
 TEST_F(LevelZeroDriver, ListsGiveNoMoreThanIsAskedForOrThere) {
   ze_command_queue_group_properties_t groups[3]{};
   for (auto& group : groups) group.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES;
