@@ -3,6 +3,7 @@
 
 #include "mock_opencl/command_buffer_api.hpp"
 #include "mock_opencl/convention.hpp"
+#include "mock_opencl/global_variables_api.hpp"
 
 namespace gpumock::opencl {
 

@@ -5,9 +5,18 @@ namespace gpumock::opencl {
 Result<> HostTransfer::submit(Submission& submission, const Memory& memory,
                               const core::Place& device, const core::Place& host_layout,
                               const core::Extent& extent) const {
+  // A null pointer is the error to report first.
+  if (pointer) {
+    TRY(check_host_access(memory, direction == Direction::to_host,
+                          direction != Direction::to_host));
+  }
+  return submit(submission, device, host_layout, extent);
+}
+
+Result<> HostTransfer::submit(Submission& submission, const core::Place& device,
+                              const core::Place& host_layout, const core::Extent& extent) const {
   REQUIRE(pointer, CL_INVALID_VALUE, "ptr is null");
   const bool to_host = direction == Direction::to_host;
-  TRY(check_host_access(memory, to_host, !to_host));
   const auto* start = reinterpret_cast<const void*>(
       core::saturating_add(reinterpret_cast<std::uintptr_t>(pointer), host_layout.offset));
   const core::Place host =

@@ -1,4 +1,4 @@
-// The host's side of reading or writing a buffer or an image.
+// The host's side of reading or writing a buffer, an image or a variable.
 #pragma once
 
 #include "mock_opencl/memory.hpp"
@@ -17,6 +17,9 @@ struct HostTransfer {
   // `host_layout` has the offset from the pointer, and the pitches.
   Result<> submit(Submission& submission, const Memory& memory, const core::Place& device,
                   const core::Place& host_layout, const core::Extent& extent) const;
+  // For bytes that are no memory object's.
+  Result<> submit(Submission& submission, const core::Place& device, const core::Place& host_layout,
+                  const core::Extent& extent) const;
 };
 
 }  // namespace gpumock::opencl

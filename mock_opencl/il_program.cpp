@@ -62,6 +62,11 @@ compiler::Outcome to_compiled_object(const spirv::Module& given) {
   compiler::Module module{.defined_symbols = given.exports,
                           .undefined_symbols = given.imports,
                           .weak_symbols = given.weak_exports};
+  for (const spirv::Variable& variable : given.variables) {
+    const auto* initial = reinterpret_cast<const char*>(variable.initial_bytes.data());
+    module.variables.push_back(
+        {variable.name, variable.size, {initial, initial + variable.initial_bytes.size()}});
+  }
   for (const spirv::Kernel& kernel : given.kernels) {
     compiler::KernelSignature signature{.name = kernel.name,
                                         .required_work_group_size = kernel.required_work_group_size,

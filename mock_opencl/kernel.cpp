@@ -1,5 +1,6 @@
 #include "mock_opencl/kernel.hpp"
 
+#include "core/spirv/sycl_names.hpp"
 #include "core/support/text.hpp"
 #include "mock_opencl/entry_points.hpp"
 
@@ -46,8 +47,9 @@ Kernel::Kernel(Program& program, compiler::KernelSignature signature)
     : Object(kind),
       arguments(signature.parameters.size()),
       program_(program),
-      signature_(std::move(signature)) {
-  set_name(signature_.name);
+      signature_(std::move(signature)),
+      sycl_name_(core::spirv::sycl_name_of(signature_.name)) {
+  set_name(sycl_name_.empty() ? signature_.name : sycl_name_);
   add_parent(program);
   ++program.live_kernels;
 }

@@ -35,6 +35,7 @@ class Kernel : public core::Object {
   Context& context() const { return program_.context(); }
   const compiler::KernelSignature& signature() const { return signature_; }
   const char* name() const { return signature_.name.c_str(); }
+  const std::string& sycl_name() const { return sycl_name_; }
   size_t local_memory_size() const;
   Result<const compiler::Parameter&> parameter(cl_uint index) const;
 
@@ -46,6 +47,7 @@ class Kernel : public core::Object {
 
   Program& program_;
   compiler::KernelSignature signature_;
+  std::string sycl_name_;
 };
 
 }  // namespace gpumock::opencl

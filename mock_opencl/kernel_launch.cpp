@@ -103,7 +103,8 @@ Result<> check_arguments(const Kernel& kernel, const Device& device) {
 }
 
 core::Command launch_of(const Kernel& kernel, const core::Geometry& geometry) {
-  core::Launch launch{kernel.signature().name, geometry};
+  core::Launch launch{
+      .kernel = kernel.signature().name, .geometry = geometry, .source_name = kernel.sycl_name()};
   for (const auto& argument : kernel.arguments) launch.arguments.push_back(argument->value);
   core::Command command{std::move(launch)};
   // A freed one is no error: whether this launch follows that pointer cannot be known.

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/memory/storage.hpp"
 #include "core/spirv/module.hpp"
 #include "mock_opencl/compiler/module.hpp"
 #include "mock_opencl/context.hpp"
@@ -54,6 +56,9 @@ class Program : public core::Object {
 
   size_t live_kernels = 0;
   Il il;  // empty for any other origin
+  // Each build has variables of its own. A rebuild leaves the old ones to the commands under way.
+  std::map<std::pair<std::shared_ptr<const compiler::Module>, std::string>, core::Storage>
+      variables;
 
  private:
   Context& context_;

@@ -13,7 +13,7 @@ namespace {
 using Bytes = std::span<const unsigned char>;
 
 constexpr unsigned char binary_magic[] = {'G', 'P', 'U', 'M', 'O', 'C', 'K', 'B'};
-constexpr std::uint64_t format_version = 1;
+constexpr std::uint64_t format_version = 2;  // 1 has no variables after the module
 constexpr std::size_t number_size = 8;
 
 // FNV-1a, which a change to any one byte is certain to alter.
@@ -40,6 +40,10 @@ void transfer_fields(auto& archive, MaybeConst<KernelSignature> auto& kernel) {
   archive.fields(kernel.name, kernel.parameters, kernel.attributes, x, y, z,
                  kernel.local_memory_size, kernel.has_argument_info,
                  kernel.needs_uniform_work_groups);
+}
+
+void transfer_fields(auto& archive, MaybeConst<Variable> auto& variable) {
+  archive.fields(variable.name, variable.size, variable.initial_bytes);
 }
 
 void transfer_fields(auto& archive, MaybeConst<Module> auto& module) {
@@ -140,7 +144,7 @@ class BinaryReader {
 
 std::vector<unsigned char> to_binary(const Module& module) {
   BinaryWriter writer;
-  writer.fields(format_version, module);
+  writer.fields(format_version, module, module.variables);
   writer.fields(checksum_of(writer.bytes));
   return std::move(writer.bytes);
 }
@@ -153,11 +157,13 @@ std::optional<Module> from_binary(std::span<const unsigned char> binary) {
   BinaryReader reader{binary.subspan(sizeof binary_magic)};
   std::uint64_t version = 0;
   reader.fields(version);
-  if (version != format_version) return std::nullopt;
+  if (version == 0 || version > format_version) return std::nullopt;
 
   Module module;
   std::uint64_t checksum = 0;
-  reader.fields(module, checksum);
+  reader.fields(module);
+  if (version >= 2) reader.fields(module.variables);
+  reader.fields(checksum);
   if (!reader.has_read_exactly_everything()) return std::nullopt;
   if (checksum != checksum_of(binary.first(binary.size() - number_size))) return std::nullopt;
   return module;

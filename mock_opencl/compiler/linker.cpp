@@ -35,6 +35,7 @@ Outcome link_modules(std::span<const Module> inputs, ModuleKind kind) {
     }
     weak.insert(input.weak_symbols.begin(), input.weak_symbols.end());
     needed.insert(input.undefined_symbols.begin(), input.undefined_symbols.end());
+    linked.variables.insert(linked.variables.end(), input.variables.begin(), input.variables.end());
     for (const KernelSignature& kernel : input.kernels) {
       if (kernel_names.insert(kernel.name).second) linked.kernels.push_back(kernel);
     }

@@ -42,6 +42,15 @@ struct KernelSignature {
   bool operator==(const KernelSignature&) const = default;
 };
 
+// A program-scope variable that the host can name. Only SPIR-V has such names.
+struct Variable {
+  std::string name;
+  std::size_t size = 0;
+  std::string initial_bytes;  // the rest starts as zeros
+
+  bool operator==(const Variable&) const = default;
+};
+
 enum class ModuleKind : std::uint8_t { object, library, executable };
 
 struct Module {
@@ -50,6 +59,7 @@ struct Module {
   std::vector<std::string> defined_symbols;
   std::vector<std::string> undefined_symbols;
   std::vector<std::string> weak_symbols;  // inline or weak: several modules may define them
+  std::vector<Variable> variables;
 
   bool operator==(const Module&) const = default;
 };

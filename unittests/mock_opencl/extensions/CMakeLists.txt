@@ -5,6 +5,7 @@ if(NOT TARGET opencl_conformance_tests)
 endif()
 gpumock_spirv(opencl_extensions_tests IL_KERNELS_SPIRV il_kernels.cl)
 gpumock_spirv(opencl_extensions_tests IL_CALLER_SPIRV il_caller.cl)
+gpumock_spirv(opencl_extensions_tests IL_SYCL_SPIRV il_sycl.cl)
 
 add_test(NAME OnFake.CommandBufferRevision090 COMMAND unittests --gtest_filter=ClCommandBuffer*)
 set_tests_properties(OnFake.CommandBufferRevision090 PROPERTIES TIMEOUT 120

@@ -1,6 +1,7 @@
 #include <fstream>
 #include <iterator>
 
+#include "mock_opencl/global_variables_api.hpp"
 #include "unittests/mock_opencl/extensions/support.hpp"
 
 namespace gpumock::conformance::il {
@@ -28,6 +29,13 @@ class ClIl : public ExtensionTest {
   }
   static cl_int build_with(cl_program program, const char* options = "") {
     return clBuildProgram(program, 0, nullptr, options, nullptr, nullptr);
+  }
+  Program reload(cl_program program) {
+    Bytes binary(Info{clGetProgramInfo, program}.get<std::size_t>(CL_PROGRAM_BINARY_SIZES));
+    const unsigned char* start = binary.data();
+    const std::size_t length = binary.size();
+    EXPECT_OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof start, &start, nullptr));
+    return own(clCreateProgramWithBinary(context, 1, &device, &length, &start, nullptr, &error));
   }
   std::string log_of(cl_program program) const {
     return Info{clGetProgramBuildInfo, program, device}.text(CL_PROGRAM_BUILD_LOG);
@@ -80,14 +88,50 @@ TEST_F(ClIl, ModulesLinkAndSurviveAsBinaries) {
   }
   const Program linked =
       own(clLinkProgram(context, 0, nullptr, "", 2, inputs, nullptr, nullptr, &error));
-  Bytes binary(Info{clGetProgramInfo, linked}.get<std::size_t>(CL_PROGRAM_BINARY_SIZES));
-  const unsigned char* start = binary.data();
-  const std::size_t length = binary.size();
-  EXPECT_OK(clGetProgramInfo(linked, CL_PROGRAM_BINARIES, sizeof start, &start, nullptr));
-  const Program loaded =
-      own(clCreateProgramWithBinary(context, 1, &device, &length, &start, nullptr, &error));
+  const Program loaded = reload(linked);
   EXPECT_OK(build_with(loaded));
   EXPECT_EQ(Info(clGetProgramInfo, loaded).get<std::size_t>(CL_PROGRAM_NUM_KERNELS), 3U);
+}
+
+TEST_F(ClIl, ASyclKernelGoesByItsType) {
+  const Program program = own(create(file_bytes(IL_SYCL_SPIRV)));
+  EXPECT_OK(build_with(program));
+  int runs = 0;
+  GPUMOCK_NEEDS_FAKE();
+  stand_in("app::Count", [&](const Launch&) { ++runs; });
+  EXPECT_OK(clEnqueueTask(queue, make_kernel(program, "_ZTSN3app5CountE"), NO_EVENTS));
+  EXPECT_OK(clFinish(queue));
+  EXPECT_EQ(runs, 1);
+}
+
+TEST_F(ClIl, TheHostReachesVariables) {
+  NEEDS_FEATURE(has_extension("cl_intel_global_variable_access"), "access to variables");
+  using namespace opencl;
+  using Table = std::array<cl_int, 4>;
+  const auto read = FETCHED(clEnqueueReadGlobalVariableINTEL);
+  const auto write = FETCHED(clEnqueueWriteGlobalVariableINTEL);
+  const auto table_of = [&](cl_program program) {
+    Table table{};
+    EXPECT_OK(read(queue, program, "table", CL_TRUE, sizeof table, 0, table.data(), NO_EVENTS));
+    return table;
+  };
+  const Program program = own(create(file_bytes(IL_SYCL_SPIRV)));
+  const cl_int value = 9;
+  const auto write_at = [&](const char* name, std::size_t offset, const void* source) {
+    return write(queue, program, name, CL_FALSE, sizeof value, offset, source, NO_EVENTS);
+  };
+  EXPECT_REJECTED(CL_INVALID_PROGRAM_EXECUTABLE, write_at("table", 0, &value));
+  EXPECT_OK(build_with(program));
+  EXPECT_REJECTED(CL_INVALID_ARG_VALUE, write_at("chair", 0, &value));
+  EXPECT_BAD_VALUE(write_at(nullptr, 0, &value));
+  EXPECT_BAD_VALUE(write_at("table", 0, nullptr));
+  EXPECT_BAD_VALUE(write_at("table", 13, &value));
+  EXPECT_OK(write_at("table", 12, &value));
+  EXPECT_EQ(table_of(program), (Table{1, 2, 3, 9}));
+
+  const Program loaded = reload(program);
+  EXPECT_OK(build_with(loaded));
+  EXPECT_EQ(table_of(loaded), (Table{1, 2, 3, 4}));
 }
 
 TEST_F(ClIl, SpecializationConstants) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "mock_opencl/command_buffer_api.hpp"
+#include "mock_opencl/global_variables_api.hpp"
 #include "unittests/mock_opencl/findings/random_arguments.hpp"
 #include "unittests/mock_opencl/findings/support.hpp"
 
