@@ -51,6 +51,7 @@ add_test_folder(mock_level_zero mock_level_zero)
 add_test_folder(mock_hip mock_hip)
 add_test_folder(spirv gpumock_core)
 add_test_folder(runtime gpumock_runtime)
+add_test_folder(sycl mock_level_zero)
 
 include(GoogleTest)
 gtest_discover_tests(unittests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 120)

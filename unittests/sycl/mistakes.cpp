@@ -1,0 +1,38 @@
+// What gpumock must still find through DPC++, with the suppressions in force.
+#include "scenario.hpp"
+
+namespace {
+
+void missing_dependency(sycl::queue& queue) {
+  sycl::queue other = sibling_of(queue);
+  const Usm memory(queue);
+  const std::vector<int> input = counting_from(1);
+  upload(queue, memory, input).wait();
+  scale(queue, memory, 2);
+  download(other, memory);
+  queue.wait();
+}
+
+void early_reuse(sycl::queue& queue) {
+  const Usm memory(queue);
+  std::vector<int> input = counting_from(1);
+  sycl::event done = upload(queue, memory, input);
+  input[0] = 7;
+  done.wait();
+}
+
+void forgotten_free(sycl::queue& queue) { CHECK(sycl::malloc_device(64, queue)); }
+
+void overrun(sycl::queue& queue) {
+  const Usm memory(queue);
+  queue.memset(memory.get(), 0, bytes + 1).wait();
+}
+
+}  // namespace
+
+Scenarios mistaken_scenarios() {
+  return {{"missing_dependency", missing_dependency},
+          {"early_reuse", early_reuse},
+          {"forgotten_free", forgotten_free},
+          {"overrun", overrun}};
+}
