@@ -14,6 +14,6 @@ Result<CUDA_MEMCPY3D> copy_to_symbol(const void* symbol, const void* source, siz
 Result<CUDA_MEMCPY3D> copy_from_symbol(void* destination, const void* symbol, size_t size,
                                        size_t offset, cudaMemcpyKind kind);
 
-cudaMemcpy3DParms runtime_form(const CUDA_MEMCPY3D& copy);
+cudaMemcpy3DParms runtime_form(const CUDA_MEMCPY3D& p);
 
 }  // namespace gpumock::cudart

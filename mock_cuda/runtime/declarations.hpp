@@ -3,14 +3,13 @@
 
 #include <cuda_runtime_api.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 cudaError_t cudaProfilerStart();
 cudaError_t cudaProfilerStop();
 
 void** __cudaRegisterFatBinary(void* image);
 void __cudaRegisterFatBinaryEnd(void** binary);
-void __cudaUnregisterFatBinary(void** binary);
+void __cudaUnregisterFatBinary(void** handle);
 void __cudaRegisterFunction(void** binary, const char* stub, char*, const char* name, int, uint3*,
                             uint3*, dim3*, dim3*, int*);
 void __cudaRegisterVar(void** binary, char* shadow, char*, const char* name, int, size_t, int, int);
@@ -28,7 +27,6 @@ cudaError_t __cudaLaunchKernel_ptsz(cudaKernel_t kernel, dim3 grid, dim3 block, 
 cudaError_t cudaLaunchKernel_ptsz(const void* function, dim3 grid, dim3 block, void** arguments,
                                   size_t shared_bytes, cudaStream_t stream);
 }
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace gpumock::cudart {
 

@@ -77,7 +77,6 @@ core::Code fault_code(const core::EntryPoint& entry) {
 
 Result<const char*> get_error_name(cudaError_t code) {
   const size_t index = index_of(code);
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): each is a whole literal
   return index < std::size(named_codes) ? named_codes[index].name.data() : unknown_code;
 }
 

@@ -152,7 +152,6 @@ namespace {
 }  // namespace
 }  // namespace gpumock::cudart
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
 char __cudaInitModule(void** binary) {
   return gpumock::cudart::InitModule::original(binary) == cudaSuccess ? 1 : 0;
 }

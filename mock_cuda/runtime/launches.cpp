@@ -44,7 +44,6 @@ Result<> launch_cooperative_kernel(const void* function, dim3 grid, dim3 block, 
                 block.x, block.y, block.z, shared_bytes, stream, arguments);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
@@ -83,6 +82,5 @@ cudaError_t __cudaLaunchKernel_ptsz(cudaKernel_t kernel, dim3 grid, dim3 block, 
   return cudaLaunchKernel_ptsz(kernel, grid, block, arguments, shared_bytes, stream);
 }
 }
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 }  // namespace gpumock::cudart

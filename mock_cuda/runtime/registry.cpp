@@ -152,7 +152,6 @@ Result<> get_symbol_size(size_t* size, const void* symbol) {
   return give(size, TRY(lookup_variable(symbol)).size);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming,
 // readability-named-parameter)
 extern "C" {
 
@@ -188,7 +187,6 @@ void __cudaRegisterManagedVar(void** binary, void** pointer, char*, const char* 
   binary_of(binary).managed.push_back({pointer, name, size});
 }
 }
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming,
 // readability-named-parameter)
 
 }  // namespace gpumock::cudart

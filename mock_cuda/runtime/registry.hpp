@@ -13,7 +13,7 @@ struct Variable {
 };
 
 // In the current context.
-Result<Variable> lookup_variable(const void* symbol);
+Result<Variable> lookup_variable(const void* address);
 
 Result<CUkernel> lookup_stub(const void* stub);
 // What is no stub is taken for a handle, and left for the driver to check.

@@ -200,4 +200,10 @@ TEST_F(RunOptions, AFileThatOnlyOneProcessCouldReadIsRefused) {
   expect_status(86, "gpumock run --suppress /dev/null -- scenario leak");
 }
 
+TEST_F(RunOptions, DpcppMaySeeEveryDeviceUnlessTheUserHasAList) {
+  const std::string run = R"(gpumock run -- sh -c 'echo "[${SYCL_DEVICE_ALLOWLIST-unset}]"')";
+  EXPECT_EQ(output_of(run), "[]\n");
+  EXPECT_EQ(output_of("SYCL_DEVICE_ALLOWLIST=mine " + run), "[mine]\n");
+}
+
 }  // namespace process_tests::options

@@ -1,8 +1,7 @@
 // What a test author sees of the runtime: one call, under its own name, with its own codes.
 #include "unittests/mock_cuda/runtime/support.hpp"
 
-extern "C" cudaError_t cudaMemset_ptds(void*, int,
-                                       size_t);  // NOLINT(readability-identifier-naming)
+extern "C" cudaError_t cudaMemset_ptds(void*, int, size_t);
 
 namespace gpumock::cudart_tests::harness {
 

@@ -38,7 +38,7 @@ CASE(runtime_allocation) {
   SEE(cudaFreeAsync(a, s));
   SEE(cudaMemPrefetchAsync(managed, 4, kDevice0, 0, s));
   SEE(cudaMemAdvise(managed, kSize, cudaMemAdviseSetReadMostly, kDevice0));
-  SEE(cudaMemAdvise(managed, 4, cudaMemAdviseSetAccessedBy, {cudaMemLocationTypeDevice, {99}}));
+  SEE(cudaMemAdvise(managed, 4, cudaMemAdviseSetAccessedBy, {cudaMemLocationTypeDevice, 99}));
   SEE(cudaMemRangeGetAttribute(out.as<int>(), 4, cudaMemRangeAttributeReadMostly, managed, 4));
   SEE(cudaStreamAttachMemAsync(s, managed, 0, cudaMemAttachSingle));
   SEE(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReleaseThreshold, out.as<size_t>()));
