@@ -1,5 +1,6 @@
 #include "mock_level_zero/device.hpp"
 
+#include "core/commands/host_clock.hpp"
 #include "core/commands/scheduler.hpp"
 #include "mock_level_zero/driver.hpp"
 #include "mock_level_zero/entry_points.hpp"
@@ -253,9 +254,9 @@ Result<> device_get_status(ze_device_handle_t handle) {
 Result<> device_get_global_timestamps(ze_device_handle_t handle, uint64_t* host_time,
                                       uint64_t* device_time) {
   TRY(lookup<Device>(handle));
-  const uint64_t now = core::scheduler().read_clock();
-  TRY(give(host_time, now));
-  return give(device_time, global_ticks(now));
+  // Runtimes go on from here with the host's clock, and compare the result with a command's times.
+  TRY(give(host_time, core::tie_clock_to_host()));
+  return give(device_time, global_ticks(core::scheduler().read_clock()));
 }
 
 }  // namespace gpumock::level_zero

@@ -5,6 +5,7 @@
 #include "core/calls/device_faults.hpp"
 #include "core/commands/driver_threads.hpp"
 #include "core/commands/execute.hpp"
+#include "core/commands/host_clock.hpp"
 #include "core/ordering/deadlock.hpp"
 #include "core/ordering/host_buffers.hpp"
 #include "core/ordering/pruning.hpp"
@@ -21,7 +22,9 @@ constexpr std::uint64_t clock_tick_ns = 1000;
 
 Scheduler& scheduler() { return immortal<Scheduler>(); }
 
-std::uint64_t Scheduler::read_clock() { return clock_ += clock_tick_ns; }
+std::uint64_t Scheduler::read_clock() {
+  return clock_ = std::max(clock_, least_device_time()) + clock_tick_ns;
+}
 
 void Scheduler::make_ready(Task& task) {
   (task.is_wanted_ ? wanted_ : deferred_).emplace(task.sequence_, &task);

@@ -1,4 +1,8 @@
 // Event pools, events and timestamps.
+#include <unistd.h>
+
+#include <ctime>
+
 #include "unittests/mock_level_zero/support.hpp"
 
 namespace gpumock::level_zero::tests {
@@ -116,6 +120,30 @@ TEST_F(LevelZeroEvents, TellHowTheyWereCreated) {
   EXPECT_REFUSED(INVALID_NULL_POINTER, create(rig.context, rig.device, nullptr, &event));
   desc.flags = 0x80;
   EXPECT_REFUSED(INVALID_ENUMERATION, create(rig.context, rig.device, &desc, &event));
+}
+
+TEST_F(LevelZeroEvents, DeviceTimeKeepsUpWithTheHostsClock) {
+  const auto host_now = [] {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    return now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
+  };
+  Rig rig;
+  ze_device_properties_t properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+  EXPECT_OK(zeDeviceGetProperties(rig.device, &properties));
+  const uint64_t before = host_now();
+  uint64_t host_base = 0;
+  uint64_t device_base = 0;
+  EXPECT_OK(zeDeviceGetGlobalTimestamps(rig.device, &host_base, &device_base));
+  EXPECT_TRUE(before <= host_base && host_base <= host_now());
+
+  usleep(2000);
+  const uint64_t submitted = device_base + (host_now() - host_base) / properties.timerResolution;
+  auto* started = reinterpret_cast<uint64_t*>(rig.host());
+  ze_command_list_handle_t list = rig.list();
+  EXPECT_OK(zeCommandListAppendWriteGlobalTimestamp(list, started, nullptr, 0, nullptr));
+  rig.run(list);
+  EXPECT_GE(*started, submitted);
 }
 
 TEST_F(LevelZeroEvents, TimestampsFollowTheCommands) {
