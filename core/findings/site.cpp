@@ -23,21 +23,25 @@ struct Site {
   std::vector<void*> return_addresses;
   // Found at capture, since a library may be unloaded before its leak is reported.
   std::vector<CodeAddress> places;
-  std::uint64_t unloads = 0;  // when `places` was last known to be right
+  std::uint64_t unloads = 0;   // when `places` was last known to be right
+  SiteId shared_id = no_site;  // the first site that differs from it only inside the driver
 };
 
 struct SiteTable {
   std::vector<Site> sites{1};
   std::unordered_multimap<std::uint64_t, SiteId> by_hash;
+  std::unordered_multimap<std::uint64_t, SiteId> by_hash_of_places;
 };
 
 int (*unwind)(void**, int) = backtrace;
 
+std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
+  return (hash ^ value) * 0x9E3779B97F4A7C15;
+}
+
 std::uint64_t hash_of(const EntryPoint& entry, std::span<void* const> addresses) {
   auto hash = reinterpret_cast<std::uint64_t>(&entry);
-  for (void* address : addresses) {
-    hash = (hash ^ reinterpret_cast<std::uint64_t>(address)) * 0x9E3779B97F4A7C15;
-  }
+  for (void* address : addresses) hash = mixed(hash, reinterpret_cast<std::uint64_t>(address));
   return hash;
 }
 
@@ -49,6 +53,26 @@ std::vector<CodeAddress> places_of(std::span<void* const> return_addresses) {
     if (!place.library || !place.library->is_driver_side) places.push_back(place);
   }
   return places;
+}
+
+// A call may capture its stack from different depths of the driver, as when the first one also
+// creates a default pool. To the application those are one place.
+SiteId shared_id_of(const Site& site, SiteId own_id) {
+  auto& table = immortal<SiteTable>();
+  auto hash = reinterpret_cast<std::uint64_t>(site.entry);
+  for (const CodeAddress& place : site.places) hash = mixed(hash, place.offset);
+  for (auto [at, end] = table.by_hash_of_places.equal_range(hash); at != end; ++at) {
+    const Site& known = table.sites[at->second];
+    if (known.entry == site.entry && known.places == site.places) return at->second;
+  }
+  table.by_hash_of_places.emplace(hash, own_id);
+  return own_id;
+}
+
+// nvcc puts these between <<<>>> and the runtime.
+bool is_launch_stub(const Frame& frame) {
+  return frame.function.find("__cudaLaunchKernel_helper") != std::string::npos ||
+         frame.function.find("__device_stub_") != std::string::npos;
 }
 
 }  // namespace
@@ -87,7 +111,7 @@ SiteId intern_site(const EntryPoint& entry, std::span<void* const> return_addres
       continue;
     if (known.unloads != unloads && known.places != places_of(return_addresses)) continue;
     known.unloads = unloads;
-    return at->second;
+    return known.shared_id;
   }
 
   Site site{&entry,
@@ -95,9 +119,10 @@ SiteId intern_site(const EntryPoint& entry, std::span<void* const> return_addres
             places_of(return_addresses),
             unloads};
   const auto id = static_cast<SiteId>(table.sites.size());
+  site.shared_id = shared_id_of(site, id);
   table.sites.push_back(std::move(site));
   table.by_hash.emplace(hash, id);
-  return id;
+  return table.sites.back().shared_id;
 }
 
 const EntryPoint* site_entry(SiteId site) { return immortal<SiteTable>().sites[site].entry; }
@@ -108,6 +133,7 @@ std::vector<Frame> site_frames(SiteId site) {
     const std::vector<Frame>& inlined = symbolize(place);
     frames.insert(frames.end(), inlined.begin(), inlined.end());
   }
+  std::erase_if(frames, is_launch_stub);
   return frames;
 }
 

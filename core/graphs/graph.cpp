@@ -9,7 +9,7 @@ namespace {
 std::uint64_t last_graph_id = 0;
 
 // The last link fills the gap.
-void unlink(std::vector<Link>& links, const Node& node) {
+void remove_link(std::vector<Link>& links, const Node& node) {
   *std::ranges::find(links.rbegin(), links.rend(), &node, &Link::node) = links.back();
   links.pop_back();
 }
@@ -119,8 +119,8 @@ void Graph::add_edge(Node& from, Node& to, EdgeData data) {
 }
 
 void Graph::remove_edge(Node& from, Node& to) {
-  unlink(from.dependents_, to);
-  unlink(to.dependencies_, from);
+  remove_link(from.dependents_, to);
+  remove_link(to.dependencies_, from);
   if (to.dependencies_.empty()) to.root_since_ = ++last_stamp_;
   if (from.dependents_.empty()) from.leaf_since_ = ++last_stamp_;
 }
