@@ -17,6 +17,14 @@ namespace {
 constexpr std::uint8_t polls_before_progress = 3;
 // Callers write "for ever" as a huge number.
 constexpr std::chrono::hours longest_time_out{24};
+constexpr std::uint64_t most_fruitless_polls = 100;
+
+// Of any tasks, since one last finished.
+struct FruitlessPolls {
+  std::uint64_t count = 0;
+  std::uint64_t finished_tasks = 0;
+};
+constinit FruitlessPolls fruitless_polls;
 
 // Drops those at the front that have finished, and returns whether all have.
 bool drop_finished(std::span<const Ref<Task>>& tasks) {
@@ -93,7 +101,12 @@ bool Scheduler::wait_for_users_of(const Object& object) {
 
 bool Scheduler::poll(Task& task) {
   if (!task.is_finished() && task.polls_ < polls_before_progress) ++task.polls_;
-  if (!task.is_finished() && task.polls_ == polls_before_progress) {
+  // A loop may poll a new marker each time, and its enqueues also keep the idle timer off.
+  if (std::exchange(fruitless_polls.finished_tasks, finished_) != finished_) {
+    fruitless_polls.count = 0;
+  }
+  if (!task.is_finished() &&
+      (task.polls_ == polls_before_progress || ++fruitless_polls.count >= most_fruitless_polls)) {
     want_unless_manual(task);
     advance();
   }

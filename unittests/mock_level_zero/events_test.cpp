@@ -122,6 +122,20 @@ TEST_F(LevelZeroEvents, TellHowTheyWereCreated) {
   EXPECT_REFUSED(INVALID_ENUMERATION, create(rig.context, rig.device, &desc, &event));
 }
 
+TEST_F(LevelZeroEvents, PollingANewMarkerEachTimeEnds) {
+  Rig rig;
+  ze_command_list_handle_t list = rig.immediate();
+  fill(list, rig.on_device(), 1);
+  int polls = 0;
+  for (bool is_idle = false; !is_idle && polls < 200; ++polls) {
+    ze_event_handle_t marker = rig.event();
+    barrier(list, {marker});
+    is_idle = zeEventQueryStatus(marker) == ZE_RESULT_SUCCESS;
+  }
+  EXPECT_LT(polls, 200);
+  rig.finish(list);
+}
+
 TEST_F(LevelZeroEvents, DeviceTimeKeepsUpWithTheHostsClock) {
   const auto host_now = [] {
     timespec now{};
