@@ -51,16 +51,6 @@ Result<> check_structure(const Graph& graph, CUDA_GRAPH_INSTANTIATE_PARAMS& para
   return {};
 }
 
-// An instance from before the graph got its first such node does not count.
-bool has_instance_with_memory_nodes(const Graph& graph) {
-  if (graph.executables == 0 || !graph.has_memory_nodes()) return false;
-  return std::ranges::any_of(core::Object::all_live(), [&](const core::Object* object) {
-    if (object->identity().kind != &GraphExec::kind) return false;
-    const auto& exec = static_cast<const GraphExec&>(*object);
-    return exec.graph_id() == graph.graph_id() && exec.has_memory_nodes();
-  });
-}
-
 }  // namespace
 
 Result<> graph_instantiate_with_params(CUgraphExec* output, CUgraph handle,
@@ -78,7 +68,7 @@ Result<> graph_instantiate_with_params(CUgraphExec* output, CUgraph handle,
                 "flags is {:#x}", flags);
   REQUIRE(!graph.owner(), CUDA_ERROR_NOT_SUPPORTED, "{} is a child graph", graph.describe());
   TRY(check_structure(graph, parameters));
-  if (has_instance_with_memory_nodes(graph)) TRY(require_no_memory_nodes(graph));
+  if (graph.executables_with_memory > 0) TRY(require_no_memory_nodes(graph));
   Stream* uploader = (flags & upload) != 0
                          ? &TRY(use_stream(parameters.hUploadStream, StreamUse::execute))
                          : nullptr;

@@ -32,7 +32,7 @@ Result<> graph_instantiate_with_flags(hipGraphExec_t* output, hipGraph_t handle,
                 "flags is {:#x}", flags);
   const Node* on_cycle = core::find_cycle(graph);
   REQUIRE_VALID(!on_cycle, "{} is on a cycle", on_cycle->describe());
-  if (graph.executables > 0) TRY(shared::require_no_memory_nodes(graph));
+  if (graph.executables_with_memory > 0) TRY(shared::require_no_memory_nodes(graph));
   return give(output, handle_of(create<GraphExec>(graph, frees_automatically)));
 }
 

@@ -17,8 +17,9 @@ void collect_kept_objects(const Graph& graph, KeptObjects& kept) {
 }  // namespace
 
 Executable::Executable(const Kind& kind, Graph& graph)
-    : Object(kind), plan_(graph), graph_(&graph) {
+    : Object(kind), plan_(graph), graph_(&graph), owns_memory_(graph.has_memory_nodes()) {
   ++graph.executables;
+  if (owns_memory_) ++graph.executables_with_memory;
   keep_objects_of(graph);
 }
 
@@ -43,6 +44,7 @@ void Executable::launch(Stream& stream) {
 
 void Executable::on_death() {
   --graph_->executables;
+  if (owns_memory_) --graph_->executables_with_memory;
   plan_.reset();
   kept_ = {};
 }

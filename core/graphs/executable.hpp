@@ -32,6 +32,7 @@ class Executable : public Object {
  private:
   std::optional<Plan> plan_;
   Ref<Graph> graph_;
+  bool owns_memory_;
   KeptObjects kept_;
   Ref<Task> last_launch_;
 };

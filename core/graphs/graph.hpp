@@ -106,6 +106,8 @@ class Graph : public Object {
 
   KeptObjects kept;
   std::size_t executables = 0;  // live ones that were made from it
+  // Those of them that were made once it had memory nodes, and so own its allocations.
+  std::size_t executables_with_memory = 0;
   bool is_being_captured = false;
   bool was_moved = false;  // into its parent, rather than cloned
 

@@ -14,7 +14,8 @@ int main(int argc, char** argv) {
   if (!cases) {
     const std::string reason = dlerror();
     const bool no_driver = reason.starts_with("libcuda");
-    std::printf("%s: %s\n", no_driver ? "skipped: no CUDA driver or runtime" : "error", reason.c_str());
+    std::printf("%s: %s\n", no_driver ? "skipped: no CUDA driver or runtime" : "error",
+                reason.c_str());
     return no_driver ? conformance::kExitSkipped : conformance::kExitUsage;
   }
   const auto run =
