@@ -33,3 +33,18 @@ add_custom_command(OUTPUT saxpy_nvidia_static saxpy_shared saxpy_rpath saxpy_fak
   DEPENDS programs/saxpy.cu mock_cudart_static BYPRODUCTS saxpy.o VERBATIM)
 add_custom_target(cudart_nvcc_programs DEPENDS saxpy_shared)
 add_dependencies(unittests cudart_nvcc_programs)
+
+# Thrust is slow to compile, so it goes with the opt-in clients. Any finding fails the run.
+if(NOT GPUMOCK_CLIENT_PYTHON)
+  return()
+endif()
+add_custom_command(OUTPUT thrust_vector
+  COMMAND ${nvcc} ${CMAKE_CURRENT_SOURCE_DIR}/programs/thrust_vector.cu --no-device-link
+    -L${toolkit} -cudart shared -o thrust_vector
+  DEPENDS programs/thrust_vector.cu VERBATIM)
+add_custom_target(cudart_thrust_client ALL DEPENDS thrust_vector)
+foreach(schedule eager lazy)
+  add_test(NAME CudaClients.Thrust.${schedule} COMMAND gpumock run --strict --schedule ${schedule} --
+    ${CMAKE_CURRENT_BINARY_DIR}/thrust_vector)
+  set_tests_properties(CudaClients.Thrust.${schedule} PROPERTIES LABELS clients TIMEOUT 120)
+endforeach()
