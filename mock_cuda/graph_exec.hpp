@@ -12,15 +12,12 @@ class GraphExec : public core::Executable {
   static constexpr const char* role = "hGraphExec";
   static constexpr CUresult invalid = CUDA_ERROR_INVALID_VALUE;
 
-  GraphExec(Graph& graph, cuuint64_t flags)
-      : Executable(kind, graph), flags_(flags), has_memory_nodes_(graph.has_memory_nodes()) {}
+  GraphExec(Graph& graph, cuuint64_t flags) : Executable(kind, graph), flags_(flags) {}
 
   cuuint64_t flags() const { return flags_; }
-  bool has_memory_nodes() const { return has_memory_nodes_; }
 
  private:
   cuuint64_t flags_;
-  bool has_memory_nodes_;
 };
 
 }  // namespace gpumock::cuda
