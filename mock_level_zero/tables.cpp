@@ -29,7 +29,8 @@ constinit core::Api api{.name = "level_zero",
                         .device_lost = ZE_RESULT_ERROR_DEVICE_LOST,
                         .fault_code = fault_code};
 
-thread_local core::Code last_error = 0;
+// LeakSanitizer can crash on the small block that the default model allocates for a thread.
+[[gnu::tls_model("initial-exec")]] thread_local core::Code last_error = 0;
 
 ze_result_t note_result(core::Code code) {
   const bool is_answer = code == ZE_RESULT_SUCCESS || code == ZE_RESULT_NOT_READY ||

@@ -10,7 +10,8 @@ namespace {
 struct ExtensionFunctions : std::vector<ExtensionFunction> {};
 
 constexpr int no_platform = -1;
-thread_local int calling_platform = no_platform;
+// LeakSanitizer can crash on the small block that the default model allocates for a thread.
+[[gnu::tls_model("initial-exec")]] thread_local int calling_platform = no_platform;
 
 // A platform without the extension hands out the latest revision, or nothing.
 bool is_offered_by(const Platform& platform, const ExtensionFunction& function) {

@@ -1,6 +1,7 @@
 #include "mock_opencl/queue.hpp"
 
 #include "core/commands/scheduler.hpp"
+#include "core/ordering/host_buffers.hpp"
 #include "mock_opencl/entry_points.hpp"
 
 namespace gpumock::opencl {
@@ -79,6 +80,7 @@ Result<> release_command_queue(cl_command_queue handle) {
   auto& queue = static_cast<Queue&>(
       TRY(core::lookup_for_release(handle, Queue::kind, Queue::invalid, Queue::role)));
   core::scheduler().flush(queue);
+  if (queue.references() == 1) core::host_buffers().on_last_release(queue);
   queue.release();
   return {};
 }

@@ -78,12 +78,15 @@ SiteId Call::site() {
 }
 
 std::optional<Code> Call::injected_fault() const {
+  std::optional<Code> code = device_loss_code(entry_);
   for (const Fault& fault : options().faults) {
     if (!fault.hits(entry_)) continue;
     ++journal().counters().injected_faults;
-    return fault.code;
+    code = fault.code;
+    break;
   }
-  return device_loss_code(entry_);
+  if (code) write_off_work_if_unawaitable(entry_);
+  return code;
 }
 
 SiteId current_site() { return innermost_call ? innermost_call->site() : no_site; }

@@ -8,7 +8,7 @@
 
 #include "core/calls/call.hpp"
 #include "core/commands/execute.hpp"
-#include "core/ordering/activity.hpp"
+#include "core/commands/scheduler.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/checked_math.hpp"
 #include "core/support/immortal.hpp"
@@ -63,9 +63,20 @@ std::optional<Code> device_loss_code(const EntryPoint& entry) {
   const Api& api = *entry.api;
   const Code code = api.device_lost != 0 ? api.device_lost : api.out_of_memory;
   if (options().device_loss && options().device_loss->hits(entry)) {
-    if (immortal<LostApis>().insert(api.name).second) return code;
+    immortal<LostApis>().insert(api.name);
   }
   return has_lost_devices(&entry) && entry.fault_code() != 0 ? std::optional(code) : std::nullopt;
+}
+
+void write_off_work_if_unawaitable(const EntryPoint& failed) {
+  constexpr std::string_view words_of_waits[] = {"Finish", "WaitFor", "Synchronize", "Query",
+                                                 "Status"};
+  const bool is_wait = std::ranges::any_of(words_of_waits, [&](std::string_view word) {
+    return std::string_view(failed.name).find(word) != std::string_view::npos;
+  });
+  if (!is_wait && !has_lost_devices(&failed)) return;
+  if (options().schedule != Schedule::manual) scheduler().run_all();
+  scheduler().forget_past();
 }
 
 bool device_is_lost() { return Call::current() && has_lost_devices(&Call::current()->entry()); }

@@ -25,6 +25,9 @@ bool is_chosen_to_fail(const Command& command);
 
 // For a call that has been counted: what it answers because the device is lost, or is lost now.
 std::optional<Code> device_loss_code(const EntryPoint& entry);
+// For a call that is made to fail. A program whose wait fails, or whose device is lost, has done
+// all it can, and may clean up. So its work ends now, and is checked against nothing that follows.
+void write_off_work_if_unawaitable(const EntryPoint& failed);
 // Whether the API of the current call has lost its devices.
 bool device_is_lost();
 bool is_on_lost_device(const Activity& activity);

@@ -64,6 +64,7 @@ Ref<Task> Scheduler::submit(Queue& queue, Command command, std::span<const Ref<T
   queue.add_use();
 
   queue.record_->identity = queue.identity();
+  queue.record_->is_in_order = queue.in_order_;
   Activity& activity = *(task->activity_ = new Activity);
   activity.sequence = task->sequence_;
   activity.action = action_name(command);

@@ -10,6 +10,7 @@
 namespace gpumock::core {
 namespace {
 
+constexpr std::size_t largest_whole_digest = std::size_t{4} << 20;
 constexpr std::size_t digest_samples = 1024;
 constexpr std::size_t digest_sample_bytes = 256;
 
@@ -49,7 +50,7 @@ std::optional<std::uint64_t> digest_of(const Place& place, const Extent& extent)
   };
   const std::size_t total = extent.bytes();
   const bool was_mapped = run_guarded([&] {
-    if (total <= digest_samples * digest_sample_bytes) return mix(0, total);
+    if (total <= largest_whole_digest) return mix(0, total);
     const std::size_t stride = total / digest_samples;
     for (std::size_t sample = 0; sample < digest_samples; ++sample) {
       mix(sample * stride, sample * stride + digest_sample_bytes);

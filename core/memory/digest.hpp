@@ -8,7 +8,7 @@
 
 namespace gpumock::core {
 
-// Of all the bytes up to 256 KiB, and of evenly spread samples beyond. Empty if any is unmapped.
+// Of all the bytes up to 4 MiB, and of evenly spread samples beyond. Empty if any is unmapped.
 std::optional<std::uint64_t> digest_of(const Place& place, const Extent& extent);
 
 bool has_address_sanitizer();

@@ -17,6 +17,7 @@ struct QueueRecord : RefCounted {
   Identity identity;
   std::uint64_t flushed_through = 0;
   bool needs_flush = false;
+  bool is_in_order = false;
 };
 
 struct Activity : RefCounted {

@@ -15,6 +15,8 @@ namespace {
 
 // A program that never waits must not grow without bound. Later transfers go unwatched.
 constexpr std::size_t max_watches = 65'536;
+constexpr std::size_t max_transfers_of_a_watch = 64;
+constexpr std::size_t small_source_bytes = 4096;
 
 bool is_hosts(const Place& place) {
   return !place.is_private && (!place.storage || place.storage->is_host_visible());
@@ -104,16 +106,22 @@ void HostBuffers::watch(const Place& place, const Extent& extent, bool is_source
   const Key key = key_of(place, extent, is_source);
   const auto [entry, is_new] = watches_.try_emplace(key);
   Watch& watch = entry->second;
-  if (!is_new) verify(*entry);
+  if (is_new) {
+    ++counts_by_span_[place.span_of(extent)];
+  } else {
+    verify(*entry);
+  }
   // In `reuse` mode the address may have gone to another allocation since.
   if (is_new || watch.place.owner.get() != place.owner.get()) {
     watch.place = {place.owner, nullptr, key.address, place.row_pitch, place.slice_pitch};
     watch.extent = extent;
     if (is_source) watch.digest = digest_of(watch.place, extent).value_or(0);
-    longest_span_ = std::max(longest_span_, place.span_of(extent));
   }
   for (Ref<Activity>& earlier : watch.transfers) {
     if (earlier->queue.get() != activity->queue.get()) continue;
+    // Only in a queue that is in order does the later transfer stand for the earlier.
+    if (!activity->queue->is_in_order && watch.transfers.size() < max_transfers_of_a_watch)
+      continue;
     if (earlier->stamp.lane) started_.erase(key_of(*earlier, is_source));
     earlier = activity;
     return;
@@ -130,7 +138,9 @@ void HostBuffers::on_free_to_start(const Command& command, const Ref<Activity>& 
 template <typename Visit>
 void HostBuffers::for_each_overlap(const void* address, std::size_t size, Visit visit) {
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
-  auto at = watches_.lower_bound({.address = begin - std::min(begin, longest_span_)});
+  if (watches_.empty()) return;
+  const std::size_t longest_span = counts_by_span_.rbegin()->first;
+  auto at = watches_.lower_bound({.address = begin - std::min(begin, longest_span)});
   while (at != watches_.end() && at->first.address < begin + size) {
     const auto entry = at++;
     const Watch& watch = entry->second;
@@ -150,9 +160,12 @@ bool HostBuffers::on_start(const Command& command, const Ref<Activity>& activity
     }
   });
   for_each_host_write(command, [&](const void* address, std::size_t size) {
-    for_each_overlap(address, size, [](Watches::iterator entry) {
+    for_each_overlap(address, size, [&](Watches::iterator entry) {
       if (!entry->first.is_source) return;
       verify(*entry);
+      // Otherwise each of many small writes would cost two digests of all of a large source.
+      if (entry->second.extent.bytes() > std::max(4 * size, small_source_bytes))
+        return erase(entry);
       ++entry->second.writers;
     });
   });
@@ -197,12 +210,22 @@ void HostBuffers::on_known(const Lane& lane) {
   }
 }
 
+void HostBuffers::on_last_release(const Object& queue) {
+  for (auto& entry : watches_) {
+    const auto is_on_queue = [&](const Ref<Activity>& transfer) {
+      return transfer->queue->identity.id == queue.identity().id;
+    };
+    if (std::ranges::any_of(entry.second.transfers, is_on_queue)) verify(entry);
+  }
+}
+
 void HostBuffers::erase(Watches::iterator watch) {
   for (const Ref<Activity>& transfer : watch->second.transfers) {
     if (transfer->stamp.lane) started_.erase(key_of(*transfer, watch->first.is_source));
   }
+  const std::size_t span = watch->second.place.span_of(watch->second.extent);
+  if (--counts_by_span_[span] == 0) counts_by_span_.erase(span);
   watches_.erase(watch);
-  if (watches_.empty()) longest_span_ = 0;
 }
 
 void HostBuffers::forget(const void* address, std::size_t size) {

@@ -22,6 +22,8 @@ class HostBuffers {
   // In place of those two, for a command that fails without running.
   void on_cancel(const Command& command, const Ref<Activity>& activity);
   void on_known(const Lane& lane);
+  // The application lets go of a queue, and may never wait for its transfers.
+  void on_last_release(const Object& queue);
 
   // For memory that is about to change in a way that no command declares.
   void forget(const void* address, std::size_t size);
@@ -43,8 +45,8 @@ class HostBuffers {
     Place place;  // by address
     Extent extent;
     std::uint64_t digest = 0;
-    unsigned writers = 0;                  // commands that are changing it now
-    std::vector<Ref<Activity>> transfers;  // the latest of each queue
+    unsigned writers = 0;  // commands that are changing it now
+    std::vector<Ref<Activity>> transfers;
   };
   using Watches = std::map<Key, Watch>;
   using StampKey = std::tuple<std::uint64_t, std::uint64_t, bool>;
@@ -60,7 +62,7 @@ class HostBuffers {
 
   Watches watches_;
   std::map<StampKey, Watches::iterator> started_;
-  std::size_t longest_span_ = 0;
+  std::map<std::size_t, std::size_t> counts_by_span_;
 };
 
 HostBuffers& host_buffers();

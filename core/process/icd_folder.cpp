@@ -43,6 +43,7 @@ IcdFolder::IcdFolder(const std::vector<std::string>& libraries)
 }
 
 void IcdFolder::remove_if_temporary() {
+  if (getpid() != owner_) return;
   for (const std::string& file : temporary_files_) unlink(file.c_str());
   if (is_temporary()) rmdir(path_.c_str());
 }

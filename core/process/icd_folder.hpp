@@ -2,6 +2,8 @@
 // under both ocl-icd and Khronos's loader.
 #pragma once
 
+#include <unistd.h>
+
 #include <string>
 #include <vector>
 
@@ -23,6 +25,7 @@ class IcdFolder {
  private:
   void remove_if_temporary();
 
+  pid_t owner_ = getpid();  // a forked child leaves the folder to its parent
   std::string path_;
   std::vector<std::string> temporary_files_;
 };

@@ -108,7 +108,8 @@ std::string select_named_icds(std::vector<std::string> icds) {
 }
 
 std::string select_fakes() {
-  const core::IcdFolder folder({core::fake_opencl_path()});
+  // Child processes need it too, so a temporary one lasts until exit.
+  static const core::IcdFolder folder({core::fake_opencl_path()});
   folder.select();
   // Otherwise the loader is left to start later, so that options can still shape the machine.
   if (folder.is_temporary()) start_opencl_loader();

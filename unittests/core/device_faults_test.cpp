@@ -37,6 +37,14 @@ TEST_F(DeviceFault, ALostDeviceStaysLostButLetsGoOfItsObjects) {
   EXPECT_EQ(clReleaseMemObject(buffer), CL_SUCCESS);
 }
 
+TEST_F(DeviceFault, ACallThatEndsSomethingStillDoesSoAsItLosesTheDevice) {
+  cl_mem buffer = make_buffer();
+  void* mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, 4, UNLINKED, nullptr);
+  set_option("lose-device", "clEnqueueUnmapMemObject");
+  EXPECT_EQ(clEnqueueUnmapMemObject(queue, buffer, mapped, UNLINKED), CL_SUCCESS);
+  EXPECT_NE(clFinish(queue), CL_SUCCESS);
+}
+
 TEST_F(DeviceFault, TheMemoryLimitCountsWhatIsHeld) {
   set_option("memory-limit", "1K");
   cl_mem most = clCreateBuffer(context, 0, 1000, nullptr, nullptr);

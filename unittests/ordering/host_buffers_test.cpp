@@ -74,6 +74,44 @@ TEST_F(HostBuffer, StaysTheDriversUntilEveryQueueIsDoneWithIt) {
   });
 }
 
+TEST_F(HostBuffer, StaysTheDriversUntilEveryUnorderedCopyIsDoneWithIt) {
+  cl_command_queue unordered = make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  cl_mem second = make_buffer();
+  check_bug_kind({"host-memory-changed"}, [&](bool buggy) {
+    char bytes[buffer_size]{};
+    upload(unordered, bytes);
+    clEnqueueWriteBuffer(unordered, second, CL_TRUE, 0, buffer_size, bytes, UNLINKED);
+    if (!buggy) clFinish(unordered);
+    bytes[0] = 1;
+    clFinish(unordered);
+  });
+}
+
+TEST_F(HostBuffer, IsCheckedWhenItsQueueIsReleasedWithNoWait) {
+  check_bug_kind({"host-memory-changed"}, [&](bool buggy) {
+    cl_command_queue own = clCreateCommandQueueWithProperties(context, device, nullptr, nullptr);
+    char bytes[buffer_size]{};
+    upload(own, bytes);
+    if (buggy) bytes[0] = 1;
+    clReleaseCommandQueue(own);
+  });
+}
+
+TEST_F(HostBuffer, MayBeCleanedUpAfterAFailedWaitOrALostDevice) {
+  for (const char* option : {"fail", "lose-device"}) {
+    check_legal([&] {
+      char bytes[buffer_size]{};
+      void* memory = clSVMAlloc(context, 0, sizeof bytes, 0);
+      clEnqueueSVMMemcpy(queue, CL_FALSE, memory, bytes, sizeof bytes, UNLINKED);
+      set_option(option, "clFinish@1");
+      EXPECT_NE(clFinish(queue), CL_SUCCESS);
+      bytes[0] = 1;
+      clSVMFree(context, memory);
+      clFinish(queue);
+    });
+  }
+}
+
 TEST_F(HostBuffer, IsFreeAgainAfterACopyThatNeverRan) {
   check_legal([&] {
     char bytes[buffer_size]{};
@@ -101,7 +139,7 @@ TEST_F(HostBuffer, TheGapsBetweenRowsAreTheHosts) {
 }
 
 TEST_F(HostBuffer, ALargeOneIsSampledAndAnUnmappedOneDoesNotFault) {
-  constexpr std::size_t size = 4 << 20;
+  constexpr std::size_t size = 8 << 20;
   cl_mem big = keep(clCreateBuffer(context, 0, size, nullptr, nullptr));
   for (const bool unmaps : {false, true}) {
     check_bug_kind({"host-memory-changed"}, [&](bool buggy) {
