@@ -81,7 +81,7 @@ std::optional<Code> Call::injected_fault() const {
   std::optional<Code> code = device_loss_code(entry_);
   for (const Fault& fault : options().faults) {
     if (!fault.hits(entry_)) continue;
-    ++journal().counters().injected_faults;
+    note_injected_fault();
     code = fault.code;
     break;
   }

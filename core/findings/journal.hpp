@@ -25,6 +25,7 @@ class Journal {
     Counter suppressed;
     Counter errors_lost;  // for want of room
     Counter injected_faults;
+    Counter sanitizer_errors;      // after an injected fault
     Counter lists_fallible_calls;  // a sweep sets it for its first run
   };
 

@@ -1,5 +1,6 @@
 #include "core/sweep/fallible_calls.hpp"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -22,7 +23,16 @@ constexpr std::string_view call_record_prefix = "call ";
 
 struct LastCallNumbers : std::map<std::pair<pid_t, SiteId>, Journal::Counter*> {};
 
+const auto set_sanitizer_callback = reinterpret_cast<void (*)(void (*)(const char*))>(
+    dlsym(RTLD_DEFAULT, "__asan_set_error_report_callback"));
+
 }  // namespace
+
+void note_injected_fault() {
+  ++journal().counters().injected_faults;
+  if (!set_sanitizer_callback) return;
+  set_sanitizer_callback([](const char* /*report*/) { ++journal().counters().sanitizer_errors; });
+}
 
 void note_if_fallible(Call& call) {
   if (journal().counters().lists_fallible_calls.load(std::memory_order_relaxed) == 0) return;

@@ -20,6 +20,10 @@ struct FallibleCall {
 // For a call that has been counted. It does nothing unless the journal asks for the list.
 void note_if_fallible(Call& call);
 
+// A sweep learns from this that its fault struck, and of an AddressSanitizer error after it, which
+// ends the process with a mere exit status.
+void note_injected_fault();
+
 // Of the calls from one stack, the first and the last: a loop's first turn has nothing to undo yet.
 std::vector<FallibleCall> fallible_calls_in(const Journal& journal);
 

@@ -39,11 +39,12 @@ std::optional<Trial> outcome_of(const TrialProcess& process, std::optional<milli
       trial.complaint += entry.text.substr(complaint_prefix.size());
     }
   }
-  trial.verdict = !ending                    ? Verdict::hung
-                  : ending->signal           ? Verdict::crashed
-                  : !trial.complaint.empty() ? Verdict::complained
-                  : ending->exit_status != 0 ? Verdict::error_exit
-                                             : Verdict::handled;
+  const bool was_stopped = process.journal().counters().sanitizer_errors != 0;
+  trial.verdict = !ending                         ? Verdict::hung
+                  : ending->signal || was_stopped ? Verdict::crashed
+                  : !trial.complaint.empty()      ? Verdict::complained
+                  : ending->exit_status != 0      ? Verdict::error_exit
+                                                  : Verdict::handled;
   return trial;
 }
 

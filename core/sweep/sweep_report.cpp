@@ -35,6 +35,8 @@ std::string consequences(const Trial& trial, const Sweep& sweep) {
   if (!trial.complaint.empty()) parts.emplace_back("a failed check");
   if (const auto signal = trial.ending.signal) {
     parts.push_back(fmt::format("a crash (signal {}, {})", *signal, strsignal(*signal)));
+  } else if (trial.verdict == Verdict::crashed) {
+    parts.emplace_back("a crash (an AddressSanitizer error)");
   } else if (trial.verdict == Verdict::hung) {
     parts.push_back(fmt::format("a hang (no end after {} ms)", sweep.time_limit.count()));
   } else if (trial.verdict == Verdict::error_exit) {

@@ -31,6 +31,8 @@ TEST_F(WholeProgram, AddressSanitizerTellsOfFreedAndOutOfScopeMemory) {
       EXPECT_EQ(report().each("rule"), Strings{"host-memory-changed"}) << schedule << ' ' << flaw;
     }
   }
+  EXPECT_THAT(expect_status(86, "gpumock sweep ./checked crash").err,
+              testing::HasSubstr("a crash (an AddressSanitizer error)"));
 }
 
 }  // namespace

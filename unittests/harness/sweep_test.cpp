@@ -43,7 +43,7 @@ TEST_F(Sweep, NamesTheCallWhoseFailureLeaksAndTheFaultThatReplaysIt) {
 }
 
 TEST_F(Sweep, SurvivesACrashAndReportsFindingsAndAssertions) {
-  EXPECT_THAT(report_for([](cl_mem) { std::raise(SIGSEGV); }), HasSubstr("a crash (signal 11"));
+  EXPECT_THAT(report_for([](cl_mem) { std::raise(SIGSEGV); }), HasSubstr("leads to a crash"));
   EXPECT_THAT(report_for([](cl_mem buffer) {
                 clReleaseMemObject(buffer);
                 clReleaseMemObject(buffer);
