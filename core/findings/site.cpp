@@ -85,8 +85,10 @@ void load_unwinder() {
   }
   // Thirty times as fast as glibc's. If it were linked, it would replace the C++ unwinder too.
   // It takes a lock in the last round of a thread's destructors, which crashes ThreadSanitizer.
-  void* library =
-      has_thread_sanitizer() ? nullptr : dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+  // LeakSanitizer misreads the small block of its thread-local data on a new thread, and crashes.
+  void* library = has_thread_sanitizer() || has_address_sanitizer()
+                      ? nullptr
+                      : dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
   if (void* function = library ? dlsym(library, "unw_backtrace") : nullptr) {
     unwind = reinterpret_cast<decltype(unwind)>(function);
   }

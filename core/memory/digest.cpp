@@ -60,10 +60,8 @@ std::optional<std::uint64_t> digest_of(const Place& place, const Extent& extent)
   return was_mapped ? std::optional(digest) : std::nullopt;
 }
 
-bool has_address_sanitizer() { return first_poisoned_byte != nullptr; }
-
 bool is_poisoned(const Place& place, const Extent& extent) {
-  if (!has_address_sanitizer()) return false;
+  if (!first_poisoned_byte) return false;
   const auto is_row_poisoned = [&](std::size_t row) {
     return first_poisoned_byte(place.bytes() + place.row_offset(extent, row), extent.width) !=
            nullptr;

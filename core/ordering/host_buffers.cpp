@@ -7,6 +7,7 @@
 #include "core/calls/call.hpp"
 #include "core/findings/findings.hpp"
 #include "core/memory/digest.hpp"
+#include "core/process/libraries.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 

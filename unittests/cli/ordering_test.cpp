@@ -22,6 +22,10 @@ TEST_F(WholeProgram, AddressSanitizerTellsOfFreedAndOutOfScopeMemory) {
       R"sh(cc -g -fsanitize=address -DCL_TARGET_OPENCL_VERSION=300 -I"$OPENCL_INCLUDE" \
               "$TESTS/cli/programs/pipeline.c" "$OPENCL_LOADER" -o checked)sh");
   if (built.status != 0) GTEST_SKIP() << "cc cannot build with AddressSanitizer: " << built.err;
+  // LeakSanitizer cannot run where a process may not trace its own threads.
+  if (sh("gpumock run ./checked none").err.find("LeakSanitizer") == std::string::npos) {
+    expect_status(0, "gpumock run ./checked callback");
+  }
   variables_["ASAN_OPTIONS"] = "detect_stack_use_after_return=1:detect_leaks=0";
   for (const std::string schedule : {"eager", "lazy"}) {
     const std::string run = "gpumock run --json report.json --schedule " + schedule + " ./checked ";

@@ -20,6 +20,12 @@ static void upload_from_own_frame(cl_command_queue queue, cl_mem buffer) {
   clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, 64, local, 0, NULL, NULL);
 }
 
+static void release_when_done(cl_event event, cl_int status, void* unused) {
+  (void)status;
+  (void)unused;
+  clReleaseEvent(event);
+}
+
 static void transfer(cl_context context, cl_command_queue up, cl_command_queue down) {
   cl_mem buffer = clCreateBuffer(context, 0, 64, NULL, NULL);
   if (!buffer) return;
@@ -40,6 +46,12 @@ static void transfer(cl_context context, cl_command_queue up, cl_command_queue d
     char* heap = malloc(64);
     clEnqueueReadBuffer(up, buffer, CL_FALSE, 0, 64, heap, 0, NULL, NULL);
     free(heap);
+  }
+  if (has("callback")) {
+    cl_event marker = NULL;
+    clEnqueueMarkerWithWaitList(up, 0, NULL, &marker);
+    clSetEventCallback(marker, CL_COMPLETE, release_when_done, NULL);
+    clFinish(up);
   }
   if (has("scope") || has("freed")) clFinish(up);
   clReleaseEvent(sent);
