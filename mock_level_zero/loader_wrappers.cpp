@@ -11,7 +11,8 @@ namespace {
 // zelLoaderTranslateHandle must be told a handle's kind, has none for graphs, and trusts its
 // input. So wrappers are recognised by their layout: a handle, then the loader's copy of its
 // driver's tables. Newer loaders put four words of their own first.
-constexpr std::size_t handle_positions[] = {0, 4};
+constexpr std::size_t old_handle_position = 0;
+constexpr std::size_t new_handle_position = 4;
 // The tables of ray tracing come before zeInit's in newer loaders.
 constexpr std::size_t furthest_init_slot = 64;
 
@@ -33,10 +34,15 @@ bool holds_our_tables(const void* tables) {
 }  // namespace
 
 const void* unwrap_loader_handle(const void* value) {
-  for (const std::size_t position : handle_positions) {
-    if (holds_our_tables(word_at(value, position + 1))) return word_at(value, position);
+  // An old loader's wrappers lie four words apart, so a freed one would pass for its neighbour.
+  static bool loader_is_old = false;
+  if (holds_our_tables(word_at(value, old_handle_position + 1))) {
+    loader_is_old = true;
+    return word_at(value, old_handle_position);
   }
-  return nullptr;
+  const bool is_wrapper =
+      !loader_is_old && holds_our_tables(word_at(value, new_handle_position + 1));
+  return is_wrapper ? word_at(value, new_handle_position) : nullptr;
 }
 
 }  // namespace gpumock::level_zero

@@ -85,6 +85,8 @@ void close_handle(HandleSlot& slot, const Identity& identity, std::unique_ptr<Hi
   }
 }
 
+bool is_own_handle(const void* value) { return find_slot(value) != nullptr; }
+
 const HandleSlot* find_handle(const void* handle) {
   const HandleSlot* slot = find_slot(handle);
   return slot ? slot : find_slot(unwrap_handle(handle));

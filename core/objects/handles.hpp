@@ -25,6 +25,8 @@ struct HandleSlot {
 
 HandleSlot& open_handle(Object& object, const void* dispatch);
 void close_handle(HandleSlot& slot, const Identity& identity, std::unique_ptr<History> history);
+// Whether it is a handle itself, and no wrapper of one.
+bool is_own_handle(const void* value);
 // Null if the value was never a handle.
 const HandleSlot* find_handle(const void* handle);
 

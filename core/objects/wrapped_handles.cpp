@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "core/objects/handles.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
@@ -18,7 +19,9 @@ void set_unwrapper(Unwrapper unwrapper) { current_unwrapper = unwrapper; }
 const void* unwrap_handle(const void* value) {
   if (!current_unwrapper || !value) return nullptr;
   auto& seen = immortal<SeenWrappers>();
-  if (const void* handle = current_unwrapper(value)) return seen[value] = handle;
+  // Freeing a wrapper may overwrite its handle, and leave the rest.
+  if (const void* handle = current_unwrapper(value); is_own_handle(handle))
+    return seen[value] = handle;
   const auto found = seen.find(value);
   return found == seen.end() ? nullptr : found->second;
 }

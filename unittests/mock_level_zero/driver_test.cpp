@@ -189,6 +189,19 @@ TEST_F(LevelZeroDriver, AskingAnOldOneForGraphIdsIsUnsafe) {
   });
 }
 
+TEST_F(LevelZeroDriver, ADeadWrapperIsNotTakenForItsNeighbour) {
+  Rig rig;
+  std::vector<ze_event_handle_t> events(6);
+  for (ze_event_handle_t& event : events) {
+    event = rig.disown(rig.event());
+    EXPECT_EQ(refcount(event), 1);
+  }
+  for (ze_event_handle_t event : events) {
+    EXPECT_OK(zeEventDestroy(event));
+    EXPECT_TRUE(detail::is_released(event));
+  }
+}
+
 TEST_F(LevelZeroDriver, TheHarnessAndFunctionsByNameTakeTheLoadersHandles) {
   Rig rig;
   void* translated = nullptr;
