@@ -28,7 +28,8 @@ include(support/Reruns.cmake)
 
 # Adds a folder if the target that it tests was built.
 function(add_test_folder folder subject)
-  if(TARGET ${subject} AND (NOT GPUMOCK_TEST_FOLDERS OR folder IN_LIST GPUMOCK_TEST_FOLDERS))
+  if(TARGET ${subject} AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt
+      AND (NOT GPUMOCK_TEST_FOLDERS OR folder IN_LIST GPUMOCK_TEST_FOLDERS))
     add_subdirectory(${folder})
   endif()
 endfunction()
@@ -52,6 +53,13 @@ add_test_folder(mock_hip mock_hip)
 add_test_folder(spirv gpumock_core)
 add_test_folder(runtime gpumock_runtime)
 add_test_folder(sycl mock_level_zero)
+add_test_folder(input gpumock)
+add_test_folder(process gpumock)
+add_test_folder(fuzz mock_opencl)
+add_test_folder(sanitizers gpumock)
+add_test_folder(python gpumock)
+add_test_folder(package gpumock)
+add_test_folder(docs gpumock)
 
 include(GoogleTest)
 gtest_discover_tests(unittests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 120)
