@@ -1,16 +1,14 @@
 #include "core/calls/device_faults.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <set>
 
 #include "core/calls/call.hpp"
+#include "core/calls/fault_trigger.hpp"
 #include "core/commands/execute.hpp"
 #include "core/commands/scheduler.hpp"
 #include "core/process/machine.hpp"
-#include "core/support/checked_math.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
@@ -34,23 +32,18 @@ bool has_lost_devices(const EntryPoint* entry) {
 }  // namespace
 
 CommandFault parse_command_fault(std::string_view text) {
-  const std::size_t at = text.find('@');
-  const std::string_view name = trim(text.substr(0, at));
-  CommandFault fault{kind_of_action(name)};
-  if (fault.kind == fallible_actions.size()) {
+  const FaultTrigger trigger = parse_fault_trigger(text, "command");
+  const std::size_t kind = kind_of_action(trigger.name);
+  if (kind == fallible_actions.size()) {
     throw InputError(
-        unknown_name("command", name, {fallible_actions.begin(), fallible_actions.end()}));
+        unknown_name("command", trigger.name, {fallible_actions.begin(), fallible_actions.end()}));
   }
-  if (at == std::string_view::npos) return fault;
-  const auto number = parse_unsigned(trim(text.substr(at + 1)));
-  if (!number || *number == 0) {
-    throw InputError(fmt::format("in \"{}\", the command after @ must be a number from 1", text));
-  }
-  fault.number = saturating_add(submitted_actions[fault.kind], *number);
-  return fault;
+  return {kind, trigger.number_after(submitted_actions[kind])};
 }
 
 bool is_chosen_to_fail(const Command& command) {
+  // A fault counts from when it is set, so the commands before the first need no counting.
+  if (!faults_are_possible()) return false;
   const std::size_t kind = kind_of_action(action_name(command));
   if (kind == fallible_actions.size()) return false;
   const std::uint64_t number = ++submitted_actions[kind];
@@ -60,6 +53,7 @@ bool is_chosen_to_fail(const Command& command) {
 }
 
 std::optional<Code> device_loss_code(const EntryPoint& entry) {
+  if (!faults_are_possible()) return std::nullopt;
   const Api& api = *entry.api;
   const Code code = api.device_lost != 0 ? api.device_lost : api.out_of_memory;
   if (options().device_loss && options().device_loss->hits(entry)) {
@@ -82,7 +76,7 @@ void write_off_work_if_unawaitable(const EntryPoint& failed) {
 bool device_is_lost() { return Call::current() && has_lost_devices(&Call::current()->entry()); }
 
 bool is_on_lost_device(const Activity& activity) {
-  return has_lost_devices(site_entry(activity.submitted));
+  return faults_are_possible() && has_lost_devices(site_entry(activity.submitted));
 }
 
 void recover_lost_devices() { immortal<LostApis>().clear(); }

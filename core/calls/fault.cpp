@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/calls/entry_point.hpp"
-#include "core/support/checked_math.hpp"
+#include "core/calls/fault_trigger.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -29,19 +29,11 @@ bool Fault::hits(const EntryPoint& called) const {
 
 Fault parse_fault(std::string_view text) {
   const std::size_t equals = text.find('=');
-  const std::string_view call = text.substr(0, equals);
-  const std::size_t at = call.find('@');
-  const EntryPoint& entry = find_entry_point(trim(call.substr(0, at)));
+  const FaultTrigger trigger = parse_fault_trigger(text.substr(0, equals), "call");
+  const EntryPoint& entry = find_entry_point(trigger.name);
 
-  Fault fault{.entry = &entry, .code = entry.fault_code()};
+  Fault fault{&entry, trigger.number_after(entry.calls), entry.fault_code()};
   if (fault.code == 0) fault.code = entry.api->out_of_memory;
-  if (at != std::string_view::npos) {
-    const auto number = parse_unsigned(trim(call.substr(at + 1)));
-    if (!number || *number == 0) {
-      throw InputError(fmt::format("in \"{}\", the call after @ must be a number from 1", text));
-    }
-    fault.call_number = saturating_add(entry.calls, *number);
-  }
   if (equals != std::string_view::npos) {
     fault.code = parse_code(*entry.api, trim(text.substr(equals + 1)));
     if (fault.code == 0) throw InputError(fmt::format("in \"{}\", the code is no failure", text));
