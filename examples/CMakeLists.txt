@@ -2,9 +2,12 @@
 add_compile_options(-O0 -g)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(name buggy repaired)
+# unittests/docs runs these too, and compares their reports with those on the pages.
+foreach(name buggy repaired race error_path)
   add_executable(demo_${name} demo/${name}.cpp)
   target_link_libraries(demo_${name} PRIVATE gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
+endforeach()
+foreach(name buggy repaired error_path)
   add_test(NAME Demo.${name} COMMAND gpumock run -- $<TARGET_FILE:demo_${name}>)
 endforeach()
 set_tests_properties(Demo.buggy PROPERTIES PASS_REGULAR_EXPRESSION
@@ -14,5 +17,17 @@ add_executable(example_testing testing.cpp)
 target_link_libraries(example_testing PRIVATE
   gpumock::gtest GTest::gtest_main gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
 add_test(NAME Example.testing COMMAND example_testing)
+
+add_executable(example_control control.c)
+target_link_libraries(example_control PRIVATE
+  gpumock::control gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
+add_test(NAME Example.control COMMAND example_control)
+set_tests_properties(Example.control PROPERTIES
+  PASS_REGULAR_EXPRESSION "leak.*leak_a_context.*failures: 1")
+
+add_library(example_stand_ins MODULE stand_ins.c)
+target_include_directories(example_stand_ins PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
+set_target_properties(example_stand_ins PROPERTIES
+  PREFIX "" OUTPUT_NAME stand_ins LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_subdirectory(runtime)

@@ -5,6 +5,7 @@
 
 #include "demo/gpu.hpp"
 
+using testing::DoDefault;
 using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Return;
@@ -21,6 +22,11 @@ cl_mem upload(const Gpu& gpu, std::span<const float> values) {
   return buffer;
 }
 
+void upload_and_drop(const Gpu& gpu, std::span<const float> values) {
+  clReleaseMemObject(upload(gpu, values));
+}
+
+// The fixture fails a test on any leak or unexpected finding.
 class Uploader : public gpumock::Test {
  protected:
   Gpu gpu;
@@ -39,6 +45,21 @@ TEST_F(Uploader, ReleasesTheBufferWhenTheCopyFails) {
   EXPECT_CALL(write, Call).WillOnce(Return(CL_OUT_OF_RESOURCES));
   EXPECT_THROW(upload(gpu, values), std::runtime_error);
   EXPECT_THAT(gpumock::live<cl_mem>(), IsEmpty());
+}
+
+TEST_F(Uploader, CanTryAgain) {
+  GPUMOCK_SPY(write, clEnqueueWriteBuffer);
+  EXPECT_CALL(write, Call).WillOnce(Return(CL_OUT_OF_RESOURCES)).WillRepeatedly(DoDefault());
+  EXPECT_THROW(upload_and_drop(gpu, values), std::runtime_error);
+  EXPECT_NO_THROW(upload_and_drop(gpu, values));
+}
+
+TEST_F(Uploader, CleansUpOnEveryErrorPath) {
+  EXPECT_TRUE(gpumock::sweep_faults([&] { upload_and_drop(gpu, values); }));
+}
+
+TEST_F(Uploader, WorksUnderAnySchedule) {
+  EXPECT_TRUE(gpumock::under_many_schedules([&] { upload_and_drop(gpu, values); }));
 }
 
 TEST_F(Uploader, ReportsAFailedAllocation) {
@@ -66,4 +87,22 @@ TEST_F(Uploader, FeedsTheKernel) {
                       nullptr, nullptr);
   EXPECT_THAT(values, ElementsAre(2, 4, 6));
   clReleaseMemObject(buffer);
+}
+
+using Machine = gpumock::FakeTest;
+
+cl_uint platform_count() {
+  cl_uint count = 0;
+  clGetPlatformIDs(0, nullptr, &count);
+  return count;
+}
+
+TEST_F(Machine, HasTwoPlatforms) {
+  GPUMOCK_NEEDS_OPTIONS("platforms=2", "devices=3");
+  EXPECT_EQ(platform_count(), 2U);
+}
+
+TEST_F(Machine, HasARealDriverBesideTheFake) {
+  GPUMOCK_NEEDS_REAL_ICD("libpocl.so.2");  // skips if that is not installed
+  EXPECT_EQ(platform_count(), 2U);
 }

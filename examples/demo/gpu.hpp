@@ -1,4 +1,4 @@
-// The set-up that both demo programs share.
+// The set-up that the demo programs share.
 #pragma once
 
 #include <CL/cl.h>
@@ -7,7 +7,6 @@ struct Gpu {
   Gpu() {
     const char* source = "kernel void scale(global float* v) { v[get_global_id(0)] *= 2; }";
     cl_platform_id platform = nullptr;
-    cl_device_id device = nullptr;
     clGetPlatformIDs(1, &platform, nullptr);
     clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
     context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
@@ -25,6 +24,7 @@ struct Gpu {
     clReleaseContext(context);
   }
 
+  cl_device_id device = nullptr;
   cl_context context;
   cl_command_queue queue;
   cl_kernel scale;

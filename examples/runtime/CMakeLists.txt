@@ -7,6 +7,7 @@ function(runtime_example name output)
     PASS_REGULAR_EXPRESSION "${output}" FAIL_REGULAR_EXPRESSION "gpumock: error")
 endfunction()
 
+runtime_example(tour "launch: 1\nafter ten replays: 1")
 runtime_example(interop "read 21 and 21" gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
 runtime_example(raw_argument "result: 10\n.*eight bytes for an int: .*CL_INVALID_ARG_SIZE")
 if(TARGET mock_cuda)

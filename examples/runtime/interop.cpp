@@ -1,4 +1,6 @@
 // get_native and make_*: OpenCL calls on the runtime's queue, and the runtime on an OpenCL buffer.
+#include <CL/cl_ext.h>
+
 #include <array>
 #include <cstdio>
 
@@ -19,6 +21,9 @@ int main() try {
   queue.fill(buffer, 21);
 
   cl_command_queue native = rt::get_native<opencl>(queue);
+  const auto migrate = rt::opencl::get_extension_function<clEnqueueMigrateMemObjectEXT_fn>(
+      queue.get_device(), "cl_ext_migrate_memobject", "clEnqueueMigrateMemObjectEXT");
+  if (migrate) migrate(native, 1, &memory, 0, 0, nullptr, nullptr);
   const cl_int code = clEnqueueReadBuffer(native, memory, CL_TRUE, 0, sizeof values, values.data(),
                                           0, nullptr, nullptr);
   clReleaseCommandQueue(native);
