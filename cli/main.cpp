@@ -1,10 +1,14 @@
 // The `gpumock` command: reads the command line.
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <span>
 
+#include "cli/env.hpp"
 #include "cli/exit_status.hpp"
+#include "cli/output.hpp"
 #include "cli/run.hpp"
 #include "cli/sweep.hpp"
 #include "core/config/options.hpp"
@@ -42,22 +46,97 @@ void add_option_flags(CLI::App& command, std::vector<GivenOption>& given) {
   }
 }
 
-// Without `--`, the command starts at the first word that is no option.
-std::vector<std::string> command_from(const CLI::App& subcommand, char** separator, char** end) {
-  std::vector<std::string> unparsed = subcommand.remaining();
-  if (!unparsed.empty() && unparsed[0].starts_with('-')) {
+// The words from `--` on, which CLI11 is not shown.
+using Tail = std::span<char*>;
+
+// Without `--`, they start at the first word that is no option.
+std::vector<std::string> operands_of(const CLI::App& subcommand, Tail tail) {
+  std::vector<std::string> words = subcommand.remaining();
+  if (!words.empty() && words[0].starts_with('-')) {
     std::vector<std::string> flags;
     for (const CLI::Option* option : subcommand.get_options()) flags.push_back(option->get_name());
     throw core::InputError(
-        core::unknown_name("option", unparsed[0].substr(0, unparsed[0].find('=')), flags));
+        core::unknown_name("option", words[0].substr(0, words[0].find('=')), flags));
   }
-  if (unparsed.empty() && separator != end) ++separator;
-  unparsed.insert(unparsed.end(), separator, end);
-  if (unparsed.empty()) {
+  if (words.empty() && !tail.empty()) tail = tail.subspan(1);
+  words.insert(words.end(), tail.begin(), tail.end());
+  return words;
+}
+
+std::vector<std::string> command_of(const CLI::App& subcommand, Tail tail) {
+  std::vector<std::string> command = operands_of(subcommand, tail);
+  if (command.empty()) {
     throw core::InputError(fmt::format("no command to run: gpumock {} [OPTIONS] -- COMMAND...",
                                        subcommand.get_name()));
   }
-  return unparsed;
+  return command;
+}
+
+// Empty if none is given.
+std::string program_of(const CLI::App& subcommand, Tail tail) {
+  const std::vector<std::string> words = operands_of(subcommand, tail);
+  if (words.size() > 1) {
+    throw core::InputError(fmt::format("unexpected \"{}\": gpumock {} [OPTIONS] [PROGRAM]",
+                                       words[1], subcommand.get_name()));
+  }
+  return words.empty() ? "" : words[0];
+}
+
+void check_first_word(CLI::App& app, const std::string& word) {
+  std::vector<std::string> known{"--help", "--version", "-h"};
+  if (!word.starts_with('-')) {
+    known.clear();
+    for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  }
+  if (std::ranges::count(known, word) != 0) return;
+  throw core::InputError(
+      core::unknown_name(word.starts_with('-') ? "option" : "subcommand", word, known));
+}
+
+CLI::App& add_command(CLI::App& app, const char* name, const char* summary, const char* footer) {
+  return *app.add_subcommand(name, summary)->prefix_command()->footer(footer);
+}
+
+void add_timeout_flag(CLI::App& command, double& seconds, const char* help) {
+  command.add_option("--timeout", seconds, help)
+      ->check(CLI::Range(0.001, 86'400.0))
+      ->option_text("SECONDS");
+}
+
+CLI::App& add_run(CLI::App& app, std::vector<GivenOption>& given) {
+  CLI::App& command = add_command(
+      app, "run",
+      "Run a program and its children on the fakes: gpumock run [OPTIONS] -- COMMAND...",
+      "Each option is also a variable: --idle-ms is GPUMOCK_IDLE_MS.\n"
+      "Exit status: the program's if that is not 0, else 86 after an error finding, else 0.");
+  add_option_flags(command, given);
+  return command;
+}
+
+CLI::App& add_sweep(CLI::App& app, SweepFlags& flags, std::vector<GivenOption>& given) {
+  CLI::App& command = add_command(
+      app, "sweep", "Fail each of a program's calls in turn: gpumock sweep [OPTIONS] -- COMMAND...",
+      "Exit status: the program's if that is not 0 with no fault, else 86 if a fault leads to a "
+      "leak,\nan error finding, a crash or a hang, else 0.");
+  command.add_option("-j,--jobs", flags.jobs, "Runs at a time (default: one a processor)")
+      ->check(CLI::Range(1, 512))
+      ->option_text("N");
+  add_timeout_flag(command, flags.timeout_seconds,
+                   "A run this long is a hang (default: ten times the run with no fault, plus 5)");
+  add_option_flags(command, given);
+  return command;
+}
+
+CLI::App& add_env(CLI::App& app, std::string& format, std::vector<GivenOption>& given) {
+  CLI::App& command = add_command(
+      app, "env", "Print the variables that select the fakes: gpumock env [OPTIONS] [PROGRAM]",
+      "In a shell: eval \"$(gpumock env)\"\n"
+      "In a GitHub workflow: gpumock env --format plain >> \"$GITHUB_ENV\"\n"
+      "Name a PROGRAM if its DT_RPATH leads to a real CUDA or HIP library.");
+  command.add_option("--format", format, "Shell commands, NAME=value lines, or JSON (default: sh)")
+      ->option_text("sh|plain|json");
+  add_option_flags(command, given);
+  return command;
 }
 
 int run_command_line(int argc, char** argv) {
@@ -66,44 +145,32 @@ int run_command_line(int argc, char** argv) {
   app.require_subcommand(1);
   app.get_formatter()->column_width(34);
 
-  CLI::App& run_command = *app.add_subcommand(
-      "run", "Run a program and its children on the fakes: gpumock run [OPTIONS] -- COMMAND...");
-  run_command.prefix_command();
-  run_command.footer(
-      "Each option is also a variable: --idle-ms is GPUMOCK_IDLE_MS.\n"
-      "Exit status: the program's if that is not 0, else 86 after an error finding, else 0.");
   std::vector<GivenOption> given;
-  add_option_flags(run_command, given);
-
-  CLI::App& sweep_command = *app.add_subcommand(
-      "sweep", "Fail each of a program's calls in turn: gpumock sweep [OPTIONS] -- COMMAND...");
-  sweep_command.prefix_command();
-  sweep_command.footer(
-      "Exit status: the program's if that is not 0 with no fault, else 86 if a fault leads to a "
-      "leak,\nan error finding, a crash or a hang, else 0.");
   SweepFlags sweep_flags;
-  sweep_command
-      .add_option("-j,--jobs", sweep_flags.jobs, "Runs at a time (default: one a processor)")
-      ->check(CLI::Range(1, 512))
-      ->option_text("N");
-  sweep_command
-      .add_option("--timeout", sweep_flags.timeout_seconds,
-                  "A run this long is a hang (default: ten times the run with no fault, plus 5)")
-      ->check(CLI::Range(0.001, 86'400.0))
-      ->option_text("SECONDS");
-  add_option_flags(sweep_command, given);
+  std::string env_format = "sh";
+  const CLI::App& run_command = add_run(app, given);
+  const CLI::App& sweep_command = add_sweep(app, sweep_flags, given);
+  const CLI::App& env_command = add_env(app, env_format, given);
 
-  char** end = argv + argc;
-  char** separator = std::find(argv, end, std::string_view("--"));
+  if (argc > 1 && argv[1] != std::string_view("--")) check_first_word(app, argv[1]);
+  const Tail tail(std::find(argv, argv + argc, std::string_view("--")), argv + argc);
+  int status = usage_status;
   try {
-    app.parse(static_cast<int>(separator - argv), argv);
+    app.parse(static_cast<int>(tail.data() - argv), argv);
+    if (run_command.parsed()) return run(given, command_of(run_command, tail));
+    if (sweep_command.parsed()) return sweep(given, sweep_flags, command_of(sweep_command, tail));
+    print(variables_text(given, env_format, program_of(env_command, tail)));
+    return 0;
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : usage_status;
+    if (app.exit(error) == 0) status = 0;
+  } catch (const core::InputError& error) {
+    core::write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
   }
-  if (sweep_command.parsed()) {
-    return sweep(given, sweep_flags, command_from(sweep_command, separator, end));
-  }
-  return run(given, command_from(run_command, separator, end));
+  // `eval` of nothing would succeed, and the script would go on with the real drivers.
+  const bool may_be_evaluated =
+      env_command.parsed() && isatty(STDOUT_FILENO) == 0 && env_format == "sh";
+  if (status != 0 && may_be_evaluated) std::puts("false");
+  return status;
 }
 
 }  // namespace
