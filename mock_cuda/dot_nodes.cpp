@@ -1,5 +1,6 @@
 #include "mock_cuda/dot_nodes.hpp"
 
+#include "core/support/escape.hpp"
 #include "mock_cuda/graph_memory.hpp"
 #include "mock_cuda/launch.hpp"
 #include "mock_cuda/value_operations.hpp"
@@ -9,15 +10,6 @@ namespace {
 
 std::string hex(std::uint64_t value) { return fmt::format("0x{:016X}", value); }
 std::string hex(const void* pointer) { return hex(as_device(pointer)); }
-
-std::string escaped(std::string_view text) {
-  std::string safe;
-  for (const char letter : text) {
-    if (std::string_view("\"\\{}|<>").find(letter) != std::string_view::npos) safe += '\\';
-    safe += letter;
-  }
-  return safe;
-}
 
 std::string dimensions_text(const images::Dimensions& sizes) {
   if (sizes[1] == 1 && sizes[2] == 1) return std::to_string(sizes[0]);
@@ -108,7 +100,8 @@ class DotNode {
 
   std::string kernel() const {
     const auto& kernel = details<KernelDetails>();
-    const std::string name = escaped(kernel.function->signature().name);
+    const std::string name =
+        core::dot_text(kernel.function->signature().name, core::DotShape::record);
     const std::string geometry =
         fmt::format(R"(\<\<\<{},{},{}\>\>\>)", dimensions_text(kernel.grid),
                     dimensions_text(kernel.block), kernel.shared_bytes);

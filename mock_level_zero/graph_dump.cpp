@@ -1,23 +1,15 @@
 // zeGraphDumpContentsExt: a graph in Graphviz's DOT language.
 #include <fstream>
 
+#include "core/support/escape.hpp"
 #include "mock_level_zero/entry_points.hpp"
 #include "mock_level_zero/graph.hpp"
 
 namespace gpumock::level_zero {
 namespace {
 
-std::string escaped_for_dot(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') escaped += '\\';
-    escaped += letter;
-  }
-  return escaped;
-}
-
 std::string describe_launch(const core::Launch& launch, bool is_detailed) {
-  std::string text = "\\n" + escaped_for_dot(launch.readable_name());
+  std::string text = "\\n" + core::dot_text(launch.readable_name(), core::DotShape::plain);
   for (size_t i = 0; is_detailed && i < launch.arguments.size(); ++i) {
     const core::Argument& argument = launch.arguments[i];
     text += fmt::format("\\nargument {}: ", i);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -73,8 +74,8 @@ std::vector<ReportRow> rows_of(const std::vector<Stack>& stacks) {
     std::size_t shown = 0;
     for (const Frame& frame : stack.frames) {
       if (shown == max_frames_shown || (shown > 0 && is_scaffolding(frame))) break;
-      rows.push_back(
-          {shown++ == 0 ? stack.label : "", short_function_name(frame.function), place_of(frame)});
+      rows.push_back({shown++ == 0 ? printable(stack.label) : "",
+                      printable(short_function_name(frame.function)), printable(place_of(frame))});
     }
   }
   return rows;
@@ -110,9 +111,10 @@ std::string to_text(const std::vector<Stack>& stacks) {
 }
 
 std::string to_text(const Finding& finding) {
-  std::string text = fmt::format(
-      "gpumock: {}: {}: {}{}\n", severity_name(finding.severity), rule_row(finding.rule).id,
-      finding.function.empty() ? "" : finding.function + ": ", finding.message);
+  std::string text = fmt::format("gpumock: {}: {}: {}{}\n", severity_name(finding.severity),
+                                 rule_row(finding.rule).id,
+                                 finding.function.empty() ? "" : printable(finding.function) + ": ",
+                                 printable(finding.message));
   text += to_text(finding.stacks);
   if (finding.count > 1 && finding.rule != Rule::leak) {
     text += fmt::format("  this happened {} times\n", finding.count);

@@ -9,6 +9,7 @@
 
 #include "core/findings/finding_json.hpp"
 #include "core/findings/journal.hpp"
+#include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -84,7 +85,8 @@ void write_report_file(const std::string& path, const std::string& json) {
   const bool written = file && std::fwrite(json.data(), 1, json.size(), file) == json.size();
   const bool closed = file && std::fclose(file) == 0;
   if (!written || !closed) {
-    throw InputError(fmt::format("cannot write the report {}: {}", path, std::strerror(errno)));
+    const char* why = std::strerror(errno);
+    throw InputError(fmt::format("cannot write the report {}: {}", printable(path), why));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/findings/finding.hpp"
+#include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -23,7 +24,7 @@ Suppression parse_suppression(std::string_view line) {
   const std::string_view pattern =
       colon == std::string_view::npos ? "" : trim(line.substr(colon + 1));
   if (pattern.empty()) {
-    throw InputError(fmt::format("expected rule:pattern, but found \"{}\"", line.substr(0, 100)));
+    throw InputError(fmt::format("expected rule:pattern, but found \"{}\"", printable(line, 100)));
   }
   const std::string_view rule = trim(line.substr(0, colon));
   return {rule == "*" ? std::nullopt : std::optional(parse_rule(rule)), std::string(pattern)};
@@ -71,7 +72,7 @@ std::vector<Suppression> parse_suppressions(std::string_view text, const std::st
     try {
       if (!line.empty()) suppressions.push_back(parse_suppression(line));
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}:{}: {}", file, number, error.what()));
+      throw InputError(fmt::format("{}:{}: {}", printable(file), number, error.what()));
     }
   }
   return suppressions;

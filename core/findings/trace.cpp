@@ -15,6 +15,7 @@
 #include "core/findings/run_report.hpp"
 #include "core/objects/handles.hpp"
 #include "core/process/machine.hpp"
+#include "core/support/escape.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
@@ -172,7 +173,8 @@ void describe_task(TraceEvents& events, Task& task) {
 
 void start_trace_file(const std::string& path) {
   if (std::error_code error; std::filesystem::is_other(path, error)) {
-    throw InputError(fmt::format("the trace is rewritten in place, but {} is no plain file", path));
+    throw InputError(
+        fmt::format("the trace is rewritten in place, but {} is no plain file", printable(path)));
   }
   write_report_file(path, fmt::format("{}{}", trace_opening, trace_closing));
 }

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <sstream>
 
 #include "core/findings/finding_json.hpp"
+#include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -19,11 +21,9 @@ const char* verdict_name(Verdict verdict) {
 
 std::string indented(const std::string& text) {
   std::string result;
-  for (const char letter : text) {
-    if (result.empty() || result.back() == '\n') result += "    ";
-    result += letter;
-  }
-  return result.empty() || result.back() == '\n' ? result : result + '\n';
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) result += "    " + printable(line) + '\n';
+  return result;
 }
 
 std::string consequences(const Trial& trial, const Sweep& sweep) {
@@ -46,9 +46,9 @@ std::string consequences(const Trial& trial, const Sweep& sweep) {
 }
 
 std::string details_of(const Trial& trial) {
-  std::string text = trial.complaint;
-  for (const Finding& finding : trial.findings) text += to_text(finding);
-  return indented(text);
+  std::string text = indented(trial.complaint);
+  for (const Finding& finding : trial.findings) text += indented(to_text(finding));
+  return text;
 }
 
 std::string list_apart(const Sweep& sweep, Verdict verdict, const char* heading) {
@@ -58,7 +58,7 @@ std::string list_apart(const Sweep& sweep, Verdict verdict, const char* heading)
     if (text.empty()) text = fmt::format("gpumock: sweep: {}:\n", heading);
     const auto& frames = trial.call.stacks.front().frames;
     text += fmt::format("  --fail {}{}\n", trial.call.fault,
-                        frames.empty() ? "" : "  " + place_of(frames.front()));
+                        frames.empty() ? "" : "  " + printable(place_of(frames.front())));
   }
   return text;
 }

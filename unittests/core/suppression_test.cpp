@@ -71,7 +71,6 @@ TEST_F(Suppressions, ErrorsGiveTheFileAndTheLine) {
   EXPECT_EQ(error_for("leak:a\r\n\r\nleek:b"), ":3: unknown rule \"leek\"; did you mean \"leak\"?");
   EXPECT_EQ(error_for("# note\nleak"), ":2: expected rule:pattern, but found \"leak\"");
   EXPECT_EQ(error_for("leak: # all"), ":1: expected rule:pattern, but found \"leak:\"");
-  EXPECT_EQ(error_for({"\xFF\xFEl\0", 4}), ": it is binary or UTF-16; save it as UTF-8");
   EXPECT_EQ(error_for(std::string(2 << 20, '\n')), ": it is larger than 1 MiB");
   EXPECT_EQ(error_of([] { set_option("suppress", "/no/such"); }),
             "gpumock: cannot read suppression file /no/such: No such file or directory");

@@ -1,0 +1,114 @@
+// read_text_file(): files as editors and shells save them.
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <iconv.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "core/support/escape.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+constexpr std::size_t max_text_file_bytes = std::size_t{1} << 20;
+constexpr int milliseconds_to_await_a_writer = 1000;
+
+class InputFile {
+ public:
+  // Without O_NONBLOCK, opening a pipe would wait for a writer for ever.
+  explicit InputFile(const std::string& path)
+      : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) {
+    if (descriptor_ < 0) throw InputError(std::strerror(errno));
+  }
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile() { close(descriptor_); }
+
+  std::string contents() const {
+    // This times out for a pipe whose writer is slow, or has never come.
+    pollfd wanted{descriptor_, POLLIN, 0};
+    int ready = 0;
+    while ((ready = poll(&wanted, 1, milliseconds_to_await_a_writer)) < 0 && errno == EINTR) {
+    }
+    fcntl(descriptor_, F_SETFL, 0);
+    std::string bytes = read_to_end();
+    if (ready == 0 && bytes.empty()) throw InputError("it is a pipe that nothing writes to");
+    return bytes;
+  }
+
+ private:
+  std::string read_to_end() const {
+    std::string bytes;
+    std::array<char, 4096> block{};
+    while (const ssize_t size = read(descriptor_, block.data(), block.size())) {
+      if (size < 0 && errno == EINTR) continue;
+      if (size < 0) throw InputError(std::strerror(errno));
+      bytes.append(block.data(), size);
+      if (bytes.size() > max_text_file_bytes) throw InputError("it is larger than 1 MiB");
+    }
+    return bytes;
+  }
+
+  int descriptor_;
+};
+
+// iconv reads the byte-order mark, and drops it.
+std::string from_utf16(std::string bytes) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw InputError("this system cannot convert UTF-16; save it as UTF-8");
+  }
+  std::string text(2 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread != 0) {
+    throw InputError(fmt::format("it begins as UTF-16, but is not at byte {}; save it as UTF-8",
+                                 bytes.size() - unread));
+  }
+  text.resize(text.size() - room);
+  return text;
+}
+
+std::string decoded(std::string bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) bytes = from_utf16(bytes);
+  if (bytes.find('\0') != std::string::npos) {
+    throw InputError("it is binary, UTF-32, or UTF-16 with no byte-order mark; save it as UTF-8");
+  }
+  return bytes;
+}
+
+// Files that were joined have a byte-order mark where each began.
+std::string with_plain_lines(std::string_view text) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  std::string plain;
+  while (!text.empty()) {
+    if (text.starts_with(byte_order_mark) && (plain.empty() || plain.back() == '\n')) {
+      text.remove_prefix(byte_order_mark.size());
+      continue;
+    }
+    if (!text.starts_with("\r\n")) plain += text[0] == '\r' ? '\n' : text[0];
+    text.remove_prefix(1);
+  }
+  return plain;
+}
+
+}  // namespace
+
+std::string read_text_file(const std::string& path, std::string_view what) {
+  try {
+    return with_plain_lines(decoded(InputFile(path).contents()));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot read {} {}: {}", what, printable(path), error.what()));
+  }
+}
+
+}  // namespace gpumock::core
