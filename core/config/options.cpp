@@ -8,6 +8,9 @@
 
 #include "core/calls/entry_point.hpp"
 #include "core/config/profile.hpp"
+#include "core/config/stray_variables.hpp"
+#include "core/findings/journal.hpp"
+#include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -211,7 +214,7 @@ Options::Options() {
   }
 }
 
-void Options::set(std::string_view name, const std::string& value) {
+void Options::set(std::string_view name, const std::string& value) try {
   const OptionRow& row = find_option(name);
   Options changed = *this;
   std::string& text = changed.given[std::string(name)];
@@ -228,9 +231,14 @@ void Options::set(std::string_view name, const std::string& value) {
     }
   }
   *this = std::move(changed);
+} catch (const InputError& error) {
+  // Messages quote the value, and what the files that it names hold.
+  throw InputError(printable(error.what()));
 }
 
 void Options::set_from_environment() {
+  // `gpumock run` has said it once for all its processes.
+  if (!std::getenv(Journal::variable)) note_mistyped_variables();
   for (const OptionRow& row : option_rows) {
     const char* value = std::getenv(row.variable().c_str());
     if (!value || trim(value).empty()) continue;

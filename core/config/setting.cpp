@@ -4,11 +4,41 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
+#include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
+namespace {
+
+constexpr std::size_t max_quoted_bytes = 100;
+
+// The parser's message without its own name and position, and with a hint for the usual slips.
+std::string explain_syntax_error(std::string_view message, const std::string& token) {
+  message.remove_prefix(message.find("] ") + 2);
+  if (message.starts_with("parse error")) message.remove_prefix(message.find(": ") + 2);
+  const auto has = [&](std::string_view part) { return message.find(part) != message.npos; };
+  const char* hint = "";
+  if (has("unexpected '}'; expected string") || has("unexpected ']'; expected '['")) {
+    hint = " (JSON allows no comma after the last item)";
+  } else if (has("invalid literal") && token.ends_with('#')) {
+    hint = " (a comment begins with //)";
+  } else if (has("invalid literal") && (token.ends_with('\'') || token.ends_with('\xE2'))) {
+    hint = " (quotes must be plain double ones)";
+  } else if (has("ill-formed UTF-8")) {
+    hint = " (save the file as UTF-8)";
+  }
+  return printable(message, 2 * max_quoted_bytes) + hint;
+}
+
+std::string whole_numbers(std::int64_t least, std::uint64_t most) {
+  const std::string from = fmt::format("a whole number from {}", least);
+  return most == UINT64_MAX ? from : fmt::format("{} to {}", from, most);
+}
+
+}  // namespace
 
 class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
  public:
@@ -42,16 +72,18 @@ class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
   bool end_array() override { return close(); }
 
   bool key(string_t& key) override {
-    if (open_.back()->find(key)) refuse(fmt::format("key \"{}\" is given twice", key));
+    if (!keys_.back().insert(key).second) {
+      refuse(fmt::format("key \"{}\" is given twice; the first is on line {}",
+                         printable(key, max_quoted_bytes), open_.back()->at(key).line_));
+    }
     key_ = key;
+    key_line_ = current_line();
     return true;
   }
 
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+  bool parse_error(std::size_t /*position*/, const std::string& token,
                    const nlohmann::json::exception& error) override {
-    const std::string_view message = error.what();
-    const std::size_t after_position = message.find(": ");
-    refuse(after_position == std::string_view::npos ? message : message.substr(after_position + 2));
+    refuse(explain_syntax_error(error.what(), token));
   }
 
  private:
@@ -76,8 +108,8 @@ class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
     last_ = parent ? &parent->children_.emplace_back() : &root_;
     last_->type_ = type;
     last_->file_ = file_;
-    last_->line_ = current_line();
-    last_->key_ = parent && parent->is_array() ? parent->key_ : key_;
+    last_->line_ = parent && !parent->is_array() ? key_line_ : current_line();
+    last_->key_ = parent && parent->is_array() ? parent->key_.substr(0, max_quoted_bytes) : key_;
     last_->number_ = number;
     last_->text_ = text;
     return true;
@@ -87,11 +119,13 @@ class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
     if (open_.size() == max_depth) refuse(fmt::format("nested more than {} deep", max_depth));
     add(type);
     open_.push_back(last_);
+    keys_.emplace_back();
     return true;
   }
 
   bool close() {
     open_.pop_back();
+    keys_.pop_back();
     return true;
   }
 
@@ -102,9 +136,11 @@ class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
   std::size_t line_ = 1;
   std::size_t values_ = 0;
   std::string key_;
+  std::size_t key_line_ = 0;
   Setting root_;
   Setting* last_ = nullptr;
   std::vector<Setting*> open_;
+  std::vector<std::set<std::string>> keys_;  // of each that is open
 };
 
 Setting Setting::parse(std::string_view json, const std::string& file) {
@@ -117,7 +153,7 @@ void Setting::refuse(std::string_view why) const {
 
 void Setting::expect(Type type, std::string_view description) const {
   if (type_ == type) return;
-  std::string found = text_.substr(0, 100);
+  std::string found = printable(text_, max_quoted_bytes);
   if (type_ == Type::string) found = fmt::format("the string \"{}\"", found);
   if (type_ == Type::array) found = "a list";
   if (type_ == Type::object) found = "an object";
@@ -131,7 +167,8 @@ bool Setting::as_bool() const {
 }
 
 std::uint64_t Setting::as_unsigned(std::uint64_t least, std::uint64_t most) const {
-  expect(Type::number, "a whole number from 0");
+  if (type_ != Type::number)
+    expect(Type::number, whole_numbers(static_cast<std::int64_t>(least), most));
   if (number_ < least || number_ > most) {
     refuse(fmt::format("{} is {}, but must be from {} to {}", key_, number_, least, most));
   }
@@ -142,6 +179,7 @@ int Setting::as_int(int least) const {
   const bool is_allowed_negative =
       type_ == Type::negative && least < 0 && number_ <= 0U - static_cast<unsigned>(least);
   if (is_allowed_negative) return static_cast<int>(0 - number_);
+  if (type_ != Type::number) expect(Type::number, whole_numbers(least, INT32_MAX));
   return static_cast<int>(as_unsigned(std::max(least, 0), INT32_MAX));
 }
 
