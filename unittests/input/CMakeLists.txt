@@ -1,0 +1,18 @@
+gpumock_unit_tests(input_tests LIBRARIES gpumock_core)
+target_compile_definitions(input_tests PRIVATE INPUT_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
+
+function(add_input_program name source)
+  add_executable(${name} programs/${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  add_dependencies(unittests ${name})
+endfunction()
+
+add_input_program(labeller labeller.c gpumock::control gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
+if(TARGET mock_cuda)
+  add_input_program(cuda_dot cuda_dot.c mock_cuda)
+endif()
+find_library(GPUMOCK_ZE_LOADER ze_loader)
+if(TARGET mock_level_zero AND GPUMOCK_ZE_LOADER)
+  add_input_program(level_zero_dot level_zero_dot.c gpumock_level_zero_headers ${GPUMOCK_ZE_LOADER})
+endif()
