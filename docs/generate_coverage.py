@@ -206,7 +206,7 @@ def refusals(api: Api) -> set[str]:
         for path in (ROOT / api.folder).rglob("*.[ch]pp")
         if not any(path.is_relative_to(folder) for folder in inner)
         for message in re.findall(r'\bunsupported\([^;"]*"([^"]*)"', path.read_text())
-    } - {"this function"}
+    }
 
 
 def check_gaps(api: Api) -> None:

@@ -1,6 +1,7 @@
 // Builds the entry points, the exported symbols and their table from entry_points.def.
 #include "core/calls/boundary.hpp"
 #include "core/calls/forwarding.hpp"
+#include "core/calls/not_modelled.hpp"
 #include "mock_cuda/driver.hpp"
 #include "mock_cuda/entry_points.hpp"
 #include "mock_cuda/errors.hpp"
@@ -72,9 +73,7 @@ CUresult call_through(CalledSymbol symbol, Function function, Arguments... argum
 
 CUresult refuse(core::EntryPoint& entry) {
   core::Call call(entry, nullptr);
-  const auto fault = call.injected_fault();
-  call.set_code(fault ? *fault : core::unsupported(CUDA_ERROR_NOT_SUPPORTED, "this function").code);
-  return static_cast<CUresult>(call.code());
+  return static_cast<CUresult>(core::refuse_call(call, CUDA_ERROR_NOT_SUPPORTED));
 }
 
 }  // namespace

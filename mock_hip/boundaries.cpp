@@ -2,6 +2,7 @@
 #include "mock_hip/boundaries.hpp"
 
 #include "core/calls/boundary.hpp"
+#include "core/calls/not_modelled.hpp"
 #include "core/process/libraries.hpp"
 #include "mock_hip/device.hpp"
 #include "mock_hip/entry_points.hpp"
@@ -64,9 +65,7 @@ struct Convention<risk, R(Arguments...)> {
 
 hipError_t refuse(core::EntryPoint& entry) {
   core::Call call(entry, nullptr);
-  const auto fault = call.injected_fault();
-  call.set_code(fault ? *fault : core::unsupported(hipErrorNotSupported, "this function").code);
-  return static_cast<hipError_t>(call.code());
+  return static_cast<hipError_t>(core::refuse_call(call, hipErrorNotSupported));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/calls/boundary.hpp"
+#include "core/calls/not_modelled.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_level_zero/entry_points.hpp"
@@ -76,11 +77,7 @@ struct Convention<R(Arguments...)> {
 
 ze_result_t refuse(core::EntryPoint& entry) {
   core::Call call(entry, nullptr);
-  const auto fault = call.injected_fault();
-  call.set_code(fault
-                    ? *fault
-                    : core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "this function").code);
-  return note_result(call.code());
+  return note_result(core::refuse_call(call, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE));
 }
 
 // In C's calling conventions, a function may ignore arguments that it was never told of.

@@ -1,6 +1,7 @@
 // Builds the entry points and the exported symbols from entry_points.def.
 #include "core/calls/boundary.hpp"
 #include "core/calls/forwarding.hpp"
+#include "core/calls/not_modelled.hpp"
 #include "mock_cuda/runtime/entry_points.hpp"
 #include "mock_cuda/runtime/errors.hpp"
 #include "mock_cuda/runtime/gates.hpp"
@@ -87,9 +88,7 @@ auto call_through(bool per_thread, Function function, Arguments... arguments) {
 // One body serves all that are not modelled, since their boundaries would be slow to compile.
 cudaError_t refuse(core::EntryPoint& entry) {
   core::Call call(entry, nullptr);
-  const auto fault = call.injected_fault();
-  call.set_code(fault ? *fault : core::unsupported(cudaErrorNotSupported, "this function").code);
-  note_result(call.code());
+  note_result(core::refuse_call(call, cudaErrorNotSupported));
   return static_cast<cudaError_t>(call.code());
 }
 
