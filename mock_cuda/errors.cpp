@@ -1,17 +1,12 @@
 #include "mock_cuda/errors.hpp"
 
-#include <algorithm>
-
+#include "core/stream_api/result_texts.hpp"
 #include "mock_cuda/entry_points.hpp"
 
 namespace gpumock::cuda {
 namespace {
 
-struct ResultText {
-  int code;
-  const char* name;
-  const char* description;
-};
+using shared::ResultText;
 
 #define RESULT(name, description) {name, #name, description},
 constexpr ResultText result_texts[] = {
@@ -20,20 +15,13 @@ constexpr ResultText result_texts[] = {
 #undef RESULT
 
 Result<> give_text(CUresult code, const char* ResultText::*text, const char** output) {
-  const auto* found = std::ranges::find(result_texts, number(code), &ResultText::code);
-  const bool is_known = found != std::end(result_texts);
-  TRY(give(output, is_known ? found->*text : nullptr));
-  return is_known ? Result<>{} : Failure{CUDA_ERROR_INVALID_VALUE};
+  return shared::give_result_text(result_texts, number(code), {}, text, output);
 }
 
 }  // namespace
 
 std::span<const core::NamedCode> result_codes() {
-#define RESULT(name, description) {#name, name},
-  static constexpr core::NamedCode codes[] = {
-#include "mock_cuda/errors.def"
-  };
-#undef RESULT
+  static constexpr auto codes = shared::named_codes(result_texts);
   return codes;
 }
 

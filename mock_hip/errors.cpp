@@ -1,33 +1,29 @@
 // The names and descriptions of the codes, and each thread's last error.
 #include "mock_hip/errors.hpp"
 
+#include "core/stream_api/result_texts.hpp"
 #include "mock_hip/caller.hpp"
 #include "mock_hip/entry_points.hpp"
 
 namespace gpumock::hip {
 namespace {
 
-struct ErrorText {
-  int code;
-  const char* name;
-  const char* description;
-};
+using shared::ResultText;
 
 #define RESULT(name, description) {name, #name, description},
-constexpr ErrorText error_texts[] = {
+constexpr ResultText error_texts[] = {
 #include "mock_hip/errors.def"
-};
+    // Other names for codes above, which a fault may use.
+    RESULT(hipErrorMemoryAllocation, nullptr) RESULT(hipErrorInvalidResourceHandle, nullptr)};
 #undef RESULT
 
-const ErrorText& text_for(int code) {
-  const auto* found = std::ranges::find(error_texts, code, &ErrorText::code);
-  return found != std::end(error_texts) ? *found : text_for(hipErrorUnknown);
-}
+constexpr const ResultText& unknown_error =
+    *std::ranges::find(error_texts, hipErrorUnknown, &ResultText::code);
 
-Result<> give_error_text(int code, const char* ErrorText::*text, const char** output) {
-  const ErrorText& found = text_for(code);
-  TRY(give(output, found.*text));
-  return found.code == code ? Result<>{} : Failure{hipErrorInvalidValue};
+const ResultText& text_for(int code) { return shared::text_of(error_texts, code, unknown_error); }
+
+Result<> give_error_text(int code, const char* ResultText::*text, const char** output) {
+  return shared::give_result_text(error_texts, code, unknown_error, text, output);
 }
 
 Result<> as_outcome(hipError_t code) { return code == hipSuccess ? Result<>{} : Failure{code}; }
@@ -35,12 +31,7 @@ Result<> as_outcome(hipError_t code) { return code == hipSuccess ? Result<>{} : 
 }  // namespace
 
 std::span<const core::NamedCode> result_codes() {
-#define RESULT(name, description) {#name, name},
-  static constexpr core::NamedCode codes[] = {
-#include "mock_hip/errors.def"
-      {"hipErrorMemoryAllocation", hipErrorMemoryAllocation},
-      {"hipErrorInvalidResourceHandle", hipErrorInvalidResourceHandle}};
-#undef RESULT
+  static constexpr auto codes = shared::named_codes(error_texts);
   return codes;
 }
 
@@ -48,16 +39,16 @@ Result<const char*> get_error_name(hipError_t code) { return text_for(number(cod
 
 // HIP 5.2 has no descriptions.
 Result<const char*> get_error_string(hipError_t code) {
-  const ErrorText& text = text_for(number(code));
+  const ResultText& text = text_for(number(code));
   return Caller::is_hip_6() ? text.description : text.name;
 }
 
 Result<> drv_get_error_name(hipError_t code, const char** name) {
-  return give_error_text(number(code), &ErrorText::name, name);
+  return give_error_text(number(code), &ResultText::name, name);
 }
 
 Result<> drv_get_error_string(hipError_t code, const char** description) {
-  return give_error_text(number(code), &ErrorText::description, description);
+  return give_error_text(number(code), &ResultText::description, description);
 }
 
 Result<> get_last_error() { return as_outcome(Caller::take_last_error()); }

@@ -1,26 +1,23 @@
 #include "mock_cuda/runtime/errors.hpp"
 
 #include "core/findings/suppression.hpp"
+#include "core/stream_api/result_texts.hpp"
 #include "mock_cuda/runtime/entry_points.hpp"
 
 namespace gpumock::cudart {
 namespace {
 
-#define RESULT(name, description) {#name, name},
-constexpr core::NamedCode named_codes[] = {
-#include "mock_cuda/runtime/errors.def"
-};
-#undef RESULT
-#define RESULT(name, description) description,
-constexpr const char* descriptions[] = {
+using core::stream_api::ResultText;
+
+#define RESULT(name, description) {name, #name, description},
+constexpr ResultText runtime_texts[] = {
 #include "mock_cuda/runtime/errors.def"
 };
 #undef RESULT
 
-constexpr const char* unknown_code = "unrecognized error code";
-
-size_t index_of(const cudaError_t& code) {
-  return std::ranges::find(named_codes, number(code), &core::NamedCode::code) - named_codes;
+const ResultText& text_for(const cudaError_t& code) {
+  static constexpr ResultText unknown{0, "unrecognized error code", "unrecognized error code"};
+  return text_of(runtime_texts, number(code), unknown);
 }
 
 // The first pattern that matches counts. A call that enqueues or waits may report an earlier
@@ -59,7 +56,10 @@ Result<> as_result(cudaError_t code) { return code == cudaSuccess ? Result<>{} :
 
 }  // namespace
 
-std::span<const core::NamedCode> result_codes() { return named_codes; }
+std::span<const core::NamedCode> result_codes() {
+  static constexpr auto codes = named_codes(runtime_texts);
+  return codes;
+}
 
 void note_result(core::Code code) {
   if (code == cudaSuccess || code == cudaErrorNotReady) return;
@@ -75,15 +75,9 @@ core::Code fault_code(const core::EntryPoint& entry) {
   return can_fail ? found->code : 0;
 }
 
-Result<const char*> get_error_name(cudaError_t code) {
-  const size_t index = index_of(code);
-  return index < std::size(named_codes) ? named_codes[index].name.data() : unknown_code;
-}
+Result<const char*> get_error_name(cudaError_t code) { return text_for(code).name; }
 
-Result<const char*> get_error_string(cudaError_t code) {
-  const size_t index = index_of(code);
-  return index < std::size(descriptions) ? descriptions[index] : unknown_code;
-}
+Result<const char*> get_error_string(cudaError_t code) { return text_for(code).description; }
 
 Result<> get_last_error() {
   return as_result(std::exchange(this_thread().last_error, cudaSuccess));
