@@ -42,22 +42,6 @@ Result<EdgeList> read_edges(const Graph& graph, const CUgraphNode* from, const C
 
 }  // namespace
 
-Result<Graph&> lookup_graph(CUgraph handle, const Role& role) {
-  return static_cast<Graph&>(
-      TRY(core::lookup(handle, graph_kinds.graph, CUDA_ERROR_INVALID_VALUE, role)));
-}
-
-Result<Node&> lookup_node(CUgraphNode handle, const Role& role) {
-  return static_cast<Node&>(
-      TRY(core::lookup(handle, graph_kinds.node, CUDA_ERROR_INVALID_VALUE, role)));
-}
-
-Result<Node&> lookup_node(CUgraphNode handle, WorkType type) {
-  Node& node = TRY(lookup_node(handle));
-  TRY(shared::require_type(node, type));
-  return node;
-}
-
 Result<std::vector<Link>> read_links(const Graph& graph, const CUgraphNode* handles,
                                      const CUgraphEdgeData* data, size_t count) {
   std::vector<Link> links = TRY(shared::read_nodes(graph, handles, count));
@@ -101,9 +85,7 @@ Result<> graph_create(CUgraph* handle, unsigned flags) {
 }
 
 Result<> graph_destroy(CUgraph handle) {
-  auto& graph = static_cast<Graph&>(
-      TRY(core::lookup_for_release(handle, graph_kinds.graph, CUDA_ERROR_INVALID_VALUE, "hGraph")));
-  return shared::destroy_graph(graph);
+  return shared::destroy_graph(TRY(lookup_graph.for_destroy(handle)));
 }
 
 Result<> graph_clone(CUgraph* clone, CUgraph handle) {
@@ -121,9 +103,7 @@ Result<> graph_node_find_in_clone(CUgraphNode* output, CUgraphNode original, CUg
 }
 
 Result<> graph_destroy_node(CUgraphNode handle) {
-  auto& node = static_cast<Node&>(
-      TRY(core::lookup_for_release(handle, graph_kinds.node, CUDA_ERROR_INVALID_VALUE, "hNode")));
-  return shared::destroy_node(node);
+  return shared::destroy_node(TRY(lookup_node.for_destroy(handle)));
 }
 
 Result<> graph_get_nodes(CUgraph handle, CUgraphNode* nodes, size_t* count) {

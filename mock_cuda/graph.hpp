@@ -1,7 +1,7 @@
 // Graphs and their nodes as handles. The graph itself is core's.
 #pragma once
 
-#include "core/stream_api/graph_calls.hpp"
+#include "core/stream_api/graph_lookup.hpp"
 #include "core/stream_api/ordered_memory.hpp"
 #include "mock_cuda/cuda.hpp"
 
@@ -23,9 +23,8 @@ inline CUgraphNode handle_of(const Node& node) {
   return static_cast<CUgraphNode>(const_cast<void*>(node.address()));
 }
 
-Result<Graph&> lookup_graph(CUgraph handle, const Role& role = "hGraph");
-Result<Node&> lookup_node(CUgraphNode handle, const Role& role = "hNode");
-Result<Node&> lookup_node(CUgraphNode handle, WorkType type);
+inline constexpr shared::GraphLookup<CUgraph> lookup_graph{graph_kinds.graph, "hGraph"};
+inline constexpr shared::NodeLookup<CUgraphNode> lookup_node{{graph_kinds.node, "hNode"}};
 
 // Nodes of `graph`, with their edge data if there is any.
 Result<std::vector<core::Link>> read_links(const Graph& graph, const CUgraphNode* handles,

@@ -30,22 +30,6 @@ int node_type_of(WorkType type) {
 
 }  // namespace
 
-Result<Graph&> lookup_graph(hipGraph_t handle, const Role& role) {
-  return static_cast<Graph&>(
-      TRY(core::lookup(handle, graph_kinds.graph, hipErrorInvalidValue, role)));
-}
-
-Result<Node&> lookup_node(hipGraphNode_t handle, const Role& role) {
-  return static_cast<Node&>(
-      TRY(core::lookup(handle, graph_kinds.node, hipErrorInvalidValue, role)));
-}
-
-Result<Node&> lookup_node(hipGraphNode_t handle, WorkType type) {
-  Node& node = TRY(lookup_node(handle));
-  TRY(shared::require_type(node, type));
-  return node;
-}
-
 Result<> graph_create(hipGraph_t* handle, unsigned flags) {
   TRY(given(handle, "pGraph"));
   REQUIRE_VALID(flags == 0, "flags is {}, but must be 0", flags);
@@ -54,8 +38,7 @@ Result<> graph_create(hipGraph_t* handle, unsigned flags) {
 
 Result<> graph_destroy(hipGraph_t handle) {
   const hipError_t code = handle ? hipErrorIllegalState : hipErrorInvalidValue;
-  return shared::destroy_graph(
-      static_cast<Graph&>(TRY(core::lookup_for_release(handle, graph_kinds.graph, code, "graph"))));
+  return shared::destroy_graph(TRY(lookup_graph.for_destroy(handle, code)));
 }
 
 Result<> graph_clone(hipGraph_t* clone, hipGraph_t handle) {
@@ -73,8 +56,7 @@ Result<> graph_node_find_in_clone(hipGraphNode_t* output, hipGraphNode_t origina
 }
 
 Result<> graph_destroy_node(hipGraphNode_t handle) {
-  return shared::destroy_node(static_cast<Node&>(
-      TRY(core::lookup_for_release(handle, graph_kinds.node, hipErrorInvalidValue, "node"))));
+  return shared::destroy_node(TRY(lookup_node.for_destroy(handle)));
 }
 
 Result<> graph_node_get_type(hipGraphNode_t handle, hipGraphNodeType* type) {

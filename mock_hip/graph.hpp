@@ -1,7 +1,7 @@
 // Graphs, their nodes and their instances as handles. The graph itself is core's.
 #pragma once
 
-#include "core/stream_api/graph_calls.hpp"
+#include "core/stream_api/graph_lookup.hpp"
 #include "mock_hip/hip.hpp"
 
 namespace gpumock::hip {
@@ -36,8 +36,7 @@ inline hipGraphNode_t node_handle(const Node* node) {
   return node ? static_cast<hipGraphNode_t>(const_cast<void*>(node->address())) : nullptr;
 }
 
-Result<Graph&> lookup_graph(hipGraph_t handle, const Role& role = "graph");
-Result<Node&> lookup_node(hipGraphNode_t handle, const Role& role = "node");
-Result<Node&> lookup_node(hipGraphNode_t handle, WorkType type);
+inline constexpr shared::GraphLookup<hipGraph_t> lookup_graph{graph_kinds.graph, "graph"};
+inline constexpr shared::NodeLookup<hipGraphNode_t> lookup_node{{graph_kinds.node, "node"}};
 
 }  // namespace gpumock::hip
