@@ -56,7 +56,7 @@ Result<> mem_get_info(size_t* free_bytes, size_t* total_bytes) {
 }
 
 Result<> mem_alloc(CUdeviceptr* address, size_t size) {
-  return allocate_into(address, device_memory, Location::device, size,
+  return allocate_into(address, memory_kinds.device, Location::device, size,
                        TRY(begin_allocation(address)));
 }
 
@@ -68,7 +68,7 @@ Result<> mem_alloc_pitch(CUdeviceptr* address, size_t* pitch, size_t width, size
                 "ElementSizeBytes is {}, but must be 4, 8 or 16", element_size);
   REQUIRE_VALID(width > 0 && height > 0, "the size is {} x {}", width, height);
   TRY(give(pitch, core::round_up(width, limit(CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT)), "pPitch"));
-  return allocate_into(address, device_memory, Location::device,
+  return allocate_into(address, memory_kinds.device, Location::device,
                        core::saturating_multiply(*pitch, height), context);
 }
 
@@ -76,14 +76,15 @@ Result<> mem_alloc_managed(CUdeviceptr* address, size_t size, unsigned flags) {
   Context& context = TRY(begin_allocation(address));
   REQUIRE_VALID(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST, "flags is {:#x}",
                 flags);
-  return allocate_into(address, managed_memory, Location::managed, size, context);
+  return allocate_into(address, memory_kinds.managed, Location::managed, size, context);
 }
 
 Result<> mem_host_alloc(void** pointer, size_t size, unsigned flags) {
   Context& context = TRY(begin_allocation(pointer));
   REQUIRE_VALID((flags & ~host_alloc_flags) == 0, "Flags is {:#x}", flags);
   if (size == 0) return {};
-  Memory& memory = TRY(allocate_memory(new Memory(pinned_memory, Location::pinned, size, context)));
+  Memory& memory =
+      TRY(allocate_memory(new Memory(memory_kinds.pinned, Location::pinned, size, context)));
   memory.flags = flags & CU_MEMHOSTALLOC_WRITECOMBINED;
   return give(pointer, as_host(memory.start()));
 }
@@ -94,22 +95,25 @@ Result<> mem_free(CUdeviceptr address) {
   TRY(begin_free());
   if (address == 0) return {};
   return wait_and_free(TRY(lookup_memory_for_free(
-      address, {&device_memory, &managed_memory, &pool_memory, &graph_memory}, "dptr")));
+      address,
+      {&memory_kinds.device, &memory_kinds.managed, &memory_kinds.pool, &memory_kinds.graph},
+      "dptr")));
 }
 
 Result<> mem_free_host(void* pointer) {
   TRY(begin_free());
   if (!pointer) return {};
-  return wait_and_free(TRY(lookup_memory_for_free(as_device(pointer), {&pinned_memory}, "p")));
+  return wait_and_free(
+      TRY(lookup_memory_for_free(as_device(pointer), {&memory_kinds.pinned}, "p")));
 }
 
 Result<> mem_host_register(void* pointer, size_t size, unsigned flags) {
   Context& context = TRY(current_context());
   TRY(check_unsafe_call());
   REQUIRE_VALID((flags & ~host_register_flags) == 0, "Flags is {:#x}", flags);
-  TRY(shared::check_registration(pointer, size, registered_memory,
+  TRY(shared::check_registration(pointer, size, memory_kinds.registered,
                                  CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED));
-  const Ref<Memory> memory = new Memory(registered_memory, Location::pinned, size, context);
+  const Ref<Memory> memory = new Memory(memory_kinds.registered, Location::pinned, size, context);
   memory->flags = flags & CU_MEMHOSTREGISTER_PORTABLE;
   memory->adopt(pointer);
   return {};
@@ -120,7 +124,8 @@ Result<> mem_host_unregister(void* pointer) {
   REQUIRE_VALID(pointer, "p is null");
   REQUIRE(core::find_allocation(pointer), CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED,
           "p is {}, which is not registered", pointer);
-  return wait_and_free(TRY(lookup_memory_for_free(as_device(pointer), {&registered_memory}, "p")));
+  return wait_and_free(
+      TRY(lookup_memory_for_free(as_device(pointer), {&memory_kinds.registered}, "p")));
 }
 
 }  // namespace gpumock::cuda

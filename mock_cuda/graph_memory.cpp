@@ -33,7 +33,8 @@ Result<core::Work> allocation_work(const core::Graph& graph,
   Device& device = TRY(lookup_device(properties.location.id, CUDA_ERROR_INVALID_VALUE));
   const auto accesses =
       TRY(given_array(parameters.accessDescs, parameters.accessDescCount, "accessDescs"));
-  const Ref<Memory> memory = new Memory(graph_memory, parameters.bytesize, graph_pool(device));
+  const Ref<Memory> memory =
+      new Memory(memory_kinds.graph, parameters.bytesize, graph_pool(device));
   core::Work work = TRY(shared::allocation_work(graph, memory));
   parameters.dptr = memory->start();
   const auto copied =

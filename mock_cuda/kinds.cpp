@@ -9,11 +9,14 @@
 namespace gpumock::cuda {
 
 std::span<const core::Kind* const> owned_kinds() {
-  static constexpr const core::Kind* kinds[] = {
-      &Context::kind,   &Stream::kind,      &Event::kind,       &Module::kind,
-      &Library::kind,   &Pool::kind,        &graph_kinds.graph, &GraphExec::kind,
-      &link_state_kind, &user_object_kind,  &device_memory,     &managed_memory,
-      &pinned_memory,   &registered_memory, &pool_memory,       &graph_memory};
+  static constexpr const core::Kind* kinds[] = {&Context::kind,       &Stream::kind,
+                                                &Event::kind,         &Module::kind,
+                                                &Library::kind,       &Pool::kind,
+                                                &graph_kinds.graph,   &GraphExec::kind,
+                                                &link_state_kind,     &user_object_kind,
+                                                &memory_kinds.device, &memory_kinds.managed,
+                                                &memory_kinds.pinned, &memory_kinds.registered,
+                                                &memory_kinds.pool,   &memory_kinds.graph};
   return kinds;
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/stream_api/memory.hpp"
+#include "core/stream_api/memory_kinds.hpp"
 #include "mock_cuda/context.hpp"
 
 namespace gpumock::cuda {
@@ -14,13 +15,7 @@ class ManagedAdvice;
 using shared::allocate_memory;
 using shared::Location;
 
-inline constexpr core::Kind device_memory{"device memory", "freed"};
-inline constexpr core::Kind managed_memory{"managed memory", "freed"};
-inline constexpr core::Kind pinned_memory{"pinned memory", "freed"};
-inline constexpr core::Kind registered_memory{"registered memory", "unregistered"};
-inline constexpr core::Kind pool_memory{"stream-ordered memory", "freed"};
-inline constexpr core::Kind graph_memory{"graph memory", "freed"};
-inline constexpr core::Kind variable_memory{"module variable", "unloaded"};
+inline constexpr shared::MemoryKinds memory_kinds;
 
 class Memory : public shared::Memory {
  public:

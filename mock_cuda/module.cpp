@@ -48,7 +48,7 @@ Result<Module&> Module::load(Context& context, ImagePointer image) {
 Result<> Module::add_variable(const images::Variable& variable) {
   const Location location = variable.is_managed ? Location::managed : Location::device;
   Memory& memory =
-      TRY(allocate_memory(new Memory(variable_memory, location, variable.size, context_),
+      TRY(allocate_memory(new Memory(memory_kinds.variable, location, variable.size, context_),
                           std::bit_ceil(std::min(variable.alignment, core::page_size()))));
   memory.make_driver_owned();
   memory.set_name(variable.name);

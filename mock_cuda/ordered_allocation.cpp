@@ -20,7 +20,7 @@ Result<Stream&> begin_ordered_allocation(CUdeviceptr* address, CUstream handle) 
 Result<> allocate_on(Stream& stream, Pool& pool, size_t size, CUdeviceptr* address) {
   if (size == 0) return {};
   if (!stream.capture()) {
-    const Ref<Memory> memory = new Memory(pool_memory, size, pool);
+    const Ref<Memory> memory = new Memory(memory_kinds.pool, size, pool);
     TRY(shared::allocate_in_order(stream, memory));
     return give(address, memory->start());
   }
@@ -53,9 +53,11 @@ Result<> mem_free_async(CUdeviceptr address, CUstream handle) {
     return {};
   }
   Memory& memory = TRY(lookup_memory_for_free(
-      address, {&device_memory, &managed_memory, &pool_memory, &graph_memory}, "dptr"));
-  REQUIRE(!memory.is(managed_memory), CUDA_ERROR_NOT_SUPPORTED, "{} must be freed with cuMemFree",
-          memory.describe());
+      address,
+      {&memory_kinds.device, &memory_kinds.managed, &memory_kinds.pool, &memory_kinds.graph},
+      "dptr"));
+  REQUIRE(!memory.is(memory_kinds.managed), CUDA_ERROR_NOT_SUPPORTED,
+          "{} must be freed with cuMemFree", memory.describe());
   shared::free_in_order(stream, memory);
   return stream.context().require_health();
 }

@@ -20,7 +20,7 @@ Result<> give_flag(void* data, bool value) { return give_as<unsigned>(data, valu
 
 // `memory` is null for an address that the driver does not know.
 Result<> give_attribute(void* data, int attribute, const Memory* memory, CUdeviceptr address) {
-  const bool is_plain = memory && memory->is(device_memory);
+  const bool is_plain = memory && memory->is(memory_kinds.device);
   const auto location = memory ? memory->location() : Location::pageable;
   const CUdeviceptr start = memory ? memory->start() : 0;
   const CUdeviceptr mapping = start / mapping_granularity * mapping_granularity;
@@ -61,7 +61,7 @@ Result<> give_attribute(void* data, int attribute, const Memory* memory, CUdevic
       return give_as<unsigned>(data, memory ? CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE : 0);
     case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
       return give_as<CUmemoryPool>(
-          data, memory && memory->is(pool_memory) ? handle_of(*memory->pool()) : nullptr);
+          data, memory && memory->is(memory_kinds.pool) ? handle_of(*memory->pool()) : nullptr);
     case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR:
       return give_as<CUdeviceptr>(data, mapping);
     case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:

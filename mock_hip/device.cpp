@@ -33,8 +33,8 @@ Result<Device&> lookup_peer(int ordinal) {
 
 bool ends_with_reset(const core::Object& object) {
   const core::Kind* kind = object.identity().kind;
-  return kind == &Stream::kind || kind == &Pool::kind || kind == &device_memory ||
-         kind == &pool_memory;
+  return kind == &Stream::kind || kind == &Pool::kind || kind == &memory_kinds.device ||
+         kind == &memory_kinds.pool;
 }
 
 }  // namespace

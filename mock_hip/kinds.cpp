@@ -8,10 +8,12 @@
 namespace gpumock::hip {
 
 std::span<const core::Kind* const> owned_kinds() {
-  static constexpr const core::Kind* kinds[] = {
-      &Stream::kind,      &Event::kind,       &Module::kind,  &Pool::kind,
-      &graph_kinds.graph, &GraphExec::kind,   &device_memory, &managed_memory,
-      &pinned_memory,     &registered_memory, &pool_memory,   &graph_memory};
+  static constexpr const core::Kind* kinds[] = {&Stream::kind,        &Event::kind,
+                                                &Module::kind,        &Pool::kind,
+                                                &graph_kinds.graph,   &GraphExec::kind,
+                                                &memory_kinds.device, &memory_kinds.managed,
+                                                &memory_kinds.pinned, &memory_kinds.registered,
+                                                &memory_kinds.pool,   &memory_kinds.graph};
   return kinds;
 }
 

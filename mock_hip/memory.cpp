@@ -20,7 +20,7 @@ Result<> allocate_pitched(void** pointer, size_t* pitch, hipExtent extent) {
   TRY(give(pitch, core::round_up(extent.width, limit(hipDeviceAttributeTexturePitchAlignment)),
            "pitch"));
   const size_t rows = core::saturating_multiply(extent.height, extent.depth);
-  return allocate_into(pointer, device_memory, Location::device,
+  return allocate_into(pointer, memory_kinds.device, Location::device,
                        core::saturating_multiply(*pitch, rows), 0);
 }
 
@@ -32,9 +32,11 @@ Result<Memory&> allocate(const core::Kind& kind, Location location, size_t size,
 }
 
 Result<Memory&> lookup_memory_for_free(const void* pointer, const Role& role) {
-  return static_cast<Memory&>(TRY(core::lookup_for_free(
-      pointer, {&device_memory, &managed_memory, &pinned_memory, &pool_memory, &graph_memory},
-      hipErrorInvalidValue, role)));
+  return static_cast<Memory&>(
+      TRY(core::lookup_for_free(pointer,
+                                {&memory_kinds.device, &memory_kinds.managed, &memory_kinds.pinned,
+                                 &memory_kinds.pool, &memory_kinds.graph},
+                                hipErrorInvalidValue, role)));
 }
 
 Result<> wait_and_free(Memory& memory) {
@@ -50,14 +52,14 @@ Result<> mem_get_info(size_t* free_bytes, size_t* total_bytes) {
 
 Result<> malloc_device(void** pointer, size_t size) {
   TRY(check_unsafe_call());
-  return allocate_into(pointer, device_memory, Location::device, size, 0);
+  return allocate_into(pointer, memory_kinds.device, Location::device, size, 0);
 }
 
 Result<> ext_malloc_with_flags(void** pointer, size_t size, unsigned flags) {
   REQUIRE_VALID(flags <= v6::last_device_malloc_flag, "flags is {:#x}", flags);
   if (flags == hipMallocSignalMemory)
     return core::unsupported(hipErrorNotSupported, "signal memory");
-  return allocate_into(pointer, device_memory, Location::device, size, flags);
+  return allocate_into(pointer, memory_kinds.device, Location::device, size, flags);
 }
 
 Result<> malloc_pitch(void** pointer, size_t* pitch, size_t width, size_t height) {
@@ -80,7 +82,7 @@ Result<> malloc_3d(hipPitchedPtr* output, hipExtent extent) {
 Result<> malloc_managed(void** pointer, size_t size, unsigned flags) {
   REQUIRE_VALID(size > 0, "size is 0");
   REQUIRE_VALID(flags == hipMemAttachGlobal || flags == hipMemAttachHost, "flags is {:#x}", flags);
-  return allocate_into(pointer, managed_memory, Location::managed, size, 0);
+  return allocate_into(pointer, memory_kinds.managed, Location::managed, size, 0);
 }
 
 Result<> host_malloc(void** pointer, size_t size, unsigned flags) {
@@ -89,7 +91,7 @@ Result<> host_malloc(void** pointer, size_t size, unsigned flags) {
   TRY(give(pointer, nullptr, "ptr"));
   REQUIRE_VALID((flags & coherence) != coherence,
                 "flags asks for coherent and non-coherent memory");
-  return allocate_into(pointer, pinned_memory, Location::pinned, size, flags);
+  return allocate_into(pointer, memory_kinds.pinned, Location::pinned, size, flags);
 }
 
 Result<> malloc_host(void** pointer, size_t size) { return host_malloc(pointer, size, 0); }
@@ -105,10 +107,11 @@ Result<> host_register(void* pointer, size_t size, unsigned flags) {
                                    hipHostRegisterIoMemory | hipExtHostRegisterCoarseGrained;
   TRY(check_unsafe_call());
   REQUIRE_VALID(flags <= known_flags, "flags is {:#x}", flags);
-  TRY(shared::check_registration(pointer, size, registered_memory,
+  TRY(shared::check_registration(pointer, size, memory_kinds.registered,
                                  hipErrorHostMemoryAlreadyRegistered));
   Device& device = current_device();
-  const Ref<Memory> memory = new Memory(registered_memory, Location::pinned, size, device, device);
+  const Ref<Memory> memory =
+      new Memory(memory_kinds.registered, Location::pinned, size, device, device);
   memory->flags = flags;
   memory->adopt(pointer);
   return {};
@@ -120,7 +123,7 @@ Result<> host_unregister(void* pointer) {
   REQUIRE(core::find_allocation(pointer), hipErrorHostMemoryNotRegistered,
           "hostPtr is {}, which is not registered", pointer);
   return wait_and_free(static_cast<Memory&>(TRY(core::lookup_for_free(
-      pointer, {&registered_memory}, hipErrorHostMemoryNotRegistered, "hostPtr"))));
+      pointer, {&memory_kinds.registered}, hipErrorHostMemoryNotRegistered, "hostPtr"))));
 }
 
 }  // namespace gpumock::hip

@@ -1,6 +1,7 @@
 // The kinds of memory that the runtime knows by address, and pools.
 #pragma once
 
+#include "core/stream_api/memory_kinds.hpp"
 #include "core/stream_api/pool.hpp"
 #include "mock_hip/device.hpp"
 
@@ -9,13 +10,7 @@ namespace gpumock::hip {
 using shared::Location;
 using shared::Memory;
 
-inline constexpr core::Kind device_memory{"device memory", "freed"};
-inline constexpr core::Kind managed_memory{"managed memory", "freed"};
-inline constexpr core::Kind pinned_memory{"pinned memory", "freed"};
-inline constexpr core::Kind registered_memory{"registered memory", "unregistered"};
-inline constexpr core::Kind pool_memory{"stream-ordered memory", "freed"};
-inline constexpr core::Kind graph_memory{"graph memory", "freed"};
-inline constexpr core::Kind variable_memory{"module variable", "unloaded"};
+inline constexpr shared::MemoryKinds memory_kinds;
 
 class Pool : public shared::Pool {
  public:

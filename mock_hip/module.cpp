@@ -74,7 +74,7 @@ void Module::on_death() {
 Result<Memory&> allocate_variable(const std::string& name, Location location, size_t size,
                                   size_t alignment, core::images::Bytes initial_bytes,
                                   Device& device) {
-  Memory& memory = TRY(allocate(variable_memory, location, size, device, alignment));
+  Memory& memory = TRY(allocate(memory_kinds.variable, location, size, device, alignment));
   memory.make_driver_owned();
   memory.set_name(name);
   if (!initial_bytes.empty()) {

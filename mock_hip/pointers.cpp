@@ -104,7 +104,8 @@ Result<> host_get_device_pointer(void** device_pointer, void* pointer, unsigned 
 
 Result<> host_get_flags(unsigned* flags, void* pointer) {
   const Memory& memory = TRY(known_memory(pointer));
-  if (!memory.is(pinned_memory) && !memory.is(managed_memory)) return Failure{hipErrorInvalidValue};
+  if (!memory.is(memory_kinds.pinned) && !memory.is(memory_kinds.managed))
+    return Failure{hipErrorInvalidValue};
   return give(flags, memory.flags);
 }
 

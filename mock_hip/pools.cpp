@@ -26,13 +26,13 @@ Result<> allocate_on(Stream& stream, Pool& pool, size_t size, void** output) {
   TRY(give(output, nullptr, "dev_ptr"));
   if (size == 0) return {};
   if (!stream.capture()) {
-    const Ref<Memory> memory = new Memory(pool_memory, size, pool);
+    const Ref<Memory> memory = new Memory(memory_kinds.pool, size, pool);
     TRY(shared::allocate_in_order(stream, memory));
     return give(output, memory->pointer());
   }
   auto& device = static_cast<Device&>(pool.device());
   const Ref<Memory> memory =
-      new Memory(graph_memory, size, drivers_pool(device.graph_pool, device));
+      new Memory(memory_kinds.graph, size, drivers_pool(device.graph_pool, device));
   stream.add(TRY(shared::allocation_work(stream.capture()->graph(), memory)));
   return give(output, memory->pointer());
 }
@@ -99,10 +99,7 @@ Result<> mem_pool_create(hipMemPool_t* handle, const hipMemPoolProps* given_prop
 }
 
 Result<> mem_pool_destroy(hipMemPool_t handle) {
-  Pool& pool = TRY(lookup_for_destroy<Pool>(handle));
-  REQUIRE_VALID(!pool.is_driver_owned(), "a device's default pool cannot be destroyed");
-  pool.release();
-  return {};
+  return shared::destroy_pool(TRY(lookup_for_destroy<Pool>(handle)));
 }
 
 Result<> mem_pool_trim_to(hipMemPool_t handle, size_t bytes_to_keep) {

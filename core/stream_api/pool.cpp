@@ -115,6 +115,12 @@ void Pool::on_death() {
   trim_to(0);
 }
 
+Result<> destroy_pool(Pool& pool) {
+  REQUIRE_VALID(!pool.is_driver_owned(), "a device's default pool cannot be destroyed");
+  pool.release();
+  return {};
+}
+
 void release_unused_pool_memory(const Driver& driver) {
   for (Pool* pool : immortal<LivePools>()) {
     if (&pool->device().driver() == &driver) pool->trim_to(pool->release_threshold);

@@ -47,6 +47,8 @@ class Pool : public Object {
   std::map<int, bool> reuse_policies_;  // those that have been set
 };
 
+Result<> destroy_pool(Pool& pool);
+
 // What a synchronisation does to each of the driver's pools.
 void release_unused_pool_memory(const Driver& driver);
 
