@@ -16,7 +16,8 @@ const std::string* shortest_containing(std::string_view part,
                                        const std::vector<std::string>& known) {
   const std::string* shortest = nullptr;
   for (const std::string& name : known) {
-    if (std::ranges::search(name, part, same_letter).empty()) continue;
+    const auto found = std::search(name.begin(), name.end(), part.begin(), part.end(), same_letter);
+    if (found == name.end()) continue;
     if (!shortest || name.size() < shortest->size()) shortest = &name;
   }
   return shortest;

@@ -1,4 +1,5 @@
 // Wrong keys, values and variables: each message has the place, the cause and what was meant.
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include "core/process/libraries.hpp"
@@ -37,10 +38,9 @@ TEST_F(InputMistakes, AKeyAtAnyDepthOfAnySectionGetsItsLineAndSpelling) {
     // The rows of one table of queries or attributes are all read alike.
     if (std::isupper(key[0]) && table_rows++ % 25 != 0) continue;
     lines[index].insert(end, "q");
-    EXPECT_TRUE(begins(error_of_file("profile", core::join(lines, "\n")),
-                       "f:" + std::to_string(index + 1) + ": unknown " +
-                           (key.starts_with("CU_") ? "attribute" : "key") + " \"" + key +
-                           "q\"; did you mean \"" + key + "\"?"));
+    EXPECT_EQ(error_of_file("profile", core::join(lines, "\n")),
+              fmt::format(R"(f:{0}: unknown {1} "{2}q"; did you mean "{2}"?)", index + 1,
+                          key.starts_with("CU_") ? "attribute" : "key", key));
     lines[index] = line;
     ++tried;
   }
@@ -145,10 +145,10 @@ TEST_F(InputVariables, AMistypedNameGetsANoteAndStillReachesTheProgram) {
       {"GPUMOCK_DEVICE", "GPUMOCK_DEVICES"},   {"GPU_MOCK_SEED", "GPUMOCK_SEED"},
       {"gpumock_strict", "GPUMOCK_STRICT"},    {"GPUMOCK_DRIVERS", "GPUMOCK_DRIVER"}};
   for (const auto& [name, meant] : rows) {
-    const Outcome run = expect_status(0, name + "=7 gpumock run -- printenv " += name);
+    const Outcome run = expect_status(0, fmt::format("{0}=7 gpumock run -- printenv {0}", name));
     EXPECT_EQ(run.out, "7\n");
-    EXPECT_TRUE(begins(run.err,
-                       "gpumock: note: " + name + " has no effect; did you mean " + meant + "?\n"));
+    EXPECT_TRUE(begins(
+        run.err, fmt::format("gpumock: note: {} has no effect; did you mean {}?\n", name, meant)));
   }
 }
 
