@@ -8,6 +8,7 @@
 
 #include "cli/static_cudart.hpp"
 #include "core/config/profile.hpp"
+#include "core/process/icd_folder.hpp"
 #include "core/process/level_zero_drivers.hpp"
 #include "core/process/libraries.hpp"
 #include "core/process/linked_drivers.hpp"
@@ -96,10 +97,10 @@ std::string path_of(const std::string& program) {
 }
 
 Environment::Environment(const std::vector<GivenOption>& given, const std::string& program)
-    : options_(read_options(given)), icds_({core::fake_opencl_path()}) {
+    : options_(read_options(given)) {
   warn_of_static_cudart(path_of(program));
   export_options(options_);
-  icds_.select();
+  core::IcdFolder({core::fake_opencl_path()}).select();
   core::select_fake_level_zero();
   core::prefer_fake_drivers(path_of(program));
   // DPC++ otherwise hides the devices of vendors that it does not know. A user's own list stays.

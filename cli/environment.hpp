@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/config/options.hpp"
-#include "core/process/icd_folder.hpp"
 
 namespace gpumock::cli {
 
@@ -14,7 +13,6 @@ struct GivenOption {
   std::string value;
 };
 
-// It must outlive the children, whose loaders read its folder.
 class Environment {
  public:
   // Throws core::InputError for a bad option.
@@ -24,7 +22,6 @@ class Environment {
 
  private:
   core::Options options_;
-  core::IcdFolder icds_;
 };
 
 // Where PATH has the program; the name itself if it has a slash, or is not found.

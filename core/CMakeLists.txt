@@ -14,6 +14,6 @@ target_include_directories(gpumock_core
   PUBLIC ${PROJECT_SOURCE_DIR}
   PRIVATE ${GPUMOCK_LIBDW_INCLUDE_DIR} ${GPUMOCK_SPIRV_INCLUDE_DIR})
 target_link_libraries(gpumock_core
-  PUBLIC fmt::fmt Threads::Threads
+  PUBLIC ${GPUMOCK_FMT} Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json ${GPUMOCK_LIBDW} ${GPUMOCK_LIBELF} ${CMAKE_DL_LIBS})
 target_compile_options(gpumock_core PRIVATE -fno-semantic-interposition)

@@ -1,16 +1,37 @@
+include(${PROJECT_SOURCE_DIR}/cmake/package/CudaHeaders.cmake)
+# With no toolkit, ./dev installs NVIDIA's header packages here.
+file(GLOB header_packages ${PROJECT_SOURCE_DIR}/build/tools/cuda-headers/lib/*/site-packages/nvidia/cu13)
+gpumock_find_cuda_headers(${PROJECT_BINARY_DIR}/include ${header_packages})
+if(NOT cuda_headers)
+  gpumock_leave_out(cuda "No CUDA 13 cuda.h (see GPUMOCK_CUDA_INCLUDE_DIR)")
+  return()
+endif()
+
+find_path(GPUMOCK_ZSTD_INCLUDE_DIR zstd.h)
+find_library(GPUMOCK_ZSTD zstd)
+find_path(GPUMOCK_LZ4_INCLUDE_DIR lz4.h)
+find_library(GPUMOCK_LZ4 lz4)
+if(NOT (GPUMOCK_ZSTD_INCLUDE_DIR AND GPUMOCK_ZSTD AND GPUMOCK_LZ4_INCLUDE_DIR AND GPUMOCK_LZ4))
+  gpumock_leave_out(cuda "No zstd or no LZ4 (libzstd-dev, liblz4-dev)")
+  return()
+endif()
+
+add_library(gpumock_cuda_headers INTERFACE)
+target_include_directories(gpumock_cuda_headers SYSTEM INTERFACE ${cuda_headers})
+
 add_subdirectory(images)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(mock_cuda SHARED ${sources})
-add_library(gpumock::cuda ALIAS mock_cuda)
-gpumock_place_with_fakes(mock_cuda)
-set_target_properties(mock_cuda PROPERTIES
+gpumock_add_fake(fake mock_cuda ${sources})
+add_library(gpumock::cuda ALIAS ${fake})
+gpumock_add_preload_name(${fake} libcuda.so.1)
+set_target_properties(${fake} PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_compile_definitions(mock_cuda PRIVATE CUDA_ENABLE_DEPRECATED)
-target_link_libraries(mock_cuda PUBLIC gpumock_cuda_headers PRIVATE gpumock_core gpumock_cuda_images)
-target_precompile_headers(mock_cuda PRIVATE entry_points.hpp stream.hpp)
-add_dependencies(gpumock_fakes mock_cuda)
+target_compile_definitions(${fake} PRIVATE CUDA_ENABLE_DEPRECATED)
+target_link_libraries(${fake} PUBLIC gpumock_cuda_headers PRIVATE gpumock_core gpumock_cuda_images)
+target_precompile_headers(${fake} PRIVATE entry_points.hpp stream.hpp)
 # Nothing in it is hot, and it holds hundreds of instantiations.
-set_source_files_properties(exports.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g1" SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(exports.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug,None>>:-O1>;-g1" SKIP_PRECOMPILE_HEADERS ON)
 
 add_subdirectory(runtime)

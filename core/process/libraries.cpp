@@ -115,8 +115,9 @@ bool wants_real_drivers() {
 }
 
 void load_fakes() {
-  std::vector<std::string> paths{fake_opencl_path()};
-  // A build may have left these out. Once loaded, each answers for every later library of its name.
+  // A build may have left any out. Once loaded, each answers for every later library of its name.
+  std::vector<std::string> paths;
+  if (access(fake_opencl_path().c_str(), F_OK) == 0) paths.push_back(fake_opencl_path());
   for (const char* name : {"libcuda.so.1", "libcudart.so.13", "libmock_level_zero.so",
                            "libamdhip64.so.6", "libamdhip64.so.5"}) {
     const std::string path = fakes_folder() + "/" + name;

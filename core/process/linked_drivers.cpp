@@ -63,6 +63,15 @@ bool has_overriding_search_path(const std::string& program, const std::string& n
   return found;
 }
 
+// LD_PRELOAD splits at blanks. Each fake has a second name, which only its own folder answers to.
+std::string name_to_preload(const std::string& library) {
+  const std::string second_name = "preload-" + std::string(base_name(library));
+  std::error_code error;
+  const bool needs_it = library.find(' ') != std::string::npos &&
+                        std::filesystem::equivalent(library, fake_driver(second_name), error);
+  return needs_it ? second_name : library;
+}
+
 }  // namespace
 
 std::string fake_driver(const std::string& name) {
@@ -104,7 +113,7 @@ void prefer_driver(const std::string& library, const std::string& program) {
   // Preloading beats every search path, but it also pulls the system's C++ library into each child
   // process ahead of its own, so it is the last resort.
   if (!has_overriding_search_path(program, std::string(base_name(library)))) return;
-  prepend_to_variable("LD_PRELOAD", library);
+  prepend_to_variable("LD_PRELOAD", name_to_preload(library));
   prepend_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 

@@ -14,6 +14,7 @@
 #include "core/process/libraries.hpp"
 #include "core/process/linked_drivers.hpp"
 #include "core/process/machine.hpp"
+#include "core/support/escape.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 #include "harness/control/control.hpp"
@@ -33,7 +34,9 @@ bool is_fake_icd(const std::string& library) {
 // What the variables ask for. They are read once, since selecting drivers changes them.
 struct DriverChoice {
   std::string driver = variable_text("GPUMOCK_DRIVER");
-  std::vector<std::string> icds = core::split(variable_text("OCL_ICD_FILENAMES"), ':');
+  // A parent process may have set it to select the fake, which is no choice of the user's.
+  std::vector<std::string> icds = core::split(
+      core::is_fake_opencl_selected_by_path() ? "" : variable_text("OCL_ICD_FILENAMES"), ':');
   std::string description;
   bool selected = false;
 
@@ -108,11 +111,8 @@ std::string select_named_icds(std::vector<std::string> icds) {
 }
 
 std::string select_fakes() {
-  // Child processes need it too, so a temporary one lasts until exit.
-  static const core::IcdFolder folder({core::fake_opencl_path()});
-  folder.select();
-  // Otherwise the loader is left to start later, so that options can still shape the machine.
-  if (folder.is_temporary()) start_opencl_loader();
+  // The loader is left to start later, so that options can still shape the machine.
+  core::IcdFolder({core::fake_opencl_path()}).select();
   const core::MachineLock lock;
   return fmt::format("the fake drivers (profile {})", core::options().get("profile"));
 }
@@ -171,6 +171,7 @@ void select_drivers(DriverChoice& choice, char** argv) {
   select_linked_drivers(choice, argv);
   if (choice.wants_real()) {
     load_installed_drivers();
+    core::deselect_fake_opencl();
     core::deselect_fake_level_zero();
   } else {
     core::select_fake_level_zero();
@@ -184,6 +185,7 @@ void select_drivers(DriverChoice& choice, char** argv) {
   } else {
     choice.description = select_fakes();
   }
+  choice.description = core::printable(choice.description);
 }
 
 }  // namespace

@@ -1,8 +1,3 @@
-find_path(GPUMOCK_ZSTD_INCLUDE_DIR zstd.h REQUIRED)
-find_library(GPUMOCK_ZSTD zstd REQUIRED)
-find_path(GPUMOCK_LZ4_INCLUDE_DIR lz4.h REQUIRED)
-find_library(GPUMOCK_LZ4 lz4 REQUIRED)
-
 gpumock_sources(sources)
 add_library(gpumock_cuda_images STATIC ${sources})
 set_target_properties(gpumock_cuda_images PROPERTIES

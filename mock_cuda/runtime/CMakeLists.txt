@@ -1,45 +1,51 @@
-if(NOT EXISTS ${GPUMOCK_CUDA_INCLUDE_DIR}/cuda_runtime_api.h
-    OR NOT EXISTS ${GPUMOCK_CUDA_INCLUDE_DIR}/crt/host_defines.h)
+if(NOT cudart_headers)
   message(STATUS "No cuda_runtime_api.h and crt/ beside cuda.h: leaving out the fake CUDA runtime")
   return()
 endif()
-
-# Only the runtime's headers: a toolkit has OpenCL's too, which must not replace the system's.
-set(headers ${PROJECT_BINARY_DIR}/include/cudart)
-file(MAKE_DIRECTORY ${headers})
-foreach(pattern builtin_types.h channel_descriptor.h crt cuda*.h device_*.h driver_*.h
-    library_types.h surface_types.h texture_types.h vector_*.h*)
-  file(GLOB names RELATIVE ${GPUMOCK_CUDA_INCLUDE_DIR} ${GPUMOCK_CUDA_INCLUDE_DIR}/${pattern})
-  foreach(name IN LISTS names)
-    file(CREATE_LINK ${GPUMOCK_CUDA_INCLUDE_DIR}/${name} ${headers}/${name} SYMBOLIC)
-  endforeach()
-endforeach()
 add_library(gpumock_cudart_headers INTERFACE)
-target_include_directories(gpumock_cudart_headers SYSTEM INTERFACE ${headers})
+target_include_directories(gpumock_cudart_headers SYSTEM INTERFACE ${cudart_headers})
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(mock_cudart SHARED ${sources})
-add_library(gpumock::cudart ALIAS mock_cudart)
-gpumock_place_with_fakes(mock_cudart)
-set_target_properties(mock_cudart PROPERTIES OUTPUT_NAME cudart SOVERSION 13
+gpumock_add_fake(fake mock_cudart ${sources})
+add_library(gpumock::cudart ALIAS ${fake})
+gpumock_add_preload_name(${fake} libcudart.so.13)
+set_target_properties(${fake} PROPERTIES OUTPUT_NAME cudart SOVERSION 13
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libcudart.map VISIBILITY_INLINES_HIDDEN ON)
-target_compile_definitions(mock_cudart PRIVATE CUDA_ENABLE_DEPRECATED)
-target_link_libraries(mock_cudart PUBLIC gpumock_cudart_headers PRIVATE gpumock_core mock_cuda)
+target_compile_definitions(${fake} PRIVATE CUDA_ENABLE_DEPRECATED)
+target_link_libraries(${fake} PUBLIC gpumock_cudart_headers PRIVATE gpumock_core gpumock::cuda)
 # DT_RPATH, so that it finds the fake driver even where LD_LIBRARY_PATH has a real one.
-target_link_options(mock_cudart PRIVATE LINKER:--disable-new-dtags
+target_link_options(${fake} PRIVATE LINKER:--disable-new-dtags
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libcudart.map)
 # Nothing in it is hot, and it holds hundreds of instantiations.
-set_source_files_properties(exports.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g1")
+set_source_files_properties(exports.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug,None>>:-O1>;-g1")
 
-add_library(mock_cudart_static STATIC static/forwarders.cpp)
-add_library(gpumock::cudart_static ALIAS mock_cudart_static)
-set_target_properties(mock_cudart_static PROPERTIES
-  OUTPUT_NAME cudart_static ARCHIVE_OUTPUT_DIRECTORY ${GPUMOCK_FAKES_DIR})
-target_include_directories(mock_cudart_static PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(mock_cudart_static PRIVATE
-  CUDA_ENABLE_DEPRECATED GPUMOCK_CUDART="${GPUMOCK_FAKES_DIR}/libcudart.so.13")
-# It must need no C++ or sanitizer library, and its tail calls keep it out of reported stacks.
-target_compile_options(mock_cudart_static PRIVATE -O2 -g0 -fno-exceptions -fno-sanitize=all)
-target_link_libraries(mock_cudart_static PUBLIC gpumock_cudart_headers ${CMAKE_DL_LIBS})
-add_dependencies(mock_cudart_static mock_cudart)
-add_dependencies(gpumock_fakes mock_cudart_static)
+# The static library must need no C++ or sanitizer library, and must suit any compiler's linker. Its
+# tail calls keep it out of reported stacks.
+add_compile_options(-O2 -g0 -fno-exceptions -fno-sanitize=all -fno-lto)
+include_directories(${PROJECT_SOURCE_DIR})
+
+add_library(gpumock_cudart_forwarders OBJECT static/forwarders.cpp)
+target_compile_definitions(gpumock_cudart_forwarders PRIVATE CUDA_ENABLE_DEPRECATED)
+target_link_libraries(gpumock_cudart_forwarders PRIVATE gpumock_cudart_headers)
+
+# A libcudart_static.a in FOLDER, which expects the shared library in HOME.
+function(gpumock_add_static_cudart target folder home)
+  add_library(${target} STATIC static/shared_runtime.cpp $<TARGET_OBJECTS:gpumock_cudart_forwarders>)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME cudart_static ARCHIVE_OUTPUT_DIRECTORY ${folder})
+  target_compile_definitions(${target} PRIVATE
+    GPUMOCK_HOME="${home}" GPUMOCK_COMMAND_TO_FAKES="${GPUMOCK_COMMAND_TO_FAKES}")
+  add_dependencies(${target} ${fake})
+  add_dependencies(gpumock_fakes ${target})
+endfunction()
+
+gpumock_name_target(archive mock_cudart_static)
+gpumock_add_static_cudart(${archive} ${GPUMOCK_FAKES_DIR} ${GPUMOCK_FAKES_DIR})
+add_library(gpumock::cudart_static ALIAS ${archive})
+target_link_libraries(${archive} PUBLIC gpumock_cudart_headers ${CMAKE_DL_LIBS})
+
+if(GPUMOCK_INSTALL)
+  gpumock_add_static_cudart(gpumock_cudart_static_to_install
+    ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gpumock)
+  install(TARGETS gpumock_cudart_static_to_install DESTINATION ${GPUMOCK_INSTALL_FAKES_DIR})
+endif()

@@ -83,7 +83,7 @@ TEST_F(RunCommand, WorksAfterItsFolderHasMoved) {
       cp "$(command -v gpumock)" 'new place/bin'
       cp "$FAKES/libgpumock_core.so" "$FAKES/libmock_opencl.so" 'new place/lib/gpumock'
       cp "$FAKES/vendors/gpumock.icd" 'new place/lib/gpumock/vendors'
-      'new place/bin/gpumock' run -- sh -c 'cat "$OCL_ICD_VENDORS"/*; scenario machine leak')sh");
+      'new place/bin/gpumock' run -- sh -c 'echo "$OCL_ICD_VENDORS"; scenario machine leak')sh");
   EXPECT_THAT(run.out, testing::EndsWith("/new place/lib/gpumock/libmock_opencl.so\ngpumock: 1\n"));
 }
 

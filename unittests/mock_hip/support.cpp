@@ -6,8 +6,6 @@
 #include <fstream>
 #include <sstream>
 
-#include "test_locations.hpp"
-
 namespace gpumock::hip_tests {
 
 void ok(hipError_t code, int line) {
@@ -26,8 +24,9 @@ void refused(hipError_t expected, hipError_t code, int line) {
 }
 
 void* symbol_of(int major, const char* name, const char* node) {
-  const std::string path = GPUMOCK_TEST_FAKES_DIR "/libamdhip64.so." + std::to_string(major);
-  void* library = dlopen(path.c_str(), RTLD_NOW);
+  // By its name alone, which gives the one that the harness has loaded, wherever the build is now.
+  const std::string file = "libamdhip64.so." + std::to_string(major);
+  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_NOLOAD);
   return node ? dlvsym(library, name, node) : dlsym(library, name);
 }
 

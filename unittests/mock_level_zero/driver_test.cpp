@@ -4,7 +4,6 @@
 
 #include <cstring>
 
-#include "test_locations.hpp"
 #include "unittests/mock_level_zero/support.hpp"
 #include "unittests/support/bug_kinds.hpp"
 
@@ -47,7 +46,7 @@ ze_result_t call_with_zeros(void* function) {
 }
 
 ze_result_t get_table(const char* getter, uint32_t version, void** table) {
-  void* fake = dlopen(GPUMOCK_TEST_FAKES_DIR "/libmock_level_zero.so", RTLD_NOW);
+  void* fake = dlopen("libmock_level_zero.so", RTLD_NOW | RTLD_NOLOAD);
   return reinterpret_cast<ze_result_t (*)(uint32_t, void**)>(dlsym(fake, getter))(version, table);
 }
 

@@ -4,25 +4,17 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 
 #include "core/calls/forwarding.hpp"
 #include "mock_cuda/runtime/declarations.hpp"
+#include "mock_cuda/runtime/static/shared_runtime.hpp"
 
 namespace gpumock::cudart {
 namespace {
 
-void* open_runtime() {
-  // Under `gpumock run`, and for real drivers, the search path has the right one.
-  const char* driver = std::getenv("GPUMOCK_DRIVER");
-  const bool searches = std::getenv("GPUMOCK_JOURNAL") || (driver && !std::strcmp(driver, "real"));
-  void* library = searches ? dlopen("libcudart.so.13", RTLD_LAZY) : nullptr;
-  return library ? library : dlopen(GPUMOCK_CUDART, RTLD_LAZY);
-}
-
 [[gnu::noinline]] void* resolve(void** cache, const char* name) {
   if (void* known = __atomic_load_n(cache, __ATOMIC_ACQUIRE)) return known;
-  void* library = open_runtime();
+  void* library = open_shared_runtime();
   void* function = library ? dlsym(library, name) : nullptr;
   if (!function) {
     std::fprintf(stderr, "gpumock: %s; start the program with `gpumock run`\n", dlerror());

@@ -277,7 +277,7 @@ void call_cuda(void* library, const char* name, Arguments... arguments) {
 
 TEST_F(ClUsm, AnotherApisMemoryIsAtBestHostMemory) {
   GPUMOCK_NEEDS_FAKE();
-  void* cuda = dlopen(GPUMOCK_TEST_FAKES_DIR "/libcuda.so.1", RTLD_NOW);
+  void* cuda = gpumock::on_fake("cuda") ? dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) : nullptr;
   NEEDS_FEATURE(cuda, "the fake CUDA driver");
   void* cuda_context = nullptr;
   void* pinned = nullptr;

@@ -1,0 +1,39 @@
+# The .tar.gz and .deb that `cpack` makes. Either may be unpacked anywhere.
+set(CPACK_GENERATOR TGZ)
+find_program(GPUMOCK_SHLIBDEPS dpkg-shlibdeps)
+if(GPUMOCK_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_FILE_NAME gpumock-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The gpumock authors")
+set(CPACK_PACKAGE_VENDOR ${CPACK_PACKAGE_CONTACT})
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_IGNORE_FILES "/[.]git(/|$)" "^${PROJECT_SOURCE_DIR}/build[^/]*/")
+set(CPACK_VERBATIM_VARIABLES ON)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+  "The fakes load in place of real drivers only under the gpumock command, or in
+a test that links its harness. They name each mistake with its source lines.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# dpkg-shlibdeps cannot see what is opened with dlopen.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libunwind8)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libgmock-dev)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.22), python3-pytest")
+if("mock_opencl" IN_LIST built_fakes)
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", ocl-icd-libopencl1 | libopencl1")
+  # libclang needs the opencl-c-base.h of its own version.
+  if(GPUMOCK_LIBCLANG_INCLUDE_DIR MATCHES "/llvm-([0-9]+)/")
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
+      ", libclang1-${CMAKE_MATCH_1}, libclang-common-${CMAKE_MATCH_1}-dev")
+  else()
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libclang-dev")
+  endif()
+endif()
+if("mock_level_zero" IN_LIST built_fakes)
+  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libze1")
+endif()
+
+include(CPack)

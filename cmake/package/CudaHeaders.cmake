@@ -1,0 +1,53 @@
+# Finds CUDA 13's headers, for gpumock's build and for users of the installed package.
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.22)
+
+function(gpumock_link_cuda_headers folder)
+  file(MAKE_DIRECTORY ${folder})
+  foreach(pattern IN LISTS ARGN)
+    file(GLOB names RELATIVE ${GPUMOCK_CUDA_INCLUDE_DIR} ${GPUMOCK_CUDA_INCLUDE_DIR}/${pattern})
+    foreach(name IN LISTS names)
+      file(CREATE_LINK ${GPUMOCK_CUDA_INCLUDE_DIR}/${name} ${folder}/${name} SYMBOLIC)
+    endforeach()
+  endforeach()
+endfunction()
+
+# gpumock_find_cuda_headers(FOLDER [ROOT...])
+# Sets cuda_headers and cudart_headers to include folders under FOLDER, or to "". These hold links
+# to the headers, since a toolkit has OpenCL's too, which must not take the place of the system's.
+function(gpumock_find_cuda_headers folder)
+  if(NOT DEFINED GPUMOCK_CUDA_INCLUDE_DIR)
+    find_program(GPUMOCK_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
+    get_filename_component(nvcc_folder "${GPUMOCK_NVCC}" DIRECTORY)
+    set(roots $ENV{CUDA_HOME} ${nvcc_folder}/.. /usr/local/cuda ${ARGN} /usr)
+    list(TRANSFORM roots APPEND /include)
+    foreach(candidate IN LISTS CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES CUDAToolkit_INCLUDE_DIRS roots)
+      if(EXISTS ${candidate}/cuda.h)
+        file(STRINGS ${candidate}/cuda.h version REGEX "^#define CUDA_VERSION 13[0-9][0-9][0-9]$")
+        if(version)
+          get_filename_component(candidate ${candidate} REALPATH)
+          set(GPUMOCK_CUDA_INCLUDE_DIR ${candidate} CACHE PATH
+            "The folder of CUDA 13's cuda.h; empty for none")
+          break()
+        endif()
+      endif()
+    endforeach()
+  endif()
+
+  set(cuda_headers "" PARENT_SCOPE)
+  set(cudart_headers "" PARENT_SCOPE)
+  if(NOT GPUMOCK_CUDA_INCLUDE_DIR)
+    return()
+  endif()
+  if(NOT EXISTS ${GPUMOCK_CUDA_INCLUDE_DIR}/cuda.h)
+    message(FATAL_ERROR "GPUMOCK_CUDA_INCLUDE_DIR: ${GPUMOCK_CUDA_INCLUDE_DIR} has no cuda.h")
+  endif()
+  gpumock_link_cuda_headers(${folder}/cuda cuda.h)
+  set(cuda_headers ${folder}/cuda PARENT_SCOPE)
+  if(EXISTS ${GPUMOCK_CUDA_INCLUDE_DIR}/cuda_runtime_api.h
+      AND EXISTS ${GPUMOCK_CUDA_INCLUDE_DIR}/crt/host_defines.h)
+    gpumock_link_cuda_headers(${folder}/cudart builtin_types.h channel_descriptor.h crt cuda*.h*
+      device_*.h driver_*.h library_types.h surface_types.h texture_types.h vector_*.h*)
+    set(cudart_headers ${folder}/cudart PARENT_SCOPE)
+  endif()
+endfunction()

@@ -1,0 +1,20 @@
+# A C project with no GoogleTest and no toolkit, which links the fakes themselves.
+cmake_minimum_required(VERSION 3.22)
+project(bare C)
+enable_testing()
+find_package(gpumock ${VERSION} REQUIRED ${COMPONENTS})
+
+set(libraries cuda cudart cudart_static hip)
+set(sources driver_user.c cudart_user.c cudart_user.c hip_user.c)
+foreach(library source IN ZIP_LISTS libraries sources)
+  if(TARGET gpumock::${library})
+    add_executable(${library}_user ../sources/launcher.c ../sources/${source})
+    target_link_libraries(${library}_user PRIVATE gpumock::${library})
+    gpumock_add_test(NAME ${library} COMMAND ${library}_user)
+    gpumock_add_test(NAME ${library}.leak COMMAND ${library}_user leak)
+  endif()
+endforeach()
+
+if(EXTRA_CODE)
+  cmake_language(EVAL CODE "${EXTRA_CODE}")
+endif()

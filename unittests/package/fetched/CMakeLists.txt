@@ -1,0 +1,48 @@
+# A project with strong opinions that builds gpumock itself, and checks that nothing else changed.
+cmake_minimum_required(VERSION 3.22)
+project(fetched VERSION 7 LANGUAGES C CXX)
+enable_testing()
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/out)
+set(BUILD_SHARED_LIBS ON)
+add_compile_options(-Wall -Wshadow -Wconversion -pedantic-errors -Werror)
+
+function(describe_settings variable)
+  get_directory_property(names VARIABLES)
+  list(FILTER names INCLUDE REGEX "^CMAKE_.*(FLAGS|STANDARD|BUILD|DIRECTORY|INSTALL|EXPORT|POSITION)")
+  list(FILTER names EXCLUDE REGEX "^CMAKE_(PARENT|CURRENT)")
+  get_directory_property(text COMPILE_OPTIONS)
+  foreach(name IN LISTS names)
+    string(APPEND text "\n${name}=${${name}}")
+  endforeach()
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+describe_settings(before)
+
+include(FetchContent)
+set(GPUMOCK_FAKES opencl CACHE STRING "The fakes to build")
+FetchContent_Declare(gpumock GIT_REPOSITORY ${GPUMOCK_URL} GIT_TAG main)
+FetchContent_MakeAvailable(gpumock)
+
+describe_settings(after)
+if(NOT before STREQUAL after)
+  message(FATAL_ERROR "gpumock changed the settings from\n${before}\nto\n${after}")
+endif()
+foreach(name mock_opencl unittests benchmarks)
+  add_library(${name} INTERFACE)
+endforeach()
+
+find_package(GTest REQUIRED)
+find_package(OpenCL REQUIRED)
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
+
+add_executable(my_tests ../sources/my_tests.cpp)
+target_link_libraries(my_tests PRIVATE gpumock::gtest GTest::gtest_main OpenCL::OpenCL)
+gpumock_discover_tests(my_tests)
+
+add_executable(my_program ../sources/my_program.c)
+target_link_libraries(my_program PRIVATE OpenCL::OpenCL)
+gpumock_add_test(NAME smoke COMMAND my_program)

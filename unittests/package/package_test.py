@@ -1,0 +1,331 @@
+"""Uses gpumock as other projects do. CTest runs each class by itself."""
+
+import os
+import re
+import shutil
+import sys
+import unittest
+
+from support import BUILD, LIBDIR, SOURCE, TOOLS, Workspace, has_fake, leaked_line, needs
+
+needs_cudart = unittest.skipUnless(has_fake("libcudart.so.13"), "needs the fake CUDA runtime")
+MY_TESTS = {
+    "Contexts.AreCounted",
+    "Contexts.MayRaiseAnExpectedFinding",
+    "Contexts.MayNeedAMachineOfTheirOwn",
+    "Contexts.Leak",
+}
+
+
+class InstalledTree(Workspace):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.install()
+        cls.command = cls.prefix / "bin/gpumock"
+        cls.program = cls.compile_my_program()
+
+    def compile_cudart_user(self, *options):
+        sources = [
+            self.root / "projects/sources" / name for name in ("launcher.c", "cudart_user.c")
+        ]
+        folders = ("-I", os.environ["CUDA_HEADERS"], "-L", self.fakes)
+        self.sh(os.environ["CC"], *sources, *folders, *options, "-o", "cudart_user")
+        return "./cudart_user"
+
+    def configure_bare(self, *options, status):
+        cleared = ("-DVERSION=", "-DCOMPONENTS=", "-DEXTRA_CODE=")
+        headers = "-DGPUMOCK_CUDA_INCLUDE_DIR=" + os.environ["CUDA_HEADERS"]
+        prefix = f"-DCMAKE_PREFIX_PATH={self.prefix}"
+        return self.configure("bare", prefix, headers, *cleared, *options, status=status)
+
+    def test_has_its_files_under_the_prefix(self):
+        self.assertEqual(self.left_in_stage, [])
+        for file in (
+            "include/gpumock/control.h",
+            "include/gpumock/runtime.hpp",
+            f"{LIBDIR}/libgpumock.so.0",
+            f"{LIBDIR}/libgpumock_gtest.a",
+            "share/doc/gpumock/LICENSE",
+            "share/doc/gpumock/docs/installing.md",
+            "share/gpumock/profiles/h100.json",
+            "share/gpumock/suppressions/dpcpp.supp",
+        ):
+            self.assertTrue((self.prefix / file).exists(), file)
+
+    def test_can_shadow_no_real_driver(self):
+        public = [path.name for path in (self.prefix / LIBDIR).iterdir() if not path.is_dir()]
+        self.assertEqual([name for name in public if not name.startswith("libgpumock")], [])
+
+    def test_loads_nothing_from_the_build(self):
+        for binary in (
+            self.command,
+            self.prefix / LIBDIR / "libgpumock.so",
+            *self.fakes.glob("*.so*"),
+        ):
+            libraries = self.sh("ldd", binary)
+            self.assertNotIn(str(BUILD), libraries)
+            self.assertNotIn("not found", libraries)
+            for search_path in re.findall(r"PATH.*\[(.*)]", self.sh("readelf", "-d", binary)):
+                self.assertNotIn("", search_path.split(":"), binary)
+        for file in (*(self.prefix / LIBDIR / "cmake/gpumock").iterdir(), *self.fakes.glob("*.a")):
+            self.assertNotIn(bytes(BUILD) + b"/", file.read_bytes(), file)
+
+    def test_the_command_works_through_a_link(self):
+        (self.root / "links").mkdir()
+        (self.root / "links/gpumock").symlink_to(self.command)
+        self.assert_finds_the_leak("gpumock", self.program, PATH=self.root / "links")
+
+    @needs("KHRONOS_LOADER", "Khronos's loader")
+    def test_the_command_works_under_khronos_loader(self):
+        loader = {"LD_LIBRARY_PATH": os.environ["KHRONOS_LOADER"]}
+        self.assertIn(loader["LD_LIBRARY_PATH"], self.sh("ldd", self.program, **loader))
+        self.assert_finds_the_leak(self.command, self.program, **loader)
+
+    def test_a_child_with_its_own_search_path_keeps_the_fake(self):
+        output = self.sh(self.command, "run", "--", "env", "LD_LIBRARY_PATH=", self.program)
+        self.assertIn("platforms: 1, first: gpumock,", output)
+
+    def test_a_run_needs_no_temporary_folder(self):
+        self.assert_finds_the_leak(self.command, self.program, TMPDIR="/no/such/folder")
+
+    def test_a_crash_among_several_drivers_leaves_no_folder(self):
+        (self.root / "crash.c").write_text(
+            "#include <stdlib.h>\n"
+            'void clGetExtensionFunctionAddress() { system("ls \\"$TMPDIR\\"; kill -9 $PPID"); }'
+        )
+        self.sh(os.environ["CC"], "-shared", "-fPIC", "crash.c", "-o", "crash.so")
+        (self.root / "select.c").write_text(
+            "#include <gpumock/control.h>\nint main() { return gpumock_select_drivers(); }"
+        )
+        libraries = self.prefix / LIBDIR
+        folders = ("-I", self.prefix / "include", "-L", libraries, f"-Wl,-rpath,{libraries}")
+        self.sh(os.environ["CC"], "select.c", *folders, "-lgpumock", "-o", "select")
+        drivers = f"libmock_opencl.so:{self.root}/crash.so"
+        self.assertIn("gpumock-", self.sh("./select", status=-9, OCL_ICD_FILENAMES=drivers))
+        # The output ends when the remover does, as that shares it.
+        self.assertEqual(list(self.temporary.iterdir()), [])
+
+    @needs_cudart
+    def test_the_static_runtime_finds_the_fakes(self):
+        program = self.compile_cudart_user("-lcudart_static", "-ldl")
+        self.sh(self.command, "run", "--", program, "leak", status=86)
+        for variable, folder in (("PATH", self.command.parent), ("LD_LIBRARY_PATH", self.fakes)):
+            self.assertIn("error: leak", self.sh(program, "leak", **{variable: folder}))
+
+    @needs_cudart
+    def test_the_fake_beats_a_programs_own_search_path(self):
+        (self.root / "toolkit").mkdir()
+        (self.root / "toolkit/libcudart.so.13").write_text("not a library")
+        program = self.compile_cudart_user(
+            "-lcudart", "-Wl,--disable-new-dtags,-rpath,$ORIGIN/toolkit"
+        )
+        self.assertIn("error: leak", self.sh(self.command, "run", "--", program, "leak", status=86))
+
+    @needs_cudart
+    def test_a_c_project_links_the_fakes(self):
+        self.configure_bare(status=0)
+        self.build("bare")
+        results, outputs = self.ctest("bare")
+        self.assertLessEqual({"cuda", "cudart", "cudart_static"}, set(results))
+        self.assert_only_leaks_fail(results, outputs)
+        self.assertIn("error: leak", self.sh("bare/cudart_static_user", "leak"))
+
+    def test_mistakes_in_a_project_are_named(self):
+        code = "-DEXTRA_CODE="
+        link = "add_executable(x ../sources/launcher.c)\ntarget_link_libraries(x gpumock::gtest)"
+        for option, message in (
+            ("-DVERSION=99", 'compatible with requested version "99"'),
+            ("-DCOMPONENTS=opencl;metal", "has no component metal. Its fakes are: opencl"),
+            (code + "gpumock_add_test(NAME x)", "expected NAME name COMMAND program"),
+            (code + "gpumock_add_test(NAME x STRIKT COMMAND x)", 'unknown argument "STRIKT"'),
+            (code + "gpumock_add_test(NAME x COMMAND x SEED)", "SEED needs a value"),
+            (code + "gpumock_discover_tests(x)", "there is no target called x"),
+            (code + link.replace("\n", "\r\n"), "gtest_needs_the_CXX_language"),
+        ):
+            with self.subTest(option):
+                self.assertIn(message, self.configure_bare(option, status=1))
+
+
+class InstalledConsumer(Workspace):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.install()
+        googletest = "-DGOOGLETEST_SOURCE=" + os.environ["GOOGLETEST"]
+        cls.build("installed", f"-DCMAKE_PREFIX_PATH={cls.prefix}", googletest)
+        cls.results, cls.outputs = cls.ctest("installed")
+
+    def test_leaks_fail_with_their_lines(self):
+        self.assertLessEqual(MY_TESTS, set(self.results))
+        results = {name: self.results[name] for name in self.results if name != "strict_warning"}
+        self.assert_only_leaks_fail(results, self.outputs)
+        self.assertIn(leaked_line("my_tests.cpp"), self.outputs["Contexts.Leak"])
+        self.assertIn(leaked_line("my_program.c"), self.outputs["leak"])
+
+    def test_options_and_arguments_arrive(self):
+        self.assertEqual(self.results["strict_warning"], "Failed")
+        for name, text in (
+            ("smoke", "platforms: 1, first: gpumock, devices: 1"),
+            ("script", "platforms: 1, first: gpumock, devices: 1"),
+            ("two_gpus", "<--input><my data>platforms: 1"),
+            ("two_gpus", "devices: 2"),
+            ("two_gpus", "Test timeout computed to be: 60"),
+            ("odd_arguments", "<><a;b><--><$HOME ]]>"),
+            ("known_leak", "1 suppressed"),
+            ("warning", "warning: invalid-call"),
+            ("strict_warning", "error: invalid-call"),
+            ("Contexts.AreCounted.random", '"--schedule=random" "--seed=7"'),
+            ("runtime", "released: 0"),
+        ):
+            self.assertIn(text, self.outputs[name])
+        labelled, _ = self.ctest("installed", "-L", "random")
+        self.assertEqual(set(labelled), {name + ".random" for name in MY_TESTS})
+
+    def test_the_test_binary_runs_by_itself(self):
+        output = self.sh("installed/my_tests", status=1)
+        self.assertIn("running on the fake drivers", output)
+        self.assertIn("[  PASSED  ] 3 tests", output)
+
+    @needs("POCL", "PoCL")
+    def test_real_drivers_are_chosen_at_test_time(self):
+        real = {"GPUMOCK_DRIVER": "real", "OCL_ICD_VENDORS": os.environ["POCL"]}
+        names = "smoke|no_context|AreCounted$|ExpectedFinding$"
+        results, outputs = self.ctest("installed", "-R", names, **real)
+        expected = {"smoke": "Passed", "Contexts.AreCounted": "Passed", "no_context": "Skipped"}
+        self.assertEqual(results, expected | {"Contexts.MayRaiseAnExpectedFinding": "Skipped"})
+        for name in ("smoke", "Contexts.AreCounted"):
+            self.assertIn("Portable Computing Language", outputs[name])
+
+    def test_real_drivers_replace_the_fake_of_a_parent_process(self):
+        command = (self.prefix / "bin/gpumock", "run", "--", "env", "GPUMOCK_DRIVER=real")
+        output = self.sh(*command, "installed/my_tests", "--gtest_filter=*ExpectedFinding")
+        self.assertRegex(output, r"running on this machine's drivers \((?!.*gpumock)")
+
+    def test_an_unknown_driver_fails(self):
+        results, outputs = self.ctest("installed", "-R", "smoke", GPUMOCK_DRIVER="reel")
+        self.assertEqual(results, {"smoke": "Failed"})
+        self.assertIn('unknown value "reel"', outputs["smoke"])
+
+
+@needs("NVCC", "nvcc")
+@needs_cudart
+class CudaConsumer(Workspace):
+    def test_every_way_to_link_reaches_the_fake(self):
+        self.install()
+        # nvcc is not sure to cope with a blank in this one.
+        tools = {"CUDACXX": os.environ["NVCC"], "TMPDIR": self.root.parent}
+        self.build("cuda", f"-DCMAKE_PREFIX_PATH={self.prefix}", **tools)
+        results, outputs = self.ctest("cuda")
+        self.assertEqual(len(results), 10)
+        self.assert_only_leaks_fail(results, outputs)
+        self.assertIn(leaked_line("kernel.cu"), outputs["my_app.leak"])
+        # By itself it is still a program for a GPU.
+        self.assertRegex(self.sh("ldd", "cuda/my_app"), r"libcudart\.so\.13 => /(?!.*gpumock)")
+
+
+class Archives(Workspace):
+    def pack(self, generator, pattern):
+        self.sh(TOOLS / "cpack", "--config", BUILD / "CPackConfig.cmake", "-G", generator)
+        (archive,) = self.root.glob(pattern)
+        return archive
+
+    def assert_works(self, prefix):
+        self.assert_finds_the_leak(prefix / "bin/gpumock", self.compile_my_program())
+        shutil.rmtree(self.root / "bare", ignore_errors=True)
+        self.configure("bare", f"-DCMAKE_PREFIX_PATH={prefix}", "-DCOMPONENTS=opencl")
+        self.assertIn(f"gpumock_DIR:PATH={prefix}", (self.root / "bare/CMakeCache.txt").read_text())
+
+    def test_the_tarball_runs_where_it_is_unpacked(self):
+        archive = self.pack("TGZ", "*.tar.gz")
+        self.sh("tar", "-xf", archive)
+        self.assert_works(self.root / archive.name.removesuffix(".tar.gz"))
+
+    @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "needs dpkg-dev")
+    def test_the_deb_names_its_needs_and_runs_where_it_is_unpacked(self):
+        archive = self.pack("DEB", "*.deb")
+        depends = self.sh("dpkg-deb", "--field", archive, "Depends")
+        for package in ("libunwind8", "libclang", "libdw1", "libfmt", "libstdc++6"):
+            self.assertIn(package, depends)
+        self.assertNotRegex(depends, "cuda|nvidia|hip")
+        # A shlibs file would offer the fakes to other packages as the real libraries.
+        self.assertNotIn("shlibs", self.sh("dpkg-deb", "--info", archive))
+        self.sh("dpkg-deb", "-x", archive, "unpacked")
+        self.assert_works(self.root / "unpacked/usr")
+
+
+class Embedding(Workspace):
+    """add_subdirectory, as far as configuring shows."""
+
+    def embed(self, *options, code="", status=0):
+        project = self.root / "projects/parent"
+        project.mkdir(exist_ok=True)
+        (project / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.22)\nproject(parent C CXX)\n"
+            f'add_subdirectory("{SOURCE}" gpumock)\n'
+            f"add_executable(x ../sources/launcher.c)\n{code}\n"
+        )
+        return self.configure("parent", "-UGPUMOCK_*", "-UCMAKE_DISABLE_*", *options, status=status)
+
+    def test_all_that_is_missing_is_named_at_once(self):
+        missing = ("-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON", "-DGPUMOCK_LIBCLANG_INCLUDE_DIR=")
+        self.assertIn("apt-get install libcli11-dev libclang-dev", self.embed(*missing, status=1))
+
+    def test_a_fake_that_is_named_must_be_built(self):
+        self.assertIn('unknown fake "opncl"', self.embed("-DGPUMOCK_FAKES=opncl", status=1))
+        output = self.embed("-DGPUMOCK_FAKES=cuda", "-DGPUMOCK_CUDA_INCLUDE_DIR=", status=1)
+        self.assertIn("has cuda, which cannot be built: No CUDA 13 cuda.h", output)
+
+    def test_only_the_harness_needs_googletest(self):
+        missing = "-DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON"
+        self.embed(missing, code="target_link_libraries(x gpumock::runtime gpumock::control)")
+        output = self.embed(missing, code="target_link_libraries(x gpumock::gtest)", status=1)
+        self.assertIn("gtest_needs_GoogleTest_with_GoogleMock", output)
+
+    @needs_cudart
+    def test_cuda_alone_needs_nothing_of_opencl_and_keeps_its_plain_names(self):
+        self.embed(
+            "-DGPUMOCK_FAKES=cuda",
+            "-DGPUMOCK_LIBCLANG_INCLUDE_DIR=",
+            "-DGPUMOCK_CUDA_INCLUDE_DIR=" + os.environ["CUDA_HEADERS"],
+            code="target_link_libraries(x gpumock::cuda gpumock::cudart gpumock::cudart_static)\n"
+            "file(GENERATE OUTPUT name CONTENT $<TARGET_SONAME_FILE_NAME:mock_cuda>)",
+        )
+        self.assertEqual((self.root / "parent/name").read_text(), "libcuda.so.1")
+
+
+@unittest.skipUnless(shutil.which("git"), "needs git")
+class FetchedConsumer(Workspace):
+    def make_repository(self):
+        """From the files as they are, since there may be no .git, or changes that it lacks."""
+        repository = self.root / "gpumock.git"
+        builds = [path.name for path in SOURCE.iterdir() if path == BUILD or path in BUILD.parents]
+        git = ("git", "--git-dir", repository, "--work-tree", SOURCE, "-C", SOURCE)
+        self.sh("git", "init", "--bare", "--initial-branch=main", repository)
+        (repository / "info").mkdir(exist_ok=True)
+        (repository / "info/exclude").write_text("".join(f"/{name}/\n" for name in builds))
+        self.sh(*git, "add", "--all")
+        self.sh(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Snapshot")
+        return repository.as_uri()
+
+    def test_builds_what_was_asked_for_and_finds_the_leak(self):
+        self.build("fetched", f"-DGPUMOCK_URL={self.make_repository()}")
+        results, outputs = self.ctest("fetched")
+        self.assertEqual(set(results), MY_TESTS | {"smoke"})
+        self.assert_only_leaks_fail(results, outputs)
+        self.assertIn(leaked_line("my_tests.cpp"), outputs["Contexts.Leak"])
+
+        build = self.root / "fetched"
+        libraries = {path.name for path in build.glob("_deps/gpumock-build/lib/**/lib*.so")}
+        self.assertEqual(libraries, {"libgpumock.so", "libgpumock_core.so", "libmock_opencl.so"})
+        for unwanted in ("out/*", "compile_commands.json", "CPack*", "**/libgpumock_runtime.a"):
+            self.assertEqual(list(build.glob(unwanted)), [])
+        self.sh(TOOLS / "cmake", "--install", build, "--prefix", self.root / "prefix")
+        self.assertFalse((self.root / "prefix").exists())
+
+
+if __name__ == "__main__":
+    result = unittest.main(exit=False).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    sys.exit(77 if len(result.skipped) >= result.testsRun else 0)

@@ -1,0 +1,6 @@
+int launch(int leaks);
+
+int main(int argc, char** argv) {
+  (void)argv;
+  return launch(argc > 1);
+}
