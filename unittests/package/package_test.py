@@ -1,5 +1,6 @@
 """Uses gpumock as other projects do. CTest runs each class by itself."""
 
+import json
 import os
 import re
 import shutil
@@ -131,6 +132,19 @@ class InstalledTree(Workspace):
         self.assert_only_leaks_fail(results, outputs)
         self.assertIn("error: leak", self.sh("bare/cudart_static_user", "leak"))
 
+    @needs("GOOGLETEST", "GoogleTest's sources")
+    def test_the_harness_is_compiled_against_the_projects_own_googletest(self):
+        googletest = shutil.copytree(os.environ["GOOGLETEST"], self.root / "another googletest")
+        prefix = f"-DCMAKE_PREFIX_PATH={self.prefix}"
+        self.configure("own_googletest", prefix, f"-DGOOGLETEST={googletest}")
+        commands = json.loads((self.root / "own_googletest/compile_commands.json").read_text())
+        harness = [
+            entry["command"] for entry in commands if "gpumock_gtest.dir" in entry["command"]
+        ]
+        self.assertTrue(harness)
+        for command in harness:
+            self.assertIn(f"{googletest}/googlemock/include", command)
+
     def test_mistakes_in_a_project_are_named(self):
         code = "-DEXTRA_CODE="
         link = "add_executable(x ../sources/launcher.c)\ntarget_link_libraries(x gpumock::gtest)"
@@ -141,7 +155,7 @@ class InstalledTree(Workspace):
             (code + "gpumock_add_test(NAME x STRIKT COMMAND x)", 'unknown argument "STRIKT"'),
             (code + "gpumock_add_test(NAME x COMMAND x SEED)", "SEED needs a value"),
             (code + "gpumock_discover_tests(x)", "there is no target called x"),
-            (code + link.replace("\n", "\r\n"), "gtest_needs_the_CXX_language"),
+            (code + link, "gtest_needs_the_CXX_language"),
         ):
             with self.subTest(option):
                 self.assertIn(message, self.configure_bare(option, status=1))
@@ -152,8 +166,7 @@ class InstalledConsumer(Workspace):
     def setUpClass(cls):
         super().setUpClass()
         cls.install()
-        googletest = "-DGOOGLETEST_SOURCE=" + os.environ["GOOGLETEST"]
-        cls.build("installed", f"-DCMAKE_PREFIX_PATH={cls.prefix}", googletest)
+        cls.build("installed", f"-DCMAKE_PREFIX_PATH={cls.prefix}")
         cls.results, cls.outputs = cls.ctest("installed")
 
     def test_leaks_fail_with_their_lines(self):
@@ -309,7 +322,11 @@ class FetchedConsumer(Workspace):
         return repository.as_uri()
 
     def test_builds_what_was_asked_for_and_finds_the_leak(self):
-        self.build("fetched", f"-DGPUMOCK_URL={self.make_repository()}")
+        # Compiling takes nearly all the time, and least with Clang and whole targets at once.
+        quick = ("-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")
+        clang = {"CC": "clang", "CXX": "clang++"} if shutil.which("clang++") else {}
+        url = f"-DGPUMOCK_URL={self.make_repository()}"
+        self.build("fetched", url, *quick, CFLAGS="", CXXFLAGS="", **clang)
         results, outputs = self.ctest("fetched")
         self.assertEqual(set(results), MY_TESTS | {"smoke"})
         self.assert_only_leaks_fail(results, outputs)

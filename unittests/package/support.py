@@ -85,7 +85,7 @@ class Workspace(unittest.TestCase):
         """Gives the output with its lines joined, as CMake wraps its messages."""
         folders = ("-S", cls.root / "projects" / project, "-B", cls.root / project)
         flags = {"CFLAGS": "-g1", "CXXFLAGS": "-g1", "CUDAFLAGS": "-g"}
-        output = cls.sh(TOOLS / "cmake", *folders, *options, status=status, **flags, **variables)
+        output = cls.sh(TOOLS / "cmake", *folders, *options, status=status, **flags | variables)
         return " ".join(output.split())
 
     @classmethod

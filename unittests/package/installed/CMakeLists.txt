@@ -2,6 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(installed C CXX)
 enable_testing()
+find_package(GTest REQUIRED)
 find_package(OpenCL REQUIRED)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
 set(CMAKE_CXX_STANDARD 17)
@@ -12,16 +13,6 @@ target_link_libraries(my_tests PRIVATE GTest::gtest_main OpenCL::OpenCL)
 find_package(gpumock REQUIRED)
 target_link_libraries(my_tests PRIVATE gpumock::gtest)
 gpumock_discover_tests(my_tests)
-
-# Its own GoogleTest comes after gpumock, and shares no symbol with the system's.
-if(GOOGLETEST_SOURCE)
-  add_compile_definitions(testing=testing_of_another_version)
-  include(FetchContent)
-  FetchContent_Declare(googletest SOURCE_DIR ${GOOGLETEST_SOURCE})
-  FetchContent_MakeAvailable(googletest)
-else()
-  find_package(GTest REQUIRED)
-endif()
 
 gpumock_discover_tests(my_tests TEST_SUFFIX .random SCHEDULE random SEED 7 PROPERTIES LABELS random)
 
