@@ -32,7 +32,9 @@ function(gpumock_bind_googletest)
     target_link_libraries(gpumock_gtest PUBLIC gmock)
   elseif(ARGN)
     # CMake prints this name in an error, but only if something links the harness.
-    target_link_libraries(gpumock_gtest INTERFACE gpumock::gtest_needs_GoogleTest_with_GoogleMock)
+    set(is_user "$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,gpumock_gtest>>")
+    target_link_libraries(gpumock_gtest INTERFACE
+      $<${is_user}:gpumock::gtest_needs_GoogleTest_with_GoogleMock>)
     message(STATUS "No GoogleTest with GoogleMock (libgmock-dev): leaving out gpumock::gtest")
   else()
     return()
