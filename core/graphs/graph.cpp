@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/streams/capture.hpp"
+
 namespace gpumock::core {
 namespace {
 
@@ -145,6 +147,11 @@ Graph& Graph::clone_as(const GraphKinds& kinds) const {
 }
 
 void Graph::on_death() {
+  // A child graph ends with its parent, also while a stream captures into it.
+  if (is_being_captured) {
+    const auto graph_of = [](const Capture* capture) { return &capture->graph(); };
+    (*std::ranges::find(Capture::all(), this, graph_of))->abandon();
+  }
   for (Node* node : std::exchange(nodes_, {})) node->destroy();
   kept = {};
 }

@@ -81,7 +81,8 @@ bool await_unless_stuck(const std::function<bool()>& is_over) {
     if (!limit || activity != scheduler().activity()) still_since = SteadyClock::now();
     activity = scheduler().activity();
     if (!limit || SteadyClock::now() - still_since < *limit) {
-      await_progress_until(SteadyClock::now() + stuck_check_period);
+      const auto next_check = SteadyClock::now() + stuck_check_period;
+      await_progress_until(limit ? std::min(next_check, still_since + *limit) : next_check);
     } else if (scheduler().has_deferred_work()) {
       // Its callbacks may be what ends this wait.
       scheduler().run_all();
