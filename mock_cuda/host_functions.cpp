@@ -5,6 +5,17 @@
 #include "mock_cuda/thread_state.hpp"
 
 namespace gpumock::cuda {
+namespace {
+
+// It may be the runtime's kind of callback, which has another name for the type of its status.
+#ifdef __clang__
+__attribute__((no_sanitize("function")))
+#endif
+void call_back(CUstreamCallback callback, CUstream stream, void* user_data) {
+  callback(stream, CUDA_SUCCESS, user_data);
+}
+
+}  // namespace
 
 Result<core::Work> host_work(const CUDA_HOST_NODE_PARAMS& parameters) {
   REQUIRE_VALID(parameters.fn, "fn is null");
@@ -23,7 +34,7 @@ Result<> stream_add_callback(CUstream handle, CUstreamCallback callback, void* u
   REQUIRE_VALID(callback, "callback is null");
   REQUIRE_VALID(flags == 0, "flags is {}, but must be 0", flags);
   Stream& stream = TRY(use_stream(handle, StreamUse::execute));
-  stream.enqueue(callback_command([=] { callback(handle, CUDA_SUCCESS, user_data); }));
+  stream.enqueue(callback_command([=] { call_back(callback, handle, user_data); }));
   return {};
 }
 

@@ -70,7 +70,7 @@ Result<> JitOptions::check_for_ptx() const {
 }
 
 void JitOptions::Log::write(const std::string& text) const {
-  if (buffer) buffer[text.copy(buffer, std::max<size_t>(room, 1) - 1)] = '\0';
+  if (buffer && room > 0) buffer[text.copy(buffer, room - 1)] = '\0';
   if (size) *size = as_host(std::min(text.size(), room));
 }
 

@@ -89,6 +89,8 @@ Result<> library_load_from_file(CUlibrary* handle, const char* path, CUjit_optio
 
 Result<> library_unload(CUlibrary handle) {
   Library& library = TRY(lookup_for_destroy<Library>(handle));
+  REQUIRE(!library.is_driver_owned(), Library::invalid, "{} holds the program's own kernels",
+          library.describe());
   TRY(check_unsafe_call());
   const auto contexts = library.contexts();
   library.release();

@@ -98,9 +98,11 @@ Result<> stream_create(CUstream* handle, unsigned flags) {
 }
 
 Result<> stream_destroy(CUstream handle) {
-  REQUIRE(!is_default_stream(handle), CUDA_ERROR_INVALID_HANDLE,
+  Stream* stream = is_default_stream(handle) ? nullptr : &TRY(lookup_for_destroy<Stream>(handle));
+  // A stale handle may have been given to a default stream since.
+  REQUIRE(stream && !stream->is_driver_owned(), CUDA_ERROR_INVALID_HANDLE,
           "a default stream cannot be destroyed");
-  TRY(lookup_for_destroy<Stream>(handle)).release();
+  stream->release();
   return {};
 }
 

@@ -130,6 +130,8 @@ Result<> graph_add_child_graph_node(hipGraphNode_t* output, hipGraph_t graph, No
                                     size_t count, hipGraph_t child_handle) {
   const Graph& child = TRY(lookup_graph(child_handle, "childGraph"));
   TRY(shared::require_no_memory_nodes(child));
+  // Before there is a clone, which a stale handle could pass for.
+  TRY(lookup_graph(graph));
   // It is cloned first, since a graph may be its own child.
   Graph& clone = child.clone();
   auto node = add_node(output, graph, dependencies, count, core::make_work(WorkType::child_graph));

@@ -110,8 +110,11 @@ Result<> module_load(hipModule_t* handle, const char* given_path) {
 }
 
 Result<> module_unload(hipModule_t handle) {
-  TRY(lookup_for_destroy<Module>(handle, handle ? Module::invalid : hipErrorInvalidHandle))
-      .release();
+  Module& module =
+      TRY(lookup_for_destroy<Module>(handle, handle ? Module::invalid : hipErrorInvalidHandle));
+  REQUIRE(!module.is_driver_owned(), Module::invalid, "{} holds the program's own kernels",
+          module.describe());
+  module.release();
   return {};
 }
 

@@ -91,9 +91,11 @@ Result<> device_get_stream_priority_range(int* least, int* greatest) {
 }
 
 Result<> stream_destroy(hipStream_t handle) {
-  REQUIRE(!is_default_handle(handle), hipErrorInvalidHandle,
+  Stream* stream = is_default_handle(handle) ? nullptr : &TRY(lookup_for_destroy<Stream>(handle));
+  // A stale handle may have been given to a default stream since.
+  REQUIRE(stream && !stream->is_driver_owned(), hipErrorInvalidHandle,
           "a default stream cannot be destroyed");
-  TRY(lookup_for_destroy<Stream>(handle)).release();
+  stream->release();
   return {};
 }
 

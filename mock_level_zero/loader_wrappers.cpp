@@ -19,8 +19,9 @@ constexpr std::size_t furthest_init_slot = 64;
 // The value may point anywhere, also just before the end of a heap block.
 [[gnu::no_sanitize_address, gnu::no_sanitize_thread]] const void* word_at(const void* base,
                                                                           std::size_t index) {
-  const auto* word = static_cast<const void* const*>(base) + index;
-  const bool is_aligned = reinterpret_cast<std::uintptr_t>(base) % alignof(void*) == 0;
+  const auto start = reinterpret_cast<std::uintptr_t>(base);
+  const auto* word = reinterpret_cast<const void* const*>(start + index * sizeof(void*));
+  const bool is_aligned = start % alignof(void*) == 0;
   return base && is_aligned && core::is_readable(word, sizeof *word) ? *word : nullptr;
 }
 

@@ -22,11 +22,12 @@ const Ref<core::Task>& Submission::submit_start() {
 Result<> Submission::submit(cl_command_type type, core::Command command, cl_bool blocking,
                             core::Ordering ordering) {
   task_ = core::scheduler().submit(*queue_, std::move(command), waits_for_, ordering);
-  Event* event = event_out_ ? &create<Event>(*queue_, type, task_, start_) : nullptr;
+  // During the wait, another thread may release it through a stale handle.
+  const Ref<Event> event = event_out_ ? &create<Event>(*queue_, type, task_, start_) : nullptr;
   if (blocking != CL_FALSE) {
     if (const Result<> waited = wait_for({&task_, 1}); !waited.ok()) {
       // A call that fails hands out no event.
-      if (event) event->release();
+      if (event) event->destroy();
       if (task_->error() == core::TaskError::execution) return Failure{execution_failure_code};
       return waited;
     }
