@@ -39,7 +39,7 @@ foreach(loader System New)
       elseif(environment)
         # Reading debug information for the expected findings would take half the time.
         list(APPEND environment GPUMOCK_STACKS=off)
-        add_test(NAME ${name} COMMAND unittests --gtest_filter=LevelZero*-LevelZeroFuzz*:LevelZeroRun*)
+        add_test(NAME ${name} COMMAND unittests --gtest_filter=LevelZero*-LevelZeroRun*)
         set_tests_properties(${name} PROPERTIES
           ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "Running 0 tests" TIMEOUT 300)
       endif()

@@ -1,4 +1,4 @@
-gpumock_unit_tests(cuda_finding_tests SOURCES random_arguments.cpp LIBRARIES mock_cuda ${CMAKE_DL_LIBS})
+gpumock_unit_tests(cuda_finding_tests LIBRARIES mock_cuda ${CMAKE_DL_LIBS})
 
 # The stub is what programs link against, so it lists the symbols that they may need.
 find_file(GPUMOCK_CUDA_STUB libcuda.so PATHS ${GPUMOCK_CUDA_INCLUDE_DIR}/..

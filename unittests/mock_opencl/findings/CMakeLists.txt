@@ -1,1 +1,1 @@
-gpumock_unit_tests(opencl_findings_tests SOURCES random_arguments.cpp scenario.cpp)
+gpumock_unit_tests(opencl_findings_tests SOURCES scenario.cpp)

@@ -1,0 +1,58 @@
+include(${PROJECT_SOURCE_DIR}/cmake/HipCodeObject.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/Spirv.cmake)
+
+file(GLOB engine CONFIGURE_DEPENDS engine/*.cpp)
+add_executable(fuzz ${engine} apis/stream_apis.cpp)
+target_include_directories(fuzz PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/../generated)
+target_link_libraries(fuzz PRIVATE gpumock::control gpumock_core Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(fuzz PRIVATE CUDA_ENABLE_DEPRECATED
+  FUZZ_PTX="${CMAKE_CURRENT_SOURCE_DIR}/inputs/kernels.ptx"
+  FUZZ_OPENCL_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/inputs/kernels.cl")
+target_compile_options(fuzz PRIVATE -Wno-deprecated-declarations)
+gpumock_spirv(fuzz FUZZ_SPIRV inputs/kernels.cl -DAS_SPIRV)
+
+function(add_fuzz_test name calls)
+  cmake_parse_arguments(PARSE_ARGV 2 WITH "" REACH "")
+  # Instrumented code is far slower, and fewer calls reach less.
+  if(GPUMOCK_SANITIZE)
+    math(EXPR calls "${calls} / 10")
+  elseif(WITH_REACH)
+    set(demands --reach ${WITH_REACH} --depth 25)
+  endif()
+  add_test(NAME Fuzz.${name} COMMAND fuzz --calls ${calls} ${WITH_UNPARSED_ARGUMENTS} ${demands})
+  set_tests_properties(Fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 600)
+endfunction()
+
+# Adds an API's description, and its short runs. They ask for a little less than they reach, since
+# threads make every run differ.
+function(add_fuzzed_api api fake source)
+  cmake_parse_arguments(PARSE_ARGV 3 WITH "" "HEADERS;TOOL" "")
+  if(NOT TARGET ${fake})
+    return()
+  endif()
+  if(WITH_TOOL AND NOT ${WITH_TOOL})
+    add_test(NAME Fuzz.${api} COMMAND ${CMAKE_COMMAND} -E echo "skipped: its kernels need ${WITH_TOOL}")
+    set_tests_properties(Fuzz.${api} PROPERTIES LABELS fuzz SKIP_REGULAR_EXPRESSION "^skipped: ")
+    return()
+  endif()
+  target_sources(fuzz PRIVATE ${source})
+  # The vendors' headers do not go together.
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_link_libraries(fuzz PRIVATE ${WITH_HEADERS})
+  add_fuzz_test(${api} 50000 ${api} REACH 95)
+  add_fuzz_test(${api}.Audited 4000 ${api} --round 500 --threads 1 --audit)
+  set(fuzzed_apis ${fuzzed_apis} ${api} PARENT_SCOPE)
+endfunction()
+
+if(TARGET mock_hip)
+  gpumock_hip_code_object(fuzz FUZZ_HIP_BUNDLE ../mock_hip/inputs/kernels.hip)
+endif()
+add_fuzzed_api(opencl mock_opencl apis/opencl.cpp HEADERS gpumock_whole_opencl TOOL GPUMOCK_LLVM_SPIRV)
+add_fuzzed_api(cuda mock_cuda apis/cuda_driver.cpp HEADERS gpumock_cuda_headers)
+add_fuzzed_api(cudart mock_cudart apis/cuda_runtime.cpp HEADERS gpumock_cudart_headers)
+add_fuzzed_api(level-zero mock_level_zero apis/level_zero.cpp
+  HEADERS gpumock_level_zero_headers TOOL GPUMOCK_LLVM_SPIRV)
+add_fuzzed_api(hip mock_hip apis/hip.cpp HEADERS gpumock_hip_headers TOOL GPUMOCK_HIP_CLANG_WORKS)
+if(fuzzed_apis)
+  add_fuzz_test(AllTogether 30000 ${fuzzed_apis} --round 5000)
+endif()

@@ -1,0 +1,215 @@
+#include "mock_level_zero/newer_api.hpp"
+#include "unittests/fuzz/engine/description.hpp"
+
+// Here, the names of the functions mean those of the newest version.
+namespace gpumock::level_zero {
+namespace {
+
+using namespace fuzz;
+
+constexpr Word out = World::out;
+
+void add_entry_points(Description& api) {
+#define TABLE(getter)
+#define WITHOUT_SLOT(function, body) api.entry_point(#function, SIGNATURE_OF(function));
+#define MODELLED(function, since, body) WITHOUT_SLOT(function, body)
+#define NOT_MODELLED(function, since)
+#define BY_NAME(function, offer)
+#include "mock_level_zero/entry_points.def"
+}
+
+const File& spirv() {
+  static const File file(FUZZ_SPIRV);
+  return file;
+}
+
+ze_module_desc_t module_desc() {
+  return {.inputSize = spirv().size,
+          .pInputModule = reinterpret_cast<const uint8_t*>(spirv().bytes)};
+}
+
+void build_in(World& world, Word context, Word device) {
+  // A descriptor of any type, with the default of every member.
+  constexpr Word plain[8]{};
+  const ze_command_queue_desc_t in_order{.flags = ZE_COMMAND_QUEUE_FLAG_IN_ORDER};
+  world.call("zeFenceCreate",
+             {world.call("zeCommandQueueCreate", {context, device, plain, out}), plain, out});
+  const Word immediate =
+      world.call("zeCommandListCreateImmediate", {context, device, &in_order, out});
+  const Word memory = world.call("zeMemAllocDevice", {context, plain, 512, 0, device, out});
+  world.call("zeMemAllocHost", {context, plain, 512, 0, out});
+  world.call("zeMemAllocShared", {context, plain, plain, 512, 0, device, out});
+  const ze_event_pool_desc_t pool_desc{.flags = ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP, .count = 32};
+  const Word pool = world.call("zeEventPoolCreate", {context, &pool_desc, 0, 0, out});
+  for (const uint32_t index : {29, 30, 31}) {
+    const ze_event_desc_t desc{.index = index};
+    world.call("zeEventHostSignal", {world.call("zeEventCreate", {pool, &desc, out})});
+  }
+  if (!world.is_home) return;
+
+  world.call("zeEventCounterBasedCreate", {context, device, plain, out});
+  world.call("zeCommandListCreateImmediate", {context, device, plain, out});
+  world.call("zeCommandListCreate", {context, device, plain, out});
+  const ze_module_desc_t desc = module_desc();
+  const Word module = world.call("zeModuleCreate", {context, device, &desc, out});
+  const ze_kernel_desc_t kernel_desc{.pKernelName = "scale"};
+  const Word kernel = world.call("zeKernelCreate", {module, &kernel_desc, out});
+  world.call("zeKernelSetArgumentValue", {kernel, 0, sizeof memory, &memory});
+  world.call("zeKernelSetArgumentValue", {kernel, 1, sizeof(int), &memory});
+  const ze_group_count_t groups{1, 1, 1};
+  const Word closed = world.call("zeCommandListCreate", {context, device, plain, out});
+  world.call("zeCommandListAppendLaunchKernel", {closed, kernel, &groups});
+  world.call("zeCommandListClose", {closed});
+  world.call("zeCommandListBeginGraphCaptureExt", {immediate});
+  world.call("zeCommandListAppendLaunchKernel", {immediate, kernel, &groups});
+  world.call("zeGraphInstantiateExt",
+             {world.call("zeCommandListEndGraphCaptureExt", {immediate, 0, out}), 0, out});
+}
+
+void build(World& world) {
+  constexpr ze_context_desc_t desc{};
+  world.call("zeInit");
+  world.is_home = true;
+  uint32_t count = 1;
+  const Word driver = world.call("zeDriverGet", {&count, out});
+  const Word device = world.call("zeDeviceGet", {driver, &count, out});
+  world.call("zesDeviceEnumMemoryModules", {device, &count, out});
+  for (const bool is_home : {false, true}) {
+    world.is_home = is_home;
+    build_in(world, world.call("zeContextCreate", {driver, &desc, out}), device);
+  }
+}
+
+void release(World& world, const LiveObject& object) {
+  destroy(world, object,
+          {{"ze_context_handle_t", "zeContextDestroy"},
+           {"ze_command_queue_handle_t", "zeCommandQueueDestroy"},
+           {"ze_command_list_handle_t", "zeCommandListDestroy"},
+           {"ze_fence_handle_t", "zeFenceDestroy"},
+           {"ze_event_pool_handle_t", "zeEventPoolDestroy"},
+           {"ze_event_handle_t", "zeEventDestroy"},
+           {"ze_module_handle_t", "zeModuleDestroy"},
+           {"ze_module_build_log_handle_t", "zeModuleBuildLogDestroy"},
+           {"ze_kernel_handle_t", "zeKernelDestroy"},
+           {"ze_graph_handle_t", "zeGraphDestroyExt"},
+           {"ze_executable_graph_handle_t", "zeExecutableGraphDestroyExt"}});
+  if (!matches("Level Zero * memory", object.kind)) return;
+  // Any context frees it, and its own may be gone.
+  world.attempt("zeMemFree", {world.call("zerGetDefaultContext"), object.handle});
+}
+
+Word chain(Draw& draw) {
+  if (!draw.one_in(8)) return 0;
+  const Word type =
+      draw.one_of({ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT,
+                   ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES,
+                   ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC,
+                   ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC,
+                   ZE_STRUCTURE_TYPE_RECORD_REPLAY_GRAPH_EXT_PROPERTIES,
+                   ZE_STRUCTURE_TYPE_RECORD_REPLAY_GRAPH_EXT_DUMP_DESC,
+                   ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, draw.number()});
+  const Word link = draw.array({type, draw.one_in(8) ? 64 : 0, draw.number()});
+  // A circle.
+  if (draw.one_in(8)) reinterpret_cast<Word*>(link)[1] = link;
+  return link;
+}
+
+// A struct that begins with its type and its chain, and has small numbers after them.
+template <typename Record>
+Record descriptor(Draw& draw) {
+  Word words[5] = {0, chain(draw)};
+  for (int i = 2; i < 5; ++i)
+    words[i] = draw.one_of({0, 0, 0, 1, 2}) | draw.one_of({0, 0, 1, 2}) << 32;
+  Record record{};
+  std::memcpy(&record, words, sizeof record < sizeof words ? sizeof record : sizeof words);
+  return record;
+}
+
+template <typename... Records>
+void descriptors(Description& api) {
+  (api.records(descriptor<Records>), ...);
+}
+
+void describe_records(Description& api) {
+  descriptors<OneValue, ze_context_desc_t, ze_command_queue_desc_t, ze_command_list_desc_t,
+              ze_fence_desc_t, ze_event_desc_t, ze_event_pool_desc_t, ze_event_counter_based_desc_t,
+              ze_device_mem_alloc_desc_t, ze_host_mem_alloc_desc_t, ze_memory_free_ext_desc_t,
+              ze_device_properties_t, ze_device_module_properties_t, ze_kernel_properties_t,
+              ze_memory_allocation_properties_t>(api);
+  api.records(+[](Draw& draw) {
+    return ze_group_count_t{draw.one_in(8) ? draw.number() : 1, 1, 1};
+  });
+  api.records(+[](Draw& draw) {
+    return ze_group_size_t{draw.one_in(8) ? draw.number() : 1, 1, 1};
+  });
+  api.records(+[](Draw& draw) {
+    return ze_copy_region_t{draw.one_in(4) ? draw.number() : 0, 0, 0, 4, 2, 1};
+  });
+  api.records(+[](Draw& draw) { return ze_kernel_desc_t{.pKernelName = draw.any<const char*>()}; });
+  api.records(+[](Draw& draw) {
+    ze_module_desc_t desc = module_desc();
+    desc.pNext = reinterpret_cast<void*>(chain(draw));
+    return desc;
+  });
+}
+
+void describe_scenes(Description& api) {
+  api.scene(
+      "zeCommandListCreate zeCommandListAppend* zeCommandListAppend* zeCommandListAppend* "
+      "zeCommandListClose zeCommandQueueExecute* zeCommandQueueSynchronize|zeFence* "
+      "zeCommandListReset|zeCommandListDestroy");
+  api.scene(
+      "zeCommandListCreateImmediate zeCommandListAppend* zeCommandListAppend* "
+      "zeCommandListHostSynchronize|zeEventHost* zeCommandListDestroy");
+  api.scene(
+      "zeCommandListBeginGraphCapture* zeCommandListAppend* zeCommandListAppend* "
+      "zeCommandListGetGraph*|zeCommandListAppend* zeCommandListEndGraphCapture* "
+      "*Instantiate* zeCommandListAppendGraph* zeGraph*|zeExecutableGraph*");
+  api.scene(
+      "zeGraphCreate* zeCommandListBeginCaptureInto* zeCommandListAppend* zeGraph* "
+      "zeCommandListEndGraphCapture*");
+  api.scene("zeEventCreate zeCommandListAppend* zeCommandListAppend* zeEvent* zeEventHostSignal");
+  api.scene(
+      "zeModuleCreate zeKernelCreate zeKernelSet* zeCommandListAppendLaunch* zeModuleGet* "
+      "zeModuleBuildLog* zeKernelDestroy zeModuleDestroy");
+}
+
+void describe(Description& api) {
+  add_entry_points(api);
+  describe_records(api);
+  describe_scenes(api);
+  api.texts({"scale", "scale", "sample", "count", "counter", "zeGraphCreateExp", "\xff{}%s"});
+  api.answers({ZE_RESULT_QUERY_TRUE, ZE_RESULT_QUERY_FALSE, ZE_RESULT_QUERY_TRUE_EXP,
+               ZE_RESULT_QUERY_FALSE_EXP});
+  api.refusal<ze_context_handle_t>(ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  // In nanoseconds. One between these would rightly take its time.
+  api.parameter("*HostSynchronize|zeCommandQueueSynchronize", 1, [](Draw& draw) {
+    return draw.one_of({0, 0, 1, 1000, UINT64_MAX, INT64_MAX, Word{1} << 57});
+  });
+  api.parameters<const void*>("*Graph*|*HostFunction|*CommandListsWithParameters|*WithArguments",
+                              chain);
+  api.parameter("*CopyWithParameters|*FillWithParameters", -4, chain);
+  api.parameter("zeGraphDumpContents*", 1, [](Draw& draw) {
+    return draw.one_of({draw.text("/dev/null"), draw.text("/dev/null/no-file"), 0});
+  });
+  api.parameter("zeKernelSetArgumentValue", 2, mostly_one_of<4, 8>);
+  api.parameter("zeKernelSetArgumentValue", 3,
+                [](Draw& draw) { return draw.one_in(8) ? 0 : draw.array({draw.address()}); });
+  api.parameter("*LaunchKernelWithArguments", 4, [](Draw& draw) {
+    return draw.one_in(8) ? 0 : draw.array({draw.array({draw.address()}), draw.host()});
+  });
+  api.parameters<uint32_t>("zeKernelSetGroupSize|zeKernelSuggestGroupSize", from_range<1, 2>);
+  api.parameter("*CopyRegion", 3, mostly_one_of<16>);
+  api.parameter("*CopyRegion", 4, mostly_one_of<64>);
+  api.parameter("*CopyRegion", 7, mostly_one_of<16>);
+  api.parameter("*CopyRegion", 8, mostly_one_of<64>);
+  api.disruptive("*Destroy|*DestroyEx?|zeMemFree*|*Reset|zeCommandListClose|zeCommandListBegin*");
+  api.productive_in_failure("zeModuleCreate|zeModuleDynamicLink");
+  api.on_round(build);
+  api.on_leftover(release);
+}
+
+const Registration registration("level-zero", describe);
+
+}  // namespace
+}  // namespace gpumock::level_zero

@@ -1,0 +1,97 @@
+#include "unittests/fuzz/apis/stream_apis.hpp"
+
+#include <string>
+
+namespace gpumock::fuzz {
+
+HostFunction host_function() {
+  return reinterpret_cast<HostFunction>(type_of<HostFunction>()->callback);
+}
+
+Word kernel_parameters(Draw& draw) {
+  if (draw.one_in(16)) return 0;
+  const Word first = draw.array({draw.address(), draw.address()});
+  return draw.array({first, draw.one_in(16) ? 0 : first, first});
+}
+
+unsigned launch_dimension(Draw& draw) {
+  return draw.one_in(16) ? draw.number() : 1 + draw.below(2);
+}
+
+void describe_stream_api(Description& api) {
+  api.texts({"scale", "scale", "weigh", "nothing", "counter", "counter", "managed", "cuInit",
+             "hipInit", "0000:00:06.0", "0000:03:00.0", "\xff{}%s"});
+  api.parameters<void**>("*Launch*Kernel*", kernel_parameters);
+  api.parameters<unsigned>("*Launch*Kernel*",
+                           [](Draw& draw) -> Word { return launch_dimension(draw); });
+  api.parameters<void*>("*Free*", [](Draw& draw) { return draw.address(); });
+  api.parameters<void*>("*HostRegister*|*HostUnregister*", [](Draw& draw) { return draw.host(); });
+  api.disruptive(
+      "*Destroy*|*Free|*Free_*|*FreeHost|*FreeAsync*|*Unload|*Reset|*Reset_*|*Release*|"
+      "*BeginCapture*|*PopCurrent*|*SetDevice|*SetCurrent|*PushCurrent*|*CtxCreate*|"
+      "*CtxDetach|*WaitValue*");
+
+  const std::string work = " *Async|*Launch*Kernel|*LaunchHostFunc|*GraphLaunch";
+  const std::string edit = " *GraphAdd*|*NodeSet*|*RemoveDependencies|*GraphDestroyNode";
+  const std::string end = " *StreamEndCapture *GraphInstantiate* *GraphLaunch";
+  for (const std::string& steps : {
+           "*StreamBeginCapture*" + work + work + work + " *CaptureInfo*|*CaptureDependencies" +
+               end,
+           "*StreamBeginCapture *EventRecord" + work + " *StreamWaitEvent" + work + end,
+           "*StreamBeginCapture *allocAsync|*AllocAsync" + work + " *FreeAsync" + end +
+               " *GraphLaunch",
+           "*GraphCreate *GraphAdd*Node *GraphAdd*Node" + edit + edit +
+               " *GraphInstantiate* *GraphExec*Set*|*NodeSetEnabled *GraphLaunch" + edit +
+               " *GraphExecUpdate *GraphLaunch *GraphExecDestroy|*GraphDestroy",
+           "*GraphClone *NodeFindInClone *GraphAddChildGraphNode *ChildGraphNodeGetGraph" + edit,
+           "*ChildGraphNodeGetGraph *BeginCaptureToGraph" + work +
+               " *GraphDestroyNode|*NodeSetParams" + work + end,
+           "*StreamCreate*" + work + work + " *Synchronize|*StreamDestroy|*StreamQuery",
+           "*EventRecord" + work + " *EventSynchronize *EventElapsedTime",
+           "*MemPoolCreate *FromPoolAsync" + work + " *FreeAsync|*MemPoolDestroy|*MemPoolTrimTo",
+           "*HostRegister" + work + " *HostUnregister",
+       }) {
+    api.scene(steps.c_str());
+  }
+}
+
+Word build_events_and_graphs(World& world, const char* prefix, const NodeExamples& examples) {
+  const auto call = [&](const char* name, Words arguments) {
+    return world.call((std::string(prefix) + name).c_str(), arguments);
+  };
+  call("EventRecord", {call("EventCreate", {out})});
+  const Word event = call("EventCreate", {out});
+  if (!world.is_home) return call("GraphCreate", {out});
+
+  world.is_home = false;
+  const Word child = call("GraphCreate", {out});
+  call("GraphAddEmptyNode", {out, child});
+  world.is_home = true;
+
+  const Word graph = call("GraphCreate", {out});
+  const Word host[] = {word_of(host_function()), 0};
+  Word last = call("GraphAddKernelNode", {out, graph, 0, 0, examples.kernel});
+  last = call("GraphAddMemcpyNode", {out, graph, &last, 1, examples.copy, examples.context});
+  call("GraphAddMemsetNode", {out, graph, &last, 1, examples.fill, examples.context});
+  call("GraphAddHostNode", {out, graph, &last, 1, &host});
+  call("GraphAddChildGraphNode", {out, graph, &last, 1, child});
+  last = call("GraphAddEventRecordNode", {out, graph, 0, 0, event});
+  call("GraphAddEventWaitNode", {out, graph, &last, 1, event});
+  call("GraphClone", {out, graph});
+  call("GraphClone", {out, child});
+  return graph;
+}
+
+void release_stream_object(World& world, const char* prefix, const LiveObject& object) {
+  const char* const table[][2] = {{"*[sS]tream|*Stream_t", "StreamDestroy"},
+                                  {"*[eE]vent|*Event_t", "EventDestroy"},
+                                  {"CUgraph|hipGraph_t", "GraphDestroy"},
+                                  {"CUgraphExec|hipGraphExec_t", "GraphExecDestroy"},
+                                  {"CUmemoryPool|hipMemPool_t", "MemPoolDestroy"}};
+  if (object.kind[0] != (prefix[0] == 'h' ? 'h' : 'C')) return;
+  for (const auto& [kinds, function] : table) {
+    destroy(world, object, {{kinds, (std::string(prefix) + function).c_str()}});
+  }
+}
+
+}  // namespace gpumock::fuzz
