@@ -11,10 +11,9 @@ namespace {
 // Contexts have used the 64-bit interface since CUDA 3.2.
 constexpr unsigned context_api_version = 3020;
 
-// As an H100 has them.
+// The bounds are an H100's, since no query gives them. The profile has the first values.
 struct LimitRule {
   int limit;
-  size_t initial;
   size_t least;
   size_t most;
   size_t step;
@@ -22,21 +21,31 @@ struct LimitRule {
 };
 
 constexpr LimitRule limit_rules[] = {
-    {CU_LIMIT_STACK_SIZE, 1024, 0, 512 << 10, 16, true},
-    {CU_LIMIT_PRINTF_FIFO_SIZE, 8'650'752, 512 << 10, size_t{1} << 31, 256, false},
-    {CU_LIMIT_MALLOC_HEAP_SIZE, 8 << 20, 4 << 20, 17'681'179'680, 1, false},
-    {CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT, 2048, 32, 599'186, 1, false},
-    {CU_LIMIT_MAX_L2_FETCH_GRANULARITY, 64, 0, 128, 1, true},
-    {CU_LIMIT_PERSISTING_L2_CACHE_SIZE, 9'830'400, 0, 32'768'000, 3'276'800, true},
+    {CU_LIMIT_STACK_SIZE, 0, 512 << 10, 16, true},
+    {CU_LIMIT_PRINTF_FIFO_SIZE, 512 << 10, size_t{1} << 31, 256, false},
+    {CU_LIMIT_MALLOC_HEAP_SIZE, 4 << 20, 17'681'179'680, 1, false},
+    {CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH, 0, 24, 1, true},  // as documented: an H100 has none
+    {CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT, 32, 599'186, 1, false},
+    {CU_LIMIT_MAX_L2_FETCH_GRANULARITY, 0, 128, 1, true},
 };
 
-Result<const LimitRule&> find_limit_rule(int wanted) {
-  REQUIRE(
-      wanted != CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH && wanted != CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED,
-      CUDA_ERROR_UNSUPPORTED_LIMIT, "the device has no limit {}", wanted);
+// The cache is set aside in sixteenths.
+LimitRule persisting_cache_rule() {
+  const size_t most = limit(CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE);
+  const size_t step = std::max(limit(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) / 16, 1);
+  return {CU_LIMIT_PERSISTING_L2_CACHE_SIZE, 0, most, step, true};
+}
+
+Result<LimitRule> find_limit_rule(int wanted) {
   const auto* found = std::ranges::find(limit_rules, wanted, &LimitRule::limit);
-  if (found == std::end(limit_rules)) return reject_value("limit", wanted);
-  return *found;
+  const bool is_in_table = found != std::end(limit_rules);
+  if (!is_in_table && wanted != CU_LIMIT_PERSISTING_L2_CACHE_SIZE &&
+      wanted != CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED) {
+    return reject_value("limit", wanted);
+  }
+  REQUIRE(profile().limits.contains(wanted), CUDA_ERROR_UNSUPPORTED_LIMIT,
+          "the device has no limit {}", wanted);
+  return is_in_table ? *found : persisting_cache_rule();
 }
 
 }  // namespace
@@ -82,9 +91,10 @@ Result<> ctx_get_limit(size_t* value, CUlimit which) {
   if (number(which) == CU_LIMIT_SHMEM_SIZE) {
     return give(value, limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
   }
-  const LimitRule& rule = TRY(find_limit_rule(number(which)));
+  const LimitRule rule = TRY(find_limit_rule(number(which)));
   const auto set = context.state.limits.find(rule.limit);
-  return give(value, set == context.state.limits.end() ? rule.initial : set->second);
+  return give(value,
+              set == context.state.limits.end() ? profile().limits.at(rule.limit) : set->second);
 }
 
 Result<> ctx_set_limit(CUlimit which, size_t value) {
@@ -92,7 +102,7 @@ Result<> ctx_set_limit(CUlimit which, size_t value) {
   TRY(check_unsafe_call());
   REQUIRE(number(which) != CU_LIMIT_SHMEM_SIZE && number(which) != CU_LIMIT_CIG_ENABLED,
           CUDA_ERROR_NOT_PERMITTED, "limit {} can only be read", number(which));
-  const LimitRule& rule = TRY(find_limit_rule(number(which)));
+  const LimitRule rule = TRY(find_limit_rule(number(which)));
   REQUIRE_VALID(value <= rule.most || !rule.refuses_more, "value is {}, but the most is {}", value,
                 rule.most);
   context.state.limits[rule.limit] =
@@ -127,7 +137,7 @@ Result<> ctx_set_shared_mem_config(CUsharedconfig config) {
 Result<> ctx_get_stream_priority_range(int* least, int* greatest) {
   TRY(current_context());
   give_if_asked(least, 0);
-  give_if_asked(greatest, greatest_priority);
+  give_if_asked(greatest, profile().greatest_stream_priority);
   return {};
 }
 

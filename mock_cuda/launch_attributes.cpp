@@ -61,7 +61,8 @@ Result<> LaunchAttributes::set(int id, CUlaunchAttributeValue value) {
 }
 
 void LaunchAttributes::set_priority(int priority) {
-  values_[CU_LAUNCH_ATTRIBUTE_PRIORITY].priority = std::clamp(priority, greatest_priority, 0);
+  values_[CU_LAUNCH_ATTRIBUTE_PRIORITY].priority =
+      std::clamp(priority, profile().greatest_stream_priority, 0);
 }
 
 Result<> require_one_of(int id, std::initializer_list<int> ids) {

@@ -8,8 +8,6 @@
 
 namespace gpumock::cuda {
 
-inline constexpr int greatest_priority = -5;
-
 class LaunchAttributes {
  public:
   // The default, if it has not been set.

@@ -19,6 +19,8 @@ struct Profile {
   std::size_t total_memory = 0;
   std::size_t context_memory = 0;  // what each context takes for itself
   std::map<int, int> attributes;
+  std::map<int, std::size_t> limits;  // as a new context has them, but for the unsupported
+  int greatest_stream_priority = 0;
   int last_attribute = 0;  // later ones are unknown to this driver
 };
 

@@ -12,6 +12,21 @@ class Setting;
 
 namespace gpumock::level_zero {
 
+// `gpumock profile` leaves out any other.
+inline constexpr std::string_view modelled_extensions[] = {
+    "ZE_experimental_event_pool_counter_based",
+    "ZE_experimental_global_offset",
+    "ZE_experimental_immediate_command_list_append",
+    "ZE_experimental_module_program",
+    "ZE_experimental_record_replay_graph",
+    "ZE_experimental_relaxed_allocation_limits",
+    "ZE_extension_device_ip_version",
+    "ZE_extension_eu_count",
+    "ZE_extension_memory_free_policies",
+    "ZE_extension_pci_properties",
+    "ZE_extension_record_replay_graph",
+};
+
 struct QueueGroup {
   bool computes = false;
   std::uint32_t queues = 0;

@@ -2,12 +2,45 @@
 
 #include "core/commands/scheduler.hpp"
 #include "mock_opencl/entry_points.hpp"
+#include "mock_opencl/property_tables.hpp"
 
 namespace gpumock::opencl {
+namespace {
 
-Device::Device(Platform& platform)
+// cl_khr_device_uuid. The first platform's devices have the UUIDs of the fake CUDA's, as programs
+// that use both APIs match them by that.
+Result<> answer_identity(const Device& device, const Query& query) {
+  if (!device.platform().advertises("cl_khr_device_uuid")) return query.unknown();
+  const unsigned platform = device.platform().index();
+  switch (query.name) {
+    case CL_DEVICE_UUID_KHR:
+      return query.answer_list(
+          platform == 0 ? fmt::format("gpumock-device{:02}", device.index())
+                        : fmt::format("gpumock-cl{:02}-d{:02}", platform, device.index()));
+    case CL_DRIVER_UUID_KHR:
+      return query.answer_list(fmt::format("gpumock-driver{:02}", platform));
+    case CL_DEVICE_LUID_KHR:
+      return query.answer_list(std::string(CL_LUID_SIZE_KHR, '\0'));
+    default:
+      // Only Windows has a valid LUID, and so a node mask.
+      return query.answer<cl_uint>(0);
+  }
+}
+
+// The profile has the first device's address, and each later one is on the next bus.
+Result<> answer_pci_address(const Device& device, const Query& query, size_t place_of_bus) {
+  if (!device.properties().has(query.name)) return query.unknown();
+  std::vector<cl_uint> address = device.properties().list<cl_uint>(query.name);
+  address[place_of_bus] += device.index();
+  return query.answer_list(address);
+}
+
+}  // namespace
+
+Device::Device(Platform& platform, cl_uint index)
     : Object(kind),
       platform_(platform),
+      index_(index),
       compute_units_(properties().get<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS)) {
   make_permanent();
   add_parent(platform);
@@ -16,6 +49,7 @@ Device::Device(Platform& platform)
 Device::Device(Device& parent, cl_uint compute_units, Partition partition)
     : Object(kind),
       platform_(parent.platform_),
+      index_(parent.index_),
       parent_(&parent),
       compute_units_(compute_units),
       partition_(std::move(partition)) {
@@ -58,6 +92,16 @@ Result<> get_device_info(cl_device_id handle, cl_device_info name, size_t capaci
       return query.answer<cl_uint>(device.max_sub_devices());
     case CL_DEVICE_PARTITION_TYPE:
       return query.answer_list(device.parent() ? device.partition() : Device::Partition{0});
+    case CL_DEVICE_UUID_KHR:
+    case CL_DRIVER_UUID_KHR:
+    case CL_DEVICE_LUID_VALID_KHR:
+    case CL_DEVICE_LUID_KHR:
+    case CL_DEVICE_NODE_MASK_KHR:
+      return answer_identity(device, query);
+    case CL_DEVICE_PCI_BUS_INFO_KHR:
+      return answer_pci_address(device, query, 1);
+    case CL_DEVICE_PCI_BUS_ID_NV:
+      return answer_pci_address(device, query, 0);
     default:
       return device.properties().answer(query);
   }

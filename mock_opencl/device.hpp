@@ -14,12 +14,14 @@ class Device : public core::Object {
   static constexpr const char* role = "device";
   static constexpr cl_int invalid = CL_INVALID_DEVICE;
 
-  explicit Device(Platform& platform);
+  Device(Platform& platform, cl_uint index);
   Device(Device& parent, cl_uint compute_units, Partition partition);
 
   Platform& platform() const { return platform_; }
   const Properties& properties() const { return platform_.profile().device; }
   Device* parent() const { return parent_; }
+  // Of the root device, on its platform.
+  cl_uint index() const { return index_; }
   cl_uint compute_units() const { return compute_units_; }
   cl_uint max_sub_devices() const;
   const Partition& partition() const { return partition_; }
@@ -28,6 +30,7 @@ class Device : public core::Object {
 
  private:
   Platform& platform_;
+  cl_uint index_;
   Device* parent_ = nullptr;
   cl_uint compute_units_;
   Partition partition_;

@@ -119,6 +119,11 @@ Result<Memory*> check_image_parent(const Context& context, cl_mem handle, ImageS
   return &parent;
 }
 
+std::vector<cl_image_format> formats_of(const Context& context, cl_mem_flags flags,
+                                        cl_mem_object_type type) {
+  return context.devices().front()->platform().profile().image_formats(flags, type);
+}
+
 Result<cl_mem> make_image(cl_context handle, const cl_mem_properties* properties,
                           cl_mem_flags flags, const cl_image_format* format,
                           const cl_image_desc* descriptor, void* host_pointer, cl_int bad_pitch) {
@@ -143,7 +148,7 @@ Result<cl_mem> make_image(cl_context handle, const cl_mem_properties* properties
               (descriptor->image_row_pitch == 0 && descriptor->image_slice_pitch == 0),
           bad_pitch, "a pitch is given without host_ptr");
   REQUIRE(
-      std::ranges::any_of(supported_formats(request.flags),
+      std::ranges::any_of(formats_of(context, request.flags, shape.type),
                           [&](const auto& supported) { return same_format(supported, *format); }),
       CL_IMAGE_FORMAT_NOT_SUPPORTED, "channel order {:#x} with data type {:#x} is not supported",
       format->image_channel_order, format->image_channel_data_type);
@@ -207,7 +212,7 @@ Result<> get_supported_image_formats(cl_context handle, cl_mem_flags flags, cl_m
   const bool has_formats = limits.get<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE &&
                            (!has_any(flags, CL_MEM_KERNEL_READ_AND_WRITE) ||
                             limits.get<cl_uint>(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS) != 0);
-  return give_items(has_formats ? supported_formats(flags) : std::vector<cl_image_format>{},
+  return give_items(has_formats ? formats_of(context, flags, type) : std::vector<cl_image_format>{},
                     capacity, formats, count);
 }
 

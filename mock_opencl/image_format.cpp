@@ -13,57 +13,65 @@ namespace {
 
 enum class Encoding { signed_normal, unsigned_normal, signed_integer, unsigned_integer, real };
 
+#define NAMED(constant) #constant, constant
+
 struct ChannelType {
+  const char* name;
   cl_channel_type type;
   size_t size;
   Encoding encoding;
 };
 
 constexpr ChannelType channel_types[] = {
-    {CL_SNORM_INT8, 1, Encoding::signed_normal},
-    {CL_SNORM_INT16, 2, Encoding::signed_normal},
-    {CL_UNORM_INT8, 1, Encoding::unsigned_normal},
-    {CL_UNORM_INT16, 2, Encoding::unsigned_normal},
-    {CL_SIGNED_INT8, 1, Encoding::signed_integer},
-    {CL_SIGNED_INT16, 2, Encoding::signed_integer},
-    {CL_SIGNED_INT32, 4, Encoding::signed_integer},
-    {CL_UNSIGNED_INT8, 1, Encoding::unsigned_integer},
-    {CL_UNSIGNED_INT16, 2, Encoding::unsigned_integer},
-    {CL_UNSIGNED_INT32, 4, Encoding::unsigned_integer},
-    {CL_HALF_FLOAT, 2, Encoding::real},
-    {CL_FLOAT, 4, Encoding::real},
+    {NAMED(CL_SNORM_INT8), 1, Encoding::signed_normal},
+    {NAMED(CL_SNORM_INT16), 2, Encoding::signed_normal},
+    {NAMED(CL_UNORM_INT8), 1, Encoding::unsigned_normal},
+    {NAMED(CL_UNORM_INT16), 2, Encoding::unsigned_normal},
+    {NAMED(CL_SIGNED_INT8), 1, Encoding::signed_integer},
+    {NAMED(CL_SIGNED_INT16), 2, Encoding::signed_integer},
+    {NAMED(CL_SIGNED_INT32), 4, Encoding::signed_integer},
+    {NAMED(CL_UNSIGNED_INT8), 1, Encoding::unsigned_integer},
+    {NAMED(CL_UNSIGNED_INT16), 2, Encoding::unsigned_integer},
+    {NAMED(CL_UNSIGNED_INT32), 4, Encoding::unsigned_integer},
+    {NAMED(CL_HALF_FLOAT), 2, Encoding::real},
+    {NAMED(CL_FLOAT), 4, Encoding::real},
 };
 
 enum class Accepts { any_type, no_integers, bytes_only, srgb_bytes, depth_types, packed_only };
 
+enum class Support { none, by_profile, usual };
+
 struct ChannelOrder {
+  const char* name;
   cl_channel_order order;
   std::string_view channels;  // as they lie in memory
   Accepts accepts;
-  bool supported;
+  Support support;
 };
 
 constexpr ChannelOrder channel_orders[] = {
-    {CL_R, "r", Accepts::any_type, true},
-    {CL_A, "a", Accepts::any_type, true},
-    {CL_RG, "rg", Accepts::any_type, true},
-    {CL_RA, "ra", Accepts::any_type, true},
-    {CL_RGBA, "rgba", Accepts::any_type, true},
-    {CL_BGRA, "bgra", Accepts::bytes_only, true},
-    {CL_ARGB, "argb", Accepts::bytes_only, true},
-    {CL_INTENSITY, "r", Accepts::no_integers, true},
-    {CL_LUMINANCE, "r", Accepts::no_integers, true},
-    {CL_sRGBA, "rgba", Accepts::srgb_bytes, true},
-    {CL_sBGRA, "bgra", Accepts::srgb_bytes, true},
-    {CL_ABGR, "abgr", Accepts::bytes_only, false},
-    {CL_Rx, "rx", Accepts::any_type, false},
-    {CL_RGx, "rgx", Accepts::any_type, false},
-    {CL_RGB, "rgb", Accepts::packed_only, false},
-    {CL_RGBx, "rgbx", Accepts::packed_only, false},
-    {CL_sRGB, "rgb", Accepts::srgb_bytes, false},
-    {CL_sRGBx, "rgbx", Accepts::srgb_bytes, false},
-    {CL_DEPTH, "r", Accepts::depth_types, false},
+    {NAMED(CL_R), "r", Accepts::any_type, Support::usual},
+    {NAMED(CL_A), "a", Accepts::any_type, Support::usual},
+    {NAMED(CL_RG), "rg", Accepts::any_type, Support::usual},
+    {NAMED(CL_RA), "ra", Accepts::any_type, Support::usual},
+    {NAMED(CL_RGBA), "rgba", Accepts::any_type, Support::usual},
+    {NAMED(CL_BGRA), "bgra", Accepts::bytes_only, Support::usual},
+    {NAMED(CL_ARGB), "argb", Accepts::bytes_only, Support::usual},
+    {NAMED(CL_INTENSITY), "r", Accepts::no_integers, Support::usual},
+    {NAMED(CL_LUMINANCE), "r", Accepts::no_integers, Support::usual},
+    {NAMED(CL_sRGBA), "rgba", Accepts::srgb_bytes, Support::usual},
+    {NAMED(CL_sBGRA), "bgra", Accepts::srgb_bytes, Support::usual},
+    {NAMED(CL_ABGR), "abgr", Accepts::bytes_only, Support::by_profile},
+    {NAMED(CL_Rx), "rx", Accepts::any_type, Support::none},
+    {NAMED(CL_RGx), "rgx", Accepts::any_type, Support::none},
+    {NAMED(CL_RGB), "rgb", Accepts::packed_only, Support::none},
+    {NAMED(CL_RGBx), "rgbx", Accepts::packed_only, Support::none},
+    {NAMED(CL_sRGB), "rgb", Accepts::srgb_bytes, Support::none},
+    {NAMED(CL_sRGBx), "rgbx", Accepts::srgb_bytes, Support::none},
+    {NAMED(CL_DEPTH), "r", Accepts::depth_types, Support::none},
 };
+
+#undef NAMED
 
 const ChannelType* find_type(cl_channel_type type) {
   const auto* found = std::ranges::find(channel_types, type, &ChannelType::type);
@@ -140,16 +148,32 @@ size_t element_size(const cl_image_format& format) {
   return accepts(*order, *type) ? order->channels.size() * type->size : 0;
 }
 
-std::vector<cl_image_format> supported_formats(cl_mem_flags flags) {
+std::vector<cl_image_format> usual_formats(cl_mem_flags flags) {
   std::vector<cl_image_format> formats;
   for (const ChannelOrder& order : channel_orders) {
     // Kernels write sRGB only with an extension.
     const bool needs_read_only = order.accepts == Accepts::srgb_bytes;
-    if (!order.supported || (needs_read_only && !has_any(flags, CL_MEM_READ_ONLY))) continue;
+    if (order.support != Support::usual) continue;
+    if (needs_read_only && (flags & CL_MEM_READ_ONLY) == 0) continue;
     for (const ChannelType& type : channel_types) {
       if (accepts(order, type)) formats.push_back({order.order, type.type});
     }
   }
+  return formats;
+}
+
+const std::vector<NamedFormat>& storable_formats() {
+  // Never destroyed: applications call drivers from static destructors.
+  static const auto& formats = *[] {
+    auto* all = new std::vector<NamedFormat>;
+    for (const ChannelOrder& order : channel_orders) {
+      for (const ChannelType& type : channel_types) {
+        if (order.support == Support::none || !accepts(order, type)) continue;
+        all->push_back({std::string(order.name) + ':' + type.name, {order.order, type.type}});
+      }
+    }
+    return all;
+  }();
   return formats;
 }
 

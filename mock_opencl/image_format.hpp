@@ -1,21 +1,30 @@
 // Which image formats exist, how large their elements are, and how a colour is stored in one.
 #pragma once
 
-#include <cstddef>
-#include <vector>
+#include <CL/cl.h>
 
-#include "mock_opencl/opencl.hpp"
+#include <cstddef>
+#include <string>
+#include <vector>
 
 namespace gpumock::opencl {
 
+struct NamedFormat {
+  std::string key;  // "CL_RGBA:CL_FLOAT"
+  cl_image_format format;
+};
+
 // 0 if the specification does not define this combination.
 size_t element_size(const cl_image_format& format);
-std::vector<cl_image_format> supported_formats(cl_mem_flags flags);
+// Those of a device whose profile lists none.
+std::vector<cl_image_format> usual_formats(cl_mem_flags flags);
+// Those that a profile may list.
+const std::vector<NamedFormat>& storable_formats();
 bool same_format(const cl_image_format& a, const cl_image_format& b);
 // Whether an image of one format may share the bytes of an image of the other.
 bool differ_only_in_srgb(const cl_image_format& a, const cl_image_format& b);
 
-// One element of a supported format. `color` is four floats, ints or unsigned ints, by the format.
+// One element of a storable format. `color` is four floats, ints or unsigned ints, by the format.
 std::vector<std::byte> encode_color(const cl_image_format& format, const void* color);
 
 }  // namespace gpumock::opencl

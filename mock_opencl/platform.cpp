@@ -30,13 +30,14 @@ Platform::Platform(unsigned index, PlatformProfile profile)
     : Object(kind),
       index_(index),
       profile_(std::move(profile)),
-      extensions_(profile_.platform.list<cl_name_version>(CL_PLATFORM_EXTENSIONS_WITH_VERSION)) {
+      extensions_(profile_.device.list<cl_name_version>(CL_DEVICE_EXTENSIONS_WITH_VERSION)) {
   make_permanent();
   set_name(profile_.platform.text(CL_PLATFORM_NAME));
 }
 
 void Platform::create_devices() {
-  while (devices_.size() < profile_.devices) devices_.push_back(&create<Device>(*this));
+  while (devices_.size() < profile_.devices)
+    devices_.push_back(&create<Device>(*this, static_cast<cl_uint>(devices_.size())));
 }
 
 bool Platform::advertises(std::string_view extension) const {

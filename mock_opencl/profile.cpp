@@ -3,8 +3,9 @@
 #include <bit>
 
 #include "core/config/setting.hpp"
-#include "mock_opencl/command_buffer_api.hpp"
-#include "mock_opencl/usm.hpp"
+#include "mock_opencl/image_format.hpp"
+#include "mock_opencl/named_rows.hpp"
+#include "mock_opencl/property_tables.hpp"
 
 namespace gpumock::opencl {
 namespace {
@@ -35,30 +36,28 @@ void check_device_limits(const Setting& device) {
   for (const Setting& size : sizes.items()) size.as_unsigned(1);
 }
 
-// A profile inherits these, but a real device answers them only if it has their extension.
-void remove_queries_of_absent_extensions(Properties& device) {
-  struct ExtensionQuery {
-    cl_device_info name;
-    std::string_view extension;
-    cl_version since = 0;
-  };
-  constexpr ExtensionQuery queries[] = {
-      {CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, usm_extension},
-      {CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, usm_extension},
-      {CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, usm_extension},
-      {CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, usm_extension},
-      {CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, usm_extension},
-      {CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR, command_buffer_extension},
-      {CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR, command_buffer_extension},
-      {CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR, command_buffer_extension,
-       revision::supported_queue_properties}};
-  const auto extensions = device.list<cl_name_version>(CL_DEVICE_EXTENSIONS_WITH_VERSION);
-  for (const ExtensionQuery& query : queries) {
-    const auto provides_it = [&](const cl_name_version& item) {
-      return item.name == query.extension && item.version >= query.since;
-    };
-    if (std::ranges::none_of(extensions, provides_it)) device.remove(query.name);
+std::vector<std::uint64_t> read_constants(const Setting& names,
+                                          std::span<const NamedConstant> known) {
+  std::vector<std::uint64_t> values;
+  for (const Setting& name : names.items()) {
+    values.push_back(row_named(known, name.as_string(), name, "constant").value);
   }
+  return values;
+}
+
+std::vector<ImageFormatList> read_image_format_lists(const Setting& settings) {
+  std::vector<ImageFormatList> lists;
+  for (const Setting& setting : settings.items()) {
+    setting.allow_only({"flags", "types", "formats"});
+    ImageFormatList& list = lists.emplace_back();
+    list.flags = read_constants(setting.at("flags"), image_access_constants);
+    list.types = read_constants(setting.at("types"), image_type_constants);
+    for (const Setting& name : setting.at("formats").items()) {
+      list.formats.push_back(
+          row_named(storable_formats(), name.as_string(), name, "image format").format);
+    }
+  }
+  return lists;
 }
 
 PlatformProfile read_platform(const Setting& settings) {
@@ -69,7 +68,9 @@ PlatformProfile read_platform(const Setting& settings) {
       static_cast<unsigned>(settings.at("devices").as_unsigned(1, core::max_devices)),
       settings.at("resolves_unadvertised_functions").as_bool()};
   check_device_limits(device);
-  remove_queries_of_absent_extensions(profile.device);
+  if (const Setting* lists = settings.find("image_formats")) {
+    profile.image_format_lists = read_image_format_lists(*lists);
+  }
 
   profile.platform.set<cl_version>(CL_PLATFORM_NUMERIC_VERSION,
                                    numeric_version_of(platform.at("CL_PLATFORM_VERSION")));
@@ -80,19 +81,29 @@ PlatformProfile read_platform(const Setting& settings) {
         CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR,
         numeric_version_of(device.at("CL_DEVICE_OPENCL_C_VERSION"), "OpenCL C "));
   }
-  auto extensions = profile.device.list<cl_name_version>(CL_DEVICE_EXTENSIONS_WITH_VERSION);
+  auto extensions =
+      platform.find("CL_PLATFORM_EXTENSIONS")
+          ? profile.platform.list<cl_name_version>(CL_PLATFORM_EXTENSIONS_WITH_VERSION)
+          : profile.device.list<cl_name_version>(CL_DEVICE_EXTENSIONS_WITH_VERSION);
   // Loaders pass over a platform without it.
-  if (!profile.device.lists(CL_DEVICE_EXTENSIONS_WITH_VERSION, "cl_khr_icd")) {
+  const auto is_icd = [](const cl_name_version& item) {
+    return item.name == std::string_view("cl_khr_icd");
+  };
+  if (std::ranges::none_of(extensions, is_icd)) {
     extensions.insert(extensions.begin(), {CL_MAKE_VERSION(1, 0, 0), "cl_khr_icd"});
   }
   profile.platform.set_extensions(CL_PLATFORM_EXTENSIONS, CL_PLATFORM_EXTENSIONS_WITH_VERSION,
                                   extensions);
+  if (const Setting* names = settings.find("unanswered_queries")) {
+    withhold_queries(*names, profile.platform, profile.device);
+  }
   return profile;
 }
 
 std::vector<PlatformProfile> read_platforms(const Setting& section, size_t wanted) {
-  const std::vector<std::string> platform_keys{"platform", "device", "devices",
-                                               "resolves_unadvertised_functions"};
+  const std::vector<std::string> platform_keys{
+      "platform",           "device",       "devices", "resolves_unadvertised_functions",
+      "unanswered_queries", "image_formats"};
   std::vector<std::string> section_keys = platform_keys;
   section_keys.emplace_back("platforms");
   section.allow_only(section_keys);
@@ -116,6 +127,21 @@ std::vector<PlatformProfile> read_platforms(const Setting& section, size_t wante
 }
 
 }  // namespace
+
+std::vector<cl_image_format> PlatformProfile::image_formats(cl_mem_flags flags,
+                                                            cl_mem_object_type type) const {
+  if (!image_format_lists) return usual_formats(flags);
+  cl_mem_flags access = CL_MEM_READ_WRITE;
+  for (const NamedConstant& named : image_access_constants) {
+    if (has_any(flags, named.value)) access = named.value;
+  }
+  for (const ImageFormatList& list : *image_format_lists) {
+    if (std::ranges::count(list.flags, access) != 0 && std::ranges::count(list.types, type) != 0) {
+      return list.formats;
+    }
+  }
+  return {};
+}
 
 std::vector<PlatformProfile> read_platform_profiles(const core::Options& options) {
   auto profiles = read_platforms(options.profile->at("opencl"), options.platforms);

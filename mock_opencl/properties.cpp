@@ -2,23 +2,13 @@
 
 #include "core/config/setting.hpp"
 #include "core/support/text.hpp"
+#include "mock_opencl/named_rows.hpp"
 #include "mock_opencl/property_tables.hpp"
 
 namespace gpumock::opencl {
 namespace {
 
 using core::Setting;
-
-template <typename Rows>
-const auto& row_named(const Rows& rows, std::string_view key, const Setting& where,
-                      std::string_view what) {
-  for (const auto& row : rows) {
-    if (row.key == key) return row;
-  }
-  std::vector<std::string> keys;
-  for (const auto& row : rows) keys.emplace_back(row.key);
-  where.refuse(core::unknown_name(what, key, keys));
-}
 
 std::uint64_t read_number(const Setting& setting, std::uint64_t most = UINT64_MAX) {
   if (setting.is_string()) {
@@ -75,6 +65,11 @@ void read_property(Properties& properties, const PropertyRow& row, const Setting
       return properties.set_text(row.name, setting.as_string());
     case PropertyType::sizes:
       return properties.set_list(row.name, read_numbers<size_t>(setting));
+    case PropertyType::pci_address:
+      if (setting.items().size() != pci_address_parts) {
+        setting.refuse(setting.key() + " must have a domain, a bus, a device and a function");
+      }
+      return properties.set_list(row.name, read_numbers<cl_uint>(setting));
     case PropertyType::partition_schemes: {
       auto schemes = read_numbers<cl_device_partition_property>(setting);
       // A device that cannot be partitioned answers with one 0.
@@ -84,7 +79,10 @@ void read_property(Properties& properties, const PropertyRow& row, const Setting
     case PropertyType::versioned_names:
       return properties.set_list(row.name, read_versioned_names(setting));
     case PropertyType::extensions:
-      return properties.set_extensions(row.name, CL_DEVICE_EXTENSIONS_WITH_VERSION,
+      return properties.set_extensions(row.name,
+                                       row.name == CL_DEVICE_EXTENSIONS
+                                           ? CL_DEVICE_EXTENSIONS_WITH_VERSION
+                                           : CL_PLATFORM_EXTENSIONS_WITH_VERSION,
                                        read_versioned_names(setting));
   }
 }
@@ -97,12 +95,31 @@ Properties read_properties(std::span<const PropertyRow> rows, const Setting& set
   return properties;
 }
 
+// A profile inherits these, but a real device answers them only if it has their extension.
+void remove_queries_of_absent_extensions(Properties& device) {
+  const auto extensions = device.list<cl_name_version>(CL_DEVICE_EXTENSIONS_WITH_VERSION);
+  for (const PropertyRow& row : device_rows) {
+    const auto provides_it = [&](const cl_name_version& item) {
+      return item.name == row.extension && item.version >= row.since;
+    };
+    if (!row.extension.empty() && std::ranges::none_of(extensions, provides_it)) {
+      device.remove(row.name);
+    }
+  }
+}
+
+std::vector<NamedConstant> queries_of(std::span<const PropertyRow> rows,
+                                      std::span<const NamedConstant> derived) {
+  std::vector<NamedConstant> queries(derived.begin(), derived.end());
+  for (const PropertyRow& row : rows) queries.push_back({row.key, row.name});
+  return queries;
+}
+
 }  // namespace
 
 Result<> Properties::answer(const Query& query) const {
-  const auto found = values_.find(query.name);
-  if (found == values_.end()) return query.unknown();
-  return query.answer_list(found->second);
+  if (!has(query.name)) return query.unknown();
+  return query.answer_list(values_.at(query.name));
 }
 
 std::string Properties::text(cl_uint name) const {
@@ -132,7 +149,19 @@ Properties read_platform_properties(const Setting& platform) {
 }
 
 Properties read_device_properties(const Setting& device) {
-  return read_properties(device_rows, device);
+  Properties properties = read_properties(device_rows, device);
+  remove_queries_of_absent_extensions(properties);
+  return properties;
+}
+
+void withhold_queries(const Setting& names, Properties& platform, Properties& device) {
+  for (const Setting& name : names.items()) {
+    const bool is_platforms = name.as_string().starts_with("CL_PLATFORM");
+    const auto queries = is_platforms ? queries_of(platform_rows, derived_platform_rows)
+                                      : queries_of(device_rows, derived_device_rows);
+    const auto query = row_named(queries, name.as_string(), name, "query").value;
+    (is_platforms ? platform : device).withhold(static_cast<cl_uint>(query));
+  }
 }
 
 }  // namespace gpumock::opencl

@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,7 +19,7 @@ namespace gpumock::opencl {
 class Properties {
  public:
   Result<> answer(const Query& query) const;
-  bool has(cl_uint name) const { return values_.contains(name); }
+  bool has(cl_uint name) const { return values_.contains(name) && !withheld_.contains(name); }
 
   template <typename T>
   std::vector<T> list(cl_uint name) const {
@@ -49,14 +50,19 @@ class Properties {
   }
   void set_text(cl_uint name, const std::string& text) { values_[name] = text + '\0'; }
   void remove(cl_uint name) { values_.erase(name); }
+  // The query fails from now on, but the fake itself still goes by the value.
+  void withhold(cl_uint name) { withheld_.insert(name); }
   void set_extensions(cl_uint as_text, cl_uint as_list, const std::vector<cl_name_version>& items);
 
  private:
   std::map<cl_uint, std::string> values_;
+  std::set<cl_uint> withheld_;
 };
 
-// The keys are the queries' names. Both throw core::InputError.
+// The keys are the queries' names. These throw core::InputError.
 Properties read_platform_properties(const core::Setting& platform);
 Properties read_device_properties(const core::Setting& device);
+// Each of `names` is a query of the one or of the other.
+void withhold_queries(const core::Setting& names, Properties& platform, Properties& device);
 
 }  // namespace gpumock::opencl

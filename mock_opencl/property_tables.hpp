@@ -5,9 +5,22 @@
 #include <string_view>
 
 #include "mock_opencl/command_buffer_api.hpp"
-#include "mock_opencl/opencl.hpp"
+
+// NVIDIA's own header has these, but Khronos's lacks them.
+#ifndef CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV
+#define CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV 0x4007
+#endif
+#ifndef CL_DEVICE_PCI_BUS_ID_NV
+#define CL_DEVICE_PCI_BUS_ID_NV 0x4008
+#define CL_DEVICE_PCI_SLOT_ID_NV 0x4009
+#endif
+#ifndef CL_DEVICE_PCI_DOMAIN_ID_NV
+#define CL_DEVICE_PCI_DOMAIN_ID_NV 0x400A
+#endif
 
 namespace gpumock::opencl {
+
+inline constexpr std::size_t pci_address_parts = 4;
 
 enum class PropertyType : std::uint8_t {
   uint32,  // this and the next two: a number, a constant's name, or a list of those to be or-ed
@@ -16,6 +29,7 @@ enum class PropertyType : std::uint8_t {
   boolean,
   text,
   sizes,
+  pci_address,  // domain, bus, device and function
   partition_schemes,
   versioned_names,  // a list of "name" or "name:1.2.3"
   extensions,       // the same, and it answers the query for the plain string too
@@ -25,6 +39,9 @@ struct PropertyRow {
   std::string_view key;
   cl_uint name;
   PropertyType type;
+  // A device answers the query only if it has this extension, if any, from this revision on.
+  std::string_view extension{};
+  cl_version since = 0;
 };
 
 struct NamedConstant {
@@ -34,13 +51,23 @@ struct NamedConstant {
 
 #define ROW(name, type) \
   { #name, name, PropertyType::type }
+#define ROW_OF(extension, name, type) \
+  { #name, name, PropertyType::type, extension }
+#define NV_ROW(name, type) \
+  { #name, name, PropertyType::type, "cl_nv_device_attribute_query" }
+#define USM_ROW(name) \
+  { #name, name, PropertyType::uint64, "cl_intel_unified_shared_memory" }
 #define CONSTANT(name) \
   { #name, name }
 
 inline constexpr PropertyRow platform_rows[] = {
-    ROW(CL_PLATFORM_NAME, text),           ROW(CL_PLATFORM_VENDOR, text),
-    ROW(CL_PLATFORM_VERSION, text),        ROW(CL_PLATFORM_PROFILE, text),
-    ROW(CL_PLATFORM_ICD_SUFFIX_KHR, text), ROW(CL_PLATFORM_HOST_TIMER_RESOLUTION, uint64),
+    ROW(CL_PLATFORM_NAME, text),
+    ROW(CL_PLATFORM_VENDOR, text),
+    ROW(CL_PLATFORM_VERSION, text),
+    ROW(CL_PLATFORM_PROFILE, text),
+    ROW(CL_PLATFORM_ICD_SUFFIX_KHR, text),
+    ROW(CL_PLATFORM_HOST_TIMER_RESOLUTION, uint64),
+    ROW(CL_PLATFORM_EXTENSIONS, extensions),
 };
 
 inline constexpr PropertyRow device_rows[] = {
@@ -147,15 +174,45 @@ inline constexpr PropertyRow device_rows[] = {
     ROW(CL_DEVICE_ILS_WITH_VERSION, versioned_names),
     ROW(CL_DEVICE_BUILT_IN_KERNELS, text),
     ROW(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, versioned_names),
-    ROW(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, uint64),
-    ROW(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, uint64),
-    ROW(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, uint64),
-    ROW(CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, uint64),
-    ROW(CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, uint64),
-    ROW(CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR, uint64),
-    ROW(CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR, uint64),
-    ROW(CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR, uint64),
+    USM_ROW(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL),
+    USM_ROW(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL),
+    USM_ROW(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL),
+    USM_ROW(CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL),
+    USM_ROW(CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL),
+    ROW_OF(command_buffer_extension, CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR, uint64),
+    ROW_OF(command_buffer_extension, CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR,
+           uint64),
+    {"CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR",
+     CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR, PropertyType::uint64,
+     command_buffer_extension, revision::supported_queue_properties},
+    ROW_OF("cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR, pci_address),
+    NV_ROW(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, uint32),
+    NV_ROW(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, uint32),
+    NV_ROW(CL_DEVICE_REGISTERS_PER_BLOCK_NV, uint32),
+    NV_ROW(CL_DEVICE_WARP_SIZE_NV, uint32),
+    NV_ROW(CL_DEVICE_GPU_OVERLAP_NV, boolean),
+    NV_ROW(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, boolean),
+    NV_ROW(CL_DEVICE_INTEGRATED_MEMORY_NV, boolean),
+    NV_ROW(CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV, uint32),
+    NV_ROW(CL_DEVICE_PCI_BUS_ID_NV, uint32),
+    NV_ROW(CL_DEVICE_PCI_SLOT_ID_NV, uint32),
+    NV_ROW(CL_DEVICE_PCI_DOMAIN_ID_NV, uint32),
 };
+
+// The answers that follow from others, and that a driver from before OpenCL 3.0 does not give.
+inline constexpr NamedConstant derived_platform_rows[] = {
+    CONSTANT(CL_PLATFORM_NUMERIC_VERSION), CONSTANT(CL_PLATFORM_EXTENSIONS_WITH_VERSION)};
+inline constexpr NamedConstant derived_device_rows[] = {
+    CONSTANT(CL_DEVICE_NUMERIC_VERSION), CONSTANT(CL_DEVICE_EXTENSIONS_WITH_VERSION)};
+
+// What a list of image formats is for.
+inline constexpr NamedConstant image_access_constants[] = {
+    CONSTANT(CL_MEM_READ_ONLY), CONSTANT(CL_MEM_WRITE_ONLY), CONSTANT(CL_MEM_READ_WRITE),
+    CONSTANT(CL_MEM_KERNEL_READ_AND_WRITE)};
+inline constexpr NamedConstant image_type_constants[] = {
+    CONSTANT(CL_MEM_OBJECT_IMAGE1D),       CONSTANT(CL_MEM_OBJECT_IMAGE1D_BUFFER),
+    CONSTANT(CL_MEM_OBJECT_IMAGE1D_ARRAY), CONSTANT(CL_MEM_OBJECT_IMAGE2D),
+    CONSTANT(CL_MEM_OBJECT_IMAGE2D_ARRAY), CONSTANT(CL_MEM_OBJECT_IMAGE3D)};
 
 inline constexpr NamedConstant named_constants[] = {
     CONSTANT(CL_NONE),
@@ -199,6 +256,9 @@ inline constexpr NamedConstant named_constants[] = {
 };
 
 #undef ROW
+#undef ROW_OF
+#undef NV_ROW
+#undef USM_ROW
 #undef CONSTANT
 
 }  // namespace gpumock::opencl
