@@ -19,6 +19,7 @@ add_subdirectory(core)
 gpumock_add_fakes()
 add_subdirectory(harness)
 add_subdirectory(cli)
+add_subdirectory(probe)
 add_subdirectory(runtime)
 
 gpumock_set_locations("${PROJECT_SOURCE_DIR}" "${GPUMOCK_FAKES_DIR}")

@@ -2,6 +2,7 @@
 
 namespace gpumock::cli {
 
+inline constexpr int failed_status = 1;  // doctor found a problem, or profile recorded nothing
 inline constexpr int usage_status = 2;
 inline constexpr int findings_status = 86;
 // As shells report them.

@@ -6,12 +6,15 @@
 #include <algorithm>
 #include <span>
 
+#include "cli/doctor/doctor.hpp"
 #include "cli/env.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/output.hpp"
+#include "cli/profile.hpp"
 #include "cli/run.hpp"
 #include "cli/sweep.hpp"
 #include "core/config/options.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
@@ -139,6 +142,41 @@ CLI::App& add_env(CLI::App& app, std::string& format, std::vector<GivenOption>& 
   return command;
 }
 
+CLI::App& add_doctor(CLI::App& app, double& timeout_seconds) {
+  CLI::App& command = add_command(
+      app, "doctor", "Check the loaders, the fakes and a program: gpumock doctor [PROGRAM]",
+      "Exit status: 1 if there is a problem, else 0, also after warnings.");
+  add_timeout_flag(command, timeout_seconds, "The time that each driver gets (default: 30)");
+  return command;
+}
+
+CLI::App& add_profile(CLI::App& app, ProfileFlags& flags) {
+  CLI::App& command = add_command(
+      app, "profile", "Record this machine's devices for --profile: gpumock profile -o FILE",
+      "Exit status: 1 if there is no device, or a driver fails; FILE then stays as it was.");
+  command.add_option("-o,--output", flags.output, "Where to write (default: standard output)")
+      ->option_text("FILE");
+  command
+      .add_option("--api", flags.apis,
+                  "Only opencl, cuda, level_zero or hip; may be repeated (default: all there are)")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->option_text("API");
+  command
+      .add_option("--platform", flags.platform,
+                  "Only this OpenCL platform: its number from 0, or a part of its name")
+      ->option_text("N|NAME");
+  add_timeout_flag(command, flags.timeout_seconds, "The time that each driver gets (default: 30)");
+  return command;
+}
+
+void refuse_operands(const CLI::App& profile_command, Tail tail) {
+  const std::vector<std::string> words = operands_of(profile_command, tail);
+  if (words.empty()) return;
+  throw core::InputError(
+      fmt::format("unexpected \"{0}\"; to write that file, say -o {0}", words[0]));
+}
+
 int run_command_line(int argc, char** argv) {
   CLI::App app("Runs GPU host code on fake drivers, and reports its bugs.", "gpumock");
   app.set_version_flag("--version", "gpumock " GPUMOCK_VERSION);
@@ -148,29 +186,38 @@ int run_command_line(int argc, char** argv) {
   std::vector<GivenOption> given;
   SweepFlags sweep_flags;
   std::string env_format = "sh";
+  double doctor_seconds = default_probe_seconds;
+  ProfileFlags profile_flags;
   const CLI::App& run_command = add_run(app, given);
   const CLI::App& sweep_command = add_sweep(app, sweep_flags, given);
   const CLI::App& env_command = add_env(app, env_format, given);
+  const CLI::App& doctor_command = add_doctor(app, doctor_seconds);
+  const CLI::App& profile_command = add_profile(app, profile_flags);
 
   if (argc > 1 && argv[1] != std::string_view("--")) check_first_word(app, argv[1]);
   const Tail tail(std::find(argv, argv + argc, std::string_view("--")), argv + argc);
-  int status = usage_status;
   try {
     app.parse(static_cast<int>(tail.data() - argv), argv);
     if (run_command.parsed()) return run(given, command_of(run_command, tail));
     if (sweep_command.parsed()) return sweep(given, sweep_flags, command_of(sweep_command, tail));
+    if (doctor_command.parsed()) return doctor(program_of(doctor_command, tail), doctor_seconds);
+    if (profile_command.parsed()) {
+      refuse_operands(profile_command, tail);
+      return record_profile(profile_flags);
+    }
     print(variables_text(given, env_format, program_of(env_command, tail)));
     return 0;
   } catch (const CLI::ParseError& error) {
-    if (app.exit(error) == 0) status = 0;
+    if (error.get_exit_code() == 0) return app.exit(error);
+    core::print_error(fmt::format("{} (see --help)", error.what()));
   } catch (const core::InputError& error) {
-    core::write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
+    core::print_error(error.what());
   }
   // `eval` of nothing would succeed, and the script would go on with the real drivers.
   const bool may_be_evaluated =
       env_command.parsed() && isatty(STDOUT_FILENO) == 0 && env_format == "sh";
-  if (status != 0 && may_be_evaluated) std::puts("false");
-  return status;
+  if (may_be_evaluated) std::puts("false");
+  return usage_status;
 }
 
 }  // namespace
@@ -180,7 +227,7 @@ int main(int argc, char** argv) {
   try {
     return gpumock::cli::run_command_line(argc, argv);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "gpumock: %s\n", error.what());
+    gpumock::core::print_error(error.what());
     return gpumock::cli::usage_status;
   }
 }

@@ -33,17 +33,22 @@ std::vector<std::string> known_variables() {
 
 }  // namespace
 
+std::string variable_meant_by(std::string_view name) {
+  if (name.size() < 3 || strncasecmp(name.data(), "GPU", 3) != 0) return {};
+  const std::vector<std::string> known = known_variables();
+  if (std::ranges::find(known, name) != known.end()) return {};
+  const auto meant = std::ranges::find_if(
+      known, [&](const std::string& variable) { return is_mistyped(name, variable); });
+  return meant == known.end() ? "" : *meant;
+}
+
 void note_mistyped_variables() {
   for (char** entry = environ; entry && *entry; ++entry) {
-    if (strncasecmp(*entry, "GPU", 3) != 0) continue;
     const std::string_view name(*entry, std::strcspn(*entry, "="));
-    const std::vector<std::string> known = known_variables();
-    if (std::ranges::find(known, name) != known.end()) continue;
-    const auto meant = std::ranges::find_if(
-        known, [&](const std::string& variable) { return is_mistyped(name, variable); });
-    if (meant == known.end()) continue;
-    write_to_stderr(fmt::format("gpumock: note: {} has no effect; did you mean {}?\n",
-                                printable(name), *meant));
+    const std::string meant = variable_meant_by(name);
+    if (meant.empty()) continue;
+    write_to_stderr(
+        fmt::format("gpumock: note: {} has no effect; did you mean {}?\n", printable(name), meant));
   }
 }
 

@@ -135,9 +135,9 @@ class Reference(Check):
 
     def test_each_subcommand_and_its_flags(self):
         code = sources_in("cli/*.cpp")
-        names = {f"gpumock {name}" for name in re.findall(r'add_subcommand\(\s*"(\w+)"', code)}
+        names = {f"gpumock {name}" for name in re.findall(r'add_command\(\s*app, "(\w+)"', code)}
         flags = re.findall(r'add_(?:option|flag)\(\s*"(?:-\w,)?(--[a-z-]+)', code)
-        self.expect_documented(names.union(flags), 4, whole_manual())
+        self.expect_documented(names.union(flags), 11, whole_manual())
 
     def test_each_built_in_profile(self):
         names = {path.stem for path in ROOT.glob("profiles/*.json")}

@@ -61,6 +61,7 @@ class InstalledTree(Workspace):
     def test_loads_nothing_from_the_build(self):
         for binary in (
             self.command,
+            self.fakes / "gpumock-probe",
             self.prefix / LIBDIR / "libgpumock.so",
             *self.fakes.glob("*.so*"),
         ):
@@ -76,6 +77,11 @@ class InstalledTree(Workspace):
         (self.root / "links").mkdir()
         (self.root / "links/gpumock").symlink_to(self.command)
         self.assert_finds_the_leak("gpumock", self.program, PATH=self.root / "links")
+
+    def test_doctor_and_profile_find_their_probe(self):
+        self.assert_doctor_reaches_the_fake(self.command, self.fakes)
+        profile = self.sh(self.command, "run", "--", self.command, "profile", "--api", "opencl")
+        self.assertIn('"CL_PLATFORM_NAME": "gpumock"', profile)
 
     @needs("KHRONOS_LOADER", "Khronos's loader")
     def test_the_command_works_under_khronos_loader(self):
@@ -335,6 +341,9 @@ class FetchedConsumer(Workspace):
         build = self.root / "fetched"
         libraries = {path.name for path in build.glob("_deps/gpumock-build/lib/**/lib*.so")}
         self.assertEqual(libraries, {"libgpumock.so", "libgpumock_core.so", "libmock_opencl.so"})
+        own = build / "_deps/gpumock-build"
+        output = self.assert_doctor_reaches_the_fake(own / "bin/gpumock", own / "lib/gpumock")
+        self.assertIn("this build has no libcuda.so.1", output)
         for unwanted in ("out/*", "compile_commands.json", "CPack*", "**/libgpumock_runtime.a"):
             self.assertEqual(list(build.glob(unwanted)), [])
         self.sh(TOOLS / "cmake", "--install", build, "--prefix", self.root / "prefix")

@@ -121,6 +121,12 @@ class Workspace(unittest.TestCase):
         self.assertIn("platforms: 1, first: gpumock,", output)
         self.assertIn(leaked_line("my_program.c"), output)
 
+    def assert_doctor_reaches_the_fake(self, command, fakes):
+        output = self.sh(command, "doctor", OCL_ICD_VENDORS="/no/such/folder/")
+        fake = re.escape(str(fakes / "libmock_opencl.so"))
+        self.assertRegex(output, rf"with gpumock +{fake}\n.*\n +ok +the fake works")
+        return output
+
     def assert_only_leaks_fail(self, results, outputs):
         leaking = [name for name in results if re.search(r"(^|\.)[Ll]eak", name)]
         self.assertTrue(leaking)
