@@ -1,7 +1,10 @@
 // Building, compiling and linking. Like real drivers, these finish, and run their callback, before
 // they return.
+#include <pthread.h>
+
 #include <functional>
 #include <map>
+#include <mutex>
 
 #include "core/process/machine.hpp"
 #include "core/support/text.hpp"
@@ -113,6 +116,14 @@ Result<> record_outcomes(
   return result;
 }
 
+// A fork waits for it, since a child could never use a libclang that another thread was inside.
+std::mutex compiler_mutex;
+
+[[gnu::constructor]] void keep_forks_out_of_compiler() {
+  const auto unlock = [] { compiler_mutex.unlock(); };
+  pthread_atfork([] { compiler_mutex.lock(); }, unlock, unlock);
+}
+
 Result<> compile_source(Program& program, const BuildRequest& request, const BuildStep& step,
                         std::vector<compiler::Header> headers) {
   TRY(require_compiler(program.context()));
@@ -127,6 +138,7 @@ Result<> compile_source(Program& program, const BuildRequest& request, const Bui
   for (Device* device : request.devices) device->add_hold();
   const compiler::Outcome outcome = [&] {
     const core::MachineUnlock unlock;
+    const std::lock_guard one_at_a_time(compiler_mutex);
     return &step == &building ? compiler::build(input) : compiler::compile(input);
   }();
   const Result<> result = record_outcomes(program, request, step,

@@ -1,12 +1,17 @@
 #include "core/commands/driver_threads.hpp"
 
+#include <fmt/core.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <condition_variable>
 #include <csignal>
+#include <ctime>
 #include <deque>
+#include <fstream>
 #include <list>
+#include <optional>
 #include <thread>
 
 #include "core/calls/call.hpp"
@@ -18,9 +23,15 @@ namespace gpumock::core {
 namespace {
 
 constexpr std::chrono::milliseconds callback_grace_time{100};
+// A job is brief unless it sleeps or takes this much of a processor, however busy the machine is.
+constexpr std::chrono::milliseconds brief_job_cpu_time{20};
+constexpr std::chrono::microseconds brief_job_check_period{200};
+constexpr std::chrono::seconds brief_job_time_limit{1};
 
 thread_local bool on_driver_thread = false;
+thread_local Worker* own_worker = nullptr;
 std::size_t started_driver_threads = 0;
+bool has_inherited_jobs = false;
 
 // The application's signals belong to its own threads, so all but the faults are blocked.
 void start_driver_thread(std::function<void()> loop) {
@@ -39,12 +50,41 @@ void start_driver_thread(std::function<void()> loop) {
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 }
 
+struct SystemThread {
+  pid_t id = 0;  // until it has started
+  clockid_t clock{};
+
+  std::chrono::nanoseconds cpu_time() const {
+    timespec time{};
+    if (id != 0) clock_gettime(clock, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  }
+
+  bool is_asleep() const {
+    if (id == 0) return false;
+    std::string status;
+    std::getline(std::ifstream(fmt::format("/proc/self/task/{}/stat", id)), status);
+    return status.empty() || status.compare(status.rfind(')'), 3, ") S") == 0;
+  }
+};
+
+}  // namespace
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local Worker* newly_busy_worker = nullptr;
+
 class Worker {
  public:
   void post(Job job) {
     if (posted_++ == 0) start_driver_thread([this] { serve(); });
     jobs_.push_back(std::move(job));
     wake_.notify_one();
+  }
+
+  // In a forked child, whose parent runs the application's code.
+  void skip_jobs() {
+    for (Job& job : std::exchange(jobs_, {})) {
+      if (job.then_locked) job.then_locked();
+    }
   }
 
   bool is_idle() const { return done_ == posted_; }
@@ -59,17 +99,42 @@ class Worker {
     if (done_ < target) overdue_ = done_ + 1;
   }
 
+  void await_jobs_while_brief() {
+    if (is_idle() || lengthy_ == done_ + 1) return;
+    const auto deadline = std::chrono::steady_clock::now() + brief_job_time_limit;
+    const auto cpu_limit = thread_.cpu_time() + brief_job_cpu_time;
+    for (int naps = 0; !is_idle();) {
+      const auto now = std::chrono::steady_clock::now();
+      if (naps == 2 || now > deadline || thread_.cpu_time() > cpu_limit) break;
+      if (await_progress_until(now + brief_job_check_period) || is_idle()) continue;
+      const SystemThread thread = thread_;
+      // Otherwise it might be asleep on the machine's lock.
+      const MachineUnlock unlock;
+      naps = thread.is_asleep() ? naps + 1 : 0;
+    }
+    if (!is_idle()) lengthy_ = done_ + 1;
+  }
+
+  unsigned awaiting_threads = 0;
+
  private:
   [[noreturn]] void serve() {
+    thread_.id = gettid();
+    pthread_getcpuclockid(pthread_self(), &thread_.clock);
+    own_worker = this;
     for (;;) {
       while (jobs_.empty()) sleep_on(wake_);
-      const Job job = std::move(jobs_.front());
-      jobs_.pop_front();
+      // It stays in the list meanwhile, where a forked child finds it.
+      const Job job{std::move(jobs_.front().unlocked), jobs_.front().then_locked};
       {
         const MachineUnlock unlock;
         job.unlocked();
       }
-      if (job.then_locked) job.then_locked();
+      // If the job has forked, this may be the child, which may have skipped it since.
+      if (!jobs_.empty()) {
+        jobs_.pop_front();
+        if (job.then_locked) job.then_locked();
+      }
       ++done_;
       announce_progress();
     }
@@ -80,7 +145,11 @@ class Worker {
   std::uint64_t posted_ = 0;
   std::uint64_t done_ = 0;
   std::uint64_t overdue_ = 0;
+  std::uint64_t lengthy_ = 0;
+  SystemThread thread_;
 };
+
+namespace {
 
 class IdleTimer {
  public:
@@ -123,7 +192,10 @@ DriverThreads& driver_threads() { return immortal<DriverThreadSets>().back(); }
 
 }  // namespace
 
-void post_callback(Job job) { driver_threads().callbacks.post(std::move(job)); }
+void post_callback(Job job) {
+  driver_threads().callbacks.post(std::move(job));
+  if (!newly_busy_worker) newly_busy_worker = &driver_threads().callbacks;
+}
 
 void post_destructor_callback(std::function<void()> callback) {
   Call* call = Call::current();
@@ -137,8 +209,20 @@ void post_destructor_callback(std::function<void()> callback) {
 void run_host_function(Job job) {
   auto& workers = driver_threads().host_functions;
   const auto idle = std::ranges::find_if(workers, &Worker::is_idle);
-  (idle == workers.end() ? workers.emplace_back() : *idle).post(std::move(job));
+  newly_busy_worker = idle == workers.end() ? &workers.emplace_back() : &*idle;
+  newly_busy_worker->post(std::move(job));
 }
+
+void await_newly_busy_worker() {
+  Worker& worker = *std::exchange(newly_busy_worker, nullptr);
+  if (on_driver_thread) return;
+  ++worker.awaiting_threads;
+  worker.await_jobs_while_brief();
+  --worker.awaiting_threads;
+  driver_threads().callbacks.await_jobs_while_brief();
+}
+
+bool is_own_job_awaited() { return own_worker && own_worker->awaiting_threads != 0; }
 
 void grant_callbacks_grace() {
   if (!on_driver_thread) driver_threads().callbacks.await_posted_jobs(callback_grace_time);
@@ -162,6 +246,18 @@ void forget_driver_threads() {
   immortal<DriverThreadSets>().emplace_back();
   on_driver_thread = false;
   started_driver_threads = 0;
+  own_worker = newly_busy_worker = nullptr;
+  has_inherited_jobs = true;
+}
+
+void skip_inherited_jobs() {
+  if (!has_inherited_jobs) return;
+  has_inherited_jobs = false;
+  for (DriverThreads& threads : immortal<DriverThreadSets>()) {
+    if (&threads == &driver_threads()) break;
+    threads.callbacks.skip_jobs();
+    for (Worker& worker : threads.host_functions) worker.skip_jobs();
+  }
 }
 
 }  // namespace gpumock::core

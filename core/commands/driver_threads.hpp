@@ -21,6 +21,20 @@ void post_destructor_callback(std::function<void()> callback);
 // Each has a thread to itself, so one that blocks holds up only its own queue.
 void run_host_function(Job job);
 
+class Worker;
+// Where this thread's last job went, until that has been awaited. Every call reads it.
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local Worker* newly_busy_worker;
+void await_newly_busy_worker();
+
+// Lets the jobs that this thread has just posted finish, unless they block or take long. What
+// follows them then happens in the same order in every run. Releases the lock meanwhile.
+inline void await_brief_jobs() {
+  if (newly_busy_worker) [[unlikely]]
+    await_newly_busy_worker();
+}
+// In a job: whether a thread is waiting so for it, and will then run what the schedule wants.
+bool is_own_job_awaited();
+
 // A wait lets the callbacks that it caused finish, which keeps runs repeatable. It cannot insist:
 // a callback may need a lock that the waiting thread holds.
 // Releases the lock meanwhile, as does the next.
@@ -37,5 +51,8 @@ void arm_idle_timer();
 
 // In a forked child, where they do not exist.
 void forget_driver_threads();
+// Ends the jobs that those threads had, which the child would otherwise wait for for ever. It is
+// for a wait or a poll: a child that only executes a program must set no work going.
+void skip_inherited_jobs();
 
 }  // namespace gpumock::core

@@ -100,7 +100,7 @@ Task& Scheduler::take(ReadyTasks& ready) {
 }
 
 void Scheduler::advance() {
-  while (!wanted_.empty() || !deferred_.empty()) {
+  for (await_brief_jobs(); !wanted_.empty() || !deferred_.empty(); await_brief_jobs()) {
     const Schedule schedule = options().schedule;
     if (!wanted_.empty()) {
       run(take(wanted_));
@@ -194,7 +194,7 @@ void Scheduler::start_host_call(Task& task) {
                        // It may have waited for any other thread.
                        task.clock_.add(knowledge_.view());
                        complete(task, TaskError::none);
-                       advance();
+                       if (!is_own_job_awaited()) advance();
                      }});
 }
 

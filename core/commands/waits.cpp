@@ -35,6 +35,7 @@ bool drop_finished(std::span<const Ref<Task>>& tasks) {
 }  // namespace
 
 void Scheduler::start_waiting(std::span<const Ref<Task>> tasks) {
+  skip_inherited_jobs();
   for (const Ref<Task>& task : tasks) {
     if (!task->activity_) continue;
     QueueRecord& queue = *task->activity_->queue;
@@ -100,6 +101,7 @@ bool Scheduler::wait_for_users_of(const Object& object) {
 }
 
 bool Scheduler::poll(Task& task) {
+  skip_inherited_jobs();
   if (!task.is_finished() && task.polls_ < polls_before_progress) ++task.polls_;
   // A loop may poll a new marker each time, and its enqueues also keep the idle timer off.
   if (std::exchange(fruitless_polls.finished_tasks, finished_) != finished_) {
