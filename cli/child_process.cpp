@@ -9,14 +9,16 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <optional>
 #include <system_error>
+
+#include "cli/leftovers.hpp"
+#include "cli/signal_witness.hpp"
 
 namespace gpumock::cli {
 namespace {
 
 pid_t spawn(std::vector<std::string>& command, const sigset_t& signal_mask) {
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
   const auto failure = [&](int error) {
     return std::system_error(error, std::generic_category(), "cannot run " + command[0]);
   };
@@ -31,7 +33,7 @@ pid_t spawn(std::vector<std::string>& command, const sigset_t& signal_mask) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(EXIT_FAILURE);
     sigprocmask(SIG_SETMASK, &signal_mask, nullptr);
-    execvp(arguments[0], arguments.data());
+    execute(command);
     error = errno;
     [[maybe_unused]] const ssize_t sent = write(error_pipe[1], &error, sizeof error);
     _exit(EXIT_FAILURE);
@@ -45,6 +47,28 @@ pid_t spawn(std::vector<std::string>& command, const sigset_t& signal_mask) {
 
 }  // namespace
 
+void execute(std::vector<std::string>& command) {
+  std::vector<char*> arguments(command.size() + 1);
+  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
+  execvp(arguments[0], arguments.data());
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+void die_of_interrupt_at_exit() {
+  std::atexit([] {
+    std::signal(SIGINT, SIG_DFL);
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
+    std::raise(SIGINT);
+  });
+}
+
 core::Ending run_child_process(std::vector<std::string> command) {
   sigset_t awaited;
   sigset_t original;
@@ -56,14 +80,34 @@ core::Ending run_child_process(std::vector<std::string> command) {
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &awaited, &original);
   const pid_t child = spawn(command, original);
+  const SignalWitness witness;
+
+  std::optional<Interruption> interruption;
+  bool was_typed = false;
+  const auto pass_on = [&](int signal, const siginfo_t& info) {
+    if (signal <= 0 || signal == SIGCHLD) return;
+    const bool reached_group = witness.has_seen(signal);
+    // A second Ctrl-C would cut the program's clean-up short.
+    if (!reached_group || getpgid(child) != getpgrp()) kill(child, signal);
+    if (signal == SIGUSR1 || signal == SIGUSR2 || is_ignored(signal)) return;
+    interruption = {signal, reached_group};
+    was_typed = signal == SIGINT && info.si_code == SI_KERNEL;
+  };
+  siginfo_t info{};
+  // The child stays a zombie for now, so that its number is no other process's.
+  while (waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0) {
+    pass_on(sigwaitinfo(&awaited, &info), info);
+    info = {};
+  }
+  // A signal to the whole group may have ended it before this process looked.
+  const timespec no_time{};
+  for (int signal = 0; (signal = sigtimedwait(&awaited, &info, &no_time)) > 0;)
+    pass_on(signal, info);
 
   int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    siginfo_t info{};
-    const int signal = sigwaitinfo(&awaited, &info);
-    // A terminal's Ctrl-C has reached the child already.
-    if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) kill(child, signal);
-  }
+  waitpid(child, &status, 0);
+  if (interruption && status != 0) interrupt_leftovers(*interruption);
+  if (was_typed && WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) die_of_interrupt_at_exit();
   if (WIFSIGNALED(status)) return {.signal = WTERMSIG(status)};
   return {.exit_status = WEXITSTATUS(status)};
 }

@@ -11,4 +11,12 @@ namespace gpumock::cli {
 // findings can still be reported. Throws std::system_error if it cannot be started.
 core::Ending run_child_process(std::vector<std::string> command);
 
+// Replaces this process, as a shell's `exec` does. If it returns, errno says why.
+void execute(std::vector<std::string>& command);
+
+// Under `nohup`, or in the background of a script, some signals are not meant for this process.
+bool is_ignored(int signal);
+// After Ctrl-C, a shell stops its script or loop only if the command has died of the signal.
+void die_of_interrupt_at_exit();
+
 }  // namespace gpumock::cli

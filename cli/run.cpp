@@ -9,9 +9,11 @@
 
 #include "cli/child_process.hpp"
 #include "cli/exit_status.hpp"
+#include "cli/leftovers.hpp"
 #include "core/findings/journal.hpp"
 #include "core/findings/run_report.hpp"
 #include "core/findings/trace.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
@@ -30,7 +32,7 @@ bool try_write_report_file(const std::string& path, const core::RunReport& repor
     if (!path.empty()) core::write_report_file(path, report.json);
     return true;
   } catch (const core::InputError& error) {
-    core::write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
+    core::print_error(error.what());
     return false;
   }
 }
@@ -57,12 +59,15 @@ int run(const std::vector<GivenOption>& given, const std::vector<std::string>& c
   const core::Journal journal = core::Journal::create_shared();
   setenv(core::Journal::variable, journal.path().c_str(), 1);
   prepare_report_file(options.json_file, journal);
+  const Watchdog watchdog([&] {
+    try_write_report_file(options.json_file, core::read_run_report(journal, {.signal = SIGKILL}));
+  });
 
   core::Ending ending;
   try {
     ending = run_child_process(command);
   } catch (const std::system_error& error) {
-    core::write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
+    core::print_error(error.what());
     return error.code().value() == ENOENT ? not_found_status : not_executable_status;
   }
 

@@ -3,13 +3,15 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
 
+#include "cli/child_process.hpp"
 #include "cli/exit_status.hpp"
+#include "cli/leftovers.hpp"
 #include "core/findings/journal.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 #include "core/sweep/sweep_report.hpp"
 
@@ -17,12 +19,22 @@ namespace gpumock::cli {
 namespace {
 
 volatile std::sig_atomic_t stopping_signal = 0;
+volatile std::sig_atomic_t stop_was_typed = 0;
 
 // The runs are in process groups of their own, so a terminal's Ctrl-C reaches only this process.
 void stop_on_signals() {
-  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
-    std::signal(signal, [](int received) { stopping_signal = received; });
+  struct sigaction action {};
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  action.sa_sigaction = [](int signal, siginfo_t* info, void* /*context*/) {
+    stopping_signal = signal;
+    stop_was_typed = signal == SIGINT && info->si_code == SI_KERNEL ? 1 : 0;
+  };
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) {
+    if (!is_ignored(signal)) sigaction(signal, &action, nullptr);
   }
+  // The reader of standard error may be gone, as after `2>&1 | head`. Unlike SIG_IGN, a handler
+  // does not pass to the program.
+  if (!is_ignored(SIGPIPE)) std::signal(SIGPIPE, [](int /*signal*/) {});
   // Where it is ignored, the system discards a child's status.
   std::signal(SIGCHLD, SIG_DFL);
 }
@@ -54,9 +66,7 @@ int exec_with_fault(std::vector<std::string>& command, const core::Journal& jour
   // The faults that the user asked for are in every run.
   const char* others = std::getenv("GPUMOCK_FAIL");
   if (!fault.empty()) setenv("GPUMOCK_FAIL", (others ? fault + "," + others : fault).c_str(), 1);
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
-  execvp(arguments[0], arguments.data());
+  execute(command);
   return not_executable_status;
 }
 
@@ -81,13 +91,13 @@ int sweep(const std::vector<GivenOption>& given, const SweepFlags& flags,
   const bool is_found = program.find('/') != std::string::npos;
   if (!is_found || access(program.c_str(), X_OK) != 0) {
     const int error = is_found ? errno : ENOENT;
-    core::write_to_stderr(
-        fmt::format("gpumock: cannot run {}: {}\n", command[0], std::strerror(error)));
+    core::print_error(fmt::format("cannot run {}: {}", command[0], std::strerror(error)));
     return error == ENOENT ? not_found_status : not_executable_status;
   }
   // A path that cannot be written fails now, and not after all the runs.
   if (!options.json_file.empty()) core::write_report_file(options.json_file, "");
 
+  const Watchdog watchdog([] {});
   stop_on_signals();
   ProgressLine progress;
   core::SweepSettings settings{.jobs = flags.jobs};
@@ -104,6 +114,8 @@ int sweep(const std::vector<GivenOption>& given, const SweepFlags& flags,
   }
   const core::Sweep result = core::sweep_faults(settings);
   progress.end();
+  if (stopping_signal != 0) kill_leftovers();
+  if (stop_was_typed != 0) die_of_interrupt_at_exit();
   if (!options.json_file.empty()) core::write_report_file(options.json_file, sweep_json(result));
   core::write_to_stderr(sweep_text(result));
   return exit_status_of(result);

@@ -4,11 +4,13 @@
 #include <dlfcn.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <iomanip>
@@ -155,6 +157,8 @@ void report_to_parent_process(testing::TestEventListeners& listeners) {
   const char* file = std::getenv(results_variable);
   if (!file) return;
   runs_for_parent = true;
+  // A time-out or an interrupt may reach the parent alone.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   listeners.Append(new ResultSender(file));
   unsetenv(results_variable);
 }
