@@ -1,8 +1,12 @@
 #include "core/findings/findings.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <list>
 #include <map>
 #include <utility>
@@ -10,8 +14,10 @@
 #include "core/calls/entry_point.hpp"
 #include "core/findings/journal.hpp"
 #include "core/findings/trace.hpp"
+#include "core/process/crash.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -30,6 +36,27 @@ struct FindingStore {
   std::map<std::string_view, RaisedFinding*> by_fold_key;
   std::uint64_t last_id = 0;
   bool holding_back = false;
+};
+
+// Keeps processes that share a report from writing it at once, or an older state over a newer.
+class ReportFileLock {
+ public:
+  explicit ReportFileLock(const std::string& path) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
+    file_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    const struct flock whole_file { .l_type = F_WRLCK };
+    while (fcntl(file_, F_OFD_SETLKW, &whole_file) != 0 && errno == EINTR) {
+    }
+  }
+  ReportFileLock(const ReportFileLock&) = delete;
+  ReportFileLock& operator=(const ReportFileLock&) = delete;
+  ~ReportFileLock() {
+    if (file_ >= 0) close(file_);
+  }
+
+ private:
+  int file_ = -1;
 };
 
 // The same mistake from the same place folds, whatever its ids, sizes and addresses.
@@ -143,17 +170,19 @@ void print_held_back_findings() {
   auto& store = immortal<FindingStore>();
   if (!store.holding_back) return;
   for (RaisedFinding& raised : store.raised) {
-    write_to_stderr(raised.unprinted_text);
+    write_to_crash_output(raised.unprinted_text);
     raised.unprinted_text.clear();
   }
 }
 
 void update_report_file(const Ending& ending) {
   if (options().json_file.empty()) return;
+  const ReportFileLock lock(options().json_file);
+  const Ending shared{journal().exit_status(ending.exit_status), ending.signal};
   try {
-    write_report_file(options().json_file, read_run_report(journal(), ending).json);
+    write_report_file(options().json_file, read_run_report(journal(), shared).json);
   } catch (const InputError& error) {
-    write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
+    print_error(error.what());
   }
 }
 

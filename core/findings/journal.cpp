@@ -9,7 +9,10 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <system_error>
+#include <utility>
 
 #include "core/support/checked_math.hpp"
 #include "core/support/text.hpp"
@@ -25,6 +28,8 @@ struct Journal::Header {
   Counters counters;
   Counter records;
   Counter text_bytes;
+  pid_t first_process;
+  std::atomic<int> exit_status_plus_one;
 };
 
 struct Journal::Record {
@@ -54,6 +59,42 @@ void* map_if_journal(int file, std::uint64_t expected_magic) {
   return is_journal ? map_journal(file) : nullptr;
 }
 
+// Empty if the variables name no file.
+std::string name_for_output_files() {
+  std::string paths;
+  for (const char* variable : {"GPUMOCK_JSON", "GPUMOCK_TRACE"}) {
+    const char* value = std::getenv(variable);
+    std::error_code error;
+    if (value && *value != '\0')
+      paths += std::filesystem::absolute(value, error).lexically_normal();
+  }
+  return paths.empty() ? "" : fmt::format("gpumock-journal-{:x}", std::hash<std::string>{}(paths));
+}
+
+pid_t parent_of(pid_t process) {
+  std::ifstream status(fmt::format("/proc/{}/status", process));
+  pid_t parent = 0;
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("PPid:")) parent = static_cast<pid_t>(std::strtol(&line[5], nullptr, 10));
+  }
+  return parent;
+}
+
+// A variable cannot point to it: setting one is unsafe in a program that has threads, and those
+// that start others often pass on a copy of the environment, and close descriptors.
+std::string memory_file_among_ancestors(const std::string& name) {
+  const std::string target = fmt::format("/memfd:{} (deleted)", name);
+  for (pid_t process = getpid(); process > 0; process = parent_of(process)) {
+    std::error_code error;
+    std::filesystem::directory_iterator file(fmt::format("/proc/{}/fd", process), error);
+    for (; !error && file != end(file); file.increment(error)) {
+      std::error_code closed;
+      if (read_symlink(file->path(), closed) == target) return file->path();
+    }
+  }
+  return {};
+}
+
 Journal& own_journal() {
   static Journal opened = Journal::open_from_environment();
   return opened;
@@ -61,28 +102,43 @@ Journal& own_journal() {
 
 }  // namespace
 
-Journal Journal::create_shared() {
-  const int file = memfd_create("gpumock-journal", 0);
-  void* memory = file >= 0 && ftruncate(file, journal_bytes) == 0 ? map_journal(file) : nullptr;
+Journal Journal::create(const char* name) {
+  int file = name ? memfd_create(name, 0) : -1;
+  // The program would print into it.
+  if (file >= 0 && file <= STDERR_FILENO) {
+    ::close(std::exchange(file, fcntl(file, F_DUPFD, STDERR_FILENO + 1)));
+  }
+  void* memory = !name || ftruncate(file, journal_bytes) == 0 ? map_journal(file) : nullptr;
   if (!memory) throw std::system_error(errno, std::generic_category(), "cannot make the journal");
   static_cast<Header*>(memory)->magic = Header::expected_magic;
   return {memory, file};
 }
 
+Journal Journal::create_shared() { return create("gpumock-journal"); }
+
+std::optional<Journal> Journal::join(const std::string& path, int inherited_file) {
+  // A child may have closed the inherited descriptor, or be unable to see its parent in /proc.
+  void* memory = map_if_journal(inherited_file, Header::expected_magic);
+  if (const int file = memory ? -1 : open(path.c_str(), O_RDWR | O_CLOEXEC); file >= 0) {
+    memory = map_if_journal(file, Header::expected_magic);
+    ::close(file);
+  }
+  if (!memory) return std::nullopt;
+  return Journal(memory, -1, /*is_inherited=*/true);
+}
+
 Journal Journal::open_from_environment() {
   if (const char* path = std::getenv(variable)) {
-    // A child may have closed the inherited descriptor, or be unable to see its parent in /proc.
     const auto inherited = static_cast<int>(parse_unsigned(base_name(path)).value_or(-1));
-    void* memory = map_if_journal(inherited, Header::expected_magic);
-    if (const int file = memory ? -1 : open(path, O_RDWR | O_CLOEXEC); file >= 0) {
-      memory = map_if_journal(file, Header::expected_magic);
-      ::close(file);
-    }
-    if (memory) return {memory, -1};
+    if (const auto joined = join(path, inherited)) return *joined;
   }
-  void* memory = map_journal(-1);
-  if (!memory) throw std::system_error(errno, std::generic_category(), "cannot make the journal");
-  return {memory, -1};
+  const std::string name = name_for_output_files();
+  if (!name.empty()) {
+    if (const auto joined = join(memory_file_among_ancestors(name), -1)) return *joined;
+  }
+  const Journal created = create(name.empty() ? nullptr : name.c_str());
+  created.header_->first_process = getpid();
+  return created;
 }
 
 void Journal::close() const {
@@ -90,7 +146,14 @@ void Journal::close() const {
   if (file_ >= 0) ::close(file_);
 }
 
-std::string Journal::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_); }
+std::string Journal::path() const { return fmt::format("/proc/{}/fd/{}", holder_, file_); }
+
+std::optional<int> Journal::exit_status(std::optional<int> own) const {
+  if (header_->first_process == 0) return own;
+  if (own && getpid() == header_->first_process) header_->exit_status_plus_one = *own + 1;
+  const int stored = header_->exit_status_plus_one;
+  return stored == 0 ? std::nullopt : std::optional(stored - 1);
+}
 
 Journal::Counters& Journal::counters() const { return header_->counters; }
 

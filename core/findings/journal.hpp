@@ -2,8 +2,11 @@
 // crash or a kill, and leaves no file behind.
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,13 +39,19 @@ class Journal {
 
   // A journal that other processes can open by path(). Throws std::system_error.
   static Journal create_shared();
-  // The run's journal, or else one that only this process and its forks see.
+  // The run's journal. Outside a run, processes whose variables name the same report or trace share
+  // that of the first among their ancestors. Otherwise only this process and its forks see it.
   static Journal open_from_environment();
 
   // Nothing may use it or a copy afterwards.
   void close() const;
 
   std::string path() const;
+  // Whether another program made it: `gpumock run`, or one that executed this program.
+  bool is_inherited() const { return is_inherited_; }
+  // For a report that many processes write: the status of the one that made the journal, once it
+  // has passed that here. In a run, where no process of the program made it, this is `own`.
+  std::optional<int> exit_status(std::optional<int> own) const;
   Counters& counters() const;
   // Returns the entry's count, which starts at 0; null if there is no room.
   Counter* append(std::string_view text) const;
@@ -53,10 +62,16 @@ class Journal {
   struct Header;
   struct Record;
 
-  Journal(void* memory, int file) : header_(static_cast<Header*>(memory)), file_(file) {}
+  Journal(void* memory, int file, bool is_inherited = false)
+      : header_(static_cast<Header*>(memory)), file_(file), is_inherited_(is_inherited) {}
+
+  static Journal create(const char* name);
+  static std::optional<Journal> join(const std::string& path, int inherited_file);
 
   Header* header_;
   int file_;
+  bool is_inherited_;
+  pid_t holder_ = getpid();  // of the file; a fork may close its copy
 };
 
 // This process's journal.

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "core/findings/finding.hpp"
+#include "core/findings/python_stack.hpp"
 #include "core/findings/symbols.hpp"
 #include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
@@ -48,6 +49,10 @@ std::uint64_t hash_of(const EntryPoint& entry, std::span<void* const> addresses)
 std::vector<CodeAddress> places_of(std::span<void* const> return_addresses) {
   std::vector<CodeAddress> places;
   for (void* address : return_addresses) {
+    if (const auto place = locate_python_frame(address)) {
+      places.push_back(*place);
+      continue;
+    }
     // One byte back is inside the call instruction, and so on the caller's line.
     const CodeAddress place = locate_code(static_cast<char*>(address) - 1);
     if (!place.library || !place.library->is_driver_side) places.push_back(place);
@@ -100,7 +105,9 @@ void load_unwinder() {
 SiteId capture_site(const EntryPoint& entry) {
   std::array<void*, max_stack_depth> addresses;
   const int depth = options().stacks ? unwind(addresses.data(), max_stack_depth) : 0;
-  return intern_site(entry, std::span(addresses).first(std::max(depth, 0)));
+  const auto stack = std::span(addresses).first(std::max(depth, 0));
+  if (depth > 0 && runs_python()) return intern_site(entry, with_python_frames(stack));
+  return intern_site(entry, stack);
 }
 
 SiteId intern_site(const EntryPoint& entry, std::span<void* const> return_addresses) {

@@ -6,10 +6,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 #include <memory>
 
+#include "core/findings/debug_file.hpp"
+#include "core/findings/python_stack.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
@@ -21,30 +25,36 @@ struct SymbolCache {
   std::map<std::pair<const Library*, std::uintptr_t>, std::vector<Frame>> frames;
 };
 
-// Whether the file that a .gnu_debuglink section names is in one of its usual places.
-bool has_linked_debug_file(const char* library, const char* link) {
-  if (!library || !link) return false;
-  const std::string_view path = library;
-  const std::string folder(path.substr(0, path.rfind('/') + 1));
-  for (const std::string& place : {folder, folder + ".debug/", "/usr/lib/debug" + folder}) {
-    if (place + link != path && access((place + link).c_str(), R_OK) == 0) return true;
-  }
-  return false;
-}
-
-// Where the standard search finds nothing, it starts debuginfod's client. That may stall a report
-// on the network, and it crashes in a leak report, which comes after OpenSSL has shut down.
+// libdw's standard search ends in debuginfod's client. That may reach the network, and it crashes
+// in a leak report, which comes after OpenSSL has shut down.
 int find_local_debug_info(Dwfl_Module* module, void** data, const char* name, Dwarf_Addr base,
                           const char* library, const char* link, GElf_Word checksum, char** found) {
-  const auto search = has_linked_debug_file(library, link) && !std::getenv("DEBUGINFOD_URLS")
-                          ? dwfl_standard_find_debuginfo
-                          : dwfl_build_id_find_debuginfo;
-  return search(module, data, name, base, library, link, checksum, found);
+  const int file =
+      dwfl_build_id_find_debuginfo(module, data, name, base, library, link, checksum, found);
+  if (file >= 0 || !library || !link) return file;
+  const std::string path = linked_debug_file(library, link, checksum);
+  if (path.empty()) return -1;
+  *found = strdup(path.c_str());
+  return open(path.c_str(), O_RDONLY | O_CLOEXEC);
 }
 
-constexpr Dwfl_Callbacks local_debug_info_only{.find_elf = dwfl_build_id_find_elf,
+// Each module is reported with its file open. libdw's search for one ends in debuginfod's too.
+int find_no_elf(Dwfl_Module* /*module*/, void** /*data*/, const char* /*name*/, Dwarf_Addr /*base*/,
+                char** /*found*/, Elf** /*elf*/) {
+  return -1;
+}
+
+constexpr Dwfl_Callbacks local_debug_info_only{.find_elf = find_no_elf,
                                                .find_debuginfo = find_local_debug_info,
                                                .section_address = dwfl_offline_section_address};
+
+bool is_what_was_loaded(Dwfl_Module* module, const Library& library) {
+  const unsigned char* bytes = nullptr;
+  GElf_Addr address = 0;
+  const int size = std::max(dwfl_module_build_id(module, &bytes, &address), 0);
+  return library.build_id.empty() ||
+         library.build_id == std::string_view(reinterpret_cast<const char*>(bytes), size);
+}
 
 Dwfl_Module* module_of(const Library& library) {
   const auto [entry, is_new] = immortal<SymbolCache>().modules.try_emplace(&library);
@@ -56,6 +66,7 @@ Dwfl_Module* module_of(const Library& library) {
   module = dwfl_report_elf(session, "", library.path.c_str(), file, 0, /*add_p_vaddr=*/true);
   if (!module) close(file);
   dwfl_report_end(session, nullptr, nullptr);
+  if (module && !is_what_was_loaded(module, library)) module = nullptr;
   return module;
 }
 
@@ -111,6 +122,7 @@ void add_source_lines(Dwarf_Die* unit, Dwarf_Addr address, Frame& frame,
 }
 
 std::vector<Frame> look_up(const CodeAddress& address) {
+  if (const Frame* frame = python_frame_at(address)) return {*frame};
   Frame frame{.library = address.library ? address.library->path : "", .offset = address.offset};
   std::vector<Frame> frames;
   if (Dwfl_Module* module = address.library ? module_of(*address.library) : nullptr) {

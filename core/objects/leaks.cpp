@@ -16,6 +16,9 @@ namespace {
 // A list for each open test or round.
 struct SetAsideReferences : std::vector<std::vector<std::pair<Ref<Object>, std::uint32_t>>> {};
 
+// For each open block of lasting references, how many each object had leaked before it, by id.
+struct LastingBlocks : std::vector<std::map<std::uint64_t, std::uint32_t>> {};
+
 struct LeakGroup {
   const Object* first = nullptr;
   std::uint64_t objects = 0;
@@ -80,6 +83,12 @@ void report_leaks() {
   for (Object* object : Object::all_live()) object->excuse_references();
 }
 
+std::uint64_t count_leaked_references() {
+  std::uint64_t count = 0;
+  for (const Object* object : Object::all_live()) count += object->leaked_references();
+  return count;
+}
+
 void excuse_all_references() {
   for (auto& list : immortal<SetAsideReferences>()) list.clear();
   for (Object* object : Object::all_live()) object->excuse_references();
@@ -99,6 +108,34 @@ void restore_references() {
     object->withdraw_excuse(references);
   }
   immortal<SetAsideReferences>().pop_back();
+}
+
+void begin_lasting_references() {
+  auto& before = immortal<LastingBlocks>().emplace_back();
+  for (const Object* object : Object::all_live()) {
+    if (object->leaked_references() != 0)
+      before[object->identity().id] = object->leaked_references();
+  }
+}
+
+void end_lasting_references() {
+  auto& blocks = immortal<LastingBlocks>();
+  if (blocks.empty()) return;
+  auto before = std::move(blocks.back());
+  blocks.pop_back();
+  for (Object* object : Object::all_live()) {
+    if (object->leaked_references() == 0) continue;
+    mark_references_lasting(*object, before[object->identity().id]);
+  }
+}
+
+void mark_references_lasting(Object& object, std::uint32_t except) {
+  auto& set_aside = immortal<SetAsideReferences>();
+  const std::uint32_t held = object.leaked_references();
+  if (set_aside.empty() || held <= except) return;
+  set_aside.front().emplace_back(&object, held - except);
+  object.excuse_references();
+  object.withdraw_excuse(except);
 }
 
 }  // namespace gpumock::core

@@ -9,7 +9,9 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <span>
 
+#include "core/support/checked_math.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
@@ -19,7 +21,7 @@ namespace {
 const bool runs_under_address_sanitizer = dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
 const bool runs_under_thread_sanitizer = dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr;
 
-struct LibrariesByName : std::map<std::string, Library, std::less<>> {};
+struct LibrariesByName : std::map<std::pair<std::string, std::string>, Library> {};
 
 std::string real_path(const char* path) {
   char resolved[PATH_MAX];
@@ -40,13 +42,33 @@ std::string file_mapped_at(std::uintptr_t address) {
   return {};
 }
 
-const Library& library_named(std::string_view name, std::uintptr_t address) {
+std::string build_id_of(const dl_phdr_info& library) {
+  for (const auto& segment : std::span(library.dlpi_phdr, library.dlpi_phnum)) {
+    if (segment.p_type != PT_NOTE) continue;
+    const char* notes = reinterpret_cast<const char*>(library.dlpi_addr + segment.p_vaddr);
+    const std::size_t alignment = segment.p_align == 8 ? 8 : 4;
+    for (std::size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment.p_memsz;) {
+      const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(notes + at);
+      const std::size_t contents = round_up(at + sizeof note + note.n_namesz, alignment);
+      if (!fits_within(contents, note.n_descsz, segment.p_memsz)) break;
+      const std::string_view owner(notes + at + sizeof note, note.n_namesz);
+      if (note.n_type == NT_GNU_BUILD_ID && owner.starts_with("GNU"))
+        return {notes + contents, note.n_descsz};
+      at = round_up(contents + note.n_descsz, alignment);
+    }
+  }
+  return {};
+}
+
+const Library& library_loaded_as(const dl_phdr_info& info, std::uintptr_t address) {
+  const std::string_view name = info.dlpi_name;
+  const std::pair<std::string, std::string> key{name, build_id_of(info)};
   auto& known = immortal<LibrariesByName>();
-  if (const auto found = known.find(name); found != known.end()) return found->second;
+  if (const auto found = known.find(key); found != known.end()) return found->second;
   std::string path = name.empty() || name.starts_with('/') ? "" : file_mapped_at(address);
   if (path.empty()) path = real_path(name.empty() ? "/proc/self/exe" : name.data());
   const bool is_ours = !name.empty() && folder_of(path) == fakes_folder();
-  return known.emplace(name, Library{path, is_ours || is_loader(path)}).first->second;
+  return known.emplace(key, Library{path, is_ours || is_loader(path), key.second}).first->second;
 }
 
 // The path that core was opened by may be relative, so it is resolved before any chdir.
@@ -85,7 +107,7 @@ CodeAddress locate_code(const void* address) {
         for (int i = 0; i < info->dlpi_phnum; ++i) {
           const auto& segment = info->dlpi_phdr[i];
           if (segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz) {
-            result = {&library_named(info->dlpi_name, result.offset), offset};
+            result = {&library_loaded_as(*info, result.offset), offset};
             return 1;
           }
         }

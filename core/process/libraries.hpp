@@ -10,6 +10,7 @@ namespace gpumock::core {
 struct Library {
   std::string path;
   bool is_driver_side = false;  // a loader, a fake or core: no part of the application
+  std::string build_id;  // of what was loaded, whose file may have been replaced since; or empty
 };
 
 struct CodeAddress {

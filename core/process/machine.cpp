@@ -81,8 +81,9 @@ void read_variables(Options& options) {
     options.set_from_environment();
     anchor(options.json_file);
     anchor(options.trace_file);
-    // The processes of a run add to the trace that `gpumock run` has started.
-    if (!options.trace_file.empty() && !std::getenv(Journal::variable)) {
+    // The processes of a run add to the trace that `gpumock run`, or the first of them, started.
+    if (!options.trace_file.empty() && !std::getenv(Journal::variable) &&
+        !journal().is_inherited()) {
       start_trace_file(options.trace_file);
     }
   } catch (const InputError& error) {

@@ -67,6 +67,12 @@ void gpumock_check_leaks() {
   core::report_leaks();
 }
 
+uint64_t gpumock_held_references() { return core::with_lock(core::count_leaked_references); }
+
+void gpumock_begin_lasting() { core::with_lock(core::begin_lasting_references); }
+
+void gpumock_end_lasting() { core::with_lock(core::end_lasting_references); }
+
 size_t gpumock_pending_commands() {
   const core::MachineLock lock;
   return core::scheduler().unfinished_after(core::test_start().last_task);

@@ -1,5 +1,6 @@
 #include "core/findings/findings.hpp"
 
+#include "core/process/crash.hpp"
 #include "core/process/machine.hpp"
 #include "harness/control/control.hpp"
 
@@ -38,6 +39,8 @@ void gpumock_dismiss_finding(uint64_t id) {
   const core::MachineLock lock;
   core::dismiss_finding(id);
 }
+
+void gpumock_set_crash_output(int descriptor) { core::set_crash_output(descriptor); }
 
 gpumock_status gpumock_check_rule(const char* rule) {
   return control::status_of([&] { core::parse_rule(control::required(rule, "rule")); });

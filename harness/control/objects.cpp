@@ -3,9 +3,11 @@
 #include "core/calls/entry_point.hpp"
 #include "core/memory/allocation.hpp"
 #include "core/objects/handles.hpp"
+#include "core/objects/leaks.hpp"
 #include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
 #include "core/process/test_scope.hpp"
+#include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 #include "harness/control/control.hpp"
 
@@ -31,7 +33,7 @@ std::vector<std::pair<gpumock_object, std::string>> describe_live_objects() {
     if (object->is_driver_owned() || identity.id <= core::test_start().last_object_id) continue;
     described.emplace_back(gpumock_object{object->address(), identity.id, identity.kind->name,
                                           nullptr, object->references(), object->holds()},
-                           object->describe());
+                           core::printable(object->describe()));
   }
   return described;
 }
@@ -85,4 +87,10 @@ gpumock_status gpumock_allow_leak(const void* handle) {
     const core::MachineLock lock;
     control::live_object(handle).allow_leak();
   });
+}
+
+void gpumock_mark_lasting(const void* handle) {
+  const core::MachineLock lock;
+  if (core::Object* object = control::find_live_object(handle))
+    core::mark_references_lasting(*object);
 }

@@ -54,6 +54,17 @@ void gpumock_begin_round(void);
 void gpumock_end_round(void);
 /* Raises `leak` now for each reference that the test took and still holds. */
 void gpumock_check_leaks(void);
+/* How many references that would be. A language with a garbage collector runs it unless 0. */
+uint64_t gpumock_held_references(void);
+/* Around code whose references are meant to outlive the test, such as a shared fixture's. They are
+ * no leak of the test's, but are one if they are still held when the process ends. */
+void gpumock_begin_lasting(void);
+void gpumock_end_lasting(void);
+/* The same for the references that the test holds to this object now, if it is live. */
+void gpumock_mark_lasting(const void* handle);
+/* Where a test's findings are printed if the process dies during it, for a framework that captures
+ * standard error. The descriptor must stay open. */
+void gpumock_set_crash_output(int descriptor);
 
 /* Findings */
 
