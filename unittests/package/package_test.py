@@ -50,6 +50,8 @@ class InstalledTree(Workspace):
             "share/doc/gpumock/LICENSE",
             "share/doc/gpumock/docs/installing.md",
             "share/gpumock/profiles/h100.json",
+            "share/gpumock/python/pyproject.toml",
+            "share/gpumock/python/pytest_gpumock/py.typed",
             "share/gpumock/suppressions/dpcpp.supp",
         ):
             self.assertTrue((self.prefix / file).exists(), file)
