@@ -20,28 +20,28 @@ struct Interference {
   const char* remedy = nullptr;  // none if it does no harm
 };
 
-constexpr const char* is_overridden = "gpumock overrides it";
-constexpr const char* is_ignored = "the fakes ignore it, and go by --devices";
+constexpr const char* gpumock_overrides_it = "gpumock overrides it";
+constexpr const char* fakes_ignore_it = "the fakes ignore it, and go by --devices";
 constexpr const char* adds_a_layer =
     "a layer may answer a wrong call itself, and the fake then never sees the mistake";
 constexpr const char* unset_it = "unset it";
 
 constexpr Interference interferences[] = {
-    {"CUDA_VISIBLE_DEVICES", is_ignored},
-    {"HIP_VISIBLE_DEVICES", is_ignored},
-    {"OCL_ICD_DEFAULT_PLATFORM", is_overridden},
+    {"CUDA_VISIBLE_DEVICES", fakes_ignore_it},
+    {"HIP_VISIBLE_DEVICES", fakes_ignore_it},
+    {"OCL_ICD_DEFAULT_PLATFORM", gpumock_overrides_it},
     {"OCL_ICD_FILENAMES",
      "test binaries run on these drivers, and skip what needs the fake; gpumock run overrides it",
      "unset it, unless you mean to test on them"},
-    {"OCL_ICD_VENDORS", is_overridden},
+    {"OCL_ICD_VENDORS", gpumock_overrides_it},
     {"ONEAPI_DEVICE_SELECTOR", "it may hide the fakes from SYCL",
      "unset it, or let it select opencl:gpu or level_zero:gpu"},
     {"OPENCL_LAYERS", adds_a_layer, unset_it},
-    {"OPENCL_VENDOR_PATH", is_overridden},
+    {"OPENCL_VENDOR_PATH", gpumock_overrides_it},
     {"SYCL_DEVICE_ALLOWLIST", "it may hide the fakes from SYCL", unset_it},
-    {"ZE_AFFINITY_MASK", is_ignored},
-    {"ZE_ENABLE_ALT_DRIVERS", is_overridden},
-    {"ZE_ENABLE_NULL_DRIVER", is_overridden},
+    {"ZE_AFFINITY_MASK", fakes_ignore_it},
+    {"ZE_ENABLE_ALT_DRIVERS", gpumock_overrides_it},
+    {"ZE_ENABLE_NULL_DRIVER", gpumock_overrides_it},
     {"ZE_ENABLE_VALIDATION_LAYER", adds_a_layer, unset_it}};
 
 constexpr std::string_view fault_options[] = {"fail", "fail-command", "lose-device",
