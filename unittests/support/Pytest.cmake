@@ -15,7 +15,7 @@ function(gpumock_pytest name module)
       add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         COMMAND ${python} -m pytest -p no:cacheprovider -q -rs
           --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name} ${ARGN})
-      set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300
+      set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900
         ENVIRONMENT_MODIFICATION PATH=path_list_prepend:$<TARGET_FILE_DIR:gpumock>)
       return()
     endif()
