@@ -13,6 +13,7 @@
 #include <list>
 #include <optional>
 #include <thread>
+#include <vector>
 
 #include "core/calls/call.hpp"
 #include "core/commands/scheduler.hpp"
@@ -27,11 +28,15 @@ constexpr std::chrono::milliseconds callback_grace_time{100};
 constexpr std::chrono::milliseconds brief_job_cpu_time{20};
 constexpr std::chrono::microseconds brief_job_check_period{200};
 constexpr std::chrono::seconds brief_job_time_limit{1};
+constexpr std::chrono::seconds thread_ending_time_limit{5};
 
 thread_local bool on_driver_thread = false;
 thread_local Worker* own_worker = nullptr;
 std::size_t started_driver_threads = 0;
 bool has_inherited_jobs = false;
+
+// Their loops are over, but the system may still have them.
+struct EndedThreads : std::vector<pid_t> {};
 
 // The application's signals belong to its own threads, so all but the faults are blocked.
 void start_driver_thread(std::function<void()> loop) {
@@ -45,6 +50,9 @@ void start_driver_thread(std::function<void()> loop) {
     on_driver_thread = true;
     const MachineLock lock;
     loop();
+    --started_driver_threads;
+    immortal<EndedThreads>().push_back(gettid());
+    announce_progress();
   }).detach();
   ++started_driver_threads;
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
@@ -75,7 +83,9 @@ struct SystemThread {
 class Worker {
  public:
   void post(Job job) {
-    if (posted_++ == 0) start_driver_thread([this] { serve(); });
+    if (!std::exchange(has_thread_, true)) start_driver_thread([this] { serve(); });
+    should_end_ = false;
+    ++posted_;
     jobs_.push_back(std::move(job));
     wake_.notify_one();
   }
@@ -88,6 +98,13 @@ class Worker {
   }
 
   bool is_idle() const { return done_ == posted_; }
+
+  // Whether there is a thread that will end.
+  bool ask_to_end() {
+    should_end_ = has_thread_ && is_idle();
+    wake_.notify_one();
+    return should_end_;
+  }
 
   void await_posted_jobs(std::chrono::milliseconds limit) {
     // A job that outlasted one wait is likely to outlast the next.
@@ -118,12 +135,13 @@ class Worker {
   unsigned awaiting_threads = 0;
 
  private:
-  [[noreturn]] void serve() {
+  void serve() {
     thread_.id = gettid();
     pthread_getcpuclockid(pthread_self(), &thread_.clock);
     own_worker = this;
     for (;;) {
-      while (jobs_.empty()) sleep_on(wake_);
+      while (jobs_.empty() && !should_end_) sleep_on(wake_);
+      if (should_end_) break;
       // It stays in the list meanwhile, where a forked child finds it.
       const Job job{std::move(jobs_.front().unlocked), jobs_.front().then_locked};
       {
@@ -138,6 +156,8 @@ class Worker {
       ++done_;
       announce_progress();
     }
+    has_thread_ = false;
+    thread_ = {};
   }
 
   std::deque<Job> jobs_;
@@ -147,6 +167,8 @@ class Worker {
   std::uint64_t overdue_ = 0;
   std::uint64_t lengthy_ = 0;
   SystemThread thread_;
+  bool has_thread_ = false;
+  bool should_end_ = false;
 };
 
 namespace {
@@ -155,13 +177,21 @@ class IdleTimer {
  public:
   void arm() {
     if (!std::exchange(started_, true)) start_driver_thread([this] { serve(); });
+    should_end_ = false;
     if (!std::exchange(armed_, true) || period_ != options().idle_time) wake_.notify_one();
   }
 
+  bool ask_to_end() {
+    should_end_ = started_;
+    wake_.notify_one();
+    return should_end_;
+  }
+
  private:
-  [[noreturn]] void serve() {
+  void serve() {
     for (;;) {
-      while (!armed_) sleep_on(wake_);
+      while (!armed_ && !should_end_) sleep_on(wake_);
+      if (should_end_) break;
       const std::uint64_t activity = scheduler().activity();
       period_ = options().idle_time;
       if (sleep_on(wake_, std::chrono::steady_clock::now() + period_)) continue;
@@ -169,12 +199,14 @@ class IdleTimer {
       if (may_run && scheduler().activity() == activity) scheduler().run_all();
       armed_ = may_run && scheduler().has_deferred_work();
     }
+    started_ = armed_ = false;
   }
 
   std::condition_variable wake_;
   std::chrono::milliseconds period_{};
   bool started_ = false;
   bool armed_ = false;
+  bool should_end_ = false;
 };
 
 struct DriverThreads {
@@ -241,6 +273,26 @@ bool is_on_driver_thread() { return on_driver_thread; }
 std::size_t driver_thread_count() { return started_driver_threads; }
 
 void arm_idle_timer() { driver_threads().idle_timer.arm(); }
+
+void end_idle_driver_threads() {
+  await_callbacks(callback_grace_time);
+  DriverThreads& threads = driver_threads();
+  std::size_t staying = started_driver_threads;
+  if (threads.idle_timer.ask_to_end()) --staying;
+  if (threads.callbacks.ask_to_end()) --staying;
+  for (Worker& worker : threads.host_functions) {
+    if (worker.ask_to_end()) --staying;
+  }
+  const auto deadline = std::chrono::steady_clock::now() + thread_ending_time_limit;
+  while (started_driver_threads > staying && await_progress_until(deadline)) {
+  }
+  const EndedThreads ended = std::exchange(immortal<EndedThreads>(), {});
+  const MachineUnlock unlock;
+  for (const pid_t thread : ended) {
+    while (tgkill(getpid(), thread, 0) == 0 && std::chrono::steady_clock::now() < deadline)
+      std::this_thread::yield();
+  }
+}
 
 void forget_driver_threads() {
   immortal<DriverThreadSets>().emplace_back();

@@ -49,6 +49,10 @@ std::size_t driver_thread_count();
 // Sees to it that deferred work runs if nothing happens for the `idle-ms` option's time.
 void arm_idle_timer();
 
+// Those that have no job end, and start again on need; the idle timer must be armed again.
+// Releases the lock meanwhile.
+void end_idle_driver_threads();
+
 // In a forked child, where they do not exist.
 void forget_driver_threads();
 // Ends the jobs that those threads had, which the child would otherwise wait for for ever. It is

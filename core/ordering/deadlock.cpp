@@ -1,6 +1,7 @@
 #include "core/ordering/deadlock.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -11,6 +12,7 @@
 #include "core/commands/driver_threads.hpp"
 #include "core/commands/scheduler.hpp"
 #include "core/findings/findings.hpp"
+#include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
 
@@ -30,10 +32,19 @@ struct Waiter {
 };
 struct Waiters : std::list<Waiter> {};
 
+const pid_t loading_process = getpid();
+
+// ThreadSanitizer starts a thread of its own along with the program's second. A fork may lose it.
+std::size_t without_sanitizers_thread(std::size_t threads) {
+  const bool has_one = has_thread_sanitizer() && threads > 1 && getpid() == loading_process;
+  return has_one ? threads - 1 : threads;
+}
+
 std::size_t thread_count() {
   std::ifstream status("/proc/self/status");
   for (std::string line; std::getline(status, line);) {
-    if (line.starts_with("Threads:")) return std::stoul(line.substr(line.find(':') + 1));
+    if (line.starts_with("Threads:"))
+      return without_sanitizers_thread(std::stoul(line.substr(line.find(':') + 1)));
   }
   return SIZE_MAX;
 }

@@ -1,7 +1,10 @@
 #include "core/sweep/sweep.hpp"
 
 #include "core/calls/entry_point.hpp"
+#include "core/commands/driver_threads.hpp"
+#include "core/commands/scheduler.hpp"
 #include "core/findings/journal.hpp"
+#include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
 #include "core/process/test_scope.hpp"
 #include "core/support/text.hpp"
@@ -45,9 +48,15 @@ gpumock_status gpumock_sweep_faults(const char* (*body)(void*), void* user_data)
       return 0;
     };
     // This starts the machine, whose handlers make a fork safe.
-    core::with_lock([] {});
+    core::with_lock([] {
+      // After a fork among threads, it checks nothing and kills a child that starts a thread.
+      if (core::has_thread_sanitizer()) core::end_idle_driver_threads();
+    });
     const core::Sweep sweep = core::sweep_faults(
         {.run = run, .first_time_limit = control::first_run_time_limit, .warnings_fail = true});
+    core::with_lock([] {
+      if (core::scheduler().has_deferred_work()) core::arm_idle_timer();
+    });
     if (sweep.planned == 0 || sweep.problems() != 0)
       throw core::InputError(core::sweep_text(sweep));
   });
