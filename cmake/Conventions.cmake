@@ -61,9 +61,12 @@ if(GPUMOCK_INSTALL)
     ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gpumock)
 endif()
 
+# The APIs are C, where a caller may pass any integer for an enumeration. A fake must reject it.
+set(GPUMOCK_OPEN_ENUMS $<$<COMPILE_LANGUAGE:CXX>:-fno-strict-enums> -fno-sanitize=enum)
+
 if(GPUMOCK_IS_EMBEDDED)
   # The parent's sanitizers and standard library apply here too. Its house rules do not.
-  add_compile_options(-w -fexceptions -frtti)
+  add_compile_options(-w -fexceptions -frtti ${GPUMOCK_OPEN_ENUMS})
   set(CMAKE_CXX_VISIBILITY_PRESET default)
   foreach(tool AUTOMOC AUTOUIC CXX_CLANG_TIDY CXX_CPPCHECK CXX_CPPLINT CXX_INCLUDE_WHAT_YOU_USE)
     set(CMAKE_${tool} "")

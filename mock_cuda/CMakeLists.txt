@@ -32,6 +32,6 @@ target_link_libraries(${fake} PUBLIC gpumock_cuda_headers PRIVATE gpumock_core g
 target_precompile_headers(${fake} PRIVATE entry_points.hpp stream.hpp)
 # Nothing in it is hot, and it holds hundreds of instantiations.
 set_source_files_properties(exports.cpp PROPERTIES
-  COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug,None>>:-O1>;-g1" SKIP_PRECOMPILE_HEADERS ON)
+  COMPILE_OPTIONS "${GPUMOCK_LIGHT_OPTIMISATION};-g1" SKIP_PRECOMPILE_HEADERS ON)
 
 add_subdirectory(runtime)

@@ -28,7 +28,7 @@ target_link_libraries(${exports} PRIVATE gpumock_hip_headers)
 
 # Nothing in these is hot, and they hold hundreds of instantiations.
 if(CMAKE_BUILD_TYPE MATCHES Rel)
-  set_source_files_properties(boundaries.cpp exports/exports.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g1")
+  set_source_files_properties(boundaries.cpp exports/exports.cpp PROPERTIES COMPILE_OPTIONS "${GPUMOCK_LIGHT_OPTIMISATION};-g1")
 endif()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS entry_points.def)

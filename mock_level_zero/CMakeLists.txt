@@ -13,5 +13,5 @@ target_link_libraries(${fake} PRIVATE gpumock_core gpumock_level_zero_headers)
 target_precompile_headers(${fake} PRIVATE entry_points.hpp command_list.hpp)
 # Nothing in it is hot, and it holds hundreds of instantiations.
 set_source_files_properties(tables.cpp PROPERTIES
-  COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug,None>>:-O1>;-g1"
+  COMPILE_OPTIONS "${GPUMOCK_LIGHT_OPTIMISATION};-g1"
   SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)

@@ -18,7 +18,7 @@ target_link_options(${fake} PRIVATE LINKER:--disable-new-dtags
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libcudart.map)
 # Nothing in it is hot, and it holds hundreds of instantiations.
 set_source_files_properties(exports.cpp PROPERTIES
-  COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug,None>>:-O1>;-g1")
+  COMPILE_OPTIONS "${GPUMOCK_LIGHT_OPTIMISATION};-g1")
 
 # The static library must need no C++ or sanitizer library, and must suit any compiler's linker. Its
 # tail calls keep it out of reported stacks.

@@ -26,6 +26,9 @@ std::string inherited(const char* name) {
   return value ? value : "";
 }
 
+// A constructor cannot use the macro, which returns a value.
+void skip(const char* reason) { GTEST_SKIP() << reason; }
+
 int run_to_end(Strings words) {
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
@@ -64,6 +67,7 @@ Strings Report::each(const std::string& field) const {
 }
 
 ShellTest::ShellTest() {
+  if (const char* reason = std::getenv("UNITTESTS_SKIP_SHELL_TESTS")) skip(reason);
   std::string root = testing::TempDir() + "gpumock-test-XXXXXX";
   if (!mkdtemp(root.data())) throw std::runtime_error("cannot make " + root);
   root_ = std::filesystem::absolute(root);

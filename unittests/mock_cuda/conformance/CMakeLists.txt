@@ -46,6 +46,7 @@ set_target_properties(cuda_conformance_cases PROPERTIES
 add_test(NAME CudaConformance.OnFake
   COMMAND gpumock run --stacks off --suppress ${CMAKE_CURRENT_SOURCE_DIR}/all_findings.supp --
     $<TARGET_FILE:cuda_conformance> --jobs 4)
+set_tests_properties(CudaConformance.OnFake PROPERTIES LABELS sanitized)
 
 if(NOT GPUMOCK_NVCC)
   message(STATUS "No nvcc: the CUDA conformance cases that need device code will skip")

@@ -1,0 +1,50 @@
+# Runs the test binary on a gpumock that GPUMOCK_SANITIZE has instrumented. A process is slow to
+# start there, so the tests run in two shards, and shuffled. They have the label "sanitized".
+
+set(left_out "")
+# Shows as one skipped test.
+function(leave_out_tests name reason)
+  list(JOIN ARGN " " patterns)
+  add_test(NAME Sanitized.${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}: ${patterns}")
+  set_tests_properties(Sanitized.${name} PROPERTIES
+    LABELS sanitized SKIP_REGULAR_EXPRESSION "^skipped: ")
+  set(left_out ${left_out} ${ARGN} PARENT_SCOPE)
+endfunction()
+
+leave_out_tests(ForeignPrograms "a program without the sanitizer's runtime cannot load these fakes"
+  Clinfo.* Piglit.* PyOpenCl.* SourceLines.* CudartNvccProgram.* *.GivesTheSameClinfo
+  ProfileKeys.EachDeviceHasItsOwnUuidAndAddress DoctorCommand.NamesAPreloadedDriver)
+leave_out_tests(OwnSanitizers "these bring a sanitizer of their own, for the ordinary fakes"
+  SanitizedPrograms.* WholeProgram.AddressSanitizer*)
+leave_out_tests(Crashes "these crash on purpose, which the sanitizer reports in its own way"
+  LoaderCrash.* RunCommand.ExitsWithTheProgramsStatus* JsonReport.SurvivesEveryEnding
+  JsonVariable.KeepsFindingsThroughACrash SweepCommand.ReportsACrashAndAHang)
+if(GPUMOCK_SANITIZE STREQUAL address)
+  leave_out_tests(UnloadedLoader "the OpenCL loader leaks when it is unloaded"
+    ProcessLifetime.*PlugIn* ProcessLifetime.ALibraryOpenedByARelativePath*)
+endif()
+
+set(environment UBSAN_OPTIONS=print_stacktrace=1 POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
+if(NOT GPUMOCK_SANITIZE_FULLY)
+  set(reason "slow, so only with GPUMOCK_SANITIZE_FULLY")
+  list(APPEND environment "UNITTESTS_SKIP_SHELL_TESTS=${reason}")
+  leave_out_tests(Slow ${reason}
+    *AgreesWithBruteForce MutatedImages.* HipModule.AMutatedImage* Race.LongChains*
+    Schedule.AChainOfAHundredThousand* Lifetime.TheQuarantineHolds*)
+endif()
+
+list(JOIN left_out : left_out)
+foreach(shard 0 1)
+  add_test(NAME Sanitized.Shard${shard}
+    COMMAND unittests --gtest_filter=-${left_out} --gtest_shuffle --gtest_random_seed=1)
+  set_tests_properties(Sanitized.Shard${shard} PROPERTIES LABELS sanitized TIMEOUT 1200
+    ENVIRONMENT "${environment};GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+endforeach()
+
+# What the tests with the labels "sanitized" and "fuzz" need.
+add_custom_target(sanitized_tests)
+foreach(target unittests cuda_conformance fuzz)
+  if(TARGET ${target})
+    add_dependencies(sanitized_tests ${target})
+  endif()
+endforeach()
