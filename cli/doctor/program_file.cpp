@@ -1,9 +1,10 @@
 #include "cli/doctor/program_file.hpp"
 
-#include <algorithm>
+#include <cstring>
 #include <filesystem>
 
 #include "cli/mapped_file.hpp"
+#include "core/findings/debug_file.hpp"
 #include "core/images/elf_file.hpp"
 
 namespace gpumock::cli {
@@ -23,27 +24,26 @@ Bytes section_bytes(const ElfFile& file, std::string_view name) {
   return section ? file.contents(*section) : Bytes{};
 }
 
-// The places where reports look for one.
-bool has_separate_debug_file(const ElfFile& file, const std::string& path) {
+bool has_linked_debug_file(const ElfFile& file, const std::string& path) {
+  const Bytes section = section_bytes(file, ".gnu_debuglink");
+  std::uint32_t checksum = 0;
+  if (section.size() <= sizeof checksum) return false;
+  std::memcpy(&checksum, section.last(sizeof checksum).data(), sizeof checksum);
+  const std::string link(core::images::before_nul(section));
   std::error_code error;
-  const std::string folder = std::filesystem::canonical(path, error).parent_path();
-  std::vector<std::string> candidates;
-  if (const auto link = core::images::before_nul(section_bytes(file, ".gnu_debuglink"));
-      !link.empty()) {
-    candidates = {fmt::format("{}/{}", folder, link), fmt::format("{}/.debug/{}", folder, link),
-                  fmt::format("/usr/lib/debug{}/{}", folder, link)};
-  }
+  return !core::linked_debug_file(std::filesystem::canonical(path, error), link, checksum).empty();
+}
+
+bool has_debug_file_by_build_id(const ElfFile& file) {
   constexpr std::size_t before_id = sizeof(Elf64_Nhdr) + sizeof "GNU";
-  if (const Bytes note = section_bytes(file, ".note.gnu.build-id"); note.size() > before_id) {
-    std::string id;
-    for (const std::byte byte : note.subspan(before_id)) {
-      id += fmt::format("{:02x}", static_cast<unsigned>(byte));
-    }
-    candidates.push_back(fmt::format("/usr/lib/debug/.build-id/{}.debug", id.insert(2, "/")));
+  const Bytes note = section_bytes(file, ".note.gnu.build-id");
+  if (note.size() <= before_id) return false;
+  std::string id;
+  for (const std::byte byte : note.subspan(before_id)) {
+    id += fmt::format("{:02x}", static_cast<unsigned>(byte));
   }
-  return std::ranges::any_of(candidates, [&](const std::string& candidate) {
-    return std::filesystem::exists(candidate, error);
-  });
+  std::error_code error;
+  return std::filesystem::exists("/usr/lib/debug/.build-id/" + id.insert(2, "/") + ".debug", error);
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ std::optional<ProgramFile> read_program_file(const std::string& path) try {
       .interpreter = std::string(core::images::before_nul(section_bytes(file, ".interp"))),
       .is_dynamic = file.find(".interp") || file.find(".gnu.version_r"),
       .has_source_lines = file.find(".debug_line") || file.find(".zdebug_line") ||
-                          has_separate_debug_file(file, path)};
+                          has_linked_debug_file(file, path) || has_debug_file_by_build_id(file)};
   if (!file.find(".dynsym")) return program;
   for (const core::images::ElfSymbol& symbol : file.symbols(".dynsym")) {
     for (const auto& [name, sanitizer] : sanitizer_symbols) {

@@ -166,6 +166,7 @@ TEST_F(DoctorOfProgram, WantsDebugInformationInItOrBesideIt) {
                {"warning +it has no debug information[^\n]*\n +to fix +compile it with -g"});
   expect_lines(examine("cc -g app.c -o full; objcopy -S --add-gnu-debuglink=full full app", 0),
                {"ok +it has debug information"});
+  expect_lines(examine("echo changed >>full", 0), {"warning +it has no debug information"});
 }
 
 TEST_F(DoctorOfProgram, NamesAStaticCudartAndASanitizer) {
