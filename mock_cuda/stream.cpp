@@ -45,7 +45,8 @@ void Stream::on_retire() {
 
 void Stream::catch_up() {
   const Ref<core::Task>& barrier = context_.state.barrier;
-  if (capture() || barrier.get() == last_barrier_.get()) return;
+  // There is none if another thread is still resetting the context, and a third has revived it.
+  if (capture() || !barrier || barrier.get() == last_barrier_.get()) return;
   last_barrier_ = barrier;
   enqueue({}, {&barrier, 1});
 }

@@ -1,6 +1,7 @@
 // Every memset is rows of bytes to the driver.
 #include <optional>
 
+#include "core/memory/allocation.hpp"
 #include "mock_cuda/runtime/entry_points.hpp"
 
 namespace gpumock::cudart {
@@ -14,6 +15,13 @@ Result<> fill_rows(void* address, size_t pitch, int value, size_t width, size_t 
                 : driver(cuMemsetD2D8, address, pitch, value, width, height);
 }
 
+bool lies_in_one_allocation(const cudaPitchedPtr& box, size_t width, size_t rows) {
+  const core::Allocation* allocation = core::find_allocation(box.ptr);
+  const size_t bytes = core::saturating_add(core::saturating_multiply(rows - 1, box.pitch), width);
+  return allocation &&
+         core::saturating_add(allocation->offset_of(box.ptr), bytes) <= allocation->size();
+}
+
 Result<> fill_box(const cudaPitchedPtr& box, int value, const cudaExtent& extent,
                   std::optional<cudaStream_t> stream) {
   if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return {};
@@ -21,9 +29,12 @@ Result<> fill_box(const cudaPitchedPtr& box, int value, const cudaExtent& extent
                 box.ysize);
   REQUIRE_VALID(extent.depth == 1 || extent.width <= box.pitch,
                 "the width is {}, but the pitch is {}", extent.width, box.pitch);
-  if (extent.height == box.ysize) {
-    return fill_rows(box.ptr, box.pitch, value, extent.width,
-                     core::saturating_multiply(extent.height, extent.depth), stream);
+  const size_t spanned_rows =
+      core::saturating_add(core::saturating_multiply(extent.depth - 1, box.ysize), extent.height);
+  // The driver must see a bad box whole. A capture takes any layer, so there might be no end to
+  // them, and a layer might land in another allocation.
+  if (extent.height == box.ysize || !lies_in_one_allocation(box, extent.width, spanned_rows)) {
+    return fill_rows(box.ptr, box.pitch, value, extent.width, spanned_rows, stream);
   }
   const size_t layer_bytes = core::saturating_multiply(box.pitch, box.ysize);
   auto layer = as<CUdeviceptr>(box.ptr);
