@@ -3,6 +3,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/Spirv.cmake)
 
 file(GLOB engine CONFIGURE_DEPENDS engine/*.cpp)
 add_executable(fuzz ${engine} apis/stream_apis.cpp)
+# Unoptimised, the engine takes a quarter of a run's time.
+target_compile_options(fuzz PRIVATE -O1)
 target_include_directories(fuzz PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/../generated)
 target_link_libraries(fuzz PRIVATE gpumock::control gpumock_core Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(fuzz PRIVATE CUDA_ENABLE_DEPRECATED
@@ -37,7 +39,7 @@ function(add_fuzzed_api api fake source)
   endif()
   target_sources(fuzz PRIVATE ${source})
   # The vendors' headers do not go together.
-  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
   target_link_libraries(fuzz PRIVATE ${WITH_HEADERS})
   add_fuzz_test(${api} 50000 ${api} REACH 95)
   add_fuzz_test(${api}.Audited 4000 ${api} --round 500 --threads 1 --audit)

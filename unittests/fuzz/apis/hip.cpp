@@ -147,6 +147,8 @@ void describe(Description& api) {
       "hipModuleLoad* hipModuleGetFunction hipModuleLaunchKernel hipModuleGetGlobal *Async "
       "hipModuleUnload");
   api.scene("hipDeviceEnablePeerAccess hipMemcpyPeer* hipDeviceDisablePeerAccess");
+  // The own streams of threads that ended during a capture.
+  api.stranded("hipStream_t");
   api.on_round(build);
   api.on_thread([](World& world) { world.attempt("hipSetDevice", {0}); });
   api.on_leftover(release);

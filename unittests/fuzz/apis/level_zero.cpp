@@ -205,6 +205,8 @@ void describe(Description& api) {
   api.parameter("*CopyRegion", 8, mostly_one_of<64>);
   api.disruptive("*Destroy|*DestroyEx?|zeMemFree*|*Reset|zeCommandListClose|zeCommandListBegin*");
   api.productive_in_failure("zeModuleCreate|zeModuleDynamicLink");
+  // Those of captures that ended with an unjoined fork.
+  api.stranded("ze_graph_handle_t");
   api.on_round(build);
   api.on_leftover(release);
 }

@@ -284,6 +284,7 @@ void describe(Description& api) {
   api.scene("clCreateSubDevices clCreateContext clCreateCommandQueue clReleaseDevice");
   // Once its buffer is gone.
   api.lasting("mapping");
+  api.stranded("mapping");
   api.on_round(build);
   api.on_leftover(release);
 }

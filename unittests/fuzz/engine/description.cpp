@@ -145,6 +145,8 @@ void Description::scene(const char* steps) {
 
 void Description::lasting(const char* kinds) { api_.lasting_kinds = kinds; }
 
+void Description::stranded(const char* kinds) { api_.stranded_kinds = kinds; }
+
 void Description::on_round(void (*build)(World&)) { api_.build = build; }
 
 void Description::on_thread(void (*enter)(World&)) { api_.enter = enter; }

@@ -174,6 +174,8 @@ class Description {
   void on_leftover(void (*release)(World&, const LiveObject&));
   // The kinds of objects that it may be unable to end.
   void lasting(const char* kinds);
+  // The kinds that pile up where no call can reach them. The engine ends them after each round.
+  void stranded(const char* kinds);
 
  private:
   void parameters(const char* functions, const Type* type, Maker maker);

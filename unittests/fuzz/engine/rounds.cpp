@@ -5,6 +5,7 @@
 
 #include <gpumock/control.h>
 
+#include "core/commands/scheduler.hpp"
 #include "core/objects/object.hpp"
 #include "core/process/machine.hpp"
 #include "unittests/fuzz/engine/caller.hpp"
@@ -178,6 +179,26 @@ void check_findings() {
       nullptr);
 }
 
+// Commands wait for ever for an event that ended unsignalled, and would slow every later round.
+void fail_stranded_commands() {
+  const core::MachineLock lock;
+  core::Tasks gates;
+  for (const core::Task* task : core::scheduler().unfinished_tasks()) {
+    std::ranges::copy_if(task->needs(), std::back_inserter(gates),
+                         [](const auto& need) { return !need->activity(); });
+  }
+  for (const auto& gate : gates) core::scheduler().open_gate(*gate, core::TaskError::execution);
+}
+
+void end_stranded_objects(const Api& api) {
+  const core::MachineLock lock;
+  std::vector<core::Ref<core::Object>> stranded;
+  for (core::Object* object : core::Object::all_live()) {
+    if (matches(api.stranded_kinds, object->identity().kind->name)) stranded.emplace_back(object);
+  }
+  for (const auto& object : stranded) object->destroy();
+}
+
 void clear_world(const std::list<Api>& apis, World& world) {
   release(list_leftovers(), apis, world);
   check_findings();
@@ -187,6 +208,7 @@ void clear_world(const std::list<Api>& apis, World& world) {
   gpumock_begin_test();
   set_option("deadlock-ms", "1");
   release(kept, apis, world);
+  fail_stranded_commands();
   gpumock_end_test();
   for (const Leftover& leftover : kept) {
     const LiveObject& object = leftover.object;
@@ -196,6 +218,7 @@ void clear_world(const std::list<Api>& apis, World& world) {
     if (references > 0 && std::ranges::none_of(apis, may_stay))
       fail("nothing ends " + leftover.description);
   }
+  for (const Api& api : apis) end_stranded_objects(api);
 }
 
 void set_callbacks_on(Round* round) {

@@ -63,6 +63,7 @@ struct Api {
   std::vector<int> answers{0};
   std::vector<Scene> scenes;
   const char* lasting_kinds = "";
+  const char* stranded_kinds = "";
   void (*build)(World&) = nullptr;
   void (*enter)(World&) = nullptr;
   void (*release)(World&, const LiveObject&) = nullptr;
