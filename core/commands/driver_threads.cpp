@@ -23,6 +23,7 @@
 namespace gpumock::core {
 namespace {
 
+constexpr std::size_t most_running_host_functions = 64;
 constexpr std::chrono::milliseconds callback_grace_time{100};
 // A job is brief unless it sleeps or takes this much of a processor, however busy the machine is.
 constexpr std::chrono::milliseconds brief_job_cpu_time{20};
@@ -212,6 +213,8 @@ class IdleTimer {
 struct DriverThreads {
   Worker callbacks;
   std::list<Worker> host_functions;
+  std::size_t running_host_functions = 0;
+  std::deque<Job> waiting_host_functions;
   IdleTimer idle_timer;
 };
 
@@ -238,11 +241,30 @@ void post_destructor_callback(std::function<void()> callback) {
   }
 }
 
-void run_host_function(Job job) {
+void run_on_own_thread(Job job) {
   auto& workers = driver_threads().host_functions;
   const auto idle = std::ranges::find_if(workers, &Worker::is_idle);
   newly_busy_worker = idle == workers.end() ? &workers.emplace_back() : &*idle;
   newly_busy_worker->post(std::move(job));
+}
+
+void run_host_function(Job job) {
+  DriverThreads& threads = driver_threads();
+  if (threads.running_host_functions == most_running_host_functions) {
+    return threads.waiting_host_functions.push_back(std::move(job));
+  }
+  ++threads.running_host_functions;
+  const auto make_way = [&threads, finish = std::move(job.then_locked)] {
+    --threads.running_host_functions;
+    // In a forked child, those that wait are the parent's.
+    if (auto& waiting = threads.waiting_host_functions;
+        !waiting.empty() && &threads == &driver_threads()) {
+      run_host_function(std::move(waiting.front()));
+      waiting.pop_front();
+    }
+    if (finish) finish();
+  };
+  run_on_own_thread({std::move(job.unlocked), make_way});
 }
 
 void await_newly_busy_worker() {
@@ -262,6 +284,9 @@ void grant_callbacks_grace() {
 
 void await_callbacks(std::chrono::milliseconds limit) {
   if (on_driver_thread) return;
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  while (!driver_threads().waiting_host_functions.empty() && await_progress_until(deadline)) {
+  }
   for (Worker& worker : driver_threads().host_functions) worker.await_posted_jobs(limit);
   driver_threads().callbacks.await_posted_jobs(limit);
 }
@@ -309,6 +334,9 @@ void skip_inherited_jobs() {
     if (&threads == &driver_threads()) break;
     threads.callbacks.skip_jobs();
     for (Worker& worker : threads.host_functions) worker.skip_jobs();
+    for (const Job& job : std::exchange(threads.waiting_host_functions, {})) {
+      if (job.then_locked) job.then_locked();
+    }
   }
 }
 

@@ -18,8 +18,11 @@ void post_callback(Job job);
 // For a destructor callback. Real drivers run it inside the release that ends the object, so this
 // does too, unless that would overtake an earlier callback or a command ended the object.
 void post_destructor_callback(std::function<void()> callback);
-// Each has a thread to itself, so one that blocks holds up only its own queue.
+// Each has a thread to itself, so one that blocks holds up only its own queue. Past a limit they
+// wait for their turn, as drivers allow: a graph may have more of them than a system has threads.
 void run_host_function(Job job);
+// With no such limit, for a job that may be waiting for any other.
+void run_on_own_thread(Job job);
 
 class Worker;
 // Where this thread's last job went, until that has been awaited. Every call reads it.

@@ -189,13 +189,14 @@ void Scheduler::start_host_call(Task& task) {
   std::size_t& under_way = call.only_polls ? polling_tasks_ : working_tasks_;
   ++under_way;
   if (!call.only_polls) learn(task.clock_.own(), task.clock_.others());
-  run_host_function({call.function, [this, &task, &under_way] {
-                       --under_way;
-                       // It may have waited for any other thread.
-                       task.clock_.add(knowledge_.view());
-                       complete(task, TaskError::none);
-                       if (!is_own_job_awaited()) advance();
-                     }});
+  const auto start = call.only_polls ? run_on_own_thread : run_host_function;
+  start({call.function, [this, &task, &under_way] {
+           --under_way;
+           // It may have waited for any other thread.
+           task.clock_.add(knowledge_.view());
+           complete(task, TaskError::none);
+           if (!is_own_job_awaited()) advance();
+         }});
 }
 
 void Scheduler::leave_queue(Task& task) {
