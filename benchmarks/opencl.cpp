@@ -1,106 +1,117 @@
-// Times common calls on every platform of one loader, and gives the fake's cost as a ratio.
-#include <CL/cl.h>
-#include <benchmark/benchmark.h>
-
 #include <array>
-#include <cstdio>
-#include <map>
-#include <string>
-#include <vector>
+#include <stdexcept>
+#include <utility>
 
-#include <gpumock/control.h>
+#include "benchmarks/device.hpp"
+#include "mock_opencl/command_buffer_api.hpp"
 
+namespace gpumock::bench {
 namespace {
 
-struct Operation {
-  const char* name;
-  const char* stacks;
-  void (*run)(benchmark::State&, cl_context, cl_command_queue);
-};
-
-void create_and_release(benchmark::State& state, cl_context context, cl_command_queue /*queue*/) {
-  for ([[maybe_unused]] auto iteration : state) {
-    clReleaseMemObject(clCreateBuffer(context, CL_MEM_READ_WRITE, 4096, nullptr, nullptr));
-  }
-}
-
-void write_and_wait(benchmark::State& state, cl_context context, cl_command_queue queue) {
-  const std::array<char, 64> bytes{};
-  cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes.size(), nullptr, nullptr);
-  for ([[maybe_unused]] auto iteration : state) {
-    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr,
-                         nullptr);
-  }
-  clReleaseMemObject(buffer);
-}
-
-constexpr Operation operations[] = {{"create + release", "on", create_and_release},
-                                    {"create + release, stacks off", "off", create_and_release},
-                                    {"64-byte write + wait", "on", write_and_wait}};
-
-void measure(benchmark::State& state, const Operation& operation, cl_platform_id platform) {
-  gpumock_set_option("stacks", operation.stacks);
-  cl_device_id device = nullptr;
-  clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
-  cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
-  cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, nullptr, nullptr);
-  if (!queue) return state.SkipWithError("the platform gave no queue");
-  operation.run(state, context, queue);
-  clReleaseCommandQueue(queue);
-  clReleaseContext(context);
-}
-
-class RatioReporter : public benchmark::ConsoleReporter {
+class OpenClDevice : public Device {
  public:
-  RatioReporter() : ConsoleReporter(OO_None) {}
+  explicit OpenClDevice(cl_platform_id platform) : platform_(platform) {
+    CHECKED(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr));
+    cl_int error = CL_SUCCESS;
+    context_ = clCreateContext(nullptr, 1, &device_, nullptr, nullptr, &error);
+    CHECKED(error);
+  }
+  ~OpenClDevice() override { clReleaseContext(context_); }
 
-  void ReportRuns(const std::vector<Run>& runs) override {
-    ConsoleReporter::ReportRuns(runs);
-    // With repetitions, the median replaces the single runs.
-    for (const Run& run : runs) {
-      if (run.run_type == Run::RT_Aggregate && run.aggregate_name != "median") continue;
-      const std::string& name = run.run_name.function_name;
-      const size_t slash = name.find('/');
-      times_[name.substr(0, slash)][name.substr(slash + 1)] = run.GetAdjustedRealTime();
-    }
+  Handle create_buffer(std::size_t size) override {
+    cl_int error = CL_SUCCESS;
+    cl_mem created = clCreateBuffer(context_, CL_MEM_READ_WRITE, size, nullptr, &error);
+    CHECKED(error);
+    return created;
   }
 
-  void Finalize() override {
-    for (const auto& [operation, by_platform] : times_) {
-      const auto fake = by_platform.find("gpumock");
-      for (const auto& [platform, time] : by_platform) {
-        if (fake == by_platform.end() || platform == fake->first) continue;
-        std::printf("%-30s %6.2f x %s\n", operation.c_str(), fake->second / time, platform.c_str());
-      }
-    }
+  void release_buffer(Handle buffer) override { CHECKED(clReleaseMemObject(memory(buffer))); }
+
+  Handle create_queue() override {
+    cl_int error = CL_SUCCESS;
+    cl_command_queue created = clCreateCommandQueue(context_, device_, 0, &error);
+    CHECKED(error);
+    return created;
   }
+
+  void release_queue(Handle handle) override { CHECKED(clReleaseCommandQueue(queue(handle))); }
+
+  void write_and_wait(Handle on, Handle buffer, const void* bytes, std::size_t size) override {
+    CHECKED(clEnqueueWriteBuffer(queue(on), memory(buffer), CL_FALSE, 0, size, bytes, 0, nullptr,
+                                 nullptr));
+    CHECKED(clFinish(queue(on)));
+  }
+
+  void copy_and_wait(Handle on, Handle to, Handle from, std::size_t size) override {
+    CHECKED(
+        clEnqueueCopyBuffer(queue(on), memory(from), memory(to), 0, 0, size, 0, nullptr, nullptr));
+    CHECKED(clFinish(queue(on)));
+  }
+
+  void run_chain(std::span<const Handle> queues, Handle to, Handle from,
+                 std::size_t length) override {
+    cl_event last = nullptr;
+    for (std::size_t i = 0; i < length; ++i) {
+      cl_command_queue next = queue(queues[i % queues.size()]);
+      cl_event earlier = last;
+      CHECKED(clEnqueueCopyBuffer(next, memory(from), memory(to), 0, 0, small_transfer,
+                                  earlier ? 1 : 0, earlier ? &earlier : nullptr, &last));
+      CHECKED(clFlush(next));
+      if (earlier) CHECKED(clReleaseEvent(earlier));
+    }
+    CHECKED(clWaitForEvents(1, &last));
+    CHECKED(clReleaseEvent(last));
+  }
+
+#define EXTENSION(name)                      \
+  reinterpret_cast<decltype(opencl::name)*>( \
+      clGetExtensionFunctionAddressForPlatform(platform_, #name))
+
+  // In the revision of the default profile, so for the fake alone.
+  void run_graph(Handle on, Handle to, Handle from, std::size_t nodes) override {
+    cl_command_queue native = queue(on);
+    cl_int error = CL_SUCCESS;
+    auto* graph = EXTENSION(clCreateCommandBufferKHR)(1, &native, nullptr, &error);
+    CHECKED(error);
+    const auto record_copy = EXTENSION(clCommandCopyBufferKHR);
+    cl_sync_point_khr last = 0;
+    for (std::size_t i = 0; i < nodes; ++i) {
+      const cl_sync_point_khr earlier = last;
+      CHECKED(record_copy(graph, nullptr, nullptr, memory(from), memory(to), 0, 0, small_transfer,
+                          i > 0 ? 1 : 0, i > 0 ? &earlier : nullptr, &last, nullptr));
+    }
+    CHECKED(EXTENSION(clFinalizeCommandBufferKHR)(graph));
+    CHECKED(EXTENSION(clEnqueueCommandBufferKHR)(0, nullptr, graph, 0, nullptr, nullptr));
+    CHECKED(clFinish(native));
+    CHECKED(EXTENSION(clReleaseCommandBufferKHR)(graph));
+  }
+
+#undef EXTENSION
 
  private:
-  std::map<std::string, std::map<std::string, double>> times_;
+  static cl_mem memory(Handle handle) { return static_cast<cl_mem>(handle); }
+  static cl_command_queue queue(Handle handle) { return static_cast<cl_command_queue>(handle); }
+
+  cl_platform_id platform_;
+  cl_device_id device_ = nullptr;
+  cl_context context_ = nullptr;
 };
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  if (gpumock_select_drivers() != GPUMOCK_OK) {
-    std::fprintf(stderr, "%s\n", gpumock_last_error());
-    return 2;
-  }
+std::unique_ptr<Device> open_opencl(const std::string& platform) {
   cl_uint count = 0;
-  clGetPlatformIDs(0, nullptr, &count);
+  CHECKED(clGetPlatformIDs(0, nullptr, &count));
   std::vector<cl_platform_id> platforms(count);
-  clGetPlatformIDs(count, platforms.data(), nullptr);
-  for (const Operation& operation : operations) {
-    for (cl_platform_id platform : platforms) {
-      char name[256]{};
-      clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, nullptr);
-      benchmark::RegisterBenchmark((std::string(operation.name) + "/" + name).c_str(), measure,
-                                   operation, platform)
-          ->UseRealTime();
+  CHECKED(clGetPlatformIDs(count, platforms.data(), nullptr));
+  for (cl_platform_id candidate : platforms) {
+    std::array<char, 256> name{};
+    CHECKED(clGetPlatformInfo(candidate, CL_PLATFORM_NAME, name.size(), name.data(), nullptr));
+    if (std::string_view(name.data()).find(platform) != std::string_view::npos) {
+      return std::make_unique<OpenClDevice>(candidate);
     }
   }
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  RatioReporter reporter;
-  benchmark::RunSpecifiedBenchmarks(&reporter);
+  throw std::runtime_error("no OpenCL platform is called " + platform);
 }
+
+}  // namespace gpumock::bench

@@ -1,0 +1,85 @@
+#include <cuda.h>
+
+#include "benchmarks/device.hpp"
+
+namespace gpumock::bench {
+namespace {
+
+class CudaDevice : public Device {
+ public:
+  CudaDevice() {
+    CHECKED(cuInit(0));
+    CHECKED(cuDevicePrimaryCtxRetain(&context_, 0));
+    CHECKED(cuCtxSetCurrent(context_));
+  }
+  ~CudaDevice() override { cuDevicePrimaryCtxRelease(0); }
+
+  void enter_thread() override { CHECKED(cuCtxSetCurrent(context_)); }
+
+  Handle create_buffer(std::size_t size) override {
+    CUdeviceptr created = 0;
+    CHECKED(cuMemAlloc(&created, size));
+    return reinterpret_cast<Handle>(created);
+  }
+
+  void release_buffer(Handle buffer) override { CHECKED(cuMemFree(address(buffer))); }
+
+  Handle create_queue() override {
+    CUstream created = nullptr;
+    CHECKED(cuStreamCreate(&created, CU_STREAM_NON_BLOCKING));
+    return created;
+  }
+
+  void release_queue(Handle queue) override { CHECKED(cuStreamDestroy(stream(queue))); }
+
+  void write_and_wait(Handle on, Handle buffer, const void* bytes, std::size_t size) override {
+    CHECKED(cuMemcpyHtoDAsync(address(buffer), bytes, size, stream(on)));
+    CHECKED(cuStreamSynchronize(stream(on)));
+  }
+
+  void copy_and_wait(Handle on, Handle to, Handle from, std::size_t size) override {
+    CHECKED(cuMemcpyDtoDAsync(address(to), address(from), size, stream(on)));
+    CHECKED(cuStreamSynchronize(stream(on)));
+  }
+
+  void run_chain(std::span<const Handle> queues, Handle to, Handle from,
+                 std::size_t length) override {
+    CUevent last = nullptr;
+    CHECKED(cuEventCreate(&last, CU_EVENT_DISABLE_TIMING));
+    for (std::size_t i = 0; i < length; ++i) {
+      CUstream next = stream(queues[i % queues.size()]);
+      CHECKED(cuStreamWaitEvent(next, last, 0));
+      CHECKED(cuMemcpyDtoDAsync(address(to), address(from), small_transfer, next));
+      CHECKED(cuEventRecord(last, next));
+    }
+    CHECKED(cuEventSynchronize(last));
+    CHECKED(cuEventDestroy(last));
+  }
+
+  void run_graph(Handle on, Handle to, Handle from, std::size_t nodes) override {
+    CHECKED(cuStreamBeginCapture(stream(on), CU_STREAM_CAPTURE_MODE_GLOBAL));
+    for (std::size_t i = 0; i < nodes; ++i) {
+      CHECKED(cuMemcpyDtoDAsync(address(to), address(from), small_transfer, stream(on)));
+    }
+    CUgraph graph = nullptr;
+    CUgraphExec executable = nullptr;
+    CHECKED(cuStreamEndCapture(stream(on), &graph));
+    CHECKED(cuGraphInstantiate(&executable, graph, 0));
+    CHECKED(cuGraphLaunch(executable, stream(on)));
+    CHECKED(cuStreamSynchronize(stream(on)));
+    CHECKED(cuGraphExecDestroy(executable));
+    CHECKED(cuGraphDestroy(graph));
+  }
+
+ private:
+  static CUdeviceptr address(Handle handle) { return reinterpret_cast<CUdeviceptr>(handle); }
+  static CUstream stream(Handle handle) { return static_cast<CUstream>(handle); }
+
+  CUcontext context_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cuda() { return std::make_unique<CudaDevice>(); }
+
+}  // namespace gpumock::bench

@@ -1,0 +1,143 @@
+#include "benchmarks/device.hpp"
+#include "mock_level_zero/newer_api.hpp"
+
+namespace gpumock::bench {
+namespace {
+
+// An immediate list, and the event through which the host waits for it under any loader.
+struct ImmediateList {
+  ze_command_list_handle_t list = nullptr;
+  ze_event_pool_handle_t pool = nullptr;
+  ze_event_handle_t done = nullptr;
+};
+
+class LevelZeroDevice : public Device {
+ public:
+  LevelZeroDevice() {
+    std::uint32_t one = 1;
+    CHECKED(zeInit(0));
+    CHECKED(zeDriverGet(&one, &driver_));
+    CHECKED(zeDeviceGet(driver_, &one, &device_));
+    const ze_context_desc_t desc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+    CHECKED(zeContextCreate(driver_, &desc, &context_));
+  }
+  ~LevelZeroDevice() override { zeContextDestroy(context_); }
+
+  Handle create_buffer(std::size_t size) override {
+    const ze_device_mem_alloc_desc_t desc{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+    void* created = nullptr;
+    CHECKED(zeMemAllocDevice(context_, &desc, size, 0, device_, &created));
+    return created;
+  }
+
+  void release_buffer(Handle buffer) override { CHECKED(zeMemFree(context_, buffer)); }
+
+  Handle create_queue() override {
+    auto created = std::make_unique<ImmediateList>();
+    const ze_command_queue_desc_t desc{.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+                                       .flags = level_zero::ZE_COMMAND_QUEUE_FLAG_IN_ORDER,
+                                       .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
+    CHECKED(zeCommandListCreateImmediate(context_, device_, &desc, &created->list));
+    created->pool = create_pool(1);
+    created->done = create_event(created->pool, 0);
+    return created.release();
+  }
+
+  void release_queue(Handle queue) override {
+    const std::unique_ptr<ImmediateList> owned(&immediate(queue));
+    CHECKED(zeCommandListDestroy(owned->list));
+    CHECKED(zeEventDestroy(owned->done));
+    CHECKED(zeEventPoolDestroy(owned->pool));
+  }
+
+  void write_and_wait(Handle on, Handle buffer, const void* bytes, std::size_t size) override {
+    const ImmediateList& queue = immediate(on);
+    CHECKED(zeCommandListAppendMemoryCopy(queue.list, buffer, bytes, size, queue.done, 0, nullptr));
+    await_and_reset(queue.done);
+  }
+
+  void copy_and_wait(Handle on, Handle to, Handle from, std::size_t size) override {
+    write_and_wait(on, to, from, size);
+  }
+
+  void run_chain(std::span<const Handle> queues, Handle to, Handle from,
+                 std::size_t length) override {
+    ze_event_pool_handle_t pool = create_pool(length);
+    std::vector<ze_event_handle_t> events;
+    events.reserve(length);
+    for (std::size_t i = 0; i < length; ++i) {
+      events.push_back(create_event(pool, i));
+      CHECKED(zeCommandListAppendMemoryCopy(immediate(queues[i % queues.size()]).list, to, from,
+                                            small_transfer, events[i], i > 0 ? 1 : 0,
+                                            i > 0 ? &events[i - 1] : nullptr));
+    }
+    CHECKED(zeEventHostSynchronize(events.back(), UINT64_MAX));
+    for (ze_event_handle_t event : events) CHECKED(zeEventDestroy(event));
+    CHECKED(zeEventPoolDestroy(pool));
+  }
+
+#define EXTENSION(name) extension<decltype(level_zero::name)>(#name)
+
+  void run_graph(Handle on, Handle to, Handle from, std::size_t nodes) override {
+    const ImmediateList& queue = immediate(on);
+    CHECKED(EXTENSION(zeCommandListBeginGraphCaptureExp)(queue.list, nullptr));
+    for (std::size_t i = 0; i < nodes; ++i) {
+      CHECKED(
+          zeCommandListAppendMemoryCopy(queue.list, to, from, small_transfer, nullptr, 0, nullptr));
+    }
+    level_zero::ze_graph_handle_t graph = nullptr;
+    level_zero::ze_executable_graph_handle_t executable = nullptr;
+    CHECKED(EXTENSION(zeCommandListEndGraphCaptureExp)(queue.list, &graph, nullptr));
+    CHECKED(EXTENSION(zeCommandListInstantiateGraphExp)(graph, &executable, nullptr));
+    CHECKED(EXTENSION(zeCommandListAppendGraphExp)(queue.list, executable, nullptr, queue.done, 0,
+                                                   nullptr));
+    await_and_reset(queue.done);
+    CHECKED(EXTENSION(zeExecutableGraphDestroyExp)(executable));
+    CHECKED(EXTENSION(zeGraphDestroyExp)(graph));
+  }
+
+#undef EXTENSION
+
+ private:
+  static ImmediateList& immediate(Handle handle) { return *static_cast<ImmediateList*>(handle); }
+
+  static void await_and_reset(ze_event_handle_t event) {
+    CHECKED(zeEventHostSynchronize(event, UINT64_MAX));
+    CHECKED(zeEventHostReset(event));
+  }
+
+  static ze_event_handle_t create_event(ze_event_pool_handle_t pool, std::size_t index) {
+    const ze_event_desc_t desc{.stype = ZE_STRUCTURE_TYPE_EVENT_DESC,
+                               .index = static_cast<std::uint32_t>(index),
+                               .signal = ZE_EVENT_SCOPE_FLAG_HOST};
+    ze_event_handle_t event = nullptr;
+    CHECKED(zeEventCreate(pool, &desc, &event));
+    return event;
+  }
+
+  ze_event_pool_handle_t create_pool(std::size_t count) {
+    const ze_event_pool_desc_t desc{.stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
+                                    .flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE,
+                                    .count = static_cast<std::uint32_t>(count)};
+    ze_event_pool_handle_t pool = nullptr;
+    CHECKED(zeEventPoolCreate(context_, &desc, 1, &device_, &pool));
+    return pool;
+  }
+
+  template <typename Function>
+  Function* extension(const char* name) {
+    void* function = nullptr;
+    CHECKED(zeDriverGetExtensionFunctionAddress(driver_, name, &function));
+    return reinterpret_cast<Function*>(function);
+  }
+
+  ze_driver_handle_t driver_ = nullptr;
+  ze_device_handle_t device_ = nullptr;
+  ze_context_handle_t context_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_level_zero() { return std::make_unique<LevelZeroDevice>(); }
+
+}  // namespace gpumock::bench

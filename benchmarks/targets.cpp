@@ -1,0 +1,88 @@
+#include "benchmarks/targets.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "benchmarks/drivers.hpp"
+
+namespace gpumock::bench {
+namespace {
+
+constexpr double megabyte = 1e6;
+
+struct Target {
+  const char* title;
+  const char* workload;
+  // With no driver, it is the same fake's. Null if the target is one of memory.
+  const char* baseline;
+  double limit;
+  double unit = 1;
+  bool is_throughput = false;
+};
+
+constexpr Target targets[] = {
+    {"create + release, x PoCL", "create", "create/PoCL", 2.5},
+    {"the same, stacks off, x PoCL", "create_no_stacks", "create/PoCL", 1},
+    {"64-byte write + wait, x PoCL", "write", "write/PoCL", 0.1},
+    {"64-byte write + wait, x Oclgrind", "write", "write/Oclgrind", 2},
+    {"process start to first context, x PoCL", "start", "start/PoCL", 0.15},
+    {"create + release among 1,000,000 objects, x 1,000", "live_1M", "live_1k", 1.5},
+    {"bytes for each live object", "live_1M", nullptr, 400},
+    {"MB of growth in 10,000,000 create + release", "create_10M", nullptr, 128, megabyte},
+    {"MB of growth in 10,000,000 write + wait", "write_10M", nullptr, 128, megabyte},
+    {"100,000 pending commands, x 10,000", "pending_100k", "pending_10k", 12},
+    {"a graph of 100,000 nodes, x 10,000", "graph_100k", "graph_10k", 12},
+    {"throughput of two threads, x one", "two_threads", "one_thread", 0.7, 1, true},
+    {"256 MB from the host, x memcpy", "large_write", "memcpy/libc", 2},
+    {"256 MB between buffers, x memcpy", "large_copy", "memcpy/libc", 2},
+};
+
+std::optional<double> find_figure(const std::map<std::string, double>& figures, std::string name,
+                                  const Driver& driver) {
+  if (name.find('/') == std::string::npos) name += "/" + driver.name;
+  const auto found = figures.find(name);
+  return found == figures.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace
+
+void TargetReporter::ReportRuns(const std::vector<Run>& runs) {
+  for (const Run& run : runs) {
+    const bool is_result =
+        run.run_type == Run::RT_Aggregate ? run.aggregate_name == "median" : run.repetitions <= 1;
+    // Such a run has no time, and the reporter prints why.
+    const bool has_failed = run.real_accumulated_time == 0;
+    if (is_result || has_failed) ConsoleReporter::ReportRuns({run});
+    if (!is_result || has_failed) continue;
+    const std::string& name = run.run_name.function_name;
+    seconds_[name] = run.GetAdjustedRealTime() / benchmark::GetTimeUnitMultiplier(run.time_unit);
+    if (run.counters.contains("bytes")) bytes_[name] = run.counters.at("bytes");
+  }
+}
+
+void TargetReporter::Finalize() {
+  fmt::print("\n{:<50} {:>8}", "", "target");
+  for (const Driver& driver : drivers()) {
+    if (driver.is_fake) fmt::print("{:>11} ", driver.name);
+  }
+  for (const Target& target : targets) {
+    fmt::print("\n{:<50} {} {:<5}", target.title, target.is_throughput ? ">=" : "<=", target.limit);
+    for (const Driver& driver : drivers()) {
+      if (!driver.is_fake) continue;
+      const auto own = find_figure(target.baseline ? seconds_ : bytes_, target.workload, driver);
+      const auto base = target.baseline ? find_figure(seconds_, target.baseline, driver)
+                                        : std::optional(target.unit);
+      if (!own || !base) {
+        fmt::print("{:>11} ", "-");
+        continue;
+      }
+      const double figure = target.is_throughput ? *base / *own : *own / *base;
+      const bool is_met = target.is_throughput ? figure >= target.limit : figure <= target.limit;
+      fmt::print("{:>11.3g}{}", figure, is_met ? ' ' : '!');
+    }
+  }
+  fmt::print("\n\n! misses its target; - was not measured\n");
+}
+
+}  // namespace gpumock::bench
