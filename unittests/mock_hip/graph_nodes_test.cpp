@@ -216,4 +216,16 @@ TEST_F(HipGraphNodes, InstantiatingWithParametersWritesTheOutcome) {
   EXPECT_EQ(launch_and_read(pinned), Floats{1});
 }
 
+TEST_F(HipGraphNodes, AStaleGraphDoesNotPassForTheCloneOfItsChild) {
+  set_option("handles", "reuse");
+  hipGraph_t stale = nullptr, child = nullptr;
+  ok(hipGraphCreate(&child, 0));
+  ok(hipGraphCreate(&stale, 0));
+  ok(hipGraphDestroy(stale));
+  hipGraphNode_t added = nullptr;
+  gives(hipErrorInvalidValue, "use-after-release",
+        hipGraphAddChildGraphNode(&added, stale, nullptr, 0, child));
+  ok(hipGraphDestroy(child));
+}
+
 }  // namespace gpumock::hip_tests

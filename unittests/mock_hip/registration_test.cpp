@@ -171,4 +171,15 @@ TEST_F(HipRegistered, LaunchConfigurationsNest) {
   refused(hipErrorMissingConfiguration, __hipPopCallConfiguration(&grid, &block, &bytes, &on));
 }
 
+TEST_F(HipRegistered, AStaleHandleDoesNotUnloadTheProgramsOwnKernels) {
+  set_option("handles", "reuse");
+  hipModule_t stale = nullptr;
+  ok(hipModuleLoadData(&stale, bundle.data()));
+  ok(hipModuleUnload(stale));
+  ok(hipLaunchKernel(&scale_stub, 1, 1, arguments, 0, stream));
+  ASSERT_THAT(stale, IsLive());
+  EXPECT_FINDING("invalid-call", EXPECT_NE(hipModuleUnload(stale), hipSuccess));
+  ok(hipLaunchKernel(&scale_stub, 1, 1, arguments, 0, stream));
+}
+
 }  // namespace gpumock::hip_tests

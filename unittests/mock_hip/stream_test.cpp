@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "unittests/mock_hip/support.hpp"
 
 namespace gpumock::hip_tests {
@@ -64,6 +66,18 @@ TEST_F(HipStream, HostFunctionsAndCallbacksRunInOrder) {
   ok(hipStreamAddCallback(stream, twice, pinned, 0));
   while (hipStreamQuery(stream) == hipErrorNotReady) continue;
   EXPECT_EQ(*pinned, 8);
+}
+
+TEST_F(HipStream, AStaleHandleDoesNotDestroyADefaultStream) {
+  set_option("handles", "reuse");
+  std::thread([&] {
+    hipStream_t stale = nullptr;
+    ok(hipStreamCreate(&stale));
+    ok(hipStreamDestroy(stale));
+    ok(hipStreamSynchronize(hipStreamPerThread));
+    ASSERT_THAT(stale, IsLive());
+    refused(hipErrorInvalidHandle, hipStreamDestroy(stale));
+  }).join();
 }
 
 }  // namespace gpumock::hip_tests

@@ -1,4 +1,8 @@
 // A launch checks again all that a graph's nodes use.
+#include <map>
+#include <mutex>
+#include <thread>
+
 #include "unittests/mock_cuda/findings/support.hpp"
 
 namespace gpumock::cuda_tests::graph_launch {
@@ -106,6 +110,29 @@ TEST_F(CudaGraphLaunch, GraphMemoryLivesFromALaunchUntilItIsFreed) {
   ok(cuGraphExecDestroy(producer));
   EXPECT_THAT(take_leaks(), ElementsAre(IsFinding("leak", HasSubstr("graph memory"))));
   ok(cuMemFreeAsync(result, s));
+}
+
+TEST_F(CudaGraphLaunch, ManyUnorderedHostNodesShareAFewThreads) {
+  struct Calls {
+    std::mutex mutex;
+    std::map<std::thread::id, int> by_thread;
+    int total = 0;
+  } seen;
+  const auto note = [](void* data) {
+    auto& into = *static_cast<Calls*>(data);
+    const std::lock_guard lock(into.mutex);
+    ++into.by_thread[std::this_thread::get_id()];
+    ++into.total;
+  };
+  const CUDA_HOST_NODE_PARAMS parameters{note, &seen};
+  CUgraph graph = nullptr;
+  CUgraphNode node = nullptr;
+  ok(cuGraphCreate(&graph, 0));
+  for (int i = 0; i < 1000; ++i) ok(cuGraphAddHostNode(&node, graph, nullptr, 0, &parameters));
+  launch_once(graph, s);
+  ok(cuStreamSynchronize(s));
+  EXPECT_EQ(seen.total, 1000);
+  EXPECT_LE(seen.by_thread.size(), 200U);
 }
 
 }  // namespace gpumock::cuda_tests::graph_launch

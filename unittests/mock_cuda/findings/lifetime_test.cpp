@@ -1,5 +1,7 @@
 // Each kind of object, leaked, ended twice, and used after its end.
 #include <algorithm>
+#include <semaphore>
+#include <thread>
 
 #include "unittests/mock_cuda/findings/support.hpp"
 
@@ -178,6 +180,61 @@ TEST_F(CudaContexts, ACaptureThatIsNeverEndedIsALeak) {
   expect_finding(IsFinding("leak", HasSubstr("was never ended")));
   ok(cuStreamBeginCapture(s, global));
   context = nullptr;
+}
+
+TEST_F(CudaContexts, ACaptureEndsWithTheChildGraphThatItFills) {
+  CUgraph parent = capture(s, [] {}), child = nullptr;
+  CUgraphNode node = nullptr;
+  ok(cuGraphAddChildGraphNode(&node, parent, nullptr, 0, parent));
+  ok(cuGraphChildGraphNodeGetGraph(node, &child));
+  ok(cuStreamBeginCaptureToGraph(s, child, nullptr, nullptr, 0, global));
+  ok(cuGraphDestroy(parent));
+  CUstreamCaptureStatus status{};
+  ok(cuStreamIsCapturing(s, &status));
+  EXPECT_EQ(status, CU_STREAM_CAPTURE_STATUS_NONE);
+}
+
+TEST_F(CudaContexts, AStaleHandleDoesNotDestroyADefaultStream) {
+  set_option("handles", "reuse");
+  CUstream stale = new_stream();
+  ok(cuStreamDestroy(stale));
+  const World inner;
+  ASSERT_THAT(stale, IsLive());
+  EXPECT_FINDING("invalid-call", EXPECT_EQ(cuStreamDestroy(stale), CUDA_ERROR_INVALID_HANDLE));
+  ok(fill(inner.memory, nullptr));
+}
+
+TEST_F(CudaContexts, ALogBufferWithNoRoomIsLeftAlone) {
+  char log = 'x';
+  CUjit_option names[] = {CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES};
+  void* values[] = {&log, nullptr};
+  CUmodule loaded = nullptr;
+  ok(cuModuleLoadDataEx(&loaded, kernels_ptx, 2, names, values));
+  EXPECT_EQ(log, 'x');
+}
+
+TEST_F(CudaContexts, AStreamOutlastsTheRevivalOfAContextThatIsBeingReset) {
+  CUcontext primary = nullptr;
+  ok(cuDevicePrimaryCtxRetain(&primary, 0));
+  ok(cuCtxPushCurrent(primary));
+  CUstream old = new_stream();
+  ok(cuEventRecord(event, s));
+  ok(cuCtxWaitEvent(primary, event));
+  std::binary_semaphore hold(0);
+  ok(cuLaunchHostFunc(
+      old, [](void* it) { static_cast<decltype(hold)*>(it)->acquire(); }, &hold));
+
+  std::thread resetter([] { ok(cuDevicePrimaryCtxReset(0)); });
+  unsigned flags = 0;
+  for (int is_active = 1; is_active != 0;) ok(cuDevicePrimaryCtxGetState(0, &flags, &is_active));
+  ok(cuDevicePrimaryCtxRetain(&primary, 0));
+  ok(cuStreamWaitEvent(old, event, 0));
+  hold.release();
+  resetter.join();
+
+  EXPECT_THAT(old, IsReleased());
+  ok(cuCtxPopCurrent(nullptr));
+  for (int i = 0; i < 2; ++i) ok(cuDevicePrimaryCtxRelease(0));
 }
 
 }  // namespace gpumock::cuda_tests::lifetime

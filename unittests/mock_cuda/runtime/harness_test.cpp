@@ -1,4 +1,6 @@
 // What a test author sees of the runtime: one call, under its own name, with its own codes.
+#include <algorithm>
+
 #include "unittests/mock_cuda/runtime/support.hpp"
 
 extern "C" cudaError_t cudaMemset_ptds(void*, int, size_t);
@@ -128,6 +130,35 @@ TEST_F(CudartHarness, AnOlderDriverIsInsufficient) {
   ok(cudaDriverGetVersion(&version));
   EXPECT_EQ(version, 12080);
   EXPECT_EQ(cudaSetDevice(0), cudaErrorInsufficientDriver);
+}
+
+TEST_F(CudartHarness, TheLibraryOfTheProgramsOwnKernelsCannotBeUnloaded) {
+  IN_OWN_PROCESS();
+  const World world;
+  cudaKernel_t kernel = nullptr;
+  CUlibrary library = nullptr;
+  ok(cudaGetKernel(&kernel, saxpy_stub()));
+  ASSERT_EQ(cuKernelGetLibrary(&library, kernel), CUDA_SUCCESS);
+  EXPECT_FINDING("invalid-call", EXPECT_NE(cudaLibraryUnload(library), cudaSuccess));
+  ok(saxpy(world.x, world.y, world.s));
+}
+
+TEST_F(CudartHarness, ABoxThatLeavesItsAllocationIsOneBadFill) {
+  IN_OWN_PROCESS();
+  const World world;
+  const auto [low, high] = std::minmax(world.x, world.y, std::less{});
+  const size_t distance = static_cast<char*>(high) - static_cast<char*>(low);
+  EXPECT_FINDING("out-of-bounds", EXPECT_EQ(cudaMemset3D({low, 1, 1, distance}, 0, {1, 1, 2}),
+                                            cudaErrorInvalidValue));
+
+  cudaGraph_t graph = nullptr;
+  size_t nodes = 0;
+  ok(cudaStreamBeginCapture(world.s, cudaStreamCaptureModeGlobal));
+  EXPECT_FINDING("out-of-bounds", ok(cudaMemset3DAsync({low, 4, 4, 2}, 0, {4, 1, 1000}, world.s)));
+  ok(cudaStreamEndCapture(world.s, &graph));
+  ok(cudaGraphGetNodes(graph, nullptr, &nodes));
+  EXPECT_EQ(nodes, 1U);
+  ok(cudaGraphDestroy(graph));
 }
 
 }  // namespace gpumock::cudart_tests::harness

@@ -1,6 +1,7 @@
 // What keeps an object: the application's references, its children's holds, and queued commands.
 #include <atomic>
 #include <set>
+#include <thread>
 
 #include "unittests/mock_opencl/findings/support.hpp"
 
@@ -218,6 +219,26 @@ TEST_F(Lifetime, TheQuarantineHoldsItsDocumentedNumberOfHandles) {
   int others = 0;
   while (others < 1'000'000 && create_and_release() != first) ++others;
   EXPECT_EQ(others, 262'144);
+}
+
+TEST_F(Lifetime, ABlockingCallOutlastsAReleaseOfItsEventThroughAStaleHandle) {
+  set_option("handles", "reuse");
+  cl_mem buffer = make_buffer();
+  cl_event gate = keep(clCreateUserEvent(context, nullptr));
+  cl_event stale = clCreateUserEvent(context, nullptr);
+  clReleaseEvent(stale);
+  std::thread meddler([&] {
+    EXPECT_TRUE(eventually([&] { return live<cl_event>().size() == 2; }));
+    EXPECT_EQ(clReleaseEvent(stale), CL_SUCCESS);
+    clSetUserEventStatus(gate, -1);
+  });
+  cl_event given = nullptr;
+  cl_int word = 0;
+  EXPECT_EQ(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof word, &word, 1, &gate, &given),
+            CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  meddler.join();
+  EXPECT_EQ(given, nullptr);
+  EXPECT_THAT(stale, IsReleased());
 }
 
 }  // namespace gpumock::tests::lifetime_test
