@@ -10,10 +10,26 @@ configure_file(config/built_in_profiles.cpp.in built_in_profiles.cpp @ONLY)
 gpumock_sources(sources)
 add_library(gpumock_core SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_in_profiles.cpp)
 gpumock_place_with_fakes(gpumock_core)
+
+# What every call runs through is one batch, so that it is optimised as a whole.
+set_target_properties(gpumock_core PROPERTIES UNITY_BUILD_MODE GROUP VISIBILITY_INLINES_HIDDEN ON)
+foreach(source IN LISTS sources)
+  file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+  if(name MATCHES "^(calls|commands|memory|objects|ordering|streams)/"
+      OR name MATCHES "/(machine|libraries|site|stack_memo|journal|blocks|ref)\\.cpp$")
+    set(group calls)
+  elseif(name MATCHES "^(graphs|stream_api|images|spirv)/")
+    set(group work)
+  else()
+    set(group process)
+  endif()
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+
 target_include_directories(gpumock_core
   PUBLIC ${PROJECT_SOURCE_DIR}
   PRIVATE ${GPUMOCK_LIBDW_INCLUDE_DIR} ${GPUMOCK_SPIRV_INCLUDE_DIR})
 target_link_libraries(gpumock_core
   PUBLIC ${GPUMOCK_FMT} Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json ${GPUMOCK_LIBDW} ${GPUMOCK_LIBELF} ${CMAKE_DL_LIBS})
-target_compile_options(gpumock_core PRIVATE -fno-semantic-interposition)
+target_compile_options(gpumock_core PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)

@@ -61,13 +61,14 @@ Result<ResolvedCopy> resolve_copy(const CUDA_MEMCPY3D& p, bool for_graph) {
 
 // Reads the source now, so that the application may change it as soon as the call returns.
 core::Command staged(const ResolvedCopy& copy) {
-  const auto staging = std::make_shared<core::Storage>(copy.extent.bytes());
+  auto staging = core::make_staging(copy.extent.bytes());
   const core::Place packed{.storage = staging.get(),
                            .row_pitch = copy.extent.width,
                            .slice_pitch = copy.extent.width * copy.extent.height,
                            .is_private = true};
   core::perform(core::Copy{packed, copy.source.place, copy.extent});
-  return {.action = core::Copy{copy.destination.place, packed, copy.extent}, .staging = staging};
+  return {.action = core::Copy{copy.destination.place, packed, copy.extent},
+          .staging = std::move(staging)};
 }
 
 // Null for memory that the host has as well, and for a pool's if its device has no primary context.
@@ -80,7 +81,7 @@ Context* home_of(const Operand& side) {
 
 // A copy on a default stream is also on that of each other context whose memory it touches.
 void enqueue_copy(Stream& stream, CUstream handle, const ResolvedCopy& copy,
-                  core::Command command) {
+                  core::Command&& command) {
   std::vector<Stream*> others;
   core::Tasks earlier;
   for (Context* home : {home_of(copy.destination), home_of(copy.source)}) {

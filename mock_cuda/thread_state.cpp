@@ -12,7 +12,7 @@ struct StateBeforeTest {
   core::CaptureMode capture_mode{};
 };
 
-thread_local bool inside_callback = false;
+[[gnu::tls_model("initial-exec")]] thread_local bool inside_callback = false;
 
 }  // namespace
 

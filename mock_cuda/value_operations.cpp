@@ -130,7 +130,7 @@ Result<core::Work> value_work(const CUDA_BATCH_MEM_OP_NODE_PARAMS_v2& parameters
   REQUIRE_VALID(parameters.count <= max_operations_in_batch, "count is {}, but the most is {}",
                 parameters.count, max_operations_in_batch);
   const auto list = TRY(given_array(parameters.paramArray, parameters.count, "paramArray"));
-  std::vector<core::Command> commands;
+  core::Commands commands;
   for (const auto& operation : list) commands.push_back(TRY(command_for(operation, for_graph)));
   return core::make_work(
       core::WorkType::value_operations, std::move(commands),

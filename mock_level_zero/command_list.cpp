@@ -49,7 +49,7 @@ Result<EventUse> CommandList::admit(EventHandles handles) {
   return use;
 }
 
-void CommandList::add(core::Work work, EventUse use, core::Ordering ordering) {
+void CommandList::add(core::Work&& work, EventUse&& use, core::Ordering ordering) {
   if (runs_in_order()) ordering = full_barrier;
   // Commands start in order, so a wait holds up the later ones too, though they overlap this one.
   if (!use.waits.empty() && !ordering.before_later) {
@@ -64,7 +64,7 @@ void CommandList::add_recording(const core::Graph& recording, Objects users) {
         {}, full_barrier, &recording.clone_as(recording_kinds));
 }
 
-void CommandList::place(core::Work work, EventUse use, core::Ordering ordering,
+void CommandList::place(core::Work&& work, EventUse&& use, core::Ordering ordering,
                         core::Graph* child) {
   if (work.commands.empty()) work.commands.push_back({.origin = work.origin});
   for (const Ref<Event>& event : use.waits) note_use_of(event, work.commands.front());
@@ -83,8 +83,9 @@ void CommandList::place(core::Work work, EventUse use, core::Ordering ordering,
 
 Result<> CommandList::end_append() { return capture ? Result<>{} : finish_if_synchronous(); }
 
-Result<> CommandList::append(core::Work work, EventHandles handles, core::Ordering ordering) {
-  add(std::move(work), TRY(admit(handles)), ordering);
+Result<> CommandList::append(core::Work&& work, EventHandles handles, core::Ordering ordering) {
+  EventUse use = TRY(admit(handles));
+  add(std::move(work), std::move(use), ordering);
   return end_append();
 }
 

@@ -38,14 +38,14 @@ class CommandList : public Engine {
   // Checks the events of a command. The list joins the capture that signals one of them, if any,
   // so this is a command's last check.
   Result<EventUse> admit(EventHandles handles);
-  void add(core::Work work, EventUse use, core::Ordering ordering = {});
+  void add(core::Work&& work, EventUse&& use, core::Ordering ordering = {});
   // A barrier whose commands are the recording's. In a capture only.
   void add_recording(const core::Graph& recording, Objects users);
   // Ends a call that added something. Releases the lock if the list is synchronous.
   Result<> end_append();
 
   // The three steps, for one command.
-  Result<> append(core::Work work, EventHandles handles, core::Ordering ordering = {});
+  Result<> append(core::Work&& work, EventHandles handles, core::Ordering ordering = {});
   // The same for work that is several barriers, which `add_all` adds or runs.
   Result<> append_several(EventHandles handles, const std::function<void()>& add_all);
 
@@ -59,7 +59,8 @@ class CommandList : public Engine {
 
  private:
   void on_death() override;
-  void place(core::Work work, EventUse use, core::Ordering ordering, core::Graph* child = nullptr);
+  void place(core::Work&& work, EventUse&& use, core::Ordering ordering,
+             core::Graph* child = nullptr);
   core::Graph& own_recording();
 
   std::optional<ze_command_list_flags_t> regular_flags_;

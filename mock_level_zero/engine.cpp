@@ -87,7 +87,7 @@ void Engine::take_steps() {
   }
 }
 
-void Engine::run(core::Work work, core::Ordering ordering) {
+void Engine::run(core::Work&& work, core::Ordering ordering) {
   Submission submission(*this, {});
   core::Tasks needs = frontier_.needs(ordering);
   submission.add_needs(work, needs);

@@ -20,7 +20,7 @@ struct EventUse {
   std::function<void(core::Task&)> on_submit;
 };
 
-using Objects = std::vector<Ref<core::Object>>;
+using core::Objects;
 
 class Engine : public core::Queue {
  public:
@@ -36,7 +36,7 @@ class Engine : public core::Queue {
   const core::Tasks& ends() const { return frontier_.ends(); }
 
   // The work has a command, and an EventUse.
-  void run(core::Work work, core::Ordering ordering);
+  void run(core::Work&& work, core::Ordering ordering);
   // After all earlier work and `after`, and before all later work. Its commands also use `users`.
   void run(const core::Plan& plan, const std::string& name, Objects users,
            const core::Tasks& after = {});

@@ -13,7 +13,7 @@ inline constexpr core::Ordering full_barrier{.after_earlier = true, .before_late
 template <typename Item>
 class Frontier {
  public:
-  using Items = std::vector<Item>;
+  using Items = core::BlockVector<Item>;
 
   // When these have finished, everything has.
   const Items& ends() const { return ends_; }

@@ -132,7 +132,7 @@ Result<void*> find_in_chain(const void* next, ze_structure_type_t type, size_t s
 
 template <typename T = OneValue>
 Result<T*> find_extension(const void* next, ze_structure_type_t type) {
-  return static_cast<T*>(TRY(find_in_chain(next, type, sizeof(T))));
+  return next ? static_cast<T*>(TRY(find_in_chain(next, type, sizeof(T)))) : nullptr;
 }
 
 // Answers an extension that is a OneValue, if the chain has it.

@@ -52,6 +52,11 @@ struct Request {
   }
 };
 
+Memory* as_own(core::Allocation* allocation) {
+  const bool is_own = allocation && allocation->maker() == &device_memory;
+  return is_own ? static_cast<Memory*>(allocation) : nullptr;
+}
+
 Memory* live_memory_holding(const void* address) {
   Memory* memory = find_memory(address);
   return memory && memory->is_live() && memory->offset_of(address) < memory->size() ? memory
@@ -90,6 +95,8 @@ Result<Memory&> Memory::create(const core::Kind& kind, size_t size, size_t align
   return *memory;
 }
 
+const void* Memory::maker() const { return &device_memory; }
+
 void Memory::on_death() {
   if (device_) device_->root().allocated_bytes -= size();
   reservation_ = {};
@@ -106,7 +113,7 @@ void Memory::check_reachable_from(const core::Object& user, const Context& users
 }
 
 Memory* find_memory(const void* address) {
-  auto* memory = dynamic_cast<Memory*>(core::find_allocation(address));
+  auto* memory = as_own(core::find_allocation(address));
   return memory && memory->offset_of(address) <= memory->size() ? memory : nullptr;
 }
 
@@ -115,7 +122,7 @@ Result<core::Place> resolve_place(const void* pointer, size_t size, const Role& 
   REQUIRE(pointer, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "{} is null", role.text());
   core::Place place =
       TRY(core::resolve_pointer(pointer, size, ZE_RESULT_ERROR_INVALID_ARGUMENT, role));
-  if (const auto* memory = dynamic_cast<const Memory*>(place.owner.get())) {
+  if (const auto* memory = as_own(static_cast<core::Allocation*>(place.owner.get()))) {
     memory->check_reachable_from(user, users_context);
   }
   return place;

@@ -17,6 +17,7 @@ class Memory : public core::Allocation {
   static Result<Memory&> create(const core::Kind& kind, size_t size, size_t alignment,
                                 Context& context, Device* device);
 
+  const void* maker() const override;
   Context& context() const { return context_; }
   Device* device() const { return device_; }  // null for memory that is no one device's
   ze_memory_type_t type() const;

@@ -29,7 +29,7 @@ Result<> append_write_global_timestamp(ze_command_list_handle_t handle, uint64_t
   CommandList& list = TRY(lookup_open_list(handle));
   core::Place place = TRY(resolve_place(output, sizeof *output, "dstptr", list, list.context()));
   EventUse use = TRY(list.admit({signal, wait_count, waits}));
-  const auto staging = std::make_shared<core::Storage>(sizeof *output);
+  const auto staging = core::make_staging(sizeof *output);
   use.on_submit = [staging](core::Task& task) {
     when_started(task, [staging] {
       const uint64_t ticks = global_ticks(core::scheduler().read_clock());
@@ -53,9 +53,9 @@ Result<> append_query_kernel_timestamps(ze_command_list_handle_t handle, uint32_
           "phEvents or dstptr is null");
   TRY(given_array(event_handles, count, "phEvents"));
   if (offsets) TRY(given_array(offsets, count, "pOffsets"));
-  const auto staging = std::make_shared<core::Storage>(count * result_size);
+  const auto staging = core::make_staging(count * result_size);
   std::vector<Ref<Event>> events;
-  std::vector<core::Command> copies;
+  core::Commands copies;
   for (size_t i = 0; i < count; ++i) {
     Event& event = TRY(lookup<Event>(event_handles[i], {"phEvents", i}));
     REQUIRE(event.traits().has_timestamps, ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,

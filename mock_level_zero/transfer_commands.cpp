@@ -15,7 +15,7 @@ Result<core::Place> place_for(const CommandList& list, const void* pointer, size
   return resolve_place(pointer, size, role, list, list.context());
 }
 
-Result<> append_copy(CommandList& list, core::Copy copy, EventHandles events) {
+Result<> append_copy(CommandList& list, core::Copy&& copy, EventHandles events) {
   return list.append(core::make_work(core::WorkType::copy, core::Command{std::move(copy)}), events);
 }
 

@@ -23,7 +23,7 @@ Result<cl_mem> create_buffer_with_properties(cl_context handle, const cl_mem_pro
   const bool has_property_list = TRY(check_memory_properties(properties));
   TRY(check_memory_flags(flags));
   TRY(check_allocation_size(context, size));
-  if (const auto* svm = find_own_allocation(host_pointer);
+  if (const auto* svm = host_pointer ? find_own_allocation(host_pointer) : nullptr;
       svm && svm->is_live() && has_any(flags, CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) {
     TRY(core::require_within(*svm, svm->size(), svm->offset_of(host_pointer), size,
                              CL_INVALID_BUFFER_SIZE));

@@ -33,7 +33,7 @@ class Event : public core::Object {
   Ref<core::Task> start_;
 };
 
-using Tasks = std::vector<Ref<core::Task>>;
+using core::Tasks;
 
 // The tasks behind a list of events, all of which must be in the context of `peer`.
 template <typename Peer>

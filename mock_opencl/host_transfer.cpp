@@ -19,12 +19,14 @@ Result<> HostTransfer::submit(Submission& submission, const core::Place& device,
   const bool to_host = direction == Direction::to_host;
   const auto* start = reinterpret_cast<const void*>(
       core::saturating_add(reinterpret_cast<std::uintptr_t>(pointer), host_layout.offset));
-  const core::Place host =
-      TRY(resolve_reachable(start, host_layout.span_of(extent), CL_INVALID_VALUE, "ptr"))
-          .pitched(host_layout.row_pitch, host_layout.slice_pitch);
-  return submission.submit(
-      type, {to_host ? core::Copy{host, device, extent} : core::Copy{device, host, extent}},
-      blocking);
+  core::Place host =
+      TRY(resolve_reachable(start, host_layout.span_of(extent), CL_INVALID_VALUE, "ptr"));
+  host.row_pitch = host_layout.row_pitch;
+  host.slice_pitch = host_layout.slice_pitch;
+  core::Command command;
+  command.action.emplace<core::Copy>(
+      core::Copy{to_host ? host : device, to_host ? device : host, extent});
+  return submission.submit(type, std::move(command), blocking);
 }
 
 }  // namespace gpumock::opencl

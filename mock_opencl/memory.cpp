@@ -42,10 +42,9 @@ Memory::Memory(Context& context, const Request& request)
       type_(request.type),
       has_property_list_(request.has_property_list),
       flags_(request.flags != 0 ? request.flags : CL_MEM_READ_WRITE),
-      size_(request.size),
       parent_(request.parent),
       own_storage_(request.size) {
-  set_bytes(size_);
+  set_bytes(size());
   if (parent_) {
     add_parent(*parent_);
     storage_ = parent_->storage_;
@@ -77,7 +76,7 @@ core::Place Memory::mapped_place() {
   } else if (parent_) {
     host = parent_->mapped_place().advanced(offset_in_parent());
   } else {
-    if (!mapped_copy_) mapped_copy_ = make_mapped_copy(context_, size_);
+    if (!mapped_copy_) mapped_copy_ = make_mapped_copy(context_, size());
     host = mapped_copy_->place_of(mapped_copy_->address());
   }
   host.is_private = true;
@@ -178,8 +177,9 @@ Result<> check_migration_flags(cl_mem_migration_flags flags) {
 }
 
 Result<bool> check_memory_properties(const cl_mem_properties* properties) {
+  if (!properties) return false;
   TRY(PropertyList<cl_mem_properties>::read(properties, {}, CL_INVALID_PROPERTY));
-  return properties != nullptr;
+  return true;
 }
 
 Result<> retain_mem_object(cl_mem handle) { return retain<Memory>(handle); }

@@ -52,7 +52,7 @@ class Memory : public core::Object {
   cl_mem_object_type type() const { return type_; }
   bool is_buffer() const { return type_ == CL_MEM_OBJECT_BUFFER; }
   cl_mem_flags flags() const { return flags_; }
-  size_t size() const { return size_; }
+  size_t size() const { return own_storage_.size(); }
   // Null without CL_MEM_USE_HOST_PTR.
   void* host_pointer() const { return host_pointer_; }
   Memory* parent() const { return parent_; }
@@ -77,10 +77,9 @@ class Memory : public core::Object {
 
   Context& context_;
   cl_mem_object_type type_;
-  const Allocation* allocation_ = nullptr;
   bool has_property_list_;
+  const Allocation* allocation_ = nullptr;
   cl_mem_flags flags_;
-  size_t size_;
   void* host_pointer_ = nullptr;
   Memory* parent_;
   core::Storage own_storage_;

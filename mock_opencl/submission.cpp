@@ -19,7 +19,7 @@ const Ref<core::Task>& Submission::submit_start() {
   return start_ = core::scheduler().submit(*queue_, {}, waits_for_);
 }
 
-Result<> Submission::submit(cl_command_type type, core::Command command, cl_bool blocking,
+Result<> Submission::submit(cl_command_type type, core::Command&& command, cl_bool blocking,
                             core::Ordering ordering) {
   task_ = core::scheduler().submit(*queue_, std::move(command), waits_for_, ordering);
   // During the wait, another thread may release it through a stale handle.

@@ -16,7 +16,7 @@ class Submission {
   core::Task& task() const { return *task_; }
 
   // A blocking command releases the lock, after which the caller's objects may be gone.
-  Result<> submit(cl_command_type type, core::Command command, cl_bool blocking = CL_FALSE,
+  Result<> submit(cl_command_type type, core::Command&& command, cl_bool blocking = CL_FALSE,
                   core::Ordering ordering = {});
 
   // For a command of several tasks: they come after this one, and submit() then ends them.

@@ -18,9 +18,10 @@ struct CallLog : Ring<LoggedCall, 65'536> {};
 [[gnu::tls_model("initial-exec")]] thread_local Call* innermost_call = nullptr;
 [[gnu::tls_model("initial-exec")]] thread_local HookedCall* innermost_hooked_call = nullptr;
 
-std::uint64_t log_call(EntryPoint& entry, const void* handle, Code code) {
+[[gnu::always_inline]] inline std::uint64_t log_call(EntryPoint& entry, const void* handle,
+                                                     Code code) {
   ++entry.calls;
-  journal().counters().calls.fetch_add(1, std::memory_order_relaxed);
+  journal().count_call();
   return immortal<CallLog>().push({&entry, handle, code});
 }
 
@@ -40,12 +41,16 @@ Call::Call(EntryPoint& entry, const void* handle)
   lock_machine();
   innermost_call = this;
   log_position_ = log_call(entry, handle, 0);
-  if (HookedCall* hooked = HookedCall::find(entry)) {
-    hooked->reached_fake_ = true;
-    site_ = hooked->site_;
+  if (innermost_hooked_call) [[unlikely]] {
+    if (HookedCall* hooked = HookedCall::find(entry)) {
+      hooked->reached_fake_ = true;
+      site_ = hooked->site_;
+    }
+    outer_hooks_ = std::exchange(innermost_hooked_call, nullptr);
   }
-  outer_hooks_ = std::exchange(innermost_hooked_call, nullptr);
-  note_if_fallible(*this);
+  if (journal().counters().lists_fallible_calls.load(std::memory_order_relaxed) != 0) {
+    note_if_fallible(*this);
+  }
   if (is_tracing()) began_ = trace_mark();
 }
 
@@ -59,7 +64,8 @@ Call::Call(const HookedCall& hooked)
 }
 
 Call::~Call() {
-  LoggedCall* logged = log_position_ ? immortal<CallLog>().find(*log_position_) : nullptr;
+  LoggedCall* logged =
+      code_ != 0 && log_position_ ? immortal<CallLog>().find(*log_position_) : nullptr;
   if (logged) logged->code = code_;
   if (began_.track != 0 && is_tracing()) trace_call(*this, handle_, began_);
   innermost_call = nullptr;
@@ -77,7 +83,7 @@ SiteId Call::site() {
   return site_;
 }
 
-std::optional<Code> Call::injected_fault() const {
+std::optional<Code> Call::find_injected_fault() const {
   std::optional<Code> code = device_loss_code(entry_);
   for (const Fault& fault : options().faults) {
     if (!fault.hits(entry_)) continue;

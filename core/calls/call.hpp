@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/calls/entry_point.hpp"
+#include "core/calls/fault_trigger.hpp"
 #include "core/findings/site.hpp"
 #include "core/findings/trace.hpp"
 #include "core/support/result.hpp"
@@ -40,7 +41,9 @@ class Call {
   const EntryPoint& entry() const { return entry_; }
   // The caller's stack, captured on first need.
   SiteId site();
-  std::optional<Code> injected_fault() const;
+  std::optional<Code> injected_fault() const {
+    return faults_are_possible() ? find_injected_fault() : std::nullopt;
+  }
 
   Code code() const { return code_; }
   void set_code(Code code) { code_ = code; }
@@ -52,6 +55,8 @@ class Call {
   void after_unlock(std::function<void()> job) { deferred_.push_back(std::move(job)); }
 
  private:
+  std::optional<Code> find_injected_fault() const;
+
   EntryPoint& entry_;
   Call* outer_;
   // Set aside meanwhile: a callback that this call runs is the application's code, not a hook's.

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/findings/site.hpp"
 #include "core/support/result.hpp"
 
 namespace gpumock::core {
@@ -33,6 +34,7 @@ struct EntryPoint {
   AnyFunction original = nullptr;  // the fake's own implementation, past any hook
   std::atomic<AnyFunction> hook = nullptr;
   std::uint64_t calls = 0;  // since the test began
+  mutable SiteId site_without_stack = no_site;
 
   Code fault_code() const;
 };

@@ -76,14 +76,16 @@ struct HostCall {
 
 using Action = std::variant<Marker, Copy, Fill, Launch, HostCall>;
 
+using Objects = BlockVector<Ref<Object>>;
+
 struct Command {
   Action action;
-  std::vector<Ref<Object>> also_uses;  // beyond the owners of the action's places
+  Objects also_uses;  // beyond the owners of the action's places
   SiteId origin = no_site;
   std::shared_ptr<Storage> staging;  // a copy of the source, taken when it was enqueued
   // Allocations that exist only from this command on, or only until it.
-  std::vector<Ref<Object>> allocates;
-  std::vector<Ref<Object>> frees;
+  Objects allocates;
+  Objects frees;
 
   template <typename Visit>
   void for_each_place(Visit visit) const {

@@ -8,6 +8,7 @@
 #include "core/ordering/host_buffers.hpp"
 #include "core/ordering/in_use.hpp"
 #include "core/ordering/races.hpp"
+#include "core/process/machine.hpp"
 
 namespace gpumock::core {
 
@@ -51,15 +52,16 @@ void Scheduler::add_queue_order(Task& task, Queue& queue, Ordering ordering) {
   if (queue.in_order_ || ordering.before_later) queue.barrier_ = &task;
 }
 
-Ref<Task> Scheduler::submit(Queue& queue, Command command, std::span<const Ref<Task>> waits_for,
+Ref<Task> Scheduler::submit(Queue& queue, Command&& command, std::span<const Ref<Task>> waits_for,
                             Ordering ordering) {
-  Ref<Task> task = new Task;
+  Ref<Task> task = new Task(std::move(command));
+  Command& own = task->command_;
   task->sequence_ = ++last_sequence_;
   task->timestamps_.queued = read_clock();
-  if (command.origin == no_site) command.origin = current_site();
-  command.for_each_object([](Object& object) { object.add_use(); });
-  note_submitted_uses(command, queue);
-  task->is_doomed_ = is_chosen_to_fail(command);
+  if (own.origin == no_site) own.origin = current_site();
+  own.for_each_object([](Object& object) { object.add_use(); });
+  note_submitted_uses(own, queue);
+  task->is_doomed_ = is_chosen_to_fail(own);
   task->queue_ = &queue;
   queue.add_use();
 
@@ -67,26 +69,25 @@ Ref<Task> Scheduler::submit(Queue& queue, Command command, std::span<const Ref<T
   queue.record_->is_in_order = queue.in_order_;
   Activity& activity = *(task->activity_ = new Activity);
   activity.sequence = task->sequence_;
-  activity.action = action_name(command);
-  if (const auto* launch = std::get_if<Launch>(&command.action)) {
+  activity.action = action_name(own);
+  if (const auto* launch = std::get_if<Launch>(&own.action)) {
     activity.kernel = Name(launch->readable_name());
   }
   activity.queue = queue.record_;
-  activity.origin = command.origin;
-  activity.submitted = Call::current() ? current_site() : command.origin;
+  activity.origin = own.origin;
+  activity.submitted = Call::current() ? current_site() : own.origin;
   // An unmap or a prefetch moves nothing here, but is more than a marker to its caller.
-  if (std::holds_alternative<Marker>(command.action) && !command.also_uses.empty()) {
-    if (const EntryPoint* entry = site_entry(command.origin)) activity.action = entry->name;
+  if (std::holds_alternative<Marker>(own.action) && !own.also_uses.empty()) {
+    if (const EntryPoint* entry = site_entry(own.origin)) activity.action = entry->name;
   }
-  task->command_ = std::move(command);
   if (is_tracing()) task->submitted_mark = trace_mark();
   task->host_view_ = knowledge_.view();
 
   if (!ordering.detached) add_queue_order(*task, queue, ordering);
   for (const Ref<Task>& needed : waits_for) add_need(*task, *needed, ordering.inherits_failure);
-  task->is_held_ = task->held_needs_ > 0 || std::holds_alternative<HostCall>(task->command_.action);
-  if (!task->is_held_) host_buffers().on_free_to_start(task->command_, task->activity_);
-  if (queue.unfinished_.empty()) busy_queues_.emplace(queue.identity().id, &queue);
+  task->is_held_ = task->held_needs_ > 0 || std::holds_alternative<HostCall>(own.action);
+  if (!task->is_held_) host_buffers().on_free_to_start(own, task->activity_);
+  if (queue.unfinished_.empty()) busy_queues_.insert(place_among_busy(queue.identity().id), &queue);
   task->position_ = queue.unfinished_.insert(queue.unfinished_.end(), task);
   if (task->unfinished_needs_ == 0) make_ready(*task);
   return task;
@@ -113,7 +114,7 @@ void Scheduler::open_gate_after(Task& gate, Task& cause) {
   if (gate.is_finished()) return;
   if (cause.is_finished()) {
     if (is_tracing()) gate.needs_ = {&cause};
-    gate.clock_.start({&cause.clock_}, {}, nullptr);
+    gate.clock_.start(std::array{&cause.clock_}, {}, nullptr);
     return complete(gate, TaskError::none);
   }
   add_need(gate, cause, false);
@@ -143,7 +144,7 @@ void Scheduler::release_hold(Task& task) {
 
 void Scheduler::start_clock(Task& task) {
   if (task.clock_.has_started()) return;
-  std::vector<Clock*> earlier;
+  BlockVector<Clock*> earlier;
   for (const Ref<Task>& needed : task.needs_) {
     if (earlier.empty() || earlier.back() != &needed->clock_) earlier.push_back(&needed->clock_);
   }

@@ -26,19 +26,23 @@ std::uint64_t Scheduler::read_clock() {
   return clock_ = std::max(clock_, least_device_time()) + clock_tick_ns;
 }
 
+std::vector<Queue*>::iterator Scheduler::place_among_busy(std::uint64_t queue_id) {
+  return std::ranges::lower_bound(busy_queues_, queue_id, {},
+                                  [](const Queue* queue) { return queue->identity().id; });
+}
+
 void Scheduler::make_ready(Task& task) {
   (task.is_wanted_ ? wanted_ : deferred_).emplace(task.sequence_, &task);
 }
 
 void Scheduler::want(Task& task) {
   // Not recursive: a chain of commands can be far deeper than the stack.
-  std::vector<Task*> to_visit{&task};
-  while (!to_visit.empty()) {
-    Task& next = *to_visit.back();
-    to_visit.pop_back();
+  for (to_want_.push_back(&task); !to_want_.empty();) {
+    Task& next = *to_want_.back();
+    to_want_.pop_back();
     if (next.is_finished() || std::exchange(next.is_wanted_, true)) continue;
-    if (auto ready = deferred_.extract(next.sequence_)) wanted_.insert(std::move(ready));
-    for (const Ref<Task>& needed : next.needs_) to_visit.push_back(needed.get());
+    if (next.unfinished_needs_ == 0 && deferred_.erase(next.sequence_) != 0) make_ready(next);
+    for (const Ref<Task>& needed : next.needs_) to_want_.push_back(needed.get());
   }
 }
 
@@ -80,7 +84,7 @@ void Scheduler::watch(Task& task, Progress progress, std::function<void()> notif
 
 void Scheduler::begin_awaiting_retirement() {
   if (awaited_retirements_++ > 0) return;
-  for (const auto& [id, queue] : busy_queues_) {
+  for (const Queue* queue : busy_queues_) {
     for (const Ref<Task>& task : queue->unfinished_) {
       if (task->progress_ != Progress::queued) want_unless_manual(*task);
     }
@@ -89,17 +93,19 @@ void Scheduler::begin_awaiting_retirement() {
 
 Task& Scheduler::take(ReadyTasks& ready) {
   auto chosen = ready.begin();
-  const auto newest = std::prev(ready.end());
+  const auto newest = ready.size() == 1 ? chosen : std::prev(ready.end());
   if (options().schedule == Schedule::lazy) {
     // Unordered commands then run in reverse, which shows up a missing dependency.
     chosen = newest;
   } else if (options().schedule == Schedule::random) {
     chosen = ready.lower_bound(chosen->first + random_() % (newest->first - chosen->first + 1));
   }
-  return *ready.extract(chosen).mapped();
+  Task& task = *chosen->second;
+  ready.erase(chosen);
+  return task;
 }
 
-void Scheduler::advance() {
+void Scheduler::run_what_is_wanted() {
   for (await_brief_jobs(); !wanted_.empty() || !deferred_.empty(); await_brief_jobs()) {
     const Schedule schedule = options().schedule;
     if (!wanted_.empty()) {
@@ -139,7 +145,7 @@ void Scheduler::settle() {
 
 std::size_t Scheduler::unfinished_after(std::uint64_t sequence) const {
   std::size_t count = 0;
-  for (const auto& [id, queue] : busy_queues_) {
+  for (const Queue* queue : busy_queues_) {
     count += std::ranges::count_if(
         queue->unfinished_, [&](const Ref<Task>& task) { return task->sequence_ > sequence; });
   }
@@ -148,7 +154,7 @@ std::size_t Scheduler::unfinished_after(std::uint64_t sequence) const {
 
 std::vector<Task*> Scheduler::unfinished_tasks() const {
   std::vector<Task*> tasks;
-  for (const auto& [id, queue] : busy_queues_) {
+  for (const Queue* queue : busy_queues_) {
     for (const Ref<Task>& task : queue->unfinished_) tasks.push_back(task.get());
   }
   std::ranges::sort(tasks, {}, &Task::sequence_);
@@ -205,13 +211,14 @@ void Scheduler::leave_queue(Task& task) {
   add_and_prune(queue->finished_, Ref<Task>(&task), queue->finished_after_pruning_,
                 [](const Ref<Task>& other) -> const Stamp& { return other->clock_.own(); });
   queue->unfinished_.erase(task.position_);
-  if (queue->unfinished_.empty()) busy_queues_.erase(queue->identity().id);
+  if (queue->unfinished_.empty()) busy_queues_.erase(place_among_busy(queue->identity().id));
   queue->remove_use();
 }
 
 void Scheduler::complete(Task& task, TaskError error) {
   const Ref<Task> keep = &task;
   ++finished_;
+  fruitless_polls_ = 0;
   task.error_ = error;
   task.timestamps_.ended = read_clock();
   if (is_tracing()) trace_task(task);
@@ -228,7 +235,10 @@ void Scheduler::complete(Task& task, TaskError error) {
     if (inherits_failure && error != TaskError::none) dependent->error_ = TaskError::dependency;
     if (--dependent->unfinished_needs_ == 0) make_ready(*dependent);
   }
-  std::exchange(task.command_, {}).for_each_object([](Object& object) { object.remove_use(); });
+  task.command_.for_each_object([](Object& object) { object.remove_use(); });
+  // An assignment would cost three times as much.
+  std::destroy_at(&task.command_);
+  ::new (&task.command_) Command;
   if (task.queue_) leave_queue(task);
   announce_progress();
 }

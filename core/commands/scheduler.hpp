@@ -6,12 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <random>
 #include <span>
 
+#include "core/commands/driver_threads.hpp"
 #include "core/commands/task.hpp"
 #include "core/ordering/host_knowledge.hpp"
+#include "core/support/block_map.hpp"
 
 namespace gpumock::core {
 
@@ -26,7 +27,7 @@ struct Ordering {
 class Scheduler {
  public:
   // Runs nothing: the entry point's boundary does that, when the call is over.
-  Ref<Task> submit(Queue& queue, Command command, std::span<const Ref<Task>> waits_for = {},
+  Ref<Task> submit(Queue& queue, Command&& command, std::span<const Ref<Task>> waits_for = {},
                    Ordering ordering = {});
   // For what nobody has promised to signal yet. A deadlock's report names the subject.
   Ref<Task> make_gate(const Object* subject = nullptr);
@@ -59,7 +60,9 @@ class Scheduler {
   void end_awaiting_retirement() { --awaited_retirements_; }
 
   // Runs what the schedule wants now.
-  void advance();
+  void advance() {
+    if (newly_busy_worker || !wanted_.empty() || !deferred_.empty()) run_what_is_wanted();
+  }
   // Runs the oldest task that is free to start, whatever the schedule.
   bool step();
   // Runs every task that is free to start, and those that this frees.
@@ -85,12 +88,14 @@ class Scheduler {
   void reseed(std::uint64_t seed) { random_.seed(seed); }
 
  private:
-  using ReadyTasks = std::map<std::uint64_t, Task*>;
+  using ReadyTasks = BlockMap<std::uint64_t, Task*>;
 
   static void add_need(Task& task, Task& needed, bool inherits_failure);
   static void add_queue_order(Task& task, Queue& queue, Ordering ordering);
   static void name_subject(Task& gate);
   static void release_hold(Task& task);
+  std::vector<Queue*>::iterator place_among_busy(std::uint64_t queue_id);
+  void run_what_is_wanted();
   void start_clock(Task& task);
   void start_waiting(std::span<const Ref<Task>> tasks);
   void learn(const Stamp& own, Frontier* others);
@@ -107,9 +112,11 @@ class Scheduler {
   // Tasks that are free to start, by sequence.
   ReadyTasks wanted_;
   ReadyTasks deferred_;
-  std::map<std::uint64_t, Queue*> busy_queues_;  // by id
+  std::vector<Queue*> busy_queues_;  // by id
+  std::vector<Task*> to_want_;       // want()'s work list, kept for its capacity
   std::uint64_t last_sequence_ = 0;
   std::uint64_t finished_ = 0;
+  std::uint64_t fruitless_polls_ = 0;  // of any tasks, since one last finished
   // A real clock has run since boot, and programs take a time that rounds to zero for a missing
   // one.
   std::uint64_t clock_ = 1'000'000'000;

@@ -15,6 +15,10 @@
 namespace gpumock::core {
 
 class Queue;
+class Task;
+
+using Tasks = BlockVector<Ref<Task>>;
+using TaskList = std::list<Ref<Task>, BlockAllocator<Ref<Task>>>;
 
 enum class Progress : std::uint8_t { queued, submitted, running, finished };
 
@@ -46,7 +50,7 @@ class Task : public RefCounted {
   // These three are empty once it has finished.
   const Command& command() const { return command_; }
   Queue* queue() const { return queue_; }
-  const std::vector<Ref<Task>>& needs() const { return needs_; }
+  const Tasks& needs() const { return needs_; }
 
   // Only while there is a trace.
   TraceMark submitted_mark;
@@ -54,6 +58,9 @@ class Task : public RefCounted {
 
  private:
   friend class Scheduler;
+
+  Task() = default;
+  explicit Task(Command&& command) : command_(std::move(command)) {}
 
   struct Watcher {
     Progress progress;
@@ -68,14 +75,14 @@ class Task : public RefCounted {
   std::uint64_t sequence_ = 0;
   Command command_;
   Queue* queue_ = nullptr;  // until it finishes; null for a gate
-  std::list<Ref<Task>>::iterator position_;
+  TaskList::iterator position_;
   Progress progress_ = Progress::queued;
   TaskError error_ = TaskError::none;
   bool is_wanted_ = false;  // the lazy schedule runs a task only once something wants it
   std::uint8_t polls_ = 0;
   std::uint32_t unfinished_needs_ = 0;
-  std::vector<Ref<Task>> needs_;
-  std::vector<Dependent> dependents_;
+  Tasks needs_;
+  BlockVector<Dependent> dependents_;
   std::vector<Watcher> watchers_;
   Timestamps timestamps_;
   bool is_doomed_ = false;  // it fails when it would run
@@ -90,8 +97,6 @@ class Task : public RefCounted {
   const Object* unnamed_subject_ = nullptr;
   std::unique_ptr<Identity> subject_;
 };
-
-using Tasks = std::vector<Ref<Task>>;
 
 class Queue : public Object {
  public:
@@ -109,7 +114,7 @@ class Queue : public Object {
 
   bool in_order_;
   bool has_failed_task_ = false;
-  std::list<Ref<Task>> unfinished_;
+  TaskList unfinished_;
   Ref<Task> barrier_;    // every later task waits for it
   Ref<Task> last_join_;  // it waits for every earlier task
   // They stand for every finished task that the host may not know of, and that no join has taken.

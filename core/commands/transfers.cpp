@@ -33,6 +33,9 @@ bool perform(const Copy& copy) {
   if (copy.extent.empty()) return true;
   std::byte* destination = copy.destination.bytes();
   const std::byte* source = copy.source.bytes();
+  if (copy.extent.is_one_row()) {
+    return run_guarded([&] { std::memmove(destination, source, copy.extent.width); });
+  }
   return run_guarded([&] {
     for_each_row(copy.extent, [&](std::size_t row, std::size_t slice) {
       std::memmove(destination + row_offset(copy.destination, row, slice),

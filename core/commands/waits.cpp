@@ -19,13 +19,6 @@ constexpr std::uint8_t polls_before_progress = 3;
 constexpr std::chrono::hours longest_time_out{24};
 constexpr std::uint64_t most_fruitless_polls = 100;
 
-// Of any tasks, since one last finished.
-struct FruitlessPolls {
-  std::uint64_t count = 0;
-  std::uint64_t finished_tasks = 0;
-};
-constinit FruitlessPolls fruitless_polls;
-
 // Drops those at the front that have finished, and returns whether all have.
 bool drop_finished(std::span<const Ref<Task>>& tasks) {
   while (!tasks.empty() && tasks.front()->is_finished()) tasks = tasks.subspan(1);
@@ -39,8 +32,8 @@ void Scheduler::start_waiting(std::span<const Ref<Task>> tasks) {
   for (const Ref<Task>& task : tasks) {
     if (!task->activity_) continue;
     QueueRecord& queue = *task->activity_->queue;
-    const auto busy = busy_queues_.find(queue.identity.id);
-    if (busy != busy_queues_.end()) flush(*busy->second);
+    const auto busy = place_among_busy(queue.identity.id);
+    if (busy != busy_queues_.end() && (*busy)->record_.get() == &queue) flush(**busy);
     queue.flushed_through = last_sequence_;
   }
   for (const Ref<Task>& task : tasks) {
@@ -95,6 +88,7 @@ Tasks Scheduler::unknown_tasks(const Queue& queue) {
 bool Scheduler::finish(Queue& queue) { return wait(unknown_tasks(queue)); }
 
 bool Scheduler::wait_for_users_of(const Object& object) {
+  if (!object.usage_if_any()) return true;
   if (!wait(unfinished_users_of(object))) return false;
   learn_users_of(object);
   return true;
@@ -104,11 +98,8 @@ bool Scheduler::poll(Task& task) {
   skip_inherited_jobs();
   if (!task.is_finished() && task.polls_ < polls_before_progress) ++task.polls_;
   // A loop may poll a new marker each time, and its enqueues also keep the idle timer off.
-  if (std::exchange(fruitless_polls.finished_tasks, finished_) != finished_) {
-    fruitless_polls.count = 0;
-  }
   if (!task.is_finished() &&
-      (task.polls_ == polls_before_progress || ++fruitless_polls.count >= most_fruitless_polls)) {
+      (task.polls_ == polls_before_progress || ++fruitless_polls_ >= most_fruitless_polls)) {
     want_unless_manual(task);
     advance();
   }
@@ -135,7 +126,7 @@ void Scheduler::learn(const Stamp& own, Frontier* others) {
   knowledge_.learn(own, others);
   if (busy_queues_.empty()) return knowledge_.settle_all();
   std::uint64_t oldest = last_sequence_;
-  for (const auto& [id, queue] : busy_queues_) {
+  for (const Queue* queue : busy_queues_) {
     oldest = std::min(oldest, queue->unfinished_.front()->sequence_);
   }
   knowledge_.settle_before(oldest, last_sequence_);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -15,6 +16,7 @@
 #include <utility>
 
 #include "core/support/checked_math.hpp"
+#include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -26,6 +28,11 @@ struct Journal::Header {
 
   std::uint64_t magic;
   Counters counters;
+  // An atomic addition would take a tenth of a call's time, so processes count apart while they
+  // can.
+  Counter counting_processes;
+  std::array<Counter, 256> calls_of_process;
+  Counter calls_of_later_processes;
   Counter records;
   Counter text_bytes;
   pid_t first_process;
@@ -95,10 +102,11 @@ std::string memory_file_among_ancestors(const std::string& name) {
   return {};
 }
 
-Journal& own_journal() {
-  static Journal opened = Journal::open_from_environment();
-  return opened;
-}
+struct OwnJournal {
+  Journal opened = Journal::open_from_environment();
+};
+
+Journal& own_journal() { return immortal<OwnJournal>().opened; }
 
 }  // namespace
 
@@ -157,6 +165,26 @@ std::optional<int> Journal::exit_status(std::optional<int> own) const {
 
 Journal::Counters& Journal::counters() const { return header_->counters; }
 
+void Journal::count_call() const {
+  Counter* shared = &header_->calls_of_later_processes;
+  if (!own_calls_) [[unlikely]] {
+    const std::uint64_t index = header_->counting_processes++;
+    auto& counters = header_->calls_of_process;
+    own_calls_ = index < counters.size() ? &counters[index] : shared;
+  }
+  if (own_calls_ == shared) {
+    ++*shared;
+  } else {
+    own_calls_->store(own_calls_->load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  }
+}
+
+std::uint64_t Journal::calls() const {
+  std::uint64_t sum = header_->calls_of_later_processes;
+  for (const Counter& counter : header_->calls_of_process) sum += counter;
+  return sum;
+}
+
 Journal::Counter* Journal::append(std::string_view text) const {
   static_assert(sizeof(Header) + Header::max_records * sizeof(Record) <= journal_text_start);
   const std::uint64_t index = header_->records++;
@@ -186,6 +214,9 @@ std::vector<Journal::Entry> Journal::entries() const {
 
 const Journal& journal() { return own_journal(); }
 
-void switch_journal(const Journal& other) { own_journal() = other; }
+void switch_journal(const Journal& other) {
+  own_journal() = other;
+  own_journal().forget_own_counter();
+}
 
 }  // namespace gpumock::core

@@ -22,7 +22,6 @@ class Journal {
 
   struct Counters {
     Counter processes;
-    Counter calls;
     Counter launches;
     Counter launches_without_stand_in;
     Counter suppressed;
@@ -53,6 +52,11 @@ class Journal {
   // has passed that here. In a run, where no process of the program made it, this is `own`.
   std::optional<int> exit_status(std::optional<int> own) const;
   Counters& counters() const;
+  // It needs the machine's lock.
+  void count_call() const;
+  std::uint64_t calls() const;
+  // For a forked child, which would count in its parent's place.
+  void forget_own_counter() const { own_calls_ = nullptr; }
   // Returns the entry's count, which starts at 0; null if there is no room.
   Counter* append(std::string_view text) const;
   // Those whose count is not 0.
@@ -69,6 +73,7 @@ class Journal {
   static std::optional<Journal> join(const std::string& path, int inherited_file);
 
   Header* header_;
+  mutable Counter* own_calls_ = nullptr;
   int file_;
   bool is_inherited_;
   pid_t holder_ = getpid();  // of the file; a fork may close its copy

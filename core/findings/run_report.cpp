@@ -69,7 +69,7 @@ RunReport read_run_report(const Journal& journal, const Ending& ending) {
                   {"warnings", total_of(warnings)},
                   {"suppressed", counters.suppressed.load()},
                   {"processes", counters.processes.load()},
-                  {"calls", counters.calls.load()},
+                  {"calls", journal.calls()},
                   {"launches", counters.launches.load()},
                   {"launches_without_stand_in", counters.launches_without_stand_in.load()},
                   {"exit_status", number_or_null(ending.exit_status)},

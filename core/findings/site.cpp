@@ -7,8 +7,10 @@
 #include <array>
 #include <unordered_map>
 
+#include "core/calls/entry_point.hpp"
 #include "core/findings/finding.hpp"
 #include "core/findings/python_stack.hpp"
+#include "core/findings/stack_memo.hpp"
 #include "core/findings/symbols.hpp"
 #include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
@@ -80,6 +82,23 @@ bool is_launch_stub(const Frame& frame) {
          frame.function.find("__device_stub_") != std::string::npos;
 }
 
+[[gnu::noinline]] SiteId name_alone(const EntryPoint& entry) {
+  return entry.site_without_stack = intern_site(entry, {});
+}
+
+[[gnu::noinline]] SiteId site_of_this_stack(const EntryPoint& entry) {
+  const void* frame = __builtin_frame_address(0);
+  if (const SiteId known = recall_site(entry, frame); known != no_site) return known;
+  std::array<void*, max_stack_depth> addresses;
+  const int depth = unwind(addresses.data(), max_stack_depth);
+  const auto stack = std::span(addresses).first(std::max(depth, 0));
+  // An interpreter's own stack says nothing of where its program is.
+  if (depth > 0 && runs_python()) return intern_site(entry, with_python_frames(stack));
+  const SiteId site = intern_site(entry, stack);
+  offer_site(entry, frame, stack, site);
+  return site;
+}
+
 }  // namespace
 
 void load_unwinder() {
@@ -103,11 +122,8 @@ void load_unwinder() {
 }
 
 SiteId capture_site(const EntryPoint& entry) {
-  std::array<void*, max_stack_depth> addresses;
-  const int depth = options().stacks ? unwind(addresses.data(), max_stack_depth) : 0;
-  const auto stack = std::span(addresses).first(std::max(depth, 0));
-  if (depth > 0 && runs_python()) return intern_site(entry, with_python_frames(stack));
-  return intern_site(entry, stack);
+  if (options().stacks) return site_of_this_stack(entry);
+  return entry.site_without_stack != no_site ? entry.site_without_stack : name_alone(entry);
 }
 
 SiteId intern_site(const EntryPoint& entry, std::span<void* const> return_addresses) {

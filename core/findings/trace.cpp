@@ -179,8 +179,6 @@ void start_trace_file(const std::string& path) {
   write_report_file(path, fmt::format("{}{}", trace_opening, trace_closing));
 }
 
-bool is_tracing() { return !options().trace_file.empty(); }
-
 TraceMark trace_mark() {
   const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
   return {static_cast<std::uint64_t>(gettid()), static_cast<std::uint64_t>(now.count())};

@@ -20,7 +20,6 @@ struct TraceMark {
 // Empties the file. Throws InputError.
 void start_trace_file(const std::string& path);
 
-bool is_tracing();
 // Now, on this thread's track.
 TraceMark trace_mark();
 

@@ -19,7 +19,10 @@ void remove_link(std::vector<Link>& links, const Node& node) {
 }  // namespace
 
 Node::Node(Graph& graph, Work own_work)
-    : Object(graph.kinds().node), work(std::move(own_work)), graph_(&graph) {
+    : Object(graph.kinds().node),
+      work(std::move(own_work)),
+      graph_(&graph),
+      likely_index_(graph.nodes().size()) {
   make_driver_owned();
   set_name(work_type_name(work.type));
 }
@@ -69,9 +72,11 @@ Graph& Graph::create(const GraphKinds& kinds) {
 }
 
 std::size_t Graph::index_of(const Node& node) const {
+  std::size_t& index = node.likely_index_;
+  if (index < nodes_.size() && nodes_[index] == &node) return index;
   // Nodes are made in the order of their ids.
   const auto id = [](const Node* one) { return one->identity().id; };
-  return std::ranges::lower_bound(nodes_, id(&node), {}, id) - nodes_.begin();
+  return index = std::ranges::lower_bound(nodes_, id(&node), {}, id) - nodes_.begin();
 }
 
 std::vector<Node*> Graph::roots() const {

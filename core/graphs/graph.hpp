@@ -59,6 +59,7 @@ class Node : public Object {
   Graph* child_ = nullptr;
   std::vector<Link> dependencies_;
   std::vector<Link> dependents_;
+  mutable std::size_t likely_index_;  // wrong once an older node has been removed
   std::uint64_t root_since_ = 0;
   std::uint64_t leaf_since_ = 0;
   std::uint64_t original_id_ = 0;

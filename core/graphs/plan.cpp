@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <unordered_map>
 #include <unordered_set>
 
 namespace gpumock::core {
@@ -10,14 +9,14 @@ namespace {
 
 // Leaves out the nodes that are on a cycle or behind one.
 std::vector<Node*> in_running_order(const Graph& graph) {
-  std::unordered_map<const Node*, std::size_t> waiting_for;
+  std::vector<std::size_t> waiting_for;
   std::vector<Node*> order;
   for (Node* node : graph.nodes()) {
-    if ((waiting_for[node] = node->dependencies().size()) == 0) order.push_back(node);
+    if (waiting_for.emplace_back(node->dependencies().size()) == 0) order.push_back(node);
   }
   for (std::size_t next = 0; next < order.size(); ++next) {
     for (const Link& link : order[next]->dependents()) {
-      if (--waiting_for[link.node] == 0) order.push_back(link.node);
+      if (--waiting_for[graph.index_of(*link.node)] == 0) order.push_back(link.node);
     }
   }
   return order;

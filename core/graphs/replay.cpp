@@ -20,7 +20,7 @@ class Replay {
 
   // Returns the tasks that end it.
   Tasks submit(const Plan& plan, const Tasks& after) {
-    std::vector<Ref<Task>> ends(plan.steps().size());
+    Tasks ends(plan.steps().size());
     Tasks leaves;
     for (const std::size_t index : plan.order()) {
       const Plan::Step& step = plan.steps()[index];
@@ -57,7 +57,7 @@ class Replay {
     return last;
   }
 
-  Ref<Task> submit(Command command, const Tasks& needs) {
+  Ref<Task> submit(Command&& command, const Tasks& needs) {
     if (hooks_) hooks_->adapt(command);
     return scheduler().submit(queue_, std::move(command), needs,
                               {.detached = true, .inherits_failure = inherits_failure_});
@@ -87,7 +87,8 @@ class Replay {
     command.for_each_object([&](const Object& object) {
       can_run = is_usable(object, work, index, Severity::error) && can_run;
     });
-    return can_run ? command : Command{.origin = command.origin};
+    if (!can_run) return {.origin = command.origin};
+    return command;
   }
 
   Queue& queue_;

@@ -10,7 +10,7 @@ const char* work_type_name(WorkType type) {
   return names[static_cast<std::size_t>(type)];
 }
 
-Work make_work(WorkType type, std::vector<Command> commands, std::any details) {
+Work make_work(WorkType type, Commands commands, std::any details) {
   Work work{.type = type,
             .commands = std::move(commands),
             .details = std::move(details),
@@ -19,8 +19,8 @@ Work make_work(WorkType type, std::vector<Command> commands, std::any details) {
   return work;
 }
 
-Work make_work(WorkType type, Command command, std::any details) {
-  std::vector<Command> commands;
+Work make_work(WorkType type, Command&& command, std::any details) {
+  Commands commands;
   commands.push_back(std::move(command));
   return make_work(type, std::move(commands), std::move(details));
 }

@@ -26,18 +26,20 @@ enum class WorkType : std::uint8_t {
 
 const char* work_type_name(WorkType type);
 
+using Commands = BlockVector<Command>;
+
 struct Work {
   WorkType type = WorkType::empty;
-  std::vector<Command> commands;  // they run in order
-  Ref<Object> event;              // a StreamEvent
-  Hold<Allocation> memory;        // what it allocates or frees, whose address it keeps reserved
-  std::any details;               // the API's own parameters, to give back when asked
-  bool is_defective = false;      // it has a fault that the driver notices only on instantiation
+  Commands commands;          // they run in order
+  Ref<Object> event;          // a StreamEvent
+  Hold<Allocation> memory;    // what it allocates or frees, whose address it keeps reserved
+  std::any details;           // the API's own parameters, to give back when asked
+  bool is_defective = false;  // it has a fault that the driver notices only on instantiation
   SiteId origin = no_site;
 };
 
 // Its origin, and that of the commands, is the current call.
-Work make_work(WorkType type, std::vector<Command> commands = {}, std::any details = {});
-Work make_work(WorkType type, Command command, std::any details = {});
+Work make_work(WorkType type, Commands commands = {}, std::any details = {});
+Work make_work(WorkType type, Command&& command, std::any details = {});
 
 }  // namespace gpumock::core

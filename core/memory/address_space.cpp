@@ -3,10 +3,11 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
-#include <map>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include "core/support/checked_math.hpp"
@@ -18,17 +19,22 @@ namespace {
 // An overrun lands in the gap, where it is recognised, and not in the next allocation.
 constexpr std::size_t gap_bytes = 256;
 constexpr std::size_t smallest_reservation = std::size_t{1} << 30;
-constexpr std::size_t largest_alignment = std::size_t{2} << 20;
 constexpr std::size_t largest_range = std::size_t{1} << 44;
+
+struct SizeClass {
+  std::uintptr_t next = 0;  // in its newest slab
+  std::vector<std::uintptr_t> returned;
+};
 
 struct Arena {
   std::uintptr_t next = 0;
   std::uintptr_t end = 0;
-  // Sizes are powers of two, so a returned range fits a later request exactly.
-  std::map<std::size_t, std::vector<std::uintptr_t>> returned_by_size;
+  std::array<SizeClass, std::bit_width(largest_range) + 1> by_exponent;
 };
 
-struct Arenas : std::map<Visibility, Arena> {};
+struct Arenas : std::array<Arena, 2> {};
+
+Arena& arena_of(Visibility visibility) { return immortal<Arenas>()[static_cast<int>(visibility)]; }
 
 struct DeviceMapping {
   std::uintptr_t start;
@@ -38,7 +44,7 @@ struct DeviceMapping {
 std::atomic<const DeviceMapping*> newest_device_mapping = nullptr;
 
 void reserve_more(Arena& arena, std::size_t size, Visibility visibility) {
-  const std::size_t bytes = std::max(size + largest_alignment, smallest_reservation);
+  const std::size_t bytes = std::max(size + slab_bytes, smallest_reservation);
   const int protection = visibility == Visibility::host ? PROT_READ | PROT_WRITE : PROT_NONE;
   void* memory =
       mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -50,24 +56,28 @@ void reserve_more(Arena& arena, std::size_t size, Visibility visibility) {
   }
 }
 
+std::uintptr_t take_slabs(std::size_t size, Visibility visibility) {
+  Arena& arena = arena_of(visibility);
+  if (!fits_within(round_up(arena.next, slab_bytes), size, arena.end)) {
+    reserve_more(arena, size, visibility);
+  }
+  arena.next = round_up(arena.next, slab_bytes) + size;
+  return arena.next - size;
+}
+
 }  // namespace
 
 AddressRange take_addresses(std::size_t size, std::size_t alignment, Visibility visibility) {
-  if (size > largest_range || alignment > largest_alignment) throw std::bad_alloc();
+  if (size > largest_range || alignment > slab_bytes) throw std::bad_alloc();
   const std::size_t range_size = std::bit_ceil(std::max(size + gap_bytes, alignment));
-  Arena& arena = immortal<Arenas>()[visibility];
-  if (auto& returned = arena.returned_by_size[range_size]; !returned.empty()) {
+  auto& [next, returned] = arena_of(visibility).by_exponent[std::countr_zero(range_size)];
+  if (!returned.empty()) {
     const std::uintptr_t start = returned.back();
     returned.pop_back();
     return {start, range_size, visibility};
   }
-  const std::size_t range_alignment = std::min(range_size, largest_alignment);
-  if (!fits_within(round_up(arena.next, range_alignment), range_size, arena.end)) {
-    reserve_more(arena, range_size, visibility);
-  }
-  const std::uintptr_t start = round_up(arena.next, range_alignment);
-  arena.next = start + range_size;
-  return {start, range_size, visibility};
+  if (next % slab_bytes == 0) next = take_slabs(std::max(range_size, slab_bytes), visibility);
+  return {std::exchange(next, next + range_size), range_size, visibility};
 }
 
 bool is_device_only_address(const void* address) {
@@ -78,7 +88,9 @@ bool is_device_only_address(const void* address) {
 }
 
 void return_addresses(const AddressRange& range) {
-  immortal<Arenas>()[range.visibility].returned_by_size[range.size].push_back(range.start);
+  arena_of(range.visibility)
+      .by_exponent[std::countr_zero(range.size)]
+      .returned.push_back(range.start);
 }
 
 }  // namespace gpumock::core

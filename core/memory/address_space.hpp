@@ -17,6 +17,10 @@ struct AddressRange {
   Visibility visibility{};
 };
 
+// A range's size is a power of two. Smaller ones share an aligned slab of this size with their
+// like.
+inline constexpr std::size_t slab_bytes = std::size_t{2} << 20;
+
 // `alignment` is a power of two. Throws std::bad_alloc.
 AddressRange take_addresses(std::size_t size, std::size_t alignment, Visibility visibility);
 // The next request of a similar size gets this range.

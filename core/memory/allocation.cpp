@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <deque>
-#include <map>
 
 #include "core/findings/reject.hpp"
+#include "core/memory/allocation_index.hpp"
 #include "core/memory/host_memory.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
@@ -18,13 +18,8 @@ constexpr std::size_t max_quarantined_allocations = 65'536;
 constexpr std::size_t max_quarantined_bytes = std::size_t{256} << 30;
 
 struct AllocationTable {
-  struct Entry {
-    Ref<Allocation> allocation;
-    std::size_t reserved_bytes;
-  };
-
   // A freed allocation stays here until its address is handed out again.
-  std::map<std::uintptr_t, Entry> by_start;
+  AllocationIndex index;
   std::deque<AddressRange> quarantine;
   std::size_t quarantined_bytes = 0;
 };
@@ -53,20 +48,20 @@ void Allocation::allocate(Visibility visibility, std::size_t alignment) {
   range_ = take_addresses(size(), alignment, visibility);
   auto* address = reinterpret_cast<void*>(range_.start);
   if (visibility == Visibility::host) storage_.borrow(address);
-  immortal<AllocationTable>().by_start[range_.start] = {this, range_.size};
+  immortal<AllocationTable>().index.add(range_, *this);
   enter_ledger(*this, address);
 }
 
 void Allocation::adopt(void* address) {
   range_ = {reinterpret_cast<std::uintptr_t>(address), size()};
   storage_.adopt(address);
-  immortal<AllocationTable>().by_start[range_.start] = {this, range_.size};
+  immortal<AllocationTable>().index.add_foreign(range_, *this);
   enter_ledger(*this, address);
 }
 
 void Allocation::on_death() {
   // It is the application's ordinary memory again.
-  if (storage_.is_adopted()) immortal<AllocationTable>().by_start.erase(range_.start);
+  if (storage_.is_adopted()) immortal<AllocationTable>().index.remove_foreign(range_);
 }
 
 void Allocation::on_retire() {
@@ -80,22 +75,12 @@ void Allocation::on_retire() {
 }
 
 Allocation* find_allocation(const void* address) {
-  const auto& by_start = immortal<AllocationTable>().by_start;
-  const auto value = reinterpret_cast<std::uintptr_t>(address);
-  auto found = by_start.upper_bound(value);
-  if (found == by_start.begin()) return nullptr;
-  --found;
-  return value - found->first < found->second.reserved_bytes ? found->second.allocation.get()
-                                                             : nullptr;
+  return immortal<AllocationTable>().index.find(reinterpret_cast<std::uintptr_t>(address));
 }
 
 Allocation* find_overlap(const void* address, std::size_t size) {
-  if (Allocation* holder = find_allocation(address)) return holder;
-  const auto& by_start = immortal<AllocationTable>().by_start;
   const auto start = reinterpret_cast<std::uintptr_t>(address);
-  const auto next = by_start.upper_bound(start);
-  return next != by_start.end() && next->first - start < size ? next->second.allocation.get()
-                                                              : nullptr;
+  return immortal<AllocationTable>().index.find_first_in(start, size);
 }
 
 Result<Place> resolve_pointer(const void* pointer, std::size_t size, Code code, const Role& role) {

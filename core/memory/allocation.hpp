@@ -19,6 +19,8 @@ class Allocation : public Object {
   // The same for a range of the application's own memory, which must overlap no allocation.
   void adopt(void* address);
 
+  // What a fake knows its own subclass by, at less cost than a dynamic_cast.
+  virtual const void* maker() const { return nullptr; }
   std::uintptr_t start() const { return range_.start; }
   std::size_t size() const { return storage_.size(); }
   bool belongs_to(const Object& context) const { return context_id_ == context.identity().id; }

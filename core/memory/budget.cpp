@@ -12,7 +12,7 @@ std::uint64_t reservation_period = 0;
 
 }  // namespace
 
-Reservation::~Reservation() {
+void Reservation::give_back() const {
   if (period_ == reservation_period) reserved_device_bytes -= bytes_;
 }
 

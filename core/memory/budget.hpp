@@ -18,9 +18,13 @@ class Reservation {
     std::swap(period_, other.period_);
     return *this;
   }
-  ~Reservation();
+  ~Reservation() {
+    if (bytes_ != 0) give_back();
+  }
 
  private:
+  void give_back() const;
+
   friend std::optional<Reservation> reserve_device_memory(std::uint64_t bytes);
   std::uint64_t bytes_ = 0;
   std::uint64_t period_ = 0;

@@ -24,6 +24,7 @@ __attribute__((no_sanitize("address", "thread"))) std::uint64_t mix_bytes(std::u
   using Word [[gnu::may_alias, gnu::aligned(1)]] = std::uint64_t;
   constexpr std::uint64_t odd_multiplier = 0x9E3779B97F4A7C15;
   std::size_t at = 0;
+#pragma GCC unroll 4
   for (; at + sizeof(Word) <= size; at += sizeof(Word)) {
     digest = (std::rotl(digest, 29) ^ *reinterpret_cast<const Word*>(bytes + at)) * odd_multiplier;
   }
@@ -33,9 +34,8 @@ __attribute__((no_sanitize("address", "thread"))) std::uint64_t mix_bytes(std::u
   return digest;
 }
 
-}  // namespace
-
-std::optional<std::uint64_t> digest_of(const Place& place, const Extent& extent) {
+[[gnu::noinline]] std::optional<std::uint64_t> digest_in_pieces(const Place& place,
+                                                                const Extent& extent) {
   const std::byte* first = place.bytes();
   std::uint64_t digest = 0;
   // Counts the bytes of the region alone, without the gaps between its rows.
@@ -57,6 +57,18 @@ std::optional<std::uint64_t> digest_of(const Place& place, const Extent& extent)
     }
     mix(total - digest_sample_bytes, total);
   });
+  return was_mapped ? std::optional(digest) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> digest_of(const Place& place, const Extent& extent) {
+  if (!extent.is_one_row() || extent.width > largest_whole_digest) {
+    return digest_in_pieces(place, extent);
+  }
+  const std::byte* first = place.bytes();
+  std::uint64_t digest = 0;
+  const bool was_mapped = run_guarded([&] { digest = mix_bytes(0, first, extent.width); });
   return was_mapped ? std::optional(digest) : std::nullopt;
 }
 

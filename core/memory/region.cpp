@@ -19,19 +19,7 @@ struct RowCursor {
 
 }  // namespace
 
-std::byte* Place::bytes() const {
-  return storage ? storage->bytes() + offset : reinterpret_cast<std::byte*>(offset);
-}
-
-Place Place::advanced(std::size_t distance) const {
-  return {owner, storage, saturating_add(offset, distance), row_pitch, slice_pitch, is_private};
-}
-
-Place Place::pitched(std::size_t row, std::size_t slice) const {
-  return {owner, storage, offset, row, slice, is_private};
-}
-
-std::size_t Place::span_of(const Extent& extent) const {
+std::size_t Place::span_of_rows(const Extent& extent) const {
   if (extent.empty()) return 0;
   return saturating_add(saturating_add(saturating_multiply(extent.depth - 1, slice_pitch),
                                        saturating_multiply(extent.height - 1, row_pitch)),

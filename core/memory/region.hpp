@@ -6,6 +6,7 @@
 
 #include "core/memory/storage.hpp"
 #include "core/objects/object.hpp"
+#include "core/support/checked_math.hpp"
 #include "core/support/result.hpp"
 
 namespace gpumock::core {
@@ -16,6 +17,7 @@ struct Extent {
   std::size_t depth = 1;
 
   bool empty() const { return width == 0 || height == 0 || depth == 0; }
+  bool is_one_row() const { return height == 1 && depth == 1; }
   std::size_t bytes() const { return width * height * depth; }
 };
 
@@ -32,15 +34,25 @@ struct Place {
   }
 
   bool is_applications() const { return !storage || storage->is_adopted(); }
-  std::byte* bytes() const;
-  Place advanced(std::size_t distance) const;
-  Place pitched(std::size_t row, std::size_t slice) const;
+  std::byte* bytes() const {
+    return storage ? storage->bytes() + offset : reinterpret_cast<std::byte*>(offset);
+  }
+  Place advanced(std::size_t distance) const {
+    return {owner, storage, saturating_add(offset, distance), row_pitch, slice_pitch, is_private};
+  }
+  Place pitched(std::size_t row, std::size_t slice) const {
+    return {owner, storage, offset, row, slice, is_private};
+  }
   // From the first byte to a row's, counting the rows of all slices.
   std::size_t row_offset(const Extent& extent, std::size_t row) const {
+    if (row < extent.height) return row * row_pitch;
     return row / extent.height * slice_pitch + row % extent.height * row_pitch;
   }
   // From the first byte to the last; SIZE_MAX if that overflows.
-  std::size_t span_of(const Extent& extent) const;
+  std::size_t span_of(const Extent& extent) const {
+    return extent.is_one_row() ? extent.width : span_of_rows(extent);
+  }
+  std::size_t span_of_rows(const Extent& extent) const;
 };
 
 // Whether any byte is in both regions.

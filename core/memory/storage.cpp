@@ -8,6 +8,7 @@
 #include <new>
 
 #include "core/ordering/access_history.hpp"
+#include "core/support/blocks.hpp"
 #include "core/support/checked_math.hpp"
 
 namespace gpumock::core {
@@ -25,7 +26,11 @@ std::size_t page_size() {
   return size;
 }
 
-Storage::Storage(std::size_t size) : size_(size) {}
+Storage::Storage(std::size_t size, Use use) : size_(size), use_(use) {}
+
+std::shared_ptr<Storage> make_staging(std::size_t size) {
+  return std::allocate_shared<Storage>(BlockAllocator<Storage>(), size, Storage::Use::copies);
+}
 
 Storage::~Storage() { release(); }
 
@@ -44,11 +49,11 @@ void Storage::adopt(void* bytes) {
   source_ = Source::adopted;
 }
 
-std::byte* Storage::bytes() {
-  if (source_ != Source::none) return bytes_;
+std::byte* Storage::allocate() {
   if (size_ < smallest_mapping) {
     void* memory = nullptr;
-    if (posix_memalign(&memory, storage_alignment, size_) != 0) throw std::bad_alloc();
+    const std::size_t alignment = use_ == Use::any ? storage_alignment : sizeof(void*);
+    if (posix_memalign(&memory, alignment, size_) != 0) throw std::bad_alloc();
     bytes_ = static_cast<std::byte*>(std::memset(memory, 0, size_));
     source_ = Source::heap;
   } else {
@@ -76,7 +81,7 @@ void Storage::zero(std::size_t offset, std::size_t size) {
   std::memset(start + head + whole_pages, 0, size - head - whole_pages);
 }
 
-void Storage::release() {
+void Storage::release_bytes() {
   if (source_ == Source::heap) std::free(bytes_);
   if (source_ == Source::mapping) munmap(bytes_, size_);
   if (source_ == Source::borrowed) zero(0, size_);

@@ -1,5 +1,6 @@
 #include "core/objects/handles.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <vector>
@@ -12,49 +13,58 @@
 namespace gpumock::core {
 namespace {
 
-constexpr std::size_t first_chunk_slots = 1024;
+constexpr std::size_t first_chunk_slots = 4096;
+constexpr std::size_t chunk_growth = 16;
+constexpr std::size_t most_chunk_slots = std::size_t{1} << 21;
 
 struct HandleTable {
-  // Each is reserved at twice the size of the last and never grows, so slots do not move and a
-  // lookup tries few chunks.
+  // Each is reserved far larger than the last and never grows, so slots do not move and a lookup
+  // tries few chunks.
   std::vector<std::vector<HandleSlot>> chunks;
   std::deque<HandleSlot*> quarantine;
+  std::size_t quarantined = 0;  // a deque is slow to count
   // By kind, since a real driver's allocator gives a dead context's address to the next context.
   std::map<const Kind*, std::vector<HandleSlot*>> reusable;
 };
 
-HandleSlot& vacant_slot(const Kind& kind) {
+[[gnu::noinline]] HandleSlot* reusable_slot(const Kind& kind) {
+  auto& reusable = immortal<HandleTable>().reusable[&kind];
+  if (reusable.empty()) return nullptr;
+  HandleSlot* slot = reusable.back();
+  reusable.pop_back();
+  return slot;
+}
+
+[[gnu::noinline]] HandleSlot& new_slot() {
   auto& table = immortal<HandleTable>();
-  HandleSlot* slot = nullptr;
-  if (options().reuse_handles) {
-    if (auto& reusable = table.reusable[&kind]; !reusable.empty()) {
-      slot = reusable.back();
-      reusable.pop_back();
-      return *slot;
-    }
-  }
-  if (table.quarantine.size() > handle_quarantine_size) {
-    slot = table.quarantine.front();
-    table.quarantine.pop_front();
-    return *slot;
-  }
   if (table.chunks.empty() || table.chunks.back().size() == table.chunks.back().capacity()) {
     std::vector<HandleSlot> chunk;
-    chunk.reserve(first_chunk_slots << table.chunks.size());
+    chunk.reserve(table.chunks.empty()
+                      ? first_chunk_slots
+                      : std::min(chunk_growth * table.chunks.back().size(), most_chunk_slots));
     table.chunks.push_back(std::move(chunk));
   }
   return table.chunks.back().emplace_back();
 }
 
+HandleSlot& vacant_slot(const Kind& kind) {
+  if (HandleSlot* slot = options().reuse_handles ? reusable_slot(kind) : nullptr) return *slot;
+  auto& table = immortal<HandleTable>();
+  if (table.quarantined <= handle_quarantine_size) return new_slot();
+  HandleSlot& slot = *table.quarantine.front();
+  table.quarantine.pop_front();
+  --table.quarantined;
+  // It has long left the cache.
+  __builtin_prefetch(table.quarantine.front());
+  return slot;
+}
+
 const HandleSlot* find_slot(const void* handle) {
-  const auto& chunks = immortal<HandleTable>().chunks;
-  // Newest first, since that holds half of all slots.
-  for (std::size_t index = chunks.size(); index > 0; --index) {
-    const auto* chunk = &chunks[index - 1];
+  for (const std::vector<HandleSlot>& chunk : immortal<HandleTable>().chunks) {
     const std::uintptr_t offset =
-        reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(chunk->data());
-    if (offset < chunk->size() * sizeof(HandleSlot) && offset % sizeof(HandleSlot) == 0) {
-      return &(*chunk)[offset / sizeof(HandleSlot)];
+        reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(chunk.data());
+    if (offset < chunk.size() * sizeof(HandleSlot) && offset % sizeof(HandleSlot) == 0) {
+      return &chunk[offset / sizeof(HandleSlot)];
     }
   }
   return nullptr;
@@ -82,6 +92,7 @@ void close_handle(HandleSlot& slot, const Identity& identity, std::unique_ptr<Hi
     table.reusable[identity.kind].push_back(&slot);
   } else {
     table.quarantine.push_back(&slot);
+    ++table.quarantined;
   }
 }
 

@@ -78,11 +78,6 @@ Result<Object&> lookup_for_release(const void* handle, const Kind& kind, Code co
   return *object;
 }
 
-Result<> require_live(const Object& object, Code code, const Role& role) {
-  if (object.is_usable()) return {};
-  return reject_use_of(object, code, role);
-}
-
 Failure reject_use_of(const Object& object, Code code, const Role& role) {
   return reject_released(Rule::use_after_release, object.identity(), object.history(), code, role);
 }

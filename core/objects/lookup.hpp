@@ -28,14 +28,16 @@ class Role {
 };
 
 // Each fails with `code`.
+[[gnu::cold]] Failure reject_use_of(const Object& object, Code code, const Role& role);
 Result<Object&> lookup(const void* handle, const Kind& kind, Code code, const Role& role);
 // Also fails if the application has no reference left to give up.
 Result<Object&> lookup_for_release(const void* handle, const Kind& kind, Code code,
                                    const Role& role);
 // For an object that was looked up earlier and remembered, as a kernel remembers its arguments.
-Result<> require_live(const Object& object, Code code, const Role& role);
+inline Result<> require_live(const Object& object, Code code, const Role& role) {
+  return object.is_usable() ? Result<>{} : reject_use_of(object, code, role);
+}
 Result<> require_reference(const Object& object, Code code, const Role& role);
-Failure reject_use_of(const Object& object, Code code, const Role& role);
 // For a use that a real driver would accept. `user` ends in a verb: "node 2 of the graph uses".
 void report_stale_use(const Object& object, std::string_view user, Severity severity,
                       SiteId recorded = no_site);

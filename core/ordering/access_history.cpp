@@ -49,7 +49,7 @@ void AccessHistory::drop_settled_segments() {
   segments_after_dropping_ = segments_.size();
 }
 
-std::optional<Access> AccessHistory::add(const Access& access, const Clock& clock) {
+std::optional<Access> AccessHistory::add_across_segments(const Access& access, const Clock& clock) {
   drop_settled_segments();
   const auto [begin, end] = access.bytes;
   std::optional<Access> conflict;
@@ -71,6 +71,20 @@ std::optional<Access> AccessHistory::add(const Access& access, const Clock& cloc
     const auto first = segments_.find(begin);
     segments_.erase(std::next(first), at);
     first->second = {.end = end, .writer = access.by};
+  }
+  return conflict;
+}
+
+std::optional<Access> AccessHistory::add(const Access& access, const Clock& clock) {
+  const auto at = segments_.find(access.bytes.begin);
+  const bool has_own_segment = at != segments_.end() && at->second.end == access.bytes.end;
+  std::optional<Access> conflict =
+      has_own_segment ? conflict_in(*at, access.writes, clock) : add_across_segments(access, clock);
+  if (has_own_segment && access.writes) {
+    at->second.writer = access.by;
+    at->second.readers.clear();
+  } else if (has_own_segment) {
+    at->second.readers.add(access.by);
   }
 
   for (const Access& vague : vague_) {

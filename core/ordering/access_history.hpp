@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <vector>
 
 #include "core/ordering/activity.hpp"
+#include "core/support/block_map.hpp"
 
 namespace gpumock::core {
 
@@ -35,11 +35,12 @@ class AccessHistory {
     Ref<Activity> writer;
     Activities readers;
   };
-  using Segments = std::map<std::uintptr_t, Segment>;
+  using Segments = BlockMap<std::uintptr_t, Segment>;
 
   static std::optional<Access> conflict_in(const Segments::value_type& entry, bool writes,
                                            const Clock& clock);
   Segments::iterator split_at(std::uintptr_t address);
+  std::optional<Access> add_across_segments(const Access& access, const Clock& clock);
   void drop_settled_segments();
 
   Segments segments_;

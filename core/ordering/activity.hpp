@@ -42,10 +42,14 @@ struct Activity : RefCounted {
 class Activities {
  public:
   void add(const Ref<Activity>& activity);
-  const std::vector<Ref<Activity>>& all() const { return all_; }
+  void clear() {
+    all_.clear();
+    size_after_pruning_ = 0;
+  }
+  const BlockVector<Ref<Activity>>& all() const { return all_; }
 
  private:
-  std::vector<Ref<Activity>> all_;
+  BlockVector<Ref<Activity>> all_;
   std::size_t size_after_pruning_ = 0;
 };
 

@@ -8,7 +8,7 @@ namespace {
 std::uint64_t last_position = 0;
 std::uint64_t last_settled_position = 0;
 
-void append_stamps(std::vector<Stamp>& stamps, const Ref<Frontier>& frontier) {
+void append_stamps(Stamps& stamps, const Ref<Frontier>& frontier) {
   if (frontier) stamps.insert(stamps.end(), frontier->stamps().begin(), frontier->stamps().end());
 }
 
@@ -20,7 +20,7 @@ bool Stamp::is_settled() const {
   return position <= last_settled_position || position <= lane->settled;
 }
 
-Ref<Frontier> Frontier::of(std::vector<Stamp> stamps) {
+Ref<Frontier> Frontier::of(Stamps stamps) {
   std::erase_if(stamps, [](const Stamp& stamp) { return stamp.is_settled(); });
   if (stamps.empty()) return nullptr;
   std::sort(stamps.begin(), stamps.end(), [](const Stamp& a, const Stamp& b) {
@@ -57,20 +57,20 @@ bool Clock::includes(const Stamp& stamp) const {
 
 const Ref<Frontier>& Clock::whole() {
   if (!whole_ && !own_.is_settled()) {
-    std::vector<Stamp> stamps{own_};
+    Stamps stamps{own_};
     append_stamps(stamps, others_);
     whole_ = Frontier::of(std::move(stamps));
   }
   return whole_;
 }
 
-void Clock::merge(const std::vector<Clock*>& earlier, const HostView& host) {
+void Clock::merge(std::span<Clock* const> earlier, const HostView& host) {
   if (earlier.empty()) {
     others_ = host.frontier;
     return;
   }
-  std::vector<Stamp> stamps;
-  std::vector<Frontier*> frontiers{host.frontier.get()};
+  Stamps stamps;
+  BlockVector<Frontier*> frontiers{host.frontier.get()};
   for (const Clock* clock : earlier) {
     stamps.push_back(clock->own_);
     frontiers.push_back(clock->others());
@@ -82,7 +82,7 @@ void Clock::merge(const std::vector<Clock*>& earlier, const HostView& host) {
   others_ = Frontier::of(std::move(stamps));
 }
 
-void Clock::start(const std::vector<Clock*>& earlier, const HostView& host, Lane* preferred) {
+void Clock::start(std::span<Clock* const> earlier, const HostView& host, Lane* preferred) {
   host_version_ = host.version;
   for (const Clock* clock : earlier) host_version_ = std::max(host_version_, clock->host_version_);
 
@@ -106,7 +106,7 @@ void Clock::start(const std::vector<Clock*>& earlier, const HostView& host, Lane
 
 void Clock::add(const HostView& host) {
   if (!host.frontier || host.version <= host_version_) return;
-  std::vector<Stamp> stamps = host.frontier->stamps();
+  Stamps stamps = host.frontier->stamps();
   append_stamps(stamps, others_);
   others_ = Frontier::of(std::move(stamps));
   host_version_ = host.version;

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <span>
 
 #include "core/support/ref.hpp"
 
@@ -28,13 +28,15 @@ struct Stamp {
   bool is_settled() const;
 };
 
+using Stamps = BlockVector<Stamp>;
+
 // The latest stamp of each of some lanes. Many clocks share one.
 class Frontier : public RefCounted {
  public:
   // Null if all of them are settled.
-  static Ref<Frontier> of(std::vector<Stamp> stamps);
+  static Ref<Frontier> of(Stamps stamps);
 
-  const std::vector<Stamp>& stamps() const { return stamps_; }
+  const Stamps& stamps() const { return stamps_; }
   bool includes(const Stamp& stamp) const;
   // A lane that still ends here; null if there is none.
   Lane* find_open_lane();
@@ -42,7 +44,7 @@ class Frontier : public RefCounted {
   bool is_known = false;
 
  private:
-  std::vector<Stamp> stamps_;  // by lane id
+  Stamps stamps_;  // by lane id
   std::size_t closed_lanes_ = 0;
 };
 
@@ -56,7 +58,7 @@ struct HostView {
 class Clock {
  public:
   // Starts a task after all of these. It continues `preferred` if it can.
-  void start(const std::vector<Clock*>& earlier, const HostView& host, Lane* preferred);
+  void start(std::span<Clock* const> earlier, const HostView& host, Lane* preferred);
   // For what the task learns while it runs.
   void add(const HostView& host);
 
@@ -67,7 +69,7 @@ class Clock {
 
  private:
   const Ref<Frontier>& whole();
-  void merge(const std::vector<Clock*>& earlier, const HostView& host);
+  void merge(std::span<Clock* const> earlier, const HostView& host);
 
   Stamp own_;
   Ref<Frontier> others_;

@@ -31,7 +31,7 @@ void UnflushedNeeds::add_all(const UnflushedNeeds& others) {
   for (const Ref<Activity>& need : others.latest_of_each_queue_) add(need);
 }
 
-void UnflushedNeeds::report() {
+void UnflushedNeeds::report_each() {
   for (const Ref<Activity>& need : std::exchange(latest_of_each_queue_, {})) {
     if (!awaits_flush(*need)) continue;
     std::vector<Evidence> evidence{{"waited at", current_site()}};

@@ -2,8 +2,6 @@
 // waiting on another queue does not flush it.
 #pragma once
 
-#include <vector>
-
 #include "core/ordering/activity.hpp"
 
 namespace gpumock::core {
@@ -14,10 +12,14 @@ class UnflushedNeeds {
   void add(const Ref<Activity>& need);
   void add_all(const UnflushedNeeds& others);
   // For a wait that has flushed what it flushes.
-  void report();
+  void report() {
+    if (!latest_of_each_queue_.empty()) report_each();
+  }
 
  private:
-  std::vector<Ref<Activity>> latest_of_each_queue_;
+  void report_each();
+
+  BlockVector<Ref<Activity>> latest_of_each_queue_;
 };
 
 }  // namespace gpumock::core

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "core/calls/call.hpp"
 #include "core/findings/findings.hpp"
@@ -18,6 +19,10 @@ namespace {
 constexpr std::size_t max_watches = 65'536;
 constexpr std::size_t max_transfers_of_a_watch = 64;
 constexpr std::size_t small_source_bytes = 4096;
+
+int span_exponent(const Place& place, const Extent& extent) {
+  return 63 - std::countl_zero(place.span_of(extent));
+}
 
 bool is_hosts(const Place& place) {
   return !place.is_private && (!place.storage || place.storage->is_host_visible());
@@ -50,6 +55,21 @@ void for_each_host_write(const Command& command, Visit visit) {
   }
 }
 
+[[gnu::cold]] void report_change(const Activity& transfer, bool is_source, const Place& place,
+                                 const Extent& extent, const char* fate) {
+  std::vector<Evidence> evidence;
+  transfer.add_to(evidence);
+  evidence.push_back({"noticed at", current_site()});
+  raise(Rule::host_memory_changed,
+        fmt::format("the {} of {} ({} {}) was {} before the host had waited for the copy",
+                    is_source ? "source" : "destination", transfer.describe(),
+                    counted(extent.bytes(), "byte"),
+                    place.owner ? "of " + place.owner->describe()
+                                : fmt::format("of host memory at {:#x}", place.offset),
+                    fate),
+        evidence);
+}
+
 }  // namespace
 
 HostBuffers& host_buffers() { return immortal<HostBuffers>(); }
@@ -79,19 +99,8 @@ bool HostBuffers::verify(Watches::value_type& entry) {
       is_source && !is_freed ? digest_of(watch.place, watch.extent) : std::optional(watch.digest);
   if (!is_freed && digest == watch.digest) return true;
 
-  const Activity& transfer = *watch.transfers.front();
-  std::vector<Evidence> evidence;
-  transfer.add_to(evidence);
-  evidence.push_back({"noticed at", current_site()});
   const char* fate = is_freed ? "freed or left its scope" : digest ? "changed" : "unmapped";
-  raise(Rule::host_memory_changed,
-        fmt::format("the {} of {} ({} {}) was {} before the host had waited for the copy",
-                    is_source ? "source" : "destination", transfer.describe(),
-                    counted(watch.extent.bytes(), "byte"),
-                    watch.place.owner ? "of " + watch.place.owner->describe()
-                                      : fmt::format("of host memory at {:#x}", watch.place.offset),
-                    fate),
-        evidence);
+  report_change(*watch.transfers.front(), is_source, watch.place, watch.extent, fate);
   if (digest && !is_freed) {
     watch.digest = *digest;
     return true;
@@ -108,7 +117,9 @@ void HostBuffers::watch(const Place& place, const Extent& extent, bool is_source
   const auto [entry, is_new] = watches_.try_emplace(key);
   Watch& watch = entry->second;
   if (is_new) {
-    ++counts_by_span_[place.span_of(extent)];
+    const int exponent = span_exponent(place, extent);
+    ++counts_by_span_[exponent];
+    spans_in_use_ |= std::uint64_t{1} << exponent;
   } else {
     verify(*entry);
   }
@@ -140,7 +151,7 @@ template <typename Visit>
 void HostBuffers::for_each_overlap(const void* address, std::size_t size, Visit visit) {
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
   if (watches_.empty()) return;
-  const std::size_t longest_span = counts_by_span_.rbegin()->first;
+  const std::size_t longest_span = SIZE_MAX >> std::countl_zero(spans_in_use_);
   auto at = watches_.lower_bound({.address = begin - std::min(begin, longest_span)});
   while (at != watches_.end() && at->first.address < begin + size) {
     const auto entry = at++;
@@ -197,6 +208,7 @@ void HostBuffers::on_cancel(const Command& command, const Ref<Activity>& activit
 }
 
 void HostBuffers::on_known(const Lane& lane) {
+  if (started_.empty()) return;
   auto at = started_.lower_bound({lane.id, 0, false});
   while (at != started_.end() && at->first <= StampKey{lane.id, lane.known, true}) {
     const Watches::iterator entry = at->second;
@@ -224,8 +236,8 @@ void HostBuffers::erase(Watches::iterator watch) {
   for (const Ref<Activity>& transfer : watch->second.transfers) {
     if (transfer->stamp.lane) started_.erase(key_of(*transfer, watch->first.is_source));
   }
-  const std::size_t span = watch->second.place.span_of(watch->second.extent);
-  if (--counts_by_span_[span] == 0) counts_by_span_.erase(span);
+  const int exponent = span_exponent(watch->second.place, watch->second.extent);
+  if (--counts_by_span_[exponent] == 0) spans_in_use_ &= ~(std::uint64_t{1} << exponent);
   watches_.erase(watch);
 }
 

@@ -2,13 +2,14 @@
 // could first start until the host knows that it has finished.
 #pragma once
 
+#include <array>
+#include <compare>
 #include <cstdint>
-#include <map>
 #include <tuple>
-#include <vector>
 
 #include "core/commands/command.hpp"
 #include "core/ordering/activity.hpp"
+#include "core/support/block_map.hpp"
 
 namespace gpumock::core {
 
@@ -36,19 +37,16 @@ class HostBuffers {
     std::size_t width, height, depth, row_pitch, slice_pitch;
     bool is_source;
 
-    auto fields() const {
-      return std::tie(address, width, height, depth, row_pitch, slice_pitch, is_source);
-    }
-    bool operator<(const Key& other) const { return fields() < other.fields(); }
+    auto operator<=>(const Key& other) const = default;
   };
   struct Watch {
     Place place;  // by address
     Extent extent;
     std::uint64_t digest = 0;
     unsigned writers = 0;  // commands that are changing it now
-    std::vector<Ref<Activity>> transfers;
+    BlockVector<Ref<Activity>> transfers;
   };
-  using Watches = std::map<Key, Watch>;
+  using Watches = BlockMap<Key, Watch>;
   using StampKey = std::tuple<std::uint64_t, std::uint64_t, bool>;
 
   static Key key_of(const Place& place, const Extent& extent, bool is_source);
@@ -61,8 +59,10 @@ class HostBuffers {
   void for_each_overlap(const void* address, std::size_t size, Visit visit);
 
   Watches watches_;
-  std::map<StampKey, Watches::iterator> started_;
-  std::map<std::size_t, std::size_t> counts_by_span_;
+  BlockMap<StampKey, Watches::iterator> started_;
+  // How many watches span 2^n bytes or up to twice that, and a bit for each n that has any.
+  std::array<std::uint32_t, 64> counts_by_span_{};
+  std::uint64_t spans_in_use_ = 0;
 };
 
 HostBuffers& host_buffers();

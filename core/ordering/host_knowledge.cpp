@@ -22,12 +22,14 @@ void HostKnowledge::learn(const Stamp& own, Frontier* others) {
 }
 
 const HostView& HostKnowledge::view() {
-  if (std::exchange(view_is_stale_, false)) {
-    std::vector<Stamp> stamps;
-    stamps.reserve(unsettled_lanes_.size());
-    for (const Ref<Lane>& lane : unsettled_lanes_) stamps.push_back({lane, lane->known});
-    view_ = {Frontier::of(std::move(stamps)), view_.version + 1};
-  }
+  if (!std::exchange(view_is_stale_, false)) return view_;
+  ++view_.version;
+  view_.frontier = nullptr;
+  if (unsettled_lanes_.empty()) return view_;
+  Stamps stamps;
+  stamps.reserve(unsettled_lanes_.size());
+  for (const Ref<Lane>& lane : unsettled_lanes_) stamps.push_back({lane, lane->known});
+  view_.frontier = Frontier::of(std::move(stamps));
   return view_;
 }
 

@@ -69,8 +69,6 @@ Tasks unfinished_users_of(const Object& object) {
   return users;
 }
 
-bool is_in_use(const Object& object) { return find_unknown_user(object) != nullptr; }
-
 bool report_if_in_use(const Object& object, std::string_view verb) {
   const Activity* user = find_unknown_user(object);
   if (!user) return false;

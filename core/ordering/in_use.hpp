@@ -9,7 +9,7 @@
 namespace gpumock::core {
 
 // The commands that use an object.
-struct Usage {
+struct Usage : InBlock {
   std::uint32_t unstarted = 0;
   Activities started;
   Ref<Activity> allocated_by;
@@ -19,8 +19,6 @@ struct Usage {
 // For a call that neither waits nor defers; `verb` is "freed" or "reset". A command uses its queue,
 // the owners of its places, and its `also_uses`. Returns whether it raised the finding.
 bool report_if_in_use(const Object& object, std::string_view verb);
-// The same question, with no finding.
-bool is_in_use(const Object& object);
 Tasks unfinished_users_of(const Object& object);
 
 void note_submitted_uses(const Command& command, Object& queue);

@@ -38,7 +38,8 @@ std::string describe_missing_edge(const Activity& first, const Activity& second)
              : "the queue is not in order, and no event or barrier is between them";
 }
 
-void report_race(const Place& place, Access first, Access second, const ByteRange& bytes) {
+[[gnu::cold]] void report_race(const Place& place, Access first, Access second,
+                               const ByteRange& bytes) {
   // By submission, so that the report is the same under every schedule.
   if (first.by->sequence > second.by->sequence) std::swap(first, second);
   const auto verb = [](const Access& access) { return access.writes ? "writes" : "reads"; };
@@ -60,24 +61,30 @@ class RaceCheck {
 
   void check(const Place& place, Extent extent, bool writes, bool is_exact = true) {
     if (place.is_private || extent.empty()) return;
+    AccessHistory& history =
+        place.storage ? place.storage->access_history() : immortal<HostAccessHistory>();
+    if (extent.is_one_row()) return check_row(history, place, 0, extent.width, writes, is_exact);
     if (extent.height == 1 || place.row_pitch == extent.width) {
       extent.width *= std::exchange(extent.height, 1);
       if (place.slice_pitch == extent.width) extent.width *= std::exchange(extent.depth, 1);
     }
-    AccessHistory& history =
-        place.storage ? place.storage->access_history() : immortal<HostAccessHistory>();
     for (std::size_t row = 0; row < std::min(extent.height * extent.depth, max_checked_rows);
          ++row) {
-      const std::uintptr_t begin = place.offset + place.row_offset(extent, row);
-      const Access access{activity_, {begin, begin + extent.width}, writes};
-      const auto other = is_exact ? history.add(access, clock_) : history.add_vague(access, clock_);
-      if (other && !std::exchange(has_reported_, true)) {
-        report_race(place, *other, access, other->bytes);
-      }
+      check_row(history, place, place.row_offset(extent, row), extent.width, writes, is_exact);
     }
   }
 
  private:
+  void check_row(AccessHistory& history, const Place& place, std::size_t offset, std::size_t width,
+                 bool writes, bool is_exact) {
+    const std::uintptr_t begin = place.offset + offset;
+    const Access access{activity_, {begin, begin + width}, writes};
+    const auto other = is_exact ? history.add(access, clock_) : history.add_vague(access, clock_);
+    if (other && !std::exchange(has_reported_, true)) {
+      report_race(place, *other, access, other->bytes);
+    }
+  }
+
   const Ref<Activity>& activity_;
   const Clock& clock_;
   bool has_reported_ = false;

@@ -5,6 +5,7 @@
 #include <link.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstdlib>
 #include <fstream>
@@ -71,6 +72,14 @@ const Library& library_loaded_as(const dl_phdr_info& info, std::uintptr_t addres
   return known.emplace(key, Library{path, is_ours || is_loader(path), key.second}).first->second;
 }
 
+bool has_mapped(const dl_phdr_info& library, std::uintptr_t address) {
+  return std::ranges::any_of(
+      std::span(library.dlpi_phdr, library.dlpi_phnum), [&](const auto& segment) {
+        return segment.p_type == PT_LOAD &&
+               address - library.dlpi_addr - segment.p_vaddr < segment.p_memsz;
+      });
+}
+
 // The path that core was opened by may be relative, so it is resolved before any chdir.
 [[gnu::constructor]] void remember_fakes_folder() { fakes_folder(); }
 
@@ -103,18 +112,27 @@ CodeAddress locate_code(const void* address) {
   dl_iterate_phdr(
       [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
         auto& result = *static_cast<CodeAddress*>(data);
-        const std::uintptr_t offset = result.offset - info->dlpi_addr;
-        for (int i = 0; i < info->dlpi_phnum; ++i) {
-          const auto& segment = info->dlpi_phdr[i];
-          if (segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz) {
-            result = {&library_loaded_as(*info, result.offset), offset};
-            return 1;
-          }
-        }
-        return 0;
+        if (!has_mapped(*info, result.offset)) return 0;
+        result = {&library_loaded_as(*info, result.offset), result.offset - info->dlpi_addr};
+        return 1;
       },
       &place);
   return place;
+}
+
+bool may_be_unloaded(const void* address) {
+  const Library* library = locate_code(address).library;
+  if (library && library->is_driver_side) return false;
+  // Whatever dlopen has loaded comes after the dynamic linker itself.
+  constexpr int came_with_program = 1;
+  constexpr int came_later = 2;
+  return came_with_program != dl_iterate_phdr(
+                                  [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
+                                    if (has_mapped(*info, reinterpret_cast<std::uintptr_t>(data)))
+                                      return came_with_program;
+                                    return info->dlpi_addr == _r_debug.r_ldbase ? came_later : 0;
+                                  },
+                                  const_cast<void*>(address));
 }
 
 const std::string& fakes_folder() {

@@ -27,8 +27,10 @@ bool has_thread_sanitizer();
 // Changes whenever a library is unloaded, after which its addresses may be another's.
 std::uint64_t unload_count();
 
-// Needs the machine's lock.
+// These need the machine's lock.
 CodeAddress locate_code(const void* address);
+// False for code that came with the program, and for the driver's side.
+bool may_be_unloaded(const void* address);
 
 // The private folder that holds core and the fakes.
 const std::string& fakes_folder();

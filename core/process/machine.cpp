@@ -30,10 +30,15 @@ namespace {
 
 constexpr int bad_option_status = 2;
 constexpr std::chrono::milliseconds exit_grace_time{2000};
+constexpr std::chrono::microseconds time_of_several_calls{3};
+constexpr std::chrono::microseconds nap_time{100};
+constexpr int most_naps = 16;
 
 struct Machine {
   std::mutex mutex;
+  std::atomic<std::uint32_t> turns = 0;  // how often the mutex has been taken
   std::condition_variable progress;
+  std::uint32_t awaiting_progress = 0;
   Options options;
   bool shape_is_fixed = false;
   pid_t first_process = getpid();
@@ -50,6 +55,7 @@ Machine& machine() { return *running_machine.load(std::memory_order_acquire); }
 void continue_in_forked_child() {
   // The parent's waiters are recorded in the condition, and would never leave it.
   new (&machine().progress) std::condition_variable;
+  journal().forget_own_counter();
   forget_driver_threads();
   forget_waiting_threads();
   scheduler().forget_past();
@@ -99,6 +105,7 @@ void start_machine() {
   ++journal().counters().processes;
   scheduler().reseed(started.options.seed);
   const std::lock_guard guard(started.mutex);
+  running_options = &started.options;
   running_machine = &started;
   pthread_atfork(lock_machine, unlock_machine, continue_in_forked_child);
   update_report_file();
@@ -133,14 +140,34 @@ void check_at_exit(int status, void* /*argument*/) {
   if (running_machine) on_exit(check_at_exit, nullptr);
 }
 
+[[gnu::cold]] void await_open_machine() {
+  static std::once_flag once;
+  if (!is_starting_machine) std::call_once(once, open_machine);
+}
+
+// Threads that queue for the mutex hand it over at every call, with a system call and the
+// machine's state each time. Beside a thread that calls without pause, it is quicker to stay away.
+[[gnu::cold]] void lock_when_contended(Machine& contended) {
+  for (int nap = 0; nap < most_naps; ++nap) {
+    const std::uint32_t turns = contended.turns.load(std::memory_order_relaxed);
+    const auto until = std::chrono::steady_clock::now() + time_of_several_calls;
+    while (std::chrono::steady_clock::now() < until) continue;
+    if (contended.turns.load(std::memory_order_relaxed) == turns) break;
+    std::this_thread::sleep_for(nap_time);
+    if (contended.mutex.try_lock()) return;
+  }
+  contended.mutex.lock();
+}
+
 }  // namespace
 
+const Options* running_options = nullptr;
+
 void lock_machine() {
-  if (!machine_is_open.load(std::memory_order_acquire) && !is_starting_machine) [[unlikely]] {
-    static std::once_flag once;
-    std::call_once(once, open_machine);
-  }
-  machine().mutex.lock();
+  if (!machine_is_open.load(std::memory_order_acquire)) await_open_machine();
+  Machine& open = machine();
+  if (!open.mutex.try_lock()) lock_when_contended(open);
+  open.turns.store(open.turns.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 
 void unlock_machine() { machine().mutex.unlock(); }
@@ -167,13 +194,22 @@ bool sleep_on(std::condition_variable& condition, Deadline deadline) {
   return status == std::cv_status::no_timeout;
 }
 
-void await_progress() { sleep_on(machine().progress); }
+void await_progress() {
+  ++machine().awaiting_progress;
+  sleep_on(machine().progress);
+  --machine().awaiting_progress;
+}
 
-bool await_progress_until(Deadline deadline) { return sleep_on(machine().progress, deadline); }
+bool await_progress_until(Deadline deadline) {
+  ++machine().awaiting_progress;
+  const bool is_in_time = sleep_on(machine().progress, deadline);
+  --machine().awaiting_progress;
+  return is_in_time;
+}
 
-void announce_progress() { machine().progress.notify_all(); }
-
-const Options& options() { return machine().options; }
+void announce_progress() {
+  if (machine().awaiting_progress != 0) machine().progress.notify_all();
+}
 
 void change_option(std::string_view name, const std::string& value) {
   if (find_option(name).shapes_machine && (machine().shape_is_fixed || is_in_test())) {

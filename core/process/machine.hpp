@@ -49,7 +49,9 @@ bool await_progress_until(Deadline deadline);
 // A task or a callback has finished.
 void announce_progress();
 
-const Options& options();
+extern const Options* running_options;
+inline const Options& options() { return *running_options; }
+inline bool is_tracing() { return !options().trace_file.empty(); }
 // Throws InputError.
 void change_option(std::string_view name, const std::string& value);
 void restore_options(const Options& earlier);

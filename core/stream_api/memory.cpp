@@ -10,7 +10,8 @@ namespace gpumock::core::stream_api {
 namespace {
 
 std::size_t host_memory_bytes() {
-  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_size();
+  static const auto pages = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES));
+  return pages * page_size();
 }
 
 Result<Place> resolve_base(const Driver& driver, const Box& box, std::size_t size, bool for_graph) {
@@ -43,16 +44,19 @@ Memory::Memory(const Kind& kind, std::size_t size, Pool& pool)
 
 Memory::~Memory() = default;
 
+const void* Memory::maker() const { return &device_.driver(); }
+
 void Memory::allocate(std::size_t alignment) {
   Allocation::allocate(location_ == Location::device ? Visibility::device_only : Visibility::host,
                        std::max(alignment, device_.driver().alignment));
 }
 
 Result<> Memory::charge() {
-  const std::size_t host_limit = location_ == Location::managed
-                                     ? saturating_add(host_memory_bytes(), device_.total_memory())
-                                     : host_memory_bytes();
-  if (location_ != Location::device && size() > host_limit) return Failure{codes::out_of_memory};
+  if (location_ != Location::device) {
+    const std::size_t on_device = location_ == Location::managed ? device_.total_memory() : 0;
+    if (size() > saturating_add(host_memory_bytes(), on_device))
+      return Failure{codes::out_of_memory};
+  }
   auto reservation = reserve_device_memory(location_ == Location::device ? size() : 0);
   if (!reservation) return Failure{codes::out_of_memory};
   if (pool_) {
@@ -86,8 +90,8 @@ void Memory::on_death() {
 }
 
 Memory* memory_around(const Driver& driver, const void* address) {
-  auto* memory = dynamic_cast<Memory*>(find_allocation(address));
-  return memory && &memory->device().driver() == &driver ? memory : nullptr;
+  Allocation* found = find_allocation(address);
+  return found && found->maker() == &driver ? static_cast<Memory*>(found) : nullptr;
 }
 
 Memory* find_memory(const Driver& driver, const void* address) {

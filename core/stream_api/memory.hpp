@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <set>
+#include <vector>
 
 #include "core/commands/command.hpp"
 #include "core/memory/allocation.hpp"
@@ -22,6 +22,7 @@ class Memory : public Allocation {
 
   bool is(const Kind& kind) const { return identity().kind == &kind; }
   bool is_usable() const override { return references() > 0; }
+  const void* maker() const override;
   Location location() const { return location_; }
   Device& device() const { return device_; }
   Pool* pool() const { return pool_.get(); }
@@ -36,7 +37,7 @@ class Memory : public Allocation {
 
   unsigned flags = 0;
   std::uint64_t allocating_graph = 0;  // 0 unless it is a graph's
-  std::set<std::uint64_t> freeing_graphs;
+  std::vector<std::uint64_t> freeing_graphs;
 
  private:
   void on_death() override;

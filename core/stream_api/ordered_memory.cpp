@@ -72,13 +72,14 @@ Result<Work> free_work(const Driver& driver, const Graph& graph, const void* add
   TRY(require_top_level(graph));
   const std::uint64_t id = graph.graph_id();
   // Either its own graph frees it, or any number of others may.
-  const bool is_taken = id == memory.allocating_graph
-                            ? !memory.freeing_graphs.empty()
-                            : memory.freeing_graphs.contains(memory.allocating_graph);
-  if (is_taken || !memory.freeing_graphs.insert(id).second) {
+  const auto rules_it_out = [&](std::uint64_t other) {
+    return other == id || other == memory.allocating_graph || id == memory.allocating_graph;
+  };
+  if (std::ranges::any_of(memory.freeing_graphs, rules_it_out)) {
     return reject(Rule::double_release, codes::invalid_value,
                   fmt::format("{} has a node that frees it already", memory.describe()), {&memory});
   }
+  memory.freeing_graphs.push_back(id);
   Work work = make_work(WorkType::free, Command{.frees = {&memory}});
   work.memory = &memory;
   return work;

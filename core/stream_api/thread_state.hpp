@@ -14,7 +14,7 @@ namespace gpumock::core::stream_api {
 // thread_local object: the main thread's would be destroyed before static destructors run.
 template <typename State>
 State& state_of_this_thread() {
-  thread_local State* own = nullptr;
+  [[gnu::tls_model("initial-exec")]] thread_local State* own = nullptr;
   if (own) return *own;
   static const pthread_key_t key = [] {
     pthread_key_t made{};

@@ -11,12 +11,13 @@ namespace {
 
 // Or each later wait would pay for every stream that there ever was.
 void drop_known(Tasks& remains) {
+  if (remains.empty()) return;
   std::erase_if(remains, [](const Ref<Task>& task) { return Scheduler::is_known(*task); });
 }
 
 }  // namespace
 
-std::vector<Ref<Task>> StreamFamily::unfinished() const {
+Tasks StreamFamily::unfinished() const {
   drop_known(blocking_remains);
   drop_known(non_blocking_remains);
   Tasks tasks = blocking_remains;
@@ -114,12 +115,12 @@ Failure Stream::spoil_capture(Failure failure) {
              : failure;
 }
 
-void Stream::add_tail_to(std::vector<Ref<Task>>& tasks) const {
+void Stream::add_tail_to(Tasks& tasks) const {
   if (tail_ && !Scheduler::is_known(*tail_)) tasks.push_back(tail_);
 }
 
-std::vector<Ref<Task>> Stream::unfinished() const {
-  std::vector<Ref<Task>> tasks;
+Tasks Stream::unfinished() const {
+  Tasks tasks;
   add_tail_to(tasks);
   if (role_ != Role::legacy) return tasks;
   drop_known(family_.blocking_remains);
@@ -130,11 +131,14 @@ std::vector<Ref<Task>> Stream::unfinished() const {
   return tasks;
 }
 
-Ref<Task> Stream::enqueue(Command command, std::span<const Ref<Task>> waits_for) {
-  std::vector<Ref<Task>> needs = role_ == Role::legacy ? unfinished() : std::vector<Ref<Task>>{};
+Ref<Task> Stream::enqueue(Command&& command, std::span<const Ref<Task>> waits_for) {
+  Tasks needs = role_ == Role::legacy ? unfinished() : Tasks{};
   if (role_ == Role::blocking && family_.legacy) family_.legacy->add_tail_to(needs);
-  needs.insert(needs.end(), waits_for.begin(), waits_for.end());
-  tail_ = scheduler().submit(*this, std::move(command), needs, {.inherits_failure = false});
+  if (!needs.empty()) {
+    needs.insert(needs.end(), waits_for.begin(), waits_for.end());
+    waits_for = needs;
+  }
+  tail_ = scheduler().submit(*this, std::move(command), waits_for, {.inherits_failure = false});
   if (role_ == Role::legacy) family_.blocking_remains.clear();
   scheduler().flush(*this);
   return tail_;

@@ -22,7 +22,7 @@ struct StreamFamily {
   mutable Tasks non_blocking_remains;
 
   // What the host must know to have finished, to know that all of them are idle.
-  std::vector<Ref<Task>> unfinished() const;
+  Tasks unfinished() const;
   // For a call that concerns every stream at once, and so can be part of no capture.
   Result<> require_no_capture() const;
 };
@@ -74,9 +74,9 @@ class Stream : public Queue {
 
   // Captures the work, or enqueues its commands. `from_kernels` goes on captured edges.
   void add(Work work, EdgeData from_kernels = {});
-  Ref<Task> enqueue(Command command, std::span<const Ref<Task>> waits_for = {});
+  Ref<Task> enqueue(Command&& command, std::span<const Ref<Task>> waits_for = {});
   // What the host must know to have finished, to know that it is idle.
-  std::vector<Ref<Task>> unfinished() const;
+  Tasks unfinished() const;
 
   void record(StreamEvent& event);
   // An event that was recorded in a capture makes this stream a part of it.
@@ -100,7 +100,7 @@ class Stream : public Queue {
   friend struct StreamFamily;
   void leave_capture();
   Result<> check_implicit_capture(bool invalidates);
-  void add_tail_to(std::vector<Ref<Task>>& tasks) const;
+  void add_tail_to(Tasks& tasks) const;
 
   StreamFamily& family_;
   Role role_;

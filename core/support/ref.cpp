@@ -2,8 +2,6 @@
 
 namespace gpumock::core {
 
-void RefCounted::remove_owner() {
-  if (--owners_ == 0) delete this;
-}
+[[gnu::noinline]] void RefCounted::delete_self() { delete this; }
 
 }  // namespace gpumock::core

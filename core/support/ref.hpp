@@ -1,13 +1,16 @@
-// Shared ownership of C++ objects. The counts are not atomic: the machine's lock guards them.
+// Shared ownership of C++ objects. The counts are not atomic: the machine's lock guards them,
+// and the making of such an object too.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 #include <utility>
 
+#include "core/support/blocks.hpp"
+
 namespace gpumock::core {
 
-class RefCounted {
+class RefCounted : public InBlock {
  public:
   RefCounted() = default;
   RefCounted(const RefCounted&) = delete;
@@ -15,9 +18,13 @@ class RefCounted {
   virtual ~RefCounted() = default;
 
   void add_owner() { ++owners_; }
-  void remove_owner();
+  void remove_owner() {
+    if (--owners_ == 0) delete_self();
+  }
 
  private:
+  void delete_self();
+
   std::uint32_t owners_ = 0;
 };
 

@@ -17,16 +17,17 @@ struct Failure {
 
 class ResultBase {
  public:
-  bool ok() const { return ok_; }
-  Failure failure() const { return failure_; }
+  bool ok() const { return code_ == no_failure; }
+  Failure failure() const { return {ok() ? 0 : code_}; }
 
  protected:
   ResultBase() = default;
-  explicit ResultBase(Failure failure) : failure_(failure), ok_(false) {}
+  explicit ResultBase(Failure failure) : code_(failure.code) {}
 
  private:
-  Failure failure_;
-  bool ok_ = true;
+  // In one word, so that a result with a pointer in it is still returned in registers.
+  static constexpr Code no_failure = INT32_MIN;
+  Code code_ = no_failure;
 };
 
 template <typename T = void>

@@ -12,12 +12,10 @@ template <typename T, std::size_t Capacity>
 class Ring {
  public:
   // Returns the item's position, for find().
-  std::uint64_t push(T item) {
-    if (items_.size() < Capacity) {
-      items_.push_back(std::move(item));
-    } else {
-      items_[(end_ - first_) % Capacity] = std::move(item);
-    }
+  [[gnu::always_inline]] std::uint64_t push(T item) {
+    const std::uint64_t count = end_ - first_;
+    if (count < Capacity) grow();
+    items_[count % Capacity] = std::move(item);
     return end_++;
   }
 
@@ -39,6 +37,8 @@ class Ring {
   }
 
  private:
+  [[gnu::noinline]] void grow() { items_.emplace_back(); }
+
   std::vector<T> items_;
   std::uint64_t first_ = 0;
   std::uint64_t end_ = 0;

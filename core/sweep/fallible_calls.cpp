@@ -35,7 +35,6 @@ void note_injected_fault() {
 }
 
 void note_if_fallible(Call& call) {
-  if (journal().counters().lists_fallible_calls.load(std::memory_order_relaxed) == 0) return;
   const EntryPoint& entry = call.entry();
   const Code code = entry.fault_code();
   if (code == 0) return;

@@ -17,7 +17,7 @@ struct FallibleCall {
   std::vector<Stack> stacks;
 };
 
-// For a call that has been counted. It does nothing unless the journal asks for the list.
+// For a call that has been counted. The journal must have asked for the list.
 void note_if_fallible(Call& call);
 
 // A sweep learns from this that its fault struck, and of an AddressSanitizer error after it, which
