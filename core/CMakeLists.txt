@@ -16,7 +16,7 @@ set_target_properties(gpumock_core PROPERTIES UNITY_BUILD_MODE GROUP VISIBILITY_
 foreach(source IN LISTS sources)
   file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
   if(name MATCHES "^(calls|commands|memory|objects|ordering|streams)/"
-      OR name MATCHES "/(machine|libraries|site|stack_memo|journal|blocks|ref)\\.cpp$")
+      OR name MATCHES "/(machine|sanitizers|libraries|site|stack_memo|journal|blocks|ref)\\.cpp$")
     set(group calls)
   elseif(name MATCHES "^(graphs|stream_api|images|spirv)/")
     set(group work)
@@ -32,4 +32,4 @@ target_include_directories(gpumock_core
 target_link_libraries(gpumock_core
   PUBLIC ${GPUMOCK_FMT} Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json ${GPUMOCK_LIBDW} ${GPUMOCK_LIBELF} ${CMAKE_DL_LIBS})
-target_compile_options(gpumock_core PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
+target_compile_options(gpumock_core PRIVATE -fno-semantic-interposition)

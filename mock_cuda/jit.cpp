@@ -55,7 +55,7 @@ Result<JitOptions> JitOptions::read(unsigned count, CUjit_option* names, void** 
     }
   }
   for (const Log& log : {options.info_log_, options.error_log_}) {
-    if (log.buffer) TRY(given_array(log.buffer, log.room, "a log buffer"));
+    if (log.buffer) TRY(given_array(log.buffer, log.written_bytes(), "a log buffer"));
   }
   return options;
 }
@@ -70,7 +70,7 @@ Result<> JitOptions::check_for_ptx() const {
 }
 
 void JitOptions::Log::write(const std::string& text) const {
-  if (buffer && room > 0) buffer[text.copy(buffer, room - 1)] = '\0';
+  if (buffer) buffer[text.copy(buffer, written_bytes() - 1)] = '\0';
   if (size) *size = as_host(std::min(text.size(), room));
 }
 

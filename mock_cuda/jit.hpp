@@ -26,6 +26,8 @@ class JitOptions {
     void** size = nullptr;
     size_t room = 0;
 
+    // The real driver ends the text even in a buffer that has no room.
+    size_t written_bytes() const { return room == 0 ? 1 : room; }
     void write(const std::string& text) const;
   };
 

@@ -4,6 +4,7 @@
 
 #include "core/commands/scheduler.hpp"
 #include "core/process/machine.hpp"
+#include "core/process/sanitizers.hpp"
 #include "mock_cuda/entry_points.hpp"
 #include "mock_cuda/memory.hpp"
 #include "mock_cuda/stream.hpp"
@@ -48,6 +49,7 @@ void await_value(Memory& memory, CUdeviceptr address, Word value, unsigned compa
     if (times_abandoned != abandoned_before) return;
     const auto* word = reinterpret_cast<const Word*>(memory.place_of(as_host(address)).bytes());
     if (satisfies(__atomic_load_n(word, __ATOMIC_ACQUIRE), value, comparison)) {
+      core::note_acquiring_load(word);
       // What comes next follows the command that wrote it, whichever that was.
       return core::scheduler().learn_users_of(memory);
     }
@@ -81,6 +83,7 @@ Result<core::Command> write_command(CUdeviceptr address, Word value, unsigned fl
   if (Operand{word}.is_on_host()) {
     // A host that spins on the word learns what has finished, just as from a host function.
     const auto store = [=] {
+      core::note_releasing_store(as_host(address));
       __atomic_store_n(static_cast<Word*>(as_host(address)), value, __ATOMIC_RELEASE);
     };
     return core::Command{core::HostCall{store}, {word.owner}};

@@ -31,7 +31,7 @@ constexpr std::chrono::microseconds brief_job_check_period{200};
 constexpr std::chrono::seconds brief_job_time_limit{1};
 constexpr std::chrono::seconds thread_ending_time_limit{5};
 
-thread_local bool on_driver_thread = false;
+[[gnu::tls_model("initial-exec")]] thread_local bool on_driver_thread = false;
 thread_local Worker* own_worker = nullptr;
 std::size_t started_driver_threads = 0;
 bool has_inherited_jobs = false;

@@ -14,6 +14,7 @@
 #include "core/findings/symbols.hpp"
 #include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
+#include "core/process/sanitizers.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {

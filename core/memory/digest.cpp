@@ -1,11 +1,10 @@
 #include "core/memory/digest.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <bit>
 
 #include "core/memory/host_memory.hpp"
+#include "core/process/sanitizers.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -13,9 +12,6 @@ namespace {
 constexpr std::size_t largest_whole_digest = std::size_t{4} << 20;
 constexpr std::size_t digest_samples = 1024;
 constexpr std::size_t digest_sample_bytes = 256;
-
-const auto first_poisoned_byte = reinterpret_cast<void* (*)(void*, std::size_t)>(
-    dlsym(RTLD_DEFAULT, "__asan_region_is_poisoned"));
 
 // The application may be changing these bytes at this moment, which is what is to be found out.
 __attribute__((no_sanitize("address", "thread"))) std::uint64_t mix_bytes(std::uint64_t digest,
@@ -73,7 +69,7 @@ std::optional<std::uint64_t> digest_of(const Place& place, const Extent& extent)
 }
 
 bool is_poisoned(const Place& place, const Extent& extent) {
-  if (!first_poisoned_byte) return false;
+  if (!has_address_sanitizer()) return false;
   const auto is_row_poisoned = [&](std::size_t row) {
     return first_poisoned_byte(place.bytes() + place.row_offset(extent, row), extent.width) !=
            nullptr;

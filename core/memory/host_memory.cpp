@@ -6,7 +6,7 @@
 
 #include "core/findings/reject.hpp"
 #include "core/memory/storage.hpp"
-#include "core/process/libraries.hpp"
+#include "core/process/sanitizers.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {

@@ -12,8 +12,8 @@
 #include "core/commands/driver_threads.hpp"
 #include "core/commands/scheduler.hpp"
 #include "core/findings/findings.hpp"
-#include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
+#include "core/process/sanitizers.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {

@@ -8,7 +8,7 @@
 #include "core/calls/call.hpp"
 #include "core/findings/findings.hpp"
 #include "core/memory/digest.hpp"
-#include "core/process/libraries.hpp"
+#include "core/process/sanitizers.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
@@ -55,19 +55,23 @@ void for_each_host_write(const Command& command, Visit visit) {
   }
 }
 
+// A null `fate` is for memory that begins in a live block of the application's, and leaves it.
 [[gnu::cold]] void report_change(const Activity& transfer, bool is_source, const Place& place,
                                  const Extent& extent, const char* fate) {
   std::vector<Evidence> evidence;
   transfer.add_to(evidence);
   evidence.push_back({"noticed at", current_site()});
-  raise(Rule::host_memory_changed,
-        fmt::format("the {} of {} ({} {}) was {} before the host had waited for the copy",
-                    is_source ? "source" : "destination", transfer.describe(),
-                    counted(extent.bytes(), "byte"),
-                    place.owner ? "of " + place.owner->describe()
-                                : fmt::format("of host memory at {:#x}", place.offset),
-                    fate),
-        evidence);
+  const std::string memory = fmt::format(
+      "the {} of {} ({} of {})", is_source ? "source" : "destination", transfer.describe(),
+      counted(extent.bytes(), "byte"),
+      place.owner ? place.owner->describe() : fmt::format("host memory at {:#x}", place.offset));
+  if (fate) {
+    raise(Rule::host_memory_changed,
+          fmt::format("{} was {} before the host had waited for the copy", memory, fate), evidence);
+  } else {
+    raise(Rule::out_of_bounds, memory + " overruns the variable or heap block in which it begins",
+          evidence);
+  }
 }
 
 }  // namespace
@@ -99,7 +103,9 @@ bool HostBuffers::verify(Watches::value_type& entry) {
       is_source && !is_freed ? digest_of(watch.place, watch.extent) : std::optional(watch.digest);
   if (!is_freed && digest == watch.digest) return true;
 
-  const char* fate = is_freed ? "freed or left its scope" : digest ? "changed" : "unmapped";
+  const char* fate = digest ? "changed" : "unmapped";
+  if (is_freed)
+    fate = first_poisoned_byte(watch.place.bytes(), 1) ? "freed or left its scope" : nullptr;
   report_change(*watch.transfers.front(), is_source, watch.place, watch.extent, fate);
   if (digest && !is_freed) {
     watch.digest = *digest;

@@ -42,7 +42,15 @@ void pass_on(int signal, siginfo_t* info, void* context) {
   }
 }
 
+// A handler that was installed over ours, as libclang's is for a moment, steps aside and raises the
+// signal again.
+bool is_raised_again(int signal, const siginfo_t& info) {
+  return (signal == SIGSEGV || signal == SIGBUS) && info.si_code == SI_TKILL &&
+         info.si_pid == getpid();
+}
+
 void on_deadly_signal(int signal, siginfo_t* info, void* context) {
+  if (is_raised_again(signal, *info)) leave_guarded_body();
   if (is_memory_fault(signal, *info)) {
     leave_guarded_body();
     explain_if_device_memory(*info, *static_cast<ucontext_t*>(context));

@@ -5,13 +5,13 @@
 
 #include <algorithm>
 #include <array>
-#include <thread>
 
 #include "core/calls/entry_point.hpp"
 #include "core/findings/findings.hpp"
 #include "core/memory/allocation.hpp"
 #include "core/process/fault_context.hpp"
 #include "core/process/machine.hpp"
+#include "core/process/sanitizers.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -48,8 +48,8 @@ void explain_if_device_memory(const siginfo_t& fault, const ucontext_t& context)
   if (!stack.empty()) stack[0] = instruction + 1;
   const auto wrote = fault_was_a_write(context);
   const char* verb = !wrote ? "touches" : *wrote ? "writes" : "reads";
-  // On a thread of its own, because reading debug information overflows a signal stack.
-  std::thread(report_device_access, std::cref(fault), verb, stack).join();
+  const auto report = [&] { report_device_access(fault, verb, stack); };
+  run_beside_signal_handler(std::cref(report));
 }
 
 }  // namespace gpumock::core

@@ -19,9 +19,6 @@
 namespace gpumock::core {
 namespace {
 
-const bool runs_under_address_sanitizer = dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
-const bool runs_under_thread_sanitizer = dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr;
-
 struct LibrariesByName : std::map<std::pair<std::string, std::string>, Library> {};
 
 std::string real_path(const char* path) {
@@ -90,10 +87,6 @@ bool is_loader(std::string_view path) {
   return name.starts_with("libOpenCL") || name.starts_with("libze_loader") ||
          name.starts_with("libze_validation_layer") || name.starts_with("libze_tracing_layer");
 }
-
-bool has_address_sanitizer() { return runs_under_address_sanitizer; }
-
-bool has_thread_sanitizer() { return runs_under_thread_sanitizer; }
 
 std::uint64_t unload_count() {
   std::uint64_t count = 0;

@@ -22,8 +22,6 @@ struct CodeAddress {
 
 bool is_loader(std::string_view path);
 
-bool has_address_sanitizer();
-bool has_thread_sanitizer();
 // Changes whenever a library is unloaded, after which its addresses may be another's.
 std::uint64_t unload_count();
 

@@ -9,7 +9,6 @@
 #include <atomic>
 #include <cstring>
 #include <optional>
-#include <thread>
 
 #include "core/calls/entry_point.hpp"
 #include "core/findings/findings.hpp"
@@ -17,6 +16,7 @@
 #include "core/process/fault_context.hpp"
 #include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
+#include "core/process/sanitizers.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -120,8 +120,8 @@ void explain_if_loader_crashed(const siginfo_t& fault, const ucontext_t& context
     stack = std::span(frames).first(backtrace(frames.data(), frames.size()));
     stack = {std::ranges::find(stack, instruction), stack.end()};
   }
-  // On a thread of its own, because reading debug information overflows a signal stack.
-  std::thread(report_loader_crash, std::cref(*entry), stack, fault.si_signo).join();
+  const auto report = [&] { report_loader_crash(*entry, stack, fault.si_signo); };
+  run_beside_signal_handler(std::cref(report));
 }
 
 }  // namespace gpumock::core

@@ -35,7 +35,6 @@ constexpr std::chrono::microseconds nap_time{100};
 constexpr int most_naps = 16;
 
 struct Machine {
-  std::mutex mutex;
   std::atomic<std::uint32_t> turns = 0;  // how often the mutex has been taken
   std::condition_variable progress;
   std::uint32_t awaiting_progress = 0;
@@ -44,6 +43,8 @@ struct Machine {
   pid_t first_process = getpid();
 };
 
+// Not on the heap: ThreadSanitizer would see it made, but not the atomic that publishes it.
+constinit std::mutex machine_mutex;
 // Null until the machine has started.
 std::atomic<Machine*> running_machine = nullptr;
 // Libraries of stand-ins use the running machine as they load, while other threads still wait.
@@ -104,7 +105,7 @@ void start_machine() {
   install_fault_handlers();
   ++journal().counters().processes;
   scheduler().reseed(started.options.seed);
-  const std::lock_guard guard(started.mutex);
+  const std::lock_guard guard(machine_mutex);
   running_options = &started.options;
   running_machine = &started;
   pthread_atfork(lock_machine, unlock_machine, continue_in_forked_child);
@@ -154,9 +155,9 @@ void check_at_exit(int status, void* /*argument*/) {
     while (std::chrono::steady_clock::now() < until) continue;
     if (contended.turns.load(std::memory_order_relaxed) == turns) break;
     std::this_thread::sleep_for(nap_time);
-    if (contended.mutex.try_lock()) return;
+    if (machine_mutex.try_lock()) return;
   }
-  contended.mutex.lock();
+  machine_mutex.lock();
 }
 
 }  // namespace
@@ -166,15 +167,15 @@ const Options* running_options = nullptr;
 void lock_machine() {
   if (!machine_is_open.load(std::memory_order_acquire)) await_open_machine();
   Machine& open = machine();
-  if (!open.mutex.try_lock()) lock_when_contended(open);
+  if (!machine_mutex.try_lock()) lock_when_contended(open);
   open.turns.store(open.turns.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 
-void unlock_machine() { machine().mutex.unlock(); }
+void unlock_machine() { machine_mutex.unlock(); }
 
 bool try_lock_machine_for(std::chrono::milliseconds limit) {
   const auto deadline = std::chrono::steady_clock::now() + limit;
-  while (!machine().mutex.try_lock()) {
+  while (!machine_mutex.try_lock()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
@@ -182,13 +183,13 @@ bool try_lock_machine_for(std::chrono::milliseconds limit) {
 }
 
 void sleep_on(std::condition_variable& condition) {
-  std::unique_lock lock(machine().mutex, std::adopt_lock);
+  std::unique_lock lock(machine_mutex, std::adopt_lock);
   condition.wait(lock);
   static_cast<void>(lock.release());
 }
 
 bool sleep_on(std::condition_variable& condition, Deadline deadline) {
-  std::unique_lock lock(machine().mutex, std::adopt_lock);
+  std::unique_lock lock(machine_mutex, std::adopt_lock);
   const std::cv_status status = condition.wait_until(lock, deadline);
   static_cast<void>(lock.release());
   return status == std::cv_status::no_timeout;

@@ -1,6 +1,5 @@
 #include "core/sweep/fallible_calls.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include "core/findings/finding_json.hpp"
 #include "core/findings/journal.hpp"
 #include "core/findings/run_report.hpp"
+#include "core/process/sanitizers.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
@@ -23,15 +23,11 @@ constexpr std::string_view call_record_prefix = "call ";
 
 struct LastCallNumbers : std::map<std::pair<pid_t, SiteId>, Journal::Counter*> {};
 
-const auto set_sanitizer_callback = reinterpret_cast<void (*)(void (*)(const char*))>(
-    dlsym(RTLD_DEFAULT, "__asan_set_error_report_callback"));
-
 }  // namespace
 
 void note_injected_fault() {
   ++journal().counters().injected_faults;
-  if (!set_sanitizer_callback) return;
-  set_sanitizer_callback([](const char* /*report*/) { ++journal().counters().sanitizer_errors; });
+  call_on_address_error([](const char* /*report*/) { ++journal().counters().sanitizer_errors; });
 }
 
 void note_if_fallible(Call& call) {

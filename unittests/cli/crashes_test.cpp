@@ -54,6 +54,13 @@ TEST_P(LoaderCrash, LeavesTheProgramsOwnHandlerWorking) {
               HasSubstr("crashed inside the loader"));
 }
 
+TEST_P(LoaderCrash, ALaterHandlerThatStepsAsideLeavesBadPointersSurvivable) {
+  const std::string run = "gpumock run -- scenario start handler-aside ";
+  EXPECT_THAT(expect_status(86, run + "unmapped-source unmapped-source").err,
+              HasSubstr("out-of-bounds"));
+  expect_status(139, run + "segfault");
+}
+
 TEST_P(LoaderCrash, IsNotClaimedForACrashBeforeTheFirstCall) {
   const Outcome run = expect_status(139, "gpumock run --json report.json -- scenario segfault");
   EXPECT_THAT(run.err, HasSubstr("no fake had started, so the cause is unknown"));

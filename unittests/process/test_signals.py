@@ -6,6 +6,8 @@ import select
 import shlex
 import signal
 import termios
+import time
+from pathlib import Path
 from signal import SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1
 
 import pytest
@@ -79,6 +81,10 @@ def test_a_daemon_is_spared(user):
 def test_the_program_gets_an_interrupt_once(user, send):
     run = user.start("gpumock", "run", "process_host", "count-interrupts")
     assert run.stdout.readline() == "ready\n"
+    # The command starts the process that witnesses its group's signals just after the program.
+    children = Path(f"/proc/{run.pid}/task/{run.pid}/children")
+    while len(children.read_text().split()) < 2:
+        time.sleep(0.01)
     # The program takes the group's signal before the command can add its own.
     run.send_signal(signal.SIGSTOP)
     send(run.pid, SIGINT)

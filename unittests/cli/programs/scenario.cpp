@@ -140,6 +140,17 @@ void install_recovering_handler() {
   sigaction(SIGSEGV, &action, nullptr);
 }
 
+// As LLVM's does, for a fault that is none of its business.
+void install_handler_that_steps_aside() {
+  static struct sigaction earlier;
+  struct sigaction action {};
+  action.sa_handler = [](int signal) {
+    sigaction(signal, &earlier, nullptr);
+    std::raise(signal);
+  };
+  sigaction(SIGSEGV, &action, &earlier);
+}
+
 void fork_until_join() {
   std::fflush(stdout);
   if (fork() == 0) return;
@@ -194,6 +205,9 @@ constexpr Step steps[] = {
     {"segfault", [] { *static_cast<volatile char*>(forbidden_page()) = 1; }},
     {"call-null", call_null},
     {"handler", install_recovering_handler},
+    {"handler-aside", install_handler_that_steps_aside},
+    {"unmapped-source",
+     [] { clCreateBuffer(context(), CL_MEM_COPY_HOST_PTR, 1, forbidden_page(), nullptr); }},
 
     {"exit", [] { std::exit(std::atoi(*next_word)); }},
     {"_exit", [] { _exit(0); }},

@@ -1,0 +1,25 @@
+// What the application's sanitizer is asked and told. It sees little of the fakes, which are not
+// instrumented. Without one, these find nothing and do nothing.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace gpumock::core {
+
+bool has_address_sanitizer();
+bool has_thread_sanitizer();
+
+// The first of these bytes that AddressSanitizer forbids; null if there is none.
+const void* first_poisoned_byte(const void* address, std::size_t size);
+void call_on_address_error(void (*callback)(const char* report));
+
+// Atomic accesses to a word of the application's order its threads only if ThreadSanitizer hears of
+// them.
+void note_acquiring_load(const void* word);
+void note_releasing_store(const void* word);
+
+// Waits for a thread that runs `work`. Reading debug information would overflow a signal stack.
+void run_beside_signal_handler(const std::function<void()>& work);
+
+}  // namespace gpumock::core
