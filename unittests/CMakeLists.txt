@@ -28,8 +28,7 @@ include(support/Reruns.cmake)
 
 # Adds a folder if the target that it tests was built.
 function(add_test_folder folder subject)
-  if(TARGET ${subject} AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt
-      AND (NOT GPUMOCK_TEST_FOLDERS OR folder IN_LIST GPUMOCK_TEST_FOLDERS))
+  if(TARGET ${subject} AND (NOT GPUMOCK_TEST_FOLDERS OR folder IN_LIST GPUMOCK_TEST_FOLDERS))
     add_subdirectory(${folder})
   endif()
 endfunction()

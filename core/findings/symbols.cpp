@@ -14,6 +14,7 @@
 
 #include "core/findings/debug_file.hpp"
 #include "core/findings/python_stack.hpp"
+#include "core/process/sanitizers.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
@@ -121,8 +122,16 @@ void add_source_lines(Dwarf_Die* unit, Dwarf_Addr address, Frame& frame,
   }
 }
 
+void start_thread_local_data_of_libdw() {
+  for (int (*last_error)() : {dwarf_errno, elf_errno}) {
+    prepare_small_thread_local_block();
+    last_error();
+  }
+}
+
 std::vector<Frame> look_up(const CodeAddress& address) {
   if (const Frame* frame = python_frame_at(address)) return {*frame};
+  start_thread_local_data_of_libdw();
   Frame frame{.library = address.library ? address.library->path : "", .offset = address.offset};
   std::vector<Frame> frames;
   if (Dwfl_Module* module = address.library ? module_of(*address.library) : nullptr) {

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <cstdint>
+#include <cstdlib>
 #include <thread>
 
 namespace gpumock::core {
@@ -43,6 +45,16 @@ void note_acquiring_load(const void* word) {
 void note_releasing_store(const void* word) {
   if (tsan_release) tsan_release(word);
 }
+
+// ThreadSanitizer of gcc 12 and clang 14 takes such a block that lies 16 bytes into a page to
+// have a header, and crashes. Its allocator hands out next what was freed last.
+void prepare_small_thread_local_block() {
+  constexpr std::size_t block_size = 16;
+  constexpr std::size_t page = 4096;
+  if (!has_thread_sanitizer()) return;
+  void* volatile block = std::malloc(block_size);
+  if (reinterpret_cast<std::uintptr_t>(block) % page != block_size) std::free(block);
+}  // NOLINT(clang-analyzer-unix.Malloc)
 
 void run_beside_signal_handler(const std::function<void()>& work) {
   // ThreadSanitizer would bury the report under warnings about calls in a handler. It takes a new

@@ -7,6 +7,9 @@
 
 namespace gpumock::core {
 
+// With which it ends a process in which it has reported something.
+inline constexpr int thread_sanitizer_status = 66;
+
 bool has_address_sanitizer();
 bool has_thread_sanitizer();
 
@@ -18,6 +21,9 @@ void call_on_address_error(void (*callback)(const char* report));
 // them.
 void note_acquiring_load(const void* word);
 void note_releasing_store(const void* word);
+
+// To be called just before a library that was loaded late first uses its thread-local data.
+void prepare_small_thread_local_block();
 
 // Waits for a thread that runs `work`. Reading debug information would overflow a signal stack.
 void run_beside_signal_handler(const std::function<void()>& work);

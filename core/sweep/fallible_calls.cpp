@@ -27,6 +27,7 @@ struct LastCallNumbers : std::map<std::pair<pid_t, SiteId>, Journal::Counter*> {
 
 void note_injected_fault() {
   ++journal().counters().injected_faults;
+  if (has_thread_sanitizer()) ++journal().counters().faults_under_thread_sanitizer;
   call_on_address_error([](const char* /*report*/) { ++journal().counters().sanitizer_errors; });
 }
 

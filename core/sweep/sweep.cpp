@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/findings/finding_json.hpp"
+#include "core/process/sanitizers.hpp"
 #include "core/sweep/trial_process.hpp"
 
 namespace gpumock::core {
@@ -39,7 +40,10 @@ std::optional<Trial> outcome_of(const TrialProcess& process, std::optional<milli
       trial.complaint += entry.text.substr(complaint_prefix.size());
     }
   }
-  const bool was_stopped = process.journal().counters().sanitizer_errors != 0;
+  const Journal::Counters& counters = process.journal().counters();
+  const bool was_stopped =
+      counters.sanitizer_errors != 0 || (counters.faults_under_thread_sanitizer != 0 && ending &&
+                                         ending->exit_status == thread_sanitizer_status);
   trial.verdict = !ending                         ? Verdict::hung
                   : ending->signal || was_stopped ? Verdict::crashed
                   : !trial.complaint.empty()      ? Verdict::complained

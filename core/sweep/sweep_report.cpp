@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "core/findings/finding_json.hpp"
+#include "core/process/sanitizers.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 
@@ -36,7 +37,9 @@ std::string consequences(const Trial& trial, const Sweep& sweep) {
   if (const auto signal = trial.ending.signal) {
     parts.push_back(fmt::format("a crash (signal {}, {})", *signal, strsignal(*signal)));
   } else if (trial.verdict == Verdict::crashed) {
-    parts.emplace_back("a crash (an AddressSanitizer error)");
+    parts.emplace_back(trial.ending.exit_status == thread_sanitizer_status
+                           ? "a crash (a ThreadSanitizer report)"
+                           : "a crash (an AddressSanitizer error)");
   } else if (trial.verdict == Verdict::hung) {
     parts.push_back(fmt::format("a hang (no end after {} ms)", sweep.time_limit.count()));
   } else if (trial.verdict == Verdict::error_exit) {
