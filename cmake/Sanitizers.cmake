@@ -33,9 +33,9 @@ else()
   message(FATAL_ERROR "GPUMOCK_SANITIZE is \"${GPUMOCK_SANITIZE}\", but must be address or thread")
 endif()
 
-# Optimising instrumented code takes longer than it saves the tests.
-set(GPUMOCK_LIGHT_OPTIMISATION -O0)
-add_compile_options(${sanitizers} ${GPUMOCK_OPEN_ENUMS} -O0 -g1)
+# With instrumented code, this compiles as fast as no optimisation does.
+set(GPUMOCK_LIGHT_OPTIMISATION -Og)
+add_compile_options(${sanitizers} ${GPUMOCK_OPEN_ENUMS} -Og -g1)
 add_link_options(${sanitizers})
 # Clang puts the runtime into the executable, and the fakes need its C++ half in a C program too.
 add_link_options($<$<LINK_LANG_AND_ID:C,Clang>:--driver-mode=g++>)

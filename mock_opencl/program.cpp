@@ -101,6 +101,7 @@ Result<std::vector<Device*>> select_devices(const core::Object& owner,
   if (count == 0) return available;
   TRY(core::host_array(handles, count, CL_INVALID_VALUE, "device_list"));
   std::vector<Device*> devices;
+  devices.reserve(count);
   for (cl_uint i = 0; i < count; ++i) {
     devices.push_back(&TRY(lookup_device_of(owner, available, handles[i], {"device_list", i})));
   }

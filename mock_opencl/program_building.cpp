@@ -236,6 +236,7 @@ Result<cl_program> link_program(cl_context handle, cl_uint count, const cl_devic
   REQUIRE(input_count > 0, CL_INVALID_VALUE, "num_input_programs is 0");
   TRY(core::host_array(handles, input_count, CL_INVALID_VALUE, "input_programs"));
   std::vector<Program*> inputs;
+  inputs.reserve(input_count);
   for (cl_uint i = 0; i < input_count; ++i) {
     inputs.push_back(&TRY(lookup_beside<Program>(context, handles[i], {"input_programs", i})));
   }

@@ -7,9 +7,9 @@ namespace gpumock::core {
 
 AllocationIndex::Block* AllocationIndex::find_block(std::uintptr_t address) {
   if (last_found_ && last_found_->holds(address)) return last_found_;
-  auto found = blocks_.upper_bound(address);
-  if (found == blocks_.begin() || !(--found)->second.holds(address)) return nullptr;
-  return last_found_ = &found->second;
+  const auto next = blocks_.upper_bound(address);
+  if (next == blocks_.begin() || !std::prev(next)->second.holds(address)) return nullptr;
+  return last_found_ = &std::prev(next)->second;
 }
 
 void AllocationIndex::add(const AddressRange& range, Allocation& allocation) {

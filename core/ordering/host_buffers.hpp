@@ -37,7 +37,7 @@ class HostBuffers {
     std::size_t width, height, depth, row_pitch, slice_pitch;
     bool is_source;
 
-    auto operator<=>(const Key& other) const = default;
+    auto operator<=>(const Key& other) const = default;  // NOLINT(modernize-use-nullptr)
   };
   struct Watch {
     Place place;  // by address

@@ -24,6 +24,7 @@ class Program {
   void merge(Unit input) {
     unit_.ptx_target = std::max(unit_.ptx_target, input.ptx_target);
     std::vector<std::size_t> places;
+    places.reserve(input.symbols.size());
     for (const Symbol& symbol : input.symbols) places.push_back(place_of(symbol));
     for (std::size_t i = 0; i < places.size(); ++i) {
       Symbol& symbol = input.symbols[i];

@@ -34,7 +34,8 @@ def test_another_plugin_at_the_same_address_is_not_blamed(user, plugin, opencl):
 
 
 def test_a_stack_that_came_often_is_not_taken_for_a_later_plugins(user, opencl):
-    user.run(0, "objcopy", "--strip-debug", "--remove-section=.note.gnu.build-id", opencl, "bare.so")
+    removed = ["--strip-debug", "--remove-section=.note.gnu.build-id"]
+    user.run(0, "objcopy", *removed, opencl, "bare.so")
     often = ["mistakes"] * 70
     run(user, 86, "open", opencl, *often, "close", "open", "./bare.so", "mistakes")
     assert files_of_leaks(user) == {"opencl.c", None}

@@ -53,8 +53,10 @@ struct Objects {
   std::vector<const void*> handles() const {
     return std::apply(
         [&](auto... each) {
+          // NOLINTBEGIN(clang-diagnostic-return-stack-address): they are only compared.
           return std::vector<const void*>{rt::get_native<opencl>(platform), native_of(device).get(),
                                           each.get()...};
+          // NOLINTEND(clang-diagnostic-return-stack-address)
         },
         natives());
   }

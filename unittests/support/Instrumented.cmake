@@ -24,7 +24,8 @@ if(GPUMOCK_SANITIZE STREQUAL address)
     ProcessLifetime.*PlugIn* ProcessLifetime.ALibraryOpenedByARelativePath*)
 endif()
 
-set(environment UBSAN_OPTIONS=print_stacktrace=1 POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
+set(environment UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=atexit_sleep_ms=0
+  POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
 if(NOT GPUMOCK_SANITIZE_FULLY)
   set(reason "slow, so only with GPUMOCK_SANITIZE_FULLY")
   list(APPEND environment "UNITTESTS_SKIP_SHELL_TESTS=${reason}")

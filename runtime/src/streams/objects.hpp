@@ -44,7 +44,7 @@ void within(const context& owner, auto&& body) { within(vendor_of(owner), handle
 // An implementation with no behaviour of its own.
 template <typename Info>
 struct holder : described<Info> {
-  holder(owned held, Info facts)
+  holder(owned held, const Info& facts)
       : described<Info>({facts.owner.get_backend(), held.get()}, facts), native(std::move(held)) {}
 
   owned native;

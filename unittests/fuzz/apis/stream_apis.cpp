@@ -34,25 +34,22 @@ void describe_stream_api(Description& api) {
   const std::string work = " *Async|*Launch*Kernel|*LaunchHostFunc|*GraphLaunch";
   const std::string edit = " *GraphAdd*|*NodeSet*|*RemoveDependencies|*GraphDestroyNode";
   const std::string end = " *StreamEndCapture *GraphInstantiate* *GraphLaunch";
-  for (const std::string& steps : {
-           "*StreamBeginCapture*" + work + work + work + " *CaptureInfo*|*CaptureDependencies" +
-               end,
-           "*StreamBeginCapture *EventRecord" + work + " *StreamWaitEvent" + work + end,
-           "*StreamBeginCapture *allocAsync|*AllocAsync" + work + " *FreeAsync" + end +
-               " *GraphLaunch",
-           "*GraphCreate *GraphAdd*Node *GraphAdd*Node" + edit + edit +
-               " *GraphInstantiate* *GraphExec*Set*|*NodeSetEnabled *GraphLaunch" + edit +
-               " *GraphExecUpdate *GraphLaunch *GraphExecDestroy|*GraphDestroy",
-           "*GraphClone *NodeFindInClone *GraphAddChildGraphNode *ChildGraphNodeGetGraph" + edit,
-           "*ChildGraphNodeGetGraph *BeginCaptureToGraph" + work +
-               " *GraphDestroyNode|*NodeSetParams" + work + end,
-           "*StreamCreate*" + work + work + " *Synchronize|*StreamDestroy|*StreamQuery",
-           "*EventRecord" + work + " *EventSynchronize *EventElapsedTime",
-           "*MemPoolCreate *FromPoolAsync" + work + " *FreeAsync|*MemPoolDestroy|*MemPoolTrimTo",
-           "*HostRegister" + work + " *HostUnregister",
-       }) {
-    api.scene(steps.c_str());
-  }
+  const std::string scenes[] = {
+      "*StreamBeginCapture*" + work + work + work + " *CaptureInfo*|*CaptureDependencies" + end,
+      "*StreamBeginCapture *EventRecord" + work + " *StreamWaitEvent" + work + end,
+      "*StreamBeginCapture *allocAsync|*AllocAsync" + work + " *FreeAsync" + end + " *GraphLaunch",
+      "*GraphCreate *GraphAdd*Node *GraphAdd*Node" + edit + edit +
+          " *GraphInstantiate* *GraphExec*Set*|*NodeSetEnabled *GraphLaunch" + edit +
+          " *GraphExecUpdate *GraphLaunch *GraphExecDestroy|*GraphDestroy",
+      "*GraphClone *NodeFindInClone *GraphAddChildGraphNode *ChildGraphNodeGetGraph" + edit,
+      "*ChildGraphNodeGetGraph *BeginCaptureToGraph" + work + " *GraphDestroyNode|*NodeSetParams" +
+          work + end,
+      "*StreamCreate*" + work + work + " *Synchronize|*StreamDestroy|*StreamQuery",
+      "*EventRecord" + work + " *EventSynchronize *EventElapsedTime",
+      "*MemPoolCreate *FromPoolAsync" + work + " *FreeAsync|*MemPoolDestroy|*MemPoolTrimTo",
+      "*HostRegister" + work + " *HostUnregister",
+  };
+  for (const std::string& steps : scenes) api.scene(steps.c_str());
 }
 
 Word build_events_and_graphs(World& world, const char* prefix, const NodeExamples& examples) {

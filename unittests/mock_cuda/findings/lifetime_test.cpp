@@ -167,6 +167,7 @@ TEST_F(CudaContexts, AReportTellsTheStoryInLines) {
   cuMemsetD8(address, 0, 1);
   std::vector<std::string> story;
   const Finding finding = take_findings().at(0);
+  story.reserve(finding.stacks.size());
   for (const Stack& stack : finding.stacks) {
     story.push_back(stack.label + " +" + std::to_string(stack.frames.at(0).line - line));
   }
@@ -204,13 +205,16 @@ TEST_F(CudaContexts, AStaleHandleDoesNotDestroyADefaultStream) {
   ok(fill(inner.memory, nullptr));
 }
 
-TEST_F(CudaContexts, ALogBufferWithNoRoomIsLeftAlone) {
+TEST_F(CudaContexts, ALogBufferWithNoRoomStillNeedsAByte) {
   char log = 'x';
   CUjit_option names[] = {CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES};
   void* values[] = {&log, nullptr};
   CUmodule loaded = nullptr;
   ok(cuModuleLoadDataEx(&loaded, kernels_ptx, 2, names, values));
-  EXPECT_EQ(log, 'x');
+  EXPECT_EQ(log, '\0');
+  values[0] = reinterpret_cast<void*>(8);
+  EXPECT_EQ(cuModuleLoadDataEx(&loaded, kernels_ptx, 2, names, values), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(take_findings().at(0).rule, "out-of-bounds");
 }
 
 TEST_F(CudaContexts, AStreamOutlastsTheRevivalOfAContextThatIsBeingReset) {
