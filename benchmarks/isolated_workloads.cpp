@@ -21,7 +21,7 @@ namespace gpumock::bench {
 namespace {
 
 constexpr int long_run = 10'000'000;
-constexpr int replacements = 2'000'000;
+constexpr int replacements = 500'000;
 constexpr std::size_t queue_count = 16;
 // Work that recursed once for each command or node would overflow it.
 constexpr std::size_t small_stack = std::size_t{256} << 10;
@@ -113,18 +113,14 @@ Measurement graph_of_nodes(Device& device) {
 struct IsolatedWorkload {
   const char* name;
   Measurement (*run)(Device&);
-  int iterations = 1;
+  int repetitions = few_repetitions;
 };
 
 constexpr IsolatedWorkload isolated_workloads[] = {
-    {"live_1k", among_live_objects<1'000>},
-    {"live_1M", among_live_objects<1'000'000>},
-    {"create_10M", many_creations},
-    {"write_10M", many_writes},
-    {"pending_10k", pending_commands<10'000>, 5},
-    {"pending_100k", pending_commands<100'000>},
-    {"graph_10k", graph_of_nodes<10'000>, 5},
-    {"graph_100k", graph_of_nodes<100'000>},
+    {"live_1k", among_live_objects<1'000>},    {"live_1M", among_live_objects<1'000'000>},
+    {"create_10M", many_creations, 1},         {"write_10M", many_writes, 1},
+    {"pending_10k", pending_commands<10'000>}, {"pending_100k", pending_commands<100'000>},
+    {"graph_10k", graph_of_nodes<10'000>},     {"graph_100k", graph_of_nodes<100'000>},
 };
 
 // Returns what the program printed.
@@ -181,17 +177,17 @@ void require_no_findings() {
 
 void register_isolated_workloads() {
   for (const Driver& driver : drivers()) {
-    add_benchmark("start", driver, [&](benchmark::State& state) {
+    add_benchmark(name_on(driver, "start"), few_repetitions, [&](benchmark::State& state) {
       start_to_first_context(state, driver);
     })->UseRealTime();
   }
   for (const IsolatedWorkload& workload : isolated_workloads) {
     for (const Driver& driver : drivers()) {
       if (!driver.is_fake) continue;
-      add_benchmark(workload.name, driver,
+      add_benchmark(name_on(driver, workload.name), workload.repetitions,
                     [&](benchmark::State& state) { in_new_process(state, workload.name, driver); })
           ->UseManualTime()
-          ->Iterations(workload.iterations);
+          ->Iterations(1);
     }
   }
 }

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "benchmarks/drivers.hpp"
+#include "benchmarks/workloads.hpp"
 
 namespace gpumock::bench {
 namespace {
@@ -40,7 +40,7 @@ constexpr Target targets[] = {
 
 std::optional<double> find_figure(const std::map<std::string, double>& figures, std::string name,
                                   const Driver& driver) {
-  if (name.find('/') == std::string::npos) name += "/" + driver.name;
+  if (name.find('/') == std::string::npos) name = name_on(driver, name);
   const auto found = figures.find(name);
   return found == figures.end() ? std::nullopt : std::optional(found->second);
 }
@@ -49,8 +49,8 @@ std::optional<double> find_figure(const std::map<std::string, double>& figures, 
 
 void TargetReporter::ReportRuns(const std::vector<Run>& runs) {
   for (const Run& run : runs) {
-    const bool is_result =
-        run.run_type == Run::RT_Aggregate ? run.aggregate_name == "median" : run.repetitions <= 1;
+    const bool is_result = run.run_type == Run::RT_Aggregate ? run.aggregate_name == best_repetition
+                                                             : run.repetitions <= 1;
     // Such a run has no time, and the reporter prints why.
     const bool has_failed = run.real_accumulated_time == 0;
     if (is_result || has_failed) ConsoleReporter::ReportRuns({run});

@@ -1,4 +1,5 @@
 // The workloads that Google Benchmark repeats in this process.
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <stdexcept>
@@ -88,17 +89,18 @@ void large_memcpy(benchmark::State& state) {
 struct TimedWorkload {
   const char* name;
   void (*run)(benchmark::State&, Device&);
+  int repetitions;
   bool is_for_peers_too = false;
 };
 
 constexpr TimedWorkload timed_workloads[] = {
-    {"create", create_and_release, true},
-    {"create_no_stacks", create_and_release_without_stacks},
-    {"write", write_and_wait, true},
-    {"one_thread", share_between_threads<1>},
-    {"two_threads", share_between_threads<2>},
-    {"large_write", large_write},
-    {"large_copy", large_copy},
+    {"create", create_and_release, many_repetitions, true},
+    {"create_no_stacks", create_and_release_without_stacks, many_repetitions},
+    {"write", write_and_wait, many_repetitions, true},
+    {"one_thread", share_between_threads<1>, many_repetitions},
+    {"two_threads", share_between_threads<2>, many_repetitions},
+    {"large_write", large_write, few_repetitions},
+    {"large_copy", large_copy, few_repetitions},
 };
 
 }  // namespace
@@ -119,7 +121,7 @@ void set_option(const char* name, const char* value) {
   if (gpumock_set_option(name, value) != GPUMOCK_OK) throw std::runtime_error(gpumock_last_error());
 }
 
-benchmark::internal::Benchmark* add_benchmark(const std::string& workload, const Driver& driver,
+benchmark::internal::Benchmark* add_benchmark(const std::string& name, int repetitions,
                                               std::function<void(benchmark::State&)> run) {
   const auto run_or_skip = [run = std::move(run)](benchmark::State& state) {
     try {
@@ -128,19 +130,23 @@ benchmark::internal::Benchmark* add_benchmark(const std::string& workload, const
       state.SkipWithError(error.what());
     }
   };
-  return benchmark::RegisterBenchmark((workload + "/" + driver.name).c_str(), run_or_skip);
+  // Other work on the machine only ever adds time.
+  const auto least = [](const std::vector<double>& values) { return std::ranges::min(values); };
+  return benchmark::RegisterBenchmark(name.c_str(), run_or_skip)
+      ->Repetitions(repetitions)
+      ->ComputeStatistics(best_repetition, least);
 }
 
 void register_timed_workloads() {
   for (const TimedWorkload& workload : timed_workloads) {
     for (const Driver& driver : drivers()) {
       if (!driver.is_fake && !workload.is_for_peers_too) continue;
-      add_benchmark(workload.name, driver, [&](benchmark::State& state) {
-        workload.run(state, *driver.open());
-      })->UseRealTime();
+      add_benchmark(name_on(driver, workload.name), workload.repetitions,
+                    [&](benchmark::State& state) { workload.run(state, *driver.open()); })
+          ->UseRealTime();
     }
   }
-  benchmark::RegisterBenchmark("memcpy/libc", large_memcpy)->UseRealTime();
+  add_benchmark("memcpy/libc", few_repetitions, large_memcpy)->UseRealTime();
 }
 
 }  // namespace gpumock::bench

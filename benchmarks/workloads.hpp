@@ -33,9 +33,18 @@ struct Bench {
   Handle from;
 };
 
+inline constexpr int few_repetitions = 9;
+inline constexpr int many_repetitions = 30;
+// The statistic that is reported.
+inline constexpr const char* best_repetition = "min";
+
+inline std::string name_on(const Driver& driver, const std::string& workload) {
+  return workload + "/" + driver.name;
+}
+
 void set_option(const char* name, const char* value);
 // An exception makes the benchmark skip, with its message.
-benchmark::internal::Benchmark* add_benchmark(const std::string& workload, const Driver& driver,
+benchmark::internal::Benchmark* add_benchmark(const std::string& name, int repetitions,
                                               std::function<void(benchmark::State&)> run);
 
 }  // namespace gpumock::bench
