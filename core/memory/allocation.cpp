@@ -20,18 +20,28 @@ constexpr std::size_t max_quarantined_bytes = std::size_t{256} << 30;
 struct AllocationTable {
   // A freed allocation stays here until its address is handed out again.
   AllocationIndex index;
-  std::deque<AddressRange> quarantine;
+  struct Freed {
+    AddressRange range;
+    const char* allocation;  // only to prefetch
+  };
+  std::deque<Freed> quarantine;
+  std::size_t quarantined = 0;  // a deque is slow to count
   std::size_t quarantined_bytes = 0;
 };
 
-void quarantine_range(const AddressRange& range) {
+void quarantine_range(const AddressRange& range, const Allocation& allocation) {
   auto& table = immortal<AllocationTable>();
-  table.quarantine.push_back(range);
+  table.quarantine.push_back({range, reinterpret_cast<const char*>(&allocation)});
+  ++table.quarantined;
   table.quarantined_bytes += range.size;
-  while (table.quarantine.size() > max_quarantined_allocations ||
+  while (table.quarantined > max_quarantined_allocations ||
          table.quarantined_bytes > max_quarantined_bytes) {
-    table.quarantined_bytes -= table.quarantine.front().size;
-    return_addresses(table.quarantine.front());
+    const auto& oldest = table.quarantine.front();
+    // It has long left the cache, and the next allocation of its size will destroy it.
+    for (std::size_t line = 0; line < 4; ++line) __builtin_prefetch(oldest.allocation + 64 * line);
+    --table.quarantined;
+    table.quarantined_bytes -= oldest.range.size;
+    return_addresses(oldest.range);
     table.quarantine.pop_front();
   }
 }
@@ -70,7 +80,7 @@ void Allocation::on_retire() {
   if (options().reuse_handles) {
     return_addresses(range_);
   } else {
-    quarantine_range(range_);
+    quarantine_range(range_, *this);
   }
 }
 

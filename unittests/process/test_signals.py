@@ -22,6 +22,11 @@ def await_end(process):
     return process.returncode
 
 
+def names_of_children(process):
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    return [Path(f"/proc/{child}/comm").read_text().strip() for child in children]
+
+
 def status_for(number):
     return -SIGKILL if number == SIGKILL else 128 + number
 
@@ -81,9 +86,8 @@ def test_a_daemon_is_spared(user):
 def test_the_program_gets_an_interrupt_once(user, send):
     run = user.start("gpumock", "run", "process_host", "count-interrupts")
     assert run.stdout.readline() == "ready\n"
-    # The command starts the process that witnesses its group's signals just after the program.
-    children = Path(f"/proc/{run.pid}/task/{run.pid}/children")
-    while len(children.read_text().split()) < 2:
+    # It starts just after the program.
+    while "signal-witness" not in names_of_children(run):
         time.sleep(0.01)
     # The program takes the group's signal before the command can add its own.
     run.send_signal(signal.SIGSTOP)
