@@ -17,6 +17,7 @@ constexpr int memo_bucket_bits = 9;
 constexpr std::size_t memos_in_bucket = 8;
 // Learning a stack costs about as much as unwinding it this often.
 constexpr unsigned offers_for_each_memo = 32;
+constexpr int most_saved_registers = 6;
 
 struct StackWord {
   void* const* address;
@@ -57,31 +58,67 @@ MemoBucket& bucket_of(const EntryPoint& entry, const void* frame) {
   return immortal<MemoBuckets>()[key * 0x9E3779B97F4A7C15 >> (64 - memo_bucket_bits)];
 }
 
-// Empty unless it finds them all, as it does not behind a signal's frame or in generated code.
+// Finds the words that pin a stack down, from its innermost frame outwards.
+class WordSearch {
+ public:
+  WordSearch(const void* frame, std::span<void* const> return_addresses)
+      : first_frame_(static_cast<void* const*>(frame)), left_(return_addresses) {}
+
+  // For each frame, with its registers as they are in its call. Returns whether to go on.
+  bool visit(void* const* stack_pointer, void* return_address, void* frame_pointer) {
+    const StackWord word{stack_pointer - 1, return_address};
+    if (word.address < first_frame_) return true;
+    // The addresses begin inside that frame, or inside the unwinder.
+    const auto next = words_.empty() ? std::ranges::find(left_, word.value) : left_.begin();
+    if (next == left_.end() || *next != word.value || !word.is_unchanged()) return false;
+    const bool callee_has_frame_pointer = !words_.empty() &&
+                                          frame_pointer_.value > words_.back().address &&
+                                          frame_pointer_.value < word.address;
+    if (callee_has_frame_pointer) {
+      if (!frame_pointer_.address) return false;
+      words_.push_back(frame_pointer_);
+    }
+    if (words_.empty() || frame_pointer != frame_pointer_.value) {
+      frame_pointer_ = {place_of_saved(frame_pointer, word.address), frame_pointer};
+    }
+    words_.push_back(word);
+    left_ = {next + 1, left_.end()};
+    return true;
+  }
+
+  // Empty unless it found them all, as it does not behind a signal's frame or in generated code.
+  std::vector<StackWord> words() const { return left_.empty() ? words_ : std::vector<StackWord>{}; }
+
+ private:
+  // A function pushes the registers that it saves just after its return address.
+  static void* const* place_of_saved(void* value, void* const* return_address) {
+    for (int depth = 1; depth <= most_saved_registers; ++depth) {
+      if (StackWord{return_address - depth, value}.is_unchanged()) return return_address - depth;
+    }
+    return nullptr;
+  }
+
+  void* const* first_frame_;
+  std::span<void* const> left_;
+  StackWord frame_pointer_{};  // of the frame that was visited last
+  std::vector<StackWord> words_;
+};
+
 std::vector<StackWord> find_words(const void* frame, std::span<void* const> return_addresses) {
-  struct Search {
-    const void* frame;
-    std::span<void* const> left;
-    std::vector<StackWord> words;
-  } search{frame, return_addresses, {}};
+  WordSearch search(frame, return_addresses);
+#ifdef __x86_64__
   _Unwind_Backtrace(
       [](_Unwind_Context* context, void* data) {
-        auto& [first_frame, left, words] = *static_cast<Search*>(data);
-        const StackWord word{reinterpret_cast<void* const*>(_Unwind_GetCFA(context)) - 1,
-                             reinterpret_cast<void*>(_Unwind_GetIP(context))};
-        if (word.address < first_frame) return _URC_NO_REASON;
-        // The addresses begin inside that frame, or inside the unwinder.
-        const auto next = words.empty() ? std::ranges::find(left, word.value) : left.begin();
-        if (next == left.end() || *next != word.value || !word.is_unchanged()) {
-          return _URC_END_OF_STACK;
-        }
-        words.push_back(word);
-        left = {next + 1, left.end()};
-        return _URC_NO_REASON;
+        constexpr int rbp = 6;
+        const bool goes_on = static_cast<WordSearch*>(data)->visit(
+            reinterpret_cast<void* const*>(_Unwind_GetCFA(context)),
+            reinterpret_cast<void*>(_Unwind_GetIP(context)),
+            reinterpret_cast<void*>(_Unwind_GetGR(context, rbp)));
+        return goes_on ? _URC_NO_REASON : _URC_END_OF_STACK;
       },
       &search);
-  if (!search.left.empty()) search.words.clear();
-  return search.words;
+#endif
+  return search.words();
 }
 
 }  // namespace

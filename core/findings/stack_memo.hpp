@@ -2,8 +2,8 @@
 //
 // A return address fixes the size of the frame that it returns to, and so where the next return
 // address lies. If the stack pointer is the same and each of those words holds what it held, it is
-// therefore the same stack. A frame of varying size breaks that chain, but two stacks still differ
-// in the word where they part, unless they part in such a frame and a second one makes up for it.
+// therefore the same stack. A frame that has a frame pointer may vary in size, so that pointer is
+// compared too, where a callee has saved it.
 #pragma once
 
 #include <span>

@@ -68,6 +68,31 @@ TEST(StackMemo, ServesThreadsThatGetTheSameStackMemory) {
   }
 }
 
+SiteId step_with_array_of(std::size_t bytes) {
+  [[maybe_unused]] void* volatile untouched = alloca(bytes);
+  return walk({});
+}
+
+template <std::size_t bytes>
+SiteId caller_with_array(std::size_t total) {
+  [[maybe_unused]] volatile char untouched[bytes];
+  return step_with_array_of(total - bytes);
+}
+
+// The return address into the first caller stays behind in the array of the second.
+TEST(StackMemo, IsNotMisledByAVaryingFrameThatMakesUpForItsCaller) {
+  const core::MachineLock lock;
+  for (std::size_t total = 512; total < 576; total += 16) {
+    std::array<SiteId, 2> sites{};
+    for (int call = 0; call <= 100; ++call) {
+      const bool is_last = call == 100;
+      const auto caller = is_last ? caller_with_array<272> : caller_with_array<16>;
+      sites[is_last ? 1 : 0] = caller(is_last ? total : 544);
+    }
+    EXPECT_NE(sites[0], sites[1]) << total;
+  }
+}
+
 TEST(StackMemo, LearnsAStackThatKeepsComing) {
   const core::MachineLock lock;
   const void* frame = __builtin_frame_address(0);
