@@ -38,7 +38,8 @@ inline void describe_cuda(Description& api) {
     return draw.one_in(4) ? word_of(draw.any<const char*>()) : draw.text(FUZZ_PTX);
   });
   api.parameter("*DebugDotPrint", 1, [](Draw& draw) {
-    return draw.one_of({draw.text("/dev/null"), draw.text("/dev/null/no-file"), 0});
+    // Not in a scratch page, which a pending copy might turn into the name of a real file.
+    return draw.one_of({"/dev/null", "/dev/null/no-file", 0});
   });
   api.parameters<unsigned>("*UserObject*",
                            [](Draw& draw) -> Word { return draw.one_in(4) ? draw.number() : 1; });

@@ -190,7 +190,8 @@ void describe(Description& api) {
                               chain);
   api.parameter("*CopyWithParameters|*FillWithParameters", -4, chain);
   api.parameter("zeGraphDumpContents*", 1, [](Draw& draw) {
-    return draw.one_of({draw.text("/dev/null"), draw.text("/dev/null/no-file"), 0});
+    // Not in a scratch page, which a pending copy might turn into the name of a real file.
+    return draw.one_of({"/dev/null", "/dev/null/no-file", 0});
   });
   api.parameter("zeKernelSetArgumentValue", 2, mostly_one_of<4, 8>);
   api.parameter("zeKernelSetArgumentValue", 3,
