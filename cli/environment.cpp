@@ -24,6 +24,37 @@ void reserve_closed_standard_descriptors() {
   }
 }
 
+bool names_files(const core::OptionRow& row, const std::string& value) {
+  const bool is_name = (row.name == "profile" && core::is_built_in_profile(value)) ||
+                       (row.name == "libclang" && value.find('/') == std::string::npos);
+  return !is_name && (row.placeholder.ends_with("FILE") || row.placeholder == "LIBRARY");
+}
+
+bool is_same_ordinary_file(const std::string& one, const std::string& other) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (one.empty() || other.empty() || fs::is_other(one, error)) return false;
+  if (fs::exists(one, error)) return fs::equivalent(one, other, error);
+  const fs::path place = fs::weakly_canonical(fs::absolute(one), error);
+  return !error && place == fs::weakly_canonical(fs::absolute(other), error);
+}
+
+void require_outputs_of_their_own(const core::Options& options) {
+  for (const std::string_view output : {"json", "trace"}) {
+    for (const auto& [name, value] : options.given) {
+      const core::OptionRow& row = core::find_option(name);
+      if (name == output || !names_files(row, value)) continue;
+      for (const std::string& path : row.list_separator == '\0'
+                                         ? std::vector{value}
+                                         : core::split(value, row.list_separator)) {
+        if (!is_same_ordinary_file(options.get(output), path)) continue;
+        throw core::InputError(
+            fmt::format("--{}: {} is also the file of --{}", output, path, name));
+      }
+    }
+  }
+}
+
 // A flag replaces its variable, also for an option that can be repeated.
 core::Options read_options(const std::vector<GivenOption>& given) {
   reserve_closed_standard_descriptors();
@@ -42,6 +73,7 @@ core::Options read_options(const std::vector<GivenOption>& given) {
   if (options.schedule == core::Schedule::manual) {
     throw core::InputError("--schedule: only a test can step the manual schedule");
   }
+  require_outputs_of_their_own(options);
   return options;
 }
 
@@ -57,10 +89,7 @@ std::string lasting_path(const core::OptionRow& row, const std::string& path) {
 
 // The program may change its folder before it reads an option.
 std::string with_absolute_paths(const core::OptionRow& row, const std::string& value) {
-  const bool is_name = (row.name == "profile" && core::is_built_in_profile(value)) ||
-                       (row.name == "libclang" && value.find('/') == std::string::npos);
-  const bool is_path = row.placeholder.ends_with("FILE") || row.placeholder == "LIBRARY";
-  if (!is_path || is_name) return value;
+  if (!names_files(row, value)) return value;
   if (row.list_separator == '\0') return lasting_path(row, value);
   std::vector<std::string> paths = core::split(value, row.list_separator);
   for (std::string& path : paths) {

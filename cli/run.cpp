@@ -50,6 +50,20 @@ std::string explain_signal(int signal, const core::Journal& journal) {
   return text;
 }
 
+// Otherwise a test of an error path would pass without having taken it.
+std::string note_idle_faults(const core::Options& options,
+                             const core::Journal::Counters& counters) {
+  std::string text;
+  for (const auto& [name, count] : {std::pair{"fail", &counters.injected_faults},
+                                    {"fail-command", &counters.failed_commands},
+                                    {"lose-device", &counters.device_losses}}) {
+    if (options.get(name).empty() || *count != 0) continue;
+    text += fmt::format("gpumock: note: --{} {} had no effect, as the program never got that far\n",
+                        name, options.get(name));
+  }
+  return text;
+}
+
 }  // namespace
 
 int run(const std::vector<GivenOption>& given, const std::vector<std::string>& command) {
@@ -75,7 +89,7 @@ int run(const std::vector<GivenOption>& given, const std::vector<std::string>& c
   std::signal(SIGPIPE, SIG_IGN);
   const core::RunReport report = core::read_run_report(journal, ending);
   if (ending.signal) core::write_to_stderr(explain_signal(*ending.signal, journal));
-  core::write_to_stderr(report.summary);
+  core::write_to_stderr(report.summary + note_idle_faults(options, journal.counters()));
   const bool reported = try_write_report_file(options.json_file, report);
   if (ending.signal) return signal_status_base + *ending.signal;
   if (const int status = ending.exit_status.value_or(0); status != 0) return status;

@@ -8,6 +8,7 @@
 #include "core/calls/fault_trigger.hpp"
 #include "core/commands/execute.hpp"
 #include "core/commands/scheduler.hpp"
+#include "core/findings/journal.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
@@ -47,9 +48,11 @@ bool is_chosen_to_fail(const Command& command) {
   const std::size_t kind = kind_of_action(action_name(command));
   if (kind == fallible_actions.size()) return false;
   const std::uint64_t number = ++submitted_actions[kind];
-  return std::ranges::any_of(options().command_faults, [&](const CommandFault& fault) {
+  const bool fails = std::ranges::any_of(options().command_faults, [&](const CommandFault& fault) {
     return fault.kind == kind && (fault.number == 0 || fault.number == number);
   });
+  if (fails) ++journal().counters().failed_commands;
+  return fails;
 }
 
 std::optional<Code> device_loss_code(const EntryPoint& entry) {
@@ -58,6 +61,7 @@ std::optional<Code> device_loss_code(const EntryPoint& entry) {
   const Code code = api.device_lost != 0 ? api.device_lost : api.out_of_memory;
   if (options().device_loss && options().device_loss->hits(entry)) {
     immortal<LostApis>().insert(api.name);
+    ++journal().counters().device_losses;
   }
   return has_lost_devices(&entry) && entry.fault_code() != 0 ? std::optional(code) : std::nullopt;
 }

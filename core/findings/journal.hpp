@@ -27,6 +27,8 @@ class Journal {
     Counter suppressed;
     Counter errors_lost;  // for want of room
     Counter injected_faults;
+    Counter failed_commands;
+    Counter device_losses;
     Counter sanitizer_errors;  // after an injected fault
     Counter faults_under_thread_sanitizer;
     Counter lists_fallible_calls;  // a sweep sets it for its first run

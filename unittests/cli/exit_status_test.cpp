@@ -63,6 +63,29 @@ TEST_F(RunCommand, ExplainsItsUsage) {
   EXPECT_EQ(expect_status(2, "gpumock").out, "");
 }
 
+TEST_F(RunCommand, RefusesAnOutputThatIsAnotherOptionsFile) {
+  write("known.supp", "leak:*\n");
+  const auto refusal_of = [&](const std::string& options) {
+    return expect_status(2, "gpumock run " + options + " -- scenario start").err;
+  };
+  EXPECT_THAT(refusal_of("--suppress known.supp --json ./known.supp"),
+              HasSubstr("--json: known.supp is also the file of --suppress"));
+  EXPECT_THAT(refusal_of("--json new --trace ./new"), HasSubstr("is also the file of --trace"));
+  EXPECT_EQ(output_of("cat known.supp"), "leak:*\n");
+  expect_status(0, "gpumock run --json new --trace other -- scenario start");
+}
+
+TEST_F(RunCommand, NotesAFaultThatNeverStruck) {
+  for (const std::string fault :
+       {"--fail clCreateBuffer@4", "--lose-device clCreateBuffer@4", "--fail-command copy"}) {
+    EXPECT_THAT(expect_status(0, "gpumock run " + fault + " -- scenario codes").err,
+                HasSubstr(fault + " had no effect"));
+  }
+  for (const std::string fault : {"--fail clCreateBuffer@3", "--lose-device clCreateBuffer@3"}) {
+    EXPECT_EQ(expect_status(0, "gpumock run " + fault + " -- scenario codes").err, "");
+  }
+}
+
 TEST_F(RunCommand, PassesOnASignalAndStillReports) {
   for (const auto& [name, number] : {std::pair{"TERM", 15}, {"HUP", 1}}) {
     variables_["SIGNAL"] = name;
