@@ -51,12 +51,11 @@ struct Objects {
   }
 
   std::vector<const void*> handles() const {
+    const auto native_device = native_of(device);
     return std::apply(
-        [&](auto... each) {
-          // NOLINTBEGIN(clang-diagnostic-return-stack-address): they are only compared.
-          return std::vector<const void*>{rt::get_native<opencl>(platform), native_of(device).get(),
+        [&](const auto&... each) {
+          return std::vector<const void*>{rt::get_native<opencl>(platform), native_device.get(),
                                           each.get()...};
-          // NOLINTEND(clang-diagnostic-return-stack-address)
         },
         natives());
   }
