@@ -2,6 +2,12 @@
 
 #include <span>
 
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define GPUMOCK_HAS_ADDRESS_SANITIZER
+#endif
+#endif
+
 namespace gpumock::core {
 namespace {
 
@@ -16,11 +22,18 @@ constinit std::span<std::byte> uncarved_bytes;
 
 }  // namespace
 
+#if defined(__SANITIZE_ADDRESS__) || defined(GPUMOCK_HAS_ADDRESS_SANITIZER)
+const bool reuses_blocks = false;
+#else
+const bool reuses_blocks = true;
+#endif
+
 constinit decltype(free_blocks) free_blocks{};
 
 // All sizes share a chunk, so that what is made together lies together.
 void* carve_block(std::size_t granules) {
   const std::size_t size = granules * block_granule;
+  if (!reuses_blocks) return ::operator new(size);
   if (uncarved_bytes.size() < size) {
     auto* chunk = new BlockChunk;
     chunk->earlier = newest_chunk;

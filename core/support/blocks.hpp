@@ -7,21 +7,13 @@
 #include <new>
 #include <vector>
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define GPUMOCK_HAS_ADDRESS_SANITIZER
-#endif
-#endif
-
 namespace gpumock::core {
 
 inline constexpr std::size_t block_granule = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
-// AddressSanitizer can watch only the blocks that it has allocated.
-#if defined(__SANITIZE_ADDRESS__) || defined(GPUMOCK_HAS_ADDRESS_SANITIZER)
-inline constexpr std::size_t largest_block = 0;
-#else
 inline constexpr std::size_t largest_block = 1024;
-#endif
+// False if core is built with AddressSanitizer, which can watch only what it has allocated. Code
+// that is built without it must agree.
+extern const bool reuses_blocks;
 
 struct FreeBlock {
   FreeBlock* next;
@@ -41,7 +33,7 @@ void* carve_block(std::size_t granules);
 }
 
 [[gnu::always_inline]] inline void return_block(void* block, std::size_t size) {
-  if (size == 0 || size > largest_block) return ::operator delete(block);
+  if (size == 0 || size > largest_block || !reuses_blocks) return ::operator delete(block);
   FreeBlock*& first = free_blocks[(size + block_granule - 1) / block_granule];
   first = ::new (block) FreeBlock{first};
 }
