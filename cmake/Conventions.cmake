@@ -78,6 +78,8 @@ endif()
 if(CMAKE_UNITY_BUILD)
   add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 endif()
+# GCC would spend a sixth of its time on collecting garbage, to save 400 MB.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=524288>)
 if(GPUMOCK_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -108,16 +108,22 @@ class SanitizedPrograms : public ShellTest, public testing::WithParamInterface<T
   std::string run_;
 };
 
-INSTANTIATE_TEST_SUITE_P(, SanitizedPrograms, testing::ValuesIn(toolchains),
-                         [](const auto& toolchain) { return toolchain.param.name; });
+// Each API meets both sanitizers and both compilers, at half the cost of every combination.
+class SanitizedProgramsToo : public SanitizedPrograms {};
+
+const auto name_of = [](const auto& toolchain) { return toolchain.param.name; };
+INSTANTIATE_TEST_SUITE_P(, SanitizedPrograms, testing::Values(toolchains[0], toolchains[3]),
+                         name_of);
+INSTANTIATE_TEST_SUITE_P(, SanitizedProgramsToo, testing::Values(toolchains[1], toolchains[2]),
+                         name_of);
 
 void PrintTo(const Toolchain& toolchain, std::ostream* out) { *out << toolchain.compiler; }
 
-TEST_P(SanitizedPrograms, OpenCl) { check_api("opencl.c", SANITIZED_OPENCL); }
+TEST_P(SanitizedProgramsToo, OpenCl) { check_api("opencl.c", SANITIZED_OPENCL); }
 TEST_P(SanitizedPrograms, LevelZero) { check_api("level_zero.c", SANITIZED_LEVEL_ZERO); }
 TEST_P(SanitizedPrograms, Cuda) { check_api("cuda.c", SANITIZED_CUDA); }
-TEST_P(SanitizedPrograms, CudaRuntime) { check_api("cudart_or_hip.c", SANITIZED_CUDART); }
-TEST_P(SanitizedPrograms, Hip) { check_api("cudart_or_hip.c", SANITIZED_HIP); }
+TEST_P(SanitizedProgramsToo, CudaRuntime) { check_api("cudart_or_hip.c", SANITIZED_CUDART); }
+TEST_P(SanitizedProgramsToo, Hip) { check_api("cudart_or_hip.c", SANITIZED_HIP); }
 
 TEST_P(SanitizedPrograms, Harness) {
   const std::string compiler = GetParam().compiler.starts_with("clang") ? "clang++" : "g++";

@@ -15,7 +15,7 @@ leave_out_tests(ForeignPrograms "a program without the sanitizer's runtime canno
   Clinfo.* Piglit.* PyOpenCl.* SourceLines.* CudartNvccProgram.* *.GivesTheSameClinfo
   ProfileKeys.EachDeviceHasItsOwnUuidAndAddress DoctorCommand.NamesAPreloadedDriver)
 leave_out_tests(OwnSanitizers "these bring a sanitizer of their own, for the ordinary fakes"
-  SanitizedPrograms.* WholeProgram.AddressSanitizer*)
+  SanitizedPrograms* WholeProgram.AddressSanitizer*)
 leave_out_tests(Crashes "these crash on purpose, which the sanitizer reports in its own way"
   LoaderCrash.* RunCommand.ExitsWithTheProgramsStatus* JsonReport.SurvivesEveryEnding
   JsonVariable.KeepsFindingsThroughACrash SweepCommand.ReportsACrashAndAHang)
