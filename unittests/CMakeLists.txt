@@ -2,6 +2,7 @@
 add_compile_options(-O0 -g1)
 
 set(GPUMOCK_TEST_FOLDERS "" CACHE STRING "The folders of unittests/ to build; empty for all")
+option(GPUMOCK_SHARD_TESTS "Run the unit tests shuffled in a few processes, not each in its own" OFF)
 
 add_library(unittest_basics INTERFACE)
 target_include_directories(unittest_basics INTERFACE
@@ -60,8 +61,11 @@ add_test_folder(python gpumock)
 add_test_folder(package gpumock)
 add_test_folder(docs gpumock)
 
+include(support/Shards.cmake)
 if(GPUMOCK_SANITIZE)
   include(support/Instrumented.cmake)
+elseif(GPUMOCK_SHARD_TESTS)
+  gpumock_add_shards(Shuffled.Shard "*")
 else()
   include(GoogleTest)
   gtest_discover_tests(unittests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 120)

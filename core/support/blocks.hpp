@@ -41,8 +41,10 @@ void* carve_block(std::size_t granules);
 // A base for classes that `new` should put in a block.
 struct InBlock {
   // NOLINTNEXTLINE(misc-new-delete-overloads): an unsized delete would hide the sized one.
-  static void* operator new(std::size_t size) { return take_block(size); }
-  static void operator delete(void* block, std::size_t size) { return_block(block, size); }
+  [[gnu::always_inline]] static void* operator new(std::size_t size) { return take_block(size); }
+  [[gnu::always_inline]] static void operator delete(void* block, std::size_t size) {
+    return_block(block, size);
+  }
 };
 
 template <typename T>

@@ -1,5 +1,4 @@
-# Runs the test binary on a gpumock that GPUMOCK_SANITIZE has instrumented. A process is slow to
-# start there, so the tests run in two shards, and shuffled. They have the label "sanitized".
+# Runs the test binary on a gpumock that GPUMOCK_SANITIZE has instrumented.
 
 set(left_out "")
 # Shows as one skipped test.
@@ -24,8 +23,7 @@ if(GPUMOCK_SANITIZE STREQUAL address)
     ProcessLifetime.*PlugIn* ProcessLifetime.ALibraryOpenedByARelativePath*)
 endif()
 
-set(environment UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=atexit_sleep_ms=0
-  POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
+set(environment UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=atexit_sleep_ms=0)
 if(NOT GPUMOCK_SANITIZE_FULLY)
   set(reason "slow, so only with GPUMOCK_SANITIZE_FULLY")
   list(APPEND environment "UNITTESTS_SKIP_SHELL_TESTS=${reason}")
@@ -35,14 +33,9 @@ if(NOT GPUMOCK_SANITIZE_FULLY)
 endif()
 
 list(JOIN left_out : left_out)
-foreach(shard 0 1)
-  add_test(NAME Sanitized.Shard${shard}
-    COMMAND unittests --gtest_filter=-${left_out} --gtest_shuffle --gtest_random_seed=1)
-  set_tests_properties(Sanitized.Shard${shard} PROPERTIES LABELS sanitized TIMEOUT 1200
-    ENVIRONMENT "${environment};GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
-endforeach()
+gpumock_add_shards(Sanitized.Shard -${left_out} ${environment})
 
-# What the tests with the labels "sanitized" and "fuzz" need.
+# What the tests with the labels "shards", "sanitized" and "fuzz" need.
 add_custom_target(sanitized_tests)
 foreach(target unittests cuda_conformance fuzz)
   if(TARGET ${target})
