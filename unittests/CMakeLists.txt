@@ -4,6 +4,9 @@ add_compile_options(-O0 -g1)
 set(GPUMOCK_TEST_FOLDERS "" CACHE STRING "The folders of unittests/ to build; empty for all")
 option(GPUMOCK_SHARD_TESTS "Run the unit tests shuffled in a few processes, not each in its own" OFF)
 
+# docs/sanitizers.md says why the second is needed.
+set(GPUMOCK_TSAN_OPTIONS TSAN_OPTIONS=atexit_sleep_ms=0:intercept_tls_get_addr=0)
+
 add_library(unittest_basics INTERFACE)
 target_include_directories(unittest_basics INTERFACE
   ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -22,7 +22,8 @@ function(add_fuzz_test name calls)
     set(demands --reach ${WITH_REACH} --depth 25)
   endif()
   add_test(NAME Fuzz.${name} COMMAND fuzz --calls ${calls} ${WITH_UNPARSED_ARGUMENTS} ${demands})
-  set_tests_properties(Fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 600)
+  set_tests_properties(Fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 600 ENVIRONMENT
+    "${GPUMOCK_TSAN_OPTIONS}:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/thread_sanitizer.supp'")
 endfunction()
 
 # Adds an API's description, and its short runs. They ask for a little less than they reach, since

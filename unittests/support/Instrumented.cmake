@@ -23,7 +23,7 @@ if(GPUMOCK_SANITIZE STREQUAL address)
     ProcessLifetime.*PlugIn* ProcessLifetime.ALibraryOpenedByARelativePath*)
 endif()
 
-set(environment UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=atexit_sleep_ms=0)
+set(environment UBSAN_OPTIONS=print_stacktrace=1 ${GPUMOCK_TSAN_OPTIONS})
 if(NOT GPUMOCK_SANITIZE_FULLY)
   set(reason "slow, so only with GPUMOCK_SANITIZE_FULLY")
   list(APPEND environment "UNITTESTS_SKIP_SHELL_TESTS=${reason}")

@@ -47,6 +47,7 @@ add_test(NAME CudaConformance.OnFake
   COMMAND gpumock run --stacks off --suppress ${CMAKE_CURRENT_SOURCE_DIR}/all_findings.supp --
     $<TARGET_FILE:cuda_conformance> --jobs 4)
 set_tests_properties(CudaConformance.OnFake PROPERTIES LABELS sanitized)
+set_property(TEST CudaConformance.OnFake APPEND PROPERTY ENVIRONMENT ${GPUMOCK_TSAN_OPTIONS})
 
 if(NOT GPUMOCK_NVCC)
   message(STATUS "No nvcc: the CUDA conformance cases that need device code will skip")
