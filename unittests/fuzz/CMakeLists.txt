@@ -24,6 +24,10 @@ function(add_fuzz_test name calls)
   add_test(NAME Fuzz.${name} COMMAND fuzz --calls ${calls} ${WITH_UNPARSED_ARGUMENTS} ${demands})
   set_tests_properties(Fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 600 ENVIRONMENT
     "${GPUMOCK_TSAN_OPTIONS}:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/thread_sanitizer.supp'")
+  # A wild pointer may fault in the moment when libclang's handler is installed, which allocates.
+  if(GPUMOCK_SANITIZE)
+    set_property(TEST Fuzz.${name} APPEND PROPERTY ENVIRONMENT LIBCLANG_DISABLE_CRASH_RECOVERY=1)
+  endif()
 endfunction()
 
 # Adds an API's description, and its short runs. They ask for a little less than they reach, since
