@@ -16,6 +16,8 @@ include(cmake/package/Harness.cmake)
 include(cmake/package/TestFunctions.cmake)
 
 add_subdirectory(core)
+add_subdirectory(device_code)
+add_subdirectory(cuda_hip)
 gpumock_add_fakes()
 add_subdirectory(harness)
 add_subdirectory(runtime)

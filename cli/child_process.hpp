@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/findings/run_report.hpp"
+#include "core/report/run_report.hpp"
 
 namespace gpumock::cli {
 

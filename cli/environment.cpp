@@ -8,9 +8,9 @@
 
 #include "cli/static_cudart.hpp"
 #include "core/config/profile.hpp"
+#include "core/os/libraries.hpp"
 #include "core/process/icd_folder.hpp"
 #include "core/process/level_zero_drivers.hpp"
-#include "core/process/libraries.hpp"
 #include "core/process/linked_drivers.hpp"
 #include "core/support/text.hpp"
 
@@ -39,7 +39,7 @@ bool is_same_ordinary_file(const std::string& one, const std::string& other) {
   return !error && place == fs::weakly_canonical(fs::absolute(other), error);
 }
 
-void require_outputs_of_their_own(const core::Options& options) {
+void require_outputs_of_their_own(const core::OptionSet& options) {
   for (const std::string_view output : {"json", "trace"}) {
     for (const auto& [name, value] : options.given) {
       const core::OptionRow& row = core::find_option(name);
@@ -56,11 +56,11 @@ void require_outputs_of_their_own(const core::Options& options) {
 }
 
 // A flag replaces its variable, also for an option that can be repeated.
-core::Options read_options(const std::vector<GivenOption>& given) {
+core::OptionSet read_options(const std::vector<GivenOption>& given) {
   reserve_closed_standard_descriptors();
   core::load_fakes();
   for (const GivenOption& option : given) unsetenv(option.row->variable().c_str());
-  core::Options options;
+  core::OptionSet options;
   options.set_from_environment();
   for (const auto& [row, value] : given) {
     try {
@@ -102,7 +102,7 @@ std::string with_absolute_paths(const core::OptionRow& row, const std::string& v
   return core::join(paths, {&row.list_separator, 1});
 }
 
-void export_options(const core::Options& options) {
+void export_options(const core::OptionSet& options) {
   for (const auto& [name, value] : options.given) {
     if (name == "json") continue;
     const core::OptionRow& row = core::find_option(name);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/config/options.hpp"
+#include "core/process/option_table.hpp"
 
 namespace gpumock::cli {
 
@@ -18,10 +18,10 @@ class Environment {
   // Throws core::InputError for a bad option.
   Environment(const std::vector<GivenOption>& given, const std::string& program);
 
-  const core::Options& options() const { return options_; }
+  const core::OptionSet& options() const { return options_; }
 
  private:
-  core::Options options_;
+  core::OptionSet options_;
 };
 
 // Where PATH has the program; the name itself if it has a slash, or is not found.

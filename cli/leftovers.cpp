@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/findings/journal.hpp"
+#include "core/report/journal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {

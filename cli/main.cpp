@@ -13,7 +13,7 @@
 #include "cli/profile.hpp"
 #include "cli/run.hpp"
 #include "cli/sweep.hpp"
-#include "core/config/options.hpp"
+#include "core/process/option_table.hpp"
 #include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 

@@ -8,8 +8,8 @@
 #include <sstream>
 
 #include "cli/captured_process.hpp"
-#include "core/findings/journal.hpp"
-#include "core/process/libraries.hpp"
+#include "core/os/libraries.hpp"
+#include "core/report/journal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {

@@ -10,9 +10,9 @@
 #include "cli/captured_process.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/output.hpp"
-#include "core/config/options.hpp"
+#include "core/os/libraries.hpp"
 #include "core/process/icd_folder.hpp"
-#include "core/process/libraries.hpp"
+#include "core/process/option_table.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/json_string.hpp"
 #include "core/support/text.hpp"
@@ -65,7 +65,7 @@ std::string objection_to(const std::string& profile) {
   std::ofstream(file.path()) << profile;
   core::load_fakes();
   try {
-    core::Options().set("profile", file.path());
+    core::OptionSet().set("profile", file.path());
     return {};
   } catch (const core::InputError& error) {
     const std::string message = error.what();

@@ -10,9 +10,9 @@
 #include "cli/child_process.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/leftovers.hpp"
-#include "core/findings/journal.hpp"
-#include "core/findings/run_report.hpp"
-#include "core/findings/trace.hpp"
+#include "core/report/journal.hpp"
+#include "core/report/run_report.hpp"
+#include "core/report/trace.hpp"
 #include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
@@ -51,7 +51,7 @@ std::string explain_signal(int signal, const core::Journal& journal) {
 }
 
 // Otherwise a test of an error path would pass without having taken it.
-std::string note_idle_faults(const core::Options& options,
+std::string note_idle_faults(const core::OptionSet& options,
                              const core::Journal::Counters& counters) {
   std::string text;
   for (const auto& [name, count] : {std::pair{"fail", &counters.injected_faults},
@@ -68,7 +68,7 @@ std::string note_idle_faults(const core::Options& options,
 
 int run(const std::vector<GivenOption>& given, const std::vector<std::string>& command) {
   const Environment environment(given, command[0]);
-  const core::Options& options = environment.options();
+  const core::OptionSet& options = environment.options();
   if (!options.trace_file.empty()) core::start_trace_file(options.trace_file);
   const core::Journal journal = core::Journal::create_shared();
   setenv(core::Journal::variable, journal.path().c_str(), 1);

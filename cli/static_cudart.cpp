@@ -3,10 +3,10 @@
 #include <filesystem>
 
 #include "cli/mapped_file.hpp"
-#include "core/images/elf_file.hpp"
-#include "core/process/libraries.hpp"
+#include "core/os/libraries.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/text.hpp"
+#include "device_code/elf_file.hpp"
 
 namespace gpumock::cli {
 namespace {

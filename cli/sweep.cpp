@@ -10,10 +10,10 @@
 #include "cli/child_process.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/leftovers.hpp"
-#include "core/findings/journal.hpp"
+#include "core/process/sweep_report.hpp"
+#include "core/report/journal.hpp"
 #include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
-#include "core/sweep/sweep_report.hpp"
 
 namespace gpumock::cli {
 namespace {
@@ -83,7 +83,7 @@ int exit_status_of(const core::Sweep& result) {
 int sweep(const std::vector<GivenOption>& given, const SweepFlags& flags,
           std::vector<std::string> command) {
   const Environment environment(given, command[0]);
-  const core::Options& options = environment.options();
+  const core::OptionSet& options = environment.options();
   if (!options.trace_file.empty()) {
     throw core::InputError("--trace: a sweep has many runs; trace one with gpumock run --fail");
   }

@@ -15,11 +15,13 @@ gpumock_place_with_fakes(gpumock_core)
 set_target_properties(gpumock_core PROPERTIES UNITY_BUILD_MODE GROUP VISIBILITY_INLINES_HIDDEN ON)
 foreach(source IN LISTS sources)
   file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
-  if(name MATCHES "^(calls|commands|memory|objects|ordering|streams)/"
-      OR name MATCHES "/(machine|sanitizers|libraries|site|stack_memo|journal|blocks|ref)\\.cpp$")
+  if(name MATCHES "_trace\\.cpp$|fallible_calls|fault")
+    set(group process)
+  elseif(name MATCHES "^(os|ledger|order|sim|calls)/"
+      OR name MATCHES "/(site|current_call|stack_memo|journal|blocks|ref|stream|capture)\\.cpp$")
     set(group calls)
-  elseif(name MATCHES "^(graphs|stream_api|images|spirv)/")
-    set(group work)
+  elseif(name MATCHES "^streams/")
+    set(group graphs)
   else()
     set(group process)
   endif()
@@ -28,7 +30,7 @@ endforeach()
 
 target_include_directories(gpumock_core
   PUBLIC ${PROJECT_SOURCE_DIR}
-  PRIVATE ${GPUMOCK_LIBDW_INCLUDE_DIR} ${GPUMOCK_SPIRV_INCLUDE_DIR})
+  PRIVATE ${GPUMOCK_LIBDW_INCLUDE_DIR})
 target_link_libraries(gpumock_core
   PUBLIC ${GPUMOCK_FMT} Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json ${GPUMOCK_LIBDW} ${GPUMOCK_LIBELF} ${CMAKE_DL_LIBS})

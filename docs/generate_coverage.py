@@ -74,7 +74,7 @@ OPENCL = Api(
 )
 CUDA = Api(
     "CUDA driver",
-    "mock_cuda",
+    "mock_cuda/driver",
     "cuda.md",
     "Every symbol of NVIDIA's link stub is exported. A name stands for all its versions (`_v2`) "
     "and its per-thread twins (`_ptsz`, `_ptds`), except that the 32-bit versions from before "
@@ -170,7 +170,7 @@ warning [`unsupported-call`](rules.md#unsupported-call).
 
 
 def rows(api: Api) -> Iterator[tuple[str, list[str]]]:
-    table = (ROOT / api.folder / "entry_points.def").read_text()
+    table = next((ROOT / api.folder).rglob("entry_points.def")).read_text()
     for macro, arguments in re.findall(r"^(\w+)\((.*?)\)$", table, re.M | re.S):
         if macro not in MACROS:
             sys.exit(f"{api.folder}/entry_points.def has {macro}: add it to MACROS in {__file__}")

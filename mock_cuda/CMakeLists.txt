@@ -21,17 +21,17 @@ target_include_directories(gpumock_cuda_headers SYSTEM INTERFACE ${cuda_headers}
 
 add_subdirectory(images)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 gpumock_add_fake(fake mock_cuda ${sources})
 add_library(gpumock::cuda ALIAS ${fake})
 gpumock_add_preload_name(${fake} libcuda.so.1)
 set_target_properties(${fake} PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_compile_definitions(${fake} PRIVATE CUDA_ENABLE_DEPRECATED)
-target_link_libraries(${fake} PUBLIC gpumock_cuda_headers PRIVATE gpumock_core gpumock_cuda_images)
-target_precompile_headers(${fake} PRIVATE entry_points.hpp stream.hpp)
+target_link_libraries(${fake} PUBLIC gpumock_cuda_headers PRIVATE gpumock_cuda_hip gpumock_cuda_images)
+target_precompile_headers(${fake} PRIVATE driver/entry_points.hpp driver/stream.hpp)
 # Nothing in it is hot, and it holds hundreds of instantiations.
-set_source_files_properties(exports.cpp PROPERTIES
+set_source_files_properties(driver/exports.cpp PROPERTIES
   COMPILE_OPTIONS "${GPUMOCK_LIGHT_OPTIMISATION};-g1" SKIP_PRECOMPILE_HEADERS ON)
 
 add_subdirectory(runtime)

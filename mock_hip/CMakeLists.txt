@@ -18,7 +18,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 gpumock_add_fake(implementation mock_hip_implementation ${sources})
 set_target_properties(${implementation} PROPERTIES OUTPUT_NAME mock_hip ${hidden})
 target_link_libraries(${implementation}
-  PRIVATE gpumock_hip_headers gpumock_core nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  PRIVATE gpumock_hip_headers gpumock_cuda_hip gpumock_device_code nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 gpumock_name_target(exports mock_hip_exports)
 add_library(${exports} OBJECT exports/exports.cpp)

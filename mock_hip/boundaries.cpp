@@ -3,7 +3,7 @@
 
 #include "core/calls/boundary.hpp"
 #include "core/calls/not_modelled.hpp"
-#include "core/process/libraries.hpp"
+#include "core/os/libraries.hpp"
 #include "mock_hip/device.hpp"
 #include "mock_hip/entry_points.hpp"
 #include "mock_hip/errors.hpp"
@@ -24,7 +24,7 @@ enum class Risk {
 
 core::Code fault_code_of(const core::EntryPoint& entry);
 
-constinit core::Api hip_api{.name = "hip",
+constinit core::Api hip_api{.names = {"hip"},
                             .out_of_memory = hipErrorOutOfMemory,
                             .check_profile = check_profile,
                             .begin_test = save_thread_state,
@@ -116,7 +116,7 @@ core::Code fault_code_of(const core::EntryPoint& entry) {
 #undef ALIAS
 #undef NOT_MODELLED
   hip_api.entry_points = entries;
-  hip_api.codes = result_codes();
+  hip_api.names.codes = result_codes();
   hip_api.kinds = owned_kinds();
   core::register_api(hip_api);
 }

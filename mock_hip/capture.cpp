@@ -1,5 +1,5 @@
 // The calls that begin, end and steer a capture. Its rules are in core/streams/.
-#include "core/stream_api/stream_calls.hpp"
+#include "cuda_hip/stream_calls.hpp"
 #include "mock_hip/entry_points.hpp"
 #include "mock_hip/graph.hpp"
 #include "mock_hip/stream.hpp"

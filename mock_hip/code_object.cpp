@@ -1,8 +1,8 @@
 #include "mock_hip/code_object.hpp"
 
-#include "core/images/elf_file.hpp"
-#include "core/images/readable_prefix.hpp"
 #include "core/support/text.hpp"
+#include "device_code/elf_file.hpp"
+#include "device_code/readable_prefix.hpp"
 #include "mock_hip/hip.hpp"
 
 namespace gpumock::hip {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/images/bytes.hpp"
-#include "core/stream_api/parameter.hpp"
 #include "core/support/result.hpp"
+#include "cuda_hip/parameter.hpp"
+#include "device_code/bytes.hpp"
 
 namespace gpumock::hip {
 

@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "core/commands/scheduler.hpp"
+#include "core/sim/executor.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_hip/entry_points.hpp"
 #include "mock_hip/memory.hpp"
@@ -40,7 +40,7 @@ bool ends_with_reset(const core::Object& object) {
 }  // namespace
 
 Result<> Device::await(const core::Tasks& tasks) {
-  if (!core::scheduler().wait(tasks)) return Failure{hipErrorLaunchTimeOut};
+  if (!core::executor().wait(tasks)) return Failure{hipErrorLaunchTimeOut};
   return health.notice_failures(streams, device_lost);
 }
 
@@ -150,7 +150,7 @@ Result<> device_synchronize() {
 Result<> device_reset() {
   Device& device = current_device();
   // It is how a program recovers from a failure, so the outcome does not matter.
-  core::scheduler().wait(device.streams.unfinished());
+  core::executor().wait(device.streams.unfinished());
   std::vector<Ref<core::Object>> owned;
   for (core::Object* object : core::Object::all_live()) {
     if (!object->is_driver_owned() && std::ranges::count(object->parents(), &device) != 0) {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/stream_api/device.hpp"
-#include "core/stream_api/stream_calls.hpp"
+#include "cuda_hip/device.hpp"
+#include "cuda_hip/stream_calls.hpp"
 #include "mock_hip/hip.hpp"
 #include "mock_hip/profile.hpp"
 

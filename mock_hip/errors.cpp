@@ -1,7 +1,7 @@
 // The names and descriptions of the codes, and each thread's last error.
 #include "mock_hip/errors.hpp"
 
-#include "core/stream_api/result_texts.hpp"
+#include "cuda_hip/result_texts.hpp"
 #include "mock_hip/caller.hpp"
 #include "mock_hip/entry_points.hpp"
 

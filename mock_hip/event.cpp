@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "core/stream_api/stream_calls.hpp"
+#include "cuda_hip/stream_calls.hpp"
 #include "mock_hip/entry_points.hpp"
 
 namespace gpumock::hip {

@@ -1,7 +1,7 @@
 // Making, copying, reading and destroying graphs, and their edges.
 #include "mock_hip/graph.hpp"
 
-#include "core/stream_api/ordered_memory.hpp"
+#include "cuda_hip/ordered_memory.hpp"
 #include "mock_hip/caller.hpp"
 #include "mock_hip/entry_points.hpp"
 

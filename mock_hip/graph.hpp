@@ -1,7 +1,7 @@
 // Graphs, their nodes and their instances as handles. The graph itself is core's.
 #pragma once
 
-#include "core/stream_api/graph_lookup.hpp"
+#include "cuda_hip/graph_lookup.hpp"
 #include "mock_hip/hip.hpp"
 
 namespace gpumock::hip {

@@ -1,5 +1,5 @@
 // Instantiating, updating and launching graphs.
-#include "core/stream_api/ordered_memory.hpp"
+#include "cuda_hip/ordered_memory.hpp"
 #include "mock_hip/entry_points.hpp"
 #include "mock_hip/graph.hpp"
 #include "mock_hip/stream.hpp"

@@ -1,5 +1,5 @@
 // Adding each type of node, reading its parameters, and changing them in a graph or an instance.
-#include "core/stream_api/ordered_memory.hpp"
+#include "cuda_hip/ordered_memory.hpp"
 #include "mock_hip/entry_points.hpp"
 #include "mock_hip/event.hpp"
 #include "mock_hip/graph.hpp"

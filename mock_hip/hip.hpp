@@ -1,8 +1,8 @@
 // What every file of the fake HIP runtime uses.
 #pragma once
 
-#include "core/stream_api/calls.hpp"
 #include "core/streams/capture.hpp"
+#include "cuda_hip/calls.hpp"
 #include "mock_hip/abi.hpp"
 
 namespace gpumock::hip {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "core/objects/identity.hpp"
+#include "core/ledger/identity.hpp"
 
 namespace gpumock::hip {
 

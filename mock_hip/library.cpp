@@ -1,8 +1,8 @@
 // The calls about the library as a whole.
 #include <dlfcn.h>
 
-#include "core/process/libraries.hpp"
-#include "core/process/machine.hpp"
+#include "core/os/libraries.hpp"
+#include "core/os/lock.hpp"
 #include "mock_hip/caller.hpp"
 #include "mock_hip/entry_points.hpp"
 

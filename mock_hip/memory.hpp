@@ -1,8 +1,8 @@
 // The kinds of memory that the runtime knows by address, and pools.
 #pragma once
 
-#include "core/stream_api/memory_kinds.hpp"
-#include "core/stream_api/pool.hpp"
+#include "cuda_hip/memory_kinds.hpp"
+#include "cuda_hip/pool.hpp"
 #include "mock_hip/device.hpp"
 
 namespace gpumock::hip {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/stream_api/kernel_arguments.hpp"
+#include "cuda_hip/kernel_arguments.hpp"
 #include "mock_hip/entry_points.hpp"
 
 namespace gpumock::hip {

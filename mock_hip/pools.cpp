@@ -1,5 +1,5 @@
 // Stream-ordered allocation and its pools.
-#include "core/stream_api/ordered_memory.hpp"
+#include "cuda_hip/ordered_memory.hpp"
 #include "mock_hip/caller.hpp"
 #include "mock_hip/entry_points.hpp"
 #include "mock_hip/memory.hpp"

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/stream_api/thread_state.hpp"
+#include "cuda_hip/thread_state.hpp"
 #include "mock_hip/hip.hpp"
 
 namespace gpumock::hip {

@@ -2,8 +2,8 @@
 // become the work's details. `for_graph` admits memory that a graph has yet to allocate.
 #pragma once
 
-#include "core/graphs/work.hpp"
-#include "core/stream_api/kernel_arguments.hpp"
+#include "core/streams/work.hpp"
+#include "cuda_hip/kernel_arguments.hpp"
 #include "mock_hip/hip.hpp"
 
 namespace gpumock::hip {

@@ -9,9 +9,9 @@ target_include_directories(gpumock_level_zero_headers SYSTEM INTERFACE ${GPUMOCK
 gpumock_sources(sources)
 gpumock_add_fake(fake mock_level_zero ${sources})
 set_target_properties(${fake} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_link_libraries(${fake} PRIVATE gpumock_core gpumock_level_zero_headers)
-target_precompile_headers(${fake} PRIVATE entry_points.hpp command_list.hpp)
+target_link_libraries(${fake} PRIVATE gpumock_device_code gpumock_level_zero_headers)
+target_precompile_headers(${fake} PRIVATE abi/entry_points.hpp command_list.hpp)
 # Nothing in it is hot, and it holds hundreds of instantiations.
-set_source_files_properties(tables.cpp PROPERTIES
+set_source_files_properties(abi/tables.cpp PROPERTIES
   COMPILE_OPTIONS "${GPUMOCK_LIGHT_OPTIMISATION};-g1"
   SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)

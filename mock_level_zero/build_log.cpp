@@ -1,7 +1,7 @@
 #include "mock_level_zero/build_log.hpp"
 
 #include "core/support/text.hpp"
-#include "mock_level_zero/entry_points.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 
 namespace gpumock::level_zero {
 

@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "core/calls/call.hpp"
-#include "core/findings/findings.hpp"
+#include "core/report/findings.hpp"
 #include "core/streams/capture.hpp"
 #include "core/support/immortal.hpp"
-#include "mock_level_zero/entry_points.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 
 namespace gpumock::level_zero {
 namespace {

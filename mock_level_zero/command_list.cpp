@@ -1,8 +1,8 @@
 #include "mock_level_zero/command_list.hpp"
 
-#include "core/ordering/in_use.hpp"
+#include "core/order/in_use.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/capture.hpp"
-#include "mock_level_zero/entry_points.hpp"
 
 namespace gpumock::level_zero {
 namespace {

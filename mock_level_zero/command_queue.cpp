@@ -1,7 +1,7 @@
 #include "mock_level_zero/command_queue.hpp"
 
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/command_list.hpp"
-#include "mock_level_zero/entry_points.hpp"
 #include "mock_level_zero/fence.hpp"
 
 namespace gpumock::level_zero {

@@ -1,9 +1,9 @@
 #include "mock_level_zero/context.hpp"
 
-#include "core/ordering/in_use.hpp"
+#include "core/order/in_use.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/driver.hpp"
 #include "mock_level_zero/engine.hpp"
-#include "mock_level_zero/entry_points.hpp"
 
 namespace gpumock::level_zero {
 

@@ -1,9 +1,9 @@
 #include "mock_level_zero/device.hpp"
 
-#include "core/commands/host_clock.hpp"
-#include "core/commands/scheduler.hpp"
+#include "core/sim/executor.hpp"
+#include "core/sim/host_clock.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/driver.hpp"
-#include "mock_level_zero/entry_points.hpp"
 #include "mock_level_zero/profile.hpp"
 
 namespace gpumock::level_zero {
@@ -256,7 +256,7 @@ Result<> device_get_global_timestamps(ze_device_handle_t handle, uint64_t* host_
   TRY(lookup<Device>(handle));
   // Runtimes go on from here with the host's clock, and compare the result with a command's times.
   TRY(give(host_time, core::tie_clock_to_host()));
-  return give(device_time, global_ticks(core::scheduler().read_clock()));
+  return give(device_time, global_ticks(core::executor().read_clock()));
 }
 
 }  // namespace gpumock::level_zero

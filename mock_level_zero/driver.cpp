@@ -1,10 +1,10 @@
 #include "mock_level_zero/driver.hpp"
 
-#include "core/objects/wrapped_handles.hpp"
-#include "mock_level_zero/entry_points.hpp"
-#include "mock_level_zero/loader_wrappers.hpp"
+#include "core/ledger/wrapped_handles.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
+#include "mock_level_zero/abi/loader_wrappers.hpp"
+#include "mock_level_zero/abi/tables.hpp"
 #include "mock_level_zero/profile.hpp"
-#include "mock_level_zero/tables.hpp"
 
 namespace gpumock::level_zero {
 namespace {

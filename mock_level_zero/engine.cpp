@@ -1,8 +1,8 @@
 #include "mock_level_zero/engine.hpp"
 
-#include "core/graphs/replay.hpp"
+#include "core/streams/replay.hpp"
 #include "core/support/immortal.hpp"
-#include "mock_level_zero/entry_points.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/waiting.hpp"
 
 namespace gpumock::level_zero {
@@ -62,7 +62,7 @@ void Engine::add_wait(Event& event, core::Tasks& needs) {
   if (event.is_counter_based() || (held_up_.empty() && event.signal())) {
     if (event.signal()) needs.push_back(event.signal());
   } else if (event.is_live()) {
-    needs.push_back(core::scheduler().make_gate(&event));
+    needs.push_back(core::executor().make_gate(&event));
     add_step({EventStep::Type::wait, &event, needs.back()});
   }
 }
@@ -93,16 +93,16 @@ void Engine::run(core::Work&& work, core::Ordering ordering) {
   submission.add_needs(work, needs);
   Ref<core::Task> first;
   for (core::Command& command : work.commands) {
-    needs = {core::scheduler().submit(*this, std::move(command), needs, by_needs_alone)};
+    needs = {core::executor().submit(*this, std::move(command), needs, by_needs_alone)};
     if (!first) first = needs.front();
   }
   submission.submitted(work, *first, *needs.front());
   frontier_.add(needs, ordering);
   // An unordered list that never has a barrier would otherwise remember every command.
   frontier_.prune([](const Ref<core::Task>& task) {
-    return core::Scheduler::is_known(*task) && task->error() == core::TaskError::none;
+    return core::Executor::is_known(*task) && task->error() == core::TaskError::none;
   });
-  core::scheduler().flush(*this);
+  core::executor().flush(*this);
 }
 
 void Engine::run(const core::Plan& plan, const std::string& name, Objects users,
@@ -115,12 +115,12 @@ void Engine::run(const core::Plan& plan, const std::string& name, Objects users,
   frontier_.add(
       core::replay(plan, *this, needs, name, &submission, by_needs_alone.inherits_failure),
       full_barrier);
-  core::scheduler().flush(*this);
+  core::executor().flush(*this);
 }
 
 Ref<core::Task> Engine::join(const core::Tasks& tasks) {
-  Ref<core::Task> marker = core::scheduler().submit(*this, {}, tasks, by_needs_alone);
-  core::scheduler().flush(*this);
+  Ref<core::Task> marker = core::executor().submit(*this, {}, tasks, by_needs_alone);
+  core::executor().flush(*this);
   return marker;
 }
 

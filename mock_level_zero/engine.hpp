@@ -4,7 +4,7 @@
 #include <deque>
 #include <string>
 
-#include "core/graphs/plan.hpp"
+#include "core/streams/plan.hpp"
 #include "mock_level_zero/event.hpp"
 #include "mock_level_zero/frontier.hpp"
 #include "mock_level_zero/profile.hpp"

@@ -1,9 +1,9 @@
 #include "mock_level_zero/event.hpp"
 
-#include "core/commands/scheduler.hpp"
-#include "core/ordering/in_use.hpp"
+#include "core/order/in_use.hpp"
+#include "core/sim/executor.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/capture.hpp"
-#include "mock_level_zero/entry_points.hpp"
 #include "mock_level_zero/waiting.hpp"
 
 namespace gpumock::level_zero {
@@ -44,9 +44,9 @@ void Event::on_death() {
 
 void Event::open_with_signal(core::Task& gate) const {
   if (is_set_by_host_) {
-    core::scheduler().open_gate(gate, core::TaskError::none);
+    core::executor().open_gate(gate, core::TaskError::none);
   } else {
-    core::scheduler().open_gate_after(gate, *signal_);
+    core::executor().open_gate_after(gate, *signal_);
   }
 }
 
@@ -55,7 +55,7 @@ Result<core::Tasks> Event::awaited(bool only_asks) {
   if (is_counter_based()) return core::Tasks{};
   if (!announced_.empty()) return core::Tasks{announced_.front()};
   if (only_asks) return Failure{ZE_RESULT_NOT_READY};
-  if (!host_gate_) host_gate_ = core::scheduler().make_gate(this);
+  if (!host_gate_) host_gate_ = core::executor().make_gate(this);
   return core::Tasks{host_gate_};
 }
 
@@ -74,8 +74,8 @@ void Event::set(core::Task& signaller) {
 }
 
 void Event::set_from_host() {
-  const Ref<core::Task> now = core::scheduler().make_gate(this);
-  core::scheduler().open_gate(*now, core::TaskError::none);
+  const Ref<core::Task> now = core::executor().make_gate(this);
+  core::executor().open_gate(*now, core::TaskError::none);
   if (!signal_) last_signaller_ = now;
   become_signalled(*now, true);
 }

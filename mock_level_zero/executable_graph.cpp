@@ -1,6 +1,6 @@
 #include "mock_level_zero/executable_graph.hpp"
 
-#include "mock_level_zero/entry_points.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 
 namespace gpumock::level_zero {
 

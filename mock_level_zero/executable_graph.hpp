@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graphs/executable.hpp"
+#include "core/streams/executable.hpp"
 #include "mock_level_zero/graph.hpp"
 
 namespace gpumock::level_zero {

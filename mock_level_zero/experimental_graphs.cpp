@@ -1,6 +1,6 @@
 // Where ZE_experimental_record_replay_graph differs from the extension that replaced it: in the
 // order of parameters, and in the codes of its answers.
-#include "mock_level_zero/entry_points.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 
 namespace gpumock::level_zero {
 namespace {

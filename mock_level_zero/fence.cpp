@@ -1,6 +1,6 @@
 #include "mock_level_zero/fence.hpp"
 
-#include "mock_level_zero/entry_points.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/waiting.hpp"
 
 namespace gpumock::level_zero {
@@ -14,12 +14,12 @@ void Fence::signal_after_queue() {
   signal_ = queue_.ends();
   if (!host_gate_) return;
   signal_ = core::Tasks{queue_.join(*signal_)};
-  core::scheduler().open_gate_after(*std::exchange(host_gate_, {}), *signal_->front());
+  core::executor().open_gate_after(*std::exchange(host_gate_, {}), *signal_->front());
 }
 
 Result<> Fence::synchronize(uint64_t timeout) {
   if (!signal_ && timeout == 0) return Failure{ZE_RESULT_NOT_READY};
-  if (!signal_ && !host_gate_) host_gate_ = core::scheduler().make_gate(this);
+  if (!signal_ && !host_gate_) host_gate_ = core::executor().make_gate(this);
   return await(signal_.value_or(core::Tasks{host_gate_}), timeout);
 }
 

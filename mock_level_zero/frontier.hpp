@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/commands/scheduler.hpp"
+#include "core/sim/executor.hpp"
 
 namespace gpumock::level_zero {
 

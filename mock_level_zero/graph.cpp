@@ -1,8 +1,8 @@
 #include "mock_level_zero/graph.hpp"
 
-#include "core/commands/driver_threads.hpp"
+#include "core/sim/driver_threads.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/capture.hpp"
-#include "mock_level_zero/entry_points.hpp"
 
 namespace gpumock::level_zero {
 

@@ -2,7 +2,7 @@
 #include <fstream>
 
 #include "core/support/escape.hpp"
-#include "mock_level_zero/entry_points.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/graph.hpp"
 
 namespace gpumock::level_zero {

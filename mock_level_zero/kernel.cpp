@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "core/spirv/sycl_names.hpp"
-#include "mock_level_zero/entry_points.hpp"
+#include "device_code/spirv/sycl_names.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/profile.hpp"
 
 namespace gpumock::level_zero {

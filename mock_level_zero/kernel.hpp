@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "core/commands/command.hpp"
+#include "core/sim/command.hpp"
 #include "mock_level_zero/module.hpp"
 
 namespace gpumock::level_zero {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/objects/identity.hpp"
+#include "core/ledger/identity.hpp"
 
 namespace gpumock::level_zero {
 

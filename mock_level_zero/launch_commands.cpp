@@ -1,6 +1,6 @@
 // Kernel launches.
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/command_list.hpp"
-#include "mock_level_zero/entry_points.hpp"
 #include "mock_level_zero/kernel.hpp"
 
 namespace gpumock::level_zero {

@@ -1,6 +1,6 @@
 #include "mock_level_zero/level_zero.hpp"
 
-#include "core/ordering/in_use.hpp"
+#include "core/order/in_use.hpp"
 
 namespace gpumock::level_zero {
 namespace {

@@ -7,11 +7,11 @@
 #include <utility>
 #include <vector>
 
-#include "core/findings/reject.hpp"
-#include "core/memory/host_memory.hpp"
-#include "core/objects/lookup.hpp"
+#include "core/ledger/host_memory.hpp"
+#include "core/ledger/lookup.hpp"
+#include "core/ledger/reject.hpp"
+#include "mock_level_zero/abi/tables.hpp"
 #include "mock_level_zero/newer_api.hpp"
-#include "mock_level_zero/tables.hpp"
 
 #define REQUIRE_VALID(condition, ...) \
   REQUIRE(condition, ZE_RESULT_ERROR_INVALID_ARGUMENT, __VA_ARGS__)

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "core/commands/scheduler.hpp"
-#include "core/ordering/in_use.hpp"
-#include "mock_level_zero/entry_points.hpp"
+#include "core/order/in_use.hpp"
+#include "core/sim/executor.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/profile.hpp"
 
 namespace gpumock::level_zero {
@@ -169,7 +169,7 @@ Result<> mem_free_ext(ze_context_handle_t handle, const ze_memory_free_ext_desc_
   TRY(require_at_most("freePolicy", policy, 0x3));
   const Ref<Memory> memory = &TRY(lookup_memory_to_free(context, pointer));
   if (policy == ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE) {
-    if (!core::scheduler().wait_for_users_of(*memory)) return Failure{ZE_RESULT_ERROR_DEVICE_LOST};
+    if (!core::executor().wait_for_users_of(*memory)) return Failure{ZE_RESULT_ERROR_DEVICE_LOST};
     // Another thread may have freed it meanwhile.
     TRY(core::require_reference(*memory, ZE_RESULT_ERROR_INVALID_ARGUMENT, "ptr"));
   } else if (policy != ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_DEFER_FREE) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/memory/allocation.hpp"
-#include "core/memory/budget.hpp"
+#include "core/sim/allocation.hpp"
+#include "core/sim/budget.hpp"
 #include "mock_level_zero/context.hpp"
 
 namespace gpumock::level_zero {

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "core/ordering/in_use.hpp"
+#include "core/order/in_use.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/build_log.hpp"
-#include "mock_level_zero/entry_points.hpp"
 
 namespace gpumock::level_zero {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/spirv/module.hpp"
+#include "device_code/spirv/module.hpp"
 
 namespace gpumock::level_zero {
 

@@ -19,7 +19,7 @@ using ze_host_function_callback_t = void (*)(void*);
 
 #define NEWER_RESULT(name, value) inline constexpr auto name = static_cast<ze_result_t>(value);
 #define RESULT(name)
-#include "mock_level_zero/results.def"
+#include "mock_level_zero/abi/results.def"
 #undef NEWER_RESULT
 #undef RESULT
 

@@ -1,6 +1,6 @@
 // Barriers, commands on events, and host functions.
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/command_list.hpp"
-#include "mock_level_zero/entry_points.hpp"
 
 namespace gpumock::level_zero {
 namespace {

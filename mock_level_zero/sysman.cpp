@@ -3,8 +3,8 @@
 #include <map>
 
 #include "core/support/immortal.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/device.hpp"
-#include "mock_level_zero/entry_points.hpp"
 #include "mock_level_zero/profile.hpp"
 
 namespace gpumock::level_zero {

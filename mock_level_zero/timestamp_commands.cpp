@@ -2,8 +2,8 @@
 // filled as the command starts.
 #include <cstring>
 
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/command_list.hpp"
-#include "mock_level_zero/entry_points.hpp"
 #include "mock_level_zero/memory.hpp"
 
 namespace gpumock::level_zero {
@@ -18,7 +18,7 @@ core::Command copy_from_staging(core::Place destination, const Staging& staging,
 }
 
 void when_started(core::Task& task, std::function<void()> fill) {
-  core::scheduler().watch(task, core::Progress::running, std::move(fill));
+  core::executor().watch(task, core::Progress::running, std::move(fill));
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ Result<> append_write_global_timestamp(ze_command_list_handle_t handle, uint64_t
   const auto staging = core::make_staging(sizeof *output);
   use.on_submit = [staging](core::Task& task) {
     when_started(task, [staging] {
-      const uint64_t ticks = global_ticks(core::scheduler().read_clock());
+      const uint64_t ticks = global_ticks(core::executor().read_clock());
       std::memcpy(staging->bytes(), &ticks, sizeof ticks);
     });
   };

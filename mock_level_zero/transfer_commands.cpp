@@ -1,8 +1,8 @@
 // Copies, fills, and hints about memory.
 #include <bit>
 
+#include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/command_list.hpp"
-#include "mock_level_zero/entry_points.hpp"
 #include "mock_level_zero/memory.hpp"
 
 namespace gpumock::level_zero {

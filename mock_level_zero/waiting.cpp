@@ -1,6 +1,6 @@
 #include "mock_level_zero/waiting.hpp"
 
-#include "core/commands/scheduler.hpp"
+#include "core/sim/executor.hpp"
 
 namespace gpumock::level_zero {
 namespace {
@@ -12,10 +12,10 @@ constexpr uint64_t longest_timeout_ns = uint64_t{1} << 60;
 bool poll_all(const core::Tasks& tasks) {
   bool finished = true;
   for (const Ref<core::Task>& task : tasks) {
-    finished = (task->is_finished() || core::scheduler().poll(*task)) && finished;
+    finished = (task->is_finished() || core::executor().poll(*task)) && finished;
   }
   if (!finished) return false;
-  for (const Ref<core::Task>& task : tasks) core::scheduler().learn(*task);
+  for (const Ref<core::Task>& task : tasks) core::executor().learn(*task);
   return true;
 }
 
@@ -23,10 +23,10 @@ bool poll_all(const core::Tasks& tasks) {
 
 Result<> await(const core::Tasks& tasks, uint64_t timeout_ns) {
   if (timeout_ns > longest_timeout_ns) {
-    if (!core::scheduler().wait(tasks)) return Failure{ZE_RESULT_ERROR_DEVICE_LOST};
+    if (!core::executor().wait(tasks)) return Failure{ZE_RESULT_ERROR_DEVICE_LOST};
   } else if (timeout_ns == 0
                  ? !poll_all(tasks)
-                 : !core::scheduler().wait_for(tasks, std::chrono::nanoseconds(timeout_ns))) {
+                 : !core::executor().wait_for(tasks, std::chrono::nanoseconds(timeout_ns))) {
     return Failure{ZE_RESULT_NOT_READY};
   }
   for (const Ref<core::Task>& task : tasks) {

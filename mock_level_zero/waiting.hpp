@@ -1,7 +1,7 @@
 // The host's waits, which all take a time-out.
 #pragma once
 
-#include "core/commands/task.hpp"
+#include "core/order/task.hpp"
 #include "mock_level_zero/level_zero.hpp"
 
 namespace gpumock::level_zero {

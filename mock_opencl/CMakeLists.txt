@@ -1,9 +1,9 @@
 add_subdirectory(compiler)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp abi/*.cpp api/*.cpp objects/*.cpp)
 gpumock_add_fake(fake mock_opencl ${sources})
 set_target_properties(${fake} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_link_libraries(${fake} PRIVATE gpumock_core gpumock_opencl_compiler gpumock_whole_opencl)
-target_precompile_headers(${fake} PRIVATE entry_points.hpp submission.hpp)
+target_link_libraries(${fake} PRIVATE gpumock_device_code gpumock_opencl_compiler gpumock_whole_opencl)
+target_precompile_headers(${fake} PRIVATE abi/entry_points.hpp submission.hpp)
 
 file(GENERATE OUTPUT ${GPUMOCK_FAKES_DIR}/vendors/gpumock.icd CONTENT "$<TARGET_FILE:${fake}>\n")

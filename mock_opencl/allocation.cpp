@@ -1,8 +1,8 @@
 #include "mock_opencl/allocation.hpp"
 
 #include "core/calls/call.hpp"
-#include "core/findings/findings.hpp"
-#include "core/ordering/in_use.hpp"
+#include "core/order/in_use.hpp"
+#include "core/report/findings.hpp"
 #include "mock_opencl/buffer.hpp"
 #include "mock_opencl/commands.hpp"
 

@@ -2,8 +2,8 @@
 // pointer may also lead into another API's allocation, which to OpenCL is at best host memory.
 #pragma once
 
-#include "core/memory/allocation.hpp"
-#include "core/memory/budget.hpp"
+#include "core/sim/allocation.hpp"
+#include "core/sim/budget.hpp"
 #include "mock_opencl/context.hpp"
 
 namespace gpumock::opencl {

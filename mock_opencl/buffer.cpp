@@ -1,7 +1,7 @@
 #include "mock_opencl/buffer.hpp"
 
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/allocation.hpp"
-#include "mock_opencl/entry_points.hpp"
 
 namespace gpumock::opencl {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/commands/command.hpp"
+#include "core/sim/command.hpp"
 #include "mock_opencl/memory.hpp"
 #include "mock_opencl/queue.hpp"
 

@@ -1,9 +1,9 @@
 // Reads, writes, copies and fills of buffers.
 #include <bit>
 
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/buffer.hpp"
 #include "mock_opencl/commands.hpp"
-#include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/host_transfer.hpp"
 
 namespace gpumock::opencl {

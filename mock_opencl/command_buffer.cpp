@@ -1,7 +1,7 @@
 #include "mock_opencl/command_buffer.hpp"
 
-#include "core/graphs/replay.hpp"
-#include "mock_opencl/entry_points.hpp"
+#include "core/streams/replay.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 
 namespace gpumock::opencl {
 namespace {
@@ -68,7 +68,7 @@ cl_uint state_of(CommandBuffer& buffer) {
     return CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR;
   }
   // A copy, since polling releases the lock.
-  for (const Ref<core::Task>& run : Tasks(buffer.pending_runs())) core::scheduler().poll(*run);
+  for (const Ref<core::Task>& run : Tasks(buffer.pending_runs())) core::executor().poll(*run);
   return buffer.pending_runs().empty() ? CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR
                                        : CL_COMMAND_BUFFER_STATE_PENDING_KHR;
 }
@@ -85,7 +85,7 @@ CommandBuffer::CommandBuffer(Queue& queue, PropertyList<cl_properties> propertie
 }
 
 const Tasks& CommandBuffer::pending_runs() {
-  std::erase_if(runs_, [](const Ref<core::Task>& run) { return core::Scheduler::is_known(*run); });
+  std::erase_if(runs_, [](const Ref<core::Task>& run) { return core::Executor::is_known(*run); });
   return runs_;
 }
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "core/graphs/plan.hpp"
+#include "core/streams/plan.hpp"
 #include "mock_opencl/command_buffer_api.hpp"
 #include "mock_opencl/submission.hpp"
 

@@ -1,7 +1,7 @@
 #include "mock_opencl/context.hpp"
 
-#include "core/objects/handles.hpp"
-#include "mock_opencl/entry_points.hpp"
+#include "core/ledger/handles.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 
 namespace gpumock::opencl {
 namespace {
@@ -79,11 +79,12 @@ void notify_context_of_error(const void* handle, core::Code code) {
   const Context* context = slot ? ancestor<Context>(slot->object) : nullptr;
   if (!context || !context->on_error().function) return;
   core::Call& call = *core::Call::current();
-  call.after_unlock([callback = context->on_error(),
-                     message = fmt::format("{} error executing {}",
-                                           call.entry().api->code_name(code), call.entry().name)] {
-    callback.function(message.c_str(), nullptr, 0, callback.user_data);
-  });
+  call.after_unlock(
+      [callback = context->on_error(),
+       message = fmt::format("{} error executing {}", call.entry().api->names.code_name(code),
+                             call.entry().name)] {
+        callback.function(message.c_str(), nullptr, 0, callback.user_data);
+      });
 }
 
 Result<cl_context> create_context(const cl_context_properties* given, cl_uint count,

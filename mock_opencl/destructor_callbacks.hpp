@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/objects/object.hpp"
+#include "core/ledger/object.hpp"
 
 namespace gpumock::opencl {
 

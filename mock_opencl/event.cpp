@@ -1,8 +1,8 @@
 #include "mock_opencl/event.hpp"
 
-#include "core/commands/driver_threads.hpp"
-#include "core/commands/scheduler.hpp"
-#include "mock_opencl/entry_points.hpp"
+#include "core/sim/driver_threads.hpp"
+#include "core/sim/executor.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 
 namespace gpumock::opencl {
 namespace {
@@ -17,8 +17,8 @@ static_assert(status_of(Progress::finished) == CL_COMPLETE);
 
 // A command that is running tells as much of those before it as one that has finished.
 void learn_from_callback(const core::Task& task) {
-  for (const Ref<core::Task>& need : task.needs()) core::scheduler().learn(*need);
-  core::scheduler().learn(task);
+  for (const Ref<core::Task>& need : task.needs()) core::executor().learn(*need);
+  core::executor().learn(task);
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ Event::Event(Context& context)
     : Object(kind),
       context_(context),
       type_(CL_COMMAND_USER),
-      task_(core::scheduler().make_gate(this)) {
+      task_(core::executor().make_gate(this)) {
   add_parent(context);
   ++context.unset_user_events;
 }
@@ -60,11 +60,11 @@ void Event::set_user_status(cl_int status) {
   user_status_ = status;
   --context_.unset_user_events;
   if (status < 0) context_.has_failed_user_event = true;
-  core::scheduler().open_gate(*task_, status < 0 ? TaskError::execution : TaskError::none);
+  core::executor().open_gate(*task_, status < 0 ? TaskError::execution : TaskError::none);
 }
 
 Result<> wait_for(std::span<const Ref<core::Task>> tasks) {
-  if (!core::scheduler().wait(tasks)) return Failure{deadlock_code};
+  if (!core::executor().wait(tasks)) return Failure{deadlock_code};
   for (const Ref<core::Task>& task : tasks) {
     if (task->error() != TaskError::none) {
       return Failure{CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST};
@@ -98,7 +98,7 @@ Result<> get_event_info(cl_event handle, cl_event_info name, size_t capacity, vo
     case CL_EVENT_REFERENCE_COUNT:
       return query.answer<cl_uint>(event->references());
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-      core::scheduler().poll(event->task());
+      core::executor().poll(event->task());
       return query.answer<cl_int>(event->status());
     default:
       return query.unknown();
@@ -113,7 +113,7 @@ Result<> get_event_profiling_info(cl_event handle, cl_profiling_info name, size_
   REQUIRE(has_any(event->queue()->flags(), CL_QUEUE_PROFILING_ENABLE),
           CL_PROFILING_INFO_NOT_AVAILABLE, "{} was made without CL_QUEUE_PROFILING_ENABLE",
           event->queue()->describe());
-  core::scheduler().poll(event->task());
+  core::executor().poll(event->task());
   if (event->status() != CL_COMPLETE) return Failure{CL_PROFILING_INFO_NOT_AVAILABLE};
   const core::Timestamps times = event->timestamps();
   switch (name) {
@@ -139,7 +139,7 @@ Result<> set_event_callback(cl_event handle, cl_int trigger,
           CL_INVALID_VALUE, "command_exec_callback_type is {}", trigger);
   // The callback is given the event, and may use it after the application has released it.
   event->add_hold();
-  core::scheduler().watch(event->task(), progress_of(trigger), [=] {
+  core::executor().watch(event->task(), progress_of(trigger), [=] {
     const cl_int status = event->status() < 0 ? event->status() : trigger;
     if (status != CL_SUBMITTED) learn_from_callback(event->task());
     core::post_callback(

@@ -1,7 +1,7 @@
 // The host's access to the variables of a SPIR-V program, on which SYCL's device_global rests.
 #include <cstring>
 
-#include "mock_opencl/entry_points.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/host_transfer.hpp"
 #include "mock_opencl/program.hpp"
 

@@ -1,6 +1,6 @@
 #include "mock_opencl/image.hpp"
 
-#include "mock_opencl/entry_points.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 
 namespace gpumock::opencl {
 namespace {

@@ -1,7 +1,7 @@
 // Reads, writes, copies and fills of images.
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/buffer.hpp"
 #include "mock_opencl/commands.hpp"
-#include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/host_transfer.hpp"
 #include "mock_opencl/image.hpp"
 #include "mock_opencl/image_format.hpp"

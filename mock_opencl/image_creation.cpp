@@ -1,4 +1,4 @@
-#include "mock_opencl/entry_points.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/image.hpp"
 #include "mock_opencl/image_format.hpp"
 

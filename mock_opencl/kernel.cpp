@@ -1,8 +1,8 @@
 #include "mock_opencl/kernel.hpp"
 
-#include "core/spirv/sycl_names.hpp"
 #include "core/support/text.hpp"
-#include "mock_opencl/entry_points.hpp"
+#include "device_code/spirv/sycl_names.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 
 namespace gpumock::opencl {
 namespace {

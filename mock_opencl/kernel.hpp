@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "core/commands/command.hpp"
+#include "core/sim/command.hpp"
 #include "mock_opencl/program.hpp"
 
 namespace gpumock::opencl {

@@ -1,5 +1,5 @@
 #include "core/support/text.hpp"
-#include "mock_opencl/entry_points.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/kernel.hpp"
 #include "mock_opencl/memory.hpp"
 #include "mock_opencl/sampler.hpp"

@@ -1,6 +1,6 @@
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/allocation.hpp"
 #include "mock_opencl/commands.hpp"
-#include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/kernel.hpp"
 #include "mock_opencl/submission.hpp"
 

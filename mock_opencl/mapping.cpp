@@ -1,6 +1,6 @@
 // Mapping copies the region to the host, and unmapping copies it back if it could be written.
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/buffer.hpp"
-#include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/image.hpp"
 #include "mock_opencl/submission.hpp"
 

@@ -1,8 +1,8 @@
 #include "mock_opencl/memory.hpp"
 
-#include "core/commands/transfers.hpp"
+#include "core/sim/transfers.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/allocation.hpp"
-#include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/submission.hpp"
 
 namespace gpumock::opencl {
@@ -95,7 +95,7 @@ void Memory::on_death() {
 
 void Memory::on_retire() {
   own_storage_.release();
-  if (has_destructor_callback()) core::scheduler().learn_users_of(*this);
+  if (has_destructor_callback()) core::executor().learn_users_of(*this);
   destructor_callbacks.on_retire();
 }
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/memory/region.hpp"
+#include "core/sim/place.hpp"
 #include "mock_opencl/allocation.hpp"
 
 namespace gpumock::opencl {

@@ -1,5 +1,5 @@
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/buffer.hpp"
-#include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/submission.hpp"
 
 namespace gpumock::opencl {

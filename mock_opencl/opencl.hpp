@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/findings/reject.hpp"
-#include "core/memory/host_memory.hpp"
-#include "core/objects/lookup.hpp"
+#include "core/ledger/host_memory.hpp"
+#include "core/ledger/lookup.hpp"
+#include "core/ledger/reject.hpp"
 
 namespace gpumock::opencl {
 

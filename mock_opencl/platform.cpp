@@ -2,9 +2,9 @@
 
 #include "core/process/machine.hpp"
 #include "core/support/immortal.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
+#include "mock_opencl/abi/extensions.hpp"
 #include "mock_opencl/device.hpp"
-#include "mock_opencl/entry_points.hpp"
-#include "mock_opencl/extensions.hpp"
 
 namespace gpumock::opencl {
 namespace {

@@ -1,8 +1,8 @@
 #include "mock_opencl/program.hpp"
 
 #include "core/support/text.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/compiler/compiler.hpp"
-#include "mock_opencl/entry_points.hpp"
 
 namespace gpumock::opencl {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/memory/storage.hpp"
-#include "core/spirv/module.hpp"
+#include "core/sim/storage.hpp"
+#include "device_code/spirv/module.hpp"
 #include "mock_opencl/compiler/module.hpp"
 #include "mock_opencl/context.hpp"
 

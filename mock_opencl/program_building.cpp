@@ -6,10 +6,11 @@
 #include <map>
 #include <mutex>
 
-#include "core/process/machine.hpp"
+#include "core/config/options.hpp"
+#include "core/os/lock.hpp"
 #include "core/support/text.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/compiler/compiler.hpp"
-#include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/il_program.hpp"
 #include "mock_opencl/program.hpp"
 

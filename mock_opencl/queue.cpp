@@ -1,8 +1,8 @@
 #include "mock_opencl/queue.hpp"
 
-#include "core/commands/scheduler.hpp"
-#include "core/ordering/host_buffers.hpp"
-#include "mock_opencl/entry_points.hpp"
+#include "core/order/host_buffers.hpp"
+#include "core/sim/executor.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 
 namespace gpumock::opencl {
 namespace {
@@ -48,7 +48,7 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags
 }
 
 void Queue::on_retire() {
-  if (!context_.destructor_callbacks.empty()) core::scheduler().learn_users_of(*this);
+  if (!context_.destructor_callbacks.empty()) core::executor().learn_users_of(*this);
 }
 
 Result<cl_command_queue> create_command_queue(cl_context context, cl_device_id device,
@@ -79,7 +79,7 @@ Result<> retain_command_queue(cl_command_queue handle) { return retain<Queue>(ha
 Result<> release_command_queue(cl_command_queue handle) {
   auto& queue = static_cast<Queue&>(
       TRY(core::lookup_for_release(handle, Queue::kind, Queue::invalid, Queue::role)));
-  core::scheduler().flush(queue);
+  core::executor().flush(queue);
   if (queue.references() == 1) core::host_buffers().on_last_release(queue);
   queue.release();
   return {};
@@ -110,13 +110,13 @@ Result<> get_command_queue_info(cl_command_queue handle, cl_command_queue_info n
 }
 
 Result<> flush(cl_command_queue handle) {
-  core::scheduler().flush(TRY(lookup<Queue>(handle)));
+  core::executor().flush(TRY(lookup<Queue>(handle)));
   return {};
 }
 
 Result<> finish(cl_command_queue handle) {
   const Ref<Queue> queue = &TRY(lookup<Queue>(handle));
-  if (!core::scheduler().finish(*queue)) return Failure{deadlock_code};
+  if (!core::executor().finish(*queue)) return Failure{deadlock_code};
   // Commands that the application cancelled through a user event are no failure of the device.
   if (queue->take_failure() && !queue->context().has_failed_user_event) {
     return Failure{execution_failure_code};

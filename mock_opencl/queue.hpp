@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/commands/task.hpp"
+#include "core/order/task.hpp"
 #include "mock_opencl/context.hpp"
 
 namespace gpumock::opencl {

@@ -1,8 +1,8 @@
 // The clCommand* functions, which record into a command buffer what clEnqueue* would enqueue.
-#include "core/objects/handles.hpp"
+#include "core/ledger/handles.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/command_buffer.hpp"
 #include "mock_opencl/commands.hpp"
-#include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/kernel.hpp"
 #include "mock_opencl/memory.hpp"
 #include "mock_opencl/svm.hpp"

@@ -1,6 +1,6 @@
 #include "mock_opencl/sampler.hpp"
 
-#include "mock_opencl/entry_points.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/image.hpp"
 
 namespace gpumock::opencl {

@@ -1,5 +1,5 @@
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/device.hpp"
-#include "mock_opencl/entry_points.hpp"
 
 namespace gpumock::opencl {
 namespace {

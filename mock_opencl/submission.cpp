@@ -16,12 +16,12 @@ Result<Submission> Submission::prepare(cl_command_queue queue, cl_uint wait_coun
 }
 
 const Ref<core::Task>& Submission::submit_start() {
-  return start_ = core::scheduler().submit(*queue_, {}, waits_for_);
+  return start_ = core::executor().submit(*queue_, {}, waits_for_);
 }
 
 Result<> Submission::submit(cl_command_type type, core::Command&& command, cl_bool blocking,
                             core::Ordering ordering) {
-  task_ = core::scheduler().submit(*queue_, std::move(command), waits_for_, ordering);
+  task_ = core::executor().submit(*queue_, std::move(command), waits_for_, ordering);
   // During the wait, another thread may release it through a stale handle.
   const Ref<Event> event = event_out_ ? &create<Event>(*queue_, type, task_, start_) : nullptr;
   if (blocking != CL_FALSE) {

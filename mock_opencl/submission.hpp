@@ -1,7 +1,7 @@
 // What every clEnqueue* function shares: a queue, a wait list and an event to give back.
 #pragma once
 
-#include "core/commands/scheduler.hpp"
+#include "core/sim/executor.hpp"
 #include "mock_opencl/event.hpp"
 
 namespace gpumock::opencl {

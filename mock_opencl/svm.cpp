@@ -2,9 +2,9 @@
 
 #include <bit>
 
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/buffer.hpp"
 #include "mock_opencl/commands.hpp"
-#include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/submission.hpp"
 
 namespace gpumock::opencl {
@@ -42,8 +42,8 @@ Result<> submit_free_by_callback(Submission& submission, std::span<void*> pointe
   TRY(submission.submit(CL_COMMAND_SVM_FREE, {std::move(call)}));
   // The callback is given the queue, and may use it after the application has released it.
   queue->add_hold();
-  core::scheduler().watch(submission.task(), core::Progress::finished,
-                          [=] { queue->remove_hold(); });
+  core::executor().watch(submission.task(), core::Progress::finished,
+                         [=] { queue->remove_hold(); });
   return {};
 }
 
@@ -68,8 +68,8 @@ Result<> submit_free(Submission& submission, std::span<void*> pointers) {
     // While a user event may hold the free back, a later command can still come before it.
     if (submission.queue().context().unset_user_events > 0) {
       allocation->add_hold();
-      core::scheduler().watch(submission.task(), core::Progress::finished,
-                              [allocation] { allocation->remove_hold(); });
+      core::executor().watch(submission.task(), core::Progress::finished,
+                             [allocation] { allocation->remove_hold(); });
     }
     allocation->release();
   }

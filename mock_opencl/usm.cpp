@@ -2,8 +2,8 @@
 
 #include <bit>
 
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/commands.hpp"
-#include "mock_opencl/entry_points.hpp"
 #include "mock_opencl/memory.hpp"
 #include "mock_opencl/submission.hpp"
 
@@ -135,8 +135,8 @@ Result<> mem_blocking_free(cl_context handle, void* pointer) {
   if (!pointer) return {};
   const Ref<Allocation> allocation = &TRY(lookup_usm_for_free(*context, pointer));
   // A launch with indirect access uses the context, which stands for all of its allocations.
-  if (!core::scheduler().wait_for_users_of(*allocation) ||
-      !core::scheduler().wait_for_users_of(*context)) {
+  if (!core::executor().wait_for_users_of(*allocation) ||
+      !core::executor().wait_for_users_of(*context)) {
     return Failure{deadlock_code};
   }
   // Another thread may have freed it during the wait.

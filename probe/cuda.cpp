@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "mock_cuda/profile_names.hpp"
+#include "mock_cuda/driver/profile_names.hpp"
 #include "probe/answers.hpp"
 #include "probe/apis.hpp"
 #include "probe/library.hpp"

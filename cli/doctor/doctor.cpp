@@ -7,7 +7,7 @@
 #include "cli/doctor/checkup.hpp"
 #include "cli/environment.hpp"
 #include "cli/output.hpp"
-#include "core/process/libraries.hpp"
+#include "core/os/libraries.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 

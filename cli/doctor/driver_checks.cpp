@@ -7,7 +7,7 @@
 
 #include "cli/doctor/checkup.hpp"
 #include "cli/probing.hpp"
-#include "core/process/libraries.hpp"
+#include "core/os/libraries.hpp"
 #include "core/process/linked_drivers.hpp"
 #include "core/support/text.hpp"
 

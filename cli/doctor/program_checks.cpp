@@ -12,7 +12,7 @@
 #include "cli/doctor/program_file.hpp"
 #include "cli/probing.hpp"
 #include "cli/static_cudart.hpp"
-#include "core/process/libraries.hpp"
+#include "core/os/libraries.hpp"
 #include "core/process/linked_drivers.hpp"
 #include "core/support/text.hpp"
 

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "cli/mapped_file.hpp"
-#include "core/findings/debug_file.hpp"
-#include "core/images/elf_file.hpp"
+#include "core/report/debug_file.hpp"
+#include "device_code/elf_file.hpp"
 
 namespace gpumock::cli {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "cli/doctor/checkup.hpp"
 #include "cli/probing.hpp"
-#include "core/config/options.hpp"
-#include "core/config/stray_variables.hpp"
+#include "core/process/option_table.hpp"
+#include "core/process/stray_variables.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {

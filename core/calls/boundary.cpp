@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "core/findings/reject.hpp"
+#include "core/ledger/reject.hpp"
 
 namespace gpumock::core {
 

@@ -2,20 +2,20 @@
 
 #include <utility>
 
-#include "core/calls/device_faults.hpp"
-#include "core/commands/scheduler.hpp"
-#include "core/findings/journal.hpp"
-#include "core/process/machine.hpp"
+#include "core/calls/call_trace.hpp"
+#include "core/calls/fallible_calls.hpp"
+#include "core/config/options.hpp"
+#include "core/os/lock.hpp"
+#include "core/report/journal.hpp"
+#include "core/sim/executor.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/ring.hpp"
-#include "core/sweep/fallible_calls.hpp"
 
 namespace gpumock::core {
 namespace {
 
 struct CallLog : Ring<LoggedCall, 65'536> {};
 
-[[gnu::tls_model("initial-exec")]] thread_local Call* innermost_call = nullptr;
 [[gnu::tls_model("initial-exec")]] thread_local HookedCall* innermost_hooked_call = nullptr;
 
 [[gnu::always_inline]] inline std::uint64_t log_call(EntryPoint& entry, const void* handle,
@@ -37,7 +37,7 @@ void clear_call_log() {
 }
 
 Call::Call(EntryPoint& entry, const void* handle)
-    : entry_(entry), outer_(innermost_call), handle_(handle) {
+    : CallFrame(entry), entry_(entry), outer_(innermost_call), handle_(handle) {
   lock_machine();
   innermost_call = this;
   log_position_ = log_call(entry, handle, 0);
@@ -55,10 +55,11 @@ Call::Call(EntryPoint& entry, const void* handle)
 }
 
 Call::Call(const HookedCall& hooked)
-    : entry_(hooked.entry_),
+    : CallFrame(hooked.entry_),
+      entry_(hooked.entry_),
       outer_(innermost_call),
-      outer_hooks_(std::exchange(innermost_hooked_call, nullptr)),
-      site_(hooked.site_) {
+      outer_hooks_(std::exchange(innermost_hooked_call, nullptr)) {
+  site_ = hooked.site_;
   lock_machine();
   innermost_call = this;
 }
@@ -69,33 +70,12 @@ Call::~Call() {
   if (logged) logged->code = code_;
   if (began_.track != 0 && is_tracing()) trace_call(*this, handle_, began_);
   innermost_call = nullptr;
-  scheduler().advance();
+  executor().advance();
   innermost_call = outer_;
   unlock_machine();
   for (const auto& job : deferred_) job();
   innermost_hooked_call = outer_hooks_;
 }
-
-Call* Call::current() { return innermost_call; }
-
-SiteId Call::site() {
-  if (site_ == no_site) site_ = capture_site(entry_);
-  return site_;
-}
-
-std::optional<Code> Call::find_injected_fault() const {
-  std::optional<Code> code = device_loss_code(entry_);
-  for (const Fault& fault : options().faults) {
-    if (!fault.hits(entry_)) continue;
-    note_injected_fault();
-    code = fault.code;
-    break;
-  }
-  if (code) write_off_work_if_unawaitable(entry_);
-  return code;
-}
-
-SiteId current_site() { return innermost_call ? innermost_call->site() : no_site; }
 
 HookedCall::HookedCall(EntryPoint& entry, const void* handle)
     : entry_(entry), handle_(handle), outer_(std::exchange(innermost_hooked_call, this)) {

@@ -2,14 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <vector>
 
 #include "core/calls/entry_point.hpp"
-#include "core/calls/fault_trigger.hpp"
-#include "core/findings/site.hpp"
-#include "core/findings/trace.hpp"
+#include "core/calls/fault.hpp"
+#include "core/config/fault_trigger.hpp"
+#include "core/report/current_call.hpp"
+#include "core/report/trace.hpp"
 #include "core/support/result.hpp"
 
 namespace gpumock::core {
@@ -25,7 +25,7 @@ void clear_call_log();
 
 class HookedCall;
 
-class Call {
+class Call : public CallFrame {
  public:
   Call(EntryPoint& entry, const void* handle);
   // For the rest of a call whose hook failed. It is not logged a second time.
@@ -36,42 +36,26 @@ class Call {
   ~Call();
 
   // This thread's innermost call; null on a driver thread between calls.
-  static Call* current();
+  static Call* current() { return static_cast<Call*>(current_call()); }
 
   const EntryPoint& entry() const { return entry_; }
-  // The caller's stack, captured on first need.
-  SiteId site();
   std::optional<Code> injected_fault() const {
-    return faults_are_possible() ? find_injected_fault() : std::nullopt;
+    return faults_are_possible() ? find_injected_fault(entry_) : std::nullopt;
   }
 
   Code code() const { return code_; }
   void set_code(Code code) { code_ = code; }
 
-  bool is_releasing() const { return releasing_; }
-  void mark_releasing() { releasing_ = true; }
-
-  // For the callbacks that real drivers run on the calling thread, before the call returns.
-  void after_unlock(std::function<void()> job) { deferred_.push_back(std::move(job)); }
-
  private:
-  std::optional<Code> find_injected_fault() const;
-
   EntryPoint& entry_;
-  Call* outer_;
+  CallFrame* outer_;
   // Set aside meanwhile: a callback that this call runs is the application's code, not a hook's.
   HookedCall* outer_hooks_ = nullptr;
-  SiteId site_ = no_site;
   Code code_ = 0;
-  bool releasing_ = false;
   std::optional<std::uint64_t> log_position_;
   const void* handle_ = nullptr;
   TraceMark began_;
-  std::vector<std::function<void()>> deferred_;
 };
-
-// The current call's site, if there is a call.
-SiteId current_site();
 
 // A call on its way through a hook. The hook's own calls of that function reach the fake, and are
 // reported with the application's stack rather than the hook's.

@@ -20,11 +20,6 @@ struct ApiRegistry {
 
 Code EntryPoint::fault_code() const { return api->fault_code ? api->fault_code(*this) : 0; }
 
-std::string Api::code_name(Code code) const {
-  const auto found = std::ranges::find(codes, code, &NamedCode::code);
-  return found == codes.end() ? std::to_string(code) : std::string(found->name);
-}
-
 void register_api(const Api& api) {
   auto& registry = immortal<ApiRegistry>();
   const std::lock_guard guard(registry.mutex);

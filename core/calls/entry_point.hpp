@@ -9,13 +9,13 @@
 #include <string_view>
 #include <vector>
 
-#include "core/findings/site.hpp"
+#include "core/report/callee.hpp"
 #include "core/support/result.hpp"
 
 namespace gpumock::core {
 
 class Setting;
-struct Api;
+struct EntryPoint;
 struct Kind;
 
 using AnyFunction = void (*)();
@@ -26,28 +26,9 @@ enum class Coverage : std::uint8_t {
   loader,        // the loader answers it, so the application's calls never arrive
 };
 
-struct EntryPoint {
-  const Api* api;
-  const char* name;
-  Coverage coverage;
-  const char* symbol = "";         // what a vendor's header renames it to, if anything
-  AnyFunction original = nullptr;  // the fake's own implementation, past any hook
-  std::atomic<AnyFunction> hook = nullptr;
-  std::uint64_t calls = 0;  // since the test began
-  mutable SiteId site_without_stack = no_site;
-
-  Code fault_code() const;
-};
-
-struct NamedCode {
-  std::string_view name;
-  Code code;
-};
-
 struct Api {
-  const char* name;  // also its section in a profile
+  ApiNames names;
   std::span<EntryPoint* const> entry_points;
-  std::span<const NamedCode> codes;
   std::span<const Kind* const> kinds;  // of the objects that an application can own
   Code out_of_memory;  // what any of its calls may return, so also the default fault
   // Throws InputError.
@@ -61,8 +42,21 @@ struct Api {
   // The code that the API lets this call fail with for want of resources; 0 if it cannot fail so.
   // Sweeps inject it, and these are the calls that fail once the device is lost.
   Code (*fault_code)(const EntryPoint& entry);
+};
 
-  std::string code_name(Code code) const;
+struct EntryPoint : Callee {
+  constexpr EntryPoint(const Api* owner, const char* function, Coverage how_far,
+                       const char* renamed = "")
+      : Callee{function, &owner->names}, api(owner), coverage(how_far), symbol(renamed) {}
+
+  const Api* api;
+  Coverage coverage;
+  const char* symbol;              // what a vendor's header renames it to, if anything
+  AnyFunction original = nullptr;  // the fake's own implementation, past any hook
+  std::atomic<AnyFunction> hook = nullptr;
+  std::uint64_t calls = 0;  // since the test began
+
+  Code fault_code() const;
 };
 
 void register_api(const Api& api);

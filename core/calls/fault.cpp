@@ -2,8 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/calls/entry_point.hpp"
-#include "core/calls/fault_trigger.hpp"
+#include "core/calls/fallible_calls.hpp"
+#include "core/config/fault_trigger.hpp"
+#include "core/sim/device_faults.hpp"
+#include "core/sim/executor.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -11,7 +16,7 @@ namespace {
 
 Code parse_code(const Api& api, std::string_view text) {
   std::vector<std::string> names;
-  for (const NamedCode& named : api.codes) {
+  for (const NamedCode& named : api.names.codes) {
     if (named.name == text) return named.code;
     names.emplace_back(named.name);
   }
@@ -21,11 +26,32 @@ Code parse_code(const Api& api, std::string_view text) {
   return negative ? -static_cast<Code>(*magnitude) : static_cast<Code>(*magnitude);
 }
 
-}  // namespace
-
-bool Fault::hits(const EntryPoint& called) const {
-  return entry == &called && (call_number == 0 || call_number == called.calls);
+bool hits(const Fault& fault, const EntryPoint& called) {
+  return fault.entry_point == &called &&
+         (fault.call_number == 0 || fault.call_number == called.calls);
 }
+
+std::optional<Code> device_loss_code(const EntryPoint& entry) {
+  const Api& api = *entry.api;
+  const Code code = api.device_lost != 0 ? api.device_lost : api.out_of_memory;
+  if (options().device_loss && hits(*options().device_loss, entry)) lose_devices(api.names);
+  return has_lost_devices(&entry) && entry.fault_code() != 0 ? std::optional(code) : std::nullopt;
+}
+
+// A program whose wait fails, or whose device is lost, has done all it can, and may clean up. So
+// its work ends now, and is checked against nothing that follows.
+void write_off_work_if_unawaitable(const EntryPoint& failed) {
+  constexpr std::string_view words_of_waits[] = {"Finish", "WaitFor", "Synchronize", "Query",
+                                                 "Status"};
+  const bool is_wait = std::ranges::any_of(words_of_waits, [&](std::string_view word) {
+    return std::string_view(failed.name).find(word) != std::string_view::npos;
+  });
+  if (!is_wait && !has_lost_devices(&failed)) return;
+  if (options().schedule != Schedule::manual) executor().run_all();
+  executor().forget_past();
+}
+
+}  // namespace
 
 Fault parse_fault(std::string_view text) {
   const std::size_t equals = text.find('=');
@@ -39,6 +65,18 @@ Fault parse_fault(std::string_view text) {
     if (fault.code == 0) throw InputError(fmt::format("in \"{}\", the code is no failure", text));
   }
   return fault;
+}
+
+std::optional<Code> find_injected_fault(const EntryPoint& called) {
+  std::optional<Code> code = device_loss_code(called);
+  for (const Fault& fault : options().faults) {
+    if (!hits(fault, called)) continue;
+    note_injected_fault();
+    code = fault.code;
+    break;
+  }
+  if (code) write_off_work_if_unawaitable(called);
+  return code;
 }
 
 }  // namespace gpumock::core

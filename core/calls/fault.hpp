@@ -4,22 +4,16 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/support/result.hpp"
+#include "core/config/options.hpp"
 
 namespace gpumock::core {
 
 struct EntryPoint;
 
-struct Fault {
-  const EntryPoint* entry = nullptr;
-  std::uint64_t call_number = 0;  // 0 for every call
-  Code code = 0;
-
-  // For a call that has been counted.
-  bool hits(const EntryPoint& called) const;
-};
-
 // Reads FUNCTION[@N][=CODE], where N counts from the next call. Throws InputError.
 Fault parse_fault(std::string_view text);
+
+// For a call that has been counted: the code that it is to fail with, if any.
+std::optional<Code> find_injected_fault(const EntryPoint& called);
 
 }  // namespace gpumock::core

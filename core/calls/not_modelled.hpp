@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/calls/call.hpp"
-#include "core/findings/reject.hpp"
+#include "core/ledger/reject.hpp"
 
 namespace gpumock::core {
 

@@ -1,19 +1,14 @@
-// The one table behind the flags of `gpumock run`, the GPUMOCK_* variables and set_option().
+// The value of each option. process/option_table.hpp says how they are set.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "core/calls/device_faults.hpp"
-#include "core/calls/fault.hpp"
-#include "core/findings/suppression.hpp"
+#include "core/support/result.hpp"
 
 namespace gpumock::core {
 
@@ -24,17 +19,25 @@ enum class Schedule { eager, lazy, random, manual };
 inline constexpr unsigned max_platforms = 8;
 inline constexpr unsigned max_devices = 64;
 
+struct Fault {
+  const void* entry_point = nullptr;  // only compared
+  std::uint64_t call_number = 0;      // 0 for every call
+  Code code = 0;
+};
+
+enum class FallibleCommand : std::uint8_t { copy, fill, kernel };
+
+struct CommandFault {
+  FallibleCommand kind{};
+  std::uint64_t number = 0;  // 0 for every one
+};
+
+struct Suppression {
+  std::string rule;  // its id, or `*`
+  std::string pattern;
+};
+
 struct Options {
-  // The default of every row in the table.
-  Options();
-
-  // Adds to a list option, and replaces any other. Throws InputError, and then changes nothing.
-  void set(std::string_view name, const std::string& value);
-  // Sets each option whose variable is not empty. Throws InputError.
-  void set_from_environment();
-  std::string get(std::string_view name) const;
-  bool was_set(std::string_view name) const { return given.contains(name); }
-
   std::shared_ptr<const Setting> profile;
   unsigned platforms = 0;  // 0 leaves the number to the profile
   unsigned devices = 0;
@@ -54,24 +57,11 @@ struct Options {
   std::string trace_file;
   std::string libclang;
   std::vector<std::string> kernel_libraries;
-
-  std::map<std::string, std::string, std::less<>> given;
 };
 
-struct OptionRow {
-  std::string_view name;
-  std::string_view placeholder;  // empty for a switch
-  std::string_view default_value;
-  std::string_view help;
-  void (*apply)(Options&, const std::string&);
-  char list_separator = '\0';   // between the values in its variable, if it can be repeated
-  bool shapes_machine = false;  // loaders cache the machine, so it is fixed once one has seen it
-
-  std::string variable() const;
-};
-
-std::span<const OptionRow> option_table();
-// Throws InputError.
-const OptionRow& find_option(std::string_view name);
+extern const Options* running_options;
+// Needs the machine's lock.
+inline const Options& options() { return *running_options; }
+inline bool is_tracing() { return !options().trace_file.empty(); }
 
 }  // namespace gpumock::core

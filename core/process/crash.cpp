@@ -7,17 +7,16 @@
 #include <csignal>
 #include <mutex>
 
-#include "core/findings/findings.hpp"
-#include "core/memory/host_memory.hpp"
+#include "core/os/guarded_access.hpp"
 #include "core/process/device_access.hpp"
 #include "core/process/loader_crash.hpp"
+#include "core/report/findings.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
 namespace {
 
 std::array<struct sigaction, NSIG> previous_actions;
-std::atomic<int> crash_output = STDERR_FILENO;
 
 bool is_memory_fault(int signal, const siginfo_t& info) {
   return (signal == SIGSEGV || signal == SIGBUS) && info.si_code > 0;
@@ -72,14 +71,6 @@ void handle(int signal) {
 
 void install_fault_handlers() {
   for (const int signal : {SIGSEGV, SIGBUS}) handle(signal);
-}
-
-void set_crash_output(int descriptor) { crash_output = descriptor; }
-
-void write_to_crash_output(std::string_view text) {
-  if (crash_output == STDERR_FILENO || write(crash_output, text.data(), text.size()) < 0) {
-    write_to_stderr(text);
-  }
 }
 
 void install_abort_handlers() {

@@ -6,18 +6,17 @@
 #include <algorithm>
 #include <array>
 
-#include "core/calls/entry_point.hpp"
-#include "core/findings/findings.hpp"
-#include "core/memory/allocation.hpp"
-#include "core/process/fault_context.hpp"
+#include "core/os/fault_context.hpp"
+#include "core/os/sanitizers.hpp"
 #include "core/process/machine.hpp"
-#include "core/process/sanitizers.hpp"
+#include "core/report/findings.hpp"
+#include "core/sim/allocation.hpp"
 
 namespace gpumock::core {
 namespace {
 
 // Stands where an entry point would, for code that made no call.
-const EntryPoint host_code{.name = ""};
+const Callee host_code{.name = ""};
 
 void report_device_access(const siginfo_t& fault, const char* verb, std::span<void* const> stack) {
   if (!try_lock_machine_for(std::chrono::seconds(1))) return;

@@ -13,7 +13,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/process/libraries.hpp"
+#include "core/os/libraries.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {

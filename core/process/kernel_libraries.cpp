@@ -3,9 +3,9 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "core/commands/launches.hpp"
-#include "core/process/libraries.hpp"
+#include "core/os/libraries.hpp"
 #include "core/process/machine.hpp"
+#include "core/sim/launches.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {

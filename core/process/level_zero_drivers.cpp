@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "core/process/libraries.hpp"
+#include "core/os/libraries.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {

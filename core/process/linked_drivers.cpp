@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "core/process/libraries.hpp"
+#include "core/os/libraries.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {

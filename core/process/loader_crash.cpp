@@ -11,12 +11,12 @@
 #include <optional>
 
 #include "core/calls/entry_point.hpp"
-#include "core/findings/findings.hpp"
-#include "core/memory/host_memory.hpp"
-#include "core/process/fault_context.hpp"
-#include "core/process/libraries.hpp"
+#include "core/os/fault_context.hpp"
+#include "core/os/guarded_access.hpp"
+#include "core/os/libraries.hpp"
+#include "core/os/sanitizers.hpp"
 #include "core/process/machine.hpp"
-#include "core/process/sanitizers.hpp"
+#include "core/report/findings.hpp"
 
 namespace gpumock::core {
 namespace {

@@ -3,16 +3,16 @@
 #include <optional>
 
 #include "core/calls/call.hpp"
-#include "core/calls/device_faults.hpp"
-#include "core/commands/driver_threads.hpp"
-#include "core/commands/launches.hpp"
-#include "core/commands/scheduler.hpp"
-#include "core/findings/findings.hpp"
-#include "core/memory/budget.hpp"
-#include "core/objects/leaks.hpp"
-#include "core/ordering/host_buffers.hpp"
+#include "core/ledger/leaks.hpp"
+#include "core/order/host_buffers.hpp"
 #include "core/process/crash.hpp"
 #include "core/process/machine.hpp"
+#include "core/report/findings.hpp"
+#include "core/sim/budget.hpp"
+#include "core/sim/device_faults.hpp"
+#include "core/sim/driver_threads.hpp"
+#include "core/sim/executor.hpp"
+#include "core/sim/launches.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
@@ -23,11 +23,11 @@ constexpr std::chrono::milliseconds test_end_grace_time{2000};
 constexpr int max_settling_rounds = 100;
 
 struct RunningTest {
-  std::optional<Options> options_before;
+  std::optional<OptionSet> options_before;
   TestStart start;
 };
 
-struct OptionsBeforeRounds : std::vector<Options> {};
+struct OptionsBeforeRounds : std::vector<OptionSet> {};
 
 void remove_hooks_and_stand_ins() {
   for (const Api* api : loaded_apis()) {
@@ -42,12 +42,12 @@ void settle_pending_work() {
   // The test's frames are gone, and the memory of its transfers with them.
   host_buffers().forget_all();
   for (int round = 0; round < max_settling_rounds; ++round) {
-    scheduler().settle();
-    const std::uint64_t activity = scheduler().activity();
+    executor().settle();
+    const std::uint64_t activity = executor().activity();
     await_callbacks(test_end_grace_time);
-    if (scheduler().activity() == activity) break;
+    if (executor().activity() == activity) break;
   }
-  scheduler().forget_past();
+  executor().forget_past();
   recover_lost_devices();
 }
 
@@ -57,10 +57,10 @@ void begin_test() {
   end_test();
   install_abort_handlers();
   const MachineLock lock;
-  immortal<RunningTest>() = {options(), {Object::last_id(), scheduler().last_sequence()}};
-  if (!options().was_set("schedule")) change_option("schedule", "lazy");
-  scheduler().reseed(options().seed);
-  scheduler().forget_past();
+  immortal<RunningTest>() = {option_set(), {Object::last_id(), executor().last_sequence()}};
+  if (!option_set().was_set("schedule")) change_option("schedule", "lazy");
+  executor().reseed(options().seed);
+  executor().forget_past();
   forget_findings();
   hold_back_findings(true);
   forget_reservations();
@@ -94,7 +94,7 @@ void end_test() {
 
 void begin_round() {
   const MachineLock lock;
-  immortal<OptionsBeforeRounds>().push_back(options());
+  immortal<OptionsBeforeRounds>().push_back(option_set());
   set_aside_references();
 }
 

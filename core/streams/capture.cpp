@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/calls/call.hpp"
-#include "core/findings/findings.hpp"
+#include "core/report/current_call.hpp"
+#include "core/report/findings.hpp"
 #include "core/streams/stream.hpp"
 #include "core/support/immortal.hpp"
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/graphs/graph.hpp"
+#include "core/streams/graph.hpp"
 #include "core/support/result.hpp"
 
 namespace gpumock::core {

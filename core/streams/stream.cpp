@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/commands/scheduler.hpp"
-#include "core/findings/reject.hpp"
+#include "core/ledger/reject.hpp"
+#include "core/sim/executor.hpp"
 
 namespace gpumock::core {
 
@@ -12,7 +12,7 @@ namespace {
 // Or each later wait would pay for every stream that there ever was.
 void drop_known(Tasks& remains) {
   if (remains.empty()) return;
-  std::erase_if(remains, [](const Ref<Task>& task) { return Scheduler::is_known(*task); });
+  std::erase_if(remains, [](const Ref<Task>& task) { return Executor::is_known(*task); });
 }
 
 }  // namespace
@@ -116,7 +116,7 @@ Failure Stream::spoil_capture(Failure failure) {
 }
 
 void Stream::add_tail_to(Tasks& tasks) const {
-  if (tail_ && !Scheduler::is_known(*tail_)) tasks.push_back(tail_);
+  if (tail_ && !Executor::is_known(*tail_)) tasks.push_back(tail_);
 }
 
 Tasks Stream::unfinished() const {
@@ -138,9 +138,9 @@ Ref<Task> Stream::enqueue(Command&& command, std::span<const Ref<Task>> waits_fo
     needs.insert(needs.end(), waits_for.begin(), waits_for.end());
     waits_for = needs;
   }
-  tail_ = scheduler().submit(*this, std::move(command), waits_for, {.inherits_failure = false});
+  tail_ = executor().submit(*this, std::move(command), waits_for, {.inherits_failure = false});
   if (role_ == Role::legacy) family_.blocking_remains.clear();
-  scheduler().flush(*this);
+  executor().flush(*this);
   return tail_;
 }
 

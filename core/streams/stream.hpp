@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/commands/task.hpp"
+#include "core/order/task.hpp"
 #include "core/streams/capture.hpp"
 
 namespace gpumock::core {

@@ -1,10 +1,13 @@
 #include "core/support/text.hpp"
 
+#include <cxxabi.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
+#include <memory>
 
 #include "core/support/escape.hpp"
 #include "core/support/spelling.hpp"
@@ -75,5 +78,13 @@ std::string unknown_name(std::string_view what, std::string_view name,
 }
 
 void write_to_stderr(std::string_view text) { write_highlighted(STDERR_FILENO, text); }
+
+std::string demangled(const char* name) {
+  if (!name) return {};
+  if (!std::string_view(name).starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> readable(
+      abi::__cxa_demangle(name, nullptr, nullptr, nullptr), std::free);
+  return readable ? readable.get() : name;
+}
 
 }  // namespace gpumock::core

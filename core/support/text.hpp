@@ -21,6 +21,8 @@ std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 std::string_view base_name(std::string_view path);
+// The name itself, unless it is a C++ symbol.
+std::string demangled(const char* name);
 // "1 error", "2 errors"
 std::string counted(std::uint64_t count, std::string_view noun);
 // Decimal, or hexadecimal after 0x.

@@ -1,6 +1,6 @@
 #include "core/calls/call.hpp"
-#include "core/process/libraries.hpp"
-#include "core/process/machine.hpp"
+#include "core/os/libraries.hpp"
+#include "core/os/lock.hpp"
 #include "core/support/text.hpp"
 #include "harness/control/control.hpp"
 

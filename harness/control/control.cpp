@@ -1,12 +1,12 @@
 // Errors, options, tests and the schedule.
 #include "harness/control/control.hpp"
 
-#include "core/commands/scheduler.hpp"
-#include "core/objects/leaks.hpp"
+#include "core/ledger/leaks.hpp"
+#include "core/os/libraries.hpp"
 #include "core/process/kernel_libraries.hpp"
-#include "core/process/libraries.hpp"
 #include "core/process/machine.hpp"
 #include "core/process/test_scope.hpp"
+#include "core/sim/executor.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::control {
@@ -39,7 +39,7 @@ gpumock_status gpumock_set_option(const char* name, const char* value) {
     core::load_fakes();
     core::with_lock([&] {
       core::change_option(control::required(name, "name"), control::required(value, "value"));
-      core::scheduler().advance();
+      core::executor().advance();
     });
     if (std::string_view(name) == "kernels") core::load_kernel_libraries();
   });
@@ -49,7 +49,7 @@ const char* gpumock_get_option(const char* name) {
   thread_local std::string value;
   const gpumock_status status = control::status_of([&] {
     const core::MachineLock lock;
-    value = core::options().get(control::required(name, "name"));
+    value = core::option_set().get(control::required(name, "name"));
   });
   return status == GPUMOCK_OK ? value.c_str() : nullptr;
 }
@@ -75,10 +75,10 @@ void gpumock_end_lasting() { core::with_lock(core::end_lasting_references); }
 
 size_t gpumock_pending_commands() {
   const core::MachineLock lock;
-  return core::scheduler().unfinished_after(core::test_start().last_task);
+  return core::executor().unfinished_after(core::test_start().last_task);
 }
 
 int gpumock_step() {
   const core::MachineLock lock;
-  return core::scheduler().step() ? 1 : 0;
+  return core::executor().step() ? 1 : 0;
 }

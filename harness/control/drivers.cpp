@@ -9,9 +9,9 @@
 #include <optional>
 
 #include "core/calls/entry_point.hpp"
+#include "core/os/libraries.hpp"
 #include "core/process/icd_folder.hpp"
 #include "core/process/level_zero_drivers.hpp"
-#include "core/process/libraries.hpp"
 #include "core/process/linked_drivers.hpp"
 #include "core/process/machine.hpp"
 #include "core/support/escape.hpp"
@@ -114,7 +114,7 @@ std::string select_fakes() {
   // The loader is left to start later, so that options can still shape the machine.
   core::IcdFolder({core::fake_opencl_path()}).select();
   const core::MachineLock lock;
-  return fmt::format("the fake drivers (profile {})", core::options().get("profile"));
+  return fmt::format("the fake drivers (profile {})", core::option_set().get("profile"));
 }
 
 constexpr const char* restarted_variable = "GPUMOCK_RESTARTED";
@@ -208,7 +208,7 @@ int gpumock_is_fake(const char* api) {
   const bool includes_opencl = !api || std::string_view(api) == "opencl";
   if (includes_opencl) return choice.opencl_is_fake() ? 1 : 0;
   const auto is_named = [&](const core::Api* loaded) {
-    return loaded->name == std::string_view(api);
+    return loaded->names.api == std::string_view(api);
   };
   return !choice.wants_real() && std::ranges::any_of(core::loaded_apis(), is_named) ? 1 : 0;
 }

@@ -1,7 +1,8 @@
-#include "core/findings/findings.hpp"
+#include "core/report/findings.hpp"
 
+#include "core/os/crash_output.hpp"
+#include "core/os/lock.hpp"
 #include "core/process/crash.hpp"
-#include "core/process/machine.hpp"
 #include "harness/control/control.hpp"
 
 using namespace gpumock;

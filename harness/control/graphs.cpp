@@ -1,8 +1,8 @@
 // Graphs and context stacks.
 #include "core/calls/entry_point.hpp"
-#include "core/graphs/executable.hpp"
-#include "core/objects/handles.hpp"
-#include "core/process/machine.hpp"
+#include "core/ledger/handles.hpp"
+#include "core/os/lock.hpp"
+#include "core/streams/executable.hpp"
 #include "core/support/text.hpp"
 #include "harness/control/control.hpp"
 

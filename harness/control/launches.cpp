@@ -1,13 +1,13 @@
-#include "core/commands/launches.hpp"
+#include "core/sim/launches.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
 
-#include "core/memory/allocation.hpp"
-#include "core/ordering/host_buffers.hpp"
-#include "core/process/machine.hpp"
+#include "core/order/host_buffers.hpp"
+#include "core/os/lock.hpp"
+#include "core/sim/allocation.hpp"
 #include "core/support/checked_math.hpp"
 #include "core/support/text.hpp"
 #include "harness/control/control.hpp"

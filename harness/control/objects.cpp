@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include "core/calls/entry_point.hpp"
-#include "core/memory/allocation.hpp"
-#include "core/objects/handles.hpp"
-#include "core/objects/leaks.hpp"
-#include "core/process/libraries.hpp"
-#include "core/process/machine.hpp"
+#include "core/ledger/handles.hpp"
+#include "core/ledger/leaks.hpp"
+#include "core/os/libraries.hpp"
+#include "core/os/lock.hpp"
 #include "core/process/test_scope.hpp"
+#include "core/sim/allocation.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 #include "harness/control/control.hpp"

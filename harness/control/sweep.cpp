@@ -1,14 +1,15 @@
-#include "core/sweep/sweep.hpp"
+#include "core/process/sweep.hpp"
 
 #include "core/calls/entry_point.hpp"
-#include "core/commands/driver_threads.hpp"
-#include "core/commands/scheduler.hpp"
-#include "core/findings/journal.hpp"
+#include "core/calls/fault.hpp"
+#include "core/os/sanitizers.hpp"
 #include "core/process/machine.hpp"
-#include "core/process/sanitizers.hpp"
+#include "core/process/sweep_report.hpp"
 #include "core/process/test_scope.hpp"
+#include "core/report/journal.hpp"
+#include "core/sim/driver_threads.hpp"
+#include "core/sim/executor.hpp"
 #include "core/support/text.hpp"
-#include "core/sweep/sweep_report.hpp"
 #include "harness/control/control.hpp"
 
 namespace gpumock::control {
@@ -20,13 +21,13 @@ constexpr std::chrono::minutes first_run_time_limit{2};
 void prepare_trial(const core::Journal& journal, const std::string& fault) {
   const core::MachineLock lock;
   core::switch_journal(journal);
-  core::Options options = core::options();
+  core::OptionSet options = core::option_set();
   options.json_file.clear();
   options.trace_file.clear();
   if (!fault.empty()) {
     // The sweep counts from the start of the test, as the replay's variable will.
     core::Fault parsed = core::parse_fault(fault);
-    parsed.call_number -= parsed.entry->calls;
+    parsed.call_number -= static_cast<const core::EntryPoint*>(parsed.entry_point)->calls;
     options.faults.push_back(parsed);
   }
   core::restore_options(options);
@@ -55,7 +56,7 @@ gpumock_status gpumock_sweep_faults(const char* (*body)(void*), void* user_data)
     const core::Sweep sweep = core::sweep_faults(
         {.run = run, .first_time_limit = control::first_run_time_limit, .warnings_fail = true});
     core::with_lock([] {
-      if (core::scheduler().has_deferred_work()) core::arm_idle_timer();
+      if (core::executor().has_deferred_work()) core::arm_idle_timer();
     });
     if (sweep.planned == 0 || sweep.problems() != 0)
       throw core::InputError(core::sweep_text(sweep));

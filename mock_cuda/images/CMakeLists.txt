@@ -7,4 +7,4 @@ target_include_directories(gpumock_cuda_images SYSTEM PRIVATE
   ${GPUMOCK_ZSTD_INCLUDE_DIR} ${GPUMOCK_LZ4_INCLUDE_DIR})
 target_link_libraries(gpumock_cuda_images
   PUBLIC gpumock_cuda_headers
-  PRIVATE gpumock_core ${GPUMOCK_ZSTD} ${GPUMOCK_LZ4})
+  PRIVATE gpumock_device_code ${GPUMOCK_ZSTD} ${GPUMOCK_LZ4})

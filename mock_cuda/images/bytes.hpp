@@ -1,7 +1,7 @@
 // What the readers take from core's.
 #pragma once
 
-#include "core/images/elf_file.hpp"
+#include "device_code/elf_file.hpp"
 #include "mock_cuda/images/rejection.hpp"
 
 namespace gpumock::cuda::images {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/stream_api/parameter.hpp"
+#include "cuda_hip/parameter.hpp"
 
 namespace gpumock::cuda::images {
 

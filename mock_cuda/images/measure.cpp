@@ -1,5 +1,5 @@
 // Finds the end of an image that is given by its address alone.
-#include "core/images/readable_prefix.hpp"
+#include "device_code/readable_prefix.hpp"
 #include "mock_cuda/images/bytes.hpp"
 #include "mock_cuda/images/fatbin.hpp"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "core/images/bytes.hpp"
+#include "device_code/bytes.hpp"
 #include "mock_cuda/images/images.hpp"
 
 namespace gpumock::cuda::images {

@@ -12,7 +12,7 @@ gpumock_add_preload_name(${fake} libcudart.so.13)
 set_target_properties(${fake} PROPERTIES OUTPUT_NAME cudart SOVERSION 13
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libcudart.map VISIBILITY_INLINES_HIDDEN ON)
 target_compile_definitions(${fake} PRIVATE CUDA_ENABLE_DEPRECATED)
-target_link_libraries(${fake} PUBLIC gpumock_cudart_headers PRIVATE gpumock_core gpumock::cuda)
+target_link_libraries(${fake} PUBLIC gpumock_cudart_headers PRIVATE gpumock_cuda_hip gpumock::cuda)
 # DT_RPATH, so that it finds the fake driver even where LD_LIBRARY_PATH has a real one.
 target_link_options(${fake} PRIVATE LINKER:--disable-new-dtags
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libcudart.map)

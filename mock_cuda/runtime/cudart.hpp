@@ -4,8 +4,8 @@
 #include <bit>
 #include <type_traits>
 
-#include "core/stream_api/calls.hpp"
-#include "mock_cuda/for_runtime.hpp"
+#include "cuda_hip/calls.hpp"
+#include "mock_cuda/driver/for_runtime.hpp"
 #include "mock_cuda/runtime/declarations.hpp"
 #include "mock_cuda/runtime/thread_state.hpp"
 

@@ -1,7 +1,7 @@
 #include "mock_cuda/runtime/errors.hpp"
 
-#include "core/findings/suppression.hpp"
-#include "core/stream_api/result_texts.hpp"
+#include "core/report/suppression.hpp"
+#include "cuda_hip/result_texts.hpp"
 #include "mock_cuda/runtime/entry_points.hpp"
 
 namespace gpumock::cudart {

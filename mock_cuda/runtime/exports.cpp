@@ -17,7 +17,7 @@ int device_before_test = 0;
 
 // The profile's section, the kinds of objects and the context stack are the driver's.
 constinit core::Api runtime_api{
-    .name = "cuda",
+    .names = {"cuda"},
     .out_of_memory = cudaErrorMemoryAllocation,
     .check_profile = [](const core::Setting& /*section*/) {},
     .begin_test =
@@ -144,7 +144,7 @@ namespace {
 #undef NOT_MODELLED
 #undef LAUNCH_STUB
   runtime_api.entry_points = entries;
-  runtime_api.codes = result_codes();
+  runtime_api.names.codes = result_codes();
   core::register_api(runtime_api);
 }
 

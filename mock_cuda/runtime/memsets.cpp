@@ -1,7 +1,7 @@
 // Every memset is rows of bytes to the driver.
 #include <optional>
 
-#include "core/memory/allocation.hpp"
+#include "core/sim/allocation.hpp"
 #include "mock_cuda/runtime/entry_points.hpp"
 
 namespace gpumock::cudart {

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "core/objects/handles.hpp"
+#include "core/ledger/handles.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_cuda/runtime/entry_points.hpp"
 

@@ -2,8 +2,8 @@
 #include <random>
 #include <vector>
 
-#include "core/memory/allocation.hpp"
-#include "core/process/machine.hpp"
+#include "core/os/lock.hpp"
+#include "core/sim/allocation.hpp"
 #include "unittests/mock_opencl/findings/support.hpp"
 
 namespace gpumock::tests::allocation_index_test {

@@ -1,4 +1,4 @@
-#include "core/memory/host_memory.hpp"
+#include "core/ledger/host_memory.hpp"
 
 #include <gtest/gtest.h>
 #include <pthread.h>
@@ -7,7 +7,7 @@
 #include <gpumock/findings.hpp>
 #include <gpumock/fixture.hpp>
 
-#include "core/process/machine.hpp"
+#include "core/os/lock.hpp"
 
 namespace gpumock::core {
 namespace {

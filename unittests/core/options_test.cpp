@@ -1,7 +1,6 @@
 // Options and profiles.
-#include "core/config/options.hpp"
-
 #include "core/config/profile.hpp"
+#include "core/process/option_table.hpp"
 #include "unittests/mock_opencl/findings/support.hpp"
 
 namespace gpumock::tests::options_test {
@@ -11,7 +10,7 @@ using Profiles = FakeTest;
 
 std::string profile_error(const std::string& json) {
   const TemporaryFile file(json);
-  std::string error = error_of([&] { core::Options().set("profile", file.path()); });
+  std::string error = error_of([&] { core::OptionSet().set("profile", file.path()); });
   return error.starts_with(file.path()) ? error.substr(file.path().size()) : error;
 }
 
@@ -24,7 +23,7 @@ std::string text_of(cl_int (*query)(Handle, cl_uint, size_t, void*, size_t*), Ha
 }
 
 TEST_F(Options, EachValueReachesItsMember) {
-  core::Options options;
+  core::OptionSet options;
   EXPECT_EQ(options.schedule, core::Schedule::eager);
   EXPECT_TRUE(options.stacks);
   EXPECT_FALSE(options.strict || options.reuse_handles);
@@ -71,7 +70,7 @@ TEST_F(Options, ABadValueIsExplainedAndChangesNothing) {
       {"suppress", " ", "expected FILE, but found nothing"},
   };
   for (const auto& row : rows) {
-    core::Options options;
+    core::OptionSet options;
     EXPECT_THAT(error_of([&] { options.set(row[0], row[1]); }), HasSubstr(row[2]));
     EXPECT_TRUE(options.given.empty() && options.faults.empty()) << row[0] << '=' << row[1];
   }

@@ -1,5 +1,5 @@
 // A stack that is recognised must get the site that unwinding it would give.
-#include "core/findings/stack_memo.hpp"
+#include "core/report/stack_memo.hpp"
 
 #include <alloca.h>
 #include <gtest/gtest.h>
@@ -11,14 +11,13 @@
 #include <thread>
 #include <vector>
 
-#include "core/calls/entry_point.hpp"
-#include "core/process/machine.hpp"
+#include "core/os/lock.hpp"
 
 namespace gpumock::tests::stack_memo_test {
 
 using core::SiteId;
 
-constinit core::EntryPoint walked_entry{nullptr, "walk", core::Coverage::modelled};
+constinit core::Callee walked_entry{"walk"};
 
 // Each step is one frame. Some have frames of one size, so that different stacks end in one place.
 using Path = std::span<const int>;
@@ -98,7 +97,7 @@ TEST(StackMemo, LearnsAStackThatKeepsComing) {
   const void* frame = __builtin_frame_address(0);
   const std::array stack{__builtin_return_address(0)};
   constexpr SiteId site = 7;
-  static constinit core::EntryPoint entry{nullptr, "offered", core::Coverage::modelled};
+  static constinit core::Callee entry{"offered"};
   for (int offer = 0; offer < 100; ++offer) core::offer_site(entry, frame, stack, site);
 #ifndef __x86_64__
   GTEST_SKIP() << "only x86-64 keeps a return address where the memo looks";

@@ -120,7 +120,7 @@ class Links(Check):
 
 class Reference(Check):
     def test_the_rules_and_their_severities(self):
-        rows = re.findall(r'"([a-z-]+)",\s*Severity::(\w+)', sources_in("core/findings/rule.cpp"))
+        rows = re.findall(r'"([a-z-]+)",\s*Severity::(\w+)', sources_in("core/report/rule.cpp"))
         documented = []
         for section in page_text("docs/rules.md").split("\n## ")[1:]:
             severity = section.split()[0].lower().removesuffix("s")

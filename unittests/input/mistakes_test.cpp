@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "core/process/libraries.hpp"
+#include "core/os/libraries.hpp"
 #include "core/support/text.hpp"
 #include "unittests/input/support.hpp"
 

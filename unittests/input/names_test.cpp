@@ -1,7 +1,7 @@
 // Labels, kernel names and paths stay text in every output.
 #include <algorithm>
 
-#include "core/findings/finding.hpp"
+#include "core/report/finding.hpp"
 #include "core/support/escape.hpp"
 #include "unittests/input/support.hpp"
 

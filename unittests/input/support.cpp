@@ -4,8 +4,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "core/config/options.hpp"
-#include "core/process/libraries.hpp"
+#include "core/os/libraries.hpp"
+#include "core/process/option_table.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 #include "test_locations.hpp"
@@ -27,7 +27,7 @@ std::string InputTest::error_of_file(const std::string& option, const std::strin
   write(file, contents);
   gpumock::core::load_fakes();
   try {
-    gpumock::core::Options().set(option, folder() + file);
+    gpumock::core::OptionSet().set(option, folder() + file);
   } catch (const gpumock::core::InputError& error) {
     return replaced(error.what(), folder(), "");
   }

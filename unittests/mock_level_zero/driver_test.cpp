@@ -29,7 +29,7 @@ std::vector<Row> slot_rows() {
 #define NOT_MODELLED(function, since) rows.push_back({#function, table, since, false});
 #define WITHOUT_SLOT(function, body)
 #define BY_NAME(function, offer)
-#include "mock_level_zero/entry_points.def"
+#include "mock_level_zero/abi/entry_points.def"
 #undef TABLE
 #undef MODELLED
 #undef NOT_MODELLED

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <random>
 
-#include "core/spirv/module.hpp"
+#include "device_code/spirv/module.hpp"
 
 namespace gpumock::core::spirv {
 namespace {

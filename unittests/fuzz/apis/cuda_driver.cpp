@@ -1,6 +1,6 @@
 #include <cuda.h>
 
-#include "mock_cuda/older_versions.hpp"
+#include "mock_cuda/driver/older_versions.hpp"
 #include "unittests/fuzz/apis/cuda.hpp"
 
 extern "C" CUresult cuProfilerStart();
@@ -16,7 +16,7 @@ struct newest {  // NOLINT(readability-identifier-naming)
 #define MODELLED(name, symbol, since, per_thread, arity, body, gate) decltype(&symbol) body;
 #define OLDER(...)
 #define NOT_MODELLED(...)
-#include "mock_cuda/entry_points.def"
+#include "mock_cuda/driver/entry_points.def"
 #undef MODELLED
 #undef OLDER
 };
@@ -30,7 +30,7 @@ void add_entry_points(Description& api) {
   add(#name, #symbol "_" #per_thread, SIGNATURE_OF(symbol));
 #define OLDER(symbol, since, per_thread, arity, function) \
   api.variant("libcuda.so.1", #symbol, signature_of(std::decay_t<decltype(function)>{}));
-#include "mock_cuda/entry_points.def"
+#include "mock_cuda/driver/entry_points.def"
 }
 
 constexpr CUmemPoolProps pool_properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,

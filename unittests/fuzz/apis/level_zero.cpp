@@ -15,7 +15,7 @@ void add_entry_points(Description& api) {
 #define MODELLED(function, since, body) WITHOUT_SLOT(function, body)
 #define NOT_MODELLED(function, since)
 #define BY_NAME(function, offer)
-#include "mock_level_zero/entry_points.def"
+#include "mock_level_zero/abi/entry_points.def"
 }
 
 const File& spirv() {

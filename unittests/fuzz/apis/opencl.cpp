@@ -20,7 +20,7 @@ void add_entry_points(Description& api) {
 #define COMMAND MODELLED
 #define LOADER(...)
 #define NOT_MODELLED(...)
-#include "mock_opencl/entry_points.def"
+#include "mock_opencl/abi/entry_points.def"
 }
 
 const File& spirv() {

@@ -5,9 +5,9 @@
 
 #include <gpumock/control.h>
 
-#include "core/commands/scheduler.hpp"
-#include "core/objects/object.hpp"
-#include "core/process/machine.hpp"
+#include "core/ledger/object.hpp"
+#include "core/os/lock.hpp"
+#include "core/sim/executor.hpp"
 #include "unittests/fuzz/engine/caller.hpp"
 
 namespace gpumock::fuzz {
@@ -183,11 +183,11 @@ void check_findings() {
 void fail_stranded_commands() {
   const core::MachineLock lock;
   core::Tasks gates;
-  for (const core::Task* task : core::scheduler().unfinished_tasks()) {
+  for (const core::Task* task : core::executor().unfinished_tasks()) {
     std::ranges::copy_if(task->needs(), std::back_inserter(gates),
                          [](const auto& need) { return !need->activity(); });
   }
-  for (const auto& gate : gates) core::scheduler().open_gate(*gate, core::TaskError::execution);
+  for (const auto& gate : gates) core::executor().open_gate(*gate, core::TaskError::execution);
 }
 
 void end_stranded_objects(const Api& api) {

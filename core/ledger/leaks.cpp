@@ -1,0 +1,141 @@
+#include "core/ledger/leaks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/ledger/object.hpp"
+#include "core/report/findings.hpp"
+#include "core/support/immortal.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+// A list for each open test or round.
+struct SetAsideReferences : std::vector<std::vector<std::pair<Ref<Object>, std::uint32_t>>> {};
+
+// For each open block of lasting references, how many each object had leaked before it, by id.
+struct LastingBlocks : std::vector<std::map<std::uint64_t, std::uint32_t>> {};
+
+struct LeakGroup {
+  const Object* first = nullptr;
+  std::uint64_t objects = 0;
+  std::uint64_t bytes = 0;
+};
+
+// Those that the application did release, and that only this object's chain of holds keeps.
+void collect_kept_alive(const Object& object, std::vector<std::string>& descriptions) {
+  for (const Object* parent : object.parents()) {
+    if (parent->references() > 0) continue;
+    descriptions.push_back(parent->describe());
+    collect_kept_alive(*parent, descriptions);
+  }
+}
+
+std::string leak_message(const LeakGroup& group) {
+  const Object& object = *group.first;
+  const char* ended = object.identity().kind->ended;
+  std::string message = object.history() || object.references() > 1
+                            ? fmt::format("{} still has {}", object.describe(),
+                                          counted(object.leaked_references(), "reference"))
+                            : fmt::format("{} was never {}", object.describe(), ended);
+  if (group.objects > 1) {
+    message += fmt::format("; {} objects leaked from here", group.objects);
+    if (group.bytes != 0) message += fmt::format(", {} in all", counted(group.bytes, "byte"));
+  }
+  std::vector<std::string> kept_alive;
+  collect_kept_alive(object, kept_alive);
+  if (!kept_alive.empty()) message += fmt::format("; it keeps {} alive", join(kept_alive, " and "));
+  return message;
+}
+
+std::size_t depth_of(const Object& object) {
+  std::size_t depth = 0;
+  for (const Object* parent : object.parents()) depth = std::max(depth, depth_of(*parent) + 1);
+  return depth;
+}
+
+}  // namespace
+
+void report_leaks() {
+  std::vector<LeakGroup> groups;
+  std::map<std::pair<SiteId, const Kind*>, std::size_t> group_index;
+  for (const Object* object : Object::all_live()) {
+    if (object->leaked_references() == 0) continue;
+    const Identity& identity = object->identity();
+    const auto [index, is_new] =
+        group_index.try_emplace({identity.created, identity.kind}, groups.size());
+    if (is_new) groups.push_back({object});
+    ++groups[index->second].objects;
+    groups[index->second].bytes += identity.bytes;
+  }
+  // A child holds its parents, so the roots of what is left are the deepest objects.
+  std::ranges::stable_sort(groups, std::greater{},
+                           [](const LeakGroup& group) { return depth_of(*group.first); });
+
+  for (const LeakGroup& group : groups) {
+    std::vector<Evidence> evidence{{"created at", group.first->identity().created}};
+    if (const History* history = group.first->history()) history->add_to(evidence);
+    raise(Rule::leak, leak_message(group), evidence, group.objects);
+  }
+  for (Object* object : Object::all_live()) object->excuse_references();
+}
+
+std::uint64_t count_leaked_references() {
+  std::uint64_t count = 0;
+  for (const Object* object : Object::all_live()) count += object->leaked_references();
+  return count;
+}
+
+void excuse_all_references() {
+  for (auto& list : immortal<SetAsideReferences>()) list.clear();
+  for (Object* object : Object::all_live()) object->excuse_references();
+}
+
+void set_aside_references() {
+  auto& list = immortal<SetAsideReferences>().emplace_back();
+  for (Object* object : Object::all_live()) {
+    const std::uint32_t references = object->leaked_references();
+    if (references != 0) list.emplace_back(object, references);
+    object->excuse_references();
+  }
+}
+
+void restore_references() {
+  for (const auto& [object, references] : immortal<SetAsideReferences>().back()) {
+    object->withdraw_excuse(references);
+  }
+  immortal<SetAsideReferences>().pop_back();
+}
+
+void begin_lasting_references() {
+  auto& before = immortal<LastingBlocks>().emplace_back();
+  for (const Object* object : Object::all_live()) {
+    if (object->leaked_references() != 0)
+      before[object->identity().id] = object->leaked_references();
+  }
+}
+
+void end_lasting_references() {
+  auto& blocks = immortal<LastingBlocks>();
+  if (blocks.empty()) return;
+  auto before = std::move(blocks.back());
+  blocks.pop_back();
+  for (Object* object : Object::all_live()) {
+    if (object->leaked_references() == 0) continue;
+    mark_references_lasting(*object, before[object->identity().id]);
+  }
+}
+
+void mark_references_lasting(Object& object, std::uint32_t except) {
+  auto& set_aside = immortal<SetAsideReferences>();
+  const std::uint32_t held = object.leaked_references();
+  if (set_aside.empty() || held <= except) return;
+  set_aside.front().emplace_back(&object, held - except);
+  object.excuse_references();
+  object.withdraw_excuse(except);
+}
+
+}  // namespace gpumock::core

@@ -1,0 +1,56 @@
+// What the checks remember of a command once it has run, and how their reports name it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/ledger/identity.hpp"
+#include "core/order/clock.hpp"
+
+namespace gpumock::core {
+
+struct Evidence;
+
+// What outlives a queue for the sake of its commands.
+struct QueueRecord : RefCounted {
+  Identity identity;
+  std::uint64_t flushed_through = 0;
+  bool needs_flush = false;
+  bool is_in_order = false;
+};
+
+struct Activity : RefCounted {
+  std::uint64_t sequence = 0;
+  const char* action = "";  // "copy"
+  Name kernel;
+  Ref<QueueRecord> queue;
+  SiteId origin = no_site;
+  SiteId submitted = no_site;  // differs from the origin for a command that was recorded
+  // Once it has started.
+  Stamp stamp;
+  Ref<Frontier> earlier;
+
+  bool was_recorded() const { return origin != submitted; }
+  // `the copy on cl_command_queue #3`, `kernel "scale" on CUstream #5`
+  std::string describe() const;
+  // Labels its stacks "copy enqueued at", or with `qualifier`, "other copy enqueued at".
+  void add_to(std::vector<Evidence>& evidence, const std::string& qualifier = {}) const;
+};
+
+// Activities of which only the last on each lane matters, and only until it is settled.
+class Activities {
+ public:
+  void add(const Ref<Activity>& activity);
+  void clear() {
+    all_.clear();
+    size_after_pruning_ = 0;
+  }
+  const BlockVector<Ref<Activity>>& all() const { return all_; }
+
+ private:
+  BlockVector<Ref<Activity>> all_;
+  std::size_t size_after_pruning_ = 0;
+};
+
+}  // namespace gpumock::core

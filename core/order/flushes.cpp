@@ -1,0 +1,49 @@
+#include "core/order/flushes.hpp"
+
+#include <fmt/core.h>
+
+#include "core/report/current_call.hpp"
+#include "core/report/findings.hpp"
+
+namespace gpumock::core {
+namespace {
+
+bool awaits_flush(const Activity& need) {
+  return need.queue->needs_flush && need.sequence > need.queue->flushed_through &&
+         !(need.stamp.lane && need.stamp.is_known());
+}
+
+}  // namespace
+
+void UnflushedNeeds::add(const Ref<Activity>& need) {
+  if (!awaits_flush(*need)) return;
+  std::erase_if(latest_of_each_queue_,
+                [](const Ref<Activity>& other) { return !awaits_flush(*other); });
+  for (Ref<Activity>& other : latest_of_each_queue_) {
+    if (other->queue.get() != need->queue.get()) continue;
+    if (need->sequence > other->sequence) other = need;
+    return;
+  }
+  latest_of_each_queue_.push_back(need);
+}
+
+void UnflushedNeeds::add_all(const UnflushedNeeds& others) {
+  for (const Ref<Activity>& need : others.latest_of_each_queue_) add(need);
+}
+
+void UnflushedNeeds::report_each() {
+  for (const Ref<Activity>& need : std::exchange(latest_of_each_queue_, {})) {
+    if (!awaits_flush(*need)) continue;
+    std::vector<Evidence> evidence{{"waited at", current_site()}};
+    need->add_to(evidence);
+    raise(Rule::unflushed_wait,
+          fmt::format("this wait depends on {}, and that queue has not been flushed since, so a "
+                      "driver may never start it",
+                      need->describe()),
+          evidence);
+    // The fake runs it regardless, and the other tasks of this wait need not report it again.
+    need->queue->flushed_through = need->sequence;
+  }
+}
+
+}  // namespace gpumock::core

@@ -1,0 +1,55 @@
+// The one lock of the simulated machine. Unless a comment says otherwise, everything in core that
+// changes state needs it.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+
+namespace gpumock::core {
+
+// Runs once, before the lock is first given to anyone but `start` itself.
+void start_at_first_lock(void (*start)());
+
+void lock_machine();
+void unlock_machine();
+
+class MachineLock {
+ public:
+  MachineLock() { lock_machine(); }
+  MachineLock(const MachineLock&) = delete;
+  MachineLock& operator=(const MachineLock&) = delete;
+  ~MachineLock() { unlock_machine(); }
+};
+
+template <typename Function>
+auto with_lock(Function function) {
+  const MachineLock lock;
+  return function();
+}
+
+// Around the application's code, which may block or call back in.
+class MachineUnlock {
+ public:
+  MachineUnlock() { unlock_machine(); }
+  MachineUnlock(const MachineUnlock&) = delete;
+  MachineUnlock& operator=(const MachineUnlock&) = delete;
+  ~MachineUnlock() { lock_machine(); }
+};
+
+// For a crash, which may have struck while the lock was held.
+bool try_lock_machine_for(std::chrono::milliseconds limit);
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+// These release the lock meanwhile, may wake early, and return false once the deadline has passed.
+void sleep_on(std::condition_variable& condition);
+bool sleep_on(std::condition_variable& condition, Deadline deadline);
+void await_progress();
+bool await_progress_until(Deadline deadline);
+// A task or a callback has finished.
+void announce_progress();
+
+// In a forked child, where they do not exist.
+void forget_threads_awaiting_progress();
+
+}  // namespace gpumock::core

@@ -1,0 +1,68 @@
+#include "core/os/sanitizers.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <thread>
+
+namespace gpumock::core {
+namespace {
+
+template <typename Function>
+Function* sanitizer_function(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+}
+
+auto* const asan_find_poison =
+    sanitizer_function<const void*(const void*, std::size_t)>("__asan_region_is_poisoned");
+auto* const asan_set_callback =
+    sanitizer_function<void(void (*)(const char*))>("__asan_set_error_report_callback");
+auto* const tsan_acquire = sanitizer_function<void(const void*)>("__tsan_acquire");
+auto* const tsan_release = sanitizer_function<void(const void*)>("__tsan_release");
+auto* const tsan_current_fiber = sanitizer_function<void*()>("__tsan_get_current_fiber");
+auto* const tsan_create_fiber = sanitizer_function<void*(unsigned)>("__tsan_create_fiber");
+auto* const tsan_switch = sanitizer_function<void(void*, unsigned)>("__tsan_switch_to_fiber");
+
+}  // namespace
+
+bool has_address_sanitizer() { return asan_find_poison != nullptr; }
+
+bool has_thread_sanitizer() { return tsan_acquire != nullptr; }
+
+const void* first_poisoned_byte(const void* address, std::size_t size) {
+  return asan_find_poison ? asan_find_poison(address, size) : nullptr;
+}
+
+void call_on_address_error(void (*callback)(const char*)) {
+  if (asan_set_callback) asan_set_callback(callback);
+}
+
+void note_acquiring_load(const void* word) {
+  if (tsan_acquire) tsan_acquire(word);
+}
+
+void note_releasing_store(const void* word) {
+  if (tsan_release) tsan_release(word);
+}
+
+// ThreadSanitizer of gcc 12 and clang 14 takes such a block that lies 16 bytes into a page to
+// have a header, and crashes. Its allocator hands out next what was freed last.
+void prepare_small_thread_local_block() {
+  constexpr std::size_t block_size = 16;
+  constexpr std::size_t page = 4096;
+  if (!has_thread_sanitizer()) return;
+  void* volatile block = std::malloc(block_size);
+  if (reinterpret_cast<std::uintptr_t>(block) % page != block_size) std::free(block);
+}  // NOLINT(clang-analyzer-unix.Malloc)
+
+void run_beside_signal_handler(const std::function<void()>& work) {
+  // ThreadSanitizer would bury the report under warnings about calls in a handler. It takes a new
+  // fiber to be in none.
+  void* const handler = tsan_switch ? tsan_current_fiber() : nullptr;
+  if (handler) tsan_switch(tsan_create_fiber(0), 0);
+  std::thread(std::cref(work)).join();
+  if (handler) tsan_switch(handler, 0);
+}
+
+}  // namespace gpumock::core

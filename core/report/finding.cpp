@@ -1,0 +1,126 @@
+#include "core/report/finding.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/report/python_stack.hpp"
+#include "core/support/escape.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+constexpr std::size_t max_frames_shown = 8;
+constexpr std::size_t max_function_width = 56;
+
+struct ReportRow {
+  std::string label;
+  std::string function;
+  std::string place;
+};
+
+// Frames that only start a program, a thread or a test say nothing about the bug.
+bool is_scaffolding(const Frame& frame) {
+  return frame.function.find("testing::internal::Handle") != std::string::npos ||
+         frame.function == "_start" || base_name(frame.library).starts_with("libc.so");
+}
+
+// Folds what stands between the outermost brackets: "f<int>(long)" to "f<...>(long)".
+std::string fold_brackets(const std::string& name, char open, char close) {
+  std::string folded;
+  int depth = 0;
+  for (const char letter : name) {
+    if (letter == close && depth > 0) --depth;
+    if (depth == 0) {
+      folded += letter;
+    } else if (folded.back() == open) {
+      folded += "...";
+    }
+    if (letter == open) ++depth;
+  }
+  return depth == 0 ? folded : name;
+}
+
+std::string without_anonymous_namespaces(std::string name) {
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  for (std::size_t at = 0; (at = name.find(anonymous)) != std::string::npos;) {
+    name.erase(at, anonymous.size());
+  }
+  return name;
+}
+
+std::string without_parameters(const std::string& name) {
+  int depth = 0;
+  for (std::size_t at = name.rfind(')') + 1; at-- > 0;) {
+    if (name[at] == ')') ++depth;
+    if (name[at] == '(' && --depth == 0) return name.substr(0, at);
+  }
+  return name;
+}
+
+std::string short_function_name(const std::string& function) {
+  std::string name = without_anonymous_namespaces(function);
+  if (name.size() > max_function_width) name = fold_brackets(name, '<', '>');
+  if (name.size() > max_function_width) name = fold_brackets(name, '(', ')');
+  if (name.size() > max_function_width) {
+    name = "..." + name.substr(name.size() - max_function_width + 3);
+  }
+  return name.empty() ? "?" : name;
+}
+
+std::vector<ReportRow> rows_of(const std::vector<Stack>& stacks) {
+  std::vector<ReportRow> rows;
+  for (const Stack& stack : stacks) {
+    std::size_t shown = 0;
+    for (const Frame& frame : without_python_glue(stack.frames)) {
+      if (shown == max_frames_shown || (shown > 0 && is_scaffolding(frame))) break;
+      rows.push_back({shown++ == 0 ? printable(stack.label) : "",
+                      printable(short_function_name(frame.function)), printable(place_of(frame))});
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::vector<std::string> spellings_of(const std::string& function) {
+  if (function.empty()) return {};
+  const std::string plain = without_anonymous_namespaces(function);
+  return {function, plain, without_parameters(plain), short_function_name(function)};
+}
+
+std::string place_of(const Frame& frame) {
+  if (!frame.file.empty()) return fmt::format("{}:{}", base_name(frame.file), frame.line);
+  return fmt::format("{}+{:#x}", base_name(frame.library), frame.offset);
+}
+
+std::string to_text(const std::vector<Stack>& stacks) {
+  std::string text;
+  const std::vector<ReportRow> rows = rows_of(stacks);
+  std::size_t label_width = 0;
+  std::size_t function_width = 0;
+  for (const ReportRow& row : rows) {
+    label_width = std::max(label_width, row.label.size());
+    function_width = std::max(function_width, row.function.size());
+  }
+  for (const ReportRow& row : rows) {
+    text += fmt::format("  {:{}}  {:{}}  {}\n", row.label, label_width, row.function,
+                        function_width, row.place);
+  }
+  return text;
+}
+
+std::string to_text(const Finding& finding) {
+  std::string text = fmt::format("gpumock: {}: {}: {}{}\n", severity_name(finding.severity),
+                                 rule_row(finding.rule).id,
+                                 finding.function.empty() ? "" : printable(finding.function) + ": ",
+                                 printable(finding.message));
+  text += to_text(finding.stacks);
+  if (finding.count > 1 && finding.rule != Rule::leak) {
+    text += fmt::format("  this happened {} times\n", finding.count);
+  }
+  return text;
+}
+
+}  // namespace gpumock::core

@@ -1,0 +1,45 @@
+// A finding as the user sees it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/report/rule.hpp"
+
+namespace gpumock::core {
+
+// What is not known is empty.
+struct Frame {
+  std::string function;
+  std::string file;
+  int line = 0;
+  std::string library;
+  std::uintptr_t offset = 0;  // in the library
+};
+
+struct Stack {
+  std::string label;  // "created at"
+  std::vector<Frame> frames;
+};
+
+struct Finding {
+  std::uint64_t id = 0;
+  Rule rule{};
+  Severity severity{};
+  std::string api;
+  std::string function;
+  std::string message;
+  std::vector<Stack> stacks;
+  std::uint64_t count = 0;
+};
+
+std::string to_text(const Finding& finding);
+std::string to_text(const std::vector<Stack>& stacks);
+// "pipeline.cpp:88", or the library and offset.
+std::string place_of(const Frame& frame);
+// The ways in which someone might write a frame's function: in full, as reports show it, and
+// without its parameters.
+std::vector<std::string> spellings_of(const std::string& function);
+
+}  // namespace gpumock::core

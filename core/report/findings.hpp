@@ -1,0 +1,37 @@
+// Raising findings: they are folded, suppressed, journalled and printed here.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/report/finding.hpp"
+#include "core/report/run_report.hpp"
+#include "core/report/site.hpp"
+
+namespace gpumock::core {
+
+struct Evidence {
+  std::string label;  // "released at"
+  SiteId site = no_site;
+};
+
+// The first piece of evidence names the entry point that the finding is about.
+void raise(Rule rule, std::string message, const std::vector<Evidence>& evidence,
+           std::uint64_t count = 1, Severity at_most = Severity::error);
+
+// Neither suppressed nor dismissed, oldest first.
+std::vector<Finding> current_findings();
+void dismiss_finding(std::uint64_t id);
+// Lets the same mistakes be reported afresh. The journal keeps them.
+void forget_findings();
+
+// A test reads its findings itself, so they are held back from standard error.
+void hold_back_findings(bool hold);
+// For a process that dies during a test. A signal handler may call it.
+void print_held_back_findings();
+
+// Writes the file of the `json` option, if there is one.
+void update_report_file(const Ending& ending = {});
+
+}  // namespace gpumock::core

@@ -1,0 +1,83 @@
+#include "core/report/suppression.hpp"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "core/report/finding.hpp"
+#include "core/support/escape.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+namespace {
+
+// C++ names hold '#', as in {lambda()#1}, so a comment needs a blank before it.
+std::string_view without_comment(std::string_view line) {
+  line = trim(line);
+  if (line.starts_with('#')) return {};
+  return trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+}
+
+Suppression parse_suppression(std::string_view line) {
+  const std::size_t colon = line.find(':');
+  const std::string_view pattern =
+      colon == std::string_view::npos ? "" : trim(line.substr(colon + 1));
+  if (pattern.empty()) {
+    throw InputError(fmt::format("expected rule:pattern, but found \"{}\"", printable(line, 100)));
+  }
+  const std::string_view rule = trim(line.substr(0, colon));
+  return {std::string(rule == "*" ? rule : rule_row(parse_rule(rule)).id), std::string(pattern)};
+}
+
+}  // namespace
+
+bool matches_pattern(std::string_view pattern, std::string_view text) {
+  const bool from_start = pattern.starts_with('^');
+  if (from_start) pattern.remove_prefix(1);
+  const bool to_end = pattern.ends_with('$');
+  if (to_end) pattern.remove_suffix(1);
+
+  std::string glob = from_start ? "" : "*";
+  for (const char letter : pattern) {
+    if (letter == '[' || letter == '?' || letter == '\\') glob += '\\';
+    glob += letter;
+  }
+  if (!to_end) glob += '*';
+  return !text.empty() && fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0;
+}
+
+bool matches(const Suppression& suppression, const Finding& finding) {
+  if (suppression.rule != "*" && suppression.rule != rule_row(finding.rule).id) return false;
+  const auto matches_text = [&](std::string_view text) {
+    return matches_pattern(suppression.pattern, text);
+  };
+  const auto matches_path = [&](std::string_view path) {
+    return matches_text(path) || matches_text(base_name(path));
+  };
+  const auto matches_frame = [&](const Frame& frame) {
+    return std::ranges::any_of(spellings_of(frame.function), matches_text) ||
+           matches_path(frame.file) || matches_path(frame.library);
+  };
+  return matches_text(finding.function) ||
+         std::ranges::any_of(finding.stacks, [&](const Stack& stack) {
+           return std::ranges::any_of(stack.frames, matches_frame);
+         });
+}
+
+std::vector<Suppression> parse_suppressions(std::string_view text, const std::string& file) {
+  std::vector<Suppression> suppressions;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::size_t end = std::min(text.find('\n'), text.size() - 1) + 1;
+    const std::string_view line = without_comment(text.substr(0, end));
+    text.remove_prefix(end);
+    try {
+      if (!line.empty()) suppressions.push_back(parse_suppression(line));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}:{}: {}", printable(file), number, error.what()));
+    }
+  }
+  return suppressions;
+}
+
+}  // namespace gpumock::core

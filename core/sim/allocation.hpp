@@ -1,0 +1,59 @@
+// Memory that the application knows by its address, not by a handle.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/ledger/lookup.hpp"
+#include "core/os/address_space.hpp"
+#include "core/sim/place.hpp"
+
+namespace gpumock::core {
+
+class Allocation : public Object {
+ public:
+  Allocation(const Kind& kind, std::size_t size, Object& context);
+
+  // Gives it an address, and enters it in the ledger. Throws std::bad_alloc.
+  void allocate(Visibility visibility, std::size_t alignment);
+  // The same for a range of the application's own memory, which must overlap no allocation.
+  void adopt(void* address);
+
+  // What a fake knows its own subclass by, at less cost than a dynamic_cast.
+  virtual const void* maker() const { return nullptr; }
+  std::uintptr_t start() const { return range_.start; }
+  std::size_t size() const { return storage_.size(); }
+  bool belongs_to(const Object& context) const { return context_id_ == context.identity().id; }
+  std::size_t offset_of(const void* pointer) const {
+    return reinterpret_cast<std::uintptr_t>(pointer) - start();
+  }
+  Place place_of(const void* pointer) { return {this, &storage_, offset_of(pointer)}; }
+
+  // A kernel with no stand-in was given it, so on a real device it might hold anything.
+  bool has_unknown_contents = false;
+
+ protected:
+  void on_death() override;
+  void on_retire() override;
+
+ private:
+  Storage storage_;
+  AddressRange range_;
+  std::uint64_t context_id_;
+};
+
+// The allocation, live or freed, that holds the address or whose gap does; null if there is none.
+Allocation* find_allocation(const void* address);
+
+// The first allocation that the range overlaps; null if there is none.
+Allocation* find_overlap(const void* address, std::size_t size);
+
+// Resolves a pointer that a transfer of `size` bytes will use, into an allocation or into the
+// application's own memory. Fails with `code` for freed memory and for a range that does not fit.
+Result<Place> resolve_pointer(const void* pointer, std::size_t size, Code code, const Role& role);
+
+// The live allocation that starts at `pointer`, for a call that frees those kinds.
+Result<Allocation&> lookup_for_free(const void* pointer, std::initializer_list<const Kind*> kinds,
+                                    Code code, const Role& role);
+
+}  // namespace gpumock::core

@@ -1,0 +1,116 @@
+// Commands are values: what they touch and what they do, but not when.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/report/site.hpp"
+#include "core/sim/place.hpp"
+
+namespace gpumock::core {
+
+struct Marker {};
+
+struct Copy {
+  Place destination;
+  Place source;
+  Extent extent;
+};
+
+struct Fill {
+  Place destination;
+  Extent extent;  // its width is a multiple of the pattern's size
+  std::vector<std::byte> pattern;
+};
+
+struct Geometry {
+  unsigned dimensions = 1;
+  std::array<std::size_t, 3> global_size{1, 1, 1};  // in work-items
+  std::array<std::size_t, 3> local_size{1, 1, 1};
+  std::array<std::size_t, 3> global_offset{};
+};
+
+struct Argument {
+  std::vector<std::byte> bytes;  // as passed; empty for local memory
+  std::size_t local_size = 0;
+  bool is_memory = false;
+  bool is_value = false;  // as well: PTX does not tell a pointer from an integer
+  Place memory;           // has no owner if the pointer is null
+  std::size_t memory_size = 0;
+  bool may_write = true;
+};
+
+// Bytes of a memory argument that a stand-in has declared it uses.
+struct Touch {
+  std::size_t argument = 0;
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  bool writes = false;
+  bool is_exact = false;  // all of them, rather than some
+};
+
+struct Launch {
+  std::string kernel;
+  Geometry geometry;
+  std::vector<Argument> arguments;
+  std::string source_name;  // for a mangled name: "blas::scale<float>"
+  std::size_t shared_bytes = 0;
+  // Allocations that words inside its structs point into, and that it may or may not use.
+  std::vector<Ref<Object>> guessed_memory;
+  mutable std::vector<Touch> touches;  // filled in as it runs
+
+  const std::string& readable_name() const { return source_name.empty() ? kernel : source_name; }
+};
+
+// Runs on a driver thread, without the lock. It must capture no Ref.
+struct HostCall {
+  std::function<void()> function;
+  // It is the fake's own loop on a word of memory, which may never end, and tells the host nothing.
+  bool only_polls = false;
+};
+
+using Action = std::variant<Marker, Copy, Fill, Launch, HostCall>;
+
+using Objects = BlockVector<Ref<Object>>;
+
+struct Command {
+  Action action;
+  Objects also_uses;  // beyond the owners of the action's places
+  SiteId origin = no_site;
+  std::shared_ptr<Storage> staging;  // a copy of the source, taken when it was enqueued
+  // Allocations that exist only from this command on, or only until it.
+  Objects allocates;
+  Objects frees;
+
+  template <typename Visit>
+  void for_each_place(Visit visit) const {
+    if (const auto* copy = std::get_if<Copy>(&action)) {
+      visit(copy->destination);
+      visit(copy->source);
+    } else if (const auto* fill = std::get_if<Fill>(&action)) {
+      visit(fill->destination);
+    } else if (const auto* launch = std::get_if<Launch>(&action)) {
+      for (const Argument& argument : launch->arguments) {
+        if (argument.memory.owner) visit(argument.memory);
+      }
+    }
+  }
+
+  template <typename Visit>
+  void for_each_object(Visit visit) const {
+    for_each_place([&](const Place& place) {
+      if (place.owner) visit(*place.owner);
+    });
+    for (const Ref<Object>& object : also_uses) visit(*object);
+    if (const auto* launch = std::get_if<Launch>(&action)) {
+      for (const Ref<Object>& object : launch->guessed_memory) visit(*object);
+    }
+  }
+};
+
+}  // namespace gpumock::core

@@ -1,0 +1,65 @@
+// A snapshot of a graph, which outlives it and is what a launch runs.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/streams/graph.hpp"
+
+namespace gpumock::core {
+
+// Why a graph cannot update a plan. The nodes are the new graph's, and may be null.
+struct Mismatch {
+  enum class Reason { topology, node_type, parameters };
+
+  Reason reason = Reason::topology;
+  Node* node = nullptr;
+  Node* from = nullptr;
+  int detail = 0;  // for `parameters`, what the API's own comparison returned
+};
+
+class Plan {
+ public:
+  struct Step {
+    Work work;
+    std::uint64_t node_id = 0;  // of the node that was instantiated
+    std::vector<std::size_t> dependencies;
+    bool is_leaf = false;
+    bool enabled = true;
+    std::unique_ptr<Plan> child;
+  };
+
+  // Returns 0 if the new work may replace the old.
+  using Comparison = std::function<int(const Work& old_work, const Work& new_work)>;
+
+  // The graph must have no cycle.
+  explicit Plan(const Graph& graph);
+
+  // In the order of the nodes.
+  const std::vector<Step>& steps() const { return steps_; }
+  // Indices of steps, each after its dependencies.
+  const std::vector<std::size_t>& order() const { return order_; }
+  // Searches its children too. Null if the node was not instantiated.
+  Step* find(const Node& node);
+  // Visits its children's too, in an order in which they can run.
+  void for_each_work(const std::function<void(const Work&)>& visit) const;
+
+  // Takes over the work of a graph of the same shape, all or nothing.
+  std::optional<Mismatch> update(const Graph& graph, const Comparison& compare);
+
+ private:
+  using Pairs = std::vector<std::pair<Step*, const Node*>>;
+  std::optional<Mismatch> pair_with(const Graph& graph, const Comparison& compare, Pairs& pairs);
+
+  std::vector<Step> steps_;
+  std::vector<std::size_t> order_;
+  std::vector<std::size_t> leaves_;
+};
+
+// A node on a cycle of the graph or of a child; null if there is none.
+Node* find_cycle(const Graph& graph);
+
+}  // namespace gpumock::core

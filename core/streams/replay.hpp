@@ -1,0 +1,28 @@
+// Turns a plan's steps into tasks.
+#pragma once
+
+#include <string>
+
+#include "core/order/task.hpp"
+#include "core/streams/plan.hpp"
+
+namespace gpumock::core {
+
+// For an API whose events are not a stream's: what it adds as each step is submitted.
+class ReplayHooks {
+ public:
+  virtual void add_needs(const Work& work, Tasks& needs) = 0;
+  virtual void adapt(Command& command) = 0;
+  virtual void submitted(const Work& work, Task& first, Task& last) = 0;
+
+ protected:
+  ~ReplayHooks() = default;
+};
+
+// Returns the tasks that end it. Only `after` and the plan's edges order them, not the queue.
+// Every object that a step uses is checked again; a step that uses a dead one is reported as a node
+// of `where`, and does not run. With `inherits_failure`, nor does one that follows a failed task.
+Tasks replay(const Plan& plan, Queue& queue, const Tasks& after, std::string where,
+             ReplayHooks* hooks = nullptr, bool inherits_failure = false);
+
+}  // namespace gpumock::core

@@ -1,0 +1,28 @@
+#include "core/streams/work.hpp"
+
+#include "core/report/current_call.hpp"
+
+namespace gpumock::core {
+
+const char* work_type_name(WorkType type) {
+  constexpr const char* names[] = {"kernel", "memcpy", "memset", "host", "graph", "empty",
+                                   "wait",   "record", "alloc",  "free", "memop"};
+  return names[static_cast<std::size_t>(type)];
+}
+
+Work make_work(WorkType type, Commands commands, std::any details) {
+  Work work{.type = type,
+            .commands = std::move(commands),
+            .details = std::move(details),
+            .origin = current_site()};
+  for (Command& command : work.commands) command.origin = work.origin;
+  return work;
+}
+
+Work make_work(WorkType type, Command&& command, std::any details) {
+  Commands commands;
+  commands.push_back(std::move(command));
+  return make_work(type, std::move(commands), std::move(details));
+}
+
+}  // namespace gpumock::core

@@ -1,0 +1,20 @@
+// The kinds of memory that CUDA and HIP know by address.
+#pragma once
+
+#include "core/ledger/identity.hpp"
+
+namespace gpumock::core::stream_api {
+
+// A kind is known by its address, so each fake has its own set: neither may free the other's
+// memory.
+struct MemoryKinds {
+  Kind device{"device memory", "freed"};
+  Kind managed{"managed memory", "freed"};
+  Kind pinned{"pinned memory", "freed"};
+  Kind registered{"registered memory", "unregistered"};
+  Kind pool{"stream-ordered memory", "freed"};
+  Kind graph{"graph memory", "freed"};
+  Kind variable{"module variable", "unloaded"};
+};
+
+}  // namespace gpumock::core::stream_api

@@ -1,0 +1,103 @@
+#include "cuda_hip/ordered_memory.hpp"
+
+#include "cuda_hip/calls.hpp"
+
+namespace gpumock::core::stream_api {
+namespace {
+
+std::vector<Memory*> memory_of(const Plan& plan, WorkType type) {
+  std::vector<Memory*> found;
+  plan.for_each_work([&](const Work& work) {
+    if (work.type == type) found.push_back(static_cast<Memory*>(work.memory.get()));
+  });
+  return found;
+}
+
+Result<> require_top_level(const Graph& graph) {
+  REQUIRE(!graph.owner(), codes::not_supported, "a child graph cannot allocate or free memory");
+  return {};
+}
+
+Result<> allocate_for_launch(const Plan& plan, bool frees_automatically) {
+  std::vector<Memory*> allocations = memory_of(plan, WorkType::allocate);
+  for (const Memory* memory : memory_of(plan, WorkType::free)) {
+    if (std::ranges::count(allocations, memory) != 0) continue;
+    TRY(require_reference(*memory, codes::invalid_value, "what a node frees"));
+  }
+  for (const Memory* memory : allocations) {
+    REQUIRE_VALID(!memory->is_usable() || frees_automatically,
+                  "{} from an earlier launch has not been freed", memory->describe());
+  }
+  std::erase_if(allocations, [](const Memory* memory) { return memory->is_usable(); });
+  for (std::size_t i = 0; i < allocations.size(); ++i) {
+    if (const Result<> charged = allocations[i]->charge(); !charged.ok()) {
+      while (i > 0) allocations[--i]->free();
+      return charged;
+    }
+    allocations[i]->hand_over();
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> allocate_in_order(Stream& stream, const Ref<Memory>& memory) {
+  TRY(allocate_memory(memory.get()));
+  stream.enqueue({.allocates = {memory}});
+  return {};
+}
+
+void free_in_order(Stream& stream, Memory& memory) {
+  stream.enqueue({.frees = {&memory}});
+  memory.free();
+}
+
+Result<Work> allocation_work(const Graph& graph, const Ref<Memory>& memory) {
+  TRY(require_top_level(graph));
+  if (memory->size() > memory->device().total_memory()) return Failure{codes::out_of_memory};
+  memory->allocating_graph = graph.graph_id();
+  memory->allocate();
+  Work work = make_work(WorkType::allocate, Command{.allocates = {memory}});
+  work.memory = memory.get();
+  memory->release();
+  return work;
+}
+
+Result<Work> free_work(const Driver& driver, const Graph& graph, const void* address) {
+  const Operand operand = TRY(resolve(driver, {"dptr", address, true}, {1}, /*for_graph=*/true));
+  Memory& memory = *operand.memory();
+  REQUIRE_VALID(memory.allocating_graph != 0 && operand.place.offset == 0,
+                "a graph can free only the start of what a graph allocates, but dptr is in {}",
+                memory.describe());
+  TRY(require_top_level(graph));
+  const std::uint64_t id = graph.graph_id();
+  // Either its own graph frees it, or any number of others may.
+  const auto rules_it_out = [&](std::uint64_t other) {
+    return other == id || other == memory.allocating_graph || id == memory.allocating_graph;
+  };
+  if (std::ranges::any_of(memory.freeing_graphs, rules_it_out)) {
+    return reject(Rule::double_release, codes::invalid_value,
+                  fmt::format("{} has a node that frees it already", memory.describe()), {&memory});
+  }
+  memory.freeing_graphs.push_back(id);
+  Work work = make_work(WorkType::free, Command{.frees = {&memory}});
+  work.memory = &memory;
+  return work;
+}
+
+Result<> require_no_memory_nodes(const Graph& graph) {
+  REQUIRE(!graph.has_memory_nodes(), codes::not_supported,
+          "{} allocates or frees memory, which rules this out", graph.describe());
+  return {};
+}
+
+Result<> launch_graph(Executable& executable, Stream& stream, bool frees_automatically) {
+  TRY(allocate_for_launch(executable.plan(), frees_automatically));
+  executable.launch(stream);
+  for (Memory* memory : memory_of(executable.plan(), WorkType::free)) {
+    if (memory->is_usable()) memory->free();
+  }
+  return {};
+}
+
+}  // namespace gpumock::core::stream_api

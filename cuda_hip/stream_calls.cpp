@@ -1,0 +1,88 @@
+#include "cuda_hip/stream_calls.hpp"
+
+#include "core/sim/device_faults.hpp"
+#include "core/sim/executor.hpp"
+#include "cuda_hip/calls.hpp"
+
+namespace gpumock::core::stream_api {
+
+Result<> Health::notice_failures(const StreamFamily& family, Code device_lost) {
+  const bool has_failed =
+      std::ranges::count_if(family.streams, &Stream::take_failure) != 0 || destroyed_stream_failed;
+  if (has_failed && error == 0) error = device_is_lost() ? device_lost : codes::launch_failed;
+  return require();
+}
+
+Result<> Health::poll(const Tasks& tasks, const std::function<Result<>()>& once_finished) const {
+  // The answer is about all of them, so the host learns nothing of those that finish early.
+  for (const Ref<Task>& task : tasks) {
+    if (!task->is_finished()) executor().poll(*task);
+  }
+  if (!std::ranges::all_of(tasks, [](const auto& task) { return task->is_finished(); })) {
+    TRY(require());
+    return Failure{codes::not_ready};
+  }
+  for (const Ref<Task>& task : tasks) executor().learn(*task);
+  return once_finished();
+}
+
+void Health::recover(const StreamFamily& family) {
+  for (Stream* stream : family.streams) stream->take_failure();
+  *this = {};
+}
+
+Result<> require_recorded(const StreamEvent& event) {
+  REQUIRE(event.task(), codes::invalid_handle, "{} was never recorded", event.describe());
+  return {};
+}
+
+float milliseconds_between(const Task& start, const Task& end) {
+  const auto nanoseconds =
+      static_cast<std::int64_t>(end.timestamps().ended - start.timestamps().ended);
+  return static_cast<float>(nanoseconds) / 1e6F;
+}
+
+int capture_status_of(const Stream& stream) {
+  if (!stream.capture()) return 0;
+  return stream.capture()->is_invalidated() ? 2 : 1;
+}
+
+Result<CaptureMode> check_new_capture(const Stream& stream, int mode) {
+  TRY(require_between("mode", mode, 0, static_cast<int>(CaptureMode::relaxed)));
+  REQUIRE(&stream != stream.family().legacy, stream.family().codes.unsupported,
+          "the legacy default stream cannot capture");
+  REQUIRE(!stream.capture(), codes::illegal_state, "{} is capturing already", stream.describe());
+  return static_cast<CaptureMode>(mode);
+}
+
+void begin_capture(Stream& stream, const GraphKinds& kinds, CaptureMode mode) {
+  Graph& graph = Graph::create(kinds);
+  graph.make_driver_owned();
+  stream.begin_capture(graph, mode, {});
+}
+
+void hand_over_captured(Graph& graph, bool is_asked_for) {
+  if (!graph.is_driver_owned() || graph.owner()) return;
+  if (is_asked_for) {
+    graph.hand_over();
+  } else {
+    graph.destroy();
+  }
+}
+
+Result<> require_capturing(const Stream& stream) {
+  REQUIRE(stream.capture(), codes::illegal_state, "{} is not capturing", stream.describe());
+  return {};
+}
+
+Result<> update_capture_dependencies(Stream& stream, std::span<const Link> links, unsigned flags) {
+  REQUIRE_VALID(flags <= 1, "flags is {:#x}", flags);
+  if (flags == 1) {
+    stream.replace_frontier(links);
+  } else {
+    stream.extend_frontier(links);
+  }
+  return {};
+}
+
+}  // namespace gpumock::core::stream_api

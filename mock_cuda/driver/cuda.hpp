@@ -1,0 +1,74 @@
+// What every file of the fake CUDA driver uses.
+#pragma once
+
+#include <cuda.h>
+
+#include <algorithm>
+#include <any>
+#include <cstring>
+#include <span>
+#include <utility>
+
+#include "core/streams/capture.hpp"
+#include "cuda_hip/calls.hpp"
+
+namespace gpumock::cuda {
+
+namespace shared = core::stream_api;
+
+using core::Failure;
+using core::Ref;
+using core::Result;
+using core::Role;
+using core::Rule;
+using shared::create;
+using shared::give;
+using shared::give_as;
+using shared::give_if_asked;
+using shared::given;
+using shared::given_array;
+using shared::given_as;
+using shared::handle_of;
+using shared::lookup;
+using shared::lookup_for_destroy;
+using shared::number;
+using shared::reject_value;
+using shared::require_between;
+
+static_assert(shared::codes::invalid_value == CUDA_ERROR_INVALID_VALUE &&
+              shared::codes::out_of_memory == CUDA_ERROR_OUT_OF_MEMORY &&
+              shared::codes::invalid_handle == CUDA_ERROR_INVALID_HANDLE &&
+              shared::codes::illegal_state == CUDA_ERROR_ILLEGAL_STATE &&
+              shared::codes::not_ready == CUDA_ERROR_NOT_READY &&
+              shared::codes::launch_failed == CUDA_ERROR_LAUNCH_FAILED &&
+              shared::codes::not_supported == CUDA_ERROR_NOT_SUPPORTED);
+
+inline constexpr core::StreamCodes stream_codes{
+    .invalid_value = CUDA_ERROR_INVALID_VALUE,
+    .illegal_state = CUDA_ERROR_ILLEGAL_STATE,
+    .unsupported = CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
+    .invalidated = CUDA_ERROR_STREAM_CAPTURE_INVALIDATED,
+    .merge = CUDA_ERROR_STREAM_CAPTURE_MERGE,
+    .unmatched = CUDA_ERROR_STREAM_CAPTURE_UNMATCHED,
+    .unjoined = CUDA_ERROR_STREAM_CAPTURE_UNJOINED,
+    .isolation = CUDA_ERROR_STREAM_CAPTURE_ISOLATION,
+    .implicit = CUDA_ERROR_STREAM_CAPTURE_IMPLICIT,
+    .captured_event = CUDA_ERROR_CAPTURED_EVENT,
+    .wrong_thread = CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD};
+
+inline bool is_all_zero(const void* bytes, size_t size) {
+  const auto* first = static_cast<const char*>(bytes);
+  return std::all_of(first, first + size, [](char byte) { return byte == 0; });
+}
+
+template <typename T>
+bool is_all_zero(const T& reserved) {
+  return is_all_zero(&reserved, sizeof reserved);
+}
+
+inline CUdeviceptr as_device(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
+inline void* as_host(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
+
+inline Result<> check_unsafe_call() { return core::check_unsafe_call(stream_codes); }
+
+}  // namespace gpumock::cuda

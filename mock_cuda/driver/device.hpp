@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "cuda_hip/device.hpp"
+#include "mock_cuda/driver/cuda.hpp"
+#include "mock_cuda/driver/profile.hpp"
+
+namespace gpumock::cuda {
+
+class Context;
+class Pool;
+
+inline constexpr shared::Driver driver{.alignment = 512, .pool_granule = size_t{32} << 20};
+
+class Device : public shared::Device {
+ public:
+  static constexpr core::Kind kind{"CUdevice"};
+
+  explicit Device(int ordinal) : shared::Device(kind, cuda::driver, ordinal) {}
+
+  size_t total_memory() const override { return profile().total_memory; }
+
+  // Each is made on first need.
+  Context* primary_context = nullptr;
+  Pool* default_pool = nullptr;
+  Pool* graph_pool = nullptr;
+
+  unsigned primary_flags = 0;
+  size_t active_contexts = 0;
+
+ private:
+  size_t taken_memory(size_t used) const override;
+};
+
+const std::vector<Device*>& devices();
+Result<Device&> lookup_device(CUdevice ordinal, CUresult code = CUDA_ERROR_INVALID_DEVICE);
+// 90 for compute capability 9.0.
+unsigned architecture();
+
+}  // namespace gpumock::cuda

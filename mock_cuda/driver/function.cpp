@@ -1,0 +1,224 @@
+#include "mock_cuda/driver/function.hpp"
+
+#include "core/ledger/handles.hpp"
+#include "cuda_hip/kernel_arguments.hpp"
+#include "mock_cuda/driver/entry_points.hpp"
+#include "mock_cuda/driver/library.hpp"
+#include "mock_cuda/driver/occupancy.hpp"
+
+namespace gpumock::cuda {
+namespace {
+
+// PTX has no count until it is compiled. This is the most that never limits occupancy.
+constexpr int assumed_registers = 32;
+
+int product_of(const images::Dimensions& dimensions) {
+  const std::uint64_t area =
+      std::min<std::uint64_t>(std::uint64_t{dimensions[0]} * dimensions[1], INT32_MAX);
+  return static_cast<int>(std::min<std::uint64_t>(area * dimensions[2], INT32_MAX));
+}
+
+Result<> give_parameter(const Code& code, size_t index, size_t* offset, size_t* size) {
+  const auto& parameters = code.signature().parameters;
+  // Callers count the parameters by asking until this fails.
+  if (index >= parameters.size()) return Failure{CUDA_ERROR_INVALID_VALUE};
+  TRY(give(offset, parameters[index].offset));
+  give_if_asked(size, parameters[index].size);
+  return {};
+}
+
+// Some queries call a null handle an invalid value.
+template <typename T>
+Result<T&> lookup_for_query(typename T::Handle handle) {
+  return lookup<T>(handle, T::role, handle ? T::invalid : CUDA_ERROR_INVALID_VALUE);
+}
+
+Result<> check_cache_config(CUfunc_cache config) {
+  return require_between("config", number(config), 0, CU_FUNC_CACHE_PREFER_EQUAL);
+}
+
+}  // namespace
+
+Code::Code(const core::Kind& kind, ImagePointer image, size_t index)
+    : Object(kind),
+      image_(std::move(image)),
+      index_(index),
+      source_name_(shared::source_name_of(signature().name)) {
+  make_driver_owned();
+  set_name(source_name_.empty() ? signature().name : source_name_);
+}
+
+Result<int> Code::attribute(int which, const FunctionSettings& settings) const {
+  if (const auto set = settings.find(which); set != settings.end()) return set->second;
+  const images::Kernel& kernel = signature();
+  const int shared = static_cast<int>(kernel.static_shared_bytes);
+  const int registers =
+      kernel.registers != 0 ? static_cast<int>(kernel.registers) : assumed_registers;
+  switch (which) {
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: {
+      const int bound = product_of(kernel.max_threads);
+      const int most =
+          std::min(limit(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                   warps_that_registers_allow(registers) * limit(CU_DEVICE_ATTRIBUTE_WARP_SIZE));
+      return bound != 0 ? std::min(bound, most) : most;
+    }
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
+      return shared;
+    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES:
+      return static_cast<int>(image_->constant_bytes);
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
+      return static_cast<int>(kernel.local_bytes);
+    case CU_FUNC_ATTRIBUTE_NUM_REGS:
+      return registers;
+    case CU_FUNC_ATTRIBUTE_PTX_VERSION:
+      return static_cast<int>(image_->ptx_target);
+    case CU_FUNC_ATTRIBUTE_BINARY_VERSION:
+      return static_cast<int>(image_->binary_target);
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
+      return std::max(limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK) - shared, 0);
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
+      return CU_SHAREDMEM_CARVEOUT_DEFAULT;
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET:
+      return kernel.needs_cluster ? 1 : 0;
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
+      return static_cast<int>(
+          kernel.required_cluster[which - CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH]);
+    case CU_FUNC_ATTRIBUTE_CACHE_MODE_CA:
+    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
+      return 0;
+    default:
+      return reject_value("attrib", which);
+  }
+}
+
+Result<> Code::set_attribute(int which, int value, FunctionSettings& settings) const {
+  switch (which) {
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
+      TRY(require_between("value", value, 0,
+                          limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
+                              static_cast<int>(signature().static_shared_bytes)));
+      break;
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
+      TRY(require_between("value", value, CU_SHAREDMEM_CARVEOUT_DEFAULT,
+                          CU_SHAREDMEM_CARVEOUT_MAX_SHARED));
+      break;
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
+      REQUIRE_VALID(signature().required_cluster[0] == 0, "{} was compiled with a cluster size",
+                    describe());
+      TRY(require_between("value", value, 0, INT32_MAX));
+      break;
+    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
+      value = value != 0 ? 1 : 0;
+      break;
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
+      TRY(require_between("value", value, 0, CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING));
+      break;
+    default:
+      return reject_value("attrib", which);
+  }
+  settings[which] = value;
+  return {};
+}
+
+Function::Function(Module& module, ImagePointer image, size_t index)
+    : Code(kind, std::move(image), index), module_(module), context_(&module.context()) {}
+
+FunctionSettings Function::all_settings() const {
+  FunctionSettings all = settings;
+  if (kernel) all.merge(FunctionSettings(kernel->settings[&context_->device()]));
+  return all;
+}
+
+Result<Function&> lookup_function_or_kernel(CUfunction handle, Context& context) {
+  const core::HandleSlot* slot = core::find_handle(handle);
+  if (!slot || slot->identity().kind != &Kernel::kind) return lookup<Function>(handle);
+  return function_of(TRY(lookup<Kernel>(reinterpret_cast<CUkernel>(handle))), context);
+}
+
+Result<> func_get_attribute(int* value, CUfunction_attribute which, CUfunction handle) {
+  const Function& function = TRY(lookup<Function>(handle));
+  return give(value, TRY(function.attribute(number(which), function.all_settings())));
+}
+
+Result<> func_set_attribute(CUfunction handle, CUfunction_attribute which, int value) {
+  Function& function = TRY(lookup<Function>(handle));
+  return function.set_attribute(number(which), value, function.settings);
+}
+
+// Caches and banks are not modelled, and neither preference can be read back.
+
+Result<> func_set_cache_config(CUfunction handle, CUfunc_cache config) {
+  TRY(lookup<Function>(handle));
+  return check_cache_config(config);
+}
+
+Result<> func_set_shared_mem_config(CUfunction handle, CUsharedconfig config) {
+  TRY(lookup<Function>(handle));
+  return require_between("config", number(config), 0, CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE);
+}
+
+Result<> kernel_set_cache_config(CUkernel handle, CUfunc_cache config, CUdevice device) {
+  TRY(lookup<Kernel>(handle));
+  TRY(lookup_device(device));
+  return check_cache_config(config);
+}
+
+Result<> func_get_module(CUmodule* module, CUfunction handle) {
+  return give(module, handle_of(TRY(lookup_for_query<Function>(handle)).module()));
+}
+
+Result<> func_get_name(const char** name, CUfunction handle) {
+  return give(name, TRY(lookup_for_query<Function>(handle)).signature().name.c_str());
+}
+
+Result<> func_get_param_info(CUfunction handle, size_t index, size_t* offset, size_t* size) {
+  return give_parameter(TRY(lookup_for_query<Function>(handle)), index, offset, size);
+}
+
+Result<> func_is_loaded(CUfunctionLoadingState* state, CUfunction handle) {
+  const bool is_loaded = TRY(lookup<Function>(handle)).is_loaded;
+  return give(state,
+              is_loaded ? CU_FUNCTION_LOADING_STATE_LOADED : CU_FUNCTION_LOADING_STATE_UNLOADED);
+}
+
+Result<> func_load(CUfunction handle) {
+  TRY(lookup<Function>(handle)).is_loaded = true;
+  return {};
+}
+
+Result<> kernel_get_attribute(int* value, CUfunction_attribute which, CUkernel handle,
+                              CUdevice device) {
+  Kernel& kernel = TRY(lookup<Kernel>(handle));
+  return give(value,
+              TRY(kernel.attribute(number(which), kernel.settings[&TRY(lookup_device(device))])));
+}
+
+Result<> kernel_set_attribute(CUfunction_attribute which, int value, CUkernel handle,
+                              CUdevice device) {
+  Kernel& kernel = TRY(lookup<Kernel>(handle));
+  return kernel.set_attribute(number(which), value, kernel.settings[&TRY(lookup_device(device))]);
+}
+
+Result<> kernel_get_name(const char** name, CUkernel handle) {
+  return give(name, TRY(lookup_for_query<Kernel>(handle)).signature().name.c_str());
+}
+
+Result<> kernel_get_param_info(CUkernel handle, size_t index, size_t* offset, size_t* size) {
+  return give_parameter(TRY(lookup_for_query<Kernel>(handle)), index, offset, size);
+}
+
+Result<> kernel_get_library(CUlibrary* library, CUkernel handle) {
+  return give(library, handle_of(TRY(lookup<Kernel>(handle)).library()));
+}
+
+Result<> kernel_get_function(CUfunction* function, CUkernel handle) {
+  const Kernel& kernel = TRY(lookup<Kernel>(handle));
+  return give(function, handle_of(TRY(function_of(kernel, TRY(current_context())))));
+}
+
+}  // namespace gpumock::cuda

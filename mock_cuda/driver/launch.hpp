@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/streams/work.hpp"
+#include "mock_cuda/driver/kernel_arguments.hpp"
+#include "mock_cuda/driver/launch_attributes.hpp"
+
+namespace gpumock::cuda {
+
+// The details of a kernel's work.
+struct KernelDetails {
+  Ref<Function> function;
+  CUkernel kernel = nullptr;  // if a node was made from one
+  images::Dimensions grid{};
+  images::Dimensions block{};
+  unsigned shared_bytes = 0;
+  ArgumentsPointer arguments;
+  LaunchAttributes attributes;
+};
+
+Result<core::Work> kernel_node_work(const CUDA_KERNEL_NODE_PARAMS_v3& parameters);
+
+}  // namespace gpumock::cuda

@@ -1,0 +1,189 @@
+// Builds the dispatch table, the lookup by name and the exports from the table of entry points.
+#include <CL/cl_icd.h>
+
+#include <array>
+#include <string_view>
+
+#include "core/os/lock.hpp"
+#include "mock_opencl/abi/codes.hpp"
+#include "mock_opencl/abi/extensions.hpp"
+#include "mock_opencl/command_buffer.hpp"
+#include "mock_opencl/event.hpp"
+#include "mock_opencl/kernel.hpp"
+#include "mock_opencl/memory.hpp"
+#include "mock_opencl/platform.hpp"
+#include "mock_opencl/profile.hpp"
+#include "mock_opencl/query.hpp"
+#include "mock_opencl/sampler.hpp"
+#include "mock_opencl/svm.hpp"
+
+namespace gpumock::opencl {
+namespace {
+
+using core::Coverage;
+
+// Its spans are filled in when the library is loaded.
+constinit core::Api api{
+    .names = {"opencl"}, .out_of_memory = CL_OUT_OF_HOST_MEMORY, .check_profile = check_profile};
+
+// The Direct3D slots have no signature on Linux, where no loader calls them.
+template <typename Slot>
+using SlotSignature = std::conditional_t<std::is_function_v<std::remove_pointer_t<Slot>>,
+                                         std::remove_pointer_t<Slot>, cl_int()>;
+
+template <core::EntryPoint& entry, auto body, typename Signature>
+using Boundary = core::Boundary<entry, body, Convention<Signature>, Signature>;
+
+// The handle that tells which platform a call is meant for.
+template <typename... Rest>
+const void* subject_of(const void* first, Rest... /*rest*/) {
+  return first;
+}
+
+const void* subject_of(cl_uint /*count*/, const cl_command_queue* queues,
+                       const cl_properties* /*properties*/) {
+  return queues && core::is_readable(queues, sizeof *queues) ? *queues : nullptr;
+}
+
+template <typename... Rest>
+const void* subject_of(cl_uint /*count*/, cl_command_queue* /*queues*/,
+                       cl_command_buffer_khr buffer, Rest... /*rest*/) {
+  return buffer;
+}
+
+#define DEFINE_ENTRY(function, coverage, body, ...)                       \
+  constinit core::EntryPoint function##_entry{&api, #function, coverage}; \
+  using function##_boundary = Boundary<function##_entry, body, __VA_ARGS__>;
+#define MODELLED(function, body) \
+  DEFINE_ENTRY(function, Coverage::modelled, &body, decltype(function))
+#define LOADER(function, body) DEFINE_ENTRY(function, Coverage::loader, &body, decltype(function))
+#define NOT_MODELLED(function, feature, code)                                                \
+  constexpr auto function##_body = [](auto...) { return core::unsupported(code, feature); }; \
+  DEFINE_ENTRY(function, Coverage::not_modelled, function##_body,                            \
+               SlotSignature<decltype(cl_icd_dispatch::function)>)
+#define EXTENSION(function, body, extension)                                               \
+  constexpr auto function##_body = [](auto... arguments) -> decltype(body(arguments...)) { \
+    TRY(check_extension_call(subject_of(arguments...), extension));                        \
+    return body(arguments...);                                                             \
+  };                                                                                       \
+  DEFINE_ENTRY(function, Coverage::modelled, function##_body, decltype(function))
+#define COMMAND(function, body, since)                                                \
+  EXTENSION(function, body, command_buffer_extension)                                 \
+  constexpr auto function##_early_body = [](auto buffer, auto queue, auto... rest) {  \
+    return function##_body(buffer, queue, nullptr, rest...);                          \
+  };                                                                                  \
+  using function##_early_boundary = Boundary<function##_entry, function##_early_body, \
+                                             WithoutProperties<decltype(function)>::Signature>;
+#include "mock_opencl/abi/entry_points.def"
+#undef DEFINE_ENTRY
+#undef MODELLED
+#undef LOADER
+#undef NOT_MODELLED
+#undef EXTENSION
+#undef COMMAND
+
+template <typename Boundary, typename Function = decltype(Boundary::enter)>
+struct PerPlatform;
+
+template <typename Boundary, typename R, typename... Arguments>
+struct PerPlatform<Boundary, R(Arguments...)> {
+  template <unsigned PlatformIndex>
+  static R enter(Arguments... arguments) {
+    const ThroughPlatform through(PlatformIndex);
+    return Boundary::enter(arguments...);
+  }
+
+  template <unsigned... PlatformIndex>
+  static ExtensionFunction::Addresses addresses(std::integer_sequence<unsigned, PlatformIndex...>) {
+    return {reinterpret_cast<void*>(&enter<PlatformIndex>)...};
+  }
+};
+
+cl_icd_dispatch dispatch;
+
+// What a loader asks while it starts is not the application's doing, so it is neither logged nor
+// failed.
+template <auto body, typename... Arguments>
+cl_int answer_loader(Arguments... arguments) {
+  const core::MachineLock lock;
+  const Result<> result = body(arguments...);
+  return result.ok() ? CL_SUCCESS : static_cast<cl_int>(result.failure().code);
+}
+
+// Khronos's loader asks through the dispatch table, and asks for the suffix last.
+cl_int enter_get_platform_info(cl_platform_id platform, cl_platform_info name, size_t capacity,
+                               void* value, size_t* size_out) {
+  if (is_being_introduced(platform)) {
+    return answer_loader<introduce_platform>(platform, name, capacity, value, size_out);
+  }
+  return clGetPlatformInfo_boundary::enter(platform, name, capacity, value, size_out);
+}
+
+template <typename Boundary>
+void add_entry(core::EntryPoint& entry, std::vector<core::EntryPoint*>& entries) {
+  entry.original = reinterpret_cast<core::AnyFunction>(&Boundary::original);
+  entries.push_back(&entry);
+}
+
+template <typename Boundary>
+void add_revision(core::EntryPoint& entry, std::string_view extension, cl_version since = 0) {
+  add_extension_function({&entry, extension, since,
+                          reinterpret_cast<core::AnyFunction>(&Boundary::original),
+                          PerPlatform<Boundary>::addresses(
+                              std::make_integer_sequence<unsigned, core::max_platforms>{})});
+}
+
+[[gnu::constructor]] void register_driver() {
+  static auto& entries = *new std::vector<core::EntryPoint*>;
+#define MODELLED(function, ...)                              \
+  add_entry<function##_boundary>(function##_entry, entries); \
+  dispatch.function = reinterpret_cast<decltype(dispatch.function)>(&function##_boundary::enter);
+#define LOADER MODELLED
+#define NOT_MODELLED MODELLED
+#define EXTENSION(function, body, extension)                 \
+  add_entry<function##_boundary>(function##_entry, entries); \
+  add_revision<function##_boundary>(function##_entry, extension);
+#define COMMAND(function, body, since)                                                        \
+  add_entry<function##_boundary>(function##_entry, entries);                                  \
+  add_revision<function##_early_boundary>(function##_entry, command_buffer_extension, since); \
+  add_revision<function##_boundary>(function##_entry, command_buffer_extension,               \
+                                    revision::command_properties);
+#include "mock_opencl/abi/entry_points.def"
+#undef MODELLED
+#undef LOADER
+#undef NOT_MODELLED
+#undef EXTENSION
+#undef COMMAND
+  dispatch.clGetPlatformInfo = enter_get_platform_info;
+  api.device_lost = execution_failure_code;
+  api.fault_code = fault_code_of;
+  api.entry_points = entries;
+  api.names.codes = result_codes();
+  static constexpr const core::Kind* kinds[] = {
+      &Device::kind,    &Context::kind,   &Queue::kind,         &Memory::kind, &Sampler::kind,
+      &Program::kind,   &Kernel::kind,    &Event::kind,         &svm_kind,     &host_usm_kind,
+      &device_usm_kind, &shared_usm_kind, &CommandBuffer::kind, &mapping_kind};
+  api.kinds = kinds;
+  core::register_api(api);
+}
+
+}  // namespace
+
+const void* dispatch_table() { return &dispatch; }
+
+void* loader_function(std::string_view name) {
+  if (name == "clIcdGetPlatformIDsKHR") {
+    return reinterpret_cast<void*>(
+        &answer_loader<get_platform_ids, cl_uint, cl_platform_id*, cl_uint*>);
+  }
+  if (name != "clGetPlatformInfo") return nullptr;
+  return reinterpret_cast<void*>(
+      &answer_loader<introduce_platform, cl_platform_id, cl_platform_info, size_t, void*, size_t*>);
+}
+
+}  // namespace gpumock::opencl
+
+extern "C" [[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(
+    const char* func_name) {
+  return func_name ? gpumock::opencl::loader_function(func_name) : nullptr;
+}
