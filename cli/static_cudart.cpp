@@ -12,14 +12,14 @@ namespace gpumock::cli {
 namespace {
 
 // Its symbols may have been stripped, but its error texts stay.
-bool has_static_cudart(core::images::Bytes image) try {
-  const core::images::ElfFile file(image);
+bool has_static_cudart(device_code::Bytes image) try {
+  const device_code::ElfFile file(image);
   const auto* constants = file.find(".rodata");
   if (!constants) return false;
-  const std::string_view text = core::images::as_text(file.contents(*constants));
+  const std::string_view text = device_code::as_text(file.contents(*constants));
   return text.find("cuGetExportTable") != std::string_view::npos &&
          text.find("insufficient for CUDA runtime version") != std::string_view::npos;
-} catch (const core::images::Malformed&) {
+} catch (const device_code::Refusal&) {
   return false;
 }
 
@@ -30,7 +30,7 @@ bool file_has_static_cudart(const std::string& path) {
   std::error_code error;
   if (std::filesystem::equivalent(path, "/proc/self/exe", error)) return false;
   const MappedFile file(path);
-  return core::images::is_elf(file.bytes()) && has_static_cudart(file.bytes());
+  return device_code::is_elf(file.bytes()) && has_static_cudart(file.bytes());
 }
 
 std::string ways_to_relink_cudart() {

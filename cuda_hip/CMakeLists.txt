@@ -2,4 +2,4 @@ gpumock_sources(sources)
 add_library(gpumock_cuda_hip STATIC ${sources})
 set_target_properties(gpumock_cuda_hip PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_link_libraries(gpumock_cuda_hip PUBLIC gpumock_core)
+target_link_libraries(gpumock_cuda_hip PUBLIC gpumock_core gpumock_device_code)

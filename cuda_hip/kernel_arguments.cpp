@@ -1,11 +1,13 @@
 #include "cuda_hip/kernel_arguments.hpp"
 
-#include "core/support/text.hpp"
 #include "cuda_hip/calls.hpp"
 #include "cuda_hip/memory.hpp"
 
 namespace gpumock::core::stream_api {
 namespace {
+
+using device_code::KernelSignature;
+using device_code::Parameter;
 
 constexpr std::size_t word_bytes = sizeof(void*);
 
@@ -19,7 +21,7 @@ class ArgumentBinder {
   bool bind(const Parameter& parameter) {
     const auto bytes = std::span(packed_.bytes).subspan(parameter.offset, parameter.size);
     launch_.arguments.push_back({.bytes = {bytes.begin(), bytes.end()}, .is_value = true});
-    if (parameter.size != word_bytes || parameter.is_no_pointer) {
+    if (parameter.size != word_bytes || parameter.kind == device_code::ParameterKind::value) {
       guess_pointers(parameter);
       return true;
     }
@@ -78,16 +80,13 @@ class ArgumentBinder {
 
 }  // namespace
 
-PackedArguments::PackedArguments(std::span<const Parameter> parameters) {
-  std::size_t size = 0;
-  for (const Parameter& parameter : parameters) {
-    size = std::max(size, parameter.offset + parameter.size);
-  }
-  bytes.resize(size);
-  for (const Parameter& parameter : parameters) pointers.push_back(bytes.data() + parameter.offset);
+PackedArguments::PackedArguments(const KernelSignature& kernel) : bytes(kernel.parameter_bytes()) {
+  for (const Parameter& parameter : kernel.parameters)
+    pointers.push_back(bytes.data() + parameter.offset);
 }
 
-Result<> PackedArguments::read_list(std::span<const Parameter> parameters, void** list) {
+Result<> PackedArguments::read_list(const KernelSignature& kernel, void** list) {
+  const std::vector<Parameter>& parameters = kernel.parameters;
   TRY(given_array(list, parameters.size(), "kernelParams"));
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     if (parameters[i].size == 0) continue;
@@ -97,11 +96,12 @@ Result<> PackedArguments::read_list(std::span<const Parameter> parameters, void*
   return {};
 }
 
-Command launch_command(const Driver& driver, Launch launch, std::span<const Parameter> parameters,
+Command launch_command(const Driver& driver, Launch launch, const KernelSignature& kernel,
                        const PackedArguments& packed, bool for_graph) {
+  launch.kernel = kernel.name;
   ArgumentBinder binder(driver, launch, packed, for_graph);
   bool can_run = true;
-  for (const Parameter& parameter : parameters) can_run = binder.bind(parameter) && can_run;
+  for (const Parameter& parameter : kernel.parameters) can_run = binder.bind(parameter) && can_run;
   return can_run ? Command{std::move(launch)} : Command{};
 }
 
@@ -122,19 +122,6 @@ Geometry geometry_of(const std::array<std::size_t, 3>& global_size, const Dimens
 Geometry geometry_of_grid(const Dimensions& grid, const Dimensions& block) {
   const auto items = [&](std::size_t axis) { return std::size_t{grid[axis]} * block[axis]; };
   return geometry_of({items(0), items(1), items(2)}, block);
-}
-
-std::string source_name_of(const std::string& symbol) {
-  const std::string full = demangled(symbol.c_str());
-  if (full == symbol) return {};
-  std::size_t end = full.size();
-  std::size_t start = end;
-  for (int depth = 0; start > 0 && (depth > 0 || full[start - 1] != ' '); --start) {
-    const char letter = full[start - 1];
-    depth += letter == ')' || letter == '>' ? 1 : letter == '(' || letter == '<' ? -1 : 0;
-    if (depth == 0 && end == full.size()) end = start - 1;
-  }
-  return full.substr(start, end - start);
 }
 
 }  // namespace gpumock::core::stream_api

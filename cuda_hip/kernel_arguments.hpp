@@ -9,15 +9,15 @@
 
 #include "core/sim/command.hpp"
 #include "cuda_hip/device.hpp"
-#include "cuda_hip/parameter.hpp"
+#include "device_code/signature.hpp"
 
 namespace gpumock::core::stream_api {
 
 struct PackedArguments {
-  explicit PackedArguments(std::span<const Parameter> parameters);
+  explicit PackedArguments(const device_code::KernelSignature& kernel);
 
   // From an array with a pointer to each argument.
-  Result<> read_list(std::span<const Parameter> parameters, void** list);
+  Result<> read_list(const device_code::KernelSignature& kernel, void** list);
 
   std::vector<std::byte> bytes;
   std::vector<void*> pointers;  // to each parameter
@@ -25,10 +25,12 @@ struct PackedArguments {
 
 using ArgumentsPointer = std::shared_ptr<PackedArguments>;
 
-// Adds the arguments to the launch, with the memory that they point to. If one points to freed
-// memory, that is reported and the command does nothing: the real driver would take the launch.
-Command launch_command(const Driver& driver, Launch launch, std::span<const Parameter> parameters,
-                       const PackedArguments& packed, bool for_graph);
+// Adds the name and arguments to the launch, with the memory that they point to. If one points to
+// freed memory, that is reported and the command does nothing: the real driver would take the
+// launch.
+Command launch_command(const Driver& driver, Launch launch,
+                       const device_code::KernelSignature& kernel, const PackedArguments& packed,
+                       bool for_graph);
 
 using Dimensions = std::array<unsigned, 3>;
 
@@ -38,8 +40,5 @@ std::string text_of(const Dimensions& sizes);
 // With as many dimensions as it needs.
 Geometry geometry_of(const std::array<std::size_t, 3>& global_size, const Dimensions& block);
 Geometry geometry_of_grid(const Dimensions& grid, const Dimensions& block);
-
-// "blas::scale<float>" for a mangled symbol; otherwise empty.
-std::string source_name_of(const std::string& symbol);
 
 }  // namespace gpumock::core::stream_api

@@ -1,28 +1,22 @@
 // Bounds-checked access to an image of device code, which may have any alignment.
 #pragma once
 
-#include <fmt/core.h>
-
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
+#include <vector>
 
-namespace gpumock::core::images {
+#include "device_code/refusal.hpp"
+
+namespace gpumock::device_code {
 
 using Bytes = std::span<const std::byte>;
 
-// How a reader gives up on an image. Whoever called the reader turns it into the API's code.
-struct Malformed {
-  std::string reason;
-};
-
-template <class... Args>
-[[noreturn]] void malformed(fmt::format_string<Args...> format, Args&&... args) {
-  throw Malformed{fmt::format(format, std::forward<Args>(args)...)};
-}
+// Nothing if it cannot be read.
+std::optional<std::vector<std::byte>> read_file(const std::string& path);
 
 inline Bytes slice(Bytes bytes, std::uint64_t offset, std::uint64_t size, const char* what) {
   if (offset > bytes.size() || size > bytes.size() - offset) {
@@ -48,4 +42,4 @@ inline std::string_view before_nul(Bytes bytes) {
   return text.substr(0, text.find('\0'));
 }
 
-}  // namespace gpumock::core::images
+}  // namespace gpumock::device_code

@@ -1,6 +1,6 @@
 #include "device_code/elf_file.hpp"
 
-namespace gpumock::core::images {
+namespace gpumock::device_code {
 
 ElfFile::ElfFile(Bytes image)
     : image_(image),
@@ -80,4 +80,4 @@ std::string_view ElfFile::string_at(const ElfSection& table, std::uint64_t offse
   return name;
 }
 
-}  // namespace gpumock::core::images
+}  // namespace gpumock::device_code

@@ -8,7 +8,7 @@
 
 #include "device_code/bytes.hpp"
 
-namespace gpumock::core::images {
+namespace gpumock::device_code {
 
 inline bool is_elf(Bytes image) { return as_text(image).starts_with(ELFMAG); }
 
@@ -48,4 +48,4 @@ class ElfFile {
   std::unordered_map<std::string_view, std::size_t> indices_;
 };
 
-}  // namespace gpumock::core::images
+}  // namespace gpumock::device_code

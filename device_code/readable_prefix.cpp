@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace gpumock::core::images {
+namespace gpumock::device_code {
 namespace {
 
 constexpr std::size_t first_probe_bytes = 4096;
@@ -51,4 +51,4 @@ Bytes ReadablePrefix::text(std::size_t limit) const {
   }
 }
 
-}  // namespace gpumock::core::images
+}  // namespace gpumock::device_code

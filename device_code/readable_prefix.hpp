@@ -5,7 +5,7 @@
 
 #include "device_code/bytes.hpp"
 
-namespace gpumock::core::images {
+namespace gpumock::device_code {
 
 using ReadableTest = bool (*)(const void*, std::size_t);
 
@@ -40,4 +40,4 @@ class ReadablePrefix {
   std::size_t size_ = 0;
 };
 
-}  // namespace gpumock::core::images
+}  // namespace gpumock::device_code

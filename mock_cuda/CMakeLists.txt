@@ -7,19 +7,13 @@ if(NOT cuda_headers)
   return()
 endif()
 
-find_path(GPUMOCK_ZSTD_INCLUDE_DIR zstd.h)
-find_library(GPUMOCK_ZSTD zstd)
-find_path(GPUMOCK_LZ4_INCLUDE_DIR lz4.h)
-find_library(GPUMOCK_LZ4 lz4)
-if(NOT (GPUMOCK_ZSTD_INCLUDE_DIR AND GPUMOCK_ZSTD AND GPUMOCK_LZ4_INCLUDE_DIR AND GPUMOCK_LZ4))
+if(NOT TARGET gpumock_cuda_images)
   gpumock_leave_out(cuda "No zstd or no LZ4 (libzstd-dev, liblz4-dev)")
   return()
 endif()
 
 add_library(gpumock_cuda_headers INTERFACE)
 target_include_directories(gpumock_cuda_headers SYSTEM INTERFACE ${cuda_headers})
-
-add_subdirectory(images)
 
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 gpumock_add_fake(fake mock_cuda ${sources})

@@ -75,7 +75,7 @@ Result<> read_extra(const Function& function, void** extra, shared::PackedArgume
 
 Result<core::Work> kernel_work(Function& function, const LaunchRequest& request, bool for_graph) {
   const hipKernelNodeParams& p = request.parameters;
-  const auto& signature = function.info().parameters;
+  const auto& signature = function.signature();
   REQUIRE_VALID(!p.kernelParams || !p.extra, "kernelParams and extra are both given");
   TRY(check_launch(function, request));
   KernelDetails details{p, std::make_shared<shared::PackedArguments>(signature)};
@@ -86,8 +86,7 @@ Result<core::Work> kernel_work(Function& function, const LaunchRequest& request,
   details.parameters.extra = nullptr;
 
   core::Command command = shared::launch_command(driver,
-                                                 {.kernel = function.info().name,
-                                                  .geometry = request.geometry,
+                                                 {.geometry = request.geometry,
                                                   .source_name = function.source_name(),
                                                   .shared_bytes = request.shared_bytes},
                                                  signature, packed, for_graph);
@@ -121,9 +120,10 @@ Result<> launch_by_handle(hipStream_t handle, const LaunchRequest& request) {
 }
 
 Result<> launch_by_address(hipStream_t handle, const LaunchRequest& request) {
-  Stream& stream = TRY(use_stream(handle, StreamUse::record));
-  return submit_launch(stream, TRY(registered_function(request.parameters.func, stream.device())),
-                       request);
+  const Ref<Stream> stream = &TRY(use_stream(handle, StreamUse::record));
+  Function& function = TRY(registered_function(request.parameters.func, stream->device()));
+  TRY(core::require_live(*stream, Stream::invalid, Stream::role));
+  return submit_launch(*stream, function, request);
 }
 
 Result<> check_launch_flags(unsigned flags) {

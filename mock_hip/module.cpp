@@ -1,13 +1,25 @@
 #include "mock_hip/module.hpp"
 
-#include <filesystem>
-#include <fstream>
-
-#include "cuda_hip/kernel_arguments.hpp"
+#include "core/ledger/large_input.hpp"
 #include "mock_hip/entry_points.hpp"
 
 namespace gpumock::hip {
 namespace {
+
+namespace amdgpu = device_code::amdgpu;
+
+static_assert(device_code::codes::out_of_memory == hipErrorOutOfMemory &&
+              device_code::codes::invalid_image == hipErrorInvalidImage &&
+              device_code::codes::no_binary_for_gpu == hipErrorNoBinaryForGpu &&
+              device_code::codes::not_supported == hipErrorNotSupported);
+
+Result<Module&> make_module(Device& device, amdgpu::Outcome outcome) {
+  if (outcome.code == hipErrorNotSupported) {
+    return core::unsupported(hipErrorNotSupported, "a compressed offload bundle");
+  }
+  REQUIRE(outcome.code == hipSuccess, outcome.code, "{}", outcome.reason);
+  return create<Module>(device, std::move(outcome.image));
+}
 
 Result<Module&> lookup_module(hipModule_t handle) {
   return lookup<Module>(handle, Module::role, handle ? Module::invalid : hipErrorInvalidHandle);
@@ -21,72 +33,68 @@ Result<std::string> given_name(const char* text) {
 
 }  // namespace
 
-Function::Function(Device& device, KernelInfo info)
+Function::Function(Device& device, device_code::KernelSignature signature)
     : Object(kind),
       device_(device),
-      info_(std::move(info)),
-      source_name_(shared::source_name_of(info_.name)) {
+      signature_(std::move(signature)),
+      source_name_(device_code::source_name_of(signature_.name)) {
   make_driver_owned();
-  set_name(source_name_.empty() ? info_.name : source_name_);
+  set_name(source_name_.empty() ? signature_.name : source_name_);
 }
 
 size_t Function::max_threads() const {
   const size_t most = limit(hipDeviceAttributeMaxThreadsPerBlock);
-  return info_.max_threads != 0 ? std::min(info_.max_threads, most) : most;
+  return signature_.max_group_size != 0 ? std::min(signature_.max_group_size, most) : most;
 }
 
 size_t Function::max_dynamic_shared_bytes() const {
   const size_t most = limit(hipDeviceAttributeMaxSharedMemoryPerBlock);
-  return most - std::min(info_.shared_bytes, most);
+  return most - std::min(signature_.shared_bytes, most);
 }
 
-Module::Module(Device& device, CodeObject code)
+Module::Module(Device& device, device_code::ModuleInterface code)
     : Object(kind), device_(device), code_(std::move(code)) {
   add_parent(device);
 }
 
-Result<Module&> Module::load(core::images::Bytes image, Device& device) {
-  return create<Module>(device, TRY(read_image(image, profile().target)));
+Result<Module&> Module::load(const void* image, Device& device) {
+  const std::string target = profile().target;
+  return make_module(device, core::without_lock([&] {
+                       return amdgpu::load(amdgpu::measure(image, core::is_readable), target);
+                     }));
 }
 
 Result<Function&> Module::function(const std::string& name) {
   if (const auto made = functions_.find(name); made != functions_.end()) return *made->second;
-  const auto info = std::ranges::find(code_.kernels, name, &KernelInfo::name);
-  if (info == code_.kernels.end()) return Failure{hipErrorNotFound};
-  return *(functions_[name] = &create<Function>(device_, *info));
+  const auto* signature = device_code::find_by_name(code_.kernels, name);
+  if (!signature) return Failure{hipErrorNotFound};
+  return *(functions_[name] = &create<Function>(device_, *signature));
 }
 
 Result<Memory&> Module::variable(const std::string& name) {
-  if (const auto made = variables_.find(name); made != variables_.end()) return *made->second;
-  const auto info = std::ranges::find(code_.variables, name, &VariableInfo::name);
-  if (info == code_.variables.end()) return Failure{hipErrorNotFound};
-  Memory& memory =
-      TRY(allocate_variable(name, Location::device, info->size, 1, info->initial_bytes, device_));
-  return *(variables_[name] = &memory);
+  if (!variables_.contains(name)) {
+    const auto* declaration = device_code::find_by_name(code_.variables, name);
+    if (!declaration) return Failure{hipErrorNotFound};
+    variables_.try_emplace(
+        name, *declaration,
+        TRY(allocate(memory_kinds.variable, Location::device, declaration->size, device_, 1)));
+  }
+  const Ref<Module> keep = this;
+  shared::ModuleVariable& variable = variables_.at(name);
+  variable.initialize();
+  TRY(core::require_live(*this, invalid, role));
+  return variable.memory();
 }
 
 void Module::on_death() {
   for (const auto& [name, function] : std::exchange(functions_, {})) function->destroy();
-  for (const auto& [name, variable] : std::exchange(variables_, {})) variable->destroy();
-  code_ = {};
-}
-
-Result<Memory&> allocate_variable(const std::string& name, Location location, size_t size,
-                                  size_t alignment, core::images::Bytes initial_bytes,
-                                  Device& device) {
-  Memory& memory = TRY(allocate(memory_kinds.variable, location, size, device, alignment));
-  memory.make_driver_owned();
-  memory.set_name(name);
-  if (!initial_bytes.empty()) {
-    std::ranges::copy(initial_bytes, memory.place_of(memory.pointer()).bytes());
-  }
-  return memory;
+  for (const auto& [name, variable] : variables_) variable.memory().destroy();
 }
 
 Result<> module_load_data(hipModule_t* handle, const void* image) {
   TRY(given(handle, "module"));
   TRY(core::require_host_range(image, 1, hipErrorInvalidValue, "image"));
-  return give(handle, handle_of(TRY(Module::load(measure_image(image), current_device()))));
+  return give(handle, handle_of(TRY(Module::load(image, current_device()))));
 }
 
 // The options are for NVIDIA's compiler, and HIP ignores them.
@@ -98,15 +106,14 @@ Result<> module_load_data_ex(hipModule_t* handle, const void* image, unsigned /*
 Result<> module_load(hipModule_t* handle, const char* given_path) {
   TRY(given(handle, "module"));
   const std::string path = TRY(core::host_string(given_path, hipErrorInvalidValue, "fname"));
-  std::error_code error;
-  const auto size = std::filesystem::file_size(path, error);
-  std::vector<char> image(error ? 0 : size);
+  const std::string target = profile().target;
+  auto outcome = core::without_lock([&]() -> std::optional<amdgpu::Outcome> {
+    if (const auto image = device_code::read_file(path)) return amdgpu::load(*image, target);
+    return std::nullopt;
+  });
   // Programs try one folder after another.
-  if (error || !std::ifstream(path).read(image.data(), std::ssize(image))) {
-    return Failure{hipErrorFileNotFound};
-  }
-  return give(handle,
-              handle_of(TRY(Module::load(std::as_bytes(std::span(image)), current_device()))));
+  if (!outcome) return Failure{hipErrorFileNotFound};
+  return give(handle, handle_of(TRY(make_module(current_device(), std::move(*outcome)))));
 }
 
 Result<> module_unload(hipModule_t handle) {
@@ -125,7 +132,7 @@ Result<> module_get_function(hipFunction_t* function, hipModule_t handle, const 
 }
 
 Result<const char*> kernel_name_ref(hipFunction_t function) {
-  return TRY(lookup<Function>(function)).info().name.c_str();
+  return TRY(lookup<Function>(function)).signature().name.c_str();
 }
 
 Result<> module_get_global(void** pointer, size_t* size, hipModule_t handle, const char* name) {

@@ -3,7 +3,8 @@
 
 #include <map>
 
-#include "mock_hip/code_object.hpp"
+#include "cuda_hip/module_variable.hpp"
+#include "device_code/amdgpu/code_object.hpp"
 #include "mock_hip/memory.hpp"
 
 namespace gpumock::hip {
@@ -15,17 +16,17 @@ class Function : public core::Object {
   static constexpr const char* role = "f";
   static constexpr hipError_t invalid = hipErrorInvalidHandle;
 
-  Function(Device& device, KernelInfo info);
+  Function(Device& device, device_code::KernelSignature signature);
 
   Device& device() const { return device_; }
-  const KernelInfo& info() const { return info_; }
+  const device_code::KernelSignature& signature() const { return signature_; }
   const std::string& source_name() const { return source_name_; }
   size_t max_threads() const;
   size_t max_dynamic_shared_bytes() const;
 
  private:
   Device& device_;
-  KernelInfo info_;
+  device_code::KernelSignature signature_;
   std::string source_name_;
 };
 
@@ -36,26 +37,22 @@ class Module : public core::Object {
   static constexpr const char* role = "module";
   static constexpr hipError_t invalid = hipErrorNotFound;
 
-  Module(Device& device, CodeObject code);
-  static Result<Module&> load(core::images::Bytes image, Device& device);
+  Module(Device& device, device_code::ModuleInterface code);
+  // Releases the lock meanwhile.
+  static Result<Module&> load(const void* image, Device& device);
 
   // Each is made on first need, and ends with the module. A name that it lacks fails with
   // hipErrorNotFound, and no finding.
   Result<Function&> function(const std::string& name);
-  Result<Memory&> variable(const std::string& name);
+  Result<Memory&> variable(const std::string& name);  // releases the lock meanwhile
 
  private:
   void on_death() override;
 
   Device& device_;
-  CodeObject code_;
+  device_code::ModuleInterface code_;
   std::map<std::string, Function*> functions_;
-  std::map<std::string, Memory*> variables_;
+  std::map<std::string, shared::ModuleVariable> variables_;
 };
-
-// Memory that the application cannot free. `initial_bytes` may be empty.
-Result<Memory&> allocate_variable(const std::string& name, Location location, size_t size,
-                                  size_t alignment, core::images::Bytes initial_bytes,
-                                  Device& device);
 
 }  // namespace gpumock::hip

@@ -15,9 +15,9 @@ size_t waves_that_fit(size_t available, size_t needed, size_t granule) {
   return needed == 0 ? SIZE_MAX : available / core::round_up(needed, granule);
 }
 
-size_t resident_threads(const KernelInfo& kernel) {
+size_t resident_threads(const device_code::KernelSignature& kernel) {
   const size_t waves = std::min(
-      waves_that_fit(profile().vector_registers, kernel.vector_registers, vector_register_granule),
+      waves_that_fit(profile().vector_registers, kernel.registers, vector_register_granule),
       waves_that_fit(profile().scalar_registers, kernel.scalar_registers, scalar_register_granule));
   const size_t lanes = size_t{profile().simds_per_unit} * limit(hipDeviceAttributeWarpSize);
   return std::min<size_t>(core::saturating_multiply(waves, lanes),
@@ -38,7 +38,7 @@ Result<> give_best_size(int* grid, int* block, const Function& function, size_t 
                         int size_limit) {
   size_t threads = function.max_threads();
   if (size_limit > 0) threads = std::min(threads, in_whole_waves(size_limit));
-  threads = std::min(threads, resident_threads(function.info()));
+  threads = std::min(threads, resident_threads(function.signature()));
   if (threads == 0) return Failure{hipErrorUnknown};
   const size_t blocks = active_blocks(function, threads, shared_bytes);
   TRY(give(block, static_cast<int>(threads), "blockSize"));
@@ -47,13 +47,13 @@ Result<> give_best_size(int* grid, int* block, const Function& function, size_t 
 }
 
 hipFuncAttributes attributes_of(const Function& function) {
-  const KernelInfo& kernel = function.info();
+  const device_code::KernelSignature& kernel = function.signature();
   return {.binaryVersion = static_cast<int>(limit(hipDeviceAttributeComputeCapabilityMajor) * 10 +
                                             limit(hipDeviceAttributeComputeCapabilityMinor)),
           .localSizeBytes = kernel.private_bytes,
           .maxDynamicSharedSizeBytes = static_cast<int>(function.max_dynamic_shared_bytes()),
           .maxThreadsPerBlock = static_cast<int>(function.max_threads()),
-          .numRegs = static_cast<int>(kernel.vector_registers),
+          .numRegs = static_cast<int>(kernel.registers),
           .ptxVersion = reported_ptx_version,
           .sharedSizeBytes = kernel.shared_bytes};
 }
@@ -67,9 +67,9 @@ Result<Function&> on_current_device(const void* host_function) {
 size_t active_blocks(const Function& function, size_t threads, size_t dynamic_shared_bytes) {
   if (threads > limit(hipDeviceAttributeMaxThreadsPerBlock)) return 0;
   const size_t shared_bytes =
-      core::saturating_add(function.info().shared_bytes, dynamic_shared_bytes);
+      core::saturating_add(function.signature().shared_bytes, dynamic_shared_bytes);
   return std::min(
-      resident_threads(function.info()) / in_whole_waves(threads),
+      resident_threads(function.signature()) / in_whole_waves(threads),
       waves_that_fit(limit(hipDeviceAttributeMaxSharedMemoryPerMultiprocessor), shared_bytes, 1));
 }
 

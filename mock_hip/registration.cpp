@@ -52,12 +52,17 @@ Result<HostSymbol> read_symbol(const void* binary, const char* name) {
   return symbol;
 }
 
-Result<Module&> module_of(FatBinary& binary, Device& device) {
-  Ref<Module>& module = binary.modules[&device];
-  if (module) return *module;
-  module = &TRY(Module::load(measure_image(binary.bundle), device));
-  module->make_driver_owned();
-  return *module;
+// Releases the lock meanwhile, so another thread may load it too, or unregister it.
+Result<Module&> module_of(FatBinary* binary, Device& device) {
+  if (!binary->modules.contains(&device)) {
+    Module& module = TRY(Module::load(binary->bundle, device));
+    module.make_driver_owned();
+    const Result<FatBinary&> still_there = lookup_binary(binary);
+    if (!still_there.ok() || !binary->modules.try_emplace(&device, &module).second)
+      module.destroy();
+    TRY(still_there);
+  }
+  return *binary->modules.at(&device);
 }
 
 }  // namespace
@@ -69,8 +74,9 @@ bool is_registered_function(const void* host_function) {
 Result<Function&> registered_function(const void* host_function, Device& device) {
   REQUIRE(is_registered_function(host_function), hipErrorInvalidDeviceFunction,
           "{} is no kernel that the program has registered", host_function);
+  Module& module = TRY(module_of(registry().functions.at(host_function).binary, device));
   const HostSymbol& symbol = registry().functions.at(host_function);
-  auto function = TRY(module_of(*symbol.binary, device)).function(symbol.name);
+  auto function = module.function(symbol.name);
   REQUIRE(function.ok(), hipErrorInvalidDeviceFunction, "the code object lacks kernel \"{}\"",
           symbol.name);
   return function;
@@ -80,9 +86,9 @@ Result<Memory&> registered_variable(const void* host_variable) {
   const auto found = registry().variables.find(host_variable);
   REQUIRE(found != registry().variables.end(), hipErrorInvalidSymbol,
           "{} is no device variable that the program has registered", host_variable);
-  const HostSymbol& symbol = found->second;
+  const HostSymbol symbol = found->second;
   if (symbol.managed) return *symbol.managed;
-  auto variable = TRY(module_of(*symbol.binary, current_device())).variable(symbol.name);
+  auto variable = TRY(module_of(symbol.binary, current_device())).variable(symbol.name);
   REQUIRE(variable.ok() || variable.failure().code != hipErrorNotFound, hipErrorInvalidSymbol,
           "the code object lacks variable \"{}\"", symbol.name);
   return variable;
@@ -100,9 +106,7 @@ Result<void**> register_fat_binary(const void* data) {
 
 Result<> unregister_fat_binary(void** handle) {
   FatBinary* binary = &TRY(lookup_binary(handle));
-  for (const auto& [device, module] : binary->modules) {
-    if (module) module->destroy();
-  }
+  for (const auto& [device, module] : binary->modules) module->destroy();
   for (const auto& [address, symbol] : registry().variables) {
     if (symbol.binary == binary && symbol.managed) symbol.managed->destroy();
   }
@@ -135,9 +139,12 @@ Result<> register_managed_var(void* binary, void** pointer, void* initial_value,
                 size, alignment);
   const auto initial_bytes =
       TRY(given_array(static_cast<const std::byte*>(initial_value), size, "the initial value"));
-  symbol.managed = &TRY(allocate_variable(symbol.name, Location::managed, size, alignment,
-                                          initial_bytes, current_device()));
+  symbol.managed =
+      &TRY(allocate(memory_kinds.variable, Location::managed, size, current_device(), alignment));
+  symbol.managed->make_driver_owned();
+  symbol.managed->set_name(symbol.name);
   *pointer = symbol.managed->pointer();
+  std::ranges::copy(initial_bytes, symbol.managed->place_of(*pointer).bytes());
   // Host code reads the pointer wherever it names the variable, and so also where it names the
   // symbol.
   registry().variables.emplace(*pointer, symbol);

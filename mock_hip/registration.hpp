@@ -6,7 +6,7 @@
 namespace gpumock::hip {
 
 bool is_registered_function(const void* host_function);
-// The first use on a device loads the code for it.
+// The first use on a device loads the code for it, and releases the lock meanwhile.
 Result<Function&> registered_function(const void* host_function, Device& device);
 // On the current device.
 Result<Memory&> registered_variable(const void* host_variable);

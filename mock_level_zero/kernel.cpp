@@ -2,25 +2,20 @@
 
 #include <cstring>
 
-#include "device_code/spirv/sycl_names.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/profile.hpp"
 
 namespace gpumock::level_zero {
 namespace {
 
-using core::spirv::ParameterKind;
-
-bool requires_group_size(const core::spirv::Kernel& signature) {
-  return signature.required_work_group_size[0] != 0;
-}
+using device_code::ParameterKind;
 
 uint32_t sub_group_size_of(const Kernel& kernel) {
   const size_t required = kernel.signature.required_sub_group_size;
   return required != 0 ? static_cast<uint32_t>(required) : profile().sub_group_sizes.back();
 }
 
-void bind_pointer(core::Argument& argument, const core::spirv::Parameter& parameter) {
+void bind_pointer(core::Argument& argument, const device_code::Parameter& parameter) {
   const void* address = nullptr;
   std::memcpy(&address, argument.bytes.data(), std::min(sizeof address, argument.bytes.size()));
   argument.is_memory = true;
@@ -33,25 +28,25 @@ void bind_pointer(core::Argument& argument, const core::spirv::Parameter& parame
 
 }  // namespace
 
-Kernel::Kernel(Module& its_module, const core::spirv::Kernel& its_signature)
+Kernel::Kernel(Module& its_module, const device_code::KernelSignature& its_signature)
     : Object(kind),
       module(its_module),
       signature(its_signature),
-      source_name(core::spirv::sycl_name_of(signature.name)),
+      source_name(device_code::source_name_of(signature.name)),
       arguments(signature.parameters.size()) {
   add_parent(module);
   set_name(source_name.empty() ? signature.name : source_name);
-  if (requires_group_size(signature)) group_size = signature.required_work_group_size;
+  if (signature.requires_group_size()) group_size = signature.required_group_size;
 }
 
 Result<> Kernel::set_group_size(const Sizes& size) {
-  const size_t items = core::saturating_multiply(size[0] * size[1], size[2]);
+  const size_t items = device_code::volume_of(size);
   REQUIRE(items > 0 && items <= profile().max_group_size,
           ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION,
           "the group is {}x{}x{}, but must have from 1 to {} items", size[0], size[1], size[2],
           profile().max_group_size);
-  const Sizes& required = signature.required_work_group_size;
-  REQUIRE(!requires_group_size(signature) || size == required,
+  const Sizes& required = signature.required_group_size;
+  REQUIRE(!signature.requires_group_size() || size == required,
           ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION,
           "the group is {}x{}x{}, but {} requires {}x{}x{}", size[0], size[1], size[2], describe(),
           required[0], required[1], required[2]);
@@ -62,14 +57,13 @@ Result<> Kernel::set_group_size(const Sizes& size) {
 Result<> Kernel::set_argument(size_t index, size_t size, const void* value) {
   REQUIRE(index < arguments.size(), ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
           "argIndex is {}, but {} takes {} arguments", index, describe(), arguments.size());
-  const core::spirv::Parameter& parameter = signature.parameters[index];
+  const device_code::Parameter& parameter = signature.parameters[index];
   const Role argument_role = Role::kernel_argument(signature.name.c_str(), index);
   if (parameter.kind == ParameterKind::local_pointer) {
     arguments[index] = core::Argument{.local_size = size};
     return {};
   }
-  const bool is_pointer = parameter.kind == ParameterKind::global_pointer ||
-                          parameter.kind == ParameterKind::constant_pointer;
+  const bool is_pointer = parameter.points_to_device_memory();
   if (!is_pointer && parameter.kind != ParameterKind::value) {
     return core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "images, samplers and pipes");
   }
@@ -88,7 +82,7 @@ Result<> Kernel::set_argument(size_t index, size_t size, const void* value) {
 }
 
 size_t Kernel::local_memory_size() const {
-  size_t size = signature.local_memory_size;
+  size_t size = signature.shared_bytes;
   for (const auto& argument : arguments) {
     if (argument) size = core::saturating_add(size, argument->local_size);
   }
@@ -116,10 +110,9 @@ Result<> kernel_create(ze_module_handle_t handle, const ze_kernel_desc_t* desc_p
   REQUIRE(module.unresolved.empty(), ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED,
           "{} imports \"{}\", and has not been linked", module.describe(),
           *module.unresolved.begin());
-  const auto& kernels = module.program.kernels;
-  const auto found = std::ranges::find(kernels, name, &core::spirv::Kernel::name);
-  REQUIRE(found != kernels.end(), ZE_RESULT_ERROR_INVALID_KERNEL_NAME, "{} has no kernel \"{}\"",
-          module.describe(), name);
+  const auto* found = device_code::find_by_name(module.program.kernels, name);
+  REQUIRE(found, ZE_RESULT_ERROR_INVALID_KERNEL_NAME, "{} has no kernel \"{}\"", module.describe(),
+          name);
   kernel = handle_of(create<Kernel>(module, *found));
   return {};
 }
@@ -143,7 +136,7 @@ Result<> kernel_set_global_offset(ze_kernel_handle_t handle, uint32_t x, uint32_
 // The largest divisor of each dimension that still fits.
 Result<> kernel_suggest_group_size(ze_kernel_handle_t handle, uint32_t global_x, uint32_t global_y,
                                    uint32_t global_z, uint32_t* x, uint32_t* y, uint32_t* z) {
-  const core::spirv::Kernel& signature = TRY(lookup<Kernel>(handle)).signature;
+  const device_code::KernelSignature& signature = TRY(lookup<Kernel>(handle)).signature;
   const uint32_t global[] = {global_x, global_y, global_z};
   uint32_t* const outputs[] = {x, y, z};
   uint32_t room = profile().max_group_size;
@@ -154,7 +147,7 @@ Result<> kernel_suggest_group_size(ze_kernel_handle_t handle, uint32_t global_x,
     while (global[i] % size != 0) --size;
     room /= size;
     TRY(give(outputs[i],
-             requires_group_size(signature) ? signature.required_work_group_size[i] : size));
+             signature.requires_group_size() ? signature.required_group_size[i] : size));
   }
   return {};
 }
@@ -183,28 +176,28 @@ Result<> kernel_set_cache_config(ze_kernel_handle_t handle, ze_cache_config_flag
 }
 
 Result<> kernel_get_source_attributes(ze_kernel_handle_t handle, uint32_t* size, char** output) {
-  const core::spirv::Kernel& signature = TRY(lookup<Kernel>(handle)).signature;
+  const device_code::KernelSignature& signature = TRY(lookup<Kernel>(handle)).signature;
   std::string text;
   const auto add = [&](const char* attribute, const Kernel::Sizes& sizes) {
     if (sizes[0] == 0) return;
     text += fmt::format("{}{}({},{},{})", text.empty() ? "" : " ", attribute, sizes[0], sizes[1],
                         sizes[2]);
   };
-  add("reqd_work_group_size", signature.required_work_group_size);
-  add("work_group_size_hint", signature.work_group_size_hint);
+  add("reqd_work_group_size", signature.required_group_size);
+  add("work_group_size_hint", signature.group_size_hint);
   return give_text(size, output ? TRY(given(output, "pString")) : nullptr, text);
 }
 
 Result<> kernel_get_properties(ze_kernel_handle_t handle, ze_kernel_properties_t* output) {
   const Kernel& kernel = TRY(lookup<Kernel>(handle));
   auto& properties = TRY(given(output, "pKernelProperties"));
-  const core::spirv::Kernel& signature = kernel.signature;
+  const device_code::KernelSignature& signature = kernel.signature;
   const uint32_t sub_group_size = sub_group_size_of(kernel);
   fill_in(properties,
           {.numKernelArgs = static_cast<uint32_t>(signature.parameters.size()),
-           .requiredGroupSizeX = static_cast<uint32_t>(signature.required_work_group_size[0]),
-           .requiredGroupSizeY = static_cast<uint32_t>(signature.required_work_group_size[1]),
-           .requiredGroupSizeZ = static_cast<uint32_t>(signature.required_work_group_size[2]),
+           .requiredGroupSizeX = static_cast<uint32_t>(signature.required_group_size[0]),
+           .requiredGroupSizeY = static_cast<uint32_t>(signature.required_group_size[1]),
+           .requiredGroupSizeZ = static_cast<uint32_t>(signature.required_group_size[2]),
            .requiredSubgroupSize = static_cast<uint32_t>(signature.required_sub_group_size),
            .maxSubgroupSize = sub_group_size,
            .maxNumSubgroups = profile().max_group_size / sub_group_size,

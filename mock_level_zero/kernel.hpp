@@ -15,7 +15,7 @@ class Kernel : public core::Object {
   static constexpr const char* role = "hKernel";
   using Sizes = std::array<size_t, 3>;
 
-  Kernel(Module& its_module, const core::spirv::Kernel& its_signature);
+  Kernel(Module& its_module, const device_code::KernelSignature& its_signature);
 
   Result<> set_group_size(const Sizes& size);
   Result<> set_argument(size_t index, size_t size, const void* value);
@@ -23,7 +23,7 @@ class Kernel : public core::Object {
   uint32_t max_cooperative_groups() const;
 
   Module& module;
-  const core::spirv::Kernel& signature;
+  const device_code::KernelSignature& signature;
   const std::string source_name;  // of a mangled kernel
   // A pointer keeps the allocation that it pointed into when it was set.
   std::vector<std::optional<core::Argument>> arguments;

@@ -100,7 +100,7 @@ Result<> append_launch_kernel_with_arguments(ze_command_list_handle_t handle,
   TRY(given_array(arguments, parameters.size(), "pArguments"));
   for (size_t i = 0; i < parameters.size(); ++i) {
     size_t bytes = parameters[i].size;
-    if (parameters[i].kind == core::spirv::ParameterKind::local_pointer) {
+    if (parameters[i].kind == device_code::ParameterKind::local_pointer) {
       bytes = TRY(given(static_cast<const size_t*>(arguments[i]), {"pArguments", i}));
     }
     TRY(kernel.set_argument(i, bytes, arguments[i]));

@@ -1,6 +1,7 @@
 #include "mock_level_zero/module.hpp"
 
 #include <cstring>
+#include <deque>
 
 #include "core/order/in_use.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
@@ -15,11 +16,11 @@ Result<> read_constants(ModuleSource& source, const ze_module_constants_t* point
   const auto& constants = TRY(given(pointer, "pConstants"));
   const auto ids = TRY(given_array(constants.pConstantIds, constants.numConstants, "pConstantIds"));
   const auto values = TRY(given_array(constants.pConstantValues, ids.size(), "pConstantValues"));
-  const auto module = ids.empty() ? std::nullopt : core::spirv::read(source.spirv).module;
+  const auto module = ids.empty() ? std::nullopt : device_code::spirv::read(source.spirv).module;
   for (size_t i = 0; module && i < ids.size(); ++i) {
     const auto& declared = module->specialization_constants;
     const auto found =
-        std::ranges::find(declared, ids[i], &core::spirv::SpecializationConstant::id);
+        std::ranges::find(declared, ids[i], &device_code::spirv::SpecializationConstant::id);
     if (found == declared.end()) continue;
     uint64_t bits = 0;
     const size_t size = std::min(found->size, sizeof bits);
@@ -63,25 +64,16 @@ Result<std::vector<Input>> read_inputs(const ze_module_desc_t& desc) {
 
 // Returns the errors.
 std::string link_statically(Program& program) {
-  std::set<std::string> strong;
+  std::deque<device_code::spirv::Module> parts;
+  std::vector<const device_code::ModuleInterface*> inputs;
   for (const ModuleSource& source : program.sources) {
-    const core::spirv::Reading reading = core::spirv::read(source.spirv, source.constants);
+    device_code::spirv::Reading reading = device_code::spirv::read(source.spirv, source.constants);
     if (!reading.module) return reading.log;
-    const core::spirv::Module& part = *reading.module;
-    for (const std::string& name : part.exports) {
-      if (std::ranges::count(part.weak_exports, name) == 0 && !strong.insert(name).second) {
-        return fmt::format("error: \"{}\" is defined more than once\n", name);
-      }
-    }
-    program.kernels.insert(program.kernels.end(), part.kernels.begin(), part.kernels.end());
-    program.variables.insert(program.variables.end(), part.variables.begin(), part.variables.end());
-    program.exports.insert(part.exports.begin(), part.exports.end());
-    program.exports.insert(part.weak_exports.begin(), part.weak_exports.end());
-    program.imports.insert(part.imports.begin(), part.imports.end());
+    inputs.push_back(&parts.emplace_back(std::move(*reading.module)));
   }
-  std::erase_if(program.imports,
-                [&](const std::string& name) { return program.exports.contains(name); });
-  return {};
+  device_code::Linked linked = device_code::link_statically(inputs);
+  program = {std::move(linked.module), std::move(program.sources)};
+  return linked.errors;
 }
 
 }  // namespace
@@ -91,7 +83,7 @@ Module::Module(Context& its_context, Device& its_device, Program its_program)
       context(its_context),
       device(its_device),
       program(std::move(its_program)),
-      unresolved(program.imports) {
+      unresolved(program.imports.begin(), program.imports.end()) {
   add_parent(context);
 }
 
@@ -104,8 +96,8 @@ void Module::on_death() {
 
 Result<Memory&> Module::variable(const std::string& name) {
   if (const auto made = variables_.find(name); made != variables_.end()) return *made->second;
-  const auto found = std::ranges::find(program.variables, name, &core::spirv::Variable::name);
-  if (found == program.variables.end()) return Failure{ZE_RESULT_ERROR_INVALID_GLOBAL_NAME};
+  const auto* found = device_code::find_by_name(program.variables, name);
+  if (!found) return Failure{ZE_RESULT_ERROR_INVALID_GLOBAL_NAME};
   Memory& memory = TRY(Memory::create(module_variable, found->size, 0, context, &device));
   memory.make_driver_owned();
   memory.set_label(name);
@@ -153,6 +145,7 @@ Result<> module_dynamic_link(uint32_t count, ze_module_handle_t* handles,
     modules.push_back(&module);
     check_same_context(module, module.context, *modules.front(), modules.front()->context);
     exports.insert(module.program.exports.begin(), module.program.exports.end());
+    exports.insert(module.program.weak_exports.begin(), module.program.weak_exports.end());
   }
   std::string errors;
   for (const Module* module : modules) {

@@ -9,12 +9,8 @@
 namespace gpumock::level_zero {
 
 // Several SPIR-V modules, linked statically.
-struct Program {
+struct Program : device_code::ModuleInterface {
   std::vector<ModuleSource> sources;
-  std::vector<core::spirv::Kernel> kernels;
-  std::vector<core::spirv::Variable> variables;
-  std::set<std::string> exports;
-  std::set<std::string> imports;  // that none of them exports
 };
 
 class Module : public core::Object {

@@ -11,10 +11,10 @@ namespace gpumock::level_zero {
 
 struct ModuleSource {
   std::vector<std::byte> spirv;
-  std::vector<core::spirv::Specialization> constants;
+  std::vector<device_code::spirv::Specialization> constants;
 };
 
-std::vector<std::byte> write_native_binary(std::span<const ModuleSource> sources);
+std::vector<std::byte> write_native_binary(const std::vector<ModuleSource>& sources);
 // Nothing if write_native_binary() did not write the bytes.
 std::optional<std::vector<ModuleSource>> read_native_binary(std::span<const std::byte> bytes);
 

@@ -1,6 +1,4 @@
 // The host's access to the variables of a SPIR-V program, on which SYCL's device_global rests.
-#include <cstring>
-
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/host_transfer.hpp"
 #include "mock_opencl/program.hpp"
@@ -14,14 +12,11 @@ Result<core::Storage&> storage_of_variable(Program& program, const Device& devic
           CL_INVALID_PROGRAM_EXECUTABLE, "{} has not been built for {}", program.describe(),
           device.describe());
   const auto& module = program.build_for(device).module;
-  const auto variable = std::ranges::find(module->variables, name, &compiler::Variable::name);
-  REQUIRE(variable != module->variables.end(), CL_INVALID_ARG_VALUE, "{} has no variable \"{}\"",
-          program.describe(), name);
+  const auto* variable = device_code::find_by_name(module->variables, name);
+  REQUIRE(variable, CL_INVALID_ARG_VALUE, "{} has no variable \"{}\"", program.describe(), name);
   const auto [entry, is_new] = program.variables.try_emplace({module, name}, variable->size);
-  const std::string_view initial =
-      std::string_view(variable->initial_bytes).substr(0, variable->size);
-  if (is_new && !initial.empty())
-    std::memcpy(entry->second.bytes(), initial.data(), initial.size());
+  if (is_new && !variable->initial_bytes.empty())
+    std::ranges::copy(variable->initial_bytes, entry->second.bytes());
   return entry->second;
 }
 

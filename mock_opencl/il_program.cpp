@@ -1,92 +1,11 @@
-#include "mock_opencl/il_program.hpp"
-
+// Programs made from SPIR-V.
 #include "mock_opencl/abi/entry_points.hpp"
+#include "mock_opencl/program.hpp"
 
 namespace gpumock::opencl {
 namespace {
 
-namespace spirv = core::spirv;
-
-struct ImageTypeName {
-  cl_mem_object_type type;
-  const char* name;
-};
-
-// In the order of spirv::ImageShape.
-constexpr ImageTypeName il_image_types[] = {{CL_MEM_OBJECT_IMAGE1D, "image1d_t"},
-                                            {CL_MEM_OBJECT_IMAGE1D_ARRAY, "image1d_array_t"},
-                                            {CL_MEM_OBJECT_IMAGE1D_BUFFER, "image1d_buffer_t"},
-                                            {CL_MEM_OBJECT_IMAGE2D, "image2d_t"},
-                                            {CL_MEM_OBJECT_IMAGE2D_ARRAY, "image2d_array_t"},
-                                            {CL_MEM_OBJECT_IMAGE3D, "image3d_t"}};
-
-// None for what gpumock's devices lack.
-std::optional<compiler::ParameterKind> to_parameter_kind(spirv::ParameterKind kind) {
-  switch (kind) {
-    case spirv::ParameterKind::value:
-      return compiler::ParameterKind::value;
-    case spirv::ParameterKind::global_pointer:
-      return compiler::ParameterKind::global_pointer;
-    case spirv::ParameterKind::constant_pointer:
-      return compiler::ParameterKind::constant_pointer;
-    case spirv::ParameterKind::local_pointer:
-      return compiler::ParameterKind::local_pointer;
-    case spirv::ParameterKind::image:
-      return compiler::ParameterKind::image;
-    case spirv::ParameterKind::sampler:
-      return compiler::ParameterKind::sampler;
-    default:
-      return std::nullopt;
-  }
-}
-
-compiler::Parameter to_parameter(const spirv::Parameter& given, compiler::ParameterKind kind) {
-  compiler::Parameter parameter{.name = given.name,
-                                .type_name = given.type_name,
-                                .kind = kind,
-                                .size = kind == compiler::ParameterKind::value ? given.size : 0,
-                                .access_qualifier = CL_KERNEL_ARG_ACCESS_NONE};
-  if (given.is_const) parameter.type_qualifiers |= CL_KERNEL_ARG_TYPE_CONST;
-  if (given.is_restrict) parameter.type_qualifiers |= CL_KERNEL_ARG_TYPE_RESTRICT;
-  if (given.is_volatile) parameter.type_qualifiers |= CL_KERNEL_ARG_TYPE_VOLATILE;
-  if (kind != compiler::ParameterKind::image) return parameter;
-  constexpr cl_uint qualifiers[] = {CL_KERNEL_ARG_ACCESS_READ_ONLY, CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
-                                    CL_KERNEL_ARG_ACCESS_READ_WRITE};
-  parameter.access_qualifier = qualifiers[static_cast<size_t>(given.access)];
-  parameter.image_type = il_image_types[static_cast<size_t>(given.shape)].type;
-  parameter.type_name = il_image_types[static_cast<size_t>(given.shape)].name;
-  return parameter;
-}
-
-compiler::Outcome to_compiled_object(const spirv::Module& given) {
-  compiler::Module module{.defined_symbols = given.exports,
-                          .undefined_symbols = given.imports,
-                          .weak_symbols = given.weak_exports};
-  for (const spirv::Variable& variable : given.variables) {
-    const auto* initial = reinterpret_cast<const char*>(variable.initial_bytes.data());
-    module.variables.push_back(
-        {variable.name, variable.size, {initial, initial + variable.initial_bytes.size()}});
-  }
-  for (const spirv::Kernel& kernel : given.kernels) {
-    compiler::KernelSignature signature{.name = kernel.name,
-                                        .required_work_group_size = kernel.required_work_group_size,
-                                        .local_memory_size = kernel.local_memory_size,
-                                        .has_argument_info = true,
-                                        .needs_uniform_work_groups = false};
-    for (const spirv::Parameter& parameter : kernel.parameters) {
-      const auto kind = to_parameter_kind(parameter.kind);
-      if (!kind) {
-        return {.log = fmt::format("error: kernel \"{}\" takes a pipe or a queue, which the device "
-                                   "does not support\n",
-                                   kernel.name)};
-      }
-      signature.parameters.push_back(to_parameter(parameter, *kind));
-      if (signature.parameters.back().type_name.empty()) signature.has_argument_info = false;
-    }
-    module.kernels.push_back(std::move(signature));
-  }
-  return {compiler::Verdict::success, {}, std::move(module)};
-}
+namespace spirv = device_code::spirv;
 
 Result<> require_il_support(const Context& context) {
   REQUIRE(!context.limits().text(CL_DEVICE_IL_VERSION).empty(), CL_INVALID_OPERATION,
@@ -108,13 +27,6 @@ Result<> check_consumable(const Context& context, const spirv::Module& module) {
 }
 
 }  // namespace
-
-compiler::Outcome compile_il(const Program& program, const std::string& options) {
-  if (auto refusal = compiler::refuse_malformed_options(options)) return *refusal;
-  const spirv::Reading reading = spirv::read(program.il.bytes, program.il.values);
-  if (!reading.module) return {.log = reading.log};
-  return to_compiled_object(*reading.module);
-}
 
 Result<cl_program> create_program_with_il(cl_context handle, const void* il, size_t length) {
   Context& context = TRY(lookup<Context>(handle));

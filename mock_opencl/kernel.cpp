@@ -1,25 +1,19 @@
 #include "mock_opencl/kernel.hpp"
 
 #include "core/support/text.hpp"
-#include "device_code/spirv/sycl_names.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 
 namespace gpumock::opencl {
 namespace {
 
-using compiler::KernelSignature;
-using compiler::ParameterKind;
-
-const KernelSignature* find_kernel(const compiler::Module& module, const std::string& name) {
-  const auto found = std::ranges::find(module.kernels, name, &KernelSignature::name);
-  return found == module.kernels.end() ? nullptr : &*found;
-}
+using device_code::KernelSignature;
+using device_code::ParameterKind;
 
 // Devices can be built for separately, with options that change a kernel's parameters.
 bool is_same_on_every_device(const Program& program, const KernelSignature& signature) {
   return std::ranges::all_of(program.builds(), [&](const Program::Build& build) {
     if (!build.is_executable()) return true;
-    const KernelSignature* other = find_kernel(*build.module, signature.name);
+    const KernelSignature* other = device_code::find_by_name(build.module->kernels, signature.name);
     return other && std::ranges::equal(other->parameters, signature.parameters,
                                        [](const auto& a, const auto& b) {
                                          return a.kind == b.kind && a.type_name == b.type_name;
@@ -31,6 +25,7 @@ cl_kernel_arg_address_qualifier address_qualifier_of(ParameterKind kind) {
   switch (kind) {
     case ParameterKind::global_pointer:
     case ParameterKind::image:
+    case ParameterKind::pipe:
       return CL_KERNEL_ARG_ADDRESS_GLOBAL;
     case ParameterKind::constant_pointer:
       return CL_KERNEL_ARG_ADDRESS_CONSTANT;
@@ -41,28 +36,43 @@ cl_kernel_arg_address_qualifier address_qualifier_of(ParameterKind kind) {
   }
 }
 
+cl_kernel_arg_access_qualifier access_qualifier_of(const device_code::Parameter& parameter) {
+  if (parameter.kind != ParameterKind::image && parameter.kind != ParameterKind::pipe)
+    return CL_KERNEL_ARG_ACCESS_NONE;
+  constexpr cl_uint by_access[] = {CL_KERNEL_ARG_ACCESS_READ_ONLY, CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+                                   CL_KERNEL_ARG_ACCESS_READ_WRITE};
+  return by_access[static_cast<size_t>(parameter.access)];
+}
+
+cl_kernel_arg_type_qualifier type_qualifiers_of(const device_code::Parameter& parameter) {
+  return (parameter.is_const ? CL_KERNEL_ARG_TYPE_CONST : 0) |
+         (parameter.is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
+         (parameter.is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0) |
+         (parameter.kind == ParameterKind::pipe ? CL_KERNEL_ARG_TYPE_PIPE : 0);
+}
+
 }  // namespace
 
-Kernel::Kernel(Program& program, compiler::KernelSignature signature)
+Kernel::Kernel(Program& program, device_code::KernelSignature signature)
     : Object(kind),
       arguments(signature.parameters.size()),
       program_(program),
       signature_(std::move(signature)),
-      sycl_name_(core::spirv::sycl_name_of(signature_.name)) {
-  set_name(sycl_name_.empty() ? signature_.name : sycl_name_);
+      source_name_(device_code::source_name_of(signature_.name)) {
+  set_name(source_name_.empty() ? signature_.name : source_name_);
   add_parent(program);
   ++program.live_kernels;
 }
 
 size_t Kernel::local_memory_size() const {
-  size_t size = signature_.local_memory_size;
+  size_t size = signature_.shared_bytes;
   for (const auto& argument : arguments) {
     if (argument) size = core::saturating_add(size, argument->value.local_size);
   }
   return size;
 }
 
-Result<const compiler::Parameter&> Kernel::parameter(cl_uint index) const {
+Result<const device_code::Parameter&> Kernel::parameter(cl_uint index) const {
   REQUIRE(index < arguments.size(), CL_INVALID_ARG_INDEX,
           "arg_index is {}, but kernel \"{}\" has {}", index, name(),
           core::counted(arguments.size(), "parameter"));
@@ -73,7 +83,7 @@ Result<cl_kernel> create_kernel(cl_program handle, const char* kernel_name) {
   Program& program = TRY(lookup<Program>(handle));
   const compiler::Module& executable = TRY(program.executable());
   const std::string name = TRY(core::host_string(kernel_name, CL_INVALID_VALUE, "kernel_name"));
-  const KernelSignature* signature = find_kernel(executable, name);
+  const KernelSignature* signature = device_code::find_by_name(executable.kernels, name);
   REQUIRE(signature, CL_INVALID_KERNEL_NAME, "{}",
           core::unknown_name("kernel", name, kernel_names_of(executable)));
   REQUIRE(is_same_on_every_device(program, *signature), CL_INVALID_KERNEL_DEFINITION,
@@ -137,7 +147,7 @@ Result<> get_kernel_info(cl_kernel handle, cl_kernel_info name, size_t capacity,
 Result<> get_kernel_arg_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info name,
                              size_t capacity, void* value, size_t* size_out) {
   const Kernel& kernel = TRY(lookup<Kernel>(handle));
-  const compiler::Parameter& parameter = TRY(kernel.parameter(index));
+  const device_code::Parameter& parameter = TRY(kernel.parameter(index));
   // An answer that libraries probe for, not a mistake.
   if (!kernel.signature().has_argument_info) return Failure{CL_KERNEL_ARG_INFO_NOT_AVAILABLE};
   const Query query{name, capacity, value, size_out};
@@ -145,11 +155,11 @@ Result<> get_kernel_arg_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
       return query.answer<cl_kernel_arg_address_qualifier>(address_qualifier_of(parameter.kind));
     case CL_KERNEL_ARG_ACCESS_QUALIFIER:
-      return query.answer<cl_kernel_arg_access_qualifier>(parameter.access_qualifier);
+      return query.answer<cl_kernel_arg_access_qualifier>(access_qualifier_of(parameter));
     case CL_KERNEL_ARG_TYPE_NAME:
       return query.answer_text(parameter.type_name);
     case CL_KERNEL_ARG_TYPE_QUALIFIER:
-      return query.answer<cl_kernel_arg_type_qualifier>(parameter.type_qualifiers);
+      return query.answer<cl_kernel_arg_type_qualifier>(type_qualifiers_of(parameter));
     case CL_KERNEL_ARG_NAME:
       return query.answer_text(parameter.name);
     default:
@@ -169,7 +179,7 @@ Result<> get_kernel_work_group_info(cl_kernel handle, cl_device_id device,
     case CL_KERNEL_WORK_GROUP_SIZE:
       return query.answer<size_t>(limits.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE));
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
-      return query.answer_list(kernel.signature().required_work_group_size);
+      return query.answer_list(kernel.signature().required_group_size);
     case CL_KERNEL_LOCAL_MEM_SIZE:
       return query.answer<cl_ulong>(kernel.local_memory_size());
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:

@@ -29,15 +29,15 @@ class Kernel : public core::Object {
     std::set<const core::Kind*> usm_kinds;  // any allocation of these
   };
 
-  Kernel(Program& program, compiler::KernelSignature signature);
+  Kernel(Program& program, device_code::KernelSignature signature);
 
   Program& program() const { return program_; }
   Context& context() const { return program_.context(); }
-  const compiler::KernelSignature& signature() const { return signature_; }
+  const device_code::KernelSignature& signature() const { return signature_; }
   const char* name() const { return signature_.name.c_str(); }
-  const std::string& sycl_name() const { return sycl_name_; }
+  const std::string& source_name() const { return source_name_; }
   size_t local_memory_size() const;
-  Result<const compiler::Parameter&> parameter(cl_uint index) const;
+  Result<const device_code::Parameter&> parameter(cl_uint index) const;
 
   std::vector<std::optional<BoundArgument>> arguments;
   IndirectMemory indirect;
@@ -46,8 +46,8 @@ class Kernel : public core::Object {
   void on_death() override { --program_.live_kernels; }
 
   Program& program_;
-  compiler::KernelSignature signature_;
-  std::string sycl_name_;
+  device_code::KernelSignature signature_;
+  std::string source_name_;
 };
 
 }  // namespace gpumock::opencl

@@ -9,8 +9,8 @@
 namespace gpumock::opencl {
 namespace {
 
-using compiler::Parameter;
-using compiler::ParameterKind;
+using device_code::Parameter;
+using device_code::ParameterKind;
 using Bound = Kernel::BoundArgument;
 
 template <typename T>
@@ -90,16 +90,19 @@ Result<Bound> bind_buffer(const GivenArgument& given) {
   Memory& memory = TRY(given.read_memory(handle));
   REQUIRE(memory.is_buffer(), CL_INVALID_MEM_OBJECT, "{} takes a buffer, but is given {}",
           given.role.text(), memory.describe());
-  return bind_memory(memory, given.parameter.kind == ParameterKind::global_pointer);
+  return bind_memory(memory, given.parameter.kind != ParameterKind::constant_pointer);
 }
 
 Result<Bound> bind_image(const GivenArgument& given) {
+  constexpr cl_mem_object_type by_shape[] = {
+      CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE1D_BUFFER,
+      CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE2D_ARRAY, CL_MEM_OBJECT_IMAGE3D};
   Memory& memory = TRY(given.read_memory(TRY(given.read_handle<Memory>())));
-  REQUIRE(memory.type() == given.parameter.image_type, CL_INVALID_MEM_OBJECT,
-          "{} is an {}, which {} is not", given.role.text(), given.parameter.type_name,
-          memory.describe());
-  const bool reads = given.parameter.access_qualifier != CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
-  const bool writes = given.parameter.access_qualifier != CL_KERNEL_ARG_ACCESS_READ_ONLY;
+  REQUIRE(memory.type() == by_shape[static_cast<size_t>(given.parameter.shape)],
+          CL_INVALID_MEM_OBJECT, "{} is an {}, which {} is not", given.role.text(),
+          given.parameter.type_name, memory.describe());
+  const bool reads = given.parameter.access != device_code::Access::write_only;
+  const bool writes = given.parameter.access != device_code::Access::read_only;
   REQUIRE(!(reads && has_any(memory.flags(), CL_MEM_WRITE_ONLY)) &&
               !(writes && has_any(memory.flags(), CL_MEM_READ_ONLY)),
           CL_INVALID_ARG_VALUE, "the flags of {} forbid the access that {} declares",
@@ -129,9 +132,9 @@ Result<Bound> bind_argument(const GivenArgument& given) {
 }
 
 Result<> require_pointer_parameter(const Kernel& kernel, cl_uint index) {
-  const ParameterKind kind = TRY(kernel.parameter(index)).kind;
-  REQUIRE(kind == ParameterKind::global_pointer || kind == ParameterKind::constant_pointer,
-          CL_INVALID_ARG_VALUE, "{} is no __global or __constant pointer",
+  const Parameter& parameter = TRY(kernel.parameter(index));
+  REQUIRE(parameter.points_to_device_memory(), CL_INVALID_ARG_VALUE,
+          "{} is no __global or __constant pointer",
           Role::kernel_argument(kernel.name(), index).text());
   return {};
 }

@@ -7,15 +7,8 @@
 namespace gpumock::opencl {
 namespace {
 
-using Sizes = std::array<size_t, 3>;
-
-size_t product_of(const Sizes& sizes) {
-  return core::saturating_multiply(core::saturating_multiply(sizes[0], sizes[1]), sizes[2]);
-}
-
-bool has_required_size(const Kernel& kernel) {
-  return kernel.signature().required_work_group_size[0] != 0;
-}
+using device_code::Extents;
+using device_code::volume_of;
 
 Result<Kernel&> lookup_kernel_for(const Queue& queue, cl_kernel handle) {
   Kernel& kernel = TRY(lookup_beside<Kernel>(queue, handle, Kernel::role));
@@ -46,14 +39,14 @@ Result<core::Geometry> read_range(cl_uint dimensions, const size_t* offset, cons
 }
 
 // The largest that divides the range, favouring the first dimensions.
-Sizes choose_local_size(const Kernel& kernel, const core::Geometry& geometry) {
-  if (has_required_size(kernel)) return kernel.signature().required_work_group_size;
+Extents choose_local_size(const Kernel& kernel, const core::Geometry& geometry) {
+  if (kernel.signature().requires_group_size()) return kernel.signature().required_group_size;
   const Properties& limits = kernel.context().limits();
-  Sizes local{1, 1, 1};
+  Extents local{1, 1, 1};
   for (size_t axis = 0; axis < 3; ++axis) {
     const size_t global = std::max<size_t>(geometry.global_size[axis], 1);
     size_t size = std::min({global, limits.get<size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES, axis),
-                            limits.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE) / product_of(local)});
+                            limits.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE) / volume_of(local)});
     while (global % size != 0) --size;
     local[axis] = size;
   }
@@ -62,16 +55,17 @@ Sizes choose_local_size(const Kernel& kernel, const core::Geometry& geometry) {
 
 Result<> check_local_size(const Kernel& kernel, const core::Geometry& geometry) {
   const Properties& limits = kernel.context().limits();
-  const Sizes& local = geometry.local_size;
-  const Sizes& required = kernel.signature().required_work_group_size;
-  REQUIRE(!has_required_size(kernel) || local == required, CL_INVALID_WORK_GROUP_SIZE,
+  const Extents& local = geometry.local_size;
+  const Extents& required = kernel.signature().required_group_size;
+  REQUIRE(!kernel.signature().requires_group_size() || local == required,
+          CL_INVALID_WORK_GROUP_SIZE,
           "the work-group is {} x {} x {}, but kernel \"{}\" requires {} x {} x {}", local[0],
           local[1], local[2], kernel.name(), required[0], required[1], required[2]);
   const auto group_limit = limits.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  REQUIRE(product_of(local) > 0 && product_of(local) <= group_limit, CL_INVALID_WORK_GROUP_SIZE,
-          "the work-group has {} work-items, but must have from 1 to {}", product_of(local),
+  REQUIRE(volume_of(local) > 0 && volume_of(local) <= group_limit, CL_INVALID_WORK_GROUP_SIZE,
+          "the work-group has {} work-items, but must have from 1 to {}", volume_of(local),
           group_limit);
-  const bool must_divide = kernel.signature().needs_uniform_work_groups ||
+  const bool must_divide = kernel.signature().needs_uniform_groups ||
                            !limits.get<cl_bool>(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT);
   for (size_t axis = 0; axis < 3; ++axis) {
     const auto limit = limits.get<size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES, axis);
@@ -104,7 +98,7 @@ Result<> check_arguments(const Kernel& kernel, const Device& device) {
 
 core::Command launch_of(const Kernel& kernel, const core::Geometry& geometry) {
   core::Launch launch{
-      .kernel = kernel.signature().name, .geometry = geometry, .source_name = kernel.sycl_name()};
+      .kernel = kernel.signature().name, .geometry = geometry, .source_name = kernel.source_name()};
   for (const auto& argument : kernel.arguments) launch.arguments.push_back(argument->value);
   core::Command command{std::move(launch)};
   // A freed one is no error: whether this launch follows that pointer cannot be known.
@@ -132,7 +126,7 @@ Result<core::Command> launch_command(const Queue& queue, cl_kernel handle, cl_ui
   const Kernel& kernel = TRY(lookup_kernel_for(queue, handle));
   TRY(check_arguments(kernel, queue.device()));
   core::Geometry geometry = TRY(read_range(dimensions, offset, global));
-  if (product_of(geometry.global_size) == 0) return core::Command{};
+  if (volume_of(geometry.global_size) == 0) return core::Command{};
   if (local) {
     TRY(core::host_array(local, dimensions, CL_INVALID_WORK_GROUP_SIZE, "local_work_size"));
     std::copy_n(local, dimensions, geometry.local_size.begin());
@@ -164,7 +158,7 @@ Result<> get_kernel_suggested_local_work_size(cl_command_queue queue_handle, cl_
   const Kernel& kernel = TRY(lookup_kernel_for(queue, handle));
   TRY(check_arguments(kernel, queue.device()));
   const core::Geometry geometry = TRY(read_range(dimensions, offset, global));
-  REQUIRE(product_of(geometry.global_size) != 0, CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
+  REQUIRE(volume_of(geometry.global_size) != 0, CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
   TRY(core::host_array(suggestion, dimensions, CL_INVALID_VALUE, "suggested_local_work_size"));
   std::copy_n(choose_local_size(kernel, geometry).begin(), dimensions, suggestion);
   return {};

@@ -7,7 +7,7 @@
 namespace gpumock::opencl {
 namespace {
 
-using Binary = std::vector<unsigned char>;
+using Binary = std::vector<std::byte>;
 
 Binary binary_of(const Program::Build& build) {
   return build.module ? compiler::to_binary(*build.module) : Binary{};
@@ -31,7 +31,7 @@ Result<> answer_binaries(const Program& program, const Query& query) {
     if (!targets[i]) continue;
     const Binary binary = binary_of(program.builds()[i]);
     TRY(core::host_array(targets[i], binary.size(), CL_INVALID_VALUE, {"param_value", i}));
-    std::ranges::copy(binary, targets[i]);
+    std::ranges::copy(binary, reinterpret_cast<std::byte*>(targets[i]));
   }
   if (query.size_out) *query.size_out = targets.size_bytes();
   return {};
@@ -48,7 +48,7 @@ cl_program_binary_type binary_type_of(const Program::Build& build) {
 Result<compiler::Module> read_binary(const unsigned char* binary, size_t length, size_t index) {
   REQUIRE(length > 0, CL_INVALID_VALUE, "lengths[{}] is 0", index);
   auto module = compiler::from_binary(
-      TRY(core::host_array(binary, length, CL_INVALID_VALUE, {"binaries", index})));
+      std::as_bytes(TRY(core::host_array(binary, length, CL_INVALID_VALUE, {"binaries", index}))));
   REQUIRE(module, CL_INVALID_BINARY, "binaries[{}] is damaged, or is not from gpumock", index);
   return std::move(*module);
 }

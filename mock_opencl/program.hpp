@@ -24,8 +24,8 @@ class Program : public core::Object {
 
   struct Il {
     std::vector<std::byte> bytes;
-    std::vector<core::spirv::SpecializationConstant> constants;
-    std::vector<core::spirv::Specialization> values;
+    std::vector<device_code::spirv::SpecializationConstant> constants;
+    std::vector<device_code::spirv::Specialization> values;
   };
 
   // The program's state on one device.

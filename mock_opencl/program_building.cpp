@@ -11,7 +11,6 @@
 #include "core/support/text.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/compiler/compiler.hpp"
-#include "mock_opencl/il_program.hpp"
 #include "mock_opencl/program.hpp"
 
 namespace gpumock::opencl {
@@ -140,7 +139,8 @@ Result<> compile_source(Program& program, const BuildRequest& request, const Bui
   const compiler::Outcome outcome = [&] {
     const core::MachineUnlock unlock;
     const std::lock_guard one_at_a_time(compiler_mutex);
-    return &step == &building ? compiler::build(input) : compiler::compile(input);
+    return &step == &building ? compiler::link_alone(compiler::compile(input))
+                              : compiler::compile(input);
   }();
   const Result<> result = record_outcomes(program, request, step,
                                           [&](const Device&) { return std::optional(outcome); });
@@ -151,10 +151,9 @@ Result<> compile_source(Program& program, const BuildRequest& request, const Bui
 
 Result<> translate_il(Program& program, const BuildRequest& request, const BuildStep& step) {
   TRY(require_compiler(program.context()));
-  compiler::Outcome outcome = compile_il(program, request.options);
-  if (&step == &building && outcome.verdict == compiler::Verdict::success) {
-    outcome = compiler::link({&outcome.module, 1}, "");
-  }
+  compiler::Outcome outcome =
+      compiler::compile_il(program.il.bytes, program.il.values, request.options);
+  if (&step == &building) outcome = compiler::link_alone(std::move(outcome));
   return record_outcomes(program, request, step,
                          [&](const Device&) { return std::optional(outcome); });
 }
@@ -176,9 +175,9 @@ Result<std::vector<compiler::Header>> read_headers(const Program& program, cl_ui
 }
 
 // Those of the inputs for this device: of all of them, or of none.
-Result<std::vector<compiler::Module>> link_inputs_for(const Device& device,
-                                                      const std::vector<Program*>& inputs) {
-  std::vector<compiler::Module> modules;
+Result<std::vector<const compiler::Module*>> link_inputs_for(const Device& device,
+                                                             const std::vector<Program*>& inputs) {
+  std::vector<const compiler::Module*> modules;
   for (Program* input : inputs) {
     if (!input->is_for(device)) continue;
     const Program::Build& build = input->build_for(device);
@@ -187,7 +186,7 @@ Result<std::vector<compiler::Module>> link_inputs_for(const Device& device,
     if (!build.module) continue;
     REQUIRE(build.module->kind != compiler::ModuleKind::executable, CL_INVALID_OPERATION,
             "{} is an executable, not a compiled object or a library", input->describe());
-    modules.push_back(*build.module);
+    modules.push_back(build.module.get());
   }
   REQUIRE(modules.empty() || modules.size() == inputs.size(), CL_INVALID_OPERATION,
           "only {} of the {} input programs are compiled for {}", modules.size(), inputs.size(),
@@ -210,7 +209,8 @@ Result<> build_program(cl_program handle, cl_uint count, const cl_device_id* dev
   if (program.origin() == Program::Origin::il) return translate_il(program, request, building);
   const compiler::Target target = target_of(program.context());
   return record_outcomes(program, request, building, [&](const Device& device) {
-    return compiler::build(*program.build_for(device).module, request.options, target);
+    return compiler::link_alone(
+        compiler::reuse_binary(*program.build_for(device).module, request.options, target));
   });
 }
 

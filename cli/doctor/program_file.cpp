@@ -10,8 +10,8 @@
 namespace gpumock::cli {
 namespace {
 
-using core::images::Bytes;
-using core::images::ElfFile;
+using device_code::Bytes;
+using device_code::ElfFile;
 
 constexpr std::pair<std::string_view, const char*> sanitizer_symbols[] = {
     {"__asan_init", "AddressSanitizer"},
@@ -29,7 +29,7 @@ bool has_linked_debug_file(const ElfFile& file, const std::string& path) {
   std::uint32_t checksum = 0;
   if (section.size() <= sizeof checksum) return false;
   std::memcpy(&checksum, section.last(sizeof checksum).data(), sizeof checksum);
-  const std::string link(core::images::before_nul(section));
+  const std::string link(device_code::before_nul(section));
   std::error_code error;
   return !core::linked_debug_file(std::filesystem::canonical(path, error), link, checksum).empty();
 }
@@ -50,22 +50,22 @@ bool has_debug_file_by_build_id(const ElfFile& file) {
 
 std::optional<ProgramFile> read_program_file(const std::string& path) try {
   const MappedFile mapped(path);
-  if (!core::images::is_elf(mapped.bytes())) return std::nullopt;
+  if (!device_code::is_elf(mapped.bytes())) return std::nullopt;
   ElfFile file(mapped.bytes());
   ProgramFile program{
       .machine = file.header().e_machine,
-      .interpreter = std::string(core::images::before_nul(section_bytes(file, ".interp"))),
+      .interpreter = std::string(device_code::before_nul(section_bytes(file, ".interp"))),
       .is_dynamic = file.find(".interp") || file.find(".gnu.version_r"),
       .has_source_lines = file.find(".debug_line") || file.find(".zdebug_line") ||
                           has_linked_debug_file(file, path) || has_debug_file_by_build_id(file)};
   if (!file.find(".dynsym")) return program;
-  for (const core::images::ElfSymbol& symbol : file.symbols(".dynsym")) {
+  for (const device_code::ElfSymbol& symbol : file.symbols(".dynsym")) {
     for (const auto& [name, sanitizer] : sanitizer_symbols) {
       if (symbol.name == name) program.sanitizer = sanitizer;
     }
   }
   return program;
-} catch (const core::images::Malformed&) {
+} catch (const device_code::Refusal&) {
   return std::nullopt;
 }
 

@@ -1,6 +1,6 @@
 #include "device_code/spirv/annotations.hpp"
 
-namespace gpumock::core::spirv {
+namespace gpumock::device_code::spirv {
 namespace {
 
 // SPV_INTEL_global_variable_decorations, and its successor. Debian's headers have neither.
@@ -73,4 +73,4 @@ const Annotation& Annotations::of(Id id) const {
   return found == annotations_.end() ? none_ : found->second;
 }
 
-}  // namespace gpumock::core::spirv
+}  // namespace gpumock::device_code::spirv

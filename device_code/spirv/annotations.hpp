@@ -6,7 +6,7 @@
 
 #include "device_code/spirv/instructions.hpp"
 
-namespace gpumock::core::spirv {
+namespace gpumock::device_code::spirv {
 
 struct Annotation {
   std::string name;
@@ -33,4 +33,4 @@ class Annotations {
   Annotation none_;
 };
 
-}  // namespace gpumock::core::spirv
+}  // namespace gpumock::device_code::spirv

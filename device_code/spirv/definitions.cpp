@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gpumock::core::spirv {
+namespace gpumock::device_code::spirv {
 namespace {
 
 // Leaves out the literals of the common instructions, which could pass for a variable's id.
@@ -121,4 +121,4 @@ std::set<Id> Definitions::reached_from(Id id) const {
   return reached;
 }
 
-}  // namespace gpumock::core::spirv
+}  // namespace gpumock::device_code::spirv

@@ -6,7 +6,7 @@
 
 #include "device_code/spirv/instructions.hpp"
 
-namespace gpumock::core::spirv {
+namespace gpumock::device_code::spirv {
 
 struct Definition {
   enum class Kind : std::uint8_t { function, variable, expression };
@@ -45,4 +45,4 @@ class Definitions {
   Definition* function_ = nullptr;  // the one being read
 };
 
-}  // namespace gpumock::core::spirv
+}  // namespace gpumock::device_code::spirv

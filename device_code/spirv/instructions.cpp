@@ -5,7 +5,7 @@
 
 #include "device_code/spirv/module.hpp"
 
-namespace gpumock::core::spirv {
+namespace gpumock::device_code::spirv {
 namespace {
 
 constexpr std::size_t header_words = 5;
@@ -98,4 +98,4 @@ std::vector<Instruction> to_instructions(std::span<const Word> words, Problem& p
   return instructions;
 }
 
-}  // namespace gpumock::core::spirv
+}  // namespace gpumock::device_code::spirv

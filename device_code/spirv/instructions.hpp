@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace gpumock::core::spirv {
+namespace gpumock::device_code::spirv {
 
 using Word = std::uint32_t;
 using Id = Word;
@@ -56,4 +56,4 @@ std::vector<Word> to_words(std::span<const std::byte> bytes, Problem& problem);
 // Also checks that each result id is within the bound and defined once.
 std::vector<Instruction> to_instructions(std::span<const Word> words, Problem& problem);
 
-}  // namespace gpumock::core::spirv
+}  // namespace gpumock::device_code::spirv

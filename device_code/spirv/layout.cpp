@@ -6,7 +6,7 @@
 
 #include "core/support/checked_math.hpp"
 
-namespace gpumock::core::spirv {
+namespace gpumock::device_code::spirv {
 namespace {
 
 // SPV_KHR_untyped_pointers, which Debian's headers lack.
@@ -71,11 +71,11 @@ void Layout::add_members(Type& structure, bool is_packed, std::span<const Id> me
       return;
     }
     const std::size_t alignment = is_packed ? 1 : member.alignment;
-    const std::size_t offset = round_up(structure.members_end, alignment);
+    const std::size_t offset = core::round_up(structure.members_end, alignment);
     structure.members_end = offset + *member.size;
     structure.members.push_back({id, offset});
     structure.alignment = std::max(structure.alignment, alignment);
-    structure.size = plausible_size(round_up(structure.members_end, structure.alignment));
+    structure.size = plausible_size(core::round_up(structure.members_end, structure.alignment));
   }
 }
 
@@ -90,7 +90,8 @@ std::optional<Type> Layout::to_type(const Instruction& instruction) const {
       return self_aligned_type(opcode, (std::size_t{instruction[1]} + 7) / 8);
     case spv::OpTypeVector: {
       const std::size_t element_size = type(instruction[1]).size.value_or(0);
-      Type vector = self_aligned_type(opcode, saturating_multiply(element_size, instruction[2]));
+      Type vector =
+          self_aligned_type(opcode, core::saturating_multiply(element_size, instruction[2]));
       vector.element = instruction[1];
       return vector;
     }
@@ -98,7 +99,7 @@ std::optional<Type> Layout::to_type(const Instruction& instruction) const {
       const Type& element = type(instruction[1]);
       Type array{.opcode = opcode, .alignment = element.alignment, .element = instruction[1]};
       if (const auto length = scalar(instruction[2]); length && element.size) {
-        array.size = plausible_size(saturating_multiply(*element.size, *length));
+        array.size = plausible_size(core::saturating_multiply(*element.size, *length));
       }
       return array;
     }
@@ -212,7 +213,7 @@ std::vector<std::byte> Layout::bytes_of(Id constant, Id type_id) {
     if (found == constants_.end()) continue;
     const Type& whole = type(piece.type);
     const std::vector<Id>& parts = found->second.parts;
-    if (!fits_within(piece.offset, whole.size.value_or(SIZE_MAX), limit) ||
+    if (!core::fits_within(piece.offset, whole.size.value_or(SIZE_MAX), limit) ||
         (!parts.empty() && parts.size() > whole.members.size() && whole.element == 0)) {
       problem_.note("the constant " + id_text(constant) + " does not fit its type");
     } else if (const std::uint64_t bits = found->second.bits.value_or(0); bits != 0) {
@@ -226,12 +227,13 @@ std::vector<std::byte> Layout::bytes_of(Id constant, Id type_id) {
       for (std::size_t i = 0; i < parts.size(); ++i) {
         const Type::Member member =
             whole.element == 0 ? whole.members[i]
-                               : Type::Member{whole.element, saturating_multiply(i, stride)};
-        pieces.push_back({parts[i], member.type, saturating_add(piece.offset, member.offset)});
+                               : Type::Member{whole.element, core::saturating_multiply(i, stride)};
+        pieces.push_back(
+            {parts[i], member.type, core::saturating_add(piece.offset, member.offset)});
       }
     }
   }
   return bytes;
 }
 
-}  // namespace gpumock::core::spirv
+}  // namespace gpumock::device_code::spirv

@@ -7,7 +7,7 @@
 #include "device_code/spirv/annotations.hpp"
 #include "device_code/spirv/module.hpp"
 
-namespace gpumock::core::spirv {
+namespace gpumock::device_code::spirv {
 
 struct Type {
   struct Member {
@@ -69,4 +69,4 @@ class Layout {
   Type unknown_;
 };
 
-}  // namespace gpumock::core::spirv
+}  // namespace gpumock::device_code::spirv

@@ -7,8 +7,12 @@
 #include "device_code/spirv/definitions.hpp"
 #include "device_code/spirv/layout.hpp"
 
-namespace gpumock::core::spirv {
+namespace gpumock::device_code::spirv {
 namespace {
+
+// In the order of ImageShape.
+constexpr const char* image_type_names[] = {"image1d_t", "image1d_array_t", "image1d_buffer_t",
+                                            "image2d_t", "image2d_array_t", "image3d_t"};
 
 // A driver's compiler defines these itself.
 bool is_supplied_by_drivers(std::string_view symbol) {
@@ -82,8 +86,9 @@ class ModuleReader {
     }
     if (layout_.pointer_size() == 0) problem_.note("it declares no memory model");
     definitions_.check_completeness();
-    Module module{.address_bits = static_cast<unsigned>(8 * layout_.pointer_size()),
-                  .specialization_constants = layout_.specialization_constants()};
+    Module module;
+    module.address_bits = static_cast<unsigned>(8 * layout_.pointer_size());
+    module.specialization_constants = layout_.specialization_constants();
     std::set<std::string> kernel_names;
     for (const Instruction& entry_point : entry_points_) {
       if (problem_.found()) return {};
@@ -132,7 +137,8 @@ class ModuleReader {
   }
 
   // LLVM's translator keeps what OpenCL C's source said in strings, if it is asked to.
-  std::vector<std::string> recorded_list(const std::string& what, const Kernel& kernel) const {
+  std::vector<std::string> recorded_list(const std::string& what,
+                                         const KernelSignature& kernel) const {
     const std::string prefix = what + '.' + kernel.name + '.';
     const auto found = strings_.lower_bound(prefix);
     std::vector<std::string> items;
@@ -143,7 +149,7 @@ class ModuleReader {
     return items;
   }
 
-  void apply_mode(const Instruction& mode, Kernel& kernel) const {
+  void apply_mode(const Instruction& mode, KernelSignature& kernel) const {
     const auto number = [&](std::size_t index) -> std::size_t {
       if (mode.opcode() == spv::OpExecutionMode) return mode[index];
       const auto value = layout_.scalar(mode[index]);
@@ -153,14 +159,14 @@ class ModuleReader {
     switch (mode[1]) {
       case spv::ExecutionModeLocalSize:
       case spv::ExecutionModeLocalSizeId:
-        kernel.required_work_group_size = {number(2), number(3), number(4)};
-        if (std::ranges::count(kernel.required_work_group_size, 0U) != 0) {
+        kernel.required_group_size = {number(2), number(3), number(4)};
+        if (std::ranges::count(kernel.required_group_size, 0U) != 0) {
           mode.reject("requires an empty work-group");
         }
         break;
       case spv::ExecutionModeLocalSizeHint:
       case spv::ExecutionModeLocalSizeHintId:
-        kernel.work_group_size_hint = {number(2), number(3), number(4)};
+        kernel.group_size_hint = {number(2), number(3), number(4)};
         break;
       case spv::ExecutionModeSubgroupSize:
         kernel.required_sub_group_size = number(2);
@@ -170,8 +176,8 @@ class ModuleReader {
     }
   }
 
-  Kernel to_kernel(const Instruction& entry_point) {
-    Kernel kernel{.name = entry_point.text_at(2)};
+  KernelSignature to_kernel(const Instruction& entry_point) {
+    KernelSignature kernel{.name = entry_point.text_at(2)};
     if (entry_point[0] != spv::ExecutionModelKernel) entry_point.reject("declares a shader");
     const Id id = entry_point[1];
     const auto function = definitions_.all().find(id);
@@ -184,9 +190,14 @@ class ModuleReader {
     }
     const auto type_names = recorded_list("kernel_arg_type", kernel);
     const auto qualifiers = recorded_list("kernel_arg_type_qual", kernel);
+    kernel.has_argument_info = true;
     for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
-      kernel.parameters[i].type_name = type_names[i];
-      kernel.parameters[i].is_const |= qualifiers[i].find("const") != std::string::npos;
+      Parameter& parameter = kernel.parameters[i];
+      parameter.type_name = parameter.kind == ParameterKind::image
+                                ? image_type_names[static_cast<std::size_t>(parameter.shape)]
+                                : type_names[i];
+      parameter.is_const |= qualifiers[i].find("const") != std::string::npos;
+      if (parameter.type_name.empty()) kernel.has_argument_info = false;
     }
     for (auto [mode, end] = modes_.equal_range(id); mode != end; ++mode) {
       apply_mode(mode->second, kernel);
@@ -194,8 +205,8 @@ class ModuleReader {
     for (const Id used : definitions_.reached_from(id)) {
       const Type& pointer = layout_.type(definitions_.all().at(used).type);
       if (pointer.storage_class != spv::StorageClassWorkgroup) continue;
-      kernel.local_memory_size =
-          saturating_add(kernel.local_memory_size, layout_.type(pointer.element).size.value_or(0));
+      kernel.shared_bytes =
+          core::saturating_add(kernel.shared_bytes, layout_.type(pointer.element).size.value_or(0));
     }
     return kernel;
   }
@@ -216,8 +227,9 @@ class ModuleReader {
       module.variables.push_back(
           {.name = annotation.host_name.empty() ? symbol : annotation.host_name,
            .size = *type.size,
-           .is_constant = annotation.is_const || kind == ParameterKind::constant_pointer,
-           .initial_bytes = layout_.bytes_of(definition.initializer, pointer.element)});
+           .alignment = type.alignment,
+           .initial_bytes = layout_.bytes_of(definition.initializer, pointer.element),
+           .is_constant = annotation.is_const || kind == ParameterKind::constant_pointer});
     }
   }
 
@@ -262,4 +274,4 @@ Reading read(std::span<const std::byte> bytes, std::span<const Specialization> v
   return {.module = std::move(module)};
 }
 
-}  // namespace gpumock::core::spirv
+}  // namespace gpumock::device_code::spirv

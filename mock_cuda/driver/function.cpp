@@ -1,7 +1,6 @@
 #include "mock_cuda/driver/function.hpp"
 
 #include "core/ledger/handles.hpp"
-#include "cuda_hip/kernel_arguments.hpp"
 #include "mock_cuda/driver/entry_points.hpp"
 #include "mock_cuda/driver/library.hpp"
 #include "mock_cuda/driver/occupancy.hpp"
@@ -11,12 +10,6 @@ namespace {
 
 // PTX has no count until it is compiled. This is the most that never limits occupancy.
 constexpr int assumed_registers = 32;
-
-int product_of(const images::Dimensions& dimensions) {
-  const std::uint64_t area =
-      std::min<std::uint64_t>(std::uint64_t{dimensions[0]} * dimensions[1], INT32_MAX);
-  return static_cast<int>(std::min<std::uint64_t>(area * dimensions[2], INT32_MAX));
-}
 
 Result<> give_parameter(const Code& code, size_t index, size_t* offset, size_t* size) {
   const auto& parameters = code.signature().parameters;
@@ -43,20 +36,20 @@ Code::Code(const core::Kind& kind, ImagePointer image, size_t index)
     : Object(kind),
       image_(std::move(image)),
       index_(index),
-      source_name_(shared::source_name_of(signature().name)) {
+      source_name_(device_code::source_name_of(signature().name)) {
   make_driver_owned();
   set_name(source_name_.empty() ? signature().name : source_name_);
 }
 
 Result<int> Code::attribute(int which, const FunctionSettings& settings) const {
   if (const auto set = settings.find(which); set != settings.end()) return set->second;
-  const images::Kernel& kernel = signature();
-  const int shared = static_cast<int>(kernel.static_shared_bytes);
+  const device_code::KernelSignature& kernel = signature();
+  const int shared = static_cast<int>(kernel.shared_bytes);
   const int registers =
       kernel.registers != 0 ? static_cast<int>(kernel.registers) : assumed_registers;
   switch (which) {
     case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: {
-      const int bound = product_of(kernel.max_threads);
+      const int bound = static_cast<int>(std::min<size_t>(kernel.max_group_size, INT32_MAX));
       const int most =
           std::min(limit(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
                    warps_that_registers_allow(registers) * limit(CU_DEVICE_ATTRIBUTE_WARP_SIZE));
@@ -67,7 +60,7 @@ Result<int> Code::attribute(int which, const FunctionSettings& settings) const {
     case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES:
       return static_cast<int>(image_->constant_bytes);
     case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
-      return static_cast<int>(kernel.local_bytes);
+      return static_cast<int>(kernel.private_bytes);
     case CU_FUNC_ATTRIBUTE_NUM_REGS:
       return registers;
     case CU_FUNC_ATTRIBUTE_PTX_VERSION:
@@ -99,7 +92,7 @@ Result<> Code::set_attribute(int which, int value, FunctionSettings& settings) c
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
       TRY(require_between("value", value, 0,
                           limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
-                              static_cast<int>(signature().static_shared_bytes)));
+                              static_cast<int>(signature().shared_bytes)));
       break;
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
       TRY(require_between("value", value, CU_SHAREDMEM_CARVEOUT_DEFAULT,

@@ -4,8 +4,9 @@
 #include <map>
 #include <memory>
 
+#include "cuda_hip/kernel_arguments.hpp"
 #include "mock_cuda/driver/context.hpp"
-#include "mock_cuda/images/image.hpp"
+#include "mock_cuda/driver/jit.hpp"
 
 namespace gpumock::cuda {
 
@@ -19,7 +20,7 @@ using FunctionSettings = std::map<int, int>;
 // What functions and kernels have in common.
 class Code : public core::Object {
  public:
-  const images::Kernel& signature() const { return image_->kernels[index_]; }
+  const device_code::KernelSignature& signature() const { return image_->kernels[index_]; }
   size_t index() const { return index_; }
   // Without the parameter types, for a mangled name; otherwise empty.
   const std::string& source_name() const { return source_name_; }
@@ -63,7 +64,7 @@ class Function : public Code {
 
   // What cuLaunchGrid will use.
   struct NextLaunch {
-    images::Dimensions block{};
+    shared::Dimensions block{};
     unsigned shared_bytes = 0;
     std::vector<std::byte> arguments;
     size_t argument_bytes = 0;

@@ -1,12 +1,21 @@
 #include "mock_cuda/driver/jit.hpp"
 
-#include <filesystem>
-#include <fstream>
-
+#include "core/ledger/large_input.hpp"
 #include "mock_cuda/driver/device.hpp"
 
 namespace gpumock::cuda {
 namespace {
+
+namespace image_codes = device_code::codes;
+static_assert(image_codes::invalid_value == CUDA_ERROR_INVALID_VALUE &&
+              image_codes::out_of_memory == CUDA_ERROR_OUT_OF_MEMORY &&
+              image_codes::invalid_image == CUDA_ERROR_INVALID_IMAGE &&
+              image_codes::no_binary_for_gpu == CUDA_ERROR_NO_BINARY_FOR_GPU &&
+              image_codes::invalid_ptx == CUDA_ERROR_INVALID_PTX &&
+              image_codes::jit_compiler_not_found == CUDA_ERROR_JIT_COMPILER_NOT_FOUND &&
+              image_codes::unsupported_ptx_version == CUDA_ERROR_UNSUPPORTED_PTX_VERSION &&
+              image_codes::invalid_source == CUDA_ERROR_INVALID_SOURCE &&
+              image_codes::unknown == CUDA_ERROR_UNKNOWN);
 
 constexpr unsigned oldest_target = 20;
 // Newer targets add a flag for their architecture-specific variants above these bits.
@@ -85,22 +94,22 @@ Result<> JitOptions::conclude(const images::Outcome& outcome) const {
 
 images::Target image_target() { return {architecture(), profile().newest_ptx}; }
 
-Result<images::Bytes> image_at(const void* image) {
+Result<GivenImage> image_at(const void* image) {
   TRY(core::require_host_range(image, 1, CUDA_ERROR_INVALID_VALUE, "image"));
-  return images::measure(image, core::is_readable);
+  return GivenImage{core::without_lock([&] { return images::measure(image, core::is_readable); })};
 }
 
-Result<std::vector<std::byte>> read_image_file(const char* given_path) {
+Result<GivenImage> read_image_file(const char* given_path) {
   const std::string path = TRY(core::host_string(given_path, CUDA_ERROR_INVALID_VALUE, "the path"));
   REQUIRE_VALID(!path.empty(), "the path is empty");
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  std::vector<std::byte> bytes(error ? 0 : size);
-  const bool was_read = !error && std::ifstream(path, std::ios::binary)
-                                      .read(reinterpret_cast<char*>(bytes.data()),
-                                            static_cast<std::streamsize>(size));
-  REQUIRE(was_read, CUDA_ERROR_FILE_NOT_FOUND, "cannot read {}", path);
-  return bytes;
+  auto file = core::without_lock([&] { return device_code::read_file(path); });
+  REQUIRE(file, CUDA_ERROR_FILE_NOT_FOUND, "cannot read {}", path);
+  return GivenImage{*file, std::move(*file)};
+}
+
+images::Outcome load_image(GivenImage image) {
+  const images::Target target = image_target();
+  return core::without_lock([&] { return images::load(std::exchange(image, {}).bytes, target); });
 }
 
 }  // namespace gpumock::cuda

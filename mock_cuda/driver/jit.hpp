@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "device_code/cuda/images.hpp"
 #include "mock_cuda/driver/cuda.hpp"
-#include "mock_cuda/images/images.hpp"
 
 namespace gpumock::cuda {
+
+namespace images = device_code::cuda;
 
 class JitOptions {
  public:
@@ -39,7 +41,15 @@ class JitOptions {
 };
 
 images::Target image_target();
-Result<images::Bytes> image_at(const void* image);
-Result<std::vector<std::byte>> read_image_file(const char* path);
+
+struct GivenImage {
+  device_code::Bytes bytes;
+  std::vector<std::byte> file;  // holds the bytes, unless the application does
+};
+
+// These three release the lock, since an image may be huge.
+Result<GivenImage> image_at(const void* image);
+Result<GivenImage> read_image_file(const char* path);
+images::Outcome load_image(GivenImage image);
 
 }  // namespace gpumock::cuda

@@ -26,8 +26,8 @@ Result<ExtraBuffer> read_extra(void** extra) {
 
 Result<ArgumentsPointer> pack_arguments(const Function& function, void** parameters, void** extra,
                                         CUresult too_long) {
-  const images::Kernel& kernel = function.signature();
-  const auto packed = std::make_shared<shared::PackedArguments>(kernel.parameters);
+  const device_code::KernelSignature& kernel = function.signature();
+  const auto packed = std::make_shared<shared::PackedArguments>(kernel);
   const ExtraBuffer buffer = TRY(read_extra(extra));
   if (buffer.bytes || buffer.size) {
     REQUIRE_VALID(!parameters, "kernelParams and extra are both given");
@@ -41,7 +41,7 @@ Result<ArgumentsPointer> pack_arguments(const Function& function, void** paramet
         packed->bytes.begin());
     return packed;
   }
-  TRY(packed->read_list(kernel.parameters, parameters));
+  TRY(packed->read_list(kernel, parameters));
   return packed;
 }
 

@@ -10,7 +10,7 @@
 namespace gpumock::cuda {
 namespace {
 
-using images::Dimensions;
+using shared::Dimensions;
 using shared::text_of;
 using shared::volume_of;
 
@@ -59,17 +59,18 @@ Result<> check_geometry(const KernelDetails& launch) {
   TRY(check_axes("grid", launch.grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X));
   TRY(check_axes("block", launch.block, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X));
   const size_t threads = volume_of(launch.block);
-  const size_t declared = volume_of(function.signature().max_threads);
+  const size_t declared = function.signature().max_group_size;
   const size_t most = declared != 0 ? declared : limit(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   REQUIRE_VALID(threads <= most, "the block has {} threads, but {} takes at most {}", threads,
                 function.describe(), most);
   REQUIRE(threads <= static_cast<size_t>(function.get(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)),
           CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "{} threads of {} need too many registers", threads,
           function.describe());
-  const Dimensions& required = function.signature().required_threads;
-  REQUIRE_VALID(required == Dimensions{} || launch.block == required || threads == 1,
-                "the block is {}, but {} requires {}", text_of(launch.block), function.describe(),
-                text_of(required));
+  const device_code::Extents& required = function.signature().required_group_size;
+  REQUIRE_VALID(!function.signature().requires_group_size() ||
+                    std::ranges::equal(launch.block, required) || threads == 1,
+                "the block is {}, but {} requires {} x {} x {}", text_of(launch.block),
+                function.describe(), required[0], required[1], required[2]);
   if (launch.attributes.is_cooperative()) {
     const size_t resident = static_cast<size_t>(active_blocks(function, static_cast<int>(threads),
                                                               launch.shared_bytes)) *
@@ -89,11 +90,10 @@ core::Work kernel_work(KernelDetails details, bool for_graph) {
   function.is_loaded = true;
   core::Command command =
       shared::launch_command(driver,
-                             {.kernel = function.signature().name,
-                              .geometry = shared::geometry_of_grid(details.grid, details.block),
+                             {.geometry = shared::geometry_of_grid(details.grid, details.block),
                               .source_name = function.source_name(),
                               .shared_bytes = details.shared_bytes},
-                             function.signature().parameters, *details.arguments, for_graph);
+                             function.signature(), *details.arguments, for_graph);
   command.also_uses = {&function};
   return core::make_work(core::WorkType::kernel, std::move(command), std::move(details));
 }

@@ -10,8 +10,8 @@ namespace gpumock::cuda {
 struct KernelDetails {
   Ref<Function> function;
   CUkernel kernel = nullptr;  // if a node was made from one
-  images::Dimensions grid{};
-  images::Dimensions block{};
+  shared::Dimensions grid{};
+  shared::Dimensions block{};
   unsigned shared_bytes = 0;
   ArgumentsPointer arguments;
   LaunchAttributes attributes;

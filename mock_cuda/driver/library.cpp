@@ -1,12 +1,13 @@
 #include "mock_cuda/driver/library.hpp"
 
+#include <functional>
+
 #include "mock_cuda/driver/entry_points.hpp"
-#include "mock_cuda/driver/jit.hpp"
 
 namespace gpumock::cuda {
 namespace {
 
-Result<> load_library(CUlibrary* handle, images::Bytes bytes, CUjit_option* jit_names,
+Result<> load_library(CUlibrary* handle, GivenImage image, CUjit_option* jit_names,
                       void** jit_values, unsigned jit_count, CUlibraryOption* names, void** values,
                       unsigned count) {
   TRY(given(handle, "library"));
@@ -15,7 +16,7 @@ Result<> load_library(CUlibrary* handle, images::Bytes bytes, CUjit_option* jit_
   for (const CUlibraryOption& name : TRY(given_array(names, count, "libraryOptions"))) {
     TRY(require_between("a library option", number(name), 0, CU_LIBRARY_NUM_OPTIONS - 1));
   }
-  return give(handle, handle_of(create<Library>(images::load(bytes, image_target()))));
+  return give(handle, handle_of(create<Library>(load_image(std::move(image)))));
 }
 
 Result<Module&> current_module_of(CUlibrary handle) {
@@ -31,24 +32,26 @@ Library::Library(images::Outcome outcome)
       load_error_(std::move(outcome.reason)),
       image_(std::make_shared<images::Image>(std::move(outcome.image))) {}
 
-Result<const std::vector<Ref<Kernel>>&> Library::kernels() {
+Result<const images::Image&> Library::image() const {
   REQUIRE(load_code_ == CUDA_SUCCESS, load_code_, "the image of {} is unusable: {}", describe(),
           load_error_);
-  while (kernels_.size() < image_->kernels.size()) {
-    kernels_.emplace_back(&create<Kernel>(*this, image_, kernels_.size()));
-  }
-  return kernels_;
+  return *image_;
+}
+
+Kernel& Library::kernel(size_t index) {
+  Ref<Kernel>& kernel = kernels_[index];
+  if (!kernel) kernel = &create<Kernel>(*this, image_, index);
+  return *kernel;
 }
 
 Result<Module&> Library::module_in(Context& context) {
-  TRY(kernels());
+  TRY(image());
   std::erase_if(modules_, [](const Ref<Module>& module) { return !module->is_live(); });
   for (const Ref<Module>& module : modules_) {
     if (&module->context() == &context) return *module;
   }
-  Module& module = TRY(Module::load(context, image_));
+  Module& module = TRY(Module::load(context, image_, this));
   module.make_driver_owned();
-  for (size_t i = 0; i < kernels_.size(); ++i) module.functions()[i]->kernel = kernels_[i];
   modules_.emplace_back(&module);
   return module;
 }
@@ -63,11 +66,11 @@ std::vector<Ref<Context>> Library::contexts() const {
 
 void Library::on_death() {
   for (const Ref<Module>& module : std::exchange(modules_, {})) module->destroy();
-  for (const Ref<Kernel>& kernel : std::exchange(kernels_, {})) kernel->destroy();
+  for (const auto& [index, kernel] : std::exchange(kernels_, {})) kernel->destroy();
 }
 
 Result<Function&> function_of(const Kernel& kernel, Context& context) {
-  Function& function = *TRY(kernel.library().module_in(context)).functions()[kernel.index()];
+  Function& function = TRY(kernel.library().module_in(context)).function(kernel.index());
   function.is_loaded = true;
   return function;
 }
@@ -75,9 +78,9 @@ Result<Function&> function_of(const Kernel& kernel, Context& context) {
 Result<> library_load_data(CUlibrary* handle, const void* code, CUjit_option* jit_names,
                            void** jit_values, unsigned jit_count, CUlibraryOption* names,
                            void** values, unsigned count) {
-  const images::Bytes bytes =
-      TRY(image_at(code ? images::unwrap(code, core::is_readable) : nullptr));
-  return load_library(handle, bytes, jit_names, jit_values, jit_count, names, values, count);
+  GivenImage image = TRY(image_at(code ? images::unwrap(code, core::is_readable) : nullptr));
+  return load_library(handle, std::move(image), jit_names, jit_values, jit_count, names, values,
+                      count);
 }
 
 Result<> library_load_from_file(CUlibrary* handle, const char* path, CUjit_option* jit_names,
@@ -102,15 +105,21 @@ Result<> library_get_kernel(CUkernel* output, CUlibrary handle, const char* give
   Library& library = TRY(lookup<Library>(handle));
   TRY(given(output, "pKernel"));
   const std::string name = TRY(core::host_string(given_name, CUDA_ERROR_INVALID_VALUE, "name"));
-  return give(output, handle_of(TRY(find_by_name(TRY(library.kernels()), name))));
+  const auto& kernels = TRY(library.image()).kernels;
+  const size_t index = device_code::index_by_name(kernels, name);
+  if (index == kernels.size()) return Failure{CUDA_ERROR_NOT_FOUND};
+  return give(output, handle_of(library.kernel(index)));
 }
 
 Result<> library_get_kernel_count(unsigned* count, CUlibrary handle) {
-  return give(count, static_cast<unsigned>(TRY(TRY(lookup<Library>(handle)).kernels()).size()));
+  return give(count,
+              static_cast<unsigned>(TRY(TRY(lookup<Library>(handle)).image()).kernels.size()));
 }
 
 Result<> library_enumerate_kernels(CUkernel* kernels, unsigned room, CUlibrary handle) {
-  return give_handles(kernels, room, TRY(TRY(lookup<Library>(handle)).kernels()));
+  Library& library = TRY(lookup<Library>(handle));
+  return give_handles(kernels, room, TRY(library.image()).kernels.size(),
+                      std::bind_front(&Library::kernel, &library));
 }
 
 Result<> library_get_module(CUmodule* module, CUlibrary handle) {

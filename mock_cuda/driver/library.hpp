@@ -2,7 +2,6 @@
 #pragma once
 
 #include "mock_cuda/driver/module.hpp"
-#include "mock_cuda/images/images.hpp"
 
 namespace gpumock::cuda {
 
@@ -16,17 +15,19 @@ class Library : public core::Object {
   explicit Library(images::Outcome outcome);
 
   // The driver loads lazily, so a bad image fails here rather than when the library is made.
-  Result<const std::vector<Ref<Kernel>>&> kernels();
+  Result<const images::Image&> image() const;
+  // Each is made on first need.
+  Kernel& kernel(size_t index);
   Result<Module&> module_in(Context& context);
   std::vector<Ref<Context>> contexts() const;
 
  private:
   void on_death() override;
 
-  CUresult load_code_;
+  int load_code_;
   std::string load_error_;
   ImagePointer image_;
-  std::vector<Ref<Kernel>> kernels_;
+  std::map<size_t, Ref<Kernel>> kernels_;
   std::vector<Ref<Module>> modules_;
 };
 

@@ -1,23 +1,24 @@
 #include "mock_cuda/driver/module.hpp"
 
 #include <bit>
+#include <functional>
 
 #include "mock_cuda/driver/entry_points.hpp"
-#include "mock_cuda/driver/jit.hpp"
+#include "mock_cuda/driver/library.hpp"
 
 namespace gpumock::cuda {
 namespace {
 
-Result<Context&> begin_loading(CUmodule* handle) {
+Result<Ref<Context>> begin_loading(CUmodule* handle) {
   Context& context = TRY(current_context());
   TRY(given(handle, "module"));
-  return context;
+  return Ref<Context>(&context);
 }
 
-Result<> load_into(CUmodule* handle, Context& context, images::Bytes bytes,
+Result<> load_into(CUmodule* handle, Context& context, GivenImage given,
                    const JitOptions& options) {
   TRY(options.check_for_ptx());
-  images::Outcome outcome = images::load(bytes, image_target());
+  images::Outcome outcome = load_image(std::move(given));
   TRY(options.conclude(outcome));
   const auto image = std::make_shared<images::Image>(std::move(outcome.image));
   TRY(context.await_work());
@@ -26,17 +27,14 @@ Result<> load_into(CUmodule* handle, Context& context, images::Bytes bytes,
 
 }  // namespace
 
-Module::Module(Context& context, ImagePointer image)
-    : Object(kind), context_(context), image_(std::move(image)) {
+Module::Module(Context& context, ImagePointer image, Library* library)
+    : Object(kind), context_(context), image_(std::move(image)), library_(library) {
   add_parent(context);
 }
 
-Result<Module&> Module::load(Context& context, ImagePointer image) {
-  Module& module = create<Module>(context, std::move(image));
-  for (size_t i = 0; i < module.image_->kernels.size(); ++i) {
-    module.functions_.emplace_back(&create<Function>(module, module.image_, i));
-  }
-  for (const images::Variable& variable : module.image_->variables) {
+Result<Module&> Module::load(Context& context, ImagePointer image, Library* library) {
+  Module& module = create<Module>(context, std::move(image), library);
+  for (const device_code::Variable& variable : module.image_->variables) {
     if (const Result<> added = module.add_variable(variable); !added.ok()) {
       module.destroy();
       return added.failure();
@@ -45,57 +43,69 @@ Result<Module&> Module::load(Context& context, ImagePointer image) {
   return module;
 }
 
-Result<> Module::add_variable(const images::Variable& variable) {
+Result<> Module::add_variable(const device_code::Variable& variable) {
   const Location location = variable.is_managed ? Location::managed : Location::device;
   Memory& memory =
       TRY(allocate_memory(new Memory(memory_kinds.variable, location, variable.size, context_),
                           std::bit_ceil(std::min(variable.alignment, core::page_size()))));
-  memory.make_driver_owned();
-  memory.set_name(variable.name);
-  variables_.emplace_back(&memory);
-  if (!variable.initial.empty()) {
-    std::memcpy(memory.place_of(memory.address()).bytes(), variable.initial.data(),
-                std::min(variable.initial.size(), variable.size));
-  }
+  variables_.emplace_back(variable, memory);
   return {};
 }
 
-Result<Function&> Module::function_named(const std::string& name) {
-  if (std::ranges::count(image_->device_functions, name) == 0)
-    return find_by_name(functions_, name);
-  if (!find_by_name(device_functions_, name).ok()) {
-    const auto alone = std::make_shared<images::Image>(images::Image{.kernels = {{.name = name}}});
-    device_functions_.emplace_back(&create<Function>(*this, alone, 0));
+Function& Module::function(size_t index) {
+  Ref<Function>& function = functions_[index];
+  if (!function) {
+    function = &create<Function>(*this, image_, index);
+    if (library_) function->kernel = &library_->kernel(index);
   }
-  return find_by_name(device_functions_, name);
+  return *function;
+}
+
+Result<Function&> Module::function_named(const std::string& name) {
+  if (std::ranges::count(image_->functions, name) == 0) {
+    const size_t index = device_code::index_by_name(image_->kernels, name);
+    if (index == function_count()) return Failure{CUDA_ERROR_NOT_FOUND};
+    return function(index);
+  }
+  Ref<Function>& function = device_functions_[name];
+  if (!function) {
+    const auto alone = std::make_shared<images::Image>();
+    alone->kernels.push_back({.name = name});
+    function = &create<Function>(*this, alone, 0);
+  }
+  return *function;
 }
 
 void Module::on_death() {
-  for (const Ref<Function>& function : std::exchange(device_functions_, {})) function->destroy();
-  for (const Ref<Function>& function : std::exchange(functions_, {})) function->destroy();
-  for (const Ref<Memory>& variable : std::exchange(variables_, {})) variable->destroy();
+  for (const auto& [name, function] : std::exchange(device_functions_, {})) function->destroy();
+  for (const auto& [index, function] : std::exchange(functions_, {})) function->destroy();
+  for (const shared::ModuleVariable& variable : variables_) variable.memory().destroy();
 }
 
 Result<> Module::give_variable(CUdeviceptr* address, size_t* size, const char* given_name,
-                               bool only_managed) const {
+                               bool only_managed) {
   const std::string name = TRY(core::host_string(given_name, CUDA_ERROR_INVALID_VALUE, "name"));
   REQUIRE_VALID(address || size, "dptr and bytes are both null");
-  REQUIRE_VALID(!name.empty() && (only_managed || !find_by_name(functions_, name).ok()),
-                "\"{}\" names no variable", name);
-  const auto found = std::ranges::find(image_->variables, name, &images::Variable::name);
-  if (found == image_->variables.end() || (only_managed && !found->is_managed)) {
+  REQUIRE_VALID(
+      !name.empty() && (only_managed || !device_code::find_by_name(image_->kernels, name)),
+      "\"{}\" names no variable", name);
+  const size_t index = device_code::index_by_name(image_->variables, name);
+  if (index == variables_.size() || (only_managed && !image_->variables[index].is_managed)) {
     return Failure{CUDA_ERROR_NOT_FOUND};
   }
-  give_if_asked(address, variables_[found - image_->variables.begin()]->start());
-  give_if_asked(size, found->size);
+  const Ref<Module> keep = this;
+  variables_[index].initialize();
+  TRY(core::require_live(*this, invalid, role));
+  give_if_asked(address, as_device(variables_[index].memory().address()));
+  give_if_asked(size, image_->variables[index].size);
   return {};
 }
 
 Result<> module_load_data_ex(CUmodule* handle, const void* image, unsigned count,
                              CUjit_option* names, void** values) {
-  Context& context = TRY(begin_loading(handle));
-  const images::Bytes bytes = TRY(image_at(image));
-  return load_into(handle, context, bytes, TRY(JitOptions::read(count, names, values)));
+  const Ref<Context> context = TRY(begin_loading(handle));
+  GivenImage bytes = TRY(image_at(image));
+  return load_into(handle, *context, std::move(bytes), TRY(JitOptions::read(count, names, values)));
 }
 
 Result<> module_load_data(CUmodule* handle, const void* image) {
@@ -107,8 +117,8 @@ Result<> module_load_fat_binary(CUmodule* handle, const void* image) {
 }
 
 Result<> module_load(CUmodule* handle, const char* path) {
-  Context& context = TRY(begin_loading(handle));
-  return load_into(handle, context, TRY(read_image_file(path)), {});
+  const Ref<Context> context = TRY(begin_loading(handle));
+  return load_into(handle, *context, TRY(read_image_file(path)), {});
 }
 
 Result<> module_unload(CUmodule handle) {
@@ -136,11 +146,13 @@ Result<> module_get_function(CUfunction* output, CUmodule handle, const char* gi
 }
 
 Result<> module_get_function_count(unsigned* count, CUmodule handle) {
-  return give(count, static_cast<unsigned>(TRY(lookup<Module>(handle)).functions().size()));
+  return give(count, static_cast<unsigned>(TRY(lookup<Module>(handle)).function_count()));
 }
 
 Result<> module_enumerate_functions(CUfunction* functions, unsigned room, CUmodule handle) {
-  return give_handles(functions, room, TRY(lookup<Module>(handle)).functions());
+  Module& module = TRY(lookup<Module>(handle));
+  return give_handles(functions, room, module.function_count(),
+                      std::bind_front(&Module::function, &module));
 }
 
 Result<> module_get_global(CUdeviceptr* address, size_t* size, CUmodule handle, const char* name) {

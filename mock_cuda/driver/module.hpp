@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
+#include <map>
 #include <string>
-#include <vector>
 
+#include "cuda_hip/module_variable.hpp"
 #include "mock_cuda/driver/function.hpp"
 #include "mock_cuda/driver/memory.hpp"
 
@@ -15,44 +17,37 @@ class Module : public core::Object {
   static constexpr const char* role = "hmod";
   static constexpr CUresult invalid = CUDA_ERROR_INVALID_HANDLE;
 
-  Module(Context& context, ImagePointer image);
-  static Result<Module&> load(Context& context, ImagePointer image);
+  Module(Context& context, ImagePointer image, Library* library);
+  static Result<Module&> load(Context& context, ImagePointer image, Library* library = nullptr);
 
   Context& context() const { return context_; }
-  const std::vector<Ref<Function>>& functions() const { return functions_; }
+  size_t function_count() const { return image_->kernels.size(); }
+  // Each is made on first need, since an image may have many thousands.
+  Function& function(size_t index);
   // Fails, with no finding, if there is none.
   Result<Function&> function_named(const std::string& name);
-  // Answers cuModuleGetGlobal and its kin.
-  Result<> give_variable(CUdeviceptr* address, size_t* size, const char* name,
-                         bool only_managed) const;
+  // Answers cuModuleGetGlobal and its kin. Releases the lock meanwhile.
+  Result<> give_variable(CUdeviceptr* address, size_t* size, const char* name, bool only_managed);
 
  private:
-  Result<> add_variable(const images::Variable& variable);
+  Result<> add_variable(const device_code::Variable& variable);
   void on_death() override;
 
   Context& context_;
   ImagePointer image_;
-  std::vector<Ref<Function>> functions_;
-  std::vector<Ref<Function>> device_functions_;  // those that have been asked for
-  std::vector<Ref<Memory>> variables_;           // in the image's order
+  Library* library_;
+  std::map<size_t, Ref<Function>> functions_;
+  std::map<std::string, Ref<Function>> device_functions_;
+  std::deque<shared::ModuleVariable> variables_;  // in the image's order
 };
 
 // Fills as much of the array as there are items for.
-template <typename T>
-Result<> give_handles(typename T::Handle* array, unsigned room, const std::vector<Ref<T>>& items) {
+template <typename Handle, typename ItemAt>
+Result<> give_handles(Handle* array, unsigned room, size_t count, ItemAt item_at) {
   REQUIRE_VALID(array, "the array is null");
-  const auto slots = TRY(given_array(array, std::min<size_t>(room, items.size()), "the array"));
-  for (size_t i = 0; i < slots.size(); ++i) slots[i] = handle_of(*items[i]);
+  const auto slots = TRY(given_array(array, std::min<size_t>(room, count), "the array"));
+  for (size_t i = 0; i < slots.size(); ++i) slots[i] = handle_of(item_at(i));
   return {};
-}
-
-// Fails, with no finding, if there is none.
-template <typename T>
-Result<T&> find_by_name(const std::vector<Ref<T>>& items, const std::string& name) {
-  for (const Ref<T>& item : items) {
-    if (item->signature().name == name) return *item;
-  }
-  return Failure{CUDA_ERROR_NOT_FOUND};
 }
 
 }  // namespace gpumock::cuda

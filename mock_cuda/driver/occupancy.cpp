@@ -51,8 +51,7 @@ int active_blocks(const Function& function, int block_size, size_t dynamic_share
   const int warps = std::min(limit(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) / warp,
                              warps_that_registers_allow(function.get(CU_FUNC_ATTRIBUTE_NUM_REGS)));
   const size_t shared =
-      core::round_up(function.signature().static_shared_bytes + dynamic_shared_bytes,
-                     shared_granularity) +
+      core::round_up(function.signature().shared_bytes + dynamic_shared_bytes, shared_granularity) +
       limit(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK);
   return std::min({limit(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
                    warps / ((block_size + warp - 1) / warp),
@@ -117,7 +116,7 @@ Result<> occupancy_available_dynamic_smem_per_block(size_t* bytes, CUfunction ha
   const size_t share =
       shared_per_multiprocessor(function, 0) / blocks / shared_granularity * shared_granularity;
   return give(bytes,
-              std::min<size_t>(share - function.signature().static_shared_bytes,
+              std::min<size_t>(share - function.signature().shared_bytes,
                                function.get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)));
 }
 

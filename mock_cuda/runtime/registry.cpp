@@ -1,5 +1,6 @@
 #include "mock_cuda/runtime/registry.hpp"
 
+#include <deque>
 #include <map>
 #include <mutex>
 
@@ -16,11 +17,7 @@ struct ManagedVariable {
   size_t size;
 };
 
-struct Binary {
-  const void* image = nullptr;
-  CUlibrary library = nullptr;
-  std::vector<ManagedVariable> managed;
-};
+struct Binary;
 
 struct Symbol {
   Binary* binary;
@@ -28,13 +25,21 @@ struct Symbol {
   CUkernel kernel = nullptr;
 };
 
+struct Binary {
+  const void* image = nullptr;
+  CUlibrary library = nullptr;
+  std::vector<ManagedVariable> managed;
+  std::deque<Symbol> symbols;
+};
+
 // A template's instance may be in several binaries, and is taken from the first.
-using Symbols = std::multimap<const void*, Symbol>;
+using Symbols = std::multimap<const void*, Symbol*>;
 
 // It has a lock of its own, because registration comes before main(), and must not start the
-// machine. The machine's lock is taken first.
+// machine. It is never held during a call of the driver, which may release the machine's lock.
 struct Registry {
   std::mutex mutex;
+  std::deque<Binary> binaries;  // kept when unregistered, since another thread may be loading one
   Symbols kernels;
   Symbols variables;
   std::map<const void*, Variable> managed;  // by their addresses
@@ -46,13 +51,15 @@ Registry& registry() { return core::immortal<Registry>(); }
 Binary& binary_of(void** handle) { return *reinterpret_cast<Binary*>(handle); }
 
 Symbol* find_symbol(Symbols& symbols, const void* address) {
+  const std::lock_guard guard(registry().mutex);
   const auto found = symbols.lower_bound(address);
-  return found != symbols.end() && found->first == address ? &found->second : nullptr;
+  return found != symbols.end() && found->first == address ? found->second : nullptr;
 }
 
 void add_symbol(Symbols Registry::*symbols, void** binary, const void* address, const char* name) {
   const std::lock_guard guard(registry().mutex);
-  (registry().*symbols).emplace(address, Symbol{&binary_of(binary), name});
+  (registry().*symbols)
+      .emplace(address, &binary_of(binary).symbols.emplace_back(Symbol{&binary_of(binary), name}));
 }
 
 // What the runtime keeps is no leak.
@@ -60,9 +67,12 @@ void keep(const void* handle) { core::find_handle(handle)->object->make_driver_o
 
 Result<CUlibrary> library_of(Binary& binary) {
   if (!binary.library) {
-    binary.library =
+    CUlibrary loaded =
         TRY(ask(cuLibraryLoadData, binary.image, nullptr, nullptr, 0U, nullptr, nullptr, 0U));
-    keep(binary.library);
+    keep(loaded);
+    // Another thread may have loaded it meanwhile.
+    if (binary.library) core::find_handle(loaded)->object->destroy();
+    if (!binary.library) binary.library = loaded;
   }
   return binary.library;
 }
@@ -87,6 +97,7 @@ Result<> push_managed_home() {
 Result<> place_in_current_context(Binary& binary) {
   for (const auto& [pointer, name, size] : binary.managed) {
     TRY(driver(cuLibraryGetManaged, pointer, nullptr, TRY(library_of(binary)), name));
+    const std::lock_guard guard(registry().mutex);
     registry().managed[*pointer] = {name, *pointer, size};
   }
   return {};
@@ -95,9 +106,8 @@ Result<> place_in_current_context(Binary& binary) {
 }  // namespace
 
 Result<Variable> lookup_variable(const void* address) {
-  const std::lock_guard guard(registry().mutex);
-  if (const auto found = registry().managed.find(address); found != registry().managed.end()) {
-    return found->second;
+  if (const std::lock_guard guard(registry().mutex); registry().managed.contains(address)) {
+    return registry().managed.at(address);
   }
   const Symbol* symbol = find_symbol(registry().variables, address);
   REQUIRE(symbol, cudaErrorInvalidSymbol,
@@ -109,7 +119,6 @@ Result<Variable> lookup_variable(const void* address) {
 }
 
 Result<CUkernel> lookup_stub(const void* stub) {
-  const std::lock_guard guard(registry().mutex);
   Symbol* symbol = find_symbol(registry().kernels, stub);
   REQUIRE(symbol, cudaErrorInvalidDeviceFunction, "{} is no __global__ function", stub);
   return load_kernel(*symbol);
@@ -117,13 +126,11 @@ Result<CUkernel> lookup_stub(const void* stub) {
 
 Result<CUkernel> kernel_of(const void* function) {
   REQUIRE(function, cudaErrorInvalidDeviceFunction, "func is null");
-  const std::lock_guard guard(registry().mutex);
   Symbol* symbol = find_symbol(registry().kernels, function);
   return symbol ? load_kernel(*symbol) : as<CUkernel>(function);
 }
 
 const char* name_of_stub(const void* stub) {
-  const std::lock_guard guard(registry().mutex);
   const Symbol* symbol = find_symbol(registry().kernels, stub);
   return symbol ? symbol->name : nullptr;
 }
@@ -131,13 +138,12 @@ const char* name_of_stub(const void* stub) {
 const void* stub_of(CUkernel kernel) {
   const std::lock_guard guard(registry().mutex);
   for (const auto& [stub, symbol] : registry().kernels) {
-    if (kernel && symbol.kernel == kernel) return stub;
+    if (kernel && symbol->kernel == kernel) return stub;
   }
   return nullptr;
 }
 
 Result<> place_managed_variables(void** binary) {
-  const std::lock_guard guard(registry().mutex);
   TRY(push_managed_home());
   const Result<> placed = place_in_current_context(binary_of(binary));
   TRY(ask(cuCtxPopCurrent));
@@ -155,17 +161,20 @@ Result<> get_symbol_size(size_t* size, const void* symbol) {
 // readability-named-parameter)
 extern "C" {
 
-void** __cudaRegisterFatBinary(void* image) { return reinterpret_cast<void**>(new Binary{image}); }
+void** __cudaRegisterFatBinary(void* image) {
+  const std::lock_guard guard(registry().mutex);
+  return reinterpret_cast<void**>(&registry().binaries.emplace_back(Binary{image}));
+}
 
 void __cudaRegisterFatBinaryEnd(void** /*binary*/) {}
 
 // Its library stays loaded: this runs at exit, where unloading would wait for work that nobody
 // needs.
 void __cudaUnregisterFatBinary(void** handle) {
-  const std::unique_ptr<Binary> binary(&binary_of(handle));
+  const Binary* binary = &binary_of(handle);
   const std::lock_guard guard(registry().mutex);
   for (Symbols* symbols : {&registry().kernels, &registry().variables}) {
-    std::erase_if(*symbols, [&](const auto& item) { return item.second.binary == binary.get(); });
+    std::erase_if(*symbols, [&](const auto& item) { return item.second->binary == binary; });
   }
   for (const ManagedVariable& variable : binary->managed)
     registry().managed.erase(*variable.pointer);

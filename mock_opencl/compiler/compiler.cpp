@@ -1,9 +1,9 @@
 #include "mock_opencl/compiler/compiler.hpp"
 
+#include "core/support/text.hpp"
 #include "mock_opencl/compiler/build_log.hpp"
 #include "mock_opencl/compiler/command_line.hpp"
 #include "mock_opencl/compiler/kernels.hpp"
-#include "mock_opencl/compiler/linker.hpp"
 #include "mock_opencl/compiler/options.hpp"
 #include "mock_opencl/compiler/symbols.hpp"
 #include "mock_opencl/compiler/text.hpp"
@@ -59,35 +59,59 @@ Outcome compile(const CompileRequest& request) {
   BuildLog log = read_build_log(unit);
   if (log.has_errors) return {Verdict::failure, std::move(log.text)};
 
-  Module module{.kind = ModuleKind::object, .kernels = read_kernels(unit, options)};
+  Module module{{.kernels = read_kernels(unit, options)}};
   read_symbols(unit, module);
   return {Verdict::success, std::move(log.text), std::move(module)};
 }
 
-std::optional<Outcome> refuse_malformed_options(std::string_view options) {
+Outcome compile_il(std::span<const std::byte> il,
+                   std::span<const device_code::spirv::Specialization> values,
+                   std::string_view options) {
   const Options parsed = parse_options(options, Step::compile);
-  if (parsed.error.empty()) return std::nullopt;
-  return refusal(Verdict::invalid_options, parsed.error);
-}
-
-Outcome link(std::span<const Module> inputs, std::string_view options) {
-  const Options parsed = parse_options(options, Step::link);
   if (!parsed.error.empty()) return refusal(Verdict::invalid_options, parsed.error);
-  return link_modules(inputs, parsed.create_library ? ModuleKind::library : ModuleKind::executable);
+  device_code::spirv::Reading reading = device_code::spirv::read(il, values);
+  if (!reading.module) return {.log = reading.log};
+  for (const KernelSignature& kernel : reading.module->kernels) {
+    for (const Parameter& parameter : kernel.parameters) {
+      if (parameter.kind != ParameterKind::pipe && parameter.kind != ParameterKind::device_queue)
+        continue;
+      return refusal(Verdict::failure,
+                     concat("kernel \"", kernel.name,
+                            "\" takes a pipe or a queue, which the device does not support"));
+    }
+  }
+  return {Verdict::success, {}, {std::move(*reading.module)}};
 }
 
-Outcome build(const CompileRequest& request) {
-  Outcome compiled = compile(request);
-  if (compiled.verdict != Verdict::success) return compiled;
-  Outcome linked = link_modules({&compiled.module, 1}, ModuleKind::executable);
-  linked.log.insert(0, compiled.log);
-  return linked;
-}
-
-Outcome build(const Module& binary, std::string_view options, const Target& target) {
+Outcome reuse_binary(const Module& binary, std::string_view options, const Target& target) {
   if (auto refused = refuse_compile_options(parse_options(options, Step::compile), target))
     return *refused;
-  return link_modules({&binary, 1}, ModuleKind::executable);
+  return {Verdict::success, {}, binary};
+}
+
+Outcome link(std::span<const Module* const> inputs, std::string_view options) {
+  const Options parsed = parse_options(options, Step::link);
+  if (!parsed.error.empty()) return refusal(Verdict::invalid_options, parsed.error);
+  auto [linked, log] = device_code::link_statically(
+      std::vector<const device_code::ModuleInterface*>(inputs.begin(), inputs.end()));
+  if (!parsed.create_library) {
+    for (const std::string& symbol : linked.imports) {
+      log += concat("error: '", core::demangled(symbol.c_str()), "' is used but never defined\n");
+    }
+  }
+  if (!log.empty()) return {Verdict::failure, log};
+  return {
+      Verdict::success,
+      {},
+      {std::move(linked), parsed.create_library ? ModuleKind::library : ModuleKind::executable}};
+}
+
+Outcome link_alone(Outcome compiled) {
+  if (compiled.verdict != Verdict::success) return compiled;
+  const Module* const inputs[] = {&compiled.module};
+  Outcome linked = link(inputs, "");
+  linked.log.insert(0, compiled.log);
+  return linked;
 }
 
 }  // namespace gpumock::opencl::compiler

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "device_code/spirv/module.hpp"
 #include "mock_opencl/compiler/module.hpp"
 
 namespace gpumock::opencl::compiler {
@@ -44,16 +45,17 @@ struct Outcome {
 };
 
 Outcome compile(const CompileRequest& request);
-Outcome link(std::span<const Module> inputs, std::string_view options);
-// Compiles and links, taking the options of both steps.
-Outcome build(const CompileRequest& request);
-// Links a program binary into an executable, taking the options of both steps.
-Outcome build(const Module& binary, std::string_view options, const Target& target);
+// The options of the language mean nothing to SPIR-V, but must be well formed.
+Outcome compile_il(std::span<const std::byte> il,
+                   std::span<const device_code::spirv::Specialization> values,
+                   std::string_view options);
+// Checks the options of a build against the device, and gives the binary as it is.
+Outcome reuse_binary(const Module& binary, std::string_view options, const Target& target);
+Outcome link(std::span<const Module* const> inputs, std::string_view options);
+// Completes a build, which began with one of the first three.
+Outcome link_alone(Outcome compiled);
 
-// For SPIR-V, to which the options of the language mean nothing.
-std::optional<Outcome> refuse_malformed_options(std::string_view options);
-
-std::vector<unsigned char> to_binary(const Module& module);
-std::optional<Module> from_binary(std::span<const unsigned char> binary);
+std::vector<std::byte> to_binary(const Module& module);
+std::optional<Module> from_binary(std::span<const std::byte> binary);
 
 }  // namespace gpumock::opencl::compiler

@@ -66,8 +66,8 @@ std::string attribute_string(const std::vector<Attribute>& attributes) {
   return text;
 }
 
-std::array<std::size_t, 3> required_work_group_size(const std::vector<Attribute>& attributes) {
-  std::array<std::size_t, 3> size{};
+device_code::Extents required_group_size(const std::vector<Attribute>& attributes) {
+  device_code::Extents size{};
   for (const Attribute& attribute : attributes) {
     if (attribute.name != "reqd_work_group_size" || attribute.arguments.size() != size.size())
       continue;
@@ -102,11 +102,11 @@ std::vector<KernelSignature> read_kernels(const TranslationUnit& unit, const Opt
   for (const auto& [cursor, attributes] : definitions) {
     KernelSignature kernel{
         .name = unit.name_of(cursor),
+        .required_group_size = required_group_size(attributes),
+        .needs_uniform_groups = options.language_version < 200 || options.uniform_work_groups,
+        .shared_bytes = local_memory_size(unit, cursor),
         .attributes = attribute_string(attributes),
-        .required_work_group_size = required_work_group_size(attributes),
-        .local_memory_size = local_memory_size(unit, cursor),
-        .has_argument_info = options.argument_info,
-        .needs_uniform_work_groups = options.language_version < 200 || options.uniform_work_groups};
+        .has_argument_info = options.argument_info};
     for (int i = 0; i < unit.clang.Cursor_getNumArguments(cursor); ++i) {
       kernel.parameters.push_back(read_parameter(unit, unit.clang.Cursor_getArgument(cursor, i)));
     }

@@ -1,6 +1,6 @@
 #include "mock_opencl/compiler/parameters.hpp"
 
-#include <CL/cl.h>
+#include <optional>
 
 #include "mock_opencl/compiler/text.hpp"
 
@@ -11,24 +11,26 @@ namespace {
 constexpr unsigned local_address_space = 2;
 constexpr unsigned constant_address_space = 3;
 
+constexpr std::size_t device_pointer_size = 8;
+
 struct ImageTypeName {
   std::string_view name;
-  cl_mem_object_type type;
+  ImageShape shape;
 };
 
 constexpr ImageTypeName image_type_names[] = {
-    {"image1d_t", CL_MEM_OBJECT_IMAGE1D},
-    {"image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY},
-    {"image1d_buffer_t", CL_MEM_OBJECT_IMAGE1D_BUFFER},
-    {"image2d_t", CL_MEM_OBJECT_IMAGE2D},
-    {"image2d_depth_t", CL_MEM_OBJECT_IMAGE2D},
-    {"image2d_msaa_t", CL_MEM_OBJECT_IMAGE2D},
-    {"image2d_msaa_depth_t", CL_MEM_OBJECT_IMAGE2D},
-    {"image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY},
-    {"image2d_array_depth_t", CL_MEM_OBJECT_IMAGE2D_ARRAY},
-    {"image2d_array_msaa_t", CL_MEM_OBJECT_IMAGE2D_ARRAY},
-    {"image2d_array_msaa_depth_t", CL_MEM_OBJECT_IMAGE2D_ARRAY},
-    {"image3d_t", CL_MEM_OBJECT_IMAGE3D},
+    {"image1d_t", ImageShape::line},
+    {"image1d_array_t", ImageShape::line_array},
+    {"image1d_buffer_t", ImageShape::buffer},
+    {"image2d_t", ImageShape::plane},
+    {"image2d_depth_t", ImageShape::plane},
+    {"image2d_msaa_t", ImageShape::plane},
+    {"image2d_msaa_depth_t", ImageShape::plane},
+    {"image2d_array_t", ImageShape::plane_array},
+    {"image2d_array_depth_t", ImageShape::plane_array},
+    {"image2d_array_msaa_t", ImageShape::plane_array},
+    {"image2d_array_msaa_depth_t", ImageShape::plane_array},
+    {"image3d_t", ImageShape::volume},
 };
 
 bool is_keyword(std::string_view token, std::string_view keyword) {
@@ -59,19 +61,19 @@ std::string unqualified_name(const Libclang& clang, CXType type) {
   return name;
 }
 
-cl_kernel_arg_access_qualifier access_qualifier_in(const Tokens& type) {
+Access access_qualifier_in(const Tokens& type) {
   for (const std::string_view token : type) {
-    if (is_keyword(token, "write_only")) return CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
-    if (is_keyword(token, "read_write")) return CL_KERNEL_ARG_ACCESS_READ_WRITE;
+    if (is_keyword(token, "write_only")) return Access::write_only;
+    if (is_keyword(token, "read_write")) return Access::read_write;
   }
-  return CL_KERNEL_ARG_ACCESS_READ_ONLY;
+  return Access::read_only;
 }
 
-cl_mem_object_type image_type_in(const Tokens& type) {
+std::optional<ImageShape> image_shape_in(const Tokens& type) {
   for (const ImageTypeName& image : image_type_names) {
-    if (contains(type, image.name)) return image.type;
+    if (contains(type, image.name)) return image.shape;
   }
-  return 0;
+  return std::nullopt;
 }
 
 void describe_pointee(const Libclang& clang, CXType pointee, Parameter& parameter) {
@@ -79,11 +81,9 @@ void describe_pointee(const Libclang& clang, CXType pointee, Parameter& paramete
   parameter.kind = ParameterKind::global_pointer;
   if (address_space == local_address_space) parameter.kind = ParameterKind::local_pointer;
   if (address_space == constant_address_space) parameter.kind = ParameterKind::constant_pointer;
-  if (address_space == constant_address_space || clang.isConstQualifiedType(pointee) != 0) {
-    parameter.type_qualifiers |= CL_KERNEL_ARG_TYPE_CONST;
-  }
-  if (clang.isVolatileQualifiedType(pointee) != 0)
-    parameter.type_qualifiers |= CL_KERNEL_ARG_TYPE_VOLATILE;
+  parameter.is_const =
+      address_space == constant_address_space || clang.isConstQualifiedType(pointee) != 0;
+  parameter.is_volatile = clang.isVolatileQualifiedType(pointee) != 0;
 }
 
 }  // namespace
@@ -97,30 +97,27 @@ Parameter read_parameter(const TranslationUnit& unit, CXCursor declaration) {
 
   Parameter parameter{.name = unit.name_of(declaration),
                       .type_name = unqualified_name(clang, declared),
-                      .access_qualifier = CL_KERNEL_ARG_ACCESS_NONE};
+                      .size = device_pointer_size};
   if (type.kind == CXType_Pointer) {
     describe_pointee(clang, clang.getPointeeType(type), parameter);
-    if (clang.isRestrictQualifiedType(type) != 0)
-      parameter.type_qualifiers |= CL_KERNEL_ARG_TYPE_RESTRICT;
+    parameter.is_restrict = clang.isRestrictQualifiedType(type) != 0;
   } else if (type.kind == CXType_IncompleteArray || type.kind == CXType_ConstantArray) {
     // libclang shows "int values[]" as written. A canonical array has its elements' qualifiers.
     describe_pointee(clang, type, parameter);
     const std::string as_written = clang.take(clang.getTypeSpelling(declared));
-    if (as_written.find("[restrict") != std::string::npos)
-      parameter.type_qualifiers |= CL_KERNEL_ARG_TYPE_RESTRICT;
+    parameter.is_restrict = as_written.find("[restrict") != std::string::npos;
     const CXType element = clang.getArrayElementType(declared);
     if (element.kind != CXType_Invalid)
       parameter.type_name = unqualified_name(clang, element) + "*";
   } else if (type.kind == CXType_Pipe) {
-    parameter.kind = ParameterKind::global_pointer;  // both are set from a cl_mem
-    parameter.access_qualifier = access_qualifier_in(tokens);
-    parameter.type_qualifiers = CL_KERNEL_ARG_TYPE_PIPE;
+    parameter.kind = ParameterKind::pipe;
+    parameter.access = access_qualifier_in(tokens);
   } else if (type.kind == CXType_OCLSampler) {
     parameter.kind = ParameterKind::sampler;
-  } else if (const cl_mem_object_type image_type = image_type_in(tokens)) {
+  } else if (const auto shape = image_shape_in(tokens)) {
     parameter.kind = ParameterKind::image;
-    parameter.image_type = image_type;
-    parameter.access_qualifier = access_qualifier_in(tokens);
+    parameter.shape = *shape;
+    parameter.access = access_qualifier_in(tokens);
   } else {
     parameter.size = static_cast<std::size_t>(clang.Type_getSizeOf(declared));
   }

@@ -52,13 +52,13 @@ class SymbolReader {
     follow_uses();
     for (const auto& [cursor, entity] : entities_) {
       if (entity.definition && is_external(cursor)) {
-        (entity.is_weak || entity.is_inline ? module.weak_symbols : module.defined_symbols)
+        (entity.is_weak || entity.is_inline ? module.weak_exports : module.exports)
             .push_back(symbol_of(cursor));
       } else if (!entity.definition && entity.is_needed && !is_builtin(cursor)) {
-        module.undefined_symbols.push_back(symbol_of(cursor));
+        module.imports.push_back(symbol_of(cursor));
       }
     }
-    for (auto* list : {&module.defined_symbols, &module.undefined_symbols, &module.weak_symbols}) {
+    for (auto* list : {&module.exports, &module.imports, &module.weak_exports}) {
       std::sort(list->begin(), list->end());
     }
   }

@@ -42,9 +42,8 @@ TEST(CompilerLibclang, BuildsOnSeveralThreadsAtOnce) {
   for (const std::string name : {"a", "b", "c", "d"}) {
     threads.emplace_back([name] {
       for (int round = 0; round < 5; ++round) {
-        EXPECT_THAT(
-            build(request("kernel void NAME() {}", "-DNAME=" + name)).module.defined_symbols,
-            ElementsAre(name));
+        EXPECT_THAT(build(request("kernel void NAME() {}", "-DNAME=" + name)).module.exports,
+                    ElementsAre(name));
       }
     });
   }

@@ -10,7 +10,10 @@ Module object(const char* source) {
 }
 
 Outcome link_all(const std::vector<Module>& inputs, const char* options = "") {
-  return link(inputs, options);
+  std::vector<const Module*> pointers;
+  pointers.reserve(inputs.size());
+  for (const Module& input : inputs) pointers.push_back(&input);
+  return link(pointers, options);
 }
 
 constexpr const char* caller = "int f(void); kernel void k() { f(); }";

@@ -1,5 +1,3 @@
-#include <CL/cl.h>
-
 #include "unittests/mock_opencl/compiler/support.hpp"
 
 namespace gpumock::opencl::compiler::test::signatures {
@@ -67,53 +65,58 @@ TEST(CompilerSignatures, ValuesHaveATypeNameAndASize) {
       {"enum colour x", "enum colour", 4},
       {"count_t x", "count_t", 4}};
   for (const auto& [declaration, type_name, size] : cases) {
-    const Parameter expected{"x",  type_name, ParameterKind::value,
-                             size, 0,         CL_KERNEL_ARG_ACCESS_NONE};
+    const Parameter expected{"x", type_name, ParameterKind::value, size};
     EXPECT_EQ(parameter(declaration), expected) << declaration;
   }
 }
 
 TEST(CompilerSignatures, PointersHaveTheQualifiersOfWhatTheyPointTo) {
   using enum ParameterKind;
-  const std::tuple<const char*, const char*, ParameterKind, cl_kernel_arg_type_qualifier> cases[] =
-      {{"global void * x", "void*", global_pointer, 0},
-       {"global int* const volatile x", "int*", global_pointer, 0},
-       {"global unsigned char const* x", "uchar*", global_pointer, CL_KERNEL_ARG_TYPE_CONST},
-       {"__local volatile uint4* restrict x", "uint4*", local_pointer,
-        CL_KERNEL_ARG_TYPE_VOLATILE | CL_KERNEL_ARG_TYPE_RESTRICT},
-       {"constant struct padded* x", "struct padded*", constant_pointer, CL_KERNEL_ARG_TYPE_CONST},
-       {"global count_t* x", "count_t*", global_pointer, 0},
-       {"tile_t x", "tile_t", local_pointer, CL_KERNEL_ARG_TYPE_CONST},
-       {"local const float x[]", "float*", local_pointer, CL_KERNEL_ARG_TYPE_CONST},
-       {"global int x[restrict 4]", "int*", global_pointer, CL_KERNEL_ARG_TYPE_RESTRICT}};
+  const std::tuple<const char*, const char*, ParameterKind, std::string> cases[] = {
+      {"global void * x", "void*", global_pointer, ""},
+      {"global int* const volatile x", "int*", global_pointer, ""},
+      {"global unsigned char const* x", "uchar*", global_pointer, "const"},
+      {"__local volatile uint4* restrict x", "uint4*", local_pointer, "volatile restrict"},
+      {"constant struct padded* x", "struct padded*", constant_pointer, "const"},
+      {"global count_t* x", "count_t*", global_pointer, ""},
+      {"tile_t x", "tile_t", local_pointer, "const"},
+      {"local const float x[]", "float*", local_pointer, "const"},
+      {"global int x[restrict 4]", "int*", global_pointer, "restrict"}};
   for (const auto& [declaration, type_name, kind, qualifiers] : cases) {
-    const Parameter expected{"x", type_name, kind, 0, 0, CL_KERNEL_ARG_ACCESS_NONE, qualifiers};
+    const Parameter expected{.name = "x",
+                             .type_name = type_name,
+                             .kind = kind,
+                             .size = 8,
+                             .is_const = qualifiers == "const",
+                             .is_restrict = qualifiers.ends_with("restrict"),
+                             .is_volatile = qualifiers.starts_with("volatile")};
     EXPECT_EQ(parameter(declaration), expected) << declaration;
   }
 }
 
 TEST(CompilerSignatures, ImagesHaveATypeAndAnAccess) {
-  const std::tuple<const char*, const char*, cl_uint, cl_uint> cases[] = {
-      {"", "image1d_t", CL_MEM_OBJECT_IMAGE1D, CL_KERNEL_ARG_ACCESS_READ_ONLY},
-      {"read_only", "image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_KERNEL_ARG_ACCESS_READ_ONLY},
-      {"read_write", "image1d_buffer_t", CL_MEM_OBJECT_IMAGE1D_BUFFER,
-       CL_KERNEL_ARG_ACCESS_READ_WRITE},
-      {"", "canvas_t", CL_MEM_OBJECT_IMAGE2D, CL_KERNEL_ARG_ACCESS_WRITE_ONLY},
-      {"const", "image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY, CL_KERNEL_ARG_ACCESS_READ_ONLY},
-      {"__write_only", "image3d_t", CL_MEM_OBJECT_IMAGE3D, CL_KERNEL_ARG_ACCESS_WRITE_ONLY}};
-  for (const auto& [qualifier, type_name, image_type, access] : cases) {
-    const Parameter expected{"x", type_name, ParameterKind::image, 0, image_type, access};
+  const std::tuple<const char*, const char*, ImageShape, Access> cases[] = {
+      {"", "image1d_t", ImageShape::line, Access::read_only},
+      {"read_only", "image1d_array_t", ImageShape::line_array, Access::read_only},
+      {"read_write", "image1d_buffer_t", ImageShape::buffer, Access::read_write},
+      {"", "canvas_t", ImageShape::plane, Access::write_only},
+      {"const", "image2d_array_t", ImageShape::plane_array, Access::read_only},
+      {"__write_only", "image3d_t", ImageShape::volume, Access::write_only}};
+  for (const auto& [qualifier, type_name, shape, access] : cases) {
+    const Parameter expected{"x", type_name, ParameterKind::image, 8, 0, shape, access};
     EXPECT_EQ(parameter(std::string{qualifier} + " " + type_name + " x"), expected) << type_name;
   }
 }
 
 TEST(CompilerSignatures, KnowsSamplersAndPipes) {
   EXPECT_EQ(parameter("const sampler_t x"),
-            (Parameter{"x", "sampler_t", ParameterKind::sampler, 0, 0, CL_KERNEL_ARG_ACCESS_NONE}));
+            (Parameter{"x", "sampler_t", ParameterKind::sampler, 8}));
   EXPECT_EQ(parameter("lookup_t x").kind, ParameterKind::sampler);
-  EXPECT_EQ(parameter("write_only pipe unsigned x"),
-            (Parameter{"x", "uint", ParameterKind::global_pointer, 0, 0,
-                       CL_KERNEL_ARG_ACCESS_WRITE_ONLY, CL_KERNEL_ARG_TYPE_PIPE}));
+  EXPECT_EQ(parameter("write_only pipe unsigned x"), (Parameter{.name = "x",
+                                                                .type_name = "uint",
+                                                                .kind = ParameterKind::pipe,
+                                                                .size = 8,
+                                                                .access = Access::write_only}));
 }
 
 TEST(CompilerSignatures, GathersTheAttributesOfAllDeclarations) {
@@ -131,12 +134,13 @@ TEST(CompilerSignatures, EvaluatesTheRequiredWorkGroupSize) {
     enum { rows = 3 };
     kernel __attribute__((reqd_work_group_size((TILE) * 2, rows, sizeof(int) << 1u))) void k() {})",
                                                       "-DTILE=0x10"));
-  EXPECT_THAT(kernel.required_work_group_size, ElementsAre(32, 3, 8));
+  EXPECT_THAT(kernel.required_group_size, ElementsAre(32, 3, 8));
   EXPECT_EQ(kernel.attributes, "reqd_work_group_size(32,3,8)");
 }
 
 TEST(CompilerSignatures, APlainKernelHasNoAttributes) {
-  EXPECT_EQ(first_kernel(request("kernel void k() {}")), KernelSignature{.name = "k"});
+  EXPECT_EQ(first_kernel(request("kernel void k() {}")),
+            (KernelSignature{.name = "k", .needs_uniform_groups = true}));
 }
 
 TEST(CompilerSignatures, AddsUpLocalVariablesWithTheirAlignment) {
@@ -149,7 +153,7 @@ TEST(CompilerSignatures, AddsUpLocalVariablesWithTheirAlignment) {
       local int* private_pointer = dynamic;
       int private_array[100];
     })"));
-  EXPECT_EQ(kernel.local_memory_size, 16 + 8 * 2 * 16 + 4U);
+  EXPECT_EQ(kernel.shared_bytes, 16 + 8 * 2 * 16 + 4U);
 }
 
 TEST(CompilerSignatures, RecordsWhatTheOptionsMeanForLaunchesAndQueries) {
@@ -157,8 +161,8 @@ TEST(CompilerSignatures, RecordsWhatTheOptionsMeanForLaunchesAndQueries) {
     return first_kernel(request("kernel void k() {}", options));
   };
   EXPECT_TRUE(with("-cl-kernel-arg-info").has_argument_info);
-  EXPECT_FALSE(with("-cl-std=CL3.0").needs_uniform_work_groups);
-  EXPECT_TRUE(with("-cl-std=CL3.0 -cl-uniform-work-group-size").needs_uniform_work_groups);
+  EXPECT_FALSE(with("-cl-std=CL3.0").needs_uniform_groups);
+  EXPECT_TRUE(with("-cl-std=CL3.0 -cl-uniform-work-group-size").needs_uniform_groups);
 }
 
 }  // namespace gpumock::opencl::compiler::test::signatures

@@ -28,6 +28,12 @@ inline CompileRequest request(std::string source, std::string options = "") {
           .libclang = libclang != nullptr ? libclang : ""};
 }
 
+inline Outcome build(const CompileRequest& program) { return link_alone(compile(program)); }
+
+inline Outcome build(const Module& binary, std::string_view options, const Target& target) {
+  return link_alone(reuse_binary(binary, options, target));
+}
+
 inline testing::AssertionResult ends_in(const Outcome& outcome, Verdict verdict,
                                         std::string_view in_log) {
   const bool log_fits =

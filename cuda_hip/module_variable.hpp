@@ -1,0 +1,27 @@
+// A variable of a loaded module.
+#pragma once
+
+#include <mutex>
+
+#include "cuda_hip/memory.hpp"
+#include "device_code/module_interface.hpp"
+
+namespace gpumock::core::stream_api {
+
+class ModuleVariable {
+ public:
+  // Names the memory after the variable, and keeps the application from freeing it.
+  ModuleVariable(const device_code::Variable& declaration, Memory& memory);
+
+  // Call it before the application learns the address: the first call stores the initial value.
+  // That may take long, so it releases the lock. The module must be kept by a Ref meanwhile.
+  void initialize();
+  Memory& memory() const { return *memory_; }
+
+ private:
+  const device_code::Variable& declaration_;
+  Ref<Memory> memory_;
+  std::once_flag initialization_;
+};
+
+}  // namespace gpumock::core::stream_api

@@ -1,0 +1,14 @@
+// Reads and writes cubins.
+#pragma once
+
+#include "device_code/cuda/images.hpp"
+#include "device_code/cuda/unit.hpp"
+
+namespace gpumock::device_code::cuda::cubin {
+
+Unit read(Bytes image, const Target& target);
+
+// A cubin with the unit's symbols, attributes and data, and no code. The unit must be laid out.
+std::vector<std::byte> write(const Unit& unit);
+
+}  // namespace gpumock::device_code::cuda::cubin

@@ -1,0 +1,52 @@
+// Reads PTX, cubin and fatbin as the driver does. It needs no lock, and never throws for a bad
+// image.
+#pragma once
+
+#include <memory>
+
+#include "device_code/module_interface.hpp"
+#include "device_code/readable_prefix.hpp"
+
+namespace gpumock::device_code::cuda {
+
+struct Target {
+  unsigned architecture = 90;  // the device's compute capability
+  unsigned newest_ptx = 90;    // the newest PTX ISA that the driver knows
+};
+
+struct Image : ModuleInterface {
+  std::size_t constant_bytes = 0;
+  unsigned ptx_target = 0;     // CU_FUNC_ATTRIBUTE_PTX_VERSION
+  unsigned binary_target = 0;  // CU_FUNC_ATTRIBUTE_BINARY_VERSION
+};
+
+using Outcome = ImageOrRefusal<Image>;
+
+// The driver is given no size, so this finds it from the image's own headers. It touches only what
+// `is_readable` approves, and stops where the memory does.
+Bytes measure(const void* image, ReadableTest is_readable);
+
+// The fatbin behind the CUDA runtime's wrapper; any other image as it is.
+const void* unwrap(const void* image, ReadableTest is_readable);
+
+Outcome load(Bytes image, const Target& target);
+
+// In the order of CUjitInputType.
+enum class InputType : std::uint8_t { cubin, ptx, fatbin, object, library, nvvm };
+
+// cuLinkAddData and cuLinkComplete. The outcomes have no image.
+class Linker {
+ public:
+  explicit Linker(const Target& target);
+  ~Linker();
+
+  Outcome add(InputType type, Bytes data);
+  // Fills `cubin` with an ELF image that load() reads.
+  Outcome complete(std::vector<std::byte>& cubin);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gpumock::device_code::cuda

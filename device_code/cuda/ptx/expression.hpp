@@ -1,0 +1,26 @@
+// PTX's constant expressions, as initialisers use them.
+#pragma once
+
+#include <functional>
+
+#include "device_code/cuda/ptx/lexer.hpp"
+
+namespace gpumock::device_code::cuda::ptx {
+
+struct Constant {
+  // An address is not known until the module is loaded, and counts as 0.
+  enum class Type { signed_integer, unsigned_integer, single, real, address };
+
+  Type type = Type::signed_integer;
+  std::uint64_t bits = 0;  // a float's for `single`, a double's for `real`
+
+  bool is_floating() const { return type == Type::single || type == Type::real; }
+  double as_double() const;
+};
+
+// Is told of each symbol that an expression names.
+using SymbolUser = std::function<void(std::string_view)>;
+
+Constant read_constant(Lexer& lexer, const SymbolUser& use);
+
+}  // namespace gpumock::device_code::cuda::ptx

@@ -1,0 +1,55 @@
+// What the host knows of a module: its kernels, variables and symbols, but no code.
+#pragma once
+
+#include <span>
+
+#include "device_code/signature.hpp"
+
+namespace gpumock::device_code {
+
+// A module-scope variable in global or constant memory.
+struct Variable {
+  std::string name;
+  std::size_t size = 0;
+  std::size_t alignment = 1;
+  std::vector<std::byte> initial_bytes;  // the rest, up to `size`, starts as zeros
+  bool is_constant = false;
+  bool is_managed = false;
+
+  bool operator==(const Variable&) const = default;
+};
+
+struct ModuleInterface {
+  std::vector<KernelSignature> kernels;  // in the order that a driver enumerates them
+  std::vector<Variable> variables;
+  std::vector<std::string> functions;     // the visible ones that are no kernels
+  std::vector<std::string> exports;       // functions and variables
+  std::vector<std::string> weak_exports;  // several modules may define these
+  std::vector<std::string> imports;       // less the built-ins, which a driver supplies
+
+  bool operator==(const ModuleInterface&) const = default;
+};
+
+struct Linked {
+  ModuleInterface module;  // it imports what no input exports
+  std::string errors;      // a line for each symbol that is defined twice
+};
+
+Linked link_statically(std::span<const ModuleInterface* const> inputs);
+
+// The index of the kernel or variable with this name, or the size of the list.
+template <typename T>
+std::size_t index_by_name(const std::vector<T>& list, std::string_view name) {
+  std::size_t index = 0;
+  while (index < list.size() && list[index].name != name) ++index;
+  return index;
+}
+
+// Null if there is none.
+template <typename T>
+const T* find_by_name(const std::vector<T>& list, std::string_view name) {
+  const std::size_t index = index_by_name(list, name);
+  return index < list.size() ? &list[index] : nullptr;
+}
+
+}  // namespace gpumock::device_code
