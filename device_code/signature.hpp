@@ -77,6 +77,11 @@ struct KernelSignature {
 // Stops at SIZE_MAX.
 std::size_t volume_of(const Extents& extents);
 
+// The size that the kernel requires, or else the largest within the limits that divides the range,
+// favouring the first dimensions.
+Extents choose_group_size(const KernelSignature& kernel, const Extents& range,
+                          const Extents& max_extents, std::size_t max_items);
+
 // What the source calls a kernel whose name is mangled: "blas::scale<float>" for a function, or the
 // type that names a SYCL kernel. Empty for a plain name.
 std::string source_name_of(const std::string& symbol);

@@ -39,13 +39,13 @@ Kernel::Kernel(Module& its_module, const device_code::KernelSignature& its_signa
   if (signature.requires_group_size()) group_size = signature.required_group_size;
 }
 
-Result<> Kernel::set_group_size(const Sizes& size) {
+Result<> Kernel::set_group_size(const device_code::Extents& size) {
   const size_t items = device_code::volume_of(size);
   REQUIRE(items > 0 && items <= profile().max_group_size,
           ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION,
           "the group is {}x{}x{}, but must have from 1 to {} items", size[0], size[1], size[2],
           profile().max_group_size);
-  const Sizes& required = signature.required_group_size;
+  const device_code::Extents& required = signature.required_group_size;
   REQUIRE(!signature.requires_group_size() || size == required,
           ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION,
           "the group is {}x{}x{}, but {} requires {}x{}x{}", size[0], size[1], size[2], describe(),
@@ -133,21 +133,17 @@ Result<> kernel_set_global_offset(ze_kernel_handle_t handle, uint32_t x, uint32_
   return {};
 }
 
-// The largest divisor of each dimension that still fits.
 Result<> kernel_suggest_group_size(ze_kernel_handle_t handle, uint32_t global_x, uint32_t global_y,
                                    uint32_t global_z, uint32_t* x, uint32_t* y, uint32_t* z) {
   const device_code::KernelSignature& signature = TRY(lookup<Kernel>(handle)).signature;
-  const uint32_t global[] = {global_x, global_y, global_z};
+  const device_code::Extents global{global_x, global_y, global_z};
+  const size_t most = profile().max_group_size;
+  const auto group = device_code::choose_group_size(signature, global, {most, most, most}, most);
   uint32_t* const outputs[] = {x, y, z};
-  uint32_t room = profile().max_group_size;
   for (size_t i = 0; i < 3; ++i) {
     REQUIRE(global[i] > 0, ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION,
             "dimension {} of the global size is 0", i);
-    uint32_t size = std::min(global[i], room);
-    while (global[i] % size != 0) --size;
-    room /= size;
-    TRY(give(outputs[i],
-             signature.requires_group_size() ? signature.required_group_size[i] : size));
+    TRY(give(outputs[i], group[i]));
   }
   return {};
 }
@@ -178,7 +174,7 @@ Result<> kernel_set_cache_config(ze_kernel_handle_t handle, ze_cache_config_flag
 Result<> kernel_get_source_attributes(ze_kernel_handle_t handle, uint32_t* size, char** output) {
   const device_code::KernelSignature& signature = TRY(lookup<Kernel>(handle)).signature;
   std::string text;
-  const auto add = [&](const char* attribute, const Kernel::Sizes& sizes) {
+  const auto add = [&](const char* attribute, const device_code::Extents& sizes) {
     if (sizes[0] == 0) return;
     text += fmt::format("{}{}({},{},{})", text.empty() ? "" : " ", attribute, sizes[0], sizes[1],
                         sizes[2]);

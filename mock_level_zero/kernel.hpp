@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 
 #include "core/sim/command.hpp"
@@ -13,11 +12,10 @@ class Kernel : public core::Object {
   using Handle = ze_kernel_handle_t;
   static constexpr core::Kind kind{"ze_kernel_handle_t", "destroyed"};
   static constexpr const char* role = "hKernel";
-  using Sizes = std::array<size_t, 3>;
 
   Kernel(Module& its_module, const device_code::KernelSignature& its_signature);
 
-  Result<> set_group_size(const Sizes& size);
+  Result<> set_group_size(const device_code::Extents& size);
   Result<> set_argument(size_t index, size_t size, const void* value);
   size_t local_memory_size() const;
   uint32_t max_cooperative_groups() const;
@@ -27,8 +25,8 @@ class Kernel : public core::Object {
   const std::string source_name;  // of a mangled kernel
   // A pointer keeps the allocation that it pointed into when it was set.
   std::vector<std::optional<core::Argument>> arguments;
-  Sizes group_size{1, 1, 1};
-  Sizes global_offset{};
+  device_code::Extents group_size{1, 1, 1};
+  device_code::Extents global_offset{};
   ze_kernel_indirect_access_flags_t indirect_access = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <deque>
 
+#include "core/ledger/large_input.hpp"
 #include "core/order/in_use.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/build_log.hpp"
@@ -16,7 +17,9 @@ Result<> read_constants(ModuleSource& source, const ze_module_constants_t* point
   const auto& constants = TRY(given(pointer, "pConstants"));
   const auto ids = TRY(given_array(constants.pConstantIds, constants.numConstants, "pConstantIds"));
   const auto values = TRY(given_array(constants.pConstantValues, ids.size(), "pConstantValues"));
-  const auto module = ids.empty() ? std::nullopt : device_code::spirv::read(source.spirv).module;
+  if (ids.empty()) return {};
+  const auto module =
+      core::without_lock([&] { return device_code::spirv::read_header(source.spirv); });
   for (size_t i = 0; module && i < ids.size(); ++i) {
     const auto& declared = module->specialization_constants;
     const auto found =
@@ -34,7 +37,7 @@ Result<> read_constants(ModuleSource& source, const ze_module_constants_t* point
 Result<std::span<const std::byte>> read_input(const uint8_t* bytes, size_t size) {
   REQUIRE(bytes, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "pInputModule is null");
   REQUIRE(size > 0, ZE_RESULT_ERROR_INVALID_SIZE, "inputSize is 0");
-  return std::as_bytes(TRY(given_array(bytes, size, "pInputModule")));
+  return core::large_host_range(bytes, size, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "pInputModule");
 }
 
 struct Input {
@@ -111,25 +114,29 @@ Result<Memory&> Module::variable(const std::string& name) {
 Result<> module_create(ze_context_handle_t handle, ze_device_handle_t device_handle,
                        const ze_module_desc_t* desc_pointer, ze_module_handle_t* output,
                        ze_module_build_log_handle_t* log) {
-  Context& context = TRY(lookup<Context>(handle));
-  Device& device = TRY(context.lookup_device(device_handle));
+  // Reading and linking release the lock.
+  const Ref<Context> context = &TRY(lookup<Context>(handle));
+  Device& device = TRY(context->lookup_device(device_handle));
   const auto& desc = TRY(given(desc_pointer, "desc"));
   auto& module = TRY(given(output, "phModule"));
   TRY(require_at_most("desc->format", desc.format, ZE_MODULE_FORMAT_NATIVE));
   Program program;
   for (const Input& input : TRY(read_inputs(desc))) {
     if (desc.format == ZE_MODULE_FORMAT_IL_SPIRV) {
-      program.sources.push_back({{input.bytes.begin(), input.bytes.end()}});
+      program.sources.push_back({core::without_lock(
+          [&] { return std::vector(input.bytes.begin(), input.bytes.end()); })});
       TRY(read_constants(program.sources.back(), input.constants));
-    } else if (const auto sources = read_native_binary(input.bytes)) {
-      program.sources.insert(program.sources.end(), sources->begin(), sources->end());
+    } else if (auto sources = core::without_lock([&] { return read_native_binary(input.bytes); })) {
+      std::ranges::move(*sources, std::back_inserter(program.sources));
     } else {
       return conclude_build(log, "error: gpumock reads only native binaries that it wrote itself\n",
                             ZE_RESULT_ERROR_INVALID_NATIVE_BINARY);
     }
   }
-  TRY(conclude_build(log, link_statically(program), ZE_RESULT_ERROR_MODULE_BUILD_FAILURE));
-  module = handle_of(create<Module>(context, device, std::move(program)));
+  const std::string errors = core::without_lock([&] { return link_statically(program); });
+  TRY(require_undestroyed(*context, Context::role));
+  TRY(conclude_build(log, errors, ZE_RESULT_ERROR_MODULE_BUILD_FAILURE));
+  module = handle_of(create<Module>(*context, device, std::move(program)));
   return {};
 }
 

@@ -1,4 +1,5 @@
 // Programs made from SPIR-V.
+#include "core/ledger/large_input.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/program.hpp"
 
@@ -13,7 +14,7 @@ Result<> require_il_support(const Context& context) {
   return {};
 }
 
-Result<> check_consumable(const Context& context, const spirv::Module& module) {
+Result<> check_consumable(const Context& context, const spirv::Header& module) {
   const std::string version =
       fmt::format("SPIR-V_{}.{}", module.major_version, module.minor_version);
   const std::string supported = context.limits().text(CL_DEVICE_IL_VERSION);
@@ -32,16 +33,17 @@ Result<cl_program> create_program_with_il(cl_context handle, const void* il, siz
   Context& context = TRY(lookup<Context>(handle));
   TRY(require_il_support(context));
   REQUIRE(length > 0, CL_INVALID_VALUE, "length is 0");
-  const auto bytes =
-      TRY(core::host_array(static_cast<const std::byte*>(il), length, CL_INVALID_VALUE, "il"));
+  const core::Hold<Context> held = &context;
+  const auto bytes = TRY(core::large_host_range(il, length, CL_INVALID_VALUE, "il"));
   REQUIRE(spirv::has_magic_number(bytes), CL_INVALID_VALUE,
           "il does not start with SPIR-V's magic number");
+  auto copy = core::without_lock([&] { return std::vector(bytes.begin(), bytes.end()); });
   // Other damage fails the build, which has a log to explain it.
-  const std::optional<spirv::Module> module = spirv::read(bytes).module;
-  if (module) TRY(check_consumable(context, *module));
+  const auto header = core::without_lock([&] { return spirv::read_header(copy); });
+  if (header) TRY(check_consumable(context, *header));
   Program& program = create<Program>(context, context.devices(), Program::Origin::il);
-  program.il.bytes.assign(bytes.begin(), bytes.end());
-  if (module) program.il.constants = module->specialization_constants;
+  program.il.bytes = std::move(copy);
+  if (header) program.il.constants = header->specialization_constants;
   return handle_of(program);
 }
 

@@ -38,19 +38,11 @@ Result<core::Geometry> read_range(cl_uint dimensions, const size_t* offset, cons
   return geometry;
 }
 
-// The largest that divides the range, favouring the first dimensions.
 Extents choose_local_size(const Kernel& kernel, const core::Geometry& geometry) {
-  if (kernel.signature().requires_group_size()) return kernel.signature().required_group_size;
   const Properties& limits = kernel.context().limits();
-  Extents local{1, 1, 1};
-  for (size_t axis = 0; axis < 3; ++axis) {
-    const size_t global = std::max<size_t>(geometry.global_size[axis], 1);
-    size_t size = std::min({global, limits.get<size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES, axis),
-                            limits.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE) / volume_of(local)});
-    while (global % size != 0) --size;
-    local[axis] = size;
-  }
-  return local;
+  return device_code::choose_group_size(kernel.signature(), geometry.global_size,
+                                        limits.get<Extents>(CL_DEVICE_MAX_WORK_ITEM_SIZES),
+                                        limits.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE));
 }
 
 Result<> check_local_size(const Kernel& kernel, const core::Geometry& geometry) {

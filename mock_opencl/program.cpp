@@ -1,5 +1,6 @@
 #include "mock_opencl/program.hpp"
 
+#include "core/ledger/large_input.hpp"
 #include "core/support/text.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/compiler/compiler.hpp"
@@ -9,13 +10,21 @@ namespace {
 
 using Binary = std::vector<std::byte>;
 
-Binary binary_of(const Program::Build& build) {
-  return build.module ? compiler::to_binary(*build.module) : Binary{};
+// One for each device. Releases the lock meanwhile.
+std::vector<Binary> binaries_of(const Program& program) {
+  return core::without_lock([builds = program.builds()] {
+    std::vector<Binary> binaries;
+    binaries.reserve(builds.size());
+    for (const Program::Build& build : builds) {
+      binaries.push_back(build.module ? compiler::to_binary(*build.module) : Binary{});
+    }
+    return binaries;
+  });
 }
 
 Result<> answer_binary_sizes(const Program& program, const Query& query) {
   std::vector<size_t> sizes;
-  for (const Program::Build& build : program.builds()) sizes.push_back(binary_of(build).size());
+  for (const Binary& binary : binaries_of(program)) sizes.push_back(binary.size());
   return query.answer_list(sizes);
 }
 
@@ -27,9 +36,10 @@ Result<> answer_binaries(const Program& program, const Query& query) {
   }
   const auto targets = TRY(core::host_array(static_cast<unsigned char**>(query.value), count,
                                             CL_INVALID_VALUE, "param_value"));
+  const std::vector<Binary> binaries = binaries_of(program);
   for (size_t i = 0; i < count; ++i) {
     if (!targets[i]) continue;
-    const Binary binary = binary_of(program.builds()[i]);
+    const Binary& binary = binaries[i];
     TRY(core::host_array(targets[i], binary.size(), CL_INVALID_VALUE, {"param_value", i}));
     std::ranges::copy(binary, reinterpret_cast<std::byte*>(targets[i]));
   }
@@ -47,10 +57,23 @@ cl_program_binary_type binary_type_of(const Program::Build& build) {
 
 Result<compiler::Module> read_binary(const unsigned char* binary, size_t length, size_t index) {
   REQUIRE(length > 0, CL_INVALID_VALUE, "lengths[{}] is 0", index);
-  auto module = compiler::from_binary(
-      std::as_bytes(TRY(core::host_array(binary, length, CL_INVALID_VALUE, {"binaries", index}))));
+  const auto bytes =
+      TRY(core::large_host_range(binary, length, CL_INVALID_VALUE, {"binaries", index}));
+  auto module = core::without_lock([&] { return compiler::from_binary(bytes); });
   REQUIRE(module, CL_INVALID_BINARY, "binaries[{}] is damaged, or is not from gpumock", index);
   return std::move(*module);
+}
+
+// A length of 0 means that the string ends with a NUL. Releases the lock meanwhile.
+Result<std::string_view> read_source_string(const char* text, size_t length, const Role& role) {
+  if (length != 0) {
+    TRY(core::large_host_range(text, length, CL_INVALID_VALUE, role));
+    return std::string_view(text, length);
+  }
+  const auto found =
+      text ? core::without_lock([&] { return core::readable_length(text); }) : std::nullopt;
+  return std::string_view(
+      text, found ? *found : TRY(core::host_string(text, CL_INVALID_VALUE, role)).size());
 }
 
 }  // namespace
@@ -114,16 +137,17 @@ Result<cl_program> create_program_with_source(cl_context handle, cl_uint count,
   REQUIRE(count > 0, CL_INVALID_VALUE, "count is 0");
   TRY(core::host_array(strings, count, CL_INVALID_VALUE, "strings"));
   if (lengths) TRY(core::host_array(lengths, count, CL_INVALID_VALUE, "lengths"));
-  std::string source;
+  const core::Hold<Context> held = &context;
+  std::vector<std::string_view> pieces(count);
   for (cl_uint i = 0; i < count; ++i) {
-    if (lengths && lengths[i] != 0) {
-      TRY(core::host_array(strings[i], lengths[i], CL_INVALID_VALUE, {"strings", i}));
-      // Lengths often count the terminator, which real drivers put up with.
-      source.append(strings[i], strnlen(strings[i], lengths[i]));
-    } else {
-      source += TRY(core::host_string(strings[i], CL_INVALID_VALUE, {"strings", i}));
-    }
+    pieces[i] = TRY(read_source_string(strings[i], lengths ? lengths[i] : 0, {"strings", i}));
   }
+  std::string source = core::without_lock([&] {
+    std::string whole;
+    // Lengths often count the terminator, which real drivers put up with.
+    for (const std::string_view piece : pieces) whole += piece.substr(0, piece.find('\0'));
+    return whole;
+  });
   return handle_of(
       create<Program>(context, context.devices(), Program::Origin::source, std::move(source)));
 }
@@ -138,6 +162,9 @@ Result<cl_program> create_program_with_binary(cl_context handle, cl_uint count,
   TRY(core::host_array(binaries, count, CL_INVALID_VALUE, "binaries"));
   if (statuses) TRY(core::host_array(statuses, count, CL_INVALID_VALUE, "binary_status"));
 
+  // Reading releases the lock.
+  std::vector<core::Hold<core::Object>> held(devices.begin(), devices.end());
+  held.emplace_back(&context);
   std::vector<Result<compiler::Module>> modules;
   for (cl_uint i = 0; i < count; ++i) {
     const auto& module = modules.emplace_back(read_binary(binaries[i], lengths[i], i));

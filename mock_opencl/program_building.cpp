@@ -3,11 +3,10 @@
 #include <pthread.h>
 
 #include <functional>
-#include <map>
 #include <mutex>
 
 #include "core/config/options.hpp"
-#include "core/os/lock.hpp"
+#include "core/ledger/large_input.hpp"
 #include "core/support/text.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/compiler/compiler.hpp"
@@ -80,33 +79,49 @@ std::string first_error_in(const std::string& log) {
   return error != lines.end() ? *error : core::join(lines, " ");
 }
 
-Result<> record_outcome(Program& program, const Device& device, const BuildRequest& request,
-                        const compiler::Outcome& outcome, const BuildStep& step) {
-  Program::Build& build = program.build_for(device);
+// One for each device of a request; none for a device that has nothing to build.
+using Outcomes = std::vector<std::optional<compiler::Outcome>>;
+using Modules = std::vector<std::shared_ptr<const compiler::Module>>;
+
+// A compiler is slow, and libclang must not be opened under the lock. Meanwhile another thread may
+// release `owner` or a sub-device, so they are held until the caller drops the result.
+struct UnlockedBuild {
+  UnlockedBuild(core::Object& owner, const BuildRequest& request,
+                const std::function<Outcomes()>& work)
+      : held(request.devices.begin(), request.devices.end()) {
+    held.emplace_back(&owner);
+    outcomes = core::without_lock(work);
+  }
+
+  std::vector<core::Hold<core::Object>> held;
+  Outcomes outcomes;
+};
+
+Result<> record_outcome(Program& program, Program::Build& build, compiler::Outcome& outcome,
+                        const BuildStep& step) {
   const bool succeeded = outcome.verdict == compiler::Verdict::success;
   build.status = succeeded ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
-  build.options = request.options;
-  build.log = outcome.log;
-  if (succeeded) {
-    build.module = std::make_shared<compiler::Module>(outcome.module);
-  } else if (program.origin() != Program::Origin::binary) {
-    build.module = nullptr;
+  build.log = std::move(outcome.log);
+  if (succeeded || program.origin() != Program::Origin::binary) {
+    // Freeing a large module takes long too.
+    core::Call::current()->after_unlock([replaced = std::exchange(build.module, nullptr)] {});
   }
   REQUIRE(succeeded,
           outcome.verdict == compiler::Verdict::failure ? step.failure : step.invalid_options, "{}",
-          first_error_in(outcome.log));
+          first_error_in(build.log));
+  build.module = std::make_shared<compiler::Module>(std::move(outcome.module));
   return {};
 }
 
-// `outcome_for` gives null for a device that has nothing to build.
-Result<> record_outcomes(
-    Program& program, const BuildRequest& request, const BuildStep& step,
-    const std::function<std::optional<compiler::Outcome>(const Device&)>& outcome_for) {
+Result<> record_outcomes(Program& program, const BuildRequest& request, const BuildStep& step,
+                         Outcomes& outcomes) {
   Result<> result;
-  for (const Device* device : request.devices) {
-    const auto outcome = outcome_for(*device);
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    std::optional<compiler::Outcome>& outcome = outcomes[i];
     if (!outcome) continue;
-    const Result<> recorded = record_outcome(program, *device, request, *outcome, step);
+    Program::Build& build = program.build_for(*request.devices[i]);
+    build.options = request.options;
+    const Result<> recorded = record_outcome(program, build, *outcome, step);
     if (result.ok()) result = recorded;
   }
   if (request.callback) {
@@ -114,6 +129,15 @@ Result<> record_outcomes(
                                          data = request.user_data] { callback(handle, data); });
   }
   return result;
+}
+
+Result<> rebuild(Program& program, const BuildRequest& request, const BuildStep& step,
+                 const std::function<Outcomes()>& work) {
+  for (const Device* device : request.devices) {
+    program.build_for(*device).status = CL_BUILD_IN_PROGRESS;
+  }
+  UnlockedBuild done(program, request, work);
+  return record_outcomes(program, request, step, done.outcomes);
 }
 
 // A fork waits for it, since a child could never use a libclang that another thread was inside.
@@ -124,38 +148,39 @@ std::mutex compiler_mutex;
   pthread_atfork([] { compiler_mutex.lock(); }, unlock, unlock);
 }
 
-Result<> compile_source(Program& program, const BuildRequest& request, const BuildStep& step,
-                        std::vector<compiler::Header> headers) {
+// From source or from SPIR-V, which gives the same on all devices.
+Result<> translate(Program& program, const BuildRequest& request, const BuildStep& step,
+                   std::vector<compiler::Header> headers) {
   TRY(require_compiler(program.context()));
-  const compiler::CompileRequest input{program.source(), request.options, std::move(headers),
-                                       target_of(program.context()), core::options().libclang};
-  for (const Device* device : request.devices) {
-    program.build_for(*device).status = CL_BUILD_IN_PROGRESS;
-  }
-  // libclang is slow, and opening it must not happen under the lock. Meanwhile another thread may
-  // release the program or a sub-device.
-  program.add_hold();
-  for (Device* device : request.devices) device->add_hold();
-  const compiler::Outcome outcome = [&] {
-    const core::MachineUnlock unlock;
-    const std::lock_guard one_at_a_time(compiler_mutex);
-    return &step == &building ? compiler::link_alone(compiler::compile(input))
-                              : compiler::compile(input);
-  }();
-  const Result<> result = record_outcomes(program, request, step,
-                                          [&](const Device&) { return std::optional(outcome); });
-  for (Device* device : request.devices) device->remove_hold();
-  program.remove_hold();
-  return result;
+  const compiler::Target target = target_of(program.context());
+  return rebuild(program, request, step,
+                 [&, values = program.il.values, libclang = core::options().libclang] {
+                   compiler::Outcome outcome;
+                   if (program.origin() == Program::Origin::il) {
+                     outcome = compiler::compile_il(program.il.bytes, values, request.options);
+                   } else {
+                     const std::lock_guard one_at_a_time(compiler_mutex);
+                     outcome = compiler::compile(
+                         {program.source(), request.options, std::move(headers), target, libclang});
+                   }
+                   if (&step == &building) outcome = compiler::link_alone(std::move(outcome));
+                   return Outcomes(request.devices.size(), outcome);
+                 });
 }
 
-Result<> translate_il(Program& program, const BuildRequest& request, const BuildStep& step) {
-  TRY(require_compiler(program.context()));
-  compiler::Outcome outcome =
-      compiler::compile_il(program.il.bytes, program.il.values, request.options);
-  if (&step == &building) outcome = compiler::link_alone(std::move(outcome));
-  return record_outcomes(program, request, step,
-                         [&](const Device&) { return std::optional(outcome); });
+Result<> build_binaries(Program& program, const BuildRequest& request) {
+  const compiler::Target target = target_of(program.context());
+  Modules binaries;
+  for (const Device* device : request.devices)
+    binaries.push_back(program.build_for(*device).module);
+  return rebuild(program, request, building, [&] {
+    Outcomes outcomes;
+    for (const auto& binary : binaries) {
+      outcomes.emplace_back(
+          compiler::link_alone(compiler::reuse_binary(*binary, request.options, target)));
+    }
+    return outcomes;
+  });
 }
 
 Result<std::vector<compiler::Header>> read_headers(const Program& program, cl_uint count,
@@ -175,9 +200,8 @@ Result<std::vector<compiler::Header>> read_headers(const Program& program, cl_ui
 }
 
 // Those of the inputs for this device: of all of them, or of none.
-Result<std::vector<const compiler::Module*>> link_inputs_for(const Device& device,
-                                                             const std::vector<Program*>& inputs) {
-  std::vector<const compiler::Module*> modules;
+Result<Modules> link_inputs_for(const Device& device, const std::vector<Program*>& inputs) {
+  Modules modules;
   for (Program* input : inputs) {
     if (!input->is_for(device)) continue;
     const Program::Build& build = input->build_for(device);
@@ -186,7 +210,7 @@ Result<std::vector<const compiler::Module*>> link_inputs_for(const Device& devic
     if (!build.module) continue;
     REQUIRE(build.module->kind != compiler::ModuleKind::executable, CL_INVALID_OPERATION,
             "{} is an executable, not a compiled object or a library", input->describe());
-    modules.push_back(build.module.get());
+    modules.push_back(build.module);
   }
   REQUIRE(modules.empty() || modules.size() == inputs.size(), CL_INVALID_OPERATION,
           "only {} of the {} input programs are compiled for {}", modules.size(), inputs.size(),
@@ -204,14 +228,8 @@ Result<> build_program(cl_program handle, cl_uint count, const cl_device_id* dev
   TRY(require_rebuildable(program, request));
   REQUIRE(program.origin() != Program::Origin::link, CL_INVALID_OPERATION,
           "{} was made by linking, and cannot be built", program.describe());
-  if (program.origin() == Program::Origin::source)
-    return compile_source(program, request, building, {});
-  if (program.origin() == Program::Origin::il) return translate_il(program, request, building);
-  const compiler::Target target = target_of(program.context());
-  return record_outcomes(program, request, building, [&](const Device& device) {
-    return compiler::link_alone(
-        compiler::reuse_binary(*program.build_for(device).module, request.options, target));
-  });
+  if (program.origin() == Program::Origin::binary) return build_binaries(program, request);
+  return translate(program, request, building, {});
 }
 
 Result<> compile_program(cl_program handle, cl_uint count, const cl_device_id* devices,
@@ -222,10 +240,9 @@ Result<> compile_program(cl_program handle, cl_uint count, const cl_device_id* d
       TRY(read_build_request(program, count, devices, options, callback, user_data));
   auto included = TRY(read_headers(program, header_count, headers, header_names));
   TRY(require_rebuildable(program, request));
-  if (program.origin() == Program::Origin::il) return translate_il(program, request, compiling);
-  REQUIRE(program.origin() == Program::Origin::source, CL_INVALID_OPERATION, "{} has no source",
-          program.describe());
-  return compile_source(program, request, compiling, std::move(included));
+  REQUIRE(program.origin() == Program::Origin::source || program.origin() == Program::Origin::il,
+          CL_INVALID_OPERATION, "{} has no source", program.describe());
+  return translate(program, request, compiling, std::move(included));
 }
 
 Result<cl_program> link_program(cl_context handle, cl_uint count, const cl_device_id* devices,
@@ -244,19 +261,26 @@ Result<cl_program> link_program(cl_context handle, cl_uint count, const cl_devic
   REQUIRE(context.limits().get<cl_bool>(CL_DEVICE_LINKER_AVAILABLE), CL_LINKER_NOT_AVAILABLE,
           "the device has no linker");
 
-  std::map<const Device*, std::optional<compiler::Outcome>> outcomes;
-  for (const Device* device : request.devices) {
-    const auto modules = TRY(link_inputs_for(*device, inputs));
-    if (modules.empty()) continue;
-    const auto& outcome = outcomes[device] = compiler::link(modules, request.options);
-    REQUIRE(outcome->verdict != compiler::Verdict::invalid_options, linking.invalid_options, "{}",
-            first_error_in(outcome->log));
+  std::vector<Modules> by_device;
+  by_device.reserve(request.devices.size());
+  for (const Device* device : request.devices)
+    by_device.push_back(TRY(link_inputs_for(*device, inputs)));
+  REQUIRE(!std::ranges::all_of(by_device, &Modules::empty), CL_INVALID_OPERATION,
+          "the input programs have not been compiled");
+  UnlockedBuild done(context, request, [&] {
+    Outcomes outcomes(by_device.size());
+    for (size_t i = 0; i < outcomes.size(); ++i) {
+      if (!by_device[i].empty()) outcomes[i] = compiler::link(by_device[i], request.options);
+    }
+    return outcomes;
+  });
+  for (const auto& outcome : done.outcomes) {
+    REQUIRE(!outcome || outcome->verdict != compiler::Verdict::invalid_options,
+            linking.invalid_options, "{}", first_error_in(outcome->log));
   }
-  REQUIRE(!outcomes.empty(), CL_INVALID_OPERATION, "the input programs have not been compiled");
 
   Program& program = create<Program>(context, request.devices, Program::Origin::link);
-  const Result<> linked = record_outcomes(program, request, linking,
-                                          [&](const Device& device) { return outcomes[&device]; });
+  const Result<> linked = record_outcomes(program, request, linking, done.outcomes);
   if (linked.ok()) return handle_of(program);
   // Real drivers return no program for a failed link: only the callback can read its log.
   program.add_hold();

@@ -274,4 +274,6 @@ Reading read(std::span<const std::byte> bytes, std::span<const Specialization> v
   return {.module = std::move(module)};
 }
 
+std::optional<Header> read_header(std::span<const std::byte> bytes) { return read(bytes).module; }
+
 }  // namespace gpumock::device_code::spirv

@@ -12,12 +12,15 @@ struct SpecializationConstant {
   std::size_t size = 0;  // 1 for a boolean
 };
 
-struct Module : ModuleInterface {
+// What decides whether and how a device can build the module.
+struct Header {
   unsigned major_version = 0;
   unsigned minor_version = 0;
   unsigned address_bits = 0;
   std::vector<SpecializationConstant> specialization_constants;  // each id once
 };
+
+struct Module : ModuleInterface, Header {};
 
 // A value for a specialization constant, in the low bytes of `bits`. The last one for an id counts.
 struct Specialization {
@@ -36,5 +39,7 @@ bool has_magic_number(std::span<const std::byte> bytes);
 // Takes any bytes, at any alignment. It checks what it needs to describe the module, and is no
 // validator of function bodies. Thread-safe; takes none of core's locks.
 Reading read(std::span<const std::byte> bytes, std::span<const Specialization> values = {});
+// Nothing if read() gives no module.
+std::optional<Header> read_header(std::span<const std::byte> bytes);
 
 }  // namespace gpumock::device_code::spirv

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/ledger/large_input.hpp"
 #include "mock_cuda/driver/entry_points.hpp"
 
 namespace gpumock::cuda {
@@ -78,7 +79,8 @@ Result<Function&> function_of(const Kernel& kernel, Context& context) {
 Result<> library_load_data(CUlibrary* handle, const void* code, CUjit_option* jit_names,
                            void** jit_values, unsigned jit_count, CUlibraryOption* names,
                            void** values, unsigned count) {
-  GivenImage image = TRY(image_at(code ? images::unwrap(code, core::is_readable) : nullptr));
+  if (code) code = core::without_lock([&] { return images::unwrap(code, core::is_readable); });
+  GivenImage image = TRY(image_at(code));
   return load_library(handle, std::move(image), jit_names, jit_values, jit_count, names, values,
                       count);
 }

@@ -24,18 +24,42 @@ unsigned default_language_version(const Target& target) {
   return highest != 0 ? highest : 120;
 }
 
-// A version that the device lacks is a valid option with which the program fails to compile.
+// Real drivers take a version that they do not list, if they list a later one: OpenCL 3.0 devices
+// leave out 2.0, which the C++ bindings ask for by default. A version that is too new is a valid
+// option with which the program fails to compile.
 std::optional<Outcome> refuse_compile_options(const Options& options, const Target& target) {
   if (!options.error.empty()) return refusal(Verdict::invalid_options, options.error);
-  if (options.language_version == 0 ||
-      contains(target.language_versions, options.language_version)) {
-    return std::nullopt;
+  unsigned newest = 0;
+  for (const unsigned version : target.language_versions) newest = std::max(newest, version);
+  if (options.language_version <= newest) return std::nullopt;
+  return refusal(Verdict::failure, concat("the device does not support -cl-std=CL",
+                                          language_version_name(options.language_version),
+                                          "; its newest is CL", language_version_name(newest)));
+}
+
+// For a language that has these types whether the device does or not.
+std::optional<Outcome> refuse_pipes_and_queues(const std::vector<KernelSignature>& kernels) {
+  for (const KernelSignature& kernel : kernels) {
+    for (const Parameter& parameter : kernel.parameters) {
+      if (parameter.kind != ParameterKind::pipe && parameter.kind != ParameterKind::device_queue)
+        continue;
+      return refusal(Verdict::failure,
+                     concat("kernel \"", kernel.name,
+                            "\" takes a pipe or a queue, which the device does not support"));
+    }
   }
-  std::string reason = concat("the device does not support -cl-std=CL",
-                              language_version_name(options.language_version), "; it supports");
-  for (const unsigned version : target.language_versions)
-    reason += " CL" + language_version_name(version);
-  return refusal(Verdict::failure, reason);
+  return std::nullopt;
+}
+
+Outcome link_as(ModuleKind kind, const std::vector<const device_code::ModuleInterface*>& inputs) {
+  auto [linked, log] = device_code::link_statically(inputs);
+  if (kind == ModuleKind::executable) {
+    for (const std::string& symbol : linked.imports) {
+      log += concat("error: '", core::demangled(symbol.c_str()), "' is used but never defined\n");
+    }
+  }
+  if (!log.empty()) return {Verdict::failure, log};
+  return {Verdict::success, {}, {std::move(linked), kind}};
 }
 
 }  // namespace
@@ -60,6 +84,9 @@ Outcome compile(const CompileRequest& request) {
   if (log.has_errors) return {Verdict::failure, std::move(log.text)};
 
   Module module{{.kernels = read_kernels(unit, options)}};
+  if (!contains(request.target.language_versions, options.language_version)) {
+    if (auto refused = refuse_pipes_and_queues(module.kernels)) return *refused;
+  }
   read_symbols(unit, module);
   return {Verdict::success, std::move(log.text), std::move(module)};
 }
@@ -71,15 +98,7 @@ Outcome compile_il(std::span<const std::byte> il,
   if (!parsed.error.empty()) return refusal(Verdict::invalid_options, parsed.error);
   device_code::spirv::Reading reading = device_code::spirv::read(il, values);
   if (!reading.module) return {.log = reading.log};
-  for (const KernelSignature& kernel : reading.module->kernels) {
-    for (const Parameter& parameter : kernel.parameters) {
-      if (parameter.kind != ParameterKind::pipe && parameter.kind != ParameterKind::device_queue)
-        continue;
-      return refusal(Verdict::failure,
-                     concat("kernel \"", kernel.name,
-                            "\" takes a pipe or a queue, which the device does not support"));
-    }
-  }
+  if (auto refused = refuse_pipes_and_queues(reading.module->kernels)) return *refused;
   return {Verdict::success, {}, {std::move(*reading.module)}};
 }
 
@@ -89,27 +108,17 @@ Outcome reuse_binary(const Module& binary, std::string_view options, const Targe
   return {Verdict::success, {}, binary};
 }
 
-Outcome link(std::span<const Module* const> inputs, std::string_view options) {
+Outcome link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view options) {
   const Options parsed = parse_options(options, Step::link);
   if (!parsed.error.empty()) return refusal(Verdict::invalid_options, parsed.error);
-  auto [linked, log] = device_code::link_statically(
-      std::vector<const device_code::ModuleInterface*>(inputs.begin(), inputs.end()));
-  if (!parsed.create_library) {
-    for (const std::string& symbol : linked.imports) {
-      log += concat("error: '", core::demangled(symbol.c_str()), "' is used but never defined\n");
-    }
-  }
-  if (!log.empty()) return {Verdict::failure, log};
-  return {
-      Verdict::success,
-      {},
-      {std::move(linked), parsed.create_library ? ModuleKind::library : ModuleKind::executable}};
+  std::vector<const device_code::ModuleInterface*> modules;
+  for (const auto& input : inputs) modules.push_back(input.get());
+  return link_as(parsed.create_library ? ModuleKind::library : ModuleKind::executable, modules);
 }
 
 Outcome link_alone(Outcome compiled) {
   if (compiled.verdict != Verdict::success) return compiled;
-  const Module* const inputs[] = {&compiled.module};
-  Outcome linked = link(inputs, "");
+  Outcome linked = link_as(ModuleKind::executable, {&compiled.module});
   linked.log.insert(0, compiled.log);
   return linked;
 }

@@ -1,6 +1,7 @@
 // The OpenCL C front end. These functions are thread-safe, and take none of core's locks.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -51,7 +52,7 @@ Outcome compile_il(std::span<const std::byte> il,
                    std::string_view options);
 // Checks the options of a build against the device, and gives the binary as it is.
 Outcome reuse_binary(const Module& binary, std::string_view options, const Target& target);
-Outcome link(std::span<const Module* const> inputs, std::string_view options);
+Outcome link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view options);
 // Completes a build, which began with one of the first three.
 Outcome link_alone(Outcome compiled);
 

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "unittests/mock_hip/support.hpp"
+#include "unittests/support/watched_image.hpp"
 
 namespace gpumock::hip_tests {
 
@@ -97,6 +98,22 @@ TEST_F(HipModule, ARefusalNamesItsCause) {
   gives(hipErrorNotSupported, "unsupported-call", try_image("CCOB...."));
   hipModule_t loaded = nullptr;
   gives(hipErrorFileNotFound, "", hipModuleLoad(&loaded, "/no/such/file.co"));
+}
+
+TEST_F(HipModule, MetadataThatClaimsHugeCountsIsRefused) {
+  // An array, a map and a string of 2^32 - 1 items.
+  for (const std::string type : {"\xdd", "\xdf", "\xdb"}) {
+    EXPECT_THAT(refusal_of(replaced(bytes_of_file(HIP_ELF), "amdhsa.kernels",
+                                    "amdhsa.kernels" + type + "\xff\xff\xff\xff")),
+                testing::HasSubstr("not MessagePack"));
+  }
+}
+
+TEST_F(HipModule, LoadingKeepsNoThreadWaiting) {
+  const WatchedImage image(bytes_of_file(HIP_BUNDLE), [&] { ok(hipEventQuery(event)); });
+  hipModule_t loaded = nullptr;
+  ok(hipModuleLoadData(&loaded, image.data()));
+  ok(hipModuleUnload(loaded));
 }
 
 TEST_F(HipModule, AMutatedImageLoadsOrIsRefused) {

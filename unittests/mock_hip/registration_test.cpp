@@ -1,5 +1,6 @@
 // The calls that name a kernel or a variable by its address on the host.
 #include "unittests/mock_hip/support.hpp"
+#include "unittests/support/watched_image.hpp"
 
 namespace gpumock::hip_tests {
 
@@ -9,12 +10,7 @@ class HipRegistered : public FakeTest, protected World {
   void SetUp() override {
     NEEDS_CODE_OBJECTS();
     function("scale");
-    const struct {
-      uint32_t magic, version;
-      const void* bundle;
-    } wrapper{0x48495046, 1, bundle.data()};
-    binary =
-        reinterpret_cast<void** (*)(const void*)>(symbol_of(5, "__hipRegisterFatBinary"))(&wrapper);
+    register_binary(bundle.data());
     register_kernel(&scale_stub, "scale");
     register_kernel(&tile_stub, "tile");
     call("__hipRegisterVar", binary, counter, "counter", "counter", 0, sizeof(int), 0, 0);
@@ -29,6 +25,14 @@ class HipRegistered : public FakeTest, protected World {
   template <typename... Arguments>
   static void call(const char* name, Arguments... values) {
     reinterpret_cast<void (*)(Arguments...)>(symbol_of(5, name))(values...);
+  }
+  void register_binary(const void* image) {
+    const struct {
+      uint32_t magic, version;
+      const void* bundle;
+    } wrapper{0x48495046, 1, image};
+    binary =
+        reinterpret_cast<void** (*)(const void*)>(symbol_of(5, "__hipRegisterFatBinary"))(&wrapper);
   }
   void register_kernel(const void* stub, const char* name) const {
     void* const none = nullptr;
@@ -57,6 +61,14 @@ TEST_F(HipRegistered, AVariableIsCopiedInStreamOrder) {
   EXPECT_EQ(*pinned, 1);
   EXPECT_EQ(read(address), Floats{1});
   refused(hipErrorInvalidSymbol, hipGetSymbolSize(&size, &size));
+}
+
+TEST_F(HipRegistered, TheFirstUseKeepsNoThreadWaiting) {
+  call("__hipUnregisterFatBinary", binary);
+  const WatchedImage image(bundle, [&] { ok(hipEventQuery(event)); });
+  register_binary(image.data());
+  register_kernel(&scale_stub, "scale");
+  ok(hipLaunchKernel(&scale_stub, 1, 1, arguments, 0, stream));
 }
 
 TEST_F(HipRegistered, NodesCopyToAndFromAVariable) {

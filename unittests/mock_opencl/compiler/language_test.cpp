@@ -35,10 +35,27 @@ TEST(CompilerLanguage, DefaultsToTheHighestVersionBelowTwo) {
   EXPECT_TRUE(is_clean(build(old)));
 }
 
-TEST(CompilerLanguage, FailsForAVersionThatTheDeviceLacks) {
-  EXPECT_TRUE(is_clean(build(request(requiring("__OPENCL_C_VERSION__ == 300"), "-cl-std=CL3.0"))));
-  EXPECT_TRUE(fails(build(request("", "-cl-std=CL2.0")), "does not support -cl-std=CL2.0"));
-  EXPECT_TRUE(fails(build(Module{}, "-cl-std=CL2.0", request("").target), "does not support"));
+TEST(CompilerLanguage, TakesEveryVersionUpToTheNewestThatTheDeviceLists) {
+  for (const auto& [options, number] :
+       {std::pair{"-cl-std=CL1.1", "110"}, {"-cl-std=CL2.0", "200"}, {"-cl-std=CL3.0", "300"}}) {
+    CompileRequest program =
+        request(requiring(std::string("__OPENCL_C_VERSION__ == ") + number), options);
+    program.target.language_versions = {120, 300};
+    EXPECT_TRUE(is_clean(build(program))) << options;
+    EXPECT_TRUE(is_clean(build(Module{}, options, program.target))) << options;
+  }
+}
+
+TEST(CompilerLanguage, FailsForAVersionThatIsNewerThanTheDevice) {
+  CompileRequest program = request("", "-cl-std=CL2.0");
+  program.target.language_versions = {100, 110, 120};
+  EXPECT_TRUE(fails(build(program), "does not support -cl-std=CL2.0; its newest is CL1.2"));
+  EXPECT_TRUE(fails(build(Module{}, "-cl-std=CL2.0", program.target), "does not support"));
+}
+
+TEST(CompilerLanguage, AnUnlistedVersionGivesTheDeviceNoPipes) {
+  EXPECT_TRUE(fails(build(request("kernel void k(read_only pipe int p) {}", "-cl-std=CL2.0")),
+                    "takes a pipe"));
 }
 
 TEST(CompilerLanguage, DefinesAMacroExactlyIfTheTargetHasIt) {

@@ -10,9 +10,9 @@ Module object(const char* source) {
 }
 
 Outcome link_all(const std::vector<Module>& inputs, const char* options = "") {
-  std::vector<const Module*> pointers;
+  std::vector<std::shared_ptr<const Module>> pointers;
   pointers.reserve(inputs.size());
-  for (const Module& input : inputs) pointers.push_back(&input);
+  for (const Module& input : inputs) pointers.push_back(std::make_shared<Module>(input));
   return link(pointers, options);
 }
 

@@ -3,6 +3,7 @@
 
 #include "mock_opencl/global_variables_api.hpp"
 #include "unittests/mock_opencl/extensions/support.hpp"
+#include "unittests/support/watched_image.hpp"
 
 namespace gpumock::conformance::il {
 namespace {
@@ -30,11 +31,16 @@ class ClIl : public ExtensionTest {
   static cl_int build_with(cl_program program, const char* options = "") {
     return clBuildProgram(program, 0, nullptr, options, nullptr, nullptr);
   }
-  Program reload(cl_program program) {
+  static Bytes binary_of(cl_program program) {
     Bytes binary(Info{clGetProgramInfo, program}.get<std::size_t>(CL_PROGRAM_BINARY_SIZES));
     const unsigned char* start = binary.data();
-    const std::size_t length = binary.size();
     EXPECT_OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof start, &start, nullptr));
+    return binary;
+  }
+  Program reload(cl_program program) {
+    const Bytes binary = binary_of(program);
+    const unsigned char* start = binary.data();
+    const std::size_t length = binary.size();
     return own(clCreateProgramWithBinary(context, 1, &device, &length, &start, nullptr, &error));
   }
   std::string log_of(cl_program program) const {
@@ -194,6 +200,50 @@ TEST_F(ClIlAbsent, TheProfileCanTakeItAway) {
                   clCreateProgramWithIL(context, header, sizeof header, &error));
   EXPECT_REJECTED(CL_INVALID_OPERATION,
                   clSetProgramSpecializationConstant(make_program(";"), 0, 4, header));
+}
+
+using ClLoading = ClIl;
+
+TEST_F(ClLoading, NoKindOfProgramKeepsAThreadWaiting) {
+  GPUMOCK_NEEDS_FAKE();
+  const auto small_call = [&] { EXPECT_OK(clFlush(queue)); };
+  std::string source;
+  for (int i = 0; i < 300; ++i)
+    source += "kernel void k" + std::to_string(i) + "(global int* p) {}\n";
+  for (const std::size_t length : {std::size_t{0}, source.size()}) {
+    const WatchedImage image(source, small_call);
+    const char* text = image.data();
+    own(clCreateProgramWithSource(context, 1, &text, &length, &error));
+  }
+  {
+    const WatchedImage image(padded_spirv(kernels), small_call);
+    own(clCreateProgramWithIL(context, image.data(), image.size(), &error));
+  }
+  const Bytes binary = binary_of(build(source.c_str()));
+  const WatchedImage image(std::string(binary.begin(), binary.end()), small_call);
+  const auto* start = reinterpret_cast<const unsigned char*>(image.data());
+  const std::size_t length = image.size();
+  own(clCreateProgramWithBinary(context, 1, &device, &length, &start, nullptr, &error));
+}
+
+// A thread can see that status only if its query is answered in the middle of a build.
+TEST_F(ClLoading, OtherThreadsSeeABuildInProgress) {
+  GPUMOCK_NEEDS_FAKE();
+  const Program from_il = own(create(kernels));
+  EXPECT_OK(build_with(from_il));
+  const Program from_binary = reload(from_il);
+  for (cl_program program : {cl_program{from_il}, cl_program{from_binary}}) {
+    const std::jthread builder([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) EXPECT_OK(build_with(program));
+    });
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(60);
+    cl_build_status status = CL_BUILD_NONE;
+    while (status != CL_BUILD_IN_PROGRESS && std::chrono::steady_clock::now() < deadline) {
+      EXPECT_OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_STATUS, sizeof status,
+                                      &status, nullptr));
+    }
+    EXPECT_EQ(status, CL_BUILD_IN_PROGRESS);
+  }
 }
 
 }  // namespace

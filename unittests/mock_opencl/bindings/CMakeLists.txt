@@ -1,0 +1,13 @@
+gpumock_unit_tests(opencl_bindings_tests)
+
+find_path(GPUMOCK_CLHPP_INCLUDE_DIR CL/opencl.hpp)
+if(NOT GPUMOCK_CLHPP_INCLUDE_DIR)
+  target_compile_definitions(opencl_bindings_tests PRIVATE BINDINGS_HELLO="")
+  return()
+endif()
+add_executable(bindings_hello hello.cpp)
+set_target_properties(bindings_hello PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(bindings_hello SYSTEM PRIVATE ${GPUMOCK_CLHPP_INCLUDE_DIR})
+target_link_libraries(bindings_hello PRIVATE gpumock_opencl_headers ${GPUMOCK_OPENCL_LOADER})
+target_compile_definitions(opencl_bindings_tests PRIVATE BINDINGS_HELLO="$<TARGET_FILE:bindings_hello>")
+add_dependencies(unittests bindings_hello)
