@@ -1,50 +1,31 @@
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <ostream>
 #include <stdexcept>
-#include <string_view>
 
 #include <gpumock/control.h>
 #include <gpumock/fixture.hpp>
 #include <gpumock/objects.hpp>
 
 #include "harness/gtest/collect.hpp"
+#include "harness/gtest/real_object.hpp"
 
 namespace gpumock {
 namespace {
 
-// Spelled out, so that a user of the harness needs no OpenCL to build or to link.
-struct CountQuery {
-  std::string_view kind;
-  const char* function;
-  unsigned name;
-};
+// Enough for a statement that releases far too often.
+constexpr long references_around_statement = 16;
 
-constexpr CountQuery count_queries[] = {
-    {"cl_device_id", "clGetDeviceInfo", 0x1047},
-    {"cl_context", "clGetContextInfo", 0x1080},
-    {"cl_command_queue", "clGetCommandQueueInfo", 0x1092},
-    {"cl_mem", "clGetMemObjectInfo", 0x1105},
-    {"cl_sampler", "clGetSamplerInfo", 0x1150},
-    {"cl_program", "clGetProgramInfo", 0x1160},
-    {"cl_kernel", "clGetKernelInfo", 0x1192},
-    {"cl_event", "clGetEventInfo", 0x11D2},
-};
-
-long count_from_real_driver(const void* handle, const char* kind) {
-  const auto* query = std::ranges::find(count_queries, kind, &CountQuery::kind);
-  static void* const loader = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
-  using GetInfo = int (*)(const void*, unsigned, size_t, void*, size_t*);
-  const auto get_info = query != std::end(count_queries) && loader
-                            ? reinterpret_cast<GetInfo>(dlsym(loader, query->function))
-                            : nullptr;
-  unsigned count = 0;
-  if (!get_info || get_info(handle, query->name, sizeof count, &count, nullptr) != 0) {
-    throw std::invalid_argument(std::string("gpumock: no driver gives the count of this ") + kind);
-  }
-  return count;
+// Empty for an object of a fake.
+std::optional<detail::RealObject> real_object(const void* handle, const char* kind) {
+  if (gpumock_inspect(handle, nullptr) != GPUMOCK_HANDLE_UNKNOWN) return std::nullopt;
+  const auto object = detail::RealObject::of(handle, kind);
+  const char* icds = std::getenv("OCL_ICD_FILENAMES");
+  if (object && (!on_fake() || (icds && std::strchr(icds, ':')))) return object;
+  detail::skip_unless_fake("a count that the driver does not tell");
+  throw std::invalid_argument("gpumock: " + testing::PrintToString(handle) + " is no " + kind +
+                              " of a fake driver");
 }
 
 gpumock_handle_state state_of(const void* handle) {
@@ -85,26 +66,41 @@ void allow_leak(const void* handle) {
 namespace detail {
 
 long refcount(const void* handle, const char* kind) {
+  if (const auto real = real_object(handle, kind)) return real->count();
   std::uint32_t references = 0;
-  if (gpumock_inspect(handle, &references) != GPUMOCK_HANDLE_UNKNOWN) return references;
-  // With no real driver to own it, asking the loader would only crash.
-  if (on_fake() && !std::getenv("OCL_ICD_FILENAMES")) {
-    throw std::invalid_argument("gpumock: " + testing::PrintToString(handle) + " is no " + kind +
-                                " of a fake driver");
-  }
-  if (!std::string_view(kind).starts_with("cl_"))
-    skip_unless_fake("a count that the driver does not tell");
-  return count_from_real_driver(handle, kind);
+  gpumock_inspect(handle, &references);
+  return references;
 }
 
 bool is_live(const void* handle) { return state_of(handle) == GPUMOCK_HANDLE_LIVE; }
 
 bool is_released(const void* handle) { return state_of(handle) == GPUMOCK_HANDLE_RELEASED; }
 
-testing::AssertionResult refcount_changed_by(long expected, long before, long after) {
-  if (after - before == expected) return testing::AssertionSuccess();
-  return testing::AssertionFailure()
-         << "the count went from " << before << " to " << after << ", not to " << before + expected;
+RefcountWatch::RefcountWatch(const void* handle, const char* kind)
+    : handle_(handle), kind_(kind), before_(refcount(handle, kind)) {
+  const auto real = real_object(handle, kind);
+  if (!real) return;
+  if (before_ == 0) {
+    throw std::invalid_argument("gpumock: " + testing::PrintToString(handle) + " is no live " +
+                                kind);
+  }
+  for (; held_ < references_around_statement; ++held_) real->retain();
+  // A root device's count never changes.
+  if (real->count() == before_) held_ = 0;
+}
+
+RefcountWatch::~RefcountWatch() {
+  const auto real = RealObject::of(handle_, kind_);
+  if (!real || held_ == 0) return;
+  // The statement may have released some of these too.
+  for (long left = std::min(held_, real->count()); left > 0; --left) real->release();
+}
+
+testing::AssertionResult RefcountWatch::changed_by(long expected) const {
+  const long after = refcount(handle_, kind_) - held_;
+  if (after - before_ == expected) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "the count went from " << before_ << " to " << after
+                                     << ", not to " << before_ + expected;
 }
 
 }  // namespace detail

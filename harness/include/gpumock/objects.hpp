@@ -36,7 +36,27 @@ namespace detail {
 long refcount(const void* handle, const char* kind);
 bool is_live(const void* handle);
 bool is_released(const void* handle);
-testing::AssertionResult refcount_changed_by(long expected, long before, long after);
+
+// On a real driver it holds references of its own, so that the object can still be asked after the
+// application's last release.
+class RefcountWatch {
+ public:
+  template <typename Handle>
+  explicit RefcountWatch(Handle handle) : RefcountWatch(handle, kind_name<Handle>) {}
+  RefcountWatch(const RefcountWatch&) = delete;
+  RefcountWatch& operator=(const RefcountWatch&) = delete;
+  ~RefcountWatch();
+
+  testing::AssertionResult changed_by(long expected) const;
+
+ private:
+  RefcountWatch(const void* handle, const char* kind);
+
+  const void* handle_;
+  const char* kind_;
+  long before_;
+  long held_ = 0;
+};
 }  // namespace detail
 
 // On a fake, the application's count (0 once released), read without a call. On a real driver,
@@ -65,12 +85,9 @@ MATCHER(IsReleased, "") { return detail::is_released(arg); }
 }  // namespace gpumock
 
 // The statement must change the handle's count by `delta`. Works on real drivers too.
-#define EXPECT_REFCOUNT_DELTA(handle, delta, ...)                                            \
-  do {                                                                                       \
-    const auto gpumock_handle = (handle);                                                    \
-    const long gpumock_before = ::gpumock::refcount(gpumock_handle);                         \
-    __VA_ARGS__;                                                                             \
-    EXPECT_TRUE(::gpumock::detail::refcount_changed_by((delta), gpumock_before,              \
-                                                       ::gpumock::refcount(gpumock_handle))) \
-        << "of " #handle ", in " #__VA_ARGS__;                                               \
+#define EXPECT_REFCOUNT_DELTA(handle, delta, ...)                                       \
+  do {                                                                                  \
+    const ::gpumock::detail::RefcountWatch gpumock_count{handle};                       \
+    __VA_ARGS__;                                                                        \
+    EXPECT_TRUE(gpumock_count.changed_by(delta)) << "of " #handle ", in " #__VA_ARGS__; \
   } while (false)
