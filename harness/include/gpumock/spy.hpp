@@ -11,6 +11,7 @@
 
 #include <gpumock/control.h>
 #include <gpumock/fixture.hpp>
+#include <gpumock/signatures.h>
 
 namespace gpumock {
 
@@ -75,6 +76,7 @@ class Spy<Name, Result(Arguments...)>
 // Declares `name`, a mock with the signature of `function`. By default the fake runs.
 //   GPUMOCK_SPY(write, clEnqueueWriteBuffer);
 //   EXPECT_CALL(write, Call).WillOnce(Return(CL_OUT_OF_RESOURCES));
-#define GPUMOCK_SPY(name, function) GPUMOCK_SPY_EXPANDED(name, function)
+#define GPUMOCK_SPY(name, function) \
+  GPUMOCK_SPY_EXPANDED(name, function, GPUMOCK_SIGNATURE(GPUMOCK_OVERLOADED_##function, function))
 // The second step lets a vendor's header rename the function to its versioned symbol.
-#define GPUMOCK_SPY_EXPANDED(name, function) ::gpumock::Spy<#function, decltype(function)> name
+#define GPUMOCK_SPY_EXPANDED(name, function, signature) ::gpumock::Spy<#function, signature> name

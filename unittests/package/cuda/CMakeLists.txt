@@ -1,6 +1,7 @@
 # Each way in which a project links CUDA. Every program passes, and fails when told to leak.
 cmake_minimum_required(VERSION 3.22)
 set(CMAKE_CUDA_ARCHITECTURES 80)
+set(CMAKE_CUDA_STANDARD 17)
 project(cuda C CXX CUDA)
 enable_testing()
 find_package(CUDAToolkit REQUIRED)
@@ -27,3 +28,9 @@ add_user(static_cudart STATIC cudart_user.c CUDA::cudart_static)
 add_user(static_cudart_in_shared SHARED cudart_user.c CUDA::cudart_static)
 add_user(shared_cudart STATIC cudart_user.c CUDA::cudart)
 add_user(driver SHARED driver_user.c CUDA::cuda_driver)
+
+find_package(GTest REQUIRED)
+add_executable(kernel_tests ../sources/kernel_tests.cu)
+target_compile_definitions(kernel_tests PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
+target_link_libraries(kernel_tests PRIVATE gpumock::gtest GTest::gtest_main)
+gpumock_discover_tests(kernel_tests)
