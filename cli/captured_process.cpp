@@ -15,18 +15,13 @@
 #include <optional>
 #include <system_error>
 
+#include "cli/child_process.hpp"
 #include "cli/exit_status.hpp"
 
 namespace gpumock::cli {
 namespace {
 
 constexpr off_t most_captured_bytes = off_t{16} << 20;
-
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
 
 std::optional<int> status_within(pid_t child, double seconds) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);

@@ -1,6 +1,7 @@
 #include "cli/child_process.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,9 +10,10 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <optional>
-#include <system_error>
 
+#include "cli/exit_status.hpp"
 #include "cli/leftovers.hpp"
 #include "cli/signal_witness.hpp"
 
@@ -20,7 +22,7 @@ namespace {
 
 pid_t spawn(std::vector<std::string>& command, const sigset_t& signal_mask) {
   const auto failure = [&](int error) {
-    return std::system_error(error, std::generic_category(), "cannot run " + command[0]);
+    return CannotRun(error, std::generic_category(), "cannot run " + command[0]);
   };
   // It carries the reason if exec fails, and otherwise just closes.
   int error_pipe[2];
@@ -47,10 +49,14 @@ pid_t spawn(std::vector<std::string>& command, const sigset_t& signal_mask) {
 
 }  // namespace
 
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
 void execute(std::vector<std::string>& command) {
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
-  execvp(arguments[0], arguments.data());
+  execvp(command[0].c_str(), pointers_to(command).data());
 }
 
 bool is_ignored(int signal) {
@@ -110,6 +116,15 @@ core::Ending run_child_process(std::vector<std::string> command) {
   if (was_typed && WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) die_of_interrupt_at_exit();
   if (WIFSIGNALED(status)) return {.signal = WTERMSIG(status)};
   return {.exit_status = WEXITSTATUS(status)};
+}
+
+int shell_status(const core::Ending& ending) {
+  return ending.signal ? signal_status_base + *ending.signal : ending.exit_status.value_or(0);
+}
+
+std::string describe_death(int signal) {
+  return fmt::format("gpumock: the program was killed by signal {} ({})\n", signal,
+                     strsignal(signal));
 }
 
 }  // namespace gpumock::cli

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "cli/variables.hpp"
-#include "core/support/json_string.hpp"
+#include "core/support/json.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
@@ -74,14 +74,8 @@ std::string as_plain_lines(const VariableChanges& changes) {
 }
 
 std::string as_json_object(const VariableChanges& changes) {
-  std::vector<std::string> set;
-  for (const auto& [name, value] : changes.set) {
-    set.push_back(fmt::format("    {}: {}", core::json_string(name), core::json_string(value)));
-  }
-  std::vector<std::string> unset = changes.unset;
-  for (std::string& name : unset) name = core::json_string(name);
-  return fmt::format("{{\n  \"version\": 1,\n  \"set\": {{\n{}\n  }},\n  \"unset\": [{}]\n}}\n",
-                     core::join(set, ",\n"), core::join(unset, ", "));
+  return core::json_text({{"version", 1}, {"set", changes.set}, {"unset", changes.unset}}, 2) +
+         '\n';
 }
 
 }  // namespace

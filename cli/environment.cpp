@@ -9,8 +9,7 @@
 #include "cli/static_cudart.hpp"
 #include "core/config/profile.hpp"
 #include "core/os/libraries.hpp"
-#include "core/process/icd_folder.hpp"
-#include "core/process/level_zero_drivers.hpp"
+#include "core/process/driver_choice.hpp"
 #include "core/process/linked_drivers.hpp"
 #include "core/support/text.hpp"
 
@@ -24,10 +23,12 @@ void reserve_closed_standard_descriptors() {
   }
 }
 
-bool names_files(const core::OptionRow& row, const std::string& value) {
+// Empty if the option's value names no file.
+std::vector<std::string> paths_of(const core::OptionRow& row, const std::string& value) {
   const bool is_name = (row.name == "profile" && core::is_built_in_profile(value)) ||
                        (row.name == "libclang" && value.find('/') == std::string::npos);
-  return !is_name && (row.placeholder.ends_with("FILE") || row.placeholder == "LIBRARY");
+  if (is_name || !(row.placeholder.ends_with("FILE") || row.placeholder == "LIBRARY")) return {};
+  return row.list_separator == '\0' ? std::vector{value} : core::split(value, row.list_separator);
 }
 
 bool is_same_ordinary_file(const std::string& one, const std::string& other) {
@@ -42,12 +43,8 @@ bool is_same_ordinary_file(const std::string& one, const std::string& other) {
 void require_outputs_of_their_own(const core::OptionSet& options) {
   for (const std::string_view output : {"json", "trace"}) {
     for (const auto& [name, value] : options.given) {
-      const core::OptionRow& row = core::find_option(name);
-      if (name == output || !names_files(row, value)) continue;
-      for (const std::string& path : row.list_separator == '\0'
-                                         ? std::vector{value}
-                                         : core::split(value, row.list_separator)) {
-        if (!is_same_ordinary_file(options.get(output), path)) continue;
+      for (const std::string& path : paths_of(core::find_option(name), value)) {
+        if (name == output || !is_same_ordinary_file(options.get(output), path)) continue;
         throw core::InputError(
             fmt::format("--{}: {} is also the file of --{}", output, path, name));
       }
@@ -89,9 +86,8 @@ std::string lasting_path(const core::OptionRow& row, const std::string& path) {
 
 // The program may change its folder before it reads an option.
 std::string with_absolute_paths(const core::OptionRow& row, const std::string& value) {
-  if (!names_files(row, value)) return value;
-  if (row.list_separator == '\0') return lasting_path(row, value);
-  std::vector<std::string> paths = core::split(value, row.list_separator);
+  std::vector<std::string> paths = paths_of(row, value);
+  if (paths.empty()) return value;
   for (std::string& path : paths) {
     path = lasting_path(row, path);
     if (path.find(row.list_separator) != std::string::npos) {
@@ -116,8 +112,8 @@ void export_options(const core::OptionSet& options) {
 }  // namespace
 
 std::string path_of(const std::string& program) {
-  const char* search = program.find('/') == std::string::npos ? std::getenv("PATH") : nullptr;
-  for (const std::string& folder : core::split(search ? search : "", ':')) {
+  if (program.find('/') != std::string::npos) return program;
+  for (const std::string& folder : core::split(core::variable_text("PATH"), ':')) {
     std::error_code error;
     std::string path = std::filesystem::path(folder) / program;
     if (std::filesystem::exists(path, error)) return path;
@@ -125,12 +121,12 @@ std::string path_of(const std::string& program) {
   return program;
 }
 
-Environment::Environment(const std::vector<GivenOption>& given, const std::string& program)
+Environment::Environment(const std::vector<GivenOption>& given, const std::string& program,
+                         const std::vector<std::string>& icds)
     : options_(read_options(given)) {
   warn_of_static_cudart(path_of(program));
   export_options(options_);
-  core::IcdFolder({core::fake_opencl_path()}).select();
-  core::select_fake_level_zero();
+  core::DriverChoice{.is_real = false, .icds = icds}.tell_loaders();
   core::prefer_fake_drivers(path_of(program));
   // DPC++ otherwise hides the devices of vendors that it does not know. A user's own list stays.
   setenv("SYCL_DEVICE_ALLOWLIST", "", /*overwrite=*/0);

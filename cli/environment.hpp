@@ -15,8 +15,9 @@ struct GivenOption {
 
 class Environment {
  public:
-  // Throws core::InputError for a bad option.
-  Environment(const std::vector<GivenOption>& given, const std::string& program);
+  // `icds`, if any, take the place of the fake OpenCL. Throws core::InputError for a bad option.
+  Environment(const std::vector<GivenOption>& given, const std::string& program,
+              const std::vector<std::string>& icds = {});
 
   const core::OptionSet& options() const { return options_; }
 

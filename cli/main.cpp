@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 
+#include "cli/child_process.hpp"
 #include "cli/doctor/doctor.hpp"
 #include "cli/env.hpp"
 #include "cli/exit_status.hpp"
@@ -13,6 +14,8 @@
 #include "cli/profile.hpp"
 #include "cli/run.hpp"
 #include "cli/sweep.hpp"
+#include "cli/test.hpp"
+#include "core/os/memory_limits.hpp"
 #include "core/process/option_table.hpp"
 #include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
@@ -116,6 +119,17 @@ CLI::App& add_run(CLI::App& app, std::vector<GivenOption>& given) {
   return command;
 }
 
+CLI::App& add_test(CLI::App& app, bool& needs_fake, std::vector<GivenOption>& given) {
+  CLI::App& command = add_command(
+      app, "test",
+      "As run, but variables may name real drivers: gpumock test [OPTIONS] -- COMMAND...",
+      "OCL_ICD_FILENAMES names the OpenCL drivers, and GPUMOCK_DRIVER=real takes the machine's for "
+      "every API.");
+  command.add_flag("--needs-fake", needs_fake, "On a real driver, say that it is skipped instead");
+  add_option_flags(command, given);
+  return command;
+}
+
 CLI::App& add_sweep(CLI::App& app, SweepFlags& flags, std::vector<GivenOption>& given) {
   CLI::App& command = add_command(
       app, "sweep", "Fail each of a program's calls in turn: gpumock sweep [OPTIONS] -- COMMAND...",
@@ -184,11 +198,13 @@ int run_command_line(int argc, char** argv) {
   app.get_formatter()->column_width(34);
 
   std::vector<GivenOption> given;
+  bool needs_fake = false;
   SweepFlags sweep_flags;
   std::string env_format = "sh";
   double doctor_seconds = default_probe_seconds;
   ProfileFlags profile_flags;
   const CLI::App& run_command = add_run(app, given);
+  const CLI::App& test_command = add_test(app, needs_fake, given);
   const CLI::App& sweep_command = add_sweep(app, sweep_flags, given);
   const CLI::App& env_command = add_env(app, env_format, given);
   const CLI::App& doctor_command = add_doctor(app, doctor_seconds);
@@ -198,7 +214,11 @@ int run_command_line(int argc, char** argv) {
   const Tail tail(std::find(argv, argv + argc, std::string_view("--")), argv + argc);
   try {
     app.parse(static_cast<int>(tail.data() - argv), argv);
-    if (run_command.parsed()) return run(given, command_of(run_command, tail));
+    if (run_command.parsed()) {
+      const std::vector<std::string> command = command_of(run_command, tail);
+      return run(Environment(given, command[0]), command);
+    }
+    if (test_command.parsed()) return run_test(given, needs_fake, command_of(test_command, tail));
     if (sweep_command.parsed()) return sweep(given, sweep_flags, command_of(sweep_command, tail));
     if (doctor_command.parsed()) return doctor(program_of(doctor_command, tail), doctor_seconds);
     if (profile_command.parsed()) {
@@ -210,6 +230,9 @@ int run_command_line(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     core::print_error(fmt::format("{} (see --help)", error.what()));
+  } catch (const CannotRun& error) {
+    core::print_error(error.what());
+    return error.code().value() == ENOENT ? not_found_status : not_executable_status;
   } catch (const core::InputError& error) {
     core::print_error(error.what());
   }
@@ -226,8 +249,10 @@ int run_command_line(int argc, char** argv) {
 int main(int argc, char** argv) {
   try {
     return gpumock::cli::run_command_line(argc, argv);
+  } catch (const std::bad_alloc&) {
+    gpumock::core::print_error("out of memory" + gpumock::core::describe_memory_limits());
   } catch (const std::exception& error) {
     gpumock::core::print_error(error.what());
-    return gpumock::cli::usage_status;
   }
+  return gpumock::cli::usage_status;
 }

@@ -3,18 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
-#include <optional>
 
 #include "cli/captured_process.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/output.hpp"
 #include "core/os/libraries.hpp"
-#include "core/process/icd_folder.hpp"
+#include "core/process/opencl_drivers.hpp"
 #include "core/process/option_table.hpp"
 #include "core/support/escape.hpp"
-#include "core/support/json_string.hpp"
+#include "core/support/json.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
@@ -40,13 +38,8 @@ std::vector<std::string> apis_to_record(const ProfileFlags& flags) {
 
 ProbeAnswers record_api(const std::string& api, const ProfileFlags& flags) {
   // As for a test binary, this variable names the only drivers, under either loader.
-  const std::string named = current_variables()["OCL_ICD_FILENAMES"];
-  std::optional<core::IcdFolder> folder;
-  if (const auto icds = core::split(named, ':'); api == "opencl" && !icds.empty()) {
-    folder.emplace(icds).select();
-    // A folder has no order, so the probe takes that of the variable.
-    setenv("OCL_ICD_FILENAMES", core::join(icds, ":").c_str(), 1);
-  }
+  if (const auto icds = core::named_icds(); api == "opencl" && !icds.empty())
+    core::select_icds(icds);
   return ask_probe({"record", api, flags.platform}, current_variables(), flags.timeout_seconds);
 }
 
@@ -86,7 +79,7 @@ int record_profile(const ProfileFlags& flags) {
   if (const std::string lack = lack_of_probe(); !lack.empty()) {
     return give_up(lack + "; reinstall gpumock");
   }
-  std::string sections;
+  core::Json recorded = {{"version", 1}, {"description", ""}};
   std::vector<std::string> devices;
   for (const std::string& api : apis) {
     const ProbeAnswers answers = record_api(api, flags);
@@ -103,15 +96,14 @@ int record_profile(const ProfileFlags& flags) {
     }
     tell_what_was_recorded(api, answers);
     devices.push_back(fmt::format("{}: {}", api, answers.first("device")));
-    sections += fmt::format(",\n  \"{}\": {}", api, core::join(answers.all("json"), "\n  "));
+    recorded[api] = core::Json::parse(answers.first("json"));
   }
-  if (sections.empty()) {
+  if (devices.empty()) {
     return give_up("this machine has no device to record; gpumock doctor shows what it has");
   }
 
-  const std::string profile =
-      fmt::format("{{\n  \"version\": 1,\n  \"description\": {}{}\n}}\n",
-                  core::json_string("Recorded from " + core::join(devices, "; ")), sections);
+  recorded["description"] = "Recorded from " + core::join(devices, "; ");
+  const std::string profile = core::json_text(recorded, 2) + '\n';
   if (const std::string objection = objection_to(profile); !objection.empty()) {
     return give_up(
         fmt::format("the fakes cannot stand for this machine: {} (--api and --platform "

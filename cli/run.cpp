@@ -3,15 +3,12 @@
 #include <fmt/core.h>
 
 #include <csignal>
-#include <cstring>
 #include <filesystem>
-#include <system_error>
 
 #include "cli/child_process.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/leftovers.hpp"
-#include "core/report/journal.hpp"
-#include "core/report/run_report.hpp"
+#include "core/report/report_file.hpp"
 #include "core/report/trace.hpp"
 #include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
@@ -24,12 +21,13 @@ void prepare_report_file(const std::string& path, const core::Journal& journal) 
   // The reader of a pipe or a terminal would get two reports.
   std::error_code error;
   if (path.empty() || std::filesystem::is_other(path, error)) return;
-  core::write_report_file(path, core::read_run_report(journal, {}).json);
+  core::write_report_file(path, core::read_run_report(journal), {});
 }
 
-bool try_write_report_file(const std::string& path, const core::RunReport& report) {
+bool try_write_report_file(const std::string& path, const core::RunReport& report,
+                           const core::Ending& ending) {
   try {
-    if (!path.empty()) core::write_report_file(path, report.json);
+    if (!path.empty()) core::write_report_file(path, report, ending);
     return true;
   } catch (const core::InputError& error) {
     core::print_error(error.what());
@@ -38,8 +36,7 @@ bool try_write_report_file(const std::string& path, const core::RunReport& repor
 }
 
 std::string explain_signal(int signal, const core::Journal& journal) {
-  std::string text =
-      fmt::format("gpumock: the program was killed by signal {} ({})\n", signal, strsignal(signal));
+  std::string text = describe_death(signal);
   // Once a fake is running, it reports such a crash itself, with the source line.
   if ((signal == SIGSEGV || signal == SIGBUS) && journal.counters().processes == 0) {
     text +=
@@ -66,33 +63,25 @@ std::string note_idle_faults(const core::OptionSet& options,
 
 }  // namespace
 
-int run(const std::vector<GivenOption>& given, const std::vector<std::string>& command) {
-  const Environment environment(given, command[0]);
+int run(const Environment& environment, const std::vector<std::string>& command) {
   const core::OptionSet& options = environment.options();
   if (!options.trace_file.empty()) core::start_trace_file(options.trace_file);
   const core::Journal journal = core::Journal::create_shared();
   setenv(core::Journal::variable, journal.path().c_str(), 1);
   prepare_report_file(options.json_file, journal);
   const Watchdog watchdog([&] {
-    try_write_report_file(options.json_file, core::read_run_report(journal, {.signal = SIGKILL}));
+    try_write_report_file(options.json_file, core::read_run_report(journal), {.signal = SIGKILL});
   });
 
-  core::Ending ending;
-  try {
-    ending = run_child_process(command);
-  } catch (const std::system_error& error) {
-    core::print_error(error.what());
-    return error.code().value() == ENOENT ? not_found_status : not_executable_status;
-  }
+  const core::Ending ending = run_child_process(command);
 
   // The reader of standard error may be gone, as after `2>&1 | head`.
   std::signal(SIGPIPE, SIG_IGN);
-  const core::RunReport report = core::read_run_report(journal, ending);
+  const core::RunReport report = core::read_run_report(journal);
   if (ending.signal) core::write_to_stderr(explain_signal(*ending.signal, journal));
-  core::write_to_stderr(report.summary + note_idle_faults(options, journal.counters()));
-  const bool reported = try_write_report_file(options.json_file, report);
-  if (ending.signal) return signal_status_base + *ending.signal;
-  if (const int status = ending.exit_status.value_or(0); status != 0) return status;
+  core::write_to_stderr(core::summary_text(report) + note_idle_faults(options, journal.counters()));
+  const bool reported = try_write_report_file(options.json_file, report, ending);
+  if (const int status = shell_status(ending); status != 0) return status;
   if (report.errors > 0) return findings_status;
   return reported ? 0 : usage_status;
 }

@@ -8,7 +8,7 @@
 
 namespace gpumock::cli {
 
-// Returns the exit status. Throws core::InputError for a bad option, before the command starts.
-int run(const std::vector<GivenOption>& given, const std::vector<std::string>& command);
+// Returns the exit status. Throws core::InputError or CannotRun, before the command starts.
+int run(const Environment& environment, const std::vector<std::string>& command);
 
 }  // namespace gpumock::cli

@@ -5,14 +5,12 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstring>
 
 #include "cli/child_process.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/leftovers.hpp"
 #include "core/process/sweep_report.hpp"
-#include "core/report/journal.hpp"
-#include "core/support/terminal.hpp"
+#include "core/report/report_file.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
@@ -73,8 +71,8 @@ int exec_with_fault(std::vector<std::string>& command, const core::Journal& jour
 int exit_status_of(const core::Sweep& result) {
   if (stopping_signal != 0) return signal_status_base + stopping_signal;
   const core::Trial& first = result.without_fault;
-  if (first.ending.signal) return signal_status_base + *first.ending.signal;
-  if (first.verdict == core::Verdict::error_exit) return first.ending.exit_status.value_or(1);
+  if (first.ending.signal || first.verdict == core::Verdict::error_exit)
+    return shell_status(first.ending);
   return first.is_problem() || result.problems() != 0 ? findings_status : 0;
 }
 
@@ -91,8 +89,7 @@ int sweep(const std::vector<GivenOption>& given, const SweepFlags& flags,
   const bool is_found = program.find('/') != std::string::npos;
   if (!is_found || access(program.c_str(), X_OK) != 0) {
     const int error = is_found ? errno : ENOENT;
-    core::print_error(fmt::format("cannot run {}: {}", command[0], std::strerror(error)));
-    return error == ENOENT ? not_found_status : not_executable_status;
+    throw CannotRun(error, std::generic_category(), "cannot run " + command[0]);
   }
   // A path that cannot be written fails now, and not after all the runs.
   if (!options.json_file.empty()) core::write_report_file(options.json_file, "");

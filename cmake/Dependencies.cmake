@@ -35,6 +35,8 @@ find_library(GPUMOCK_LIBELF elf)
 find_path(GPUMOCK_SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp)
 gpumock_require("libdw of elfutils" libdw-dev GPUMOCK_LIBDW_INCLUDE_DIR AND GPUMOCK_LIBDW)
 gpumock_require("libelf of elfutils" libelf-dev GPUMOCK_LIBELF)
+find_package(ZLIB QUIET)
+gpumock_require(zlib zlib1g-dev TARGET ZLIB::ZLIB)
 gpumock_require("the SPIR-V headers" spirv-headers GPUMOCK_SPIRV_INCLUDE_DIR)
 
 if(opencl IN_LIST GPUMOCK_WANTED_FAKES)

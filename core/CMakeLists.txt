@@ -33,5 +33,5 @@ target_include_directories(gpumock_core
   PRIVATE ${GPUMOCK_LIBDW_INCLUDE_DIR})
 target_link_libraries(gpumock_core
   PUBLIC ${GPUMOCK_FMT} Threads::Threads
-  PRIVATE nlohmann_json::nlohmann_json ${GPUMOCK_LIBDW} ${GPUMOCK_LIBELF} ${CMAKE_DL_LIBS})
+  PRIVATE nlohmann_json::nlohmann_json ${GPUMOCK_LIBDW} ${GPUMOCK_LIBELF} ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_compile_options(gpumock_core PRIVATE -fno-semantic-interposition)

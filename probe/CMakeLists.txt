@@ -4,7 +4,7 @@ set_target_properties(gpumock_probe PROPERTIES
   OUTPUT_NAME gpumock-probe RUNTIME_OUTPUT_DIRECTORY ${GPUMOCK_FAKES_DIR})
 gpumock_set_search_path(gpumock_probe)
 target_include_directories(gpumock_probe PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(gpumock_probe PRIVATE ${GPUMOCK_FMT} ${CMAKE_DL_LIBS})
+target_link_libraries(gpumock_probe PRIVATE ${GPUMOCK_FMT} nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 # It asks each question once, so there is nothing to optimise.
 target_compile_options(gpumock_probe PRIVATE -O0)
 add_dependencies(gpumock gpumock_probe)

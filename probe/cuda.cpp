@@ -66,17 +66,17 @@ class CudaDriver {
     CALL(cuda_, cuMemGetInfo, &free, &total);
     CALL(cuda_, cuDeviceTotalMem, &total, device_);
     CALL(cuda_, cuCtxGetStreamPriorityRange, &least_priority, &greatest_priority);
-    const Members all_attributes = attributes();
-    say_section({{"name", json_string(names_[0])},
-                 {"devices", std::to_string(count_like_first(names_, "CUDA_VISIBLE_DEVICES"))},
-                 {"driver_version", std::to_string(version_)},
-                 {"newest_ptx", std::to_string(newest_ptx())},
-                 {"last_attribute", json_string(all_attributes.back().first)},
-                 {"total_memory", std::to_string(total)},
-                 {"context_memory", std::to_string(total - std::min(free, total))},
-                 {"greatest_stream_priority", std::to_string(greatest_priority)},
-                 {"limits", json_object(limits())},
-                 {"attributes", json_object(all_attributes)}});
+    const Json all_attributes = attributes();
+    say_section({{"name", names_[0]},
+                 {"devices", count_like_first(names_, "CUDA_VISIBLE_DEVICES")},
+                 {"driver_version", version_},
+                 {"newest_ptx", newest_ptx()},
+                 {"last_attribute", std::prev(all_attributes.end()).key()},
+                 {"total_memory", total},
+                 {"context_memory", total - std::min(free, total)},
+                 {"greatest_stream_priority", greatest_priority},
+                 {"limits", limits()},
+                 {"attributes", all_attributes}});
     note_shortfalls();
   }
 
@@ -98,28 +98,27 @@ class CudaDriver {
   }
 
   // Up to the last that the driver knows. A gap is 0, or it would be inherited.
-  Members attributes() const {
-    Members members;
-    size_t known = 0;
+  Json attributes() const {
+    Json all;
+    Json known;
     for (const auto& [name, number] : cuda::named_attributes) {
       int value = 0;
       const bool is_known = ask_attribute(number, value);
-      members.emplace_back(name, std::to_string(is_known ? value : 0));
-      if (is_known) known = members.size();
+      all[std::string(name)] = is_known ? value : 0;
+      if (is_known) known = all;
     }
-    if (known == 0) throw std::runtime_error("the device has no attributes");
-    members.resize(known);
-    return members;
+    if (known.empty()) throw std::runtime_error("the device has no attributes");
+    return known;
   }
 
-  Members limits() const {
-    Members members;
+  Json limits() const {
+    Json limits;
     for (const auto& [name, number] : cuda::named_limits) {
       size_t value = 0;
       const CUresult code = FUNCTION(cuda_, cuCtxGetLimit)(&value, static_cast<CUlimit>(number));
-      members.emplace_back(name, code == CUDA_SUCCESS ? std::to_string(value) : "\"unsupported\"");
+      limits[std::string(name)] = code == CUDA_SUCCESS ? Json(value) : Json("unsupported");
     }
-    return members;
+    return limits;
   }
 
   // No query gives it, so this offers the driver an empty module of each version.

@@ -47,13 +47,13 @@ class HipRuntime {
 
  private:
   // HIP gives some figures only as properties, and cuts others off at 32 bits.
-  Json figure(int attribute, long long property = 0) const {
+  long long figure(int attribute, long long property = 0) const {
     int value = 0;
     const bool is_known =
         FUNCTION(hip_, hipDeviceGetAttribute)(&value, static_cast<hipDeviceAttribute_t>(attribute),
                                               0) == hipSuccess;
     const long long found = is_known ? value : property;
-    return std::to_string(found < 0 || found > INT_MAX ? INT_MAX : found);
+    return found < 0 || found > INT_MAX ? INT_MAX : found;
   }
 
   template <typename Properties>
@@ -61,11 +61,11 @@ class HipRuntime {
     Properties properties{};
     check(function, hip_.function<hipError_t(Properties*, int)>(function)(&properties, 0));
     // Every one is written, or it would be inherited.
-    Members attributes;
+    Json attributes;
 #define PROPERTY(name, member) \
-  attributes.emplace_back(#name, figure(hipDeviceAttribute##name, properties.member));
-#define ATTRIBUTE(name) attributes.emplace_back(#name, figure(hipDeviceAttribute##name));
-#define NEWER_ATTRIBUTE(name) attributes.emplace_back(#name, figure(hip::v6::name));
+  attributes[#name] = figure(hipDeviceAttribute##name, properties.member);
+#define ATTRIBUTE(name) attributes[#name] = figure(hipDeviceAttribute##name);
+#define NEWER_ATTRIBUTE(name) attributes[#name] = figure(hip::v6::name);
 #define NEWER_PROPERTY(name, member)                                \
   if constexpr (std::is_same_v<Properties, hipDeviceProp_tR0600>) { \
     PROPERTY(name, member)                                          \
@@ -77,11 +77,11 @@ class HipRuntime {
 #undef NEWER_PROPERTY
 #undef ATTRIBUTE
 #undef NEWER_ATTRIBUTE
-    say_section({{"name", json_string(names_[0])},
-                 {"target", json_string(properties.gcnArchName)},
-                 {"devices", std::to_string(count_like_first(names_, "HIP_VISIBLE_DEVICES"))},
-                 {"total_memory", std::to_string(properties.totalGlobalMem)},
-                 {"attributes", json_object(attributes)}});
+    say_section({{"name", names_[0]},
+                 {"target", properties.gcnArchName},
+                 {"devices", count_like_first(names_, "HIP_VISIBLE_DEVICES")},
+                 {"total_memory", properties.totalGlobalMem},
+                 {"attributes", attributes}});
     note_names("no query gives these limits of occupancy, so they stay those of amd-gpu",
                {"simds_per_unit", "vector_registers", "scalar_registers"});
   }

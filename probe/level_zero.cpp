@@ -25,7 +25,7 @@ std::vector<Item> ze_items(ze_result_t (*ask)(Handle, uint32_t*, Item*), Handle 
   return items;
 }
 
-Json json_count(uint64_t count) { return std::to_string(std::max<uint64_t>(count, 1)); }
+uint64_t at_least_one(uint64_t count) { return std::max<uint64_t>(count, 1); }
 
 class LevelZeroLoader {
  public:
@@ -78,32 +78,32 @@ class LevelZeroLoader {
     CALL(loader_, zeDeviceGetComputeProperties, device_, &compute);
     const uint32_t version = driver.driverVersion;
     const auto api_number = __builtin_bit_cast(uint32_t, api);
-    std::vector<Json> sub_group_sizes(
+    std::vector<uint64_t> sub_group_sizes(
         std::clamp<uint32_t>(compute.numSubGroupSizes, 1, ZE_SUBGROUPSIZE_COUNT));
     std::transform(compute.subGroupSizes, compute.subGroupSizes + sub_group_sizes.size(),
-                   sub_group_sizes.begin(), json_count);
+                   sub_group_sizes.begin(), at_least_one);
     const size_t sub_devices = ze_items(FUNCTION(loader_, zeDeviceGetSubDevices), device_).size();
-    say_section({{"driver_version", fmt::format("\"{}.{}.{}\"", version >> 24, version >> 16 & 0xff,
-                                                version & 0xffff)},
-                 {"api_version", fmt::format("\"{}.{}\"", api_number >> 16, api_number & 0xffff)},
+    say_section({{"driver_version",
+                  fmt::format("{}.{}.{}", version >> 24, version >> 16 & 0xff, version & 0xffff)},
+                 {"api_version", fmt::format("{}.{}", api_number >> 16, api_number & 0xffff)},
                  {"extensions", extensions()},
-                 {"devices", std::to_string(count_like_first(names_, "ZE_AFFINITY_MASK"))},
-                 {"sub_devices", std::to_string(sub_devices)},
-                 {"name", json_string(device.name)},
-                 {"vendor_id", std::to_string(device.vendorId)},
-                 {"device_id", std::to_string(device.deviceId)},
-                 {"ip_version", std::to_string(ip_version.value)},
-                 {"clock_mhz", std::to_string(device.coreClockRate)},
-                 {"slices", json_count(device.numSlices)},
-                 {"sub_slices_per_slice", json_count(device.numSubslicesPerSlice)},
-                 {"units_per_sub_slice", json_count(device.numEUsPerSubslice)},
-                 {"threads_per_unit", json_count(device.numThreadsPerEU)},
-                 {"total_memory", std::to_string(total_memory())},
-                 {"max_allocation", std::to_string(device.maxMemAllocSize)},
-                 {"cache_size", std::to_string(largest_cache())},
-                 {"local_memory", std::to_string(compute.maxSharedLocalMemory)},
-                 {"max_group_size", json_count(compute.maxTotalGroupSize)},
-                 {"sub_group_sizes", json_list(sub_group_sizes)},
+                 {"devices", count_like_first(names_, "ZE_AFFINITY_MASK")},
+                 {"sub_devices", sub_devices},
+                 {"name", device.name},
+                 {"vendor_id", device.vendorId},
+                 {"device_id", device.deviceId},
+                 {"ip_version", ip_version.value},
+                 {"clock_mhz", device.coreClockRate},
+                 {"slices", at_least_one(device.numSlices)},
+                 {"sub_slices_per_slice", at_least_one(device.numSubslicesPerSlice)},
+                 {"units_per_sub_slice", at_least_one(device.numEUsPerSubslice)},
+                 {"threads_per_unit", at_least_one(device.numThreadsPerEU)},
+                 {"total_memory", total_memory()},
+                 {"max_allocation", device.maxMemAllocSize},
+                 {"cache_size", largest_cache()},
+                 {"local_memory", compute.maxSharedLocalMemory},
+                 {"max_group_size", at_least_one(compute.maxTotalGroupSize)},
+                 {"sub_group_sizes", sub_group_sizes},
                  {"queue_groups", queue_groups()}});
   }
 
@@ -156,7 +156,7 @@ class LevelZeroLoader {
       (is_modelled ? kept : left_out).emplace_back(item.name);
     }
     note_names("left out, as gpumock does not model them", left_out);
-    return json_strings(kept);
+    return kept;
   }
 
   uint64_t total_memory() const {
@@ -183,12 +183,11 @@ class LevelZeroLoader {
          ze_items(FUNCTION(loader_, zeDeviceGetCommandQueueGroupProperties), device_,
                   {ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES})) {
       const bool computes = (group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE) != 0;
-      groups.push_back(
-          json_object({{"compute", json_bool(computes)},
-                       {"queues", json_count(group.numQueues)},
-                       {"max_fill_pattern", json_count(group.maxMemoryFillPatternSize)}}));
+      groups.push_back({{"compute", computes},
+                        {"queues", at_least_one(group.numQueues)},
+                        {"max_fill_pattern", at_least_one(group.maxMemoryFillPatternSize)}});
     }
-    return json_list(groups);
+    return groups;
   }
 
   Library loader_{"libze_loader.so.1"};

@@ -79,19 +79,6 @@ std::string driver_of(const ClSubject& platform) {
   return file_of(reinterpret_cast<const void*>(functions->clGetDeviceIDs));
 }
 
-// Programs take the first platform, so a profile must not reorder them.
-void put_in_named_order(std::vector<ClSubject>& platforms) {
-  const auto handle_of = [](const std::string& library) {
-    return dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  };
-  auto rest = platforms.begin();
-  for (const std::string& library : named_icds()) {
-    rest = std::stable_partition(rest, platforms.end(), [&](const ClSubject& platform) {
-      return handle_of(driver_of(platform)) == handle_of(library);
-    });
-  }
-}
-
 void describe_platform(const ClSubject& platform) {
   say("driver", driver_of(platform));
   for (const ClSubject& device : platform.devices()) {
@@ -164,7 +151,6 @@ void probe_opencl(Task task, const std::string& platform) {
   std::vector<ClSubject> platforms = find_platforms(loader);
   say_unloadable_icds();
   if (platforms.empty()) throw Absent("the loader finds no platform");
-  if (task == Task::record) put_in_named_order(platforms);
   platforms = choose_platforms(platforms, platform);
   std::ranges::for_each(platforms, describe_platform);
   std::erase_if(platforms, [](const ClSubject& each) { return each.devices().empty(); });

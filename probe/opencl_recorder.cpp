@@ -40,18 +40,11 @@ Json json_flags(std::uint64_t bits, std::string_view family) {
   std::vector<Json> items;
   for (const auto& [key, value] : opencl::named_constants) {
     if (!key.starts_with(family) || (bits & value) == 0) continue;
-    items.push_back(json_string(key));
+    items.emplace_back(key);
     bits &= ~value;
   }
-  if (bits != 0) items.push_back(std::to_string(bits));
-  return json_list(items);
-}
-
-template <typename T>
-Json json_numbers(const std::vector<T>& numbers) {
-  std::vector<Json> items(numbers.size());
-  std::ranges::transform(numbers, items.begin(), [](T number) { return std::to_string(number); });
-  return json_list(items);
+  if (bits != 0) items.emplace_back(bits);
+  return items;
 }
 
 Json json_versioned(const VersionedNames& items) {
@@ -62,7 +55,7 @@ Json json_versioned(const VersionedNames& items) {
                         : fmt::format("{}:{}.{}.{}", name, CL_VERSION_MAJOR(version),
                                       CL_VERSION_MINOR(version), CL_VERSION_PATCH(version)));
   }
-  return json_strings(texts);
+  return texts;
 }
 
 Names words_of(const std::string& text) {
@@ -100,18 +93,18 @@ class PlatformRecorder {
         extensions_(extensions_of(device, CL_DEVICE_EXTENSIONS)) {}
 
   Json record(size_t device_count) {
-    Members members{
-        {"devices", std::to_string(device_count)},
-        {"resolves_unadvertised_functions", json_bool(resolves_unadvertised())},
+    Json members{
+        {"devices", device_count},
+        {"resolves_unadvertised_functions", resolves_unadvertised()},
         {"platform",
          properties_of(platform_, opencl::platform_rows, opencl::derived_platform_rows)},
         {"device", properties_of(device_, opencl::device_rows, opencl::derived_device_rows)}};
-    members.emplace_back("unanswered_queries", json_strings(unanswered_));
-    members.emplace_back("image_formats", image_formats());
+    members["unanswered_queries"] = unanswered_;
+    members["image_formats"] = image_formats();
     const std::string name = device_.text(CL_DEVICE_NAME);
     note_names(name + ": left out, as gpumock does not model them", left_out_);
     note_names(name + ": reduced to what gpumock models", reduced_);
-    return json_object(members);
+    return members;
   }
 
  private:
@@ -157,17 +150,17 @@ class PlatformRecorder {
 
   Json properties_of(const ClSubject& subject, std::span<const PropertyRow> rows,
                      std::span<const opencl::NamedConstant> derived) {
-    Members members;
+    Json members;
     for (const PropertyRow& row : rows) {
       if (!row.extension.empty() && !has_extension(row.extension, row.since)) continue;
       // It still gets a value, or it would inherit that of the default profile.
       if (!subject.bytes(row.name)) unanswered_.emplace_back(row.key);
-      members.emplace_back(row.key, value_of(subject, row));
+      members[std::string(row.key)] = value_of(subject, row);
     }
     for (const auto& [key, query] : derived) {
       if (!subject.bytes(query)) unanswered_.emplace_back(key);
     }
-    return json_object(members);
+    return members;
   }
 
   std::uint64_t modelled_part(const PropertyRow& row, std::uint64_t value) {
@@ -182,8 +175,8 @@ class PlatformRecorder {
       if (query == row.name) return json_flags(value, family);
     }
     // Kernels report it too, also where the device is too old to be asked.
-    if (row.name == CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE && value == 0) return "1";
-    return std::to_string(value);
+    if (row.name == CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE && value == 0) return 1;
+    return value;
   }
 
   std::string text_of(const ClSubject& subject, const PropertyRow& row) {
@@ -229,7 +222,7 @@ class PlatformRecorder {
         add_once(reduced_, row.key);
       }
     }
-    return json_strings(kept);
+    return kept;
   }
 
   Json value_of(const ClSubject& subject, const PropertyRow& row) {
@@ -240,16 +233,16 @@ class PlatformRecorder {
       case PropertyType::size:
         return number_of(row, subject.number<cl_ulong>(row.name));
       case PropertyType::boolean:
-        return json_bool(modelled_part(row, subject.number<cl_bool>(row.name)) != 0 ||
-                         is_implied_by_version(row));
+        return modelled_part(row, subject.number<cl_bool>(row.name)) != 0 ||
+               is_implied_by_version(row);
       case PropertyType::text:
-        return json_string(text_of(subject, row));
+        return text_of(subject, row);
       case PropertyType::sizes:
-        return json_numbers(subject.list<size_t>(row.name));
+        return subject.list<size_t>(row.name);
       case PropertyType::pci_address: {
         std::vector<cl_uint> parts = subject.list<cl_uint>(row.name);
         parts.resize(opencl::pci_address_parts);
-        return json_numbers(parts);
+        return parts;
       }
       case PropertyType::partition_schemes:
         return partition_schemes(row);
@@ -310,7 +303,7 @@ class PlatformRecorder {
 
   // Most of the 24 lists are alike, and are written once.
   Json image_formats() {
-    if (device_.number<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) == CL_FALSE) return "[]";
+    if (device_.number<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) == CL_FALSE) return Json::array();
     cl_context context = device_.create_context();
     std::vector<FormatGroup> groups;
     for (const opencl::NamedConstant& access : opencl::image_access_constants) {
@@ -326,13 +319,11 @@ class PlatformRecorder {
       }
     }
     CALL(*device_.loader, clReleaseContext, context);
-    std::vector<Json> items(groups.size());
-    std::ranges::transform(groups, items.begin(), [](const FormatGroup& group) {
-      return json_object({{"flags", json_strings(group.flags)},
-                          {"types", json_strings(group.types)},
-                          {"formats", json_strings(group.formats)}});
-    });
-    return json_list(items);
+    Json items = Json::array();
+    for (const auto& [flags, types, formats] : groups) {
+      items.push_back({{"flags", flags}, {"types", types}, {"formats", formats}});
+    }
+    return items;
   }
 
   Names unanswered_;
@@ -360,7 +351,7 @@ void record_opencl(const std::vector<ClSubject>& platforms) {
                       ": has a platform of its own, as a fake platform's devices are all alike");
     }
   }
-  say_section({{"platforms", json_list(entries)}});
+  say_section({{"platforms", entries}});
 }
 
 }  // namespace gpumock::probe

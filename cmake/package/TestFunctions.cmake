@@ -63,12 +63,10 @@ endfunction()
 
 # Sets VARIABLE to the words that go before a test's command, from the caller's arg_*.
 function(gpumock_test_launcher variable)
-  set(drivers any)
+  set(words $<TARGET_FILE:gpumock::command> test)
   if(arg_NEEDS_FAKE)
-    set(drivers fake)
+    list(APPEND words --needs-fake)
   endif()
-  set(words /bin/sh ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run-test.sh
-    $<TARGET_FILE:gpumock::command> ${drivers})
 
   if(arg_PROFILE MATCHES "/|\\.jsonc?$")
     gpumock_test_file(arg_PROFILE "${arg_PROFILE}")

@@ -8,9 +8,8 @@
 
 #include "core/calls/call.hpp"
 #include "core/os/sanitizers.hpp"
-#include "core/report/finding_json.hpp"
+#include "core/report/finding_records.hpp"
 #include "core/report/journal.hpp"
-#include "core/report/run_report.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
@@ -50,12 +49,13 @@ std::vector<FallibleCall> fallible_calls_in(const Journal& journal) {
   std::vector<FallibleCall> calls;
   // Each process counts for itself, so one fault strikes the same call in all of them.
   std::set<std::string> faults;
+  FindingReader reader(journal);
   for (Journal::Entry entry : journal.entries()) {
     if (!entry.text.starts_with(call_record_prefix)) continue;
     entry.text.remove_prefix(call_record_prefix.size());
     const std::size_t blank = entry.text.find(' ');
     const auto first = parse_unsigned(entry.text.substr(0, blank));
-    const auto record = parse_finding(entry.text.substr(blank + 1));
+    const auto record = reader.read(entry.text.substr(blank + 1));
     if (!first || !record) continue;
     for (const std::uint64_t number : {*first, entry.count}) {
       std::string fault = fmt::format("{}@{}={}", record->function, number, record->message);

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <csignal>
 #include <mutex>
 
@@ -11,7 +10,6 @@
 #include "core/process/device_access.hpp"
 #include "core/process/loader_crash.hpp"
 #include "core/report/findings.hpp"
-#include "core/support/text.hpp"
 
 namespace gpumock::core {
 namespace {

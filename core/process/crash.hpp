@@ -1,8 +1,6 @@
 // Signal handlers. Each says what gpumock knows, and then lets the signal take its usual course.
 #pragma once
 
-#include <string_view>
-
 namespace gpumock::core {
 
 // For memory faults: in guarded copies, and in a loader that was given a garbage handle.

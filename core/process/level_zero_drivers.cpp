@@ -12,10 +12,7 @@ namespace {
 constexpr const char* alt_drivers_variable = "ZE_ENABLE_ALT_DRIVERS";
 constexpr const char* fake_level_zero_name = "libmock_level_zero.so";
 
-std::vector<std::string> alt_drivers() {
-  const char* value = std::getenv(alt_drivers_variable);
-  return split(value ? value : "", ',');
-}
+std::vector<std::string> alt_drivers() { return split(variable_text(alt_drivers_variable), ','); }
 
 bool is_fake_level_zero(const std::string& driver) {
   return base_name(driver) == fake_level_zero_name;

@@ -16,13 +16,8 @@
 namespace gpumock::core {
 namespace {
 
-std::string variable_or_empty(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
 void prepend_to_variable(const char* name, const std::string& item) {
-  const std::string others = variable_or_empty(name);
+  const std::string others = variable_text(name);
   if (others == item || others.starts_with(item + ":")) return;
   setenv(name, (others.empty() ? item : item + ":" + others).c_str(), 1);
 }
@@ -86,7 +81,7 @@ std::string loaded_driver(const std::string& name) {
 }
 
 std::string installed_driver(const std::string& name) {
-  std::vector<std::string> candidates = split(variable_or_empty("LD_LIBRARY_PATH"), ':');
+  std::vector<std::string> candidates = split(variable_text("LD_LIBRARY_PATH"), ':');
   for (std::string& folder : candidates) folder += "/" + name;
   // dlopen cannot search the linker's cache here: it would answer with the library that is loaded.
   if (std::FILE* cache = popen("/sbin/ldconfig -p 2>/dev/null", "re")) {
@@ -98,8 +93,7 @@ std::string installed_driver(const std::string& name) {
     pclose(cache);
   }
   // A CUDA toolkit is often on no search path.
-  for (const std::string& toolkit :
-       {variable_or_empty("CUDA_HOME"), std::string("/usr/local/cuda")}) {
+  for (const std::string& toolkit : {variable_text("CUDA_HOME"), std::string("/usr/local/cuda")}) {
     if (!toolkit.empty()) candidates.push_back(std::filesystem::path(toolkit) / "lib64" / name);
   }
   for (const std::string& candidate : candidates) {

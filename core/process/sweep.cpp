@@ -8,7 +8,7 @@
 
 #include "core/os/sanitizers.hpp"
 #include "core/process/trial_process.hpp"
-#include "core/report/finding_json.hpp"
+#include "core/report/finding_records.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -24,10 +24,18 @@ constexpr int time_limit_factor = 10;
 std::string place_key(const Finding& finding) {
   std::string key = fmt::format("{} {}", rule_row(finding.rule).id, finding.function);
   if (finding.stacks.empty()) return key;
-  for (const Frame& frame : finding.stacks.front().frames) {
-    key += fmt::format(" {}+{}", frame.library, frame.offset);
+  for (const SharedFrame& frame : finding.stacks.front().frames) {
+    key += fmt::format(" {}+{}", frame->library, frame->offset);
   }
   return key;
+}
+
+// A sanitizer ends the process with a mere exit status.
+std::string_view sanitizer_report_of(const Journal::Counters& counters, const Ending& ending) {
+  if (counters.sanitizer_errors != 0) return "an AddressSanitizer error";
+  const bool has_race =
+      counters.faults_under_thread_sanitizer != 0 && ending.exit_status == thread_sanitizer_status;
+  return has_race ? "a ThreadSanitizer report" : "";
 }
 
 // Returns nothing while it runs and has time left.
@@ -40,10 +48,8 @@ std::optional<Trial> outcome_of(const TrialProcess& process, std::optional<milli
       trial.complaint += entry.text.substr(complaint_prefix.size());
     }
   }
-  const Journal::Counters& counters = process.journal().counters();
-  const bool was_stopped =
-      counters.sanitizer_errors != 0 || (counters.faults_under_thread_sanitizer != 0 && ending &&
-                                         ending->exit_status == thread_sanitizer_status);
+  trial.sanitizer_report = sanitizer_report_of(process.journal().counters(), trial.ending);
+  const bool was_stopped = !trial.sanitizer_report.empty();
   trial.verdict = !ending                         ? Verdict::hung
                   : ending->signal || was_stopped ? Verdict::crashed
                   : !trial.complaint.empty()      ? Verdict::complained

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/calls/fallible_calls.hpp"
@@ -27,7 +28,8 @@ struct Trial {
   FallibleCall call;
   Verdict verdict = Verdict::handled;
   Ending ending;
-  std::vector<Finding> findings;  // those that the run with no fault lacks
+  std::string_view sanitizer_report;  // that stopped it: "an AddressSanitizer error"
+  std::vector<Finding> findings;      // those that the run with no fault lacks
   std::string complaint;
 
   bool is_problem() const { return verdict >= Verdict::found; }

@@ -6,7 +6,6 @@
 #include <cstring>
 #include <sstream>
 
-#include "core/os/sanitizers.hpp"
 #include "core/report/finding_json.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/text.hpp"
@@ -37,9 +36,7 @@ std::string consequences(const Trial& trial, const Sweep& sweep) {
   if (const auto signal = trial.ending.signal) {
     parts.push_back(fmt::format("a crash (signal {}, {})", *signal, strsignal(*signal)));
   } else if (trial.verdict == Verdict::crashed) {
-    parts.emplace_back(trial.ending.exit_status == thread_sanitizer_status
-                           ? "a crash (a ThreadSanitizer report)"
-                           : "a crash (an AddressSanitizer error)");
+    parts.push_back(fmt::format("a crash ({})", trial.sanitizer_report));
   } else if (trial.verdict == Verdict::hung) {
     parts.push_back(fmt::format("a hang (no end after {} ms)", sweep.time_limit.count()));
   } else if (trial.verdict == Verdict::error_exit) {
@@ -61,7 +58,7 @@ std::string list_apart(const Sweep& sweep, Verdict verdict, const char* heading)
     if (text.empty()) text = fmt::format("gpumock: sweep: {}:\n", heading);
     const auto& frames = trial.call.stacks.front().frames;
     text += fmt::format("  --fail {}{}\n", trial.call.fault,
-                        frames.empty() ? "" : "  " + printable(place_of(frames.front())));
+                        frames.empty() ? "" : "  " + printable(place_of(*frames.front())));
   }
   return text;
 }

@@ -35,9 +35,7 @@ TrialProcess::TrialProcess(const std::function<int(const Journal&)>& body,
   const pid_t parent = getpid();
   process_ = fork();
   if (process_ < 0) {
-    const int error = errno;
-    journal_.close();
-    throw std::system_error(error, std::generic_category(), "cannot start a run of the sweep");
+    throw std::system_error(errno, std::generic_category(), "cannot start a run of the sweep");
   }
   if (process_ > 0) {
     setpgid(process_, process_);
@@ -57,7 +55,6 @@ TrialProcess::~TrialProcess() {
   kill(process_, SIGKILL);
   while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
   }
-  journal_.close();
 }
 
 std::optional<Ending> TrialProcess::ending() const {

@@ -1,30 +1,22 @@
 #include "core/report/debug_file.hpp"
 
-#include <array>
+#include <zlib.h>
+
 #include <filesystem>
 #include <fstream>
-#include <iterator>
+#include <vector>
 
 namespace gpumock::core {
 namespace {
 
-constexpr auto crc_table = [] {
-  std::array<std::uint32_t, 256> table{};
-  for (std::uint32_t byte = 0; byte < table.size(); ++byte) {
-    std::uint32_t crc = byte;
-    for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) != 0 ? 0xEDB88320 : 0);
-    table[byte] = crc;
-  }
-  return table;
-}();
-
 std::uint32_t crc_of_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
-  std::uint32_t crc = UINT32_MAX;
-  for (std::istreambuf_iterator<char> at(file), end; at != end; ++at) {
-    crc = crc_table[(crc ^ static_cast<unsigned char>(*at)) & 0xff] ^ (crc >> 8);
+  std::vector<char> block(std::size_t{1} << 16);
+  uLong crc = 0;
+  while (file.read(block.data(), std::ssize(block)).gcount() > 0) {
+    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(block.data()), file.gcount());
   }
-  return ~crc;
+  return crc;
 }
 
 }  // namespace

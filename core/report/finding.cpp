@@ -73,10 +73,11 @@ std::vector<ReportRow> rows_of(const std::vector<Stack>& stacks) {
   std::vector<ReportRow> rows;
   for (const Stack& stack : stacks) {
     std::size_t shown = 0;
-    for (const Frame& frame : without_python_glue(stack.frames)) {
-      if (shown == max_frames_shown || (shown > 0 && is_scaffolding(frame))) break;
+    for (const SharedFrame& frame : without_python_glue(stack.frames)) {
+      if (shown == max_frames_shown || (shown > 0 && is_scaffolding(*frame))) break;
       rows.push_back({shown++ == 0 ? printable(stack.label) : "",
-                      printable(short_function_name(frame.function)), printable(place_of(frame))});
+                      printable(short_function_name(frame->function)),
+                      printable(place_of(*frame))});
     }
   }
   return rows;

@@ -1,7 +1,9 @@
 // A finding as the user sees it.
 #pragma once
 
+#include <compare>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,9 +20,15 @@ struct Frame {
   std::uintptr_t offset = 0;  // in the library
 };
 
+// Most frames are in many stacks, and their names and paths are long.
+using SharedFrame = std::shared_ptr<const Frame>;
+using Frames = std::vector<SharedFrame>;
+
 struct Stack {
   std::string label;  // "created at"
-  std::vector<Frame> frames;
+  Frames frames;
+
+  auto operator<=>(const Stack&) const = default;
 };
 
 struct Finding {

@@ -1,23 +1,17 @@
 #include "core/report/findings.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <list>
 #include <map>
 #include <utility>
 
 #include "core/config/options.hpp"
 #include "core/os/crash_output.hpp"
-#include "core/report/journal.hpp"
+#include "core/report/finding_records.hpp"
 #include "core/report/suppression.hpp"
 #include "core/report/trace.hpp"
 #include "core/support/immortal.hpp"
-#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -32,31 +26,10 @@ struct RaisedFinding {
 };
 
 struct FindingStore {
-  std::list<RaisedFinding> raised;
+  std::map<std::uint64_t, RaisedFinding> by_id;
   std::map<std::string_view, RaisedFinding*> by_fold_key;
   std::uint64_t last_id = 0;
   bool holding_back = false;
-};
-
-// Keeps processes that share a report from writing it at once, or an older state over a newer.
-class ReportFileLock {
- public:
-  explicit ReportFileLock(const std::string& path) {
-    struct stat status {};
-    if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
-    file_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
-    const struct flock whole_file { .l_type = F_WRLCK };
-    while (fcntl(file_, F_OFD_SETLKW, &whole_file) != 0 && errno == EINTR) {
-    }
-  }
-  ReportFileLock(const ReportFileLock&) = delete;
-  ReportFileLock& operator=(const ReportFileLock&) = delete;
-  ~ReportFileLock() {
-    if (file_ >= 0) close(file_);
-  }
-
- private:
-  int file_ = -1;
 };
 
 // The same mistake from the same place folds, whatever its ids, sizes and addresses.
@@ -105,7 +78,7 @@ void publish(RaisedFinding& raised) {
     write_to_stderr(to_text(raised.finding));
   }
   if (is_tracing()) trace_finding(raised.finding);
-  update_report_file();
+  add_to_report_file(raised.finding, raised.journal_count != nullptr);
 }
 
 }  // namespace
@@ -120,8 +93,9 @@ void raise(Rule rule, std::string message, const std::vector<Evidence>& evidence
     return;
   }
 
-  store.raised.push_back({describe_finding(rule, std::move(message), evidence), std::move(key)});
-  RaisedFinding& raised = store.raised.back();
+  Finding finding = describe_finding(rule, std::move(message), evidence);
+  RaisedFinding& raised = store.by_id[finding.id];
+  raised = {std::move(finding), std::move(key)};
   store.by_fold_key.emplace(raised.fold_key, &raised);
   raised.finding.count = count;
   if (!options().strict) raised.finding.severity = std::min(raised.finding.severity, at_most);
@@ -137,7 +111,7 @@ void raise(Rule rule, std::string message, const std::vector<Evidence>& evidence
 
 std::vector<Finding> current_findings() {
   std::vector<Finding> findings;
-  for (const RaisedFinding& raised : immortal<FindingStore>().raised) {
+  for (const auto& [id, raised] : immortal<FindingStore>().by_id) {
     if (!raised.suppressed) findings.push_back(raised.finding);
   }
   return findings;
@@ -145,23 +119,22 @@ std::vector<Finding> current_findings() {
 
 void dismiss_finding(std::uint64_t id) {
   auto& store = immortal<FindingStore>();
-  const auto found = std::ranges::find(
-      store.raised, id, [](const RaisedFinding& raised) { return raised.finding.id; });
-  if (found == store.raised.end()) return;
-  if (found->journal_count) {
-    *found->journal_count = 0;
-  } else if (!found->suppressed && found->finding.severity == Severity::error) {
+  const auto node = store.by_id.extract(id);
+  if (node.empty()) return;
+  const RaisedFinding& raised = node.mapped();
+  if (raised.journal_count) {
+    *raised.journal_count = 0;
+  } else if (!raised.suppressed && raised.finding.severity == Severity::error) {
     --journal().counters().errors_lost;
   }
-  store.by_fold_key.erase(found->fold_key);
-  store.raised.erase(found);
-  update_report_file();
+  store.by_fold_key.erase(raised.fold_key);
+  note_dismissal_in_report_file();
 }
 
 void forget_findings() {
   auto& store = immortal<FindingStore>();
   store.by_fold_key.clear();
-  store.raised.clear();
+  store.by_id.clear();
 }
 
 void hold_back_findings(bool hold) { immortal<FindingStore>().holding_back = hold; }
@@ -169,20 +142,9 @@ void hold_back_findings(bool hold) { immortal<FindingStore>().holding_back = hol
 void print_held_back_findings() {
   auto& store = immortal<FindingStore>();
   if (!store.holding_back) return;
-  for (RaisedFinding& raised : store.raised) {
+  for (auto& [id, raised] : store.by_id) {
     write_to_crash_output(raised.unprinted_text);
     raised.unprinted_text.clear();
-  }
-}
-
-void update_report_file(const Ending& ending) {
-  if (options().json_file.empty()) return;
-  const ReportFileLock lock(options().json_file);
-  const Ending shared{journal().exit_status(ending.exit_status), ending.signal};
-  try {
-    write_report_file(options().json_file, read_run_report(journal(), shared).json);
-  } catch (const InputError& error) {
-    print_error(error.what());
   }
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/report/finding.hpp"
-#include "core/report/run_report.hpp"
+#include "core/report/report_file.hpp"
 #include "core/report/site.hpp"
 
 namespace gpumock::core {
@@ -30,8 +30,5 @@ void forget_findings();
 void hold_back_findings(bool hold);
 // For a process that dies during a test. A signal handler may call it.
 void print_held_back_findings();
-
-// Writes the file of the `json` option, if there is one.
-void update_report_file(const Ending& ending = {});
 
 }  // namespace gpumock::core

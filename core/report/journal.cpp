@@ -3,28 +3,34 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <system_error>
 #include <utility>
 
+#include "core/os/memory_limits.hpp"
 #include "core/support/checked_math.hpp"
 #include "core/support/immortal.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
 
-// The records lie behind an index, so a writer that dies half way hides no other writer's.
+// The texts lie behind an index, so a writer that dies half way hides no other writer's.
 struct Journal::Header {
-  static constexpr std::uint64_t expected_magic = 0x316b636f6d757067;
   static constexpr std::size_t max_records = 65'536;
+
+  struct Record {
+    Counter count;
+    Extent text;
+  };
 
   std::uint64_t magic;
   Counters counters;
@@ -33,37 +39,67 @@ struct Journal::Header {
   Counter counting_processes;
   std::array<Counter, 256> calls_of_process;
   Counter calls_of_later_processes;
-  Counter records;
+  Counter record_count;
   Counter text_bytes;
   pid_t first_process;
   std::atomic<int> exit_status_plus_one;
-};
-
-struct Journal::Record {
-  Counter count;
-  std::uint64_t text_offset;
-  std::uint64_t text_size;
+  std::array<Record, max_records> records;
 };
 
 namespace {
 
+constexpr std::uint64_t journal_magic = 0x326b636f6d757067;
 // Only the pages that are written take memory.
-constexpr std::size_t journal_bytes = std::size_t{256} << 20;
-constexpr std::size_t journal_text_start = std::size_t{2} << 20;
+constexpr std::size_t max_journal_bytes = std::size_t{1} << 30;
+constexpr std::size_t journal_page_bytes = std::size_t{1} << 16;  // no system's are larger
+constexpr std::size_t journal_text_start = 17 * journal_page_bytes;
+constexpr int no_journal_status = 2;
 
-void* map_journal(int file) {
-  const int flags = MAP_SHARED | MAP_NORESERVE | (file < 0 ? MAP_ANONYMOUS : 0);
-  void* memory = mmap(nullptr, journal_bytes, PROT_READ | PROT_WRITE, flags, file, 0);
-  return memory == MAP_FAILED ? nullptr : memory;
+[[noreturn]] void refuse_journal(const std::string& limits) {
+  const int error = errno;
+  throw std::system_error(error, std::generic_category(), "cannot open the journal" + limits);
 }
 
-void* map_if_journal(int file, std::uint64_t expected_magic) {
-  struct stat status {};
+int new_journal_file(const std::string& name) {
+  // A file that grows beyond the limit would get the process killed.
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  const auto size = static_cast<off_t>(std::min<rlim_t>(limit.rlim_cur, max_journal_bytes));
+  if (size < static_cast<off_t>(journal_text_start + journal_page_bytes)) {
+    errno = EFBIG;
+    refuse_journal(fmt::format(", under a limit of {} (ulimit -f)", counted(size, "byte")));
+  }
+  int file = memfd_create(name.c_str(), 0);
+  // The program would print into it.
+  if (file >= 0 && file <= STDERR_FILENO) {
+    close(std::exchange(file, fcntl(file, F_DUPFD, STDERR_FILENO + 1)));
+  }
+  if (file < 0 || ftruncate(file, size) != 0 ||
+      pwrite(file, &journal_magic, sizeof journal_magic, 0) < 0) {
+    refuse_journal("");
+  }
+  return file;
+}
+
+bool is_journal_file(int file) {
   std::uint64_t magic = 0;
-  const bool is_journal = fstat(file, &status) == 0 && status.st_size == journal_bytes &&
-                          pread(file, &magic, sizeof magic, 0) == sizeof magic &&
-                          magic == expected_magic;
-  return is_journal ? map_journal(file) : nullptr;
+  return pread(file, &magic, sizeof magic, 0) == sizeof magic && magic == journal_magic;
+}
+
+// A child may have closed the inherited descriptor, or be unable to see its parent in /proc.
+std::optional<int> open_journal_file(const std::string& path, int inherited_file) {
+  const int file = is_journal_file(inherited_file) ? fcntl(inherited_file, F_DUPFD_CLOEXEC, 0)
+                                                   : open(path.c_str(), O_RDWR | O_CLOEXEC);
+  if (is_journal_file(file)) return file;
+  if (file >= 0) close(file);
+  return std::nullopt;
+}
+
+void* map_journal_part(int file, std::size_t offset, std::size_t size) {
+  void* memory =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, static_cast<off_t>(offset));
+  if (memory == MAP_FAILED) refuse_journal(describe_memory_limits());
+  return memory;
 }
 
 // Empty if the variables name no file.
@@ -102,56 +138,54 @@ std::string memory_file_among_ancestors(const std::string& name) {
   return {};
 }
 
-struct OwnJournal {
-  Journal opened = Journal::open_from_environment();
-};
+const Journal* open_own_journal() noexcept try {
+  return new Journal(Journal::open_from_environment());
+} catch (const std::exception& error) {
+  print_error(error.what());
+  _exit(no_journal_status);
+}
 
-Journal& own_journal() { return immortal<OwnJournal>().opened; }
+struct OwnJournal {
+  const Journal* first = open_own_journal();  // which leak checkers must still be able to reach
+  const Journal* current = first;
+};
 
 }  // namespace
 
-Journal Journal::create(const char* name) {
-  int file = name ? memfd_create(name, 0) : -1;
-  // The program would print into it.
-  if (file >= 0 && file <= STDERR_FILENO) {
-    ::close(std::exchange(file, fcntl(file, F_DUPFD, STDERR_FILENO + 1)));
+Journal::Journal(int file, Origin origin)
+    : header_(static_cast<Header*>(map_journal_part(file, 0, journal_text_start))),
+      texts_(static_cast<char*>(map_journal_part(file, journal_text_start, journal_page_bytes)),
+             journal_page_bytes),
+      text_capacity_(lseek(file, 0, SEEK_END) - journal_text_start),
+      file_(file),
+      origin_(origin) {
+  static_assert(sizeof(Header) <= journal_text_start);
+  if (origin == Origin::named_process || origin == Origin::lone_process) {
+    header_->first_process = getpid();
   }
-  void* memory = !name || ftruncate(file, journal_bytes) == 0 ? map_journal(file) : nullptr;
-  if (!memory) throw std::system_error(errno, std::generic_category(), "cannot make the journal");
-  static_cast<Header*>(memory)->magic = Header::expected_magic;
-  return {memory, file};
+  if (origin == Origin::inherited || origin == Origin::lone_process)
+    close(std::exchange(file_, -1));
 }
 
-Journal Journal::create_shared() { return create("gpumock-journal"); }
-
-std::optional<Journal> Journal::join(const std::string& path, int inherited_file) {
-  // A child may have closed the inherited descriptor, or be unable to see its parent in /proc.
-  void* memory = map_if_journal(inherited_file, Header::expected_magic);
-  if (const int file = memory ? -1 : open(path.c_str(), O_RDWR | O_CLOEXEC); file >= 0) {
-    memory = map_if_journal(file, Header::expected_magic);
-    ::close(file);
-  }
-  if (!memory) return std::nullopt;
-  return Journal(memory, -1, /*is_inherited=*/true);
+Journal::~Journal() {
+  munmap(header_, journal_text_start);
+  munmap(texts_.data(), texts_.size());
+  if (file_ >= 0) close(file_);
 }
+
+Journal Journal::create_shared() { return {new_journal_file("gpumock-journal"), Origin::run}; }
 
 Journal Journal::open_from_environment() {
   if (const char* path = std::getenv(variable)) {
     const auto inherited = static_cast<int>(parse_unsigned(base_name(path)).value_or(-1));
-    if (const auto joined = join(path, inherited)) return *joined;
+    if (const auto file = open_journal_file(path, inherited)) return {*file, Origin::inherited};
   }
   const std::string name = name_for_output_files();
-  if (!name.empty()) {
-    if (const auto joined = join(memory_file_among_ancestors(name), -1)) return *joined;
+  if (name.empty()) return {new_journal_file("gpumock-journal"), Origin::lone_process};
+  if (const auto file = open_journal_file(memory_file_among_ancestors(name), -1)) {
+    return {*file, Origin::inherited};
   }
-  const Journal created = create(name.empty() ? nullptr : name.c_str());
-  created.header_->first_process = getpid();
-  return created;
-}
-
-void Journal::close() const {
-  munmap(header_, journal_bytes);
-  if (file_ >= 0) ::close(file_);
+  return {new_journal_file(name), Origin::named_process};
 }
 
 std::string Journal::path() const { return fmt::format("/proc/{}/fd/{}", holder_, file_); }
@@ -185,38 +219,53 @@ std::uint64_t Journal::calls() const {
   return sum;
 }
 
-Journal::Counter* Journal::append(std::string_view text) const {
-  static_assert(sizeof(Header) + Header::max_records * sizeof(Record) <= journal_text_start);
-  const std::uint64_t index = header_->records++;
-  const std::uint64_t offset = journal_text_start + header_->text_bytes.fetch_add(text.size());
-  if (index >= Header::max_records || !fits_within(offset, text.size(), journal_bytes)) {
-    return nullptr;
+// mremap needs no descriptor, and the program may have closed them all.
+bool Journal::map_texts_up_to(std::uint64_t end) const {
+  if (end <= texts_.size()) return true;
+  const std::size_t size = round_up(end + end / 8, journal_page_bytes);
+  void* memory = mremap(texts_.data(), texts_.size(), size, MREMAP_MAYMOVE);
+  if (memory != MAP_FAILED) texts_ = {static_cast<char*>(memory), size};
+  return memory != MAP_FAILED;
+}
+
+Journal::Extent Journal::store(std::string_view text) const {
+  const std::uint64_t offset = header_->text_bytes.fetch_add(text.size());
+  if (!fits_within(offset, text.size(), text_capacity_) || !map_texts_up_to(offset + text.size())) {
+    return {};
   }
-  std::memcpy(reinterpret_cast<char*>(header_) + offset, text.data(), text.size());
-  Record& record = reinterpret_cast<Record*>(header_ + 1)[index];
-  record.text_offset = offset;
-  record.text_size = text.size();
-  return &record.count;
+  std::ranges::copy(text, &texts_[offset]);
+  return {static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(text.size())};
+}
+
+Journal::Counter* Journal::append(std::string_view text) const {
+  const Extent extent = header_->record_count < Header::max_records ? store(text) : Extent{};
+  if (extent.size == 0) return nullptr;
+  const std::uint64_t index = header_->record_count++;
+  if (index >= Header::max_records) return nullptr;
+  header_->records[index].text = extent;
+  return &header_->records[index].count;
 }
 
 std::vector<Journal::Entry> Journal::entries() const {
+  // Read first, so that the texts of all these records are among those that are mapped.
+  const std::size_t records = std::min<std::size_t>(header_->record_count, Header::max_records);
+  if (!map_texts_up_to(std::min(header_->text_bytes.load(), text_capacity_))) {
+    refuse_journal(describe_memory_limits());
+  }
   std::vector<Entry> entries;
-  const std::size_t records = std::min<std::size_t>(header_->records, Header::max_records);
-  for (std::size_t index = 0; index < records; ++index) {
-    const Record& record = reinterpret_cast<const Record*>(header_ + 1)[index];
-    const std::uint64_t count = record.count;
-    if (count == 0 || !fits_within(record.text_offset, record.text_size, journal_bytes)) continue;
-    const char* text = reinterpret_cast<const char*>(header_) + record.text_offset;
-    entries.push_back({{text, record.text_size}, count});
+  for (const Header::Record& record : std::span(header_->records).first(records)) {
+    if (const std::uint64_t count = record.count) entries.push_back({text_at(record.text), count});
   }
   return entries;
 }
 
-const Journal& journal() { return own_journal(); }
-
-void switch_journal(const Journal& other) {
-  own_journal() = other;
-  own_journal().forget_own_counter();
+std::string_view Journal::text_at(Extent extent) const {
+  if (!fits_within(extent.offset, extent.size, std::min(texts_.size(), text_capacity_))) return {};
+  return {texts_.data() + extent.offset, extent.size};
 }
+
+const Journal& journal() { return *immortal<OwnJournal>().current; }
+
+void switch_journal(const Journal& other) { immortal<OwnJournal>().current = &other; }
 
 }  // namespace gpumock::core

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,18 +40,24 @@ class Journal {
     std::uint64_t count;
   };
 
+  // Where a text lies.
+  struct Extent {
+    std::uint32_t offset = 0;
+    std::uint32_t size = 0;
+  };
+
   // A journal that other processes can open by path(). Throws std::system_error.
   static Journal create_shared();
   // The run's journal. Outside a run, processes whose variables name the same report or trace share
   // that of the first among their ancestors. Otherwise only this process and its forks see it.
   static Journal open_from_environment();
-
-  // Nothing may use it or a copy afterwards.
-  void close() const;
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+  ~Journal();
 
   std::string path() const;
   // Whether another program made it: `gpumock run`, or one that executed this program.
-  bool is_inherited() const { return is_inherited_; }
+  bool is_inherited() const { return origin_ == Origin::inherited; }
   // For a report that many processes write: the status of the one that made the journal, once it
   // has passed that here. In a run, where no process of the program made it, this is `own`.
   std::optional<int> exit_status(std::optional<int> own) const;
@@ -60,31 +67,41 @@ class Journal {
   std::uint64_t calls() const;
   // For a forked child, which would count in its parent's place.
   void forget_own_counter() const { own_calls_ = nullptr; }
+
   // Returns the entry's count, which starts at 0; null if there is no room.
   Counter* append(std::string_view text) const;
-  // Those whose count is not 0.
+  // A text that is no entry, for entries to refer to. The extent is empty if there is no room.
+  Extent store(std::string_view text) const;
+  // Those whose count is not 0. Their texts last until the next call of this or of the two above.
   std::vector<Entry> entries() const;
+  // Empty unless it was stored before entries() was called.
+  std::string_view text_at(Extent extent) const;
 
  private:
   struct Header;
-  struct Record;
+  enum class Origin : std::uint8_t {
+    inherited,
+    run,            // made for a program that is yet to start
+    named_process,  // made by the program, and found by its descendants
+    lone_process,
+  };
 
-  Journal(void* memory, int file, bool is_inherited = false)
-      : header_(static_cast<Header*>(memory)), file_(file), is_inherited_(is_inherited) {}
-
-  static Journal create(const char* name);
-  static std::optional<Journal> join(const std::string& path, int inherited_file);
+  Journal(int file, Origin origin);
+  bool map_texts_up_to(std::uint64_t end) const;
 
   Header* header_;
   mutable Counter* own_calls_ = nullptr;
+  // Only what is in use is mapped, since `ulimit -v` counts addresses.
+  mutable std::span<char> texts_;
+  std::uint64_t text_capacity_;
   int file_;
-  bool is_inherited_;
+  Origin origin_;
   pid_t holder_ = getpid();  // of the file; a fork may close its copy
 };
 
-// This process's journal.
+// This process's journal. If there can be none, the process ends with a message and status 2.
 const Journal& journal();
-// For a forked child whose findings are not its parent's concern.
+// For a forked child whose findings are not its parent's concern. `other` must last.
 void switch_journal(const Journal& other);
 
 }  // namespace gpumock::core

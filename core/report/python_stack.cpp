@@ -221,16 +221,16 @@ const Frame* python_frame_at(const CodeAddress& place) {
   return &immortal<PythonFrames>()[place.offset];
 }
 
-std::vector<Frame> without_python_glue(std::vector<Frame> frames) {
-  const auto is_pythons = [](const Frame& frame) {
-    return frame.line > 0 && frame.offset == static_cast<std::uintptr_t>(frame.line) &&
-           is_python_or_its_library(frame.library);
+Frames without_python_glue(Frames frames) {
+  const auto is_pythons = [](const SharedFrame& frame) {
+    return frame->line > 0 && frame->offset == static_cast<std::uintptr_t>(frame->line) &&
+           is_python_or_its_library(frame->library);
   };
   if (std::ranges::none_of(frames, is_pythons)) return frames;
   std::size_t kept = 0;
-  std::erase_if(frames, [&](const Frame& frame) {
-    const std::string_view library = base_name(frame.library);
-    return !is_pythons(frame) && (frame.file.empty() || library.starts_with("_ctypes") ||
+  std::erase_if(frames, [&](const SharedFrame& frame) {
+    const std::string_view library = base_name(frame->library);
+    return !is_pythons(frame) && (frame->file.empty() || library.starts_with("_ctypes") ||
                                   library.starts_with("libffi") || ++kept > max_glue_frames_shown);
   });
   return frames;

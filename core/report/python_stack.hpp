@@ -21,6 +21,6 @@ const Frame* python_frame_at(const CodeAddress& place);
 
 // An extension module's frames would crowd out the Python line that called it. Those with no source
 // line go, and all but the innermost few.
-std::vector<Frame> without_python_glue(std::vector<Frame> frames);
+Frames without_python_glue(Frames frames);
 
 }  // namespace gpumock::core

@@ -1,14 +1,15 @@
-// What a journal adds up to: the JSON report and the closing summary.
+// What a journal adds up to. This needs no lock.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "core/report/finding.hpp"
+#include "core/report/journal.hpp"
 
 namespace gpumock::core {
-
-class Journal;
-struct Finding;
 
 // How the program ended. Both are empty while it runs.
 struct Ending {
@@ -17,15 +18,19 @@ struct Ending {
 };
 
 struct RunReport {
-  std::uint64_t errors = 0;
-  std::string json;
-  std::string summary;  // lines for standard error; empty if there is nothing to say
+  std::vector<Finding> findings;
+  std::uint64_t errors = 0;  // also those that were lost
+  std::uint64_t warnings = 0;
+  std::uint64_t errors_lost = 0;
+  std::uint64_t suppressed = 0;
+  std::uint64_t processes = 0;
+  std::uint64_t calls = 0;
+  std::uint64_t launches = 0;
+  std::uint64_t launches_without_stand_in = 0;
 };
 
-std::string to_journal_text(Finding finding);
-RunReport read_run_report(const Journal& journal, const Ending& ending);
-
-// Throws InputError.
-void write_report_file(const std::string& path, const std::string& json);
+RunReport read_run_report(const Journal& journal);
+// The closing lines for standard error; empty if there is nothing to say.
+std::string summary_text(const RunReport& report);
 
 }  // namespace gpumock::core

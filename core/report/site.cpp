@@ -10,7 +10,6 @@
 #include "core/config/options.hpp"
 #include "core/os/libraries.hpp"
 #include "core/os/sanitizers.hpp"
-#include "core/report/finding.hpp"
 #include "core/report/python_stack.hpp"
 #include "core/report/stack_memo.hpp"
 #include "core/report/symbols.hpp"
@@ -77,9 +76,9 @@ SiteId shared_id_of(const Site& site, SiteId own_id) {
 }
 
 // nvcc puts these between <<<>>> and the runtime.
-bool is_launch_stub(const Frame& frame) {
-  return frame.function.find("__cudaLaunchKernel_helper") != std::string::npos ||
-         frame.function.find("__device_stub_") != std::string::npos;
+bool is_launch_stub(const SharedFrame& frame) {
+  return frame->function.find("__cudaLaunchKernel_helper") != std::string::npos ||
+         frame->function.find("__device_stub_") != std::string::npos;
 }
 
 [[gnu::noinline]] SiteId name_alone(const Callee& entry) {
@@ -152,10 +151,10 @@ SiteId intern_site(const Callee& entry, std::span<void* const> return_addresses)
 
 const Callee* site_entry(SiteId site) { return immortal<SiteTable>().sites[site].entry; }
 
-std::vector<Frame> site_frames(SiteId site) {
-  std::vector<Frame> frames;
+Frames site_frames(SiteId site) {
+  Frames frames;
   for (const CodeAddress& place : immortal<SiteTable>().sites[site].places) {
-    const std::vector<Frame>& inlined = symbolize(place);
+    const Frames& inlined = symbolize(place);
     frames.insert(frames.end(), inlined.begin(), inlined.end());
   }
   std::erase_if(frames, is_launch_stub);

@@ -3,13 +3,11 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "core/report/callee.hpp"
+#include "core/report/finding.hpp"
 
 namespace gpumock::core {
-
-struct Frame;
 
 // With the `stacks` option off, the site has the entry point alone.
 SiteId capture_site(const Callee& entry);
@@ -17,7 +15,7 @@ SiteId intern_site(const Callee& entry, std::span<void* const> return_addresses)
 
 const Callee* site_entry(SiteId site);
 // Innermost first, from the application's call outwards.
-std::vector<Frame> site_frames(SiteId site);
+Frames site_frames(SiteId site);
 
 // Opens the fast unwinder. It must not be called under the machine's lock: a thread inside dlopen
 // may be waiting for that lock, in a library's constructor.

@@ -55,9 +55,9 @@ bool matches(const Suppression& suppression, const Finding& finding) {
   const auto matches_path = [&](std::string_view path) {
     return matches_text(path) || matches_text(base_name(path));
   };
-  const auto matches_frame = [&](const Frame& frame) {
-    return std::ranges::any_of(spellings_of(frame.function), matches_text) ||
-           matches_path(frame.file) || matches_path(frame.library);
+  const auto matches_frame = [&](const SharedFrame& frame) {
+    return std::ranges::any_of(spellings_of(frame->function), matches_text) ||
+           matches_path(frame->file) || matches_path(frame->library);
   };
   return matches_text(finding.function) ||
          std::ranges::any_of(finding.stacks, [&](const Stack& stack) {

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "core/os/sanitizers.hpp"
 #include "core/report/debug_file.hpp"
@@ -23,7 +24,7 @@ namespace {
 struct SymbolCache {
   // The sessions are kept, so that leak checkers see libdw's memory as reachable.
   std::map<const Library*, std::pair<Dwfl*, Dwfl_Module*>> modules;
-  std::map<std::pair<const Library*, std::uintptr_t>, std::vector<Frame>> frames;
+  std::map<std::pair<const Library*, std::uintptr_t>, Frames> frames;
 };
 
 // libdw's standard search ends in debuginfod's client. That may reach the network, and it crashes
@@ -102,8 +103,7 @@ bool find_inlined_calls(Dwarf_Die* parent, Dwarf_Addr address, std::vector<Dwarf
 }
 
 // Leaves `frame` at the line of the function that was not inlined.
-void add_source_lines(Dwarf_Die* unit, Dwarf_Addr address, Frame& frame,
-                      std::vector<Frame>& inlined) {
+void add_source_lines(Dwarf_Die* unit, Dwarf_Addr address, Frame& frame, Frames& inlined) {
   const auto set_file = [&](const char* file) { frame.file = file ? file : ""; };
   Dwarf_Line* line = dwarf_getsrc_die(unit, address);
   if (!line) return;
@@ -115,25 +115,28 @@ void add_source_lines(Dwarf_Die* unit, Dwarf_Addr address, Frame& frame,
   std::vector<Dwarf_Die> calls;
   find_inlined_calls(unit, address, calls);
   for (Dwarf_Die& call : calls) {
-    inlined.push_back(frame);
-    inlined.back().function = name_of(&call);
+    inlined.push_back(std::make_shared<Frame>(
+        Frame{name_of(&call), frame.file, frame.line, frame.library, frame.offset}));
     set_file(dwarf_filesrc(files, number_of(&call, DW_AT_call_file), nullptr, nullptr));
     frame.line = static_cast<int>(number_of(&call, DW_AT_call_line));
   }
 }
 
+// ThreadSanitizer crashes on their thread-local blocks, unless these are allocated with care.
 void start_thread_local_data_of_libdw() {
+  thread_local bool is_started = false;
+  if (!has_thread_sanitizer() || std::exchange(is_started, true)) return;
   for (int (*last_error)() : {dwarf_errno, elf_errno}) {
     prepare_small_thread_local_block();
     last_error();
   }
 }
 
-std::vector<Frame> look_up(const CodeAddress& address) {
-  if (const Frame* frame = python_frame_at(address)) return {*frame};
+Frames look_up(const CodeAddress& address) {
+  if (const Frame* frame = python_frame_at(address)) return {std::make_shared<Frame>(*frame)};
   start_thread_local_data_of_libdw();
   Frame frame{.library = address.library ? address.library->path : "", .offset = address.offset};
-  std::vector<Frame> frames;
+  Frames frames;
   if (Dwfl_Module* module = address.library ? module_of(*address.library) : nullptr) {
     frame.function = demangled(dwfl_module_addrname(module, address.offset));
     // libdw's own search for the unit needs .debug_aranges, which clang does not write.
@@ -144,13 +147,13 @@ std::vector<Frame> look_up(const CodeAddress& address) {
       break;
     }
   }
-  frames.push_back(std::move(frame));
+  frames.push_back(std::make_shared<Frame>(std::move(frame)));
   return frames;
 }
 
 }  // namespace
 
-const std::vector<Frame>& symbolize(const CodeAddress& address) {
+const Frames& symbolize(const CodeAddress& address) {
   auto& frames = immortal<SymbolCache>().frames[{address.library, address.offset}];
   if (frames.empty()) frames = look_up(address);
   return frames;

@@ -10,7 +10,7 @@
 #include <map>
 
 #include "core/config/options.hpp"
-#include "core/report/run_report.hpp"
+#include "core/report/report_file.hpp"
 #include "core/report/trace_events.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/immortal.hpp"
@@ -108,8 +108,8 @@ void write_events(const std::function<void(TraceEvents&)>& describe) noexcept {
 }
 
 std::string source_of(SiteId site) {
-  const std::vector<Frame> frames = site_frames(site);
-  return frames.empty() ? "" : place_of(frames.front());
+  const Frames frames = site_frames(site);
+  return frames.empty() ? "" : place_of(*frames.front());
 }
 
 void start_trace_file(const std::string& path) {

@@ -4,9 +4,9 @@
 #include <functional>
 #include <string>
 
-#include "core/report/finding_json.hpp"
 #include "core/report/site.hpp"
 #include "core/report/trace.hpp"
+#include "core/support/json.hpp"
 
 namespace gpumock::core {
 

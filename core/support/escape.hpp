@@ -1,5 +1,5 @@
 // Labels, kernel names and paths are any bytes that the program chose. These keep them text in each
-// format. JSON's counterpart is json_text().
+// format. JSON's counterpart is json_text(), in json.hpp.
 #pragma once
 
 #include <cstdint>

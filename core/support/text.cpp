@@ -1,7 +1,8 @@
 #include "core/support/text.hpp"
 
 #include <cxxabi.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -39,15 +40,15 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  std::string joined;
-  for (const auto& piece : pieces) {
-    if (&piece != pieces.data()) joined += separator;
-    joined += piece;
-  }
-  return joined;
+  return fmt::to_string(fmt::join(pieces, separator));
 }
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string variable_text(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
 
 std::string counted(std::uint64_t count, std::string_view noun) {
   const char* plural = noun.ends_with("ch") || noun.ends_with("s") ? "es" : "s";

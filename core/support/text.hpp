@@ -21,6 +21,8 @@ std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 std::string_view base_name(std::string_view path);
+// The value of an environment variable; empty if it is not set.
+std::string variable_text(const char* name);
 // The name itself, unless it is a C++ symbol.
 std::string demangled(const char* name);
 // "1 error", "2 errors"

@@ -1,7 +1,6 @@
 // read_text_file(): files as editors and shells save them.
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <iconv.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -32,9 +31,7 @@ class InputFile {
   std::string contents() const {
     // This times out for a pipe whose writer is slow, or has never come.
     pollfd wanted{descriptor_, POLLIN, 0};
-    int ready = 0;
-    while ((ready = poll(&wanted, 1, milliseconds_to_await_a_writer)) < 0 && errno == EINTR) {
-    }
+    const auto ready = TEMP_FAILURE_RETRY(poll(&wanted, 1, milliseconds_to_await_a_writer));
     fcntl(descriptor_, F_SETFL, 0);
     std::string bytes = read_to_end();
     if (ready == 0 && bytes.empty()) throw InputError("it is a pipe that nothing writes to");
@@ -57,35 +54,6 @@ class InputFile {
   int descriptor_;
 };
 
-// iconv reads the byte-order mark, and drops it.
-std::string from_utf16(std::string bytes) {
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw InputError("this system cannot convert UTF-16; save it as UTF-8");
-  }
-  std::string text(2 * bytes.size(), '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  if (unread != 0) {
-    throw InputError(fmt::format("it begins as UTF-16, but is not at byte {}; save it as UTF-8",
-                                 bytes.size() - unread));
-  }
-  text.resize(text.size() - room);
-  return text;
-}
-
-std::string decoded(std::string bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) bytes = from_utf16(bytes);
-  if (bytes.find('\0') != std::string::npos) {
-    throw InputError("it is binary, UTF-32, or UTF-16 with no byte-order mark; save it as UTF-8");
-  }
-  return bytes;
-}
-
 // Files that were joined have a byte-order mark where each began.
 std::string with_plain_lines(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -105,7 +73,11 @@ std::string with_plain_lines(std::string_view text) {
 
 std::string read_text_file(const std::string& path, std::string_view what) {
   try {
-    return with_plain_lines(decoded(InputFile(path).contents()));
+    const std::string bytes = InputFile(path).contents();
+    if (bytes.find('\0') != std::string::npos) {
+      throw InputError("it has NUL bytes, as binary and UTF-16 files do; save it as UTF-8");
+    }
+    return with_plain_lines(bytes);
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read {} {}: {}", what, printable(path), error.what()));
   }

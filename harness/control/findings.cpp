@@ -2,7 +2,6 @@
 
 #include "core/os/crash_output.hpp"
 #include "core/os/lock.hpp"
-#include "core/process/crash.hpp"
 #include "harness/control/control.hpp"
 
 using namespace gpumock;
@@ -14,9 +13,9 @@ void gpumock_visit_findings(void (*visit)(const gpumock_finding*, void*), void* 
     std::vector<gpumock_stack> stacks;
     for (const core::Stack& stack : finding.stacks) {
       auto& own = frames.emplace_back();
-      for (const core::Frame& frame : stack.frames) {
+      for (const core::SharedFrame& frame : stack.frames) {
         own.push_back(
-            {frame.function.c_str(), frame.file.c_str(), frame.library.c_str(), frame.line});
+            {frame->function.c_str(), frame->file.c_str(), frame->library.c_str(), frame->line});
       }
       stacks.push_back({stack.label.c_str(), own.data(), own.size()});
     }

@@ -123,7 +123,7 @@ testing::AssertionResult FindingWatch::take_new(const std::string& rule) const {
 testing::AssertionResult FindingWatch::take_new(const FindingMatcher& matcher) const {
   bool was_raised = false;
   for (const Finding& finding : all_findings()) {
-    const auto earlier = std::ranges::find(before_, finding.id, &Finding::id);
+    const auto earlier = std::ranges::lower_bound(before_, finding.id, {}, &Finding::id);
     const bool is_new = earlier == before_.end();
     if ((!is_new && earlier->count == finding.count) || !matcher.Matches(finding)) continue;
     was_raised = true;

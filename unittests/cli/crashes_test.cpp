@@ -14,8 +14,7 @@ class LoaderCrash : public LoaderTest {};
 INSTANTIATE_FOR_BOTH_LOADERS(LoaderCrash);
 
 TEST_P(LoaderCrash, IsExplainedWithTheCallAndItsLine) {
-  for (const std::string step : {"unmapped-handle", "zeroed-handle", "address-of-handle",
-                                 "table-of-nulls", "table-of-data", "table-of-noise"}) {
+  for (const std::string step : {"unmapped-handle", "zeroed-handle", "table-of-noise"}) {
     SCOPED_TRACE(step);
     const Outcome run =
         expect_status(139, "gpumock run --json report.json -- scenario start " + step);

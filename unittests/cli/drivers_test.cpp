@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <iostream>
-#include <set>
+#include <vector>
 
 #include "unittests/support/shell.hpp"
 
@@ -17,13 +17,13 @@ TEST(DriverProbe, SeesTheFakePlatformExactlyWhenOnTheFake) {
   cl_platform_id platforms[16];
   cl_uint count = 0;
   ASSERT_EQ(clGetPlatformIDs(std::size(platforms), platforms, &count), CL_SUCCESS);
-  std::set<std::string> names;
+  std::vector<std::string> names;
   for (cl_uint i = 0; i < count; ++i) {
     char name[256]{};
     clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, nullptr);
-    names.insert(name);
+    names.emplace_back(name);
   }
-  EXPECT_EQ(names.contains("gpumock"), gpumock::on_fake("opencl"));
+  EXPECT_EQ(testing::Value(names, testing::Contains("gpumock")), gpumock::on_fake("opencl"));
   std::cout << "platforms: " << testing::PrintToString(names) << '\n';
 }
 
@@ -66,10 +66,51 @@ TEST_P(DriverSelection, IsTheNamedIcdAloneAndFakeTestsSkip) {
   EXPECT_THAT(out, HasSubstr("[  SKIPPED ] DriverProbeOnFake.RunsNowhereElse"));
 }
 
-TEST_P(DriverSelection, MayBeTheFakeBesideARealDriver) {
-  const std::string out = probe("OCL_ICD_FILENAMES=libmock_opencl.so:libpocl.so.2").out;
-  EXPECT_THAT(out, HasSubstr("platforms: { \"Portable Computing Language\", \"gpumock\" }\n"));
-  EXPECT_THAT(out, HasSubstr("[  PASSED  ] 2 tests"));
+TEST_P(DriverSelection, MayBeTheFakeBesideARealDriverInTheOrderNamed) {
+  const std::string pocl = "Portable Computing Language";
+  for (const auto& [icds, first, second] :
+       {std::tuple{"libmock_opencl.so:libpocl.so.2", "gpumock", pocl.c_str()},
+        {"libpocl.so.2:libmock_opencl.so", pocl.c_str(), "gpumock"}}) {
+    variables_["OCL_ICD_FILENAMES"] = icds;
+    for (const char* start : {"", "gpumock test --needs-fake --"}) {
+      const std::string out = probe(start).out;
+      EXPECT_THAT(out, HasSubstr("platforms: " + testing::PrintToString(Strings{first, second})));
+      EXPECT_THAT(out, HasSubstr("[  PASSED  ] 2 tests"));
+    }
+    EXPECT_EQ(output_of("gpumock test -- scenario machine"),
+              first + (": 1\n" + (second + std::string(": 1\n"))));
+  }
+  expect_status(86,
+                "OCL_ICD_FILENAMES=libmock_opencl.so:libpocl.so.2 gpumock test -- scenario leak");
+}
+
+TEST_P(DriverSelection, ReachesAnyProgramThroughTheTestCommand) {
+  for (const std::string& start :
+       Strings{"OCL_ICD_FILENAMES=libpocl.so.2",
+               "GPUMOCK_DRIVER=real OCL_ICD_VENDORS=none/ OCL_ICD_FILENAMES=libpocl.so.2",
+               pocl_in_vendors + std::string("GPUMOCK_DRIVER=real")}) {
+    SCOPED_TRACE(start);
+    EXPECT_EQ(output_of(start + " gpumock test -- scenario machine leak"),
+              "Portable Computing Language: 1\n");
+    EXPECT_THAT(probe(start + " gpumock test --").out, HasSubstr("[  SKIPPED ] DriverProbeOnFake"));
+    EXPECT_THAT(output_of(start + " gpumock test --needs-fake -- false"),
+                HasSubstr("[  SKIPPED ]"));
+    expect_status(3, start + " gpumock test -- scenario exit 3");
+    expect_status(134, start + " gpumock test -- scenario abort");
+  }
+  EXPECT_EQ(expect_status(86, "gpumock test --devices 2 -- scenario machine leak").out,
+            "gpumock: 2\n");
+  EXPECT_THAT(expect_status(2, "OCL_ICD_FILENAMES=libpolc.so.2 gpumock test -- true").err,
+              HasSubstr("libpolc.so.2: cannot open"));
+}
+
+TEST_P(DriverSelection, ListsTestsWhateverTheFindingsAndDrivers) {
+  for (const std::string start : {"", "GPUMOCK_DRIVER=real"}) {
+    EXPECT_EQ(
+        output_of(start +
+                  " gpumock test --needs-fake -- sh -c 'scenario leak machine' --gtest_list_tests"),
+        "gpumock: 1\n");
+  }
 }
 
 TEST_P(DriverSelection, MayBeTheMachinesDrivers) {

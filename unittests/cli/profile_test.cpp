@@ -79,7 +79,8 @@ TEST_F(ProfileCommand, LeavesOutWhatTheFakeCannotLiveUpTo) {
     "CL_DEVICE_PIPE_SUPPORT": true, "CL_DEVICE_SVM_CAPABILITIES": 15,
     "CL_DEVICE_PARTITION_PROPERTIES": [4232], "CL_DEVICE_IL_VERSION": "PTX_9.0 SPIR-V_1.2"}}})",
                              "--api opencl");
-  const std::string text = output_of("cat out.json");
+  // Each list on one line.
+  const std::string text = output_of(R"(sed -z 's/\n *//g' out.json)");
   for (const char* expected :
        {R"("CL_DEVICE_EXTENSIONS": ["cl_khr_fp64"])", R"("CL_DEVICE_PIPE_SUPPORT": false)",
         R"("CL_DEVICE_OPENCL_C_FEATURES": ["__opencl_c_int64:3.0.0"])",

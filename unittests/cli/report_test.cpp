@@ -87,6 +87,23 @@ TEST_F(JsonReport, ThatCannotBeWrittenHidesNoFailure) {
   }
 }
 
+// The limit is far below what copies of the frames would take.
+TEST_F(JsonReport, HasRoomForTheDocumentedNumberOfFindingsInLittleMemory) {
+  const Outcome run =
+      expect_status(86,
+                    "ulimit -v 400000; { gpumock run --strict -- scenario warnings 65540; echo $? "
+                    ">status; } 2>&1 | tail -n 2; exit $(cat status)");
+  EXPECT_THAT(run.out, testing::StartsWith(
+                           "gpumock: summary: 65536 errors (65536 invalid-call), 0 warnings\n"
+                           "gpumock: note: the report had no room for 4 errors more"));
+}
+
+TEST_F(JsonReport, FitsALimitOnFilesOrNamesIt) {
+  expect_status(86, "ulimit -f 10000; gpumock run -- scenario double-release");
+  EXPECT_THAT(expect_status(2, "ulimit -f 100; gpumock run -- true").err,
+              testing::HasSubstr("(ulimit -f)"));
+}
+
 class JsonVariable : public ShellTest {
  protected:
   JsonVariable() {
@@ -109,6 +126,26 @@ TEST_F(JsonVariable, KeepsFindingsThroughACrash) {
     EXPECT_THAT(report().each("rule"), ElementsAre("double-release")) << step;
     EXPECT_EQ(report()["/summary/exit_status"], "null");
   }
+}
+
+TEST_F(JsonVariable, IsWholeWithManyFindingsWhetherOrNotTheProgramIsKilled) {
+  expect_status(137, "scenario start fork warnings 40 join warnings 100 double-release kill");
+  const Report appended = report();
+  EXPECT_EQ(appended.each("rule").size(), 141U);
+  EXPECT_EQ(appended["/summary/warnings"], "140");
+  EXPECT_EQ(appended["/summary/errors"], "1");
+  EXPECT_EQ(appended["/findings/140/rule"], "double-release");
+
+  expect_status(0, "scenario warnings 60 warnings 60 exit 0");
+  EXPECT_EQ(report().each("count"), Strings(60, "2"));
+}
+
+TEST_F(JsonVariable, IsNotWrittenAnewForEachFinding) {
+  // The shell adds what its children wrote to its own count.
+  const std::string written =
+      output_of("scenario warnings 1000 2>/dev/null; sed -n 's/wchar: //p' /proc/$$/io");
+  if (written.empty()) GTEST_SKIP() << "this system does not count the bytes that are written";
+  EXPECT_LT(std::stol(written), 5 * std::stol(output_of("wc -c <report.json")));
 }
 
 TEST_F(JsonVariable, StaysInPlaceWhenTheProgramChangesFolder) {

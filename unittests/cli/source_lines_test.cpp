@@ -58,6 +58,18 @@ TEST_P(SourceLines, AreNeverSoughtThroughDebuginfod) {
               testing::Not(testing::HasSubstr("libdebuginfod")));
 }
 
+TEST_P(SourceLines, ComeNeitherFromAStaleDebugFileNorFromDebuginfod) {
+  ASSERT_EQ(compile("-g -O0").status, 0);
+  expect_status(
+      0,
+      "objcopy --only-keep-debug 'my story' story.debug && "
+      "objcopy --strip-debug --add-gnu-debuglink=story.debug 'my story' && echo >>story.debug");
+  const std::string printed =
+      expect_status(86, "gpumock run -- env LD_DEBUG=files './my story'").err;
+  EXPECT_THAT(printed, ContainsRegex("created at +make_buffer +my story\\+0x"));
+  EXPECT_THAT(printed, testing::Not(testing::HasSubstr("libdebuginfod")));
+}
+
 TEST_P(SourceLines, GiveWayToFunctionAndOffsetWithoutDebugInformation) {
   ASSERT_EQ(compile("-O0").status, 0);
   EXPECT_THAT(expect_status(86, "gpumock run -- './my story'").err,

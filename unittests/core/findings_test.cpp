@@ -1,5 +1,7 @@
 // Folding, severity, labels and the text of a report.
 
+#include <fstream>
+
 #include "unittests/mock_opencl/findings/support.hpp"
 
 namespace gpumock::tests::findings_test {
@@ -24,6 +26,27 @@ TEST_F(Findings, TheSameMistakeFromOnePlaceFoldsWhateverItsNumbers) {
 TEST_F(Findings, DifferentMistakesFromOnePlaceStayApart) {
   for (const cl_mem_flags flags : {0, 1 << 30}) clCreateBuffer(context, flags, 0, nullptr, nullptr);
   EXPECT_EQ(take_findings().size(), 2U);
+}
+
+TEST_F(Findings, ThoseThatAreTakenLeaveTheJsonReportHoweverMany) {
+  const TemporaryFile file("");
+  set_option("json", file.path());
+  const auto count_in_report = [&] {
+    std::ifstream text(file.path());
+    int count = 0;
+    for (std::string line; std::getline(text, line);)
+      count += line.find("taken_") != line.npos ? 1 : 0;
+    return count;
+  };
+  for (int i = 0; i < 100; ++i) {
+    cl_mem buffer = clCreateBuffer(context, 0, 1, nullptr, nullptr);
+    label(buffer, "taken_" + std::to_string(i));
+    clReleaseMemObject(buffer);
+    clReleaseMemObject(buffer);
+  }
+  EXPECT_EQ(count_in_report(), 100);
+  EXPECT_EQ(take_findings().size(), 100U);
+  EXPECT_EQ(count_in_report(), 0);
 }
 
 TEST_F(Findings, NamesThatDifferInADigitStayApart) {

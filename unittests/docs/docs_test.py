@@ -129,7 +129,7 @@ class Reference(Check):
         self.assertCountEqual(documented, rows)
 
     def test_each_option(self):
-        names = re.findall(r'\{\.name = "([a-z-]+)"', sources_in("core/config/*.cpp"))
+        names = re.findall(r'\{\.name = "([a-z-]+)"', sources_in("core/process/option_table.cpp"))
         table = "\n".join(re.findall(r"^\| `--.*", page_text("docs/running.md"), re.M))
         self.expect_documented({f"--{name}" for name in names}, 19, table, "no row of running.md")
 
@@ -161,7 +161,7 @@ class Reference(Check):
     def test_no_page_has_a_name_that_the_code_lacks(self):
         code = "\n".join(text for path, text in sources().items() if path != Path(__file__))
         known = set(re.findall(r"\w+", code))
-        for option in re.findall(r'\{\.name = "([a-z-]+)"', sources_in("core/config/*.cpp")):
+        for option in re.findall(r'\{\.name = "([a-z-]+)"', sources_in("core/process/option_table.cpp")):
             known.add("GPUMOCK_" + option.upper().replace("-", "_"))
         self.expect_none(
             f"{page.name}: the code has no {found[0]}"

@@ -64,7 +64,8 @@ TEST(InputPrintable, KeepsBothEndsOfLongTextAndSplitsNoCharacter) {
 
 TEST(InputPrintable, CoversEveryPartOfAFinding) {
   const std::string odd = "a\n\x1b";
-  const std::vector<core::Frame> frames{{odd, odd, 7, "", 0}, {"", "", 0, odd, 16}};
+  const core::Frames frames{std::make_shared<core::Frame>(core::Frame{odd, odd, 7, "", 0}),
+                            std::make_shared<core::Frame>(core::Frame{"", "", 0, odd, 16})};
   EXPECT_EQ(core::to_text({.function = odd, .message = odd, .stacks = {{"at", frames}}}),
             "gpumock: warning: leak: a\\n\\x1b: a\\n\\x1b\n"
             "  at  a\\n\\x1b  a\\n\\x1b:7\n"

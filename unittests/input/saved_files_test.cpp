@@ -1,21 +1,11 @@
 // Profiles and suppression files as people save them, and things that are not such files.
 #include <random>
 
-#include "core/support/text.hpp"
 #include "unittests/input/support.hpp"
 
 namespace input_tests::saved_files {
 
-namespace core = gpumock::core;
 using namespace std::string_literals;
-
-std::string as_utf16(const std::string& ascii, bool is_big_endian) {
-  std::string bytes = is_big_endian ? "\xFE\xFF" : "\xFF\xFE";
-  for (const char letter : ascii) {
-    bytes += is_big_endian ? std::string{'\0', letter} : std::string{letter, '\0'};
-  }
-  return bytes;
-}
 
 // Each keeps the numbers of the lines.
 Strings ways_to_save(const std::string& text, const std::string& comment) {
@@ -23,8 +13,6 @@ Strings ways_to_save(const std::string& text, const std::string& comment) {
   return {text,
           windows,
           "\xEF\xBB\xBF" + windows,
-          as_utf16(windows, false),
-          as_utf16(text, true),
           replaced(text, "\n", "\r"),
           replaced(text, "\n", "\n\xEF\xBB\xBF"),
           "\t " + replaced(text, "\n", " \t\n\t "),
@@ -60,17 +48,12 @@ TEST_F(InputFiles, HaveTheirErrorsOnTheSameLine) {
   }
 }
 
-TEST_F(InputFiles, Utf16BecomesUtf8) {
-  write("f", "\xFF\xFE\xE9\x00\x22\x6F\x3D\xD8\x00\xDE"s);
-  EXPECT_EQ(core::read_text_file(folder() + "f", "file"), "é漢😀");
-}
-
 TEST_F(InputFiles, WhatIsNoTextIsRefused) {
   const std::pair<std::string, const char*> rows[] = {
-      {"l\0e\0"s, "it is binary, UTF-32, or UTF-16 with no byte-order mark"},
-      {"\xFF\xFE\0\0l\0\0\0"s, "it is binary, UTF-32"},
-      {"\xFF\xFEl\0e"s, "it begins as UTF-16, but is not at byte 4"},
-      {"\xFF\xFE\x3D\xD8l\0"s, "it begins as UTF-16, but is not at byte 2"},
+      {"l\0e\0"s, "it has NUL bytes, as binary and UTF-16 files do; save it as UTF-8"},
+      {"\xFF\xFE\0\0l\0\0\0"s, "it has NUL bytes"},
+      {"\xFF\xFEl\0e\0"s, "it has NUL bytes"},
+      {"\xFE\xFF\0l\0e"s, "it has NUL bytes"},
       {std::string((1 << 20) + 1, '#'), "it is larger than 1 MiB"}};
   for (const auto& [bytes, why] : rows) {
     EXPECT_TRUE(

@@ -153,6 +153,33 @@ class InstalledTree(Workspace):
         for command in harness:
             self.assertIn(f"{googletest}/googlemock/include", command)
 
+    def assert_signatures(self, compiler, c_header, header, prefix, *flags):
+        (self.root / "api.c").write_text(f"#include <{c_header}>\n")
+        declared = self.sh(os.environ["CC"], "-E", "-P", *flags, "api.c")
+        names = set(re.findall(rf"\b{prefix}Error_t ({prefix}\w+) ?\(", declared))
+        self.assertGreater(len(names), 200)
+        # Only a function of the library, and no inline overload, has a C symbol to refer to.
+        (self.root / "api.cpp").write_text(
+            f"#include <gpumock/signatures.h>\n#include <{header}>\n"
+            "#define TYPE_OF(f) GPUMOCK_SIGNATURE(GPUMOCK_OVERLOADED_##f, f)\n"
+            "template <typename T> using Pointer = T*;\n"
+            + "".join(f"Pointer<TYPE_OF({name})> to_{name} = {name};\n" for name in names)
+        )
+        flags = ("-w", "-c", "-I", self.prefix / "include", *flags)
+        self.sh(*compiler, *flags, "api.cpp", TMPDIR=self.root.parent)
+        self.assertLessEqual(names, set(re.findall(r"U (\w+)", self.sh("nm", "api.o"))))
+
+    @needs("NVCC", "nvcc")
+    def test_a_spy_has_a_signature_for_every_function_of_cudart(self):
+        nvcc = (os.environ["NVCC"], "-x", "cu")
+        headers = ("cuda_runtime_api.h", "cuda_runtime.h")
+        self.assert_signatures(nvcc, *headers, "cuda", "-I", os.environ["CUDA_HEADERS"])
+
+    @unittest.skipUnless(has_fake("libamdhip64.so.5"), "needs the fake HIP")
+    def test_a_spy_has_a_signature_for_every_function_of_hip(self):
+        headers = ("hip/hip_runtime_api.h", "hip/hip_runtime.h")
+        self.assert_signatures([os.environ["CXX"]], *headers, "hip", "-D__HIP_PLATFORM_AMD__")
+
     def test_mistakes_in_a_project_are_named(self):
         code = "-DEXTRA_CODE="
         link = "add_executable(x ../sources/launcher.c)\ntarget_link_libraries(x gpumock::gtest)"
@@ -210,13 +237,18 @@ class InstalledConsumer(Workspace):
 
     @needs("POCL", "PoCL")
     def test_real_drivers_are_chosen_at_test_time(self):
-        real = {"GPUMOCK_DRIVER": "real", "OCL_ICD_VENDORS": os.environ["POCL"]}
         names = "smoke|no_context|AreCounted$|ExpectedFinding$"
-        results, outputs = self.ctest("installed", "-R", names, **real)
         expected = {"smoke": "Passed", "Contexts.AreCounted": "Passed", "no_context": "Skipped"}
-        self.assertEqual(results, expected | {"Contexts.MayRaiseAnExpectedFinding": "Skipped"})
-        for name in ("smoke", "Contexts.AreCounted"):
-            self.assertIn("Portable Computing Language", outputs[name])
+        expected["Contexts.MayRaiseAnExpectedFinding"] = "Skipped"
+        for real in (
+            {"GPUMOCK_DRIVER": "real", "OCL_ICD_VENDORS": os.environ["POCL"]},
+            {"OCL_ICD_FILENAMES": os.environ["POCL"], "OCL_ICD_VENDORS": "/no/such/folder/"},
+        ):
+            with self.subTest(real):
+                results, outputs = self.ctest("installed", "-R", names, **real)
+                self.assertEqual(results, expected)
+                for name in ("smoke", "Contexts.AreCounted"):
+                    self.assertIn("Portable Computing Language", outputs[name])
 
     def test_real_drivers_replace_the_fake_of_a_parent_process(self):
         command = (self.prefix / "bin/gpumock", "run", "--", "env", "GPUMOCK_DRIVER=real")
@@ -238,7 +270,7 @@ class CudaConsumer(Workspace):
         tools = {"CUDACXX": os.environ["NVCC"], "TMPDIR": self.root.parent}
         self.build("cuda", f"-DCMAKE_PREFIX_PATH={self.prefix}", **tools)
         results, outputs = self.ctest("cuda")
-        self.assertEqual(len(results), 10)
+        self.assertEqual(len(results), 12)
         self.assert_only_leaks_fail(results, outputs)
         self.assertIn(leaked_line("kernel.cu"), outputs["my_app.leak"])
         # By itself it is still a program for a GPU.

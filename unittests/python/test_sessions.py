@@ -1,5 +1,6 @@
 """Whole pytest sessions: how they start, and which tests fail with which words."""
 
+import ctypes.util
 import json
 import re
 import shutil
@@ -131,6 +132,38 @@ def test_fault(gpumock):
     run = session("-rs", files={"test_it.py": test}, GPUMOCK_DRIVER="real")
     assert "1 passed, 1 skipped" in run.stdout
     assert "fail() needs the fake driver" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("icds", "names"),
+    [
+        ("libpocl.so.2", ["Portable"]),
+        ("libpocl.so.2:libmock_opencl.so", ["Portable", "gpumock"]),
+        ("libmock_opencl.so:libpocl.so.2", ["gpumock", "Portable"]),
+    ],
+)
+def test_named_drivers_reach_a_loader_that_starts_later(session, icds, names):
+    """As the loader in a package's own wheel does, or that of a child process."""
+    if not ctypes.util.find_library("pocl"):
+        pytest.skip("PoCL is not installed")
+    listing = """
+from ctypes import *
+from opencl import api
+found, name = (c_void_p * 8)(), create_string_buffer(99)
+api.clGetPlatformIDs(8, found, None)
+for platform in filter(None, found):
+    api.clGetPlatformInfo(c_void_p(platform), 0x902, c_size_t(99), name, None)
+    print(name.value.split()[0].decode())
+"""
+    test = f"""
+import subprocess, sys
+def test_it(gpumock):
+    assert gpumock.on_fake() == {"gpumock" in names}
+    assert subprocess.check_output([sys.executable, "listing.py"], text=True).split() == {names}
+"""
+    files = {"test_it.py": test, "listing.py": listing}
+    run = session(files=files, OCL_ICD_FILENAMES=icds, OCL_ICD_VENDORS="/no/such/folder/")
+    assert "1 passed" in run.stdout, run.stdout
 
 
 def test_a_crash_shows_its_finding_though_output_is_captured(session):

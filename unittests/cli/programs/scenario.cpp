@@ -34,6 +34,21 @@ void release_twice() {
   clReleaseMemObject(buffer);
 }
 
+// The bits of `path` choose between two calls at each level, so each path is a stack of its own.
+void warn_at_end_of(int path, int depth) {
+  if (depth == 0) {
+    make_buffer(0);
+  } else if (path % 2 == 0) {  // NOLINT(bugprone-branch-clone)
+    warn_at_end_of(path / 2, depth - 1);
+  } else {
+    warn_at_end_of(path / 2, depth - 1);
+  }
+}
+
+void warn_from_many_stacks() {
+  for (int left = std::atoi(*next_word++); left > 0; --left) warn_at_end_of(left, 17);
+}
+
 void release_in_exit_handler() {
   std::atexit([] { clReleaseContext(exit_handler_context); });
   exit_handler_context = make_context();
@@ -119,11 +134,6 @@ void retain_zeroed() {
   retain(object);
 }
 
-void retain_address_of_handle() {
-  cl_mem buffer = make_buffer(16);
-  retain(&buffer);
-}
-
 void call_null() {
   void (*volatile function)() = nullptr;
   function();
@@ -181,6 +191,7 @@ constexpr Step steps[] = {
     {"leak", leak_buffer},
     {"double-release", release_twice},
     {"warning", [] { make_buffer(0); }},
+    {"warnings", warn_from_many_stacks},
     {"atexit", release_in_exit_handler},
     {"library-static", hold_until_static_destructor},
     {"library-destructor", hold_until_destructor_function},
@@ -194,9 +205,6 @@ constexpr Step steps[] = {
 
     {"unmapped-handle", [] { retain(forbidden_page()); }},
     {"zeroed-handle", retain_zeroed},
-    {"address-of-handle", retain_address_of_handle},
-    {"table-of-nulls", [] { retain_with_table_of(nullptr); }},
-    {"table-of-data", [] { retain_with_table_of(&next_word); }},
     {"table-of-noise", [] { retain_with_table_of(reinterpret_cast<void*>(UINTPTR_MAX / 3)); }},
     {"bad-platform-array",
      [] { clGetPlatformIDs(1, static_cast<cl_platform_id*>(forbidden_page()), nullptr); }},

@@ -1,0 +1,40 @@
+#include "cli/test.hpp"
+
+#include <algorithm>
+
+#include "cli/child_process.hpp"
+#include "cli/output.hpp"
+#include "cli/run.hpp"
+#include "core/process/driver_choice.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::cli {
+namespace {
+
+int run_unchecked(const std::vector<std::string>& command) {
+  const core::Ending ending = run_child_process(command);
+  if (ending.signal) core::write_to_stderr(describe_death(*ending.signal));
+  return shell_status(ending);
+}
+
+}  // namespace
+
+int run_test(const std::vector<GivenOption>& given, bool needs_fake,
+             const std::vector<std::string>& command) {
+  const core::DriverChoice choice;
+  choice.check();
+  const bool only_lists = std::ranges::count(command, "--gtest_list_tests") != 0;
+  if (needs_fake && !choice.opencl_is_fake() && !only_lists) {
+    print("[  SKIPPED ] gpumock: this test needs the fake drivers\n");
+    return 0;
+  }
+  if (choice.is_real && !needs_fake) {
+    choice.tell_loaders();
+    return run_unchecked(command);
+  }
+  const Environment environment(given, command[0], choice.icds);
+  // A finding in a static object should fail each test, and not keep CTest from knowing them.
+  return only_lists ? run_unchecked(command) : run(environment, command);
+}
+
+}  // namespace gpumock::cli

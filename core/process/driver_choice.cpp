@@ -1,0 +1,40 @@
+#include "core/process/driver_choice.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/process/level_zero_drivers.hpp"
+#include "core/support/text.hpp"
+
+namespace gpumock::core {
+
+bool DriverChoice::opencl_is_fake() const {
+  return !is_real && (icds.empty() || std::ranges::count(icds, fake_opencl_path()) != 0);
+}
+
+void DriverChoice::check() const {
+  const std::string driver(trim(variable_text("GPUMOCK_DRIVER")));
+  if (!driver.empty() && driver != "fake" && driver != "real") {
+    throw InputError("GPUMOCK_DRIVER: " + unknown_name("value", driver, {"fake", "real"}));
+  }
+  for (const std::string& icd : icds) {
+    // Loaders pass over a driver that they cannot open, and would leave no trace of the typo.
+    if (!dlopen(icd.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+      throw InputError(fmt::format("OCL_ICD_FILENAMES: {}", dlerror()));
+    }
+  }
+}
+
+void DriverChoice::tell_loaders() const {
+  if (is_real) {
+    deselect_fake_level_zero();
+    deselect_fake_opencl();
+  } else {
+    select_fake_level_zero();
+  }
+  if (!icds.empty() || !is_real) select_icds(icds.empty() ? std::vector{fake_opencl_path()} : icds);
+}
+
+}  // namespace gpumock::core
