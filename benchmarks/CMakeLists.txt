@@ -8,7 +8,7 @@ endif()
 
 find_library(GPUMOCK_OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
 add_executable(benchmarks EXCLUDE_FROM_ALL
-  main.cpp drivers.cpp timed_workloads.cpp isolated_workloads.cpp targets.cpp)
+  main.cpp drivers.cpp timed_workloads.cpp isolated_workloads.cpp growth_workloads.cpp targets.cpp)
 target_include_directories(benchmarks PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(benchmarks PRIVATE gpumock::control benchmark::benchmark fmt::fmt ${CMAKE_DL_LIBS})
 target_compile_definitions(benchmarks PRIVATE
@@ -35,3 +35,13 @@ find_library(GPUMOCK_ZE_LOADER ze_loader)
 if(TARGET mock_level_zero AND GPUMOCK_ZE_LOADER)
   benchmark_api(level_zero gpumock_level_zero_headers ${GPUMOCK_ZE_LOADER})
 endif()
+if(TARGET mock_hip)
+  benchmark_api(hip gpumock::hip)
+  # The headers of HIP and CUDA do not compile together.
+  set_source_files_properties(hip.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+
+include(${PROJECT_SOURCE_DIR}/cmake/HipCodeObject.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/Spirv.cmake)
+gpumock_hip_code_object(benchmarks TOUCH_HIP_CODE kernels/touch.hip)
+gpumock_spirv(benchmarks TOUCH_SPIRV kernels/touch.cl)

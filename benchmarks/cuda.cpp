@@ -1,5 +1,7 @@
 #include <cuda.h>
 
+#include <cstring>
+
 #include "benchmarks/device.hpp"
 
 namespace gpumock::bench {
@@ -69,6 +71,51 @@ class CudaDevice : public Device {
     CHECKED(cuStreamSynchronize(stream(on)));
     CHECKED(cuGraphExecDestroy(executable));
     CHECKED(cuGraphDestroy(graph));
+  }
+
+  void fill_word(Handle on, Handle buffer, std::size_t offset) override {
+    CHECKED(cuMemsetD32Async(address(buffer) + offset, 1, 1, stream(on)));
+  }
+  Handle record_event(Handle on) override {
+    CUevent event = nullptr;
+    CHECKED(cuEventCreate(&event, 0));
+    CHECKED(cuEventRecord(event, stream(on)));
+    return event;
+  }
+  void follow_event(Handle on, Handle event) override {
+    CHECKED(cuStreamWaitEvent(stream(on), static_cast<CUevent>(event), 0));
+  }
+  void release_event(Handle event) override {
+    CHECKED(cuEventDestroy(static_cast<CUevent>(event)));
+  }
+  void finish(Handle on) override { CHECKED(cuStreamSynchronize(stream(on))); }
+
+  void use_host_block(HostMemory kind, Handle /*queue*/, std::size_t size) override {
+    void* block = nullptr;
+    const bool is_managed = kind == HostMemory::managed;
+    CHECKED(
+        is_managed
+            ? cuMemAllocManaged(reinterpret_cast<CUdeviceptr*>(&block), size, CU_MEM_ATTACH_GLOBAL)
+            : cuMemHostAlloc(&block, size,
+                             kind == HostMemory::mapped ? CU_MEMHOSTALLOC_DEVICEMAP : 0));
+    std::memset(block, 1, size);
+    CHECKED(is_managed ? cuMemFree(address(block)) : cuMemFreeHost(block));
+  }
+
+  void load_and_launch(Handle on, Handle buffer, std::size_t padding) override {
+    std::string ptx = ".version 7.0\n.target sm_75\n.address_size 64\n";
+    for (std::size_t i = 0; i <= padding; ++i) {
+      ptx += ".visible .entry touch" + (i == 0 ? "" : std::to_string(i)) +
+             "(.param .u64 p) { ret; }\n";
+    }
+    CUmodule module = nullptr;
+    CUfunction kernel = nullptr;
+    void* arguments[] = {static_cast<void*>(&buffer)};
+    CHECKED(cuModuleLoadData(&module, ptx.c_str()));
+    CHECKED(cuModuleGetFunction(&kernel, module, "touch"));
+    CHECKED(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream(on), arguments, nullptr));
+    finish(on);
+    CHECKED(cuModuleUnload(module));
   }
 
  private:

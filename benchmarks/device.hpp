@@ -12,6 +12,10 @@ namespace gpumock::bench {
 
 using Handle = void*;
 
+struct NotInThisApi {};
+
+enum class HostMemory { pinned, managed, mapped };
+
 // Every operation throws std::runtime_error if the driver refuses it.
 class Device {
  public:
@@ -30,11 +34,31 @@ class Device {
   // Records a chain of copies, makes it executable, runs it and destroys it.
   virtual void run_graph(Handle queue, Handle to, Handle from, std::size_t nodes) = 0;
 
+  // These enqueue, and do not wait. An event is for what its queue has been given so far.
+  virtual void fill_word(Handle queue, Handle buffer, std::size_t offset) = 0;
+  virtual Handle record_event(Handle queue) = 0;
+  virtual void follow_event(Handle queue, Handle event) = 0;
+  virtual void release_event(Handle event) = 0;
+  virtual void finish(Handle queue) = 0;
+  // Whether queues and events may be released before their work is known to be done.
+  virtual bool defers_releases() const { return true; }
+
+  // Makes a block that the host can reach, fills it from the host, and frees it.
+  virtual void use_host_block(HostMemory kind, Handle queue, std::size_t size) = 0;
+  // Maps that many words of the buffer one by one, and then unmaps them.
+  virtual void map_words(Handle /*queue*/, Handle /*buffer*/, std::size_t /*count*/) {
+    throw NotInThisApi();
+  }
+  // Loads a module with the kernel "touch" and `padding` others, and runs that kernel on the
+  // buffer.
+  virtual void load_and_launch(Handle queue, Handle buffer, std::size_t padding) = 0;
+
   // A thread calls it before it uses the device.
   virtual void enter_thread() {}
 };
 
 inline constexpr std::size_t small_transfer = 64;
+inline constexpr std::size_t word_size = 4;
 
 [[noreturn]] void throw_refusal(std::int64_t code, const char* call);
 
@@ -47,5 +71,9 @@ inline constexpr std::size_t small_transfer = 64;
 std::unique_ptr<Device> open_opencl(const std::string& platform);
 std::unique_ptr<Device> open_cuda();
 std::unique_ptr<Device> open_level_zero();
+std::unique_ptr<Device> open_hip();
+
+// The bytes of a file that the build made; it throws if the build had no tools for that.
+std::string built_file(const std::string& path);
 
 }  // namespace gpumock::bench

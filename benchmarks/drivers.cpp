@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <stdexcept>
 
 #include <gpumock/control.h>
@@ -11,6 +12,12 @@ namespace gpumock::bench {
 
 void throw_refusal(std::int64_t code, const char* call) {
   throw std::runtime_error(std::string(call) + " gave " + std::to_string(code));
+}
+
+std::string built_file(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw std::runtime_error("the build had no compiler for the kernel");
+  return {std::istreambuf_iterator<char>(file), {}};
 }
 
 const std::vector<Driver>& drivers() {
@@ -24,6 +31,9 @@ const std::vector<Driver>& drivers() {
 #endif
 #ifdef FIRST_LEVEL_ZERO
       {"LevelZero", true, open_level_zero, FIRST_LEVEL_ZERO},
+#endif
+#ifdef FIRST_HIP
+      {"HIP", true, open_hip, FIRST_HIP},
 #endif
   };
   return all;

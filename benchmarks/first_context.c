@@ -19,6 +19,10 @@ int main(void) {
   CUcontext context;
   return cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) || cuDevicePrimaryCtxRelease(0);
 }
+#elif defined(WITH_HIP)
+#include <hip/hip_runtime_api.h>
+
+int main(void) { return hipSetDevice(0) || hipFree(NULL); }
 #else
 #include <level_zero/ze_api.h>
 

@@ -1,5 +1,7 @@
 // The workloads that need a new process for each measurement: they count its start or its memory,
 // or an earlier run's heap would flatter them.
+#include "benchmarks/isolated_workloads.hpp"
+
 #include <fmt/core.h>
 #include <spawn.h>
 #include <sys/resource.h>
@@ -15,8 +17,6 @@
 
 #include <gpumock/control.h>
 
-#include "benchmarks/workloads.hpp"
-
 namespace gpumock::bench {
 namespace {
 
@@ -25,34 +25,6 @@ constexpr int replacements = 500'000;
 constexpr std::size_t queue_count = 16;
 // Work that recursed once for each command or node would overflow it.
 constexpr std::size_t small_stack = std::size_t{256} << 10;
-
-struct Measurement {
-  double seconds = 0;
-  double bytes = 0;
-};
-
-template <typename Work>
-double seconds_of(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-double status_bytes(const std::string& field) {
-  std::ifstream status("/proc/self/status");
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with(field)) return 1024 * std::stod(line.substr(field.size()));
-  }
-  throw std::runtime_error("/proc/self/status has no " + field);
-}
-
-// The bytes are the growth from before the work to its peak.
-template <typename Work>
-Measurement measure(Work work) {
-  const double before = status_bytes("VmRSS:");
-  const double seconds = seconds_of(work);
-  return {seconds, status_bytes("VmHWM:") - before};
-}
 
 // Time for one create + release, and bytes for one live object.
 template <std::size_t count>
@@ -110,18 +82,22 @@ Measurement graph_of_nodes(Device& device) {
   return measure([&] { device.run_graph(bench.queue, bench.to, bench.from, count); });
 }
 
-struct IsolatedWorkload {
-  const char* name;
-  Measurement (*run)(Device&);
-  int repetitions = few_repetitions;
-};
-
 constexpr IsolatedWorkload isolated_workloads[] = {
     {"live_1k", among_live_objects<1'000>},    {"live_1M", among_live_objects<1'000'000>},
     {"create_10M", many_creations, 1},         {"write_10M", many_writes, 1},
     {"pending_10k", pending_commands<10'000>}, {"pending_100k", pending_commands<100'000>},
     {"graph_10k", graph_of_nodes<10'000>},     {"graph_100k", graph_of_nodes<100'000>},
 };
+
+const std::vector<IsolatedWorkload>& all_isolated_workloads() {
+  static const auto all = [] {
+    std::vector<IsolatedWorkload> both(std::begin(isolated_workloads),
+                                       std::end(isolated_workloads));
+    both.insert(both.end(), growth_workloads().begin(), growth_workloads().end());
+    return both;
+  }();
+  return all;
+}
 
 // Returns what the program printed.
 std::string output_of(std::vector<std::string> words, std::vector<std::string> variables = {}) {
@@ -160,6 +136,7 @@ void start_to_first_context(benchmark::State& state, const Driver& driver) {
 void in_new_process(benchmark::State& state, const char* workload, const Driver& driver) {
   for ([[maybe_unused]] auto iteration : state) {
     const std::string output = output_of({"/proc/self/exe", isolated_flag, workload, driver.name});
+    if (output.empty()) throw std::runtime_error("this API has no such case");
     std::size_t end = 0;
     state.SetIterationTime(std::stod(output, &end));
     state.counters["bytes"] = std::stod(output.substr(end));
@@ -175,13 +152,21 @@ void require_no_findings() {
 
 }  // namespace
 
+double status_bytes(const std::string& field) {
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(field)) return 1024 * std::stod(line.substr(field.size()));
+  }
+  throw std::runtime_error("/proc/self/status has no " + field);
+}
+
 void register_isolated_workloads() {
   for (const Driver& driver : drivers()) {
     add_benchmark(name_on(driver, "start"), few_repetitions, [&](benchmark::State& state) {
       start_to_first_context(state, driver);
     })->UseRealTime();
   }
-  for (const IsolatedWorkload& workload : isolated_workloads) {
+  for (const IsolatedWorkload& workload : all_isolated_workloads()) {
     for (const Driver& driver : drivers()) {
       if (!driver.is_fake) continue;
       add_benchmark(name_on(driver, workload.name), workload.repetitions,
@@ -193,19 +178,24 @@ void register_isolated_workloads() {
 }
 
 void run_isolated(const std::string& workload_name, const std::string& driver_name) {
-  const auto* workload =
-      std::ranges::find(isolated_workloads, workload_name, &IsolatedWorkload::name);
+  const auto workload =
+      std::ranges::find(all_isolated_workloads(), workload_name, &IsolatedWorkload::name);
   const auto driver = std::ranges::find(drivers(), driver_name, &Driver::name);
-  if (workload == std::end(isolated_workloads) || driver == drivers().end()) {
+  if (workload == all_isolated_workloads().end() || driver == drivers().end()) {
     throw std::runtime_error(
         fmt::format("no workload is called {}/{}", workload_name, driver_name));
   }
   if (gpumock_select_drivers() != GPUMOCK_OK) throw std::runtime_error(gpumock_last_error());
   const rlimit stack{small_stack, small_stack};
   CHECKED(setrlimit(RLIMIT_STACK, &stack));
-  const Measurement result = workload->run(*driver->open());
-  require_no_findings();
-  fmt::print("{} {}\n", result.seconds, result.bytes);
+  try {
+    const Measurement result = workload->run(*driver->open());
+    require_no_findings();
+    fmt::print("{} {}
+", result.seconds, result.bytes);
+  } catch (const NotInThisApi&) {
+    _exit(0);
+  }
 }
 
 }  // namespace gpumock::bench

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "benchmarks/device.hpp"
 #include "mock_level_zero/newer_api.hpp"
 
@@ -21,7 +23,10 @@ class LevelZeroDevice : public Device {
     const ze_context_desc_t desc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
     CHECKED(zeContextCreate(driver_, &desc, &context_));
   }
-  ~LevelZeroDevice() override { zeContextDestroy(context_); }
+  ~LevelZeroDevice() override {
+    if (events_) zeEventPoolDestroy(events_);
+    zeContextDestroy(context_);
+  }
 
   Handle create_buffer(std::size_t size) override {
     const ze_device_mem_alloc_desc_t desc{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
@@ -98,6 +103,67 @@ class LevelZeroDevice : public Device {
 
 #undef EXTENSION
 
+  void fill_word(Handle on, Handle buffer, std::size_t offset) override {
+    CHECKED(zeCommandListAppendMemoryFill(immediate(on).list, static_cast<char*>(buffer) + offset,
+                                          "x", 1, word_size, nullptr, 0, nullptr));
+  }
+  Handle record_event(Handle on) override {
+    constexpr std::size_t most_events = 1 << 20;
+    if (!events_) events_ = create_pool(most_events);
+    ze_event_handle_t event = create_event(events_, used_events_++);
+    CHECKED(zeCommandListAppendSignalEvent(immediate(on).list, event));
+    return event;
+  }
+  void follow_event(Handle on, Handle event) override {
+    auto* awaited = static_cast<ze_event_handle_t>(event);
+    CHECKED(zeCommandListAppendWaitOnEvents(immediate(on).list, 1, &awaited));
+  }
+  void release_event(Handle event) override {
+    CHECKED(zeEventDestroy(static_cast<ze_event_handle_t>(event)));
+  }
+  void finish(Handle on) override {
+    CHECKED(zeCommandListAppendSignalEvent(immediate(on).list, immediate(on).done));
+    await_and_reset(immediate(on).done);
+  }
+  bool defers_releases() const override { return false; }
+
+  void use_host_block(HostMemory kind, Handle /*queue*/, std::size_t size) override {
+    if (kind == HostMemory::mapped) throw NotInThisApi();
+    const ze_host_mem_alloc_desc_t host{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
+    const ze_device_mem_alloc_desc_t device{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+    void* block = nullptr;
+    CHECKED(kind == HostMemory::pinned
+                ? zeMemAllocHost(context_, &host, size, 0, &block)
+                : zeMemAllocShared(context_, &device, &host, size, 0, device_, &block));
+    release_buffer(std::memset(block, 1, size));
+  }
+
+  void load_and_launch(Handle on, Handle buffer, std::size_t padding) override {
+    std::string code = built_file(TOUCH_SPIRV);
+    // A hundred instructions that do nothing take as long to read as a small kernel.
+    const std::uint32_t no_operation = 1 << 16;
+    for (std::size_t i = 0; i < 100 * padding; ++i)
+      code.append(reinterpret_cast<const char*>(&no_operation), sizeof no_operation);
+    const ze_module_desc_t module_desc{
+        .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
+        .format = ZE_MODULE_FORMAT_IL_SPIRV,
+        .inputSize = code.size(),
+        .pInputModule = reinterpret_cast<const std::uint8_t*>(code.data())};
+    const ze_kernel_desc_t kernel_desc{.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC,
+                                       .pKernelName = "touch"};
+    const ze_group_count_t one{1, 1, 1};
+    ze_module_handle_t module = nullptr;
+    ze_kernel_handle_t kernel = nullptr;
+    CHECKED(zeModuleCreate(context_, device_, &module_desc, &module, nullptr));
+    CHECKED(zeKernelCreate(module, &kernel_desc, &kernel));
+    CHECKED(zeKernelSetGroupSize(kernel, 1, 1, 1));
+    CHECKED(zeKernelSetArgumentValue(kernel, 0, sizeof buffer, static_cast<void*>(&buffer)));
+    CHECKED(zeCommandListAppendLaunchKernel(immediate(on).list, kernel, &one, nullptr, 0, nullptr));
+    finish(on);
+    CHECKED(zeKernelDestroy(kernel));
+    CHECKED(zeModuleDestroy(module));
+  }
+
  private:
   static ImmediateList& immediate(Handle handle) { return *static_cast<ImmediateList*>(handle); }
 
@@ -134,6 +200,8 @@ class LevelZeroDevice : public Device {
   ze_driver_handle_t driver_ = nullptr;
   ze_device_handle_t device_ = nullptr;
   ze_context_handle_t context_ = nullptr;
+  ze_event_pool_handle_t events_ = nullptr;
+  std::size_t used_events_ = 0;
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include <array>
+#include <cstring>
 #include <stdexcept>
 #include <utility>
+#include <vector>
 
 #include "benchmarks/device.hpp"
 #include "mock_opencl/command_buffer_api.hpp"
@@ -88,7 +90,76 @@ class OpenClDevice : public Device {
 
 #undef EXTENSION
 
+  void fill_word(Handle on, Handle buffer, std::size_t offset) override {
+    CHECKED(clEnqueueFillBuffer(queue(on), memory(buffer), "x", 1, offset, word_size, 0, nullptr,
+                                nullptr));
+  }
+  Handle record_event(Handle on) override {
+    cl_event event = nullptr;
+    CHECKED(clEnqueueMarkerWithWaitList(queue(on), 0, nullptr, &event));
+    return event;
+  }
+  void follow_event(Handle on, Handle event) override {
+    auto* awaited = static_cast<cl_event>(event);
+    CHECKED(clEnqueueBarrierWithWaitList(queue(on), 1, &awaited, nullptr));
+  }
+  void release_event(Handle event) override {
+    CHECKED(clReleaseEvent(static_cast<cl_event>(event)));
+  }
+  void finish(Handle on) override { CHECKED(clFinish(queue(on))); }
+
+  void use_host_block(HostMemory kind, Handle on, std::size_t size) override {
+    if (kind == HostMemory::managed) {
+      void* block = clSVMAlloc(context_, CL_MEM_READ_WRITE, size, 0);
+      CHECKED(clEnqueueSVMMap(queue(on), CL_TRUE, CL_MAP_WRITE, block, size, 0, nullptr, nullptr));
+      std::memset(block, 1, size);
+      CHECKED(clEnqueueSVMUnmap(queue(on), block, 0, nullptr, nullptr));
+      finish(on);
+      return clSVMFree(context_, block);
+    }
+    const cl_mem_flags flags = kind == HostMemory::pinned ? CL_MEM_ALLOC_HOST_PTR : 0;
+    cl_mem buffer = clCreateBuffer(context_, flags, size, nullptr, nullptr);
+    unmap(on, buffer, std::memset(map(on, buffer, 0, size), 1, size));
+    finish(on);
+    release_buffer(buffer);
+  }
+
+  void map_words(Handle on, Handle buffer, std::size_t count) override {
+    std::vector<void*> words(count);
+    for (std::size_t i = 0; i < count; ++i) words[i] = map(on, buffer, i * word_size, word_size);
+    for (void* word : words) unmap(on, buffer, word);
+    finish(on);
+  }
+
+  void load_and_launch(Handle on, Handle buffer, std::size_t padding) override {
+    std::string source;
+    for (std::size_t i = 0; i <= padding; ++i) {
+      source += "kernel void touch" + (i == 0 ? "" : std::to_string(i)) + "(global int* p) {}\n";
+    }
+    const char* text = source.c_str();
+    cl_program program = clCreateProgramWithSource(context_, 1, &text, nullptr, nullptr);
+    CHECKED(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+    cl_kernel kernel = clCreateKernel(program, "touch", nullptr);
+    const std::size_t one = 1;
+    CHECKED(clSetKernelArg(kernel, 0, sizeof buffer, static_cast<void*>(&buffer)));
+    CHECKED(
+        clEnqueueNDRangeKernel(queue(on), kernel, 1, nullptr, &one, nullptr, 0, nullptr, nullptr));
+    finish(on);
+    CHECKED(clReleaseKernel(kernel));
+    CHECKED(clReleaseProgram(program));
+  }
+
  private:
+  static void* map(Handle on, Handle buffer, std::size_t offset, std::size_t size) {
+    cl_int error = CL_SUCCESS;
+    void* mapped = clEnqueueMapBuffer(queue(on), memory(buffer), CL_TRUE, CL_MAP_WRITE, offset,
+                                      size, 0, nullptr, nullptr, &error);
+    CHECKED(error);
+    return mapped;
+  }
+  static void unmap(Handle on, Handle buffer, void* mapped) {
+    CHECKED(clEnqueueUnmapMemObject(queue(on), memory(buffer), mapped, 0, nullptr, nullptr));
+  }
   static cl_mem memory(Handle handle) { return static_cast<cl_mem>(handle); }
   static cl_command_queue queue(Handle handle) { return static_cast<cl_command_queue>(handle); }
 

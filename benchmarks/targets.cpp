@@ -10,11 +10,13 @@ namespace gpumock::bench {
 namespace {
 
 constexpr double megabyte = 1e6;
+constexpr double millisecond = 1e-3;
 
 struct Target {
   const char* title;
   const char* workload;
-  // With no driver, it is the same fake's. Null if the target is one of memory.
+  // With no driver, it is the same fake's. Null if the target is one of memory, or of time in
+  // `millisecond`s.
   const char* baseline;
   double limit;
   double unit = 1;
@@ -36,6 +38,20 @@ constexpr Target targets[] = {
     {"throughput of two threads, x one", "two_threads", "one_thread", 0.7, 1, true},
     {"256 MB from the host, x memcpy", "large_write", "memcpy/libc", 2},
     {"256 MB between buffers, x memcpy", "large_copy", "memcpy/libc", 2},
+    {"ms for a call beside a 256 MB copy", "beside_copy", nullptr, 5, millisecond},
+    {"ms for a call beside a large module's load", "beside_module", nullptr, 5, millisecond},
+    {"a queue for each of 30,000 tasks, x 3,000", "task_queues_30k", "task_queues_3k", 15},
+    {"30,000 live queues, each awaited, x 3,000", "live_queues_30k", "live_queues_3k", 15},
+    {"30,000 pinned blocks in turn, x 3,000", "pinned_30k", "pinned_3k", 15},
+    {"30,000 managed or SVM blocks in turn, x 3,000", "managed_30k", "managed_3k", 15},
+    {"30,000 mapped blocks in turn, x 3,000", "mapped_30k", "mapped_3k", 15},
+    {"MB at the peak of the pinned blocks", "pinned_30k", nullptr, 200, megabyte},
+    {"MB at the peak of the managed or SVM blocks", "managed_30k", nullptr, 200, megabyte},
+    {"MB at the peak of the mapped blocks", "mapped_30k", nullptr, 200, megabyte},
+    {"30,000 live maps of one buffer, x 3,000", "maps_30k", "maps_3k", 15},
+    {"80,000 ranges from one stand-in, x 8,000", "ranges_80k", "ranges_8k", 15},
+    {"100,000 live events, x 10,000", "events_100k", "events_10k", 15},
+    {"bytes for each live event", "events_100k", nullptr, 600},
 };
 
 std::optional<double> find_figure(const std::map<std::string, double>& figures, std::string name,
@@ -70,7 +86,9 @@ void TargetReporter::Finalize() {
     fmt::print("\n{:<50} {} {:<5}", target.title, target.is_throughput ? ">=" : "<=", target.limit);
     for (const Driver& driver : drivers()) {
       if (!driver.is_fake) continue;
-      const auto own = find_figure(target.baseline ? seconds_ : bytes_, target.workload, driver);
+      const auto own =
+          find_figure(target.baseline || target.unit == millisecond ? seconds_ : bytes_,
+                      target.workload, driver);
       const auto base = target.baseline ? find_figure(seconds_, target.baseline, driver)
                                         : std::optional(target.unit);
       if (!own || !base) {

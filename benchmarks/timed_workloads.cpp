@@ -12,7 +12,6 @@
 namespace gpumock::bench {
 namespace {
 
-constexpr std::size_t large_transfer = std::size_t{256} << 20;
 constexpr int operations_of_a_thread = 100'000;
 
 void create_and_release(benchmark::State& state, Device& device) {

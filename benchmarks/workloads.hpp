@@ -19,6 +19,7 @@ inline constexpr const char* isolated_flag = "--isolated";
 void run_isolated(const std::string& workload, const std::string& driver);
 
 inline constexpr std::size_t buffer_size = 4096;
+inline constexpr std::size_t large_transfer = std::size_t{256} << 20;
 
 // A queue and two buffers, for as long as a workload runs.
 struct Bench {

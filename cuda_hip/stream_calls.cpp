@@ -7,9 +7,8 @@
 namespace gpumock::core::stream_api {
 
 Result<> Health::notice_failures(const StreamFamily& family, Code device_lost) {
-  const bool has_failed =
-      std::ranges::count_if(family.streams, &Stream::take_failure) != 0 || destroyed_stream_failed;
-  if (has_failed && error == 0) error = device_is_lost() ? device_lost : codes::launch_failed;
+  if (family.has_failed_task && error == 0)
+    error = device_is_lost() ? device_lost : codes::launch_failed;
   return require();
 }
 
@@ -22,12 +21,12 @@ Result<> Health::poll(const Tasks& tasks, const std::function<Result<>()>& once_
     TRY(require());
     return Failure{codes::not_ready};
   }
-  for (const Ref<Task>& task : tasks) executor().learn(*task);
+  for (const Ref<Task>& task : tasks) Timeline::learn(*task);
   return once_finished();
 }
 
-void Health::recover(const StreamFamily& family) {
-  for (Stream* stream : family.streams) stream->take_failure();
+void Health::recover(StreamFamily& family) {
+  family.has_failed_task = false;
   *this = {};
 }
 

@@ -11,14 +11,13 @@ namespace gpumock::core::stream_api {
 // Whether a command on one family of streams has failed. That is sticky, once the host has noticed.
 struct Health {
   Code error = 0;
-  bool destroyed_stream_failed = false;
 
   // Each fails with the error, and no finding. The second is for the end of a wait or a poll.
   Result<> require() const { return error == 0 ? Result<>{} : Failure{error}; }
   Result<> notice_failures(const StreamFamily& family, Code device_lost);
   // Fails as well if any task has yet to finish. Releases the lock meanwhile.
   Result<> poll(const Tasks& tasks, const std::function<Result<>()>& once_finished) const;
-  void recover(const StreamFamily& family);
+  void recover(StreamFamily& family);
 };
 
 Result<> require_recorded(const StreamEvent& event);

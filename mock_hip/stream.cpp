@@ -36,11 +36,6 @@ Stream::Stream(Device& device, Role stream_role, int priority)
   add_parent(device);
 }
 
-void Stream::on_retire() {
-  if (take_failure()) device_.health.destroyed_stream_failed = true;
-  core::Stream::on_retire();
-}
-
 Stream& null_stream(Device& device) {
   if (!device.streams.legacy) create<Stream>(device, Stream::Role::legacy).make_driver_owned();
   return static_cast<Stream&>(*device.streams.legacy);

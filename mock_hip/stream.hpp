@@ -25,8 +25,6 @@ class Stream : public core::Stream {
   std::vector<hipGraphNode_t> shown_dependencies;
 
  private:
-  void on_retire() override;
-
   Device& device_;
   int priority_;
 };

@@ -1,7 +1,7 @@
 #include "mock_level_zero/device.hpp"
 
+#include "core/sim/device_clock.hpp"
 #include "core/sim/executor.hpp"
-#include "core/sim/host_clock.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/driver.hpp"
 #include "mock_level_zero/profile.hpp"
@@ -256,7 +256,7 @@ Result<> device_get_global_timestamps(ze_device_handle_t handle, uint64_t* host_
   TRY(lookup<Device>(handle));
   // Runtimes go on from here with the host's clock, and compare the result with a command's times.
   TRY(give(host_time, core::tie_clock_to_host()));
-  return give(device_time, global_ticks(core::executor().read_clock()));
+  return give(device_time, global_ticks(core::read_device_clock()));
 }
 
 }  // namespace gpumock::level_zero

@@ -62,7 +62,7 @@ void Engine::add_wait(Event& event, core::Tasks& needs) {
   if (event.is_counter_based() || (held_up_.empty() && event.signal())) {
     if (event.signal()) needs.push_back(event.signal());
   } else if (event.is_live()) {
-    needs.push_back(core::executor().make_gate(&event));
+    needs.push_back(core::Executor::make_gate(&event));
     add_step({EventStep::Type::wait, &event, needs.back()});
   }
 }
@@ -100,7 +100,7 @@ void Engine::run(core::Work&& work, core::Ordering ordering) {
   frontier_.add(needs, ordering);
   // An unordered list that never has a barrier would otherwise remember every command.
   frontier_.prune([](const Ref<core::Task>& task) {
-    return core::Executor::is_known(*task) && task->error() == core::TaskError::none;
+    return task->is_known() && task->error() == core::TaskError::none;
   });
   core::executor().flush(*this);
 }

@@ -44,7 +44,7 @@ void Event::on_death() {
 
 void Event::open_with_signal(core::Task& gate) const {
   if (is_set_by_host_) {
-    core::executor().open_gate(gate, core::TaskError::none);
+    core::timeline().open_gate(gate, core::TaskError::none);
   } else {
     core::executor().open_gate_after(gate, *signal_);
   }
@@ -55,7 +55,7 @@ Result<core::Tasks> Event::awaited(bool only_asks) {
   if (is_counter_based()) return core::Tasks{};
   if (!announced_.empty()) return core::Tasks{announced_.front()};
   if (only_asks) return Failure{ZE_RESULT_NOT_READY};
-  if (!host_gate_) host_gate_ = core::executor().make_gate(this);
+  if (!host_gate_) host_gate_ = core::Executor::make_gate(this);
   return core::Tasks{host_gate_};
 }
 
@@ -74,8 +74,8 @@ void Event::set(core::Task& signaller) {
 }
 
 void Event::set_from_host() {
-  const Ref<core::Task> now = core::executor().make_gate(this);
-  core::executor().open_gate(*now, core::TaskError::none);
+  const Ref<core::Task> now = core::Executor::make_gate(this);
+  core::timeline().open_gate(*now, core::TaskError::none);
   if (!signal_) last_signaller_ = now;
   become_signalled(*now, true);
 }

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "core/order/task.hpp"
+#include "core/order/queue.hpp"
 #include "mock_level_zero/event_pool.hpp"
 
 namespace gpumock::level_zero {

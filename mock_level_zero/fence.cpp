@@ -19,7 +19,7 @@ void Fence::signal_after_queue() {
 
 Result<> Fence::synchronize(uint64_t timeout) {
   if (!signal_ && timeout == 0) return Failure{ZE_RESULT_NOT_READY};
-  if (!signal_ && !host_gate_) host_gate_ = core::executor().make_gate(this);
+  if (!signal_ && !host_gate_) host_gate_ = core::Executor::make_gate(this);
   return await(signal_.value_or(core::Tasks{host_gate_}), timeout);
 }
 

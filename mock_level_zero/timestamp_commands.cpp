@@ -2,6 +2,7 @@
 // filled as the command starts.
 #include <cstring>
 
+#include "core/sim/device_clock.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/command_list.hpp"
 #include "mock_level_zero/memory.hpp"
@@ -32,7 +33,7 @@ Result<> append_write_global_timestamp(ze_command_list_handle_t handle, uint64_t
   const auto staging = core::make_staging(sizeof *output);
   use.on_submit = [staging](core::Task& task) {
     when_started(task, [staging] {
-      const uint64_t ticks = global_ticks(core::executor().read_clock());
+      const uint64_t ticks = global_ticks(core::read_device_clock());
       std::memcpy(staging->bytes(), &ticks, sizeof ticks);
     });
   };

@@ -15,7 +15,7 @@ bool poll_all(const core::Tasks& tasks) {
     finished = (task->is_finished() || core::executor().poll(*task)) && finished;
   }
   if (!finished) return false;
-  for (const Ref<core::Task>& task : tasks) core::executor().learn(*task);
+  for (const Ref<core::Task>& task : tasks) core::Timeline::learn(*task);
   return true;
 }
 

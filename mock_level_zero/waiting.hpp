@@ -1,7 +1,7 @@
 // The host's waits, which all take a time-out.
 #pragma once
 
-#include "core/order/task.hpp"
+#include "core/order/queue.hpp"
 #include "mock_level_zero/level_zero.hpp"
 
 namespace gpumock::level_zero {

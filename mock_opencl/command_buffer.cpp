@@ -85,7 +85,7 @@ CommandBuffer::CommandBuffer(Queue& queue, PropertyList<cl_properties> propertie
 }
 
 const Tasks& CommandBuffer::pending_runs() {
-  std::erase_if(runs_, [](const Ref<core::Task>& run) { return core::Executor::is_known(*run); });
+  std::erase_if(runs_, [](const Ref<core::Task>& run) { return run->is_known(); });
   return runs_;
 }
 

@@ -1,5 +1,6 @@
 #include "mock_opencl/device.hpp"
 
+#include "core/sim/device_clock.hpp"
 #include "core/sim/executor.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/property_tables.hpp"
@@ -116,7 +117,7 @@ Result<> get_host_timer(cl_device_id handle, cl_ulong* host_time) {
   REQUIRE(platform.get<cl_ulong>(CL_PLATFORM_HOST_TIMER_RESOLUTION) != 0, CL_INVALID_OPERATION,
           "the platform has no host timer");
   REQUIRE(host_time, CL_INVALID_VALUE, "host_timestamp is null");
-  *host_time = core::executor().read_clock();
+  *host_time = core::read_device_clock();
   return {};
 }
 

@@ -17,8 +17,8 @@ static_assert(status_of(Progress::finished) == CL_COMPLETE);
 
 // A command that is running tells as much of those before it as one that has finished.
 void learn_from_callback(const core::Task& task) {
-  for (const Ref<core::Task>& need : task.needs()) core::executor().learn(*need);
-  core::executor().learn(task);
+  for (const Ref<core::Task>& need : task.needs()) core::Timeline::learn(*need);
+  core::Timeline::learn(task);
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ Event::Event(Context& context)
     : Object(kind),
       context_(context),
       type_(CL_COMMAND_USER),
-      task_(core::executor().make_gate(this)) {
+      task_(core::Executor::make_gate(this)) {
   add_parent(context);
   ++context.unset_user_events;
 }
@@ -60,7 +60,7 @@ void Event::set_user_status(cl_int status) {
   user_status_ = status;
   --context_.unset_user_events;
   if (status < 0) context_.has_failed_user_event = true;
-  core::executor().open_gate(*task_, status < 0 ? TaskError::execution : TaskError::none);
+  core::timeline().open_gate(*task_, status < 0 ? TaskError::execution : TaskError::none);
 }
 
 Result<> wait_for(std::span<const Ref<core::Task>> tasks) {

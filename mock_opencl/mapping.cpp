@@ -12,37 +12,8 @@ class MappingEntry : public core::Object {
   explicit MappingEntry(size_t bytes) : Object(mapping_kind) { set_bytes(bytes); }
 };
 
-core::Place within(const core::Place& whole, const Memory::Mapping& mapping) {
-  return whole.advanced(mapping.offset).pitched(mapping.row_pitch, mapping.slice_pitch);
-}
-
-// Null if there is none. Of two at one address, the newer is unmapped first.
-const Memory::Mapping* find_mapping(const Memory& memory, const void* pointer) {
-  const auto found = std::ranges::find(memory.mappings.rbegin(), memory.mappings.rend(), pointer,
-                                       &Memory::Mapping::pointer);
-  return found == memory.mappings.rend() ? nullptr : &*found;
-}
-
-void forget_mapping(Memory& memory, const void* pointer) {
-  if (const Memory::Mapping* mapping = find_mapping(memory, pointer)) {
-    mapping->entry->release();
-    memory.mappings.erase(memory.mappings.begin() + (mapping - memory.mappings.data()));
-  }
-}
-
-// Mappings share one copy, so refreshing such a region would undo what the host has written.
-bool is_within_writable_mapping(const Memory& memory, const Memory::Mapping& inner) {
-  return std::ranges::any_of(memory.mappings, [&](const Memory::Mapping& outer) {
-    if (!outer.writes || inner.offset < outer.offset) return false;
-    const size_t distance = inner.offset - outer.offset;
-    const size_t in_slice = outer.extent.depth > 1 ? distance % outer.slice_pitch : distance;
-    const size_t slice = outer.extent.depth > 1 ? distance / outer.slice_pitch : 0;
-    const size_t in_row = outer.extent.height > 1 ? in_slice % outer.row_pitch : in_slice;
-    const size_t row = outer.extent.height > 1 ? in_slice / outer.row_pitch : 0;
-    return core::fits_within(in_row, inner.extent.width, outer.extent.width) &&
-           core::fits_within(row, inner.extent.height, outer.extent.height) &&
-           core::fits_within(slice, inner.extent.depth, outer.extent.depth);
-  });
+core::Place within(const core::Place& whole, const Mapping& mapping) {
+  return whole.advanced(mapping.offset).pitched(mapping.shape.row_pitch, mapping.shape.slice_pitch);
 }
 
 Result<void*> map_region(Submission& submission, cl_command_type type, const Ref<Memory>& memory,
@@ -52,23 +23,22 @@ Result<void*> map_region(Submission& submission, cl_command_type type, const Ref
   const bool discards = has_any(flags, CL_MAP_WRITE_INVALIDATE_REGION);
   TRY(check_host_access(*memory, has_any(flags, CL_MAP_READ),
                         discards || has_any(flags, CL_MAP_WRITE)));
-  Memory::Mapping mapping{.offset = region.offset - memory->place().offset,
-                          .row_pitch = region.row_pitch,
-                          .slice_pitch = region.slice_pitch,
-                          .extent = extent,
-                          .writes = flags != CL_MAP_READ};
+  Mapping mapping{.offset = region.offset - memory->place().offset,
+                  .shape = region.shape(extent),
+                  .writes = flags != CL_MAP_READ};
   const core::Place host = within(memory->mapped_place(), mapping);
   mapping.pointer = host.bytes();
 
   core::Command command{.also_uses = {memory}};
-  if (!discards && !memory->allocation() && !is_within_writable_mapping(*memory, mapping))
+  // Mappings share one copy, so refreshing part of a writable one would undo what the host wrote.
+  if (!discards && !memory->allocation() && !memory->mappings.has_writable_around(mapping))
     command.action = core::Copy{host, region, extent};
   mapping.entry = new MappingEntry(extent.bytes());
   core::enter_ledger(*mapping.entry, mapping.pointer);
-  memory->mappings.push_back(mapping);
+  memory->mappings.add(mapping);
   if (const Result<> submitted = submission.submit(type, std::move(command), blocking);
       !submitted.ok()) {
-    forget_mapping(*memory, mapping.pointer);
+    if (mapping.entry->is_live()) memory->mappings.remove(mapping);
     return submitted.failure();
   }
   return mapping.pointer;
@@ -107,7 +77,7 @@ Result<> enqueue_unmap_mem_object(cl_command_queue queue, cl_mem handle, void* p
                                   cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
   auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
   Memory& memory = TRY(lookup_beside<Memory>(submission.queue(), handle, Memory::role));
-  const Memory::Mapping* mapping = find_mapping(memory, pointer);
+  const Mapping* mapping = memory.mappings.find(pointer);
   REQUIRE(mapping, CL_INVALID_VALUE, "mapped_ptr is {}, which is no current mapping of {}", pointer,
           memory.describe());
   core::Command command{.also_uses = {&memory}};
@@ -115,9 +85,9 @@ Result<> enqueue_unmap_mem_object(cl_command_queue queue, cl_mem handle, void* p
     core::Place host = within(memory.mapped_place(), *mapping);
     // The host may still write its own memory, or through another mapping of these bytes.
     host.is_private = memory.host_pointer() || memory.parent() || memory.mappings.size() > 1;
-    command.action = core::Copy{within(memory.place(), *mapping), host, mapping->extent};
+    command.action = core::Copy{within(memory.place(), *mapping), host, mapping->shape.extent};
   }
-  forget_mapping(memory, pointer);
+  memory.mappings.remove(*mapping);
   return submission.submit(CL_COMMAND_UNMAP_MEM_OBJECT, std::move(command));
 }
 

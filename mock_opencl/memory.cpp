@@ -95,7 +95,7 @@ void Memory::on_death() {
 
 void Memory::on_retire() {
   own_storage_.release();
-  if (has_destructor_callback()) core::executor().learn_users_of(*this);
+  if (has_destructor_callback()) core::Timeline::learn_users_of(*this);
   destructor_callbacks.on_retire();
 }
 
@@ -107,8 +107,10 @@ Result<cl_mem> make_memory(const Ref<Memory>& memory, const core::Place& content
     memory->reservation_ = std::move(*reservation);
   }
   const bool has_contents = contents.storage || contents.offset != 0;
+  // A long copy releases the lock.
+  const core::Hold<Context> context = &memory->context();
   if (has_contents && !memory->allocation())
-    core::perform(core::Copy{memory->place(), contents, extent});
+    core::copy_at_once({memory->place(), contents, extent});
   core::enter_ledger_with_handle(*memory, dispatch_table());
   return handle_of(*memory);
 }

@@ -5,6 +5,7 @@
 
 #include "core/sim/place.hpp"
 #include "mock_opencl/allocation.hpp"
+#include "mock_opencl/objects/mappings.hpp"
 
 namespace gpumock::opencl {
 
@@ -36,16 +37,6 @@ class Memory : public core::Object {
     bool has_property_list = false;
   };
 
-  struct Mapping {
-    void* pointer;
-    size_t offset;
-    size_t row_pitch;
-    size_t slice_pitch;
-    core::Extent extent;
-    bool writes;
-    Ref<core::Object> entry;  // in the ledger, where it leaks unless it is unmapped
-  };
-
   Memory(Context& context, const Request& request);
 
   Context& context() const { return context_; }
@@ -65,7 +56,7 @@ class Memory : public core::Object {
   // Where the host sees the object while it is mapped. The ordering checks leave it out.
   core::Place mapped_place();
 
-  std::vector<Mapping> mappings;
+  Mappings mappings;
   DestructorCallbacks destructor_callbacks;
 
  private:

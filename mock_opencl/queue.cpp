@@ -48,7 +48,7 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags
 }
 
 void Queue::on_retire() {
-  if (!context_.destructor_callbacks.empty()) core::executor().learn_users_of(*this);
+  if (!context_.destructor_callbacks.empty()) core::Timeline::learn_users_of(*this);
 }
 
 Result<cl_command_queue> create_command_queue(cl_context context, cl_device_id device,

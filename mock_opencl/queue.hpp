@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/order/task.hpp"
+#include "core/order/queue.hpp"
 #include "mock_opencl/context.hpp"
 
 namespace gpumock::opencl {
@@ -23,14 +23,18 @@ class Queue : public core::Queue {
   Device& device() const { return device_; }
   cl_command_queue_properties flags() const { return flags_; }
   const PropertyList<cl_queue_properties>& properties() const { return properties_; }
+  // Whether a command has failed since this was last asked.
+  bool take_failure() { return std::exchange(has_failed_task_, false); }
 
  private:
   void on_retire() override;
+  void on_failed_task() override { has_failed_task_ = true; }
 
   Context& context_;
   Device& device_;
   cl_command_queue_properties flags_;
   PropertyList<cl_queue_properties> properties_;
+  bool has_failed_task_ = false;
 };
 
 }  // namespace gpumock::opencl

@@ -6,6 +6,7 @@
 #include "core/calls/fallible_calls.hpp"
 #include "core/config/options.hpp"
 #include "core/os/lock.hpp"
+#include "core/os/memory_limits.hpp"
 #include "core/report/journal.hpp"
 #include "core/sim/executor.hpp"
 #include "core/support/immortal.hpp"
@@ -22,7 +23,9 @@ struct CallLog : Ring<LoggedCall, 65'536> {};
                                                      Code code) {
   ++entry.calls;
   journal().count_call();
-  return immortal<CallLog>().push({&entry, handle, code});
+  std::uint64_t position = 0;
+  or_die([&] { position = immortal<CallLog>().push({&entry, handle, code}); });
+  return position;
 }
 
 }  // namespace
@@ -70,7 +73,7 @@ Call::~Call() {
   if (logged) logged->code = code_;
   if (began_.track != 0 && is_tracing()) trace_call(*this, handle_, began_);
   innermost_call = nullptr;
-  executor().advance();
+  or_die([] { executor().advance(); });
   innermost_call = outer_;
   unlock_machine();
   for (const auto& job : deferred_) job();

@@ -48,7 +48,7 @@ void write_off_work_if_unawaitable(const EntryPoint& failed) {
   });
   if (!is_wait && !has_lost_devices(&failed)) return;
   if (options().schedule != Schedule::manual) executor().run_all();
-  executor().forget_past();
+  Executor::forget_past();
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "core/ledger/object.hpp"
 
 #include "core/ledger/handles.hpp"
-#include "core/order/in_use.hpp"
 #include "core/report/current_call.hpp"
 
 namespace gpumock::core {
@@ -16,11 +15,6 @@ std::uint64_t last_object_id = 0;
 Object::Object(const Kind& kind) { identity_.kind = &kind; }
 
 Object::~Object() = default;
-
-Usage& Object::usage() {
-  if (!usage_) usage_ = std::make_unique<Usage>();
-  return *usage_;
-}
 
 template <typename Visit>
 void Object::for_each_parent(Visit visit) const {

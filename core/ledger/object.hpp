@@ -16,7 +16,11 @@
 namespace gpumock::core {
 
 struct HandleSlot;
-struct Usage;
+
+// What the ordering checks keep about an object.
+struct Attachment : InBlock {
+  virtual ~Attachment() = default;
+};
 
 class Object : public RefCounted {
  public:
@@ -54,9 +58,7 @@ class Object : public RefCounted {
   void remove_use();
 
   std::vector<Object*> parents() const;
-  // Which commands use it.
-  Usage& usage();
-  const Usage* usage_if_any() const { return usage_.get(); }
+  mutable std::unique_ptr<Attachment> attachment;
 
   // References that were there before the test or the fork, or were reported, are not leaks again.
   std::uint32_t leaked_references() const;
@@ -110,7 +112,6 @@ class Object : public RefCounted {
   Object* older_ = nullptr;
   Object* newer_ = nullptr;
   std::unique_ptr<History> history_;
-  std::unique_ptr<Usage> usage_;
   // Nearly every object has one parent, which then costs no allocation.
   Ref<Object> parent_;
   std::unique_ptr<std::vector<Ref<Object>>> more_parents_;

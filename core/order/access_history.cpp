@@ -14,16 +14,18 @@ bool covers(const ByteRange& outer, const ByteRange& inner) {
 
 }  // namespace
 
-std::optional<Access> AccessHistory::conflict_in(const Segments::value_type& entry, bool writes,
-                                                 const Clock& clock) {
+std::optional<PastAccess> AccessHistory::conflict_in(const Segments::value_type& entry,
+                                                     AccessKind kind, const Clock& clock) {
   const Segment& segment = entry.second;
   const ByteRange bytes{entry.first, segment.end};
   if (segment.writer && !clock.includes(segment.writer->stamp)) {
-    return Access{segment.writer, bytes, true};
+    return PastAccess{segment.writer, bytes, AccessKind::write};
   }
-  if (!writes) return std::nullopt;
-  for (const Ref<Activity>& reader : segment.readers.all()) {
-    if (!clock.includes(reader->stamp)) return Access{reader, bytes, false};
+  for (const AccessKind other : {AccessKind::read, AccessKind::atomic}) {
+    if (other == kind) continue;
+    for (const Ref<Activity>& sharer : segment.sharers[static_cast<int>(other)].all()) {
+      if (!clock.includes(sharer->stamp)) return PastAccess{sharer, bytes, other};
+    }
   }
   return std::nullopt;
 }
@@ -43,16 +45,18 @@ void AccessHistory::drop_settled_segments() {
   if (segments_.size() < 2 * segments_after_dropping_ + 16) return;
   const auto is_settled = [](const Ref<Activity>& by) { return !by || by->stamp.is_settled(); };
   std::erase_if(segments_, [&](const Segments::value_type& entry) {
-    return is_settled(entry.second.writer) &&
-           std::ranges::all_of(entry.second.readers.all(), is_settled);
+    const auto& [end, writer, sharers] = entry.second;
+    return is_settled(writer) && std::ranges::all_of(sharers[0].all(), is_settled) &&
+           std::ranges::all_of(sharers[1].all(), is_settled);
   });
   segments_after_dropping_ = segments_.size();
 }
 
-std::optional<Access> AccessHistory::add_across_segments(const Access& access, const Clock& clock) {
+std::optional<PastAccess> AccessHistory::add_across_segments(const PastAccess& access,
+                                                             const Clock& clock) {
   drop_settled_segments();
   const auto [begin, end] = access.bytes;
-  std::optional<Access> conflict;
+  std::optional<PastAccess> conflict;
   split_at(end);
   auto at = split_at(begin);
   for (std::uintptr_t next = begin; next < end; next = (at++)->second.end) {
@@ -60,14 +64,15 @@ std::optional<Access> AccessHistory::add_across_segments(const Access& access, c
       const std::uintptr_t gap_end = at == segments_.end() ? end : std::min(end, at->first);
       at = segments_.emplace_hint(at, next, Segment{.end = gap_end});
     }
-    if (const auto found = conflict_in(*at, access.writes, clock); found && !conflict) {
+    if (const auto found = conflict_in(*at, access.kind, clock); found && !conflict) {
       conflict = found;
     } else if (found && found->by.get() == conflict->by.get() && conflict->bytes.end == next) {
       conflict->bytes.end = found->bytes.end;
     }
-    if (!access.writes) at->second.readers.add(access.by);
+    if (access.kind != AccessKind::write)
+      at->second.sharers[static_cast<int>(access.kind)].add(access.by);
   }
-  if (access.writes) {
+  if (access.kind == AccessKind::write) {
     const auto first = segments_.find(begin);
     segments_.erase(std::next(first), at);
     first->second = {.end = end, .writer = access.by};
@@ -75,37 +80,37 @@ std::optional<Access> AccessHistory::add_across_segments(const Access& access, c
   return conflict;
 }
 
-std::optional<Access> AccessHistory::add(const Access& access, const Clock& clock) {
+std::optional<PastAccess> AccessHistory::add(const PastAccess& access, const Clock& clock) {
   const auto at = segments_.find(access.bytes.begin);
   const bool has_own_segment = at != segments_.end() && at->second.end == access.bytes.end;
-  std::optional<Access> conflict =
-      has_own_segment ? conflict_in(*at, access.writes, clock) : add_across_segments(access, clock);
-  if (has_own_segment && access.writes) {
+  std::optional<PastAccess> conflict =
+      has_own_segment ? conflict_in(*at, access.kind, clock) : add_across_segments(access, clock);
+  if (has_own_segment && access.kind == AccessKind::write) {
     at->second.writer = access.by;
-    at->second.readers.clear();
+    for (Activities& sharers : at->second.sharers) sharers.clear();
   } else if (has_own_segment) {
-    at->second.readers.add(access.by);
+    at->second.sharers[static_cast<int>(access.kind)].add(access.by);
   }
 
-  for (const Access& vague : vague_) {
-    if (!conflict && (vague.writes || access.writes) && covers(access.bytes, vague.bytes) &&
-        !clock.includes(vague.by->stamp)) {
+  for (const PastAccess& vague : vague_) {
+    if (!conflict && (vague.kind != access.kind || access.kind == AccessKind::write) &&
+        covers(access.bytes, vague.bytes) && !clock.includes(vague.by->stamp)) {
       conflict = vague;
     }
   }
   return conflict;
 }
 
-std::optional<Access> AccessHistory::add_vague(const Access& access, const Clock& clock) {
-  std::erase_if(vague_, [](const Access& old) { return old.by->stamp.is_settled(); });
+std::optional<PastAccess> AccessHistory::add_vague(const PastAccess& access, const Clock& clock) {
+  std::erase_if(vague_, [](const PastAccess& old) { return old.by->stamp.is_settled(); });
   if (vague_.size() == max_vague_accesses) vague_.erase(vague_.begin());
   vague_.push_back(access);
 
-  std::optional<Access> conflict;
+  std::optional<PastAccess> conflict;
   auto at = split_at(access.bytes.begin);
   for (auto next = access.bytes.begin; next < access.bytes.end; next = (at++)->second.end) {
     if (at == segments_.end() || at->first > next) return std::nullopt;
-    conflict = conflict_in(*at, access.writes, clock);
+    conflict = conflict_in(*at, access.kind, clock);
     if (!conflict) return std::nullopt;
   }
   if (conflict) conflict->bytes = access.bytes;

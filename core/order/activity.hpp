@@ -11,9 +11,11 @@
 namespace gpumock::core {
 
 struct Evidence;
+class Queue;
 
 // What outlives a queue for the sake of its commands.
 struct QueueRecord : RefCounted {
+  Queue* queue = nullptr;  // while it exists
   Identity identity;
   std::uint64_t flushed_through = 0;
   bool needs_flush = false;

@@ -1,115 +1,92 @@
 #include "core/order/clock.hpp"
 
 #include <algorithm>
+#include <deque>
+
+#include "core/order/host_buffers.hpp"
+#include "core/support/immortal.hpp"
 
 namespace gpumock::core {
 namespace {
 
 std::uint64_t last_position = 0;
-std::uint64_t last_settled_position = 0;
+HostTime host_now = 0;
 
-void append_stamps(Stamps& stamps, const Ref<Frontier>& frontier) {
-  if (frontier) stamps.insert(stamps.end(), frontier->stamps().begin(), frontier->stamps().end());
-}
+// The host has seen these end. While one old task keeps their stamps from being settled, new lanes
+// in their place would lengthen every history.
+struct SpareLanes : std::deque<Ref<Lane>> {};
 
-}  // namespace
-
-void settle_all_stamps() { last_settled_position = last_position; }
-
-bool Stamp::is_settled() const {
-  return position <= last_settled_position || position <= lane->settled;
-}
-
-Ref<Frontier> Frontier::of(Stamps stamps) {
-  std::erase_if(stamps, [](const Stamp& stamp) { return stamp.is_settled(); });
-  if (stamps.empty()) return nullptr;
-  std::sort(stamps.begin(), stamps.end(), [](const Stamp& a, const Stamp& b) {
-    return a.lane->id != b.lane->id ? a.lane->id < b.lane->id : a.position > b.position;
-  });
-  const auto same_lane = [](const Stamp& a, const Stamp& b) { return a.lane->id == b.lane->id; };
-  stamps.erase(std::unique(stamps.begin(), stamps.end(), same_lane), stamps.end());
-  Ref<Frontier> frontier = new Frontier;
-  frontier->stamps_ = std::move(stamps);
-  return frontier;
-}
-
-bool Frontier::includes(const Stamp& stamp) const {
-  const auto found = std::partition_point(stamps_.begin(), stamps_.end(), [&](const Stamp& other) {
-    return other.lane->id < stamp.lane->id;
-  });
-  return found != stamps_.end() && found->lane->id == stamp.lane->id &&
-         found->position >= stamp.position;
-}
-
-Lane* Frontier::find_open_lane() {
-  for (; closed_lanes_ < stamps_.size(); ++closed_lanes_) {
-    const Stamp& stamp = stamps_[closed_lanes_];
-    if (stamp.position == stamp.lane->end) return stamp.lane.get();
+Ref<Lane> take_spare_lane(HostTime time) {
+  for (auto& spares = immortal<SpareLanes>(); !spares.empty();) {
+    Ref<Lane> lane = spares.front();
+    const bool is_idle = lane->known() == lane->end;
+    if (is_idle && !lane->was_known(lane->end, time)) break;
+    lane->is_spare = false;
+    spares.pop_front();
+    if (is_idle) return lane;
   }
   return nullptr;
 }
 
+void learn_stamp(const Stamp& stamp) {
+  if (stamp.is_known()) return;
+  Lane& lane = *stamp.lane;
+  lane.learn(stamp.position, host_now);
+  if (stamp.ends_its_lane() && !stamp.is_settled() && !std::exchange(lane.is_spare, true)) {
+    immortal<SpareLanes>().push_back(stamp.lane);
+  }
+  host_buffers().on_known(lane);
+}
+
+}  // namespace
+
+void learn_clock(const Stamp& own, Frontier* others) {
+  if (own.is_known()) return;
+  ++host_now;
+  learn_stamp(own);
+  if (others) others->become_known(host_now, learn_stamp);
+}
+
+void forget_clocks() { horizon.forgotten = last_position; }
+
+void Clock::follow_host() { host_time_ = host_now; }
+
 bool Clock::includes(const Stamp& stamp) const {
-  if (stamp.is_settled()) return true;
   if (stamp.lane.get() == own_.lane.get()) return stamp.position <= own_.position;
-  return others_ && others_->includes(stamp);
+  return stamp.was_known(host_time_) || (others_ && others_->includes(stamp));
 }
 
-const Ref<Frontier>& Clock::whole() {
-  if (!whole_ && !own_.is_settled()) {
-    Stamps stamps{own_};
-    append_stamps(stamps, others_);
-    whole_ = Frontier::of(std::move(stamps));
+// By halves, since adding the branches of a wide join one by one would copy a path for each.
+Ref<Frontier> Clock::join_all(std::span<const Clock* const> clocks, const Clock* except) const {
+  if (const std::size_t half = clocks.size() / 2; half > 0) {
+    return Frontier::join(join_all(clocks.first(half), except).get(),
+                          join_all(clocks.subspan(half), except).get(), {host_time_});
   }
-  return whole_;
+  if (clocks.empty() || clocks[0] == except || clocks[0]->own_.was_known(host_time_))
+    return nullptr;
+  const Ref<Frontier> own = new Frontier(clocks[0]->own_);
+  return Frontier::join(clocks[0]->others(), own.get(), {host_time_});
 }
 
-void Clock::merge(std::span<Clock* const> earlier, const HostView& host) {
-  if (earlier.empty()) {
-    others_ = host.frontier;
-    return;
-  }
-  Stamps stamps;
-  BlockVector<Frontier*> frontiers{host.frontier.get()};
+Lane* Clock::find_lane(Lane* preferred) const {
+  if (preferred && includes({preferred, preferred->end})) return preferred;
+  return others_ ? others_->find_open_lane() : nullptr;
+}
+
+void Clock::start(std::span<const Clock* const> earlier, Lane* preferred) {
+  const Clock* continued = nullptr;
   for (const Clock* clock : earlier) {
-    stamps.push_back(clock->own_);
-    frontiers.push_back(clock->others());
+    host_time_ = std::max(host_time_, clock->host_time_);
+    if (clock->own_.ends_its_lane() && (!continued || clock->own_.lane.get() == preferred))
+      continued = clock;
   }
-  // The branches of a wide fork share one frontier, which a join must not copy for each.
-  std::sort(frontiers.begin(), frontiers.end());
-  frontiers.erase(std::unique(frontiers.begin(), frontiers.end()), frontiers.end());
-  for (Frontier* frontier : frontiers) append_stamps(stamps, frontier);
-  others_ = Frontier::of(std::move(stamps));
-}
-
-void Clock::start(std::span<Clock* const> earlier, const HostView& host, Lane* preferred) {
-  host_version_ = host.version;
-  for (const Clock* clock : earlier) host_version_ = std::max(host_version_, clock->host_version_);
-
-  Ref<Lane> lane;
-  if (earlier.size() == 1 && (!host.frontier || earlier[0]->host_version_ >= host.version)) {
-    Clock& only = *earlier[0];
-    if (only.own_.position == only.own_.lane->end) lane = only.own_.lane;
-    others_ = lane ? only.others_ : only.whole();
-  } else {
-    merge(earlier, host);
-  }
-  if (!lane && preferred && includes({preferred, preferred->end})) lane = preferred;
-  if (!lane && others_) lane = others_->find_open_lane();
-  if (!lane) {
-    lane = new Lane;
-    lane->id = last_position + 1;
-  }
+  others_ = join_all(earlier, continued);
+  Ref<Lane> lane = continued ? continued->own_.lane.get() : find_lane(preferred);
+  if (continued) others_ = Frontier::join(continued->others(), others(), {host_time_, lane->id});
+  if (!lane) lane = take_spare_lane(host_time_);
+  if (!lane) lane = new Lane(last_position + 1);
   lane->end = ++last_position;
-  own_ = {lane, last_position};
-}
-
-void Clock::add(const HostView& host) {
-  if (!host.frontier || host.version <= host_version_) return;
-  Stamps stamps = host.frontier->stamps();
-  append_stamps(stamps, others_);
-  others_ = Frontier::of(std::move(stamps));
-  host_version_ = host.version;
+  own_ = {std::move(lane), last_position};
 }
 
 }  // namespace gpumock::core

@@ -30,16 +30,16 @@ __attribute__((no_sanitize("address", "thread"))) std::uint64_t mix_bytes(std::u
   return digest;
 }
 
-[[gnu::noinline]] std::optional<std::uint64_t> digest_in_pieces(const Place& place,
-                                                                const Extent& extent) {
-  const std::byte* first = place.bytes();
+[[gnu::noinline]] std::optional<std::uint64_t> digest_in_pieces(const std::byte* first,
+                                                                const Shape& shape) {
+  const Extent& extent = shape.extent;
   std::uint64_t digest = 0;
   // Counts the bytes of the region alone, without the gaps between its rows.
   const auto mix = [&](std::size_t begin, std::size_t end) {
     while (begin < end) {
       const std::size_t column = begin % extent.width;
       const std::size_t size = std::min(end - begin, extent.width - column);
-      const std::byte* row = first + place.row_offset(extent, begin / extent.width);
+      const std::byte* row = first + shape.row_offset(begin / extent.width);
       digest = mix_bytes(digest, row + column, size);
       begin += size;
     }
@@ -58,23 +58,20 @@ __attribute__((no_sanitize("address", "thread"))) std::uint64_t mix_bytes(std::u
 
 }  // namespace
 
-std::optional<std::uint64_t> digest_of(const Place& place, const Extent& extent) {
+std::optional<std::uint64_t> digest_of(const std::byte* first, const Shape& shape) {
+  const Extent& extent = shape.extent;
   if (!extent.is_one_row() || extent.width > largest_whole_digest) {
-    return digest_in_pieces(place, extent);
+    return digest_in_pieces(first, shape);
   }
-  const std::byte* first = place.bytes();
   std::uint64_t digest = 0;
   const bool was_mapped = run_guarded([&] { digest = mix_bytes(0, first, extent.width); });
   return was_mapped ? std::optional(digest) : std::nullopt;
 }
 
-bool is_poisoned(const Place& place, const Extent& extent) {
-  if (!has_address_sanitizer()) return false;
-  const auto is_row_poisoned = [&](std::size_t row) {
-    return first_poisoned_byte(place.bytes() + place.row_offset(extent, row), extent.width) !=
-           nullptr;
-  };
-  return is_row_poisoned(0) || is_row_poisoned(extent.height * extent.depth - 1);
+const void* find_poison(const std::byte* first, const Shape& shape) {
+  if (!has_address_sanitizer()) return nullptr;
+  if (const void* byte = first_poisoned_byte(first, shape.extent.width)) return byte;
+  return first_poisoned_byte(first + shape.row_offset(shape.extent.rows() - 1), shape.extent.width);
 }
 
 }  // namespace gpumock::core

@@ -8,6 +8,9 @@
 namespace gpumock::core {
 namespace {
 
+// Each task copies the list of the one before it.
+constexpr std::size_t max_unflushed_queues = 64;
+
 bool awaits_flush(const Activity& need) {
   return need.queue->needs_flush && need.sequence > need.queue->flushed_through &&
          !(need.stamp.lane && need.stamp.is_known());
@@ -24,7 +27,7 @@ void UnflushedNeeds::add(const Ref<Activity>& need) {
     if (need->sequence > other->sequence) other = need;
     return;
   }
-  latest_of_each_queue_.push_back(need);
+  if (latest_of_each_queue_.size() < max_unflushed_queues) latest_of_each_queue_.push_back(need);
 }
 
 void UnflushedNeeds::add_all(const UnflushedNeeds& others) {

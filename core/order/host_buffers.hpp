@@ -3,63 +3,68 @@
 #pragma once
 
 #include <array>
-#include <compare>
-#include <cstdint>
 #include <tuple>
 
+#include "core/ledger/object.hpp"
+#include "core/ledger/shape.hpp"
 #include "core/order/activity.hpp"
-#include "core/sim/command.hpp"
 #include "core/support/block_map.hpp"
 
 namespace gpumock::core {
 
+// One side of a transfer, in memory that the host can reach.
+struct HostBuffer {
+  const std::byte* first = nullptr;
+  Shape shape;
+  bool is_source = false;
+
+  auto operator<=>(const HostBuffer&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
 class HostBuffers {
  public:
-  // Nothing that the host has yet to do stands before the command any more.
-  void on_free_to_start(const Command& command, const Ref<Activity>& activity);
-  // Returns false if the command's memory is gone, so that it must not run.
-  bool on_start(const Command& command, const Ref<Activity>& activity);
-  void on_end(const Command& command);
-  // In place of those two, for a command that fails without running.
-  void on_cancel(const Command& command, const Ref<Activity>& activity);
+  // Nothing that the host has yet to do stands before the transfer any more.
+  void watch(const HostBuffer& buffer, Object* owner, const Ref<Activity>& transfer);
+  // Returns false if the memory is gone, so that the transfer must not run.
+  bool on_start(const HostBuffer& buffer, const Activity& transfer);
+  // In place of that, for a transfer that fails without running.
+  void on_cancel(const HostBuffer& buffer, const Activity& transfer);
   void on_known(const Lane& lane);
   // The application lets go of a queue, and may never wait for its transfers.
   void on_last_release(const Object& queue);
 
+  // Around a command's writes, which are no change of the host's.
+  void begin_write(const void* address, std::size_t size);
+  void end_write(const void* address, std::size_t size);
   // For memory that is about to change in a way that no command declares.
   void forget(const void* address, std::size_t size);
-  void forget_all();
+  void forget_all() { *this = {}; }
+  bool empty() const { return watches_.empty(); }
 
  private:
-  // Transfers of the same bytes share a watch.
-  struct Key {
-    std::uintptr_t address;
-    std::size_t width, height, depth, row_pitch, slice_pitch;
-    bool is_source;
-
-    auto operator<=>(const Key& other) const = default;  // NOLINT(modernize-use-nullptr)
-  };
+  // Transfers of the same bytes share one.
   struct Watch {
-    Place place;  // by address
-    Extent extent;
+    Ref<Object> owner;
     std::uint64_t digest = 0;
     unsigned writers = 0;  // commands that are changing it now
     BlockVector<Ref<Activity>> transfers;
   };
-  using Watches = BlockMap<Key, Watch>;
-  using StampKey = std::tuple<std::uint64_t, std::uint64_t, bool>;
+  using Watches = BlockMap<HostBuffer, Watch>;
+  // A lane or a queue, a transfer's number on it, and whether this is its source.
+  using Key = std::tuple<std::uint64_t, std::uint64_t, bool>;
 
-  static Key key_of(const Place& place, const Extent& extent, bool is_source);
-  static StampKey key_of(const Activity& transfer, bool is_source);
-  void watch(const Place& place, const Extent& extent, bool is_source,
-             const Ref<Activity>& activity);
+  static Key key_on_lane(const Activity& transfer, const HostBuffer& buffer);
+  static Key key_on_queue(const Activity& transfer, const HostBuffer& buffer);
   static bool verify(Watches::value_type& entry);
-  void erase(Watches::iterator watch);
+  void unlist(const Activity& transfer, const HostBuffer& buffer);
+  template <typename Predicate>
+  void end_transfers(Watches::iterator entry, Predicate has_ended);
   template <typename Visit>
   void for_each_overlap(const void* address, std::size_t size, Visit visit);
 
   Watches watches_;
-  BlockMap<StampKey, Watches::iterator> started_;
+  BlockMap<Key, Watches::iterator> started_by_lane_;
+  BlockMap<Key, Watches::iterator> by_queue_;
   // How many watches span 2^n bytes or up to twice that, and a bit for each n that has any.
   std::array<std::uint32_t, 64> counts_by_span_{};
   std::uint64_t spans_in_use_ = 0;

@@ -4,30 +4,36 @@
 
 #include "core/report/current_call.hpp"
 #include "core/report/findings.hpp"
-#include "core/sim/executor.hpp"
 
 namespace gpumock::core {
 namespace {
 
-// Guessed pointers are left out: a guess is no ground for an error.
+struct Usage : Attachment {
+  std::size_t unfinished_count = 0;
+  Tasks unfinished;  // and some that have finished since
+  Activities started;
+  Ref<Activity> allocated_by;
+  Ref<Activity> freed_by;
+};
+
+Usage& usage_of(const Object& object) {
+  if (!object.attachment) object.attachment = std::make_unique<Usage>();
+  return static_cast<Usage&>(*object.attachment);
+}
+
 template <typename Visit>
-void for_each_used(const Command& command, Object& queue, Visit visit) {
+void for_each_used(const Uses& uses, Queue& queue, Visit visit) {
+  for (const Ref<Object>& object : uses.certain) visit(*object);
   visit(queue);
-  command.for_each_place([&](const Place& place) {
-    if (place.owner) visit(*place.owner);
-  });
-  for (const Ref<Object>& object : command.also_uses) visit(*object);
 }
 
 const Activity* find_unknown_user(const Object& object) {
-  const Usage* usage = object.usage_if_any();
-  if (!usage) return nullptr;
   // The newest, which is the same under every schedule.
   const Activity* newest = nullptr;
   const auto consider = [&](const Activity& user) {
     if (!newest || user.sequence > newest->sequence) newest = &user;
   };
-  for (const Ref<Activity>& user : usage->started.all()) {
+  for (const Ref<Activity>& user : started_users_of(object)) {
     if (!user->stamp.is_known()) consider(*user);
   }
   for (const Ref<Task>& task : unfinished_users_of(object)) consider(*task->activity());
@@ -57,16 +63,15 @@ void report_early_use(const Object& object, const Activity& allocation, const Ac
 }  // namespace
 
 Tasks unfinished_users_of(const Object& object) {
-  Tasks users;
-  const Usage* usage = object.usage_if_any();
-  if (!usage || (usage->unstarted == 0 && executor().working_tasks() == 0)) return users;
-  for (Task* task : executor().unfinished_tasks()) {
-    bool uses_it = false;
-    for_each_used(task->command(), *task->queue(),
-                  [&](const Object& used) { uses_it = uses_it || &used == &object; });
-    if (uses_it) users.emplace_back(task);
-  }
+  if (!object.attachment) return {};
+  Tasks& users = usage_of(object).unfinished;
+  std::erase_if(users, [](const Ref<Task>& task) { return task->is_finished(); });
   return users;
+}
+
+std::span<const Ref<Activity>> started_users_of(const Object& object) {
+  if (!object.attachment) return {};
+  return usage_of(object).started.all();
 }
 
 bool report_if_in_use(const Object& object, std::string_view verb) {
@@ -82,15 +87,33 @@ bool report_if_in_use(const Object& object, std::string_view verb) {
   return true;
 }
 
-void note_submitted_uses(const Command& command, Object& queue) {
-  for_each_used(command, queue, [](Object& object) { ++object.usage().unstarted; });
+void begin_uses(Task& task) {
+  const Uses& uses = task.pending()->uses;
+  for (const Ref<Object>& object : uses.guessed) object->add_use();
+  for_each_used(uses, *task.queue(), [&](Object& object) {
+    object.add_use();
+    Usage& usage = usage_of(object);
+    if (usage.unfinished.size() > 2 * ++usage.unfinished_count) {
+      std::erase_if(usage.unfinished, [](const Ref<Task>& user) { return user->is_finished(); });
+    }
+    usage.unfinished.emplace_back(&task);
+  });
 }
 
-void note_started_uses(const Command& command, Object& queue, const Ref<Activity>& activity,
-                       const Clock& clock) {
-  for_each_used(command, queue, [&](Object& object) {
-    Usage& usage = object.usage();
-    --usage.unstarted;
+void end_uses(const Uses& uses, Queue& queue) {
+  for (const Ref<Object>& object : uses.guessed) object->remove_use();
+  for_each_used(uses, queue, [](Object& object) {
+    if (Usage& usage = usage_of(object); --usage.unfinished_count == 0) usage.unfinished.clear();
+    object.remove_use();
+  });
+}
+
+void check_uses(const Task& task) {
+  const Uses& uses = task.pending()->uses;
+  const Ref<Activity>& activity = task.activity();
+  const Clock& clock = task.clock();
+  for_each_used(uses, *task.queue(), [&](Object& object) {
+    Usage& usage = usage_of(object);
     usage.started.add(activity);
     if (usage.allocated_by && !clock.includes(usage.allocated_by->stamp)) {
       report_early_use(object, *std::exchange(usage.allocated_by, nullptr), *activity);
@@ -100,8 +123,8 @@ void note_started_uses(const Command& command, Object& queue, const Ref<Activity
       report_unordered_free(object, *std::exchange(usage.freed_by, nullptr), *activity);
     }
   });
-  for (const Ref<Object>& object : command.allocates) {
-    Usage& usage = object->usage();
+  for (const Ref<Object>& object : uses.allocates) {
+    Usage& usage = usage_of(*object);
     usage.allocated_by = activity;
     for (const Ref<Activity>& user : usage.started.all()) {
       if (user->sequence <= activity->sequence) continue;
@@ -109,8 +132,8 @@ void note_started_uses(const Command& command, Object& queue, const Ref<Activity
       break;
     }
   }
-  for (const Ref<Object>& object : command.frees) {
-    Usage& usage = object->usage();
+  for (const Ref<Object>& object : uses.frees) {
+    Usage& usage = usage_of(*object);
     usage.freed_by = activity;
     for (const Ref<Activity>& user : usage.started.all()) {
       if (clock.includes(user->stamp)) continue;

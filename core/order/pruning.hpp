@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/order/clock.hpp"
+#include "core/order/lane.hpp"
 
 namespace gpumock::core {
 

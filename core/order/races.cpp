@@ -16,12 +16,12 @@ constexpr std::size_t max_checked_rows = 65'536;
 
 struct HostAccessHistory : AccessHistory {};
 
-std::string describe_bytes(const Place& place, const ByteRange& bytes) {
-  if (!place.owner) {
+std::string describe_bytes(const Object* owner, const ByteRange& bytes) {
+  if (!owner) {
     return fmt::format("{} bytes of host memory at {:#x}", bytes.end - bytes.begin, bytes.begin);
   }
   // The offsets are the storage's, which a sub-buffer shares with its parent.
-  const Object* whole = place.owner.get();
+  const Object* whole = owner;
   for (const Object* parent : whole->parents()) {
     if (parent->identity().kind == whole->identity().kind) whole = parent;
   }
@@ -38,71 +38,50 @@ std::string describe_missing_edge(const Activity& first, const Activity& second)
              : "the queue is not in order, and no event or barrier is between them";
 }
 
-[[gnu::cold]] void report_race(const Place& place, Access first, Access second,
+[[gnu::cold]] void report_race(const Object* owner, PastAccess first, PastAccess second,
                                const ByteRange& bytes) {
   // By submission, so that the report is the same under every schedule.
   if (first.by->sequence > second.by->sequence) std::swap(first, second);
-  const auto verb = [](const Access& access) { return access.writes ? "writes" : "reads"; };
+  const auto verb = [](const PastAccess& access) {
+    constexpr const char* verbs[] = {"reads", "atomically accesses", "writes"};
+    return verbs[static_cast<int>(access.kind)];
+  };
   std::vector<Evidence> evidence;
   second.by->add_to(evidence);
   first.by->add_to(evidence, "earlier");
-  if (place.owner) evidence.push_back({"created at", place.owner->identity().created});
+  if (owner) evidence.push_back({"created at", owner->identity().created});
   raise(Rule::race,
         fmt::format("{} {} {}, which {} {}; {}", second.by->describe(), verb(second),
-                    describe_bytes(place, bytes), first.by->describe(), verb(first),
+                    describe_bytes(owner, bytes), first.by->describe(), verb(first),
                     describe_missing_edge(*first.by, *second.by)),
         evidence);
 }
 
-class RaceCheck {
- public:
-  RaceCheck(const Ref<Activity>& activity, const Clock& clock)
-      : activity_(activity), clock_(clock) {}
-
-  void check(const Place& place, Extent extent, bool writes, bool is_exact = true) {
-    if (place.is_private || extent.empty()) return;
-    AccessHistory& history =
-        place.storage ? place.storage->access_history() : immortal<HostAccessHistory>();
-    if (extent.is_one_row()) return check_row(history, place, 0, extent.width, writes, is_exact);
-    if (extent.height == 1 || place.row_pitch == extent.width) {
-      extent.width *= std::exchange(extent.height, 1);
-      if (place.slice_pitch == extent.width) extent.width *= std::exchange(extent.depth, 1);
-    }
-    for (std::size_t row = 0; row < std::min(extent.height * extent.depth, max_checked_rows);
-         ++row) {
-      check_row(history, place, place.row_offset(extent, row), extent.width, writes, is_exact);
-    }
+// Rows with no gap between them count as one.
+Shape with_fewest_rows(Shape shape) {
+  Extent& extent = shape.extent;
+  if (extent.height == 1 || shape.row_pitch == extent.width) {
+    extent.width *= std::exchange(extent.height, 1);
+    if (shape.slice_pitch == extent.width) extent.width *= std::exchange(extent.depth, 1);
   }
-
- private:
-  void check_row(AccessHistory& history, const Place& place, std::size_t offset, std::size_t width,
-                 bool writes, bool is_exact) {
-    const std::uintptr_t begin = place.offset + offset;
-    const Access access{activity_, {begin, begin + width}, writes};
-    const auto other = is_exact ? history.add(access, clock_) : history.add_vague(access, clock_);
-    if (other && !std::exchange(has_reported_, true)) {
-      report_race(place, *other, access, other->bytes);
-    }
-  }
-
-  const Ref<Activity>& activity_;
-  const Clock& clock_;
-  bool has_reported_ = false;
-};
+  return shape;
+}
 
 }  // namespace
 
-void check_races(const Command& command, const Ref<Activity>& activity, const Clock& clock) {
-  RaceCheck races(activity, clock);
-  if (const auto* copy = std::get_if<Copy>(&command.action)) {
-    if (!command.staging) races.check(copy->source, copy->extent, false);
-    races.check(copy->destination, copy->extent, true);
-  } else if (const auto* fill = std::get_if<Fill>(&command.action)) {
-    races.check(fill->destination, fill->extent, true);
-  } else if (const auto* launch = std::get_if<Launch>(&command.action)) {
-    for (const Touch& touch : launch->touches) {
-      races.check(launch->arguments[touch.argument].memory.advanced(touch.offset), {touch.size},
-                  touch.writes, touch.is_exact);
+void check_races(const Footprint& footprint, const Task& task) {
+  bool has_reported = false;
+  for (const Access& access : footprint) {
+    if (access.shape.extent.empty()) continue;
+    AccessHistory& history = access.bytes ? access.bytes->history() : immortal<HostAccessHistory>();
+    const Shape shape = with_fewest_rows(access.shape);
+    for (std::size_t row = 0; row < std::min(shape.extent.rows(), max_checked_rows); ++row) {
+      const std::uintptr_t begin = access.offset + shape.row_offset(row);
+      const PastAccess own{task.activity(), {begin, begin + shape.extent.width}, access.kind};
+      const auto other =
+          access.is_exact ? history.add(own, task.clock()) : history.add_vague(own, task.clock());
+      if (other && !std::exchange(has_reported, true))
+        report_race(access.owner, *other, own, other->bytes);
     }
   }
 }

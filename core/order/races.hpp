@@ -1,12 +1,12 @@
 // Raises `race` for two commands that touch the same bytes, one writing, with nothing between them.
 #pragma once
 
-#include "core/order/activity.hpp"
-#include "core/sim/command.hpp"
+#include "core/order/footprint.hpp"
+#include "core/order/task.hpp"
 
 namespace gpumock::core {
 
-// For a command that has run: a launch has only the accesses that its stand-in declared.
-void check_races(const Command& command, const Ref<Activity>& activity, const Clock& clock);
+// Tasks must come in an order that happens-before allows.
+void check_races(const Footprint& footprint, const Task& task);
 
 }  // namespace gpumock::core

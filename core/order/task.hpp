@@ -1,22 +1,20 @@
 // A task is one run of a command on a queue, or a gate that the application opens by hand.
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <list>
-#include <vector>
+#include <memory>
+#include <span>
 
 #include "core/ledger/object.hpp"
 #include "core/order/activity.hpp"
 #include "core/order/flushes.hpp"
 #include "core/report/trace.hpp"
-#include "core/sim/command.hpp"
 
 namespace gpumock::core {
 
-class Queue;
 class Task;
 
+using Objects = BlockVector<Ref<Object>>;
 using Tasks = BlockVector<Ref<Task>>;
 using TaskList = std::list<Ref<Task>, BlockAllocator<Ref<Task>>>;
 
@@ -28,7 +26,7 @@ enum class TaskError : std::uint8_t {
   execution,
 };
 
-// Device time is virtual: it passes only as commands run, so it is the same in every run.
+// In the device's time.
 struct Timestamps {
   std::uint64_t queued = 0;
   std::uint64_t submitted = 0;
@@ -36,92 +34,104 @@ struct Timestamps {
   std::uint64_t ended = 0;
 };
 
-// What is public is for the fakes to read. The scheduler alone changes a task.
-class Task : public RefCounted {
- public:
-  Progress progress() const { return progress_; }
-  bool is_finished() const { return progress_ == Progress::finished; }
-  TaskError error() const { return error_; }
-  const Timestamps& timestamps() const { return timestamps_; }
-  // Null for a gate.
-  const Activity* activity() const { return activity_.get(); }
-  // What a gate stands for; null if that is not known.
-  const Identity* subject() const { return subject_.get(); }
-  // These three are empty once it has finished.
-  const Command& command() const { return command_; }
-  Queue* queue() const { return queue_; }
-  const Tasks& needs() const { return needs_; }
+// The objects that a task needs, besides its queue. Their storage lasts until it has finished.
+struct Uses {
+  Objects certain;
+  Objects guessed;  // which is no ground for an error
+  // Memory that exists only from this task on, or only until it.
+  Objects allocates;
+  Objects frees;
+};
 
-  // Only while there is a trace.
-  TraceMark submitted_mark;
-  TraceMark traced;
+// What is kept of a task only until it finishes. Whatever runs the task derives from this, to add
+// its own state and to hear from the timeline.
+class Pending : public InBlock {
+ public:
+  virtual ~Pending() = default;
+
+  Task& task() const { return *task_; }
+  bool is_ready() const { return unfinished_needs_ == 0; }
+
+  Uses uses;
+  TraceMark submitted_mark;  // only while there is a trace
+
+ protected:
+  // It may wait for anything that the application does, as a host function may.
+  void mark_as_waiting_for_host() { waits_for_host_ = true; }
+  Timestamps& timestamps();
+
+  // Nothing that the application has yet to do stands before it any more.
+  virtual void on_release() {}
+  // All that it waits for has finished.
+  virtual void on_ready() {}
+  // An override must call this one.
+  virtual void set_progress(Progress progress);
 
  private:
-  friend class Executor;
-
-  Task() = default;
-  explicit Task(Command&& command) : command_(std::move(command)) {}
-
-  struct Watcher {
-    Progress progress;
-    std::function<void()> notify;
-  };
+  friend class Task;
+  friend class Timeline;
 
   struct Dependent {
     Ref<Task> task;
     bool inherits_failure;
   };
 
-  std::uint64_t sequence_ = 0;
-  Command command_;
-  Queue* queue_ = nullptr;  // until it finishes; null for a gate
-  TaskList::iterator position_;
-  Progress progress_ = Progress::queued;
-  TaskError error_ = TaskError::none;
-  bool is_wanted_ = false;  // the lazy schedule runs a task only once something wants it
-  std::uint8_t polls_ = 0;
-  std::uint32_t unfinished_needs_ = 0;
+  Task* task_ = nullptr;
+  Queue* queue_ = nullptr;  // null for a gate
+  TaskList::iterator in_queue_;
+  TaskList::iterator in_timeline_;
+  HostTime submitted_at_ = 0;
   Tasks needs_;
   BlockVector<Dependent> dependents_;
-  std::vector<Watcher> watchers_;
-  Timestamps timestamps_;
-  bool is_doomed_ = false;  // it fails when it would run
-
+  std::uint32_t unfinished_needs_ = 0;
+  std::uint32_t held_needs_ = 0;
   // It cannot finish before the application does something: opens a gate, or ends a host function.
   bool is_held_ = false;
-  std::uint32_t held_needs_ = 0;
-  Ref<Activity> activity_;
-  HostView host_view_;  // when it was submitted
-  Clock clock_;
-  UnflushedNeeds unflushed_;
+  bool waits_for_host_ = false;
   const Object* unnamed_subject_ = nullptr;
   std::unique_ptr<Identity> subject_;
 };
 
-class Queue : public Object {
+class Task : public RefCounted {
  public:
-  bool is_in_order() const { return in_order_; }
-  // Whether a task has failed since this was last asked.
-  bool take_failure() { return std::exchange(has_failed_task_, false); }
+  Progress progress() const { return progress_; }
+  bool is_finished() const { return progress_ == Progress::finished; }
+  // Whether the host has been told that it has finished.
+  bool is_known() const { return is_finished() && clock_.own().is_known(); }
+  TaskError error() const { return error_; }
+  const Timestamps& timestamps() const { return timestamps_; }
+  const Clock& clock() const { return clock_; }
+  // Null for a gate.
+  const Ref<Activity>& activity() const { return activity_; }
 
- protected:
-  Queue(const Kind& kind, bool in_order) : Object(kind), in_order_(in_order) {}
-  // For an API whose commands need not start until their queue is flushed.
-  void require_flushes() { record_->needs_flush = true; }
+  // These are empty once it has finished. The subject is what a gate stands for, if that is known.
+  Pending* pending() const { return pending_.get(); }
+  Queue* queue() const { return pending_ ? pending_->queue_ : nullptr; }
+  const Identity* subject() const { return pending_ ? pending_->subject_.get() : nullptr; }
+  std::span<const Ref<Task>> needs() const {
+    return pending_ ? std::span(pending_->needs_) : std::span<Ref<Task>>();
+  }
+
+  TraceMark traced;  // only while there is a trace
 
  private:
-  friend class Executor;
+  friend class Pending;
+  friend class Timeline;
 
-  bool in_order_;
-  bool has_failed_task_ = false;
-  TaskList unfinished_;
-  Ref<Task> barrier_;    // every later task waits for it
-  Ref<Task> last_join_;  // it waits for every earlier task
-  // They stand for every finished task that the host may not know of, and that no join has taken.
-  Tasks finished_;
-  std::size_t finished_after_pruning_ = 0;
-  Ref<Lane> lane_;
-  Ref<QueueRecord> record_ = new QueueRecord;
+  explicit Task(std::unique_ptr<Pending> pending) : pending_(std::move(pending)) {
+    pending_->task_ = this;
+  }
+
+  Progress progress_ = Progress::queued;
+  TaskError error_ = TaskError::none;
+  std::unique_ptr<Pending> pending_;
+  Timestamps timestamps_;
+  Ref<Activity> activity_;
+  Clock clock_;
+  UnflushedNeeds unflushed_;
 };
+
+inline Timestamps& Pending::timestamps() { return task_->timestamps_; }
+inline void Pending::set_progress(Progress progress) { task_->progress_ = progress; }
 
 }  // namespace gpumock::core

@@ -1,6 +1,6 @@
 #include "core/order/task_trace.hpp"
 
-#include "core/order/task.hpp"
+#include "core/order/queue.hpp"
 #include "core/report/trace_events.hpp"
 
 namespace gpumock::core {
@@ -18,16 +18,16 @@ bool is_queue_order(const Task& need, const Task& task) {
 void describe_task(TraceEvents& events, Task& task) {
   if (task.traced.nanoseconds == 0) task.traced = trace_mark();
   Json details = {{"failed", task.error() != TaskError::none}};
-  if (const Activity* activity = task.activity()) {
+  if (const Activity* activity = task.activity().get()) {
     task.traced.track = signal_track + activity->queue->identity.id;
     events.name_track(task.traced.track, activity->queue->identity.describe());
     details["source"] = source_of(activity->origin);
-    task.command().for_each_object(
-        [&](const Object& object) { details["uses"].push_back(object.describe()); });
+    for (const Ref<Object>& object : task.pending()->uses.certain)
+      details["uses"].push_back(object->describe());
     events.add_slice("command",
                      activity->kernel.empty() ? activity->action : activity->kernel.text(),
                      task.traced, std::move(details));
-    events.add_arrow("enqueue", task.submitted_mark, task.traced);
+    events.add_arrow("enqueue", task.pending()->submitted_mark, task.traced);
   } else {
     task.traced.track = signal_track;
     events.name_track(signal_track, "signals");

@@ -1,4 +1,4 @@
-// Hands out addresses from a few large mappings that take no memory of their own.
+// Hands out addresses from a few large mappings, whose pages take memory only once touched.
 #pragma once
 
 #include <cstddef>
@@ -26,7 +26,11 @@ AddressRange take_addresses(std::size_t size, std::size_t alignment, Visibility 
 // The next request of a similar size gets this range.
 void return_addresses(const AddressRange& range);
 
-// It needs no lock, so a signal handler may call it.
-bool is_device_only_address(const void* address);
+// Where the bytes of a device-only address are; null for any other address. It needs no lock, so
+// a running kernel or a signal handler may call it.
+std::byte* bytes_behind_device_address(std::uintptr_t address);
+
+// Zeroes the bytes, and gives their whole pages back to the system. It needs no lock.
+void discard_bytes(std::byte* first, std::size_t size);
 
 }  // namespace gpumock::core

@@ -2,9 +2,14 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <csetjmp>
 #include <cstdint>
+#include <cstdlib>
+#include <fstream>
+#include <string>
 #include <utility>
 
 #include "core/os/sanitizers.hpp"
@@ -13,6 +18,9 @@
 namespace gpumock::core {
 namespace {
 
+constexpr std::size_t bytes_touched_at_once = std::size_t{512} << 10;
+constexpr std::chrono::microseconds time_for_touching{300};
+
 // The default model may allocate on first use, which a signal handler must not.
 [[gnu::tls_model("initial-exec")]] thread_local sigjmp_buf* guard_exit = nullptr;
 
@@ -20,6 +28,36 @@ namespace {
 // page is mapped is of interest.
 __attribute__((no_sanitize("address", "thread"))) char touch(std::uintptr_t address) {
   return *reinterpret_cast<const volatile char*>(address);
+}
+
+bool touch_pages(std::uintptr_t start, std::uintptr_t end) {
+  const std::size_t page = page_size();
+  return run_guarded([&] {
+    touch(end - 1);
+    for (std::uintptr_t at = start; at < end; at = (at | (page - 1)) + 1) touch(at);
+  });
+}
+
+bool is_listed_as_readable(std::uintptr_t start, std::uintptr_t end) {
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; start < end && std::getline(maps, line);) {
+    char* rest = nullptr;
+    const std::uintptr_t first = std::strtoull(line.c_str(), &rest, 16);
+    const std::uintptr_t last = std::strtoull(rest + 1, &rest, 16);
+    if (first <= start && start < last && rest[1] == 'r') start = last;
+  }
+  return start >= end;
+}
+
+// Touching a page that was never used costs a fault, and the caller may hold the machine's lock.
+[[gnu::noinline]] bool is_long_range_readable(std::uintptr_t start, std::uintptr_t end) {
+  const auto deadline = std::chrono::steady_clock::now() + time_for_touching;
+  for (; end - start > bytes_touched_at_once && std::chrono::steady_clock::now() < deadline;
+       start += bytes_touched_at_once) {
+    if (!touch_pages(start, start + bytes_touched_at_once)) return false;
+  }
+  const bool is_listed = end - start > bytes_touched_at_once && is_listed_as_readable(start, end);
+  return touch_pages(is_listed ? end - 1 : start, end);
 }
 
 }  // namespace
@@ -48,12 +86,9 @@ void leave_guarded_body() {
 bool is_readable(const void* address, std::size_t size) {
   const auto start = reinterpret_cast<std::uintptr_t>(address);
   const std::uintptr_t end = saturating_add(start, size);
-  const std::size_t page = page_size();
-  return size == 0 || (end != SIZE_MAX && run_guarded([&] {
-                         touch(end - 1);
-                         for (std::uintptr_t at = start; at < end; at = (at | (page - 1)) + 1)
-                           touch(at);
-                       }));
+  if (size == 0 || end == SIZE_MAX) return size == 0;
+  return size <= bytes_touched_at_once ? touch_pages(start, end)
+                                       : is_long_range_readable(start, end);
 }
 
 std::optional<std::size_t> readable_length(const char* text) {

@@ -29,7 +29,7 @@ void raise_device_access(const siginfo_t& fault, const char* verb, SiteId site) 
 }  // namespace
 
 void explain_if_device_memory(const siginfo_t& fault, const ucontext_t& context) {
-  if (!is_device_only_address(fault.si_addr)) return;
+  if (!bytes_behind_device_address(reinterpret_cast<std::uintptr_t>(fault.si_addr))) return;
   const auto wrote = fault_was_a_write(context);
   const char* verb = !wrote ? "touches" : *wrote ? "writes" : "reads";
   const auto raise_at = [&](SiteId site) { raise_device_access(fault, verb, site); };

@@ -11,6 +11,7 @@
 
 #include "core/ledger/leaks.hpp"
 #include "core/os/libraries.hpp"
+#include "core/os/memory_limits.hpp"
 #include "core/process/crash.hpp"
 #include "core/process/kernel_libraries.hpp"
 #include "core/process/test_scope.hpp"
@@ -44,7 +45,8 @@ void continue_in_forked_child() {
   journal().forget_own_counter();
   forget_driver_threads();
   forget_waiting_threads();
-  executor().forget_past();
+  executor().forget_attending_threads();
+  Executor::forget_past();
   forget_findings();
   hold_back_findings(false);
   excuse_all_references();
@@ -106,7 +108,9 @@ void open_machine() {
   }
 }
 
-[[gnu::constructor]] void open_machine_when_needed() { start_at_first_lock(open_machine); }
+[[gnu::constructor]] void open_machine_when_needed() {
+  start_at_first_lock([] { or_die(open_machine); });
+}
 
 void check_at_exit(int status, void* /*argument*/) {
   const MachineLock lock;
@@ -114,8 +118,8 @@ void check_at_exit(int status, void* /*argument*/) {
   await_callbacks(exit_grace_time);
   print_held_back_findings();
   hold_back_findings(false);
-  if (getpid() == machine().first_process) executor().check_unrun_tasks();
-  report_leaks();
+  if (getpid() == machine().first_process) Executor::check_unrun_tasks();
+  or_die(report_leaks);
   update_report_file(getpid() == machine().first_process ? Ending{.exit_status = status & 0xff}
                                                          : Ending{});
 }

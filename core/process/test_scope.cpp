@@ -43,11 +43,11 @@ void settle_pending_work() {
   host_buffers().forget_all();
   for (int round = 0; round < max_settling_rounds; ++round) {
     executor().settle();
-    const std::uint64_t activity = executor().activity();
+    const std::uint64_t activity = timeline().changes();
     await_callbacks(test_end_grace_time);
-    if (executor().activity() == activity) break;
+    if (timeline().changes() == activity) break;
   }
-  executor().forget_past();
+  Executor::forget_past();
   recover_lost_devices();
 }
 
@@ -57,10 +57,10 @@ void begin_test() {
   end_test();
   install_abort_handlers();
   const MachineLock lock;
-  immortal<RunningTest>() = {option_set(), {Object::last_id(), executor().last_sequence()}};
+  immortal<RunningTest>() = {option_set(), {Object::last_id(), timeline().last_sequence()}};
   if (!option_set().was_set("schedule")) change_option("schedule", "lazy");
   executor().reseed(options().seed);
-  executor().forget_past();
+  Executor::forget_past();
   forget_findings();
   hold_back_findings(true);
   forget_reservations();

@@ -1,16 +1,16 @@
-// Memory that the application knows by its address, not by a handle.
+// A region with the bytes that a fake keeps for it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "core/ledger/lookup.hpp"
+#include "core/ledger/region.hpp"
 #include "core/os/address_space.hpp"
 #include "core/sim/place.hpp"
 
 namespace gpumock::core {
 
-class Allocation : public Object {
+class Allocation : public Region {
  public:
   Allocation(const Kind& kind, std::size_t size, Object& context);
 
@@ -21,12 +21,6 @@ class Allocation : public Object {
 
   // What a fake knows its own subclass by, at less cost than a dynamic_cast.
   virtual const void* maker() const { return nullptr; }
-  std::uintptr_t start() const { return range_.start; }
-  std::size_t size() const { return storage_.size(); }
-  bool belongs_to(const Object& context) const { return context_id_ == context.identity().id; }
-  std::size_t offset_of(const void* pointer) const {
-    return reinterpret_cast<std::uintptr_t>(pointer) - start();
-  }
   Place place_of(const void* pointer) { return {this, &storage_, offset_of(pointer)}; }
 
   // A kernel with no stand-in was given it, so on a real device it might hold anything.
@@ -37,9 +31,9 @@ class Allocation : public Object {
   void on_retire() override;
 
  private:
+  Visibility visibility_{};
+  std::size_t range_size_ = 0;
   Storage storage_;
-  AddressRange range_;
-  std::uint64_t context_id_;
 };
 
 // The allocation, live or freed, that holds the address or whose gap does; null if there is none.

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/order/task.hpp"
 #include "core/report/site.hpp"
 #include "core/sim/place.hpp"
 
@@ -45,15 +46,6 @@ struct Argument {
   bool may_write = true;
 };
 
-// Bytes of a memory argument that a stand-in has declared it uses.
-struct Touch {
-  std::size_t argument = 0;
-  std::size_t offset = 0;
-  std::size_t size = 0;
-  bool writes = false;
-  bool is_exact = false;  // all of them, rather than some
-};
-
 struct Launch {
   std::string kernel;
   Geometry geometry;
@@ -62,7 +54,6 @@ struct Launch {
   std::size_t shared_bytes = 0;
   // Allocations that words inside its structs point into, and that it may or may not use.
   std::vector<Ref<Object>> guessed_memory;
-  mutable std::vector<Touch> touches;  // filled in as it runs
 
   const std::string& readable_name() const { return source_name.empty() ? kernel : source_name; }
 };
@@ -75,8 +66,6 @@ struct HostCall {
 };
 
 using Action = std::variant<Marker, Copy, Fill, Launch, HostCall>;
-
-using Objects = BlockVector<Ref<Object>>;
 
 struct Command {
   Action action;

@@ -1,7 +1,5 @@
 #include "core/sim/driver_threads.hpp"
 
-#include <fmt/core.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,7 +7,6 @@
 #include <csignal>
 #include <ctime>
 #include <deque>
-#include <fstream>
 #include <list>
 #include <optional>
 #include <thread>
@@ -17,6 +14,8 @@
 
 #include "core/config/options.hpp"
 #include "core/os/lock.hpp"
+#include "core/os/memory_limits.hpp"
+#include "core/os/threads.hpp"
 #include "core/report/current_call.hpp"
 #include "core/sim/executor.hpp"
 #include "core/support/immortal.hpp"
@@ -40,43 +39,17 @@ bool has_inherited_jobs = false;
 // Their loops are over, but the system may still have them.
 struct EndedThreads : std::vector<pid_t> {};
 
-// The application's signals belong to its own threads, so all but the faults are blocked.
 void start_driver_thread(std::function<void()> loop) {
-  sigset_t blocked;
-  sigset_t previous;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigdelset(&blocked, fault);
-  pthread_sigmask(SIG_BLOCK, &blocked, &previous);
-  std::thread([loop = std::move(loop)] {
-    pthread_setname_np(pthread_self(), "gpumock");
+  start_detached_thread([loop = std::move(loop)] {
     on_driver_thread = true;
     const MachineLock lock;
-    loop();
+    or_die(loop);
     --started_driver_threads;
     immortal<EndedThreads>().push_back(gettid());
     announce_progress();
-  }).detach();
+  });
   ++started_driver_threads;
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 }
-
-struct SystemThread {
-  pid_t id = 0;  // until it has started
-  clockid_t clock{};
-
-  std::chrono::nanoseconds cpu_time() const {
-    timespec time{};
-    if (id != 0) clock_gettime(clock, &time);
-    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-  }
-
-  bool is_asleep() const {
-    if (id == 0) return false;
-    std::string status;
-    std::getline(std::ifstream(fmt::format("/proc/self/task/{}/stat", id)), status);
-    return status.empty() || status.compare(status.rfind(')'), 3, ") S") == 0;
-  }
-};
 
 }  // namespace
 
@@ -111,11 +84,15 @@ class Worker {
   void await_posted_jobs(std::chrono::milliseconds limit) {
     // A job that outlasted one wait is likely to outlast the next.
     if (is_idle() || (overdue_ == done_ + 1 && limit <= callback_grace_time)) return;
+    if (!await_posted_jobs_until(std::chrono::steady_clock::now() + limit)) overdue_ = done_ + 1;
+  }
+
+  // Returns whether they have finished.
+  bool await_posted_jobs_until(Deadline deadline) {
     const std::uint64_t target = posted_;
-    const auto deadline = std::chrono::steady_clock::now() + limit;
     while (done_ < target && await_progress_until(deadline)) {
     }
-    if (done_ < target) overdue_ = done_ + 1;
+    return done_ >= target;
   }
 
   void await_jobs_while_brief() {
@@ -138,8 +115,7 @@ class Worker {
 
  private:
   void serve() {
-    thread_.id = gettid();
-    pthread_getcpuclockid(pthread_self(), &thread_.clock);
+    thread_ = SystemThread::current();
     own_worker = this;
     for (;;) {
       while (jobs_.empty() && !should_end_) sleep_on(wake_);
@@ -194,11 +170,11 @@ class IdleTimer {
     for (;;) {
       while (!armed_ && !should_end_) sleep_on(wake_);
       if (should_end_) break;
-      const std::uint64_t activity = executor().activity();
+      const std::uint64_t activity = timeline().changes();
       period_ = options().idle_time;
       if (sleep_on(wake_, std::chrono::steady_clock::now() + period_)) continue;
       const bool may_run = options().schedule != Schedule::manual;
-      if (may_run && executor().activity() == activity) executor().run_all();
+      if (may_run && timeline().changes() == activity) executor().run_all();
       armed_ = may_run && executor().has_deferred_work();
     }
     started_ = armed_ = false;
@@ -213,7 +189,7 @@ class IdleTimer {
 
 struct DriverThreads {
   Worker callbacks;
-  std::list<Worker> host_functions;
+  std::list<Worker> workers;
   std::size_t running_host_functions = 0;
   std::deque<Job> waiting_host_functions;
   IdleTimer idle_timer;
@@ -225,6 +201,14 @@ struct DriverThreadSets : std::list<DriverThreads> {
 };
 
 DriverThreads& driver_threads() { return immortal<DriverThreadSets>().back(); }
+
+Worker& idle_worker() {
+  auto& workers = driver_threads().workers;
+  const auto idle = std::ranges::find_if(workers, [](const Worker& worker) {
+    return worker.is_idle() && worker.awaiting_threads == 0;
+  });
+  return idle == workers.end() ? workers.emplace_back() : *idle;
+}
 
 }  // namespace
 
@@ -243,10 +227,16 @@ void post_destructor_callback(std::function<void()> callback) {
 }
 
 void run_on_own_thread(Job job) {
-  auto& workers = driver_threads().host_functions;
-  const auto idle = std::ranges::find_if(workers, &Worker::is_idle);
-  newly_busy_worker = idle == workers.end() ? &workers.emplace_back() : &*idle;
+  newly_busy_worker = &idle_worker();
   newly_busy_worker->post(std::move(job));
+}
+
+void run_on_worker_and_await(Job job, std::chrono::milliseconds patience) {
+  Worker& worker = idle_worker();
+  worker.post(std::move(job));
+  ++worker.awaiting_threads;
+  worker.await_posted_jobs_until(std::chrono::steady_clock::now() + patience);
+  --worker.awaiting_threads;
 }
 
 void run_host_function(Job job) {
@@ -288,7 +278,7 @@ void await_callbacks(std::chrono::milliseconds limit) {
   const auto deadline = std::chrono::steady_clock::now() + limit;
   while (!driver_threads().waiting_host_functions.empty() && await_progress_until(deadline)) {
   }
-  for (Worker& worker : driver_threads().host_functions) worker.await_posted_jobs(limit);
+  for (Worker& worker : driver_threads().workers) worker.await_posted_jobs(limit);
   driver_threads().callbacks.await_posted_jobs(limit);
 }
 
@@ -306,7 +296,7 @@ void end_idle_driver_threads() {
   std::size_t staying = started_driver_threads;
   if (threads.idle_timer.ask_to_end()) --staying;
   if (threads.callbacks.ask_to_end()) --staying;
-  for (Worker& worker : threads.host_functions) {
+  for (Worker& worker : threads.workers) {
     if (worker.ask_to_end()) --staying;
   }
   const auto deadline = std::chrono::steady_clock::now() + thread_ending_time_limit;
@@ -334,7 +324,7 @@ void skip_inherited_jobs() {
   for (DriverThreads& threads : immortal<DriverThreadSets>()) {
     if (&threads == &driver_threads()) break;
     threads.callbacks.skip_jobs();
-    for (Worker& worker : threads.host_functions) worker.skip_jobs();
+    for (Worker& worker : threads.workers) worker.skip_jobs();
     for (const Job& job : std::exchange(threads.waiting_host_functions, {})) {
       if (job.then_locked) job.then_locked();
     }

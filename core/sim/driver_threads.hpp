@@ -1,4 +1,4 @@
-// The threads that run the application's callbacks and host functions, started on first need.
+// The threads that run long commands, callbacks and host functions, started on first need.
 // Every function needs the machine's lock.
 #pragma once
 
@@ -9,7 +9,7 @@
 namespace gpumock::core {
 
 struct Job {
-  std::function<void()> unlocked;  // the application's code; it must capture no Ref
+  std::function<void()> unlocked;  // it must capture no Ref
   std::function<void()> then_locked;
 };
 
@@ -23,6 +23,8 @@ void post_destructor_callback(std::function<void()> callback);
 void run_host_function(Job job);
 // With no such limit, for a job that may be waiting for any other.
 void run_on_own_thread(Job job);
+// The same, and waits for it, but only so long. Releases the lock meanwhile.
+void run_on_worker_and_await(Job job, std::chrono::milliseconds patience);
 
 class Worker;
 // Where this thread's last job went, until that has been awaited. Every call reads it.

@@ -1,10 +1,14 @@
 #include "core/sim/execute.hpp"
 
+#include <fmt/core.h>
+
 #include <new>
 
-#include "core/report/findings.hpp"
+#include "core/os/memory_limits.hpp"
 #include "core/sim/launches.hpp"
 #include "core/sim/transfers.hpp"
+#include "core/support/terminal.hpp"
+#include "core/support/text.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -13,36 +17,48 @@ namespace {
 constexpr std::uint64_t bytes_per_ns = 25;
 constexpr std::uint64_t launch_time_ns = 4000;
 
-bool report_if_faulted(bool transferred, const Command& command) {
-  if (!transferred) {
-    raise(Rule::out_of_bounds,
-          "the transfer's host memory was unmapped or protected when the transfer ran",
-          {{"enqueued at", command.origin}});
-  }
-  return transferred;
-}
-
-bool execute_action(const Command& command) {
-  if (const auto* copy = std::get_if<Copy>(&command.action)) {
-    return report_if_faulted(perform(*copy), command);
-  }
-  if (const auto* fill = std::get_if<Fill>(&command.action)) {
-    return report_if_faulted(perform(*fill), command);
-  }
-  if (const auto* launch = std::get_if<Launch>(&command.action)) {
-    return perform(*launch, command.origin);
-  }
-  return true;
-}
-
 }  // namespace
 
-bool execute(const Command& command) {
-  try {
-    return execute_action(command);
-  } catch (const std::bad_alloc&) {
-    return false;
+bool commit_memory(const Command& command) {
+  bool has_memory = true;
+  command.for_each_place([&](const Place& place) {
+    try {
+      if (has_memory) place.bytes();
+    } catch (const std::bad_alloc&) {
+      has_memory = false;
+      print_error(fmt::format(
+          "a {} fails: the host has no memory for the bytes of {}{}", action_name(command),
+          place.owner ? place.owner->describe() : "its buffer", describe_memory_limits()));
+    }
+  });
+  return has_memory;
+}
+
+RunResult execute(const Command& command, const KernelRunner* runner) {
+  if (runner) return runner->run(std::get<Launch>(command.action));
+  const auto* copy = std::get_if<Copy>(&command.action);
+  const auto* fill = std::get_if<Fill>(&command.action);
+  RunResult result{foreseen_footprint(command)};
+  if ((copy && !perform(*copy)) || (fill && !perform(*fill))) {
+    result.mishap = {Rule::out_of_bounds,
+                     "the transfer's host memory was unmapped or protected when the transfer ran"};
   }
+  return result;
+}
+
+Footprint foreseen_footprint(const Command& command) {
+  Footprint footprint;
+  const auto add = [&](const Place& place, const Extent& extent, AccessKind kind) {
+    footprint.reserve(2);
+    if (!place.is_private) footprint.push_back(place.access(extent, kind));
+  };
+  if (const auto* copy = std::get_if<Copy>(&command.action)) {
+    add(copy->source, copy->extent, AccessKind::read);
+    add(copy->destination, copy->extent, AccessKind::write);
+  } else if (const auto* fill = std::get_if<Fill>(&command.action)) {
+    add(fill->destination, fill->extent, AccessKind::write);
+  }
+  return footprint;
 }
 
 const char* action_name(const Command& command) {
@@ -55,19 +71,20 @@ const char* action_name(const Command& command) {
 bool reaches_into_host(const Command& command) {
   const auto* launch = std::get_if<Launch>(&command.action);
   bool reaches =
-      launch ? stand_in_for(*launch) != nullptr : std::holds_alternative<HostCall>(command.action);
+      launch ? runner_for(*launch) != nullptr : std::holds_alternative<HostCall>(command.action);
   command.for_each_place([&](const Place& place) { reaches = reaches || place.is_applications(); });
   return reaches;
 }
 
+std::size_t transferred_bytes(const Command& command) {
+  if (const auto* copy = std::get_if<Copy>(&command.action)) return copy->extent.bytes();
+  const auto* fill = std::get_if<Fill>(&command.action);
+  return fill ? fill->extent.bytes() : 0;
+}
+
 std::uint64_t device_time_ns(const Command& command) {
-  if (const auto* copy = std::get_if<Copy>(&command.action)) {
-    return copy->extent.bytes() / bytes_per_ns;
-  }
-  if (const auto* fill = std::get_if<Fill>(&command.action)) {
-    return fill->extent.bytes() / bytes_per_ns;
-  }
-  return std::holds_alternative<Launch>(command.action) ? launch_time_ns : 0;
+  return std::holds_alternative<Launch>(command.action) ? launch_time_ns
+                                                        : transferred_bytes(command) / bytes_per_ns;
 }
 
 }  // namespace gpumock::core

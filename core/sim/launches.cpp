@@ -4,8 +4,6 @@
 
 #include <map>
 
-#include "core/os/lock.hpp"
-#include "core/report/findings.hpp"
 #include "core/report/journal.hpp"
 #include "core/sim/allocation.hpp"
 #include "core/support/immortal.hpp"
@@ -14,11 +12,11 @@
 namespace gpumock::core {
 namespace {
 
-struct StandInsByKernel : std::map<std::string, std::shared_ptr<const StandIn>> {};
+struct StandInsByKernel : std::map<std::string, std::shared_ptr<const KernelRunner>> {};
 struct LastingStandIns : StandInsByKernel {};
 struct LaunchLog : Ring<Launch, 1024> {};
 
-std::shared_ptr<const StandIn> find_stand_in(const std::string& kernel) {
+std::shared_ptr<const KernelRunner> find_stand_in(const std::string& kernel) {
   const auto found = immortal<StandInsByKernel>().find(kernel);
   return found == immortal<StandInsByKernel>().end() ? nullptr : found->second;
 }
@@ -41,13 +39,13 @@ void mark_contents_unknown(const Launch& launch) {
 
 }  // namespace
 
-std::shared_ptr<const StandIn> set_stand_in(const std::string& kernel,
-                                            std::shared_ptr<const StandIn> stand_in) {
+std::shared_ptr<const KernelRunner> set_stand_in(const std::string& kernel,
+                                                 std::shared_ptr<const KernelRunner> stand_in) {
   return std::exchange(immortal<StandInsByKernel>()[kernel], std::move(stand_in));
 }
 
-std::vector<std::shared_ptr<const StandIn>> remove_stand_ins() {
-  std::vector<std::shared_ptr<const StandIn>> removed;
+std::vector<std::shared_ptr<const KernelRunner>> remove_stand_ins() {
+  std::vector<std::shared_ptr<const KernelRunner>> removed;
   for (auto& [kernel, stand_in] : immortal<StandInsByKernel>()) removed.push_back(stand_in);
   immortal<StandInsByKernel>() = immortal<LastingStandIns>();
   return removed;
@@ -55,34 +53,18 @@ std::vector<std::shared_ptr<const StandIn>> remove_stand_ins() {
 
 void keep_stand_ins() { immortal<LastingStandIns>() = {immortal<StandInsByKernel>()}; }
 
-std::shared_ptr<const StandIn> stand_in_for(const Launch& launch) {
+std::shared_ptr<const KernelRunner> runner_for(const Launch& launch) {
   auto stand_in = find_stand_in(launch.kernel);
   return stand_in || launch.source_name.empty() ? stand_in : find_stand_in(launch.source_name);
 }
 
-bool perform(const Launch& launch, SiteId origin) {
-  log_launch(launch);
-  std::shared_ptr<const StandIn> stand_in = stand_in_for(launch);
-  if (!stand_in) {
-    ++journal().counters().launches_without_stand_in;
-    mark_contents_unknown(launch);
-    return true;
-  }
+bool has_runners() { return !immortal<StandInsByKernel>().empty(); }
 
-  for (const Argument& argument : launch.arguments) {
-    if (argument.memory.storage) argument.memory.storage->bytes();
-  }
-  std::string complaint;
-  {
-    const MachineUnlock unlock;
-    complaint = (*stand_in)(launch);
-    stand_in.reset();
-  }
-  if (complaint.empty()) return true;
-  raise(Rule::invalid_call,
-        fmt::format("the stand-in of kernel \"{}\" failed: {}", launch.kernel, complaint),
-        {{"launched at", origin}});
-  return false;
+void record_launch(const Launch& launch, bool has_runner) {
+  log_launch(launch);
+  if (has_runner) return;
+  ++journal().counters().launches_without_stand_in;
+  mark_contents_unknown(launch);
 }
 
 std::vector<Launch> logged_launches() { return immortal<LaunchLog>().oldest_first(); }

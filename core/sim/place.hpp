@@ -4,22 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/ledger/object.hpp"
+#include "core/ledger/region.hpp"
 #include "core/sim/storage.hpp"
 #include "core/support/checked_math.hpp"
-#include "core/support/result.hpp"
 
 namespace gpumock::core {
-
-struct Extent {
-  std::size_t width = 0;  // in bytes
-  std::size_t height = 1;
-  std::size_t depth = 1;
-
-  bool empty() const { return width == 0 || height == 0 || depth == 0; }
-  bool is_one_row() const { return height == 1 && depth == 1; }
-  std::size_t bytes() const { return width * height * depth; }
-};
 
 struct Place {
   Ref<Object> owner;           // null for the application's own memory
@@ -33,7 +22,8 @@ struct Place {
     return {.offset = reinterpret_cast<std::uintptr_t>(address)};
   }
 
-  bool is_applications() const { return !storage || storage->is_adopted(); }
+  bool is_host_visible() const { return !storage || storage->is_host_visible(); }
+  bool is_applications() const { return !storage || storage->is_applications(); }
   std::byte* bytes() const {
     return storage ? storage->bytes() + offset : reinterpret_cast<std::byte*>(offset);
   }
@@ -43,23 +33,15 @@ struct Place {
   Place pitched(std::size_t row, std::size_t slice) const {
     return {owner, storage, offset, row, slice, is_private};
   }
-  // From the first byte to a row's, counting the rows of all slices.
-  std::size_t row_offset(const Extent& extent, std::size_t row) const {
-    if (row < extent.height) return row * row_pitch;
-    return row / extent.height * slice_pitch + row % extent.height * row_pitch;
+  Shape shape(const Extent& extent) const { return {extent, row_pitch, slice_pitch}; }
+  std::size_t span_of(const Extent& extent) const { return shape(extent).span(); }
+  // This needs no lock.
+  Access access(const Extent& extent, AccessKind kind) const {
+    return {owner.get(), storage, offset, shape(extent), kind};
   }
-  // From the first byte to the last; SIZE_MAX if that overflows.
-  std::size_t span_of(const Extent& extent) const {
-    return extent.is_one_row() ? extent.width : span_of_rows(extent);
-  }
-  std::size_t span_of_rows(const Extent& extent) const;
 };
 
 // Whether any byte is in both regions.
 bool regions_overlap(const Place& first, const Place& second, const Extent& extent);
-
-// Raises out-of-bounds, and fails with `code`, unless `object` has room for the bytes.
-Result<> require_within(const Object& object, std::size_t object_size, std::size_t offset,
-                        std::size_t size, Code code);
 
 }  // namespace gpumock::core

@@ -5,51 +5,57 @@
 #include <cstdint>
 #include <memory>
 
+#include "core/order/footprint.hpp"
+
 namespace gpumock::core {
 
-class AccessHistory;
-
 // Zeroed bytes that take no memory until they are touched, so an 80 GB device fits a laptop.
-class Storage {
+class Storage : public TrackedBytes {
  public:
   // Bytes that only copies touch need no alignment, and are cheaper without.
   enum class Use : std::uint8_t { any, copies };
+  enum class Source : std::uint8_t {
+    own,
+    device_range,  // behind addresses from take_addresses(), as is the next
+    host_range,
+    application,  // its own memory, which is left as it is on release
+  };
 
-  explicit Storage(std::size_t size = 0, Use use = Use::any);
+  explicit Storage(std::size_t size = 0, Use use = Use::any) : size_(size), use_(use) {}
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
-  ~Storage();
+  ~Storage() { release(); }
+
+  void place_at(std::uintptr_t address, Source source);
 
   std::size_t size() const { return size_; }
-  // Uses pages of an anonymous mapping that someone else owns.
-  void borrow(void* bytes);
-  // Uses the application's own memory, which is left as it is on release.
-  void adopt(void* bytes);
-  // Throws std::bad_alloc.
-  std::byte* bytes() { return source_ == Source::none ? allocate() : bytes_; }
-  // Gives whole pages back to the system, so that clearing a huge buffer commits nothing.
-  void zero(std::size_t offset, std::size_t size);
-  bool is_adopted() const { return source_ == Source::adopted; }
-  bool is_host_visible() const { return is_adopted() || source_ == Source::borrowed; }
-  AccessHistory& access_history();
+  // Throws std::bad_alloc. Once it has returned, later calls need no lock.
+  std::byte* bytes() { return is_touched_ ? bytes_ : touch(); }
+  // Whether any of them may be other than zero.
+  bool is_touched() const { return is_touched_; }
+  bool is_applications() const { return source_ == Source::application; }
+  bool is_host_visible() const { return source_ >= Source::host_range; }
+
   void release() {
-    if (source_ != Source::none || access_history_) release_bytes();
+    if (is_touched_) release_bytes();
+    forget();
   }
 
  private:
-  enum class Source : std::uint8_t { none, heap, mapping, borrowed, adopted };
-
-  std::byte* allocate();
+  std::byte* touch();
   void release_bytes();
 
   std::byte* bytes_ = nullptr;
   std::size_t size_;
   Use use_;
-  Source source_ = Source::none;
-  std::unique_ptr<AccessHistory> access_history_;
+  Source source_ = Source::own;
+  bool is_touched_ = false;
 };
 
 // For a copy of a transfer's source. It needs the machine's lock, to the end.
 std::shared_ptr<Storage> make_staging(std::size_t size);
+
+// Giving back the pages of this many bytes takes too long to do under the lock.
+inline constexpr std::size_t slow_to_give_back = std::size_t{8} << 20;
 
 }  // namespace gpumock::core

@@ -1,9 +1,7 @@
-// Raises `deadlock` for a wait that nothing can end.
+// Tells a wait that nothing can end from one that is only long.
 #pragma once
 
 #include <functional>
-
-#include "core/order/task.hpp"
 
 namespace gpumock::core {
 
@@ -11,8 +9,8 @@ namespace gpumock::core {
 // makes it likely that this will never be so. Releases the lock meanwhile.
 bool await_unless_stuck(const std::function<bool()>& is_over);
 
-// Names the chain of waits from this unfinished task to what holds it up.
-void report_deadlock(const Task& awaited);
+// Whether the application has a thread, besides this one, that is not waiting so.
+bool has_other_threads();
 
 // In a forked child, where they do not exist.
 void forget_waiting_threads();

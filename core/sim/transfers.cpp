@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/os/address_space.hpp"
 #include "core/os/guarded_access.hpp"
+#include "core/os/lock.hpp"
 
 namespace gpumock::core {
 namespace {
+
+// Clearing a huge buffer must commit nothing. For a small one, the faults that follow cost more.
+constexpr std::size_t smallest_discarded_row = std::size_t{256} << 10;
 
 template <typename Visit>
 void for_each_row(const Extent& extent, Visit visit) {
@@ -20,6 +25,10 @@ std::size_t row_offset(const Place& place, std::size_t row, std::size_t slice) {
 }
 
 void repeat_pattern(std::byte* row, std::size_t width, const std::vector<std::byte>& pattern) {
+  if (pattern.size() == 1) {
+    std::memset(row, std::to_integer<int>(pattern[0]), width);
+    return;
+  }
   std::size_t filled = std::min(pattern.size(), width);
   std::memcpy(row, pattern.data(), filled);
   for (; filled < width; filled *= 2) {
@@ -49,18 +58,32 @@ bool perform(const Fill& fill) {
   const Place& place = fill.destination;
   const bool zeros =
       std::ranges::all_of(fill.pattern, [](std::byte b) { return b == std::byte{}; });
-  if (zeros && !place.is_applications()) {
-    for_each_row(fill.extent, [&](std::size_t row, std::size_t slice) {
-      place.storage->zero(place.offset + row_offset(place, row, slice), fill.extent.width);
-    });
-    return true;
-  }
+  const bool discards =
+      zeros && !place.is_applications() && fill.extent.width >= smallest_discarded_row;
   std::byte* destination = place.bytes();
   return run_guarded([&] {
     for_each_row(fill.extent, [&](std::size_t row, std::size_t slice) {
-      repeat_pattern(destination + row_offset(place, row, slice), fill.extent.width, fill.pattern);
+      std::byte* first = destination + row_offset(place, row, slice);
+      if (discards) return discard_bytes(first, fill.extent.width);
+      repeat_pattern(first, fill.extent.width, fill.pattern);
     });
   });
+}
+
+void copy_at_once(const Copy& copy) {
+  if (copy.extent.bytes() <= long_transfer_bytes) {
+    perform(copy);
+    return;
+  }
+  for (const Place* place : {&copy.destination, &copy.source}) place->bytes();
+  // Another thread may free the source meanwhile. The destination is not the application's yet.
+  Object* source = copy.source.owner.get();
+  if (source) source->add_use();
+  {
+    const MachineUnlock unlock;
+    perform(copy);
+  }
+  if (source) source->remove_use();
 }
 
 }  // namespace gpumock::core

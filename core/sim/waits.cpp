@@ -1,12 +1,13 @@
-// The part of the scheduler through which the host waits for tasks, and so comes to know of them.
+// The part of the executor through which the host waits for tasks, and so comes to know of them.
 #include <algorithm>
 
-#include "core/order/host_buffers.hpp"
+#include "core/order/deadlock.hpp"
 #include "core/order/in_use.hpp"
 #include "core/os/lock.hpp"
 #include "core/report/current_call.hpp"
 #include "core/sim/driver_threads.hpp"
 #include "core/sim/execute.hpp"
+#include "core/sim/execution.hpp"
 #include "core/sim/executor.hpp"
 #include "core/sim/stuck_waits.hpp"
 
@@ -30,15 +31,11 @@ bool drop_finished(std::span<const Ref<Task>>& tasks) {
 void Executor::start_waiting(std::span<const Ref<Task>> tasks) {
   skip_inherited_jobs();
   for (const Ref<Task>& task : tasks) {
-    if (!task->activity_) continue;
-    QueueRecord& queue = *task->activity_->queue;
-    const auto busy = place_among_busy(queue.identity.id);
-    if (busy != busy_queues_.end() && (*busy)->record_.get() == &queue) flush(**busy);
-    queue.flushed_through = last_sequence_;
+    Queue* queue = task->activity() ? task->activity()->queue->queue : nullptr;
+    if (queue) flush(*queue);
   }
   for (const Ref<Task>& task : tasks) {
-    task->unflushed_.report();
-    if (!task->is_finished()) name_subject(*task);
+    Timeline::begin_wait(*task);
     want(*task);
   }
   advance();
@@ -49,13 +46,13 @@ bool Executor::wait(std::span<const Ref<Task>> tasks) {
   std::span<const Ref<Task>> left = tasks;
   const bool finished =
       drop_finished(left) || await_unless_stuck([&] { return drop_finished(left); });
-  if (!finished) report_deadlock(*left.front());
+  if (!finished) report_deadlock(*left.front(), has_other_threads());
   for (const Ref<Task>& task : tasks) {
-    learn(*task);
+    Timeline::learn(*task);
     // A blocking transfer has failed as far as its caller knows, who may now free the memory.
-    if (!task->is_finished() && task->activity_ && task->activity_->submitted == current_site() &&
-        reaches_into_host(task->command_)) {
-      task->is_doomed_ = true;
+    if (!task->is_finished() && task->activity() && task->activity()->submitted == current_site() &&
+        reaches_into_host(Execution::of(*task).command)) {
+      Execution::of(*task).is_doomed = true;
     }
   }
   grant_callbacks_grace();
@@ -76,66 +73,25 @@ bool Executor::wait_for(std::span<const Ref<Task>> tasks, std::chrono::nanosecon
   return drop_finished(left) && wait(tasks);
 }
 
-Tasks Executor::unknown_tasks(const Queue& queue) {
-  // The newest comes first, so that a deadlock's report begins where the wait does.
-  Tasks tasks(queue.unfinished_.rbegin(), queue.unfinished_.rend());
-  for (const Ref<Task>& task : queue.finished_) {
-    if (!is_known(*task)) tasks.push_back(task);
-  }
-  return tasks;
-}
-
-bool Executor::finish(Queue& queue) { return wait(unknown_tasks(queue)); }
-
 bool Executor::wait_for_users_of(const Object& object) {
-  if (!object.usage_if_any()) return true;
+  if (!object.attachment) return true;
   if (!wait(unfinished_users_of(object))) return false;
-  learn_users_of(object);
+  Timeline::learn_users_of(object);
   return true;
 }
 
 bool Executor::poll(Task& task) {
   skip_inherited_jobs();
-  if (!task.is_finished() && task.polls_ < polls_before_progress) ++task.polls_;
+  if (!task.is_finished() && Execution::of(task).polls < polls_before_progress)
+    ++Execution::of(task).polls;
   // A loop may poll a new marker each time, and its enqueues also keep the idle timer off.
-  if (!task.is_finished() &&
-      (task.polls_ == polls_before_progress || ++fruitless_polls_ >= most_fruitless_polls)) {
+  if (!task.is_finished() && (Execution::of(task).polls == polls_before_progress ||
+                              ++fruitless_polls_ >= most_fruitless_polls)) {
     want_unless_manual(task);
     advance();
   }
-  learn(task);
+  Timeline::learn(task);
   return task.is_finished();
-}
-
-bool Executor::is_known(const Task& task) {
-  return task.is_finished() && task.clock_.own().is_known();
-}
-
-void Executor::learn(const Task& task) {
-  if (task.is_finished()) learn(task.clock_.own(), task.clock_.others());
-}
-
-void Executor::learn_users_of(const Object& object) {
-  const Usage* usage = object.usage_if_any();
-  if (!usage) return;
-  for (const Ref<Activity>& user : usage->started.all()) learn(user->stamp, user->earlier.get());
-}
-
-void Executor::learn(const Stamp& own, Frontier* others) {
-  if (own.is_known()) return;
-  knowledge_.learn(own, others);
-  if (busy_queues_.empty()) return knowledge_.settle_all();
-  std::uint64_t oldest = last_sequence_;
-  for (const Queue* queue : busy_queues_) {
-    oldest = std::min(oldest, queue->unfinished_.front()->sequence_);
-  }
-  knowledge_.settle_before(oldest, last_sequence_);
-}
-
-void Executor::forget_past() {
-  settle_all_stamps();
-  knowledge_.settle_all();
-  host_buffers().forget_all();
 }
 
 }  // namespace gpumock::core

@@ -39,7 +39,7 @@ void Executable::launch(Stream& stream) {
   if (kept_.empty()) return;
   // The watcher holds the objects until the launch is over. Their destructors tell the host so.
   executor().watch(*last_launch_, Progress::finished,
-                   [kept = kept_, end = last_launch_.get()] { executor().learn(*end); });
+                   [kept = kept_, end = last_launch_.get()] { Timeline::learn(*end); });
 }
 
 void Executable::on_death() {

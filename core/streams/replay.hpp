@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/order/task.hpp"
+#include "core/order/queue.hpp"
 #include "core/streams/plan.hpp"
 
 namespace gpumock::core {

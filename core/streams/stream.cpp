@@ -7,30 +7,43 @@
 
 namespace gpumock::core {
 
-namespace {
-
-// Or each later wait would pay for every stream that there ever was.
-void drop_known(Tasks& remains) {
-  if (remains.empty()) return;
-  std::erase_if(remains, [](const Ref<Task>& task) { return Executor::is_known(*task); });
+void Tails::add(const Ref<Tail>& tail) {
+  if (std::exchange(tail->is_listed, true)) return;
+  if (tails_.size() == tails_.capacity()) {
+    drop_known();
+    tails_.reserve(2 * tails_.size());
+  }
+  tails_.push_back(tail);
 }
 
-}  // namespace
+void Tails::drop_known() {
+  std::erase_if(tails_,
+                [](const Ref<Tail>& tail) { return !(tail->is_listed = !tail->task->is_known()); });
+}
+
+void Tails::append_unknown_to(Tasks& tasks) {
+  drop_known();
+  for (const Ref<Tail>& tail : tails_) tasks.push_back(tail->task);
+}
+
+void Tails::clear() {
+  for (const Ref<Tail>& tail : tails_) tail->is_listed = false;
+  tails_.clear();
+}
 
 Tasks StreamFamily::unfinished() const {
-  drop_known(blocking_remains);
-  drop_known(non_blocking_remains);
-  Tasks tasks = blocking_remains;
-  tasks.insert(tasks.end(), non_blocking_remains.begin(), non_blocking_remains.end());
-  for (const Stream* stream : streams) stream->add_tail_to(tasks);
+  Tasks tasks;
+  other_tails.append_unknown_to(tasks);
+  blocking_tails.append_unknown_to(tasks);
   return tasks;
 }
 
 Result<> StreamFamily::require_no_capture() const {
   Result<> result;
-  for (const Stream* stream : streams) {
-    if (!stream->capture()) continue;
-    result = stream->capture()->invalidate(
+  for (Capture* capture : Capture::all()) {
+    const auto is_own = [&](const Stream* stream) { return &stream->family() == this; };
+    if (std::ranges::none_of(capture->streams(), is_own)) continue;
+    result = capture->invalidate(
         codes.unsupported, "this call concerns every stream of the context, the capturing one too");
   }
   return result;
@@ -58,7 +71,6 @@ Result<> StreamEvent::require_not_captured(const StreamCodes& codes, bool invali
 
 Stream::Stream(const Kind& kind, StreamFamily& family, Role role)
     : Queue(kind, /*in_order=*/true), family_(family), role_(role) {
-  family.streams.push_back(this);
   if (role == Role::legacy) family.legacy = this;
 }
 
@@ -67,10 +79,6 @@ void Stream::on_death() {
 }
 
 void Stream::on_retire() {
-  std::erase(family_.streams, this);
-  Tasks& remains = is_non_blocking() ? family_.non_blocking_remains : family_.blocking_remains;
-  if (remains.size() == remains.capacity()) drop_known(remains);
-  add_tail_to(remains);
   if (family_.legacy == this) family_.legacy = nullptr;
 }
 
@@ -82,12 +90,15 @@ void Stream::leave_capture() {
 // The legacy stream waits for every blocking stream, which would draw it into their captures.
 Result<> Stream::check_implicit_capture(bool invalidates) {
   Result<> result;
-  if (role_ != Role::legacy || Capture::all().empty()) return result;
-  for (const Stream* other : family_.streams) {
-    if (other->role_ != Role::blocking || !other->capture_) continue;
+  if (role_ != Role::legacy) return result;
+  const auto is_blocking = [&](const Stream* other) {
+    return &other->family_ == &family_ && other->role_ == Role::blocking;
+  };
+  for (Capture* capture : Capture::all()) {
+    if (std::ranges::none_of(capture->streams(), is_blocking)) continue;
     result = Failure{family_.codes.implicit};
     if (!invalidates) continue;
-    other->capture_->invalidate(
+    capture->invalidate(
         family_.codes.implicit,
         "this call uses the legacy default stream, which synchronises with the capturing one");
   }
@@ -116,32 +127,30 @@ Failure Stream::spoil_capture(Failure failure) {
 }
 
 void Stream::add_tail_to(Tasks& tasks) const {
-  if (tail_ && !Executor::is_known(*tail_)) tasks.push_back(tail_);
+  if (tail_->task && !tail_->task->is_known()) tasks.push_back(tail_->task);
 }
 
 Tasks Stream::unfinished() const {
   Tasks tasks;
   add_tail_to(tasks);
-  if (role_ != Role::legacy) return tasks;
-  drop_known(family_.blocking_remains);
-  tasks.insert(tasks.end(), family_.blocking_remains.begin(), family_.blocking_remains.end());
-  for (const Stream* other : family_.streams) {
-    if (other->role_ == Role::blocking) other->add_tail_to(tasks);
-  }
+  if (role_ == Role::legacy) family_.blocking_tails.append_unknown_to(tasks);
   return tasks;
 }
 
 Ref<Task> Stream::enqueue(Command&& command, std::span<const Ref<Task>> waits_for) {
-  Tasks needs = role_ == Role::legacy ? unfinished() : Tasks{};
+  Tasks needs;
+  if (role_ == Role::legacy) family_.blocking_tails.append_unknown_to(needs);
   if (role_ == Role::blocking && family_.legacy) family_.legacy->add_tail_to(needs);
   if (!needs.empty()) {
     needs.insert(needs.end(), waits_for.begin(), waits_for.end());
     waits_for = needs;
   }
-  tail_ = executor().submit(*this, std::move(command), waits_for, {.inherits_failure = false});
-  if (role_ == Role::legacy) family_.blocking_remains.clear();
+  tail_->task =
+      executor().submit(*this, std::move(command), waits_for, {.inherits_failure = false});
+  if (role_ == Role::legacy) family_.blocking_tails.clear();
+  (role_ == Role::blocking ? family_.blocking_tails : family_.other_tails).add(tail_);
   executor().flush(*this);
-  return tail_;
+  return tail_->task;
 }
 
 void Stream::add(Work work, EdgeData from_kernels) {

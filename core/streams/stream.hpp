@@ -6,20 +6,37 @@
 #include <span>
 #include <vector>
 
-#include "core/order/task.hpp"
+#include "core/order/queue.hpp"
 #include "core/streams/capture.hpp"
 
 namespace gpumock::core {
 
+// The last tasks of some streams, live or destroyed, for as long as the host may not know of them.
+// A wait for all the streams then costs what is unknown, not what exists.
+class Tails {
+ public:
+  struct Tail : RefCounted {
+    Ref<Task> task;
+    bool is_listed = false;
+  };
+
+  void add(const Ref<Tail>& tail);
+  void append_unknown_to(Tasks& tasks);
+  void clear();
+
+ private:
+  void drop_known();
+
+  std::vector<Ref<Tail>> tails_;
+};
+
 // The streams of one context.
 struct StreamFamily {
   const StreamCodes& codes;
-  std::vector<Stream*> streams;  // a destroyed one stays until its work is done
   Stream* legacy = nullptr;
-
-  // The last tasks of destroyed streams, until the host knows of them.
-  mutable Tasks blocking_remains;
-  mutable Tasks non_blocking_remains;
+  mutable Tails blocking_tails;  // that the legacy stream has not waited for
+  mutable Tails other_tails;
+  bool has_failed_task = false;
 
   // What the host must know to have finished, to know that all of them are idle.
   Tasks unfinished() const;
@@ -94,17 +111,17 @@ class Stream : public Queue {
 
   void on_death() override;
   void on_retire() override;
+  void on_failed_task() override { family_.has_failed_task = true; }
 
  private:
   friend class Capture;
-  friend struct StreamFamily;
   void leave_capture();
   Result<> check_implicit_capture(bool invalidates);
   void add_tail_to(Tasks& tasks) const;
 
   StreamFamily& family_;
   Role role_;
-  Ref<Task> tail_;
+  Ref<Tails::Tail> tail_ = new Tails::Tail;
   Ref<Capture> capture_;
   std::vector<Link> frontier_;
 };

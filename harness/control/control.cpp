@@ -1,6 +1,8 @@
 // Errors, options, tests and the schedule.
 #include "harness/control/control.hpp"
 
+#include <algorithm>
+
 #include "core/ledger/leaks.hpp"
 #include "core/os/libraries.hpp"
 #include "core/process/kernel_libraries.hpp"
@@ -75,7 +77,10 @@ void gpumock_end_lasting() { core::with_lock(core::end_lasting_references); }
 
 size_t gpumock_pending_commands() {
   const core::MachineLock lock;
-  return core::executor().unfinished_after(core::test_start().last_task);
+  const auto is_this_tests = [](const core::Ref<core::Task>& task) {
+    return task->activity()->sequence > core::test_start().last_task;
+  };
+  return std::ranges::count_if(core::timeline().unfinished_tasks(), is_this_tests);
 }
 
 int gpumock_step() {

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 #include <optional>
+#include <span>
 
 #include "core/order/host_buffers.hpp"
 #include "core/os/lock.hpp"
@@ -15,9 +17,84 @@
 namespace gpumock::control {
 namespace {
 
+core::AccessKind kind_of(gpumock_access access) {
+  return (access & GPUMOCK_WRITE) != 0 ? core::AccessKind::write : core::AccessKind::read;
+}
+
+// Collects what a stand-in declares that it touches, from any of its threads.
+class RunningLaunch {
+ public:
+  explicit RunningLaunch(const core::Launch& launch)
+      : arguments_(launch.arguments), unnarrowed_(arguments_.size()) {}
+
+  static RunningLaunch& of(const gpumock_launch* launch) {
+    if (!launch || !launch->internal) throw core::InputError("the launch is not a stand-in's");
+    return *static_cast<RunningLaunch*>(launch->internal);
+  }
+
+  // It touches some of the argument's bytes, until it says which.
+  const core::Argument& use_argument(std::size_t index, core::AccessKind kind) {
+    if (index >= arguments_.size() || !arguments_[index].is_memory) {
+      throw core::InputError(fmt::format("argument {} is not memory", index));
+    }
+    require_allowed(index, kind);
+    const std::lock_guard guard(mutex_);
+    unnarrowed_[index] = std::max(unnarrowed_[index], std::optional(kind));
+    return arguments_[index];
+  }
+
+  void touch(const void* bytes, std::size_t size, core::AccessKind kind) {
+    const auto offset_in = [&](const core::Argument& argument) {
+      return reinterpret_cast<std::uintptr_t>(bytes) -
+             reinterpret_cast<std::uintptr_t>(argument.memory.bytes());
+    };
+    const std::lock_guard guard(mutex_);
+    std::optional<std::size_t> holder;
+    for (std::size_t index = 0; index < arguments_.size(); ++index) {
+      const core::Argument& argument = arguments_[index];
+      if (!argument.memory.owner ||
+          !core::fits_within(offset_in(argument), size, argument.memory_size))
+        continue;
+      // The same memory may have been passed twice, once for reading only.
+      if (!holder || argument.may_write) holder = index;
+      unnarrowed_[index].reset();
+    }
+    if (!holder && size == 0) return;
+    if (!holder) {
+      throw core::InputError(fmt::format("the {} at {} are not all in one of its memory arguments",
+                                         core::counted(size, "byte"), bytes));
+    }
+    require_allowed(*holder, kind);
+    footprint_.push_back(arguments_[*holder].memory.access({size}, kind));
+    footprint_.back().offset += offset_in(arguments_[*holder]);
+  }
+
+  core::Footprint take_footprint() {
+    for (std::size_t index = 0; index < arguments_.size(); ++index) {
+      if (!unnarrowed_[index]) continue;
+      const core::Argument& argument = arguments_[index];
+      footprint_.push_back(argument.memory.access({argument.memory_size}, *unnarrowed_[index]));
+      footprint_.back().is_exact = false;
+    }
+    return std::move(footprint_);
+  }
+
+ private:
+  void require_allowed(std::size_t index, core::AccessKind kind) const {
+    if (kind == core::AccessKind::write && !arguments_[index].may_write) {
+      throw core::InputError(fmt::format("it writes argument {}, which is read-only", index));
+    }
+  }
+
+  std::span<const core::Argument> arguments_;
+  std::mutex mutex_;
+  std::vector<std::optional<core::AccessKind>> unnarrowed_;
+  core::Footprint footprint_;
+};
+
 // Shows `launch` to `use` in its C form. Only a running launch has memory to give.
 template <typename Use>
-auto with_launch_view(const core::Launch& launch, bool is_running, Use use) {
+auto with_launch_view(const core::Launch& launch, RunningLaunch* running, Use use) {
   std::vector<gpumock_argument> arguments;
   arguments.reserve(launch.arguments.size());
   for (const core::Argument& argument : launch.arguments) {
@@ -31,7 +108,7 @@ auto with_launch_view(const core::Launch& launch, bool is_running, Use use) {
                       .dimensions = launch.geometry.dimensions,
                       .arguments = arguments.data(),
                       .argument_count = arguments.size(),
-                      .internal = is_running ? const_cast<core::Launch*>(&launch) : nullptr,
+                      .internal = running,
                       .source_name = launch.readable_name().c_str(),
                       .shared_bytes = launch.shared_bytes};
   std::ranges::copy(launch.geometry.global_size, view.global_size);
@@ -40,31 +117,29 @@ auto with_launch_view(const core::Launch& launch, bool is_running, Use use) {
   return use(view);
 }
 
-std::shared_ptr<const core::StandIn> wrap_stand_in(gpumock_stand_in stand_in,
-                                                   const std::shared_ptr<void>& user_data) {
-  if (!stand_in) return nullptr;
-  return std::make_shared<const core::StandIn>([stand_in, user_data](const core::Launch& launch) {
-    return with_launch_view(launch, true, [&](const gpumock_launch& view) -> std::string {
-      const char* complaint = stand_in(&view, user_data.get());
-      if (!complaint) return {};
-      return *complaint != '\0' ? complaint : "it gave no reason";
+class StandIn : public core::KernelRunner {
+ public:
+  StandIn(gpumock_stand_in function, std::shared_ptr<void> user_data)
+      : function_(function), user_data_(std::move(user_data)) {}
+
+  core::RunResult run(const core::Launch& launch) const override {
+    RunningLaunch running(launch);
+    const char* complaint = with_launch_view(launch, &running, [&](const gpumock_launch& view) {
+      return function_(&view, user_data_.get());
     });
-  });
-}
-
-const core::Launch& running_launch(const gpumock_launch* launch) {
-  if (!launch || !launch->internal) throw core::InputError("the launch is not a stand-in's");
-  return *static_cast<const core::Launch*>(launch->internal);
-}
-
-void declare(const core::Launch& launch, const core::Touch& touch) {
-  if (touch.writes && !launch.arguments[touch.argument].may_write) {
-    throw core::InputError(
-        fmt::format("it writes argument {}, which is read-only", touch.argument));
+    core::RunResult result{running.take_footprint()};
+    if (complaint) {
+      result.mishap = {core::Rule::invalid_call,
+                       fmt::format("the stand-in of kernel \"{}\" failed: {}", launch.kernel,
+                                   *complaint != '\0' ? complaint : "it gave no reason")};
+    }
+    return result;
   }
-  const core::MachineLock lock;
-  launch.touches.push_back(touch);
-}
+
+ private:
+  gpumock_stand_in function_;
+  std::shared_ptr<void> user_data_;
+};
 
 }  // namespace
 }  // namespace gpumock::control
@@ -78,21 +153,16 @@ gpumock_status gpumock_set_stand_in(const char* kernel, gpumock_stand_in stand_i
       if (destroy) destroy(data);
     });
     const std::string name = control::required(kernel, "kernel");
-    const auto replaced = core::with_lock(
-        [&] { return core::set_stand_in(name, control::wrap_stand_in(stand_in, owned)); });
+    const auto runner = stand_in ? std::make_shared<control::StandIn>(stand_in, owned) : nullptr;
+    const auto replaced = core::with_lock([&] { return core::set_stand_in(name, runner); });
   });
 }
 
 gpumock_status gpumock_launch_memory(const gpumock_launch* launch, size_t argument,
                                      gpumock_access access, void** bytes, size_t* size) {
   return control::status_of([&] {
-    const core::Launch& running = control::running_launch(launch);
-    const auto& arguments = running.arguments;
-    if (argument >= arguments.size() || !arguments[argument].is_memory) {
-      throw core::InputError(fmt::format("argument {} is not memory", argument));
-    }
-    const core::Argument& given = arguments[argument];
-    control::declare(running, {argument, 0, given.memory_size, (access & GPUMOCK_WRITE) != 0});
+    const core::Argument& given =
+        control::RunningLaunch::of(launch).use_argument(argument, control::kind_of(access));
     if (bytes) *bytes = given.memory.bytes();
     if (size) *size = given.memory_size;
   });
@@ -100,30 +170,8 @@ gpumock_status gpumock_launch_memory(const gpumock_launch* launch, size_t argume
 
 gpumock_status gpumock_launch_touch(const gpumock_launch* launch, const void* bytes, size_t size,
                                     gpumock_access access) {
-  return control::status_of([&] {
-    const core::Launch& running = control::running_launch(launch);
-    const bool writes = (access & GPUMOCK_WRITE) != 0;
-    std::optional<core::Touch> touch;
-    for (std::size_t index = 0; index < running.arguments.size(); ++index) {
-      const core::Argument& argument = running.arguments[index];
-      if (!argument.memory.owner) continue;
-      const std::size_t offset = reinterpret_cast<std::uintptr_t>(bytes) -
-                                 reinterpret_cast<std::uintptr_t>(argument.memory.bytes());
-      if (!core::fits_within(offset, size, argument.memory_size)) continue;
-      // The same memory may have been passed twice, once for reading only.
-      if (!touch || argument.may_write) touch = {index, offset, size, writes, /*is_exact=*/true};
-      const core::MachineLock lock;
-      std::erase_if(running.touches, [&](const core::Touch& earlier) {
-        return earlier.argument == index && !earlier.is_exact;
-      });
-    }
-    if (touch) {
-      control::declare(running, *touch);
-    } else if (size != 0) {
-      throw core::InputError(fmt::format("the {} at {} are not all in one of its memory arguments",
-                                         core::counted(size, "byte"), bytes));
-    }
-  });
+  return control::status_of(
+      [&] { control::RunningLaunch::of(launch).touch(bytes, size, control::kind_of(access)); });
 }
 
 gpumock_status gpumock_device_memory(uint64_t address, void** bytes, size_t* size) {
@@ -147,7 +195,7 @@ gpumock_status gpumock_device_memory(uint64_t address, void** bytes, size_t* siz
 void gpumock_visit_launches(void (*visit)(const gpumock_launch*, void*), void* user_data) {
   if (!visit) return;
   for (const core::Launch& launch : core::with_lock(core::logged_launches)) {
-    control::with_launch_view(launch, false,
+    control::with_launch_view(launch, nullptr,
                               [&](const gpumock_launch& view) { visit(&view, user_data); });
   }
 }

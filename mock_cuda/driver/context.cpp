@@ -49,6 +49,7 @@ Context::Context(Device& device, bool is_primary) : Object(kind), device_(device
 
 void Context::activate(unsigned flags) {
   state = {.id = ++last_context_id, .flags = flags};
+  streams.has_failed_task = false;
   is_active_ = true;
   ++device_.active_contexts;
   create<Stream>(*this, core::Stream::Role::legacy).make_driver_owned();

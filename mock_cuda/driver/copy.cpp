@@ -59,18 +59,6 @@ Result<ResolvedCopy> resolve_copy(const CUDA_MEMCPY3D& p, bool for_graph) {
   return copy;
 }
 
-// Reads the source now, so that the application may change it as soon as the call returns.
-core::Command staged(const ResolvedCopy& copy) {
-  auto staging = core::make_staging(copy.extent.bytes());
-  const core::Place packed{.storage = staging.get(),
-                           .row_pitch = copy.extent.width,
-                           .slice_pitch = copy.extent.width * copy.extent.height,
-                           .is_private = true};
-  core::perform(core::Copy{packed, copy.source.place, copy.extent});
-  return {.action = core::Copy{copy.destination.place, packed, copy.extent},
-          .staging = std::move(staging)};
-}
-
 // Null for memory that the host has as well, and for a pool's if its device has no primary context.
 Context* home_of(const Operand& side) {
   if (side.location() != Location::device) return nullptr;
@@ -91,6 +79,26 @@ void enqueue_copy(Stream& stream, CUstream handle, const ResolvedCopy& copy,
   }
   const Ref<core::Task> task = stream.enqueue(std::move(command), earlier);
   for (Stream* other : others) other->enqueue({}, {&task, 1});
+}
+
+// Reads the source now, so that the application may change it as soon as the call returns.
+Result<> enqueue_staged(CUstream handle, const CUDA_MEMCPY3D& parameters, ResolvedCopy copy,
+                        Stream* stream) {
+  auto staging = core::make_staging(copy.extent.bytes());
+  const core::Place packed{.storage = staging.get(),
+                           .row_pitch = copy.extent.width,
+                           .slice_pitch = copy.extent.width * copy.extent.height,
+                           .is_private = true};
+  core::copy_at_once({packed, copy.source.place, copy.extent});
+  if (copy.extent.bytes() > core::long_transfer_bytes) {
+    // Another thread had its chance to end the stream or the destination meanwhile.
+    stream = &TRY(use_stream(handle, StreamUse::execute));
+    copy = TRY(resolve_copy(parameters, false));
+  }
+  enqueue_copy(*stream, handle, copy,
+               {.action = core::Copy{copy.destination.place, packed, copy.extent},
+                .staging = std::move(staging)});
+  return {};
 }
 
 }  // namespace
@@ -134,9 +142,9 @@ Result<> copy_now(const CUDA_MEMCPY3D& parameters) {
     enqueue_copy(stream, nullptr, copy, {});
     TRY(stream.await_work());
     // Another thread had its chance to free either side meanwhile.
-    const ResolvedCopy checked = TRY(resolve_copy(parameters, false));
-    enqueue_copy(TRY(use_stream(nullptr, StreamUse::execute)), nullptr, checked, staged(checked));
-    return {};
+    ResolvedCopy checked = TRY(resolve_copy(parameters, false));
+    return enqueue_staged(nullptr, parameters, std::move(checked),
+                          &TRY(use_stream(nullptr, StreamUse::execute)));
   }
   enqueue_copy(stream, nullptr, copy, copy.command());
   return may_return_early && from == Location::device ? Result<>{} : stream.await_work();
@@ -155,7 +163,8 @@ Result<> copy_on_stream(const CUDA_MEMCPY3D& parameters, CUstream handle, bool c
   const bool waits = copy.destination.location() == Location::pageable ||
                      (copy.destination.is_on_host() && copy.source.is_on_host()) ||
                      (from_pageable && copy.extent.bytes() > largest_staged_copy);
-  enqueue_copy(stream, handle, copy, from_pageable && !waits ? staged(copy) : copy.command());
+  if (from_pageable && !waits) return enqueue_staged(handle, parameters, copy, &stream);
+  enqueue_copy(stream, handle, copy, copy.command());
   return waits ? stream.await_work() : Result<>{};
 }
 

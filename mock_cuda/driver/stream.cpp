@@ -37,12 +37,6 @@ Stream::Stream(Context& context, Role stream_role)
   add_parent(context);
 }
 
-void Stream::on_retire() {
-  // Not for one that ends with its context, which may revive.
-  if (take_failure() && context_.is_usable()) context_.state.health.destroyed_stream_failed = true;
-  core::Stream::on_retire();
-}
-
 void Stream::catch_up() {
   const Ref<core::Task>& barrier = context_.state.barrier;
   // There is none if another thread is still resetting the context, and a third has revived it.

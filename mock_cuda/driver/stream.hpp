@@ -28,8 +28,6 @@ class Stream : public core::Stream {
   std::vector<CUgraphEdgeData> shown_edge_data;
 
  private:
-  void on_retire() override;
-
   Context& context_;
   Ref<core::Task> last_barrier_;
 };

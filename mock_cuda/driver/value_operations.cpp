@@ -52,12 +52,12 @@ void await_value(Memory& memory, CUdeviceptr address, Word value, unsigned compa
     if (satisfies(__atomic_load_n(word, __ATOMIC_ACQUIRE), value, comparison)) {
       core::note_acquiring_load(word);
       // What comes next follows the command that wrote it, whichever that was.
-      return core::executor().learn_users_of(memory);
+      return core::Timeline::learn_users_of(memory);
     }
     // The command that writes it may be one that the schedule has put off.
     if (core::options().schedule != core::Schedule::manual) core::executor().run_all();
     // Or a kernel that did not run.
-    if (memory.has_unknown_contents) return core::executor().learn_users_of(memory);
+    if (memory.has_unknown_contents) return core::Timeline::learn_users_of(memory);
   }
 }
 

@@ -183,11 +183,11 @@ void check_findings() {
 void fail_stranded_commands() {
   const core::MachineLock lock;
   core::Tasks gates;
-  for (const core::Task* task : core::executor().unfinished_tasks()) {
+  for (const auto& task : core::timeline().unfinished_tasks()) {
     std::ranges::copy_if(task->needs(), std::back_inserter(gates),
                          [](const auto& need) { return !need->activity(); });
   }
-  for (const auto& gate : gates) core::executor().open_gate(*gate, core::TaskError::execution);
+  for (const auto& gate : gates) core::timeline().open_gate(*gate, core::TaskError::execution);
 }
 
 void end_stranded_objects(const Api& api) {

@@ -1,25 +1,26 @@
-// Finds the allocation at an address, in a time that hardly grows with their number.
+// Finds the region at an address, in a time that hardly grows with their number.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <vector>
 
-#include "core/sim/allocation.hpp"
+#include "core/ledger/region.hpp"
+#include "core/os/address_space.hpp"
 
 namespace gpumock::core {
 
-class AllocationIndex {
+class RegionIndex {
  public:
   // For a range from take_addresses(). It takes the place of the one that had the range before.
-  void add(const AddressRange& range, Allocation& allocation);
+  void add(const AddressRange& range, Region& region);
   // For a range of the application's own memory.
-  void add_foreign(const AddressRange& range, Allocation& allocation);
+  void add_foreign(const AddressRange& range, Region& region);
   void remove_foreign(const AddressRange& range);
 
   // Each gives null if there is none.
-  Allocation* find(std::uintptr_t address);
-  Allocation* find_first_in(std::uintptr_t start, std::size_t size);
+  Region* find(std::uintptr_t address);
+  Region* find_first_in(std::uintptr_t start, std::size_t size);
 
  private:
   // A slab of equal ranges, or one range of any size.
@@ -27,7 +28,7 @@ class AllocationIndex {
     std::uintptr_t start = 0;
     std::size_t size = 0;
     int range_exponent = 63;
-    std::vector<Ref<Allocation>> allocations;  // a slab's fill from its start
+    std::vector<Ref<Region>> regions;  // a slab's fill from its start
 
     bool holds(std::uintptr_t address) const { return address - start < size; }
     std::size_t index_of(std::uintptr_t address) const {

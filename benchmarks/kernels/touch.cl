@@ -1,0 +1,1 @@
+kernel void touch(global int* words) { words[0] = 1; }

@@ -1,0 +1,1 @@
+extern "C" __global__ void touch(int* words) { words[0] = 1; }

@@ -1,0 +1,46 @@
+"""Checks that each folder includes only the layers that it stands on. `./dev lint` runs it."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROWS = ["support", "os", "config", "report", "ledger", "order", "sim", "streams", "calls", "process"]
+CORE = [f"core/{row}" for row in ROWS]
+FAKES = ["mock_opencl", "mock_level_zero", "mock_cuda", "mock_hip"]
+
+# What each folder may include, besides itself.
+ALLOWED = {
+    **{folder: CORE[:index] for index, folder in enumerate(CORE)},
+    "device_code": ["core/support"],
+    "cuda_hip": [*CORE, "device_code"],
+    "mock_opencl": [*CORE, "device_code"],
+    "mock_level_zero": [*CORE, "device_code"],
+    "mock_cuda": [*CORE, "device_code", "cuda_hip"],
+    "mock_hip": [*CORE, "device_code", "cuda_hip"],
+}
+VENDOR_HEADER = re.compile(r"CL/|level_zero/|hip/|cuda|llvm|clang")
+
+
+def complaints(root: Path) -> Iterator[str]:
+    for stray in sorted(set((root / "core").glob("*/*pp")) - set(sources(root, *CORE))):
+        yield f"{stray.relative_to(root)}: its folder is no row of core"
+    for folder, allowed in ALLOWED.items():
+        for path in sources(root, folder):
+            for number, line in enumerate(path.read_text().splitlines(), 1):
+                if not (include := re.match(r'#\s*include (["<])([^">]+)', line)):
+                    continue
+                if include[1] == "<":
+                    is_allowed = folder in FAKES or not VENDOR_HEADER.match(include[2])
+                else:
+                    is_allowed = include[2].startswith(tuple(f"{f}/" for f in [folder, *allowed]))
+                if not is_allowed:
+                    yield f"{path.relative_to(root)}:{number}: {folder} may not include {include[2]}"
+
+
+def sources(root: Path, *folders: str) -> list[Path]:
+    return sorted(path for folder in folders for path in (root / folder).rglob("*.[ch]pp*"))
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(complaints(Path(__file__).resolve().parents[1])) or None)

@@ -1,0 +1,144 @@
+// The part of the executor that runs a task: in the caller if it is short, and else on a worker.
+//
+// The caller waits for that worker, without the lock. So one thread's commands still run one at a
+// time, in the schedule's order, and the same seed gives the same values.
+#include "core/config/options.hpp"
+#include "core/report/findings.hpp"
+#include "core/sim/device_clock.hpp"
+#include "core/sim/device_faults.hpp"
+#include "core/sim/execute.hpp"
+#include "core/sim/execution.hpp"
+#include "core/sim/executor.hpp"
+#include "core/sim/host_sides.hpp"
+#include "core/sim/launches.hpp"
+#include "core/sim/transfers.hpp"
+
+namespace gpumock::core {
+namespace {
+
+// A kernel may be waiting for something that the caller does later, which cannot be told from slow
+// work. After this long the caller goes on, and it expects little of that kernel from then on.
+constexpr std::chrono::milliseconds kernel_patience{1000};
+constexpr std::chrono::milliseconds worn_patience{2};
+constexpr std::chrono::hours transfer_patience{24};
+
+[[gnu::tls_model("initial-exec")]] thread_local const char thread_token = 0;
+
+std::chrono::milliseconds patience_for(const KernelRunner* runner) {
+  if (!runner) return transfer_patience;
+  return runner->has_outlasted_patience ? worn_patience : kernel_patience;
+}
+
+}  // namespace
+
+const void* Executor::own_thread() { return &thread_token; }
+
+void Executor::run(Execution& execution) {
+  Task& task = execution.task();
+  const Command& command = execution.command;
+  const auto* launch = std::get_if<Launch>(&command.action);
+  std::shared_ptr<const KernelRunner> runner = launch ? runner_for(*launch) : nullptr;
+  const std::size_t bytes = transferred_bytes(command);
+  const bool is_long =
+      runner || (bytes > 0 && bytes > long_transfer_bytes - bytes_moved_under_lock_);
+  // A small call must not pay for another thread's long command.
+  if (is_long && attendants_ > 0 && execution.submitting_thread != own_thread())
+    return left_to_attendants_.push_back(&execution);
+
+  fruitless_polls_ = 0;
+  timeline().start(task);
+  TaskError error = task.error();
+  const bool is_left_alone = settling_ && reaches_into_host(command);
+  if (error == TaskError::none &&
+      (execution.is_doomed || is_on_lost_device(*task.activity()) ||
+       ((runner || bytes > 0) && !is_left_alone && !commit_memory(command)))) {
+    error = TaskError::execution;
+  }
+  if (error != TaskError::none) {
+    cancel_host_sides(command, *task.activity());
+    return timeline().finish(task, error);
+  }
+
+  execution.set_progress(Progress::running);
+  if (is_tracing()) task.traced = trace_mark();
+  pass_device_time(device_time_ns(command));
+  if (is_left_alone) {
+    cancel_host_sides(command, *task.activity());
+    return timeline().finish(task, TaskError::none, foreseen_footprint(command));
+  }
+  if (execution.is_host_call()) return run_host_call(execution);
+  if (launch) record_launch(*launch, runner != nullptr);
+  if (!begin_host_sides(command, *task.activity())) {
+    end_host_sides(command);
+    return timeline().finish(task, TaskError::execution, foreseen_footprint(command));
+  }
+  if (is_long) return run_on_worker(execution, std::move(runner));
+  bytes_moved_under_lock_ += bytes;
+  conclude(execution, execute(command, nullptr));
+}
+
+void Executor::conclude(Execution& execution, const RunResult& result) {
+  const Command& command = execution.command;
+  if (result.mishap) {
+    const bool is_launch = std::holds_alternative<Launch>(command.action);
+    raise(result.mishap->rule, result.mishap->message,
+          {{is_launch ? "launched at" : "enqueued at", command.origin}});
+  }
+  end_host_sides(command);
+  if (execution.was_overtaken) timeline().follow_host(execution.task());
+  timeline().finish(execution.task(), result.mishap ? TaskError::execution : TaskError::none,
+                    result.footprint);
+}
+
+void Executor::run_on_worker(Execution& execution, std::shared_ptr<const KernelRunner> runner) {
+  const Ref<Task> task = &execution.task();
+  const auto* launch = std::get_if<Launch>(&execution.command.action);
+  const auto patience = patience_for(runner.get());
+  const auto result = std::make_shared<RunResult>();
+  Job job{[&command = execution.command, result, runner = std::move(runner)]() mutable {
+            *result = execute(command, std::exchange(runner, nullptr).get());
+          },
+          [this, &execution, result] {
+            --working_tasks_;
+            conclude(execution, *result);
+            if (!is_own_job_awaited()) advance();
+          }};
+  ++working_tasks_;
+  ++attendants_;
+  run_on_worker_and_await(std::move(job), patience);
+  --attendants_;
+  bytes_moved_under_lock_ = 0;
+  take_back_left_tasks();
+  if (task->is_finished() || !launch) return;
+  execution.was_overtaken = true;
+  Timeline::hold(*task);
+  if (const auto slow = runner_for(*launch)) slow->has_outlasted_patience = true;
+}
+
+void Executor::take_back_left_tasks() {
+  for (Execution* left : std::exchange(left_to_attendants_, {}))
+    wanted_.emplace(left->sequence(), left);
+}
+
+void Executor::forget_attending_threads() {
+  attendants_ = 0;
+  take_back_left_tasks();
+}
+
+void Executor::run_host_call(Execution& execution) {
+  Task& task = execution.task();
+  const auto& call = std::get<HostCall>(execution.command.action);
+  std::size_t& under_way = call.only_polls ? polling_tasks_ : working_tasks_;
+  ++under_way;
+  // The application's code can tell that what came before it has finished.
+  if (!call.only_polls) learn_clock(task.clock().own(), task.clock().others());
+  const auto start = call.only_polls ? run_on_own_thread : run_host_function;
+  start({call.function, [this, &task, &under_way] {
+           --under_way;
+           timeline().follow_host(task);
+           timeline().finish(task, TaskError::none);
+           if (!is_own_job_awaited()) advance();
+         }});
+}
+
+}  // namespace gpumock::core

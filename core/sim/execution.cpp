@@ -1,0 +1,63 @@
+#include "core/sim/execution.hpp"
+
+#include <algorithm>
+
+#include "core/os/lock.hpp"
+#include "core/report/current_call.hpp"
+#include "core/sim/device_clock.hpp"
+#include "core/sim/execute.hpp"
+#include "core/sim/executor.hpp"
+#include "core/sim/host_sides.hpp"
+
+namespace gpumock::core {
+
+Execution::Execution(Command&& given) : command(std::move(given)) {
+  if (command.origin == no_site) command.origin = current_site();
+  if (is_host_call()) mark_as_waiting_for_host();
+  command.for_each_place([&](const Place& place) {
+    if (place.owner) uses.certain.push_back(place.owner);
+  });
+  uses.certain.insert(uses.certain.end(), command.also_uses.begin(), command.also_uses.end());
+  if (const auto* launch = std::get_if<Launch>(&command.action)) {
+    uses.guessed.assign(launch->guessed_memory.begin(), launch->guessed_memory.end());
+  }
+  uses.allocates = std::move(command.allocates);
+  uses.frees = std::move(command.frees);
+}
+
+Ref<Activity> Execution::describe() const {
+  Ref<Activity> activity = new Activity;
+  activity->action = action_name(command);
+  activity->origin = command.origin;
+  if (const auto* launch = std::get_if<Launch>(&command.action))
+    activity->kernel = Name(launch->readable_name());
+  // An unmap or a prefetch moves nothing here, but is more than a marker to its caller.
+  if (std::holds_alternative<Marker>(command.action) && !command.also_uses.empty()) {
+    if (const Callee* callee = site_entry(command.origin)) activity->action = callee->name;
+  }
+  return activity;
+}
+
+void Execution::set_progress(Progress progress) {
+  if (task().progress() == Progress::queued) timestamps().submitted = read_device_clock();
+  if (progress == Progress::running) timestamps().started = read_device_clock();
+  if (progress == Progress::finished) timestamps().ended = read_device_clock();
+  Pending::set_progress(progress);
+  while (!watchers_.empty() && watchers_.front().progress <= progress) {
+    const Watcher watcher = std::move(watchers_.front());
+    watchers_.erase(watchers_.begin());
+    watcher.notify();
+  }
+  if (progress == Progress::finished) announce_progress();
+}
+
+void Execution::watch(Progress progress, std::function<void()> notify) {
+  const auto later = std::ranges::upper_bound(watchers_, progress, {}, &Watcher::progress);
+  watchers_.insert(later, {progress, std::move(notify)});
+}
+
+void Execution::on_release() { watch_host_sides(command, task().activity()); }
+
+void Execution::on_ready() { executor().make_ready(*this); }
+
+}  // namespace gpumock::core

@@ -1,0 +1,50 @@
+// The executor's side of a task that has not finished. Only the executor includes this.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/sim/kernel_runner.hpp"
+
+namespace gpumock::core {
+
+class Execution final : public Pending {
+ public:
+  Execution() = default;  // for a gate
+  explicit Execution(Command&& given);
+
+  static Execution& of(const Task& unfinished) {
+    return static_cast<Execution&>(*unfinished.pending());
+  }
+
+  bool is_host_call() const { return std::holds_alternative<HostCall>(command.action); }
+  std::uint64_t sequence() const { return task().activity()->sequence; }
+  // What reports call it.
+  Ref<Activity> describe() const;
+
+  void set_progress(Progress progress) override;
+  // Calls `notify` once the task has got that far, which it has not yet.
+  void watch(Progress progress, std::function<void()> notify);
+  bool is_watched() const { return !watchers_.empty(); }
+  using Pending::timestamps;
+
+  Command command;
+  const void* submitting_thread = nullptr;
+  bool is_wanted = false;      // the lazy schedule runs a task only once something wants it
+  bool is_doomed = false;      // it fails when it would run
+  bool was_overtaken = false;  // the caller stopped waiting for it, and went on
+  std::uint8_t polls = 0;
+
+ private:
+  struct Watcher {
+    Progress progress;
+    std::function<void()> notify;
+  };
+
+  void on_release() override;
+  void on_ready() override;
+
+  std::vector<Watcher> watchers_;  // by progress, so that a task that jumps ahead notifies in order
+};
+
+}  // namespace gpumock::core

@@ -1,0 +1,66 @@
+#include "core/sim/host_sides.hpp"
+
+#include "core/order/host_buffers.hpp"
+#include "core/os/sanitizers.hpp"
+
+namespace gpumock::core {
+namespace {
+
+template <typename Visit>
+void for_each_watched(const Command& command, Visit visit) {
+  const auto* copy = std::get_if<Copy>(&command.action);
+  if (!copy || copy->extent.empty()) return;
+  const auto side = [&](const Place& place, bool is_source) {
+    if (place.is_private || !place.is_host_visible()) return;
+    visit(HostBuffer{place.bytes(), place.shape(copy->extent), is_source}, place.owner.get());
+  };
+  side(copy->source, true);
+  // Only AddressSanitizer can tell that a destination has been freed.
+  if (has_address_sanitizer()) side(copy->destination, false);
+}
+
+void for_each_host_write(const Command& command,
+                         void (HostBuffers::*note)(const void*, std::size_t)) {
+  const auto write = [&](const Place& place, std::size_t size) {
+    if (place.is_host_visible()) (host_buffers().*note)(place.bytes(), size);
+  };
+  if (const auto* copy = std::get_if<Copy>(&command.action)) {
+    write(copy->destination, copy->destination.span_of(copy->extent));
+  } else if (const auto* fill = std::get_if<Fill>(&command.action)) {
+    write(fill->destination, fill->destination.span_of(fill->extent));
+  } else if (const auto* launch = std::get_if<Launch>(&command.action)) {
+    for (const Argument& argument : launch->arguments) {
+      if (argument.memory.owner && argument.may_write) write(argument.memory, argument.memory_size);
+    }
+  }
+}
+
+}  // namespace
+
+void watch_host_sides(const Command& command, const Ref<Activity>& activity) {
+  for_each_watched(command, [&](const HostBuffer& buffer, Object* owner) {
+    host_buffers().watch(buffer, owner, activity);
+  });
+}
+
+bool begin_host_sides(const Command& command, const Activity& activity) {
+  if (host_buffers().empty()) return true;
+  bool can_run = true;
+  for_each_watched(command, [&](const HostBuffer& buffer, Object* /*owner*/) {
+    can_run = host_buffers().on_start(buffer, activity) && can_run;
+  });
+  for_each_host_write(command, &HostBuffers::begin_write);
+  return can_run;
+}
+
+void end_host_sides(const Command& command) {
+  if (!host_buffers().empty()) for_each_host_write(command, &HostBuffers::end_write);
+}
+
+void cancel_host_sides(const Command& command, const Activity& activity) {
+  for_each_watched(command, [&](const HostBuffer& buffer, Object* /*owner*/) {
+    host_buffers().on_cancel(buffer, activity);
+  });
+}
+
+}  // namespace gpumock::core

@@ -1,0 +1,138 @@
+// Commands that run on workers: what they race with, and what they let other threads do.
+#include <atomic>
+#include <thread>
+
+#include "unittests/mock_opencl/findings/support.hpp"
+
+namespace gpumock::tests {
+namespace {
+
+class Workers : public MachineTest {
+ protected:
+  void SetUp() override {
+    MachineTest::SetUp();
+    other = make_queue();
+    kernel = make_kernel("scale");
+    const float factor = 2;
+    clSetKernelArg(kernel, 1, sizeof factor, &factor);
+  }
+
+  // Over all of the buffer's 16 floats.
+  void scale(cl_command_queue on, cl_mem buffer, cl_event after = nullptr,
+             cl_event* done = nullptr) const {
+    const std::size_t work_items = 16;
+    clSetKernelArg(kernel, 0, sizeof buffer, &buffer);
+    clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &work_items, nullptr, after ? 1 : 0,
+                           after ? &after : nullptr, done);
+  }
+  void finish_both() const {
+    clFinish(queue);
+    clFinish(other);
+  }
+  void count_launches() {
+    stand_in("scale", [this](const Launch&, std::span<float>, float) { ++launches_run; });
+  }
+
+  cl_command_queue other = nullptr;
+  cl_kernel kernel = nullptr;
+  int launches_run = 0;
+};
+
+TEST_F(Workers, UnorderedStandInsRaceUnderEveryScheduleWhicheverIsAwaited) {
+  count_launches();
+  for (const char* schedule : {"eager", "lazy", "random"}) {
+    for (cl_command_queue awaited : {queue, other, cl_command_queue{}}) {
+      set_option("schedule", schedule);
+      cl_mem buffer = make_buffer();
+      scale(queue, buffer);
+      scale(other, buffer);
+      if (awaited) clFinish(awaited);
+      EXPECT_THAT(take_only("race").message,
+                  HasSubstr("kernel \"scale\" on " + name_of(other) + " writes bytes 0 to 63"));
+      finish_both();
+    }
+  }
+}
+
+TEST_F(Workers, AStandInThatNobodyAwaitsRacesWithARead) {
+  count_launches();
+  cl_mem buffer = make_buffer();
+  scale(queue, buffer);
+  float values[16];
+  EXPECT_FINDING("race",
+                 clEnqueueReadBuffer(other, buffer, CL_TRUE, 0, sizeof values, values, UNLINKED));
+}
+
+TEST_F(Workers, OrderedStandInsAreStillPutOff) {
+  count_launches();
+  cl_mem buffer = make_buffer();
+  cl_event first = nullptr;
+  scale(queue, buffer, nullptr, &first);
+  clFlush(queue);
+  clEnqueueBarrierWithWaitList(other, 1, &first, nullptr);
+  scale(other, buffer);
+  scale(queue, make_buffer());
+  EXPECT_EQ(launches_run, 0);
+  finish_both();
+  EXPECT_EQ(launches_run, 3);
+  clReleaseEvent(first);
+}
+
+TEST_F(Workers, AStandInMayWaitForAFlagThatTheHostSetsLater) {
+  set_option("schedule", "eager");
+  std::atomic<int> flag = 0;
+  stand_in("scale", [&](const Launch&, std::span<float> values, float) {
+    while (flag.exchange(0) == 0) continue;
+    values[1] = values[0] + 1;
+  });
+  cl_mem buffer = make_buffer();
+  for (int round = 0; round < 20; ++round) {
+    float values[2] = {static_cast<float>(round)};
+    scale(queue, buffer);
+    // The flag orders this before the kernel's accesses, so it is no race.
+    clEnqueueWriteBuffer(other, buffer, CL_TRUE, 0, sizeof values, values, UNLINKED);
+    flag = 1;
+    clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof values, values, UNLINKED);
+    EXPECT_EQ(values[1], round + 1);
+  }
+}
+
+TEST_F(Workers, UnderTheEagerScheduleAStandInHasRunWhenItsLaunchReturns) {
+  set_option("schedule", "eager");
+  stand_in("scale", [this](const Launch&) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    ++launches_run;
+  });
+  scale(queue, make_buffer());
+  EXPECT_EQ(launches_run, 1);
+}
+
+TEST_F(Workers, AnotherThreadCanCallWhileALongCopyRuns) {
+  constexpr std::size_t size = 64 << 20;
+  cl_mem from = clCreateBuffer(context, 0, size, nullptr, nullptr);
+  cl_mem to = clCreateBuffer(context, 0, size, nullptr, nullptr);
+  bool was_seen_running = false;
+  // On a busy machine the watching thread may sleep through a whole copy.
+  for (int attempt = 0; attempt < 50 && !was_seen_running; ++attempt) {
+    cl_event copy = nullptr;
+    cl_event gate = clCreateUserEvent(context, nullptr);
+    clEnqueueCopyBuffer(queue, from, to, 0, 0, size, 1, &gate, &copy);
+    std::thread watcher([&] {
+      for (cl_int status = CL_QUEUED; status > CL_COMPLETE;) {
+        clGetEventInfo(copy, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+        was_seen_running = was_seen_running || status == CL_RUNNING;
+      }
+    });
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clFinish(queue);
+    watcher.join();
+    clReleaseEvent(gate);
+    clReleaseEvent(copy);
+  }
+  EXPECT_TRUE(was_seen_running);
+  clReleaseMemObject(from);
+  clReleaseMemObject(to);
+}
+
+}  // namespace
+}  // namespace gpumock::tests
