@@ -1,6 +1,7 @@
 // What the host knows of a module: its kernels, variables and symbols, but no code.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "device_code/signature.hpp"
@@ -37,19 +38,11 @@ struct Linked {
 
 Linked link_statically(std::span<const ModuleInterface* const> inputs);
 
-// The index of the kernel or variable with this name, or the size of the list.
-template <typename T>
-std::size_t index_by_name(const std::vector<T>& list, std::string_view name) {
-  std::size_t index = 0;
-  while (index < list.size() && list[index].name != name) ++index;
-  return index;
-}
-
-// Null if there is none.
+// The kernel or variable with this name; null if there is none.
 template <typename T>
 const T* find_by_name(const std::vector<T>& list, std::string_view name) {
-  const std::size_t index = index_by_name(list, name);
-  return index < list.size() ? &list[index] : nullptr;
+  const auto found = std::ranges::find(list, name, &T::name);
+  return found == list.end() ? nullptr : &*found;
 }
 
 }  // namespace gpumock::device_code

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <unordered_map>
 
 #include "device_code/module_interface.hpp"
 #include "device_code/readable_prefix.hpp"
@@ -18,6 +19,8 @@ struct Image : ModuleInterface {
   std::size_t constant_bytes = 0;
   unsigned ptx_target = 0;     // CU_FUNC_ATTRIBUTE_PTX_VERSION
   unsigned binary_target = 0;  // CU_FUNC_ATTRIBUTE_BINARY_VERSION
+  // By name. A library may have so many that a search would keep other threads waiting.
+  std::unordered_map<std::string, std::size_t> kernel_indices;
 };
 
 using Outcome = ImageOrRefusal<Image>;

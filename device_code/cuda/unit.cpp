@@ -127,6 +127,7 @@ Image to_image(Unit unit) {
   for (Symbol& symbol : unit.symbols) {
     if (!symbol.is_defined) continue;
     if (symbol.kind == SymbolKind::kernel) {
+      image.kernel_indices.emplace(symbol.name, image.kernels.size());
       image.kernels.emplace_back(std::move(symbol.code)).name = std::move(symbol.name);
     } else if (symbol.kind == SymbolKind::global || symbol.kind == SymbolKind::constant) {
       symbol.storage.is_constant = symbol.kind == SymbolKind::constant;

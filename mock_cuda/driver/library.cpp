@@ -107,10 +107,10 @@ Result<> library_get_kernel(CUkernel* output, CUlibrary handle, const char* give
   Library& library = TRY(lookup<Library>(handle));
   TRY(given(output, "pKernel"));
   const std::string name = TRY(core::host_string(given_name, CUDA_ERROR_INVALID_VALUE, "name"));
-  const auto& kernels = TRY(library.image()).kernels;
-  const size_t index = device_code::index_by_name(kernels, name);
-  if (index == kernels.size()) return Failure{CUDA_ERROR_NOT_FOUND};
-  return give(output, handle_of(library.kernel(index)));
+  const auto& indices = TRY(library.image()).kernel_indices;
+  const auto found = indices.find(name);
+  if (found == indices.end()) return Failure{CUDA_ERROR_NOT_FOUND};
+  return give(output, handle_of(library.kernel(found->second)));
 }
 
 Result<> library_get_kernel_count(unsigned* count, CUlibrary handle) {

@@ -63,9 +63,9 @@ Function& Module::function(size_t index) {
 
 Result<Function&> Module::function_named(const std::string& name) {
   if (std::ranges::count(image_->functions, name) == 0) {
-    const size_t index = device_code::index_by_name(image_->kernels, name);
-    if (index == function_count()) return Failure{CUDA_ERROR_NOT_FOUND};
-    return function(index);
+    const auto found = image_->kernel_indices.find(name);
+    if (found == image_->kernel_indices.end()) return Failure{CUDA_ERROR_NOT_FOUND};
+    return function(found->second);
   }
   Ref<Function>& function = device_functions_[name];
   if (!function) {
@@ -86,18 +86,17 @@ Result<> Module::give_variable(CUdeviceptr* address, size_t* size, const char* g
                                bool only_managed) {
   const std::string name = TRY(core::host_string(given_name, CUDA_ERROR_INVALID_VALUE, "name"));
   REQUIRE_VALID(address || size, "dptr and bytes are both null");
-  REQUIRE_VALID(
-      !name.empty() && (only_managed || !device_code::find_by_name(image_->kernels, name)),
-      "\"{}\" names no variable", name);
-  const size_t index = device_code::index_by_name(image_->variables, name);
-  if (index == variables_.size() || (only_managed && !image_->variables[index].is_managed)) {
+  REQUIRE_VALID(!name.empty() && (only_managed || !image_->kernel_indices.contains(name)),
+                "\"{}\" names no variable", name);
+  const auto* declaration = device_code::find_by_name(image_->variables, name);
+  if (!declaration || (only_managed && !declaration->is_managed))
     return Failure{CUDA_ERROR_NOT_FOUND};
-  }
+  shared::ModuleVariable& variable = variables_[declaration - image_->variables.data()];
   const Ref<Module> keep = this;
-  variables_[index].initialize();
+  variable.initialize();
   TRY(core::require_live(*this, invalid, role));
-  give_if_asked(address, as_device(variables_[index].memory().address()));
-  give_if_asked(size, image_->variables[index].size);
+  give_if_asked(address, as_device(variable.memory().address()));
+  give_if_asked(size, declaration->size);
   return {};
 }
 
