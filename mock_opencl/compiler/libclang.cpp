@@ -1,9 +1,9 @@
 #include "mock_opencl/compiler/libclang.hpp"
 
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <vector>
@@ -51,25 +51,22 @@ std::string version_of(const Libclang& clang) {
   return banner.substr(begin, banner.find_first_not_of("0123456789.", begin) - begin);
 }
 
-std::string real_path(const std::string& path) {
-  const std::unique_ptr<char, void (*)(void*)> real{realpath(path.c_str(), nullptr), std::free};
-  return real ? real.get() : "";
-}
-
 // Headers of another version may use what this library does not understand, so only folders named
 // after its own version count.
 std::string find_header_folder(const Libclang& clang, const std::string& version) {
   Dl_info library{};
   if (dladdr(reinterpret_cast<void*>(clang.createIndex), &library) == 0) return {};
-  const std::string file = real_path(library.dli_fname);
-  const std::string folder = file.substr(0, file.rfind('/'));
+  std::error_code ignored;
+  const std::string folder = std::filesystem::canonical(library.dli_fname, ignored).parent_path();
   const std::string major = version.substr(0, version.find('.'));
   const std::string roots[] = {folder, concat(folder, "/../lib"),
                                concat(folder, "/../llvm-", major, "/lib"), concat(folder, "/..")};
   for (const std::string& root : roots) {
     for (const std::string& name : {version, major}) {
       const std::string headers = concat(root, "/clang/", name, "/include");
-      if (access(concat(headers, "/opencl-c-base.h").c_str(), R_OK) == 0) return real_path(headers);
+      if (std::filesystem::exists(headers + "/opencl-c-base.h", ignored)) {
+        return std::filesystem::canonical(headers, ignored);
+      }
     }
   }
   return {};
