@@ -49,23 +49,68 @@ function(gpumock_name_target variable name)
   set(${variable} ${name} PARENT_SCOPE)
 endfunction()
 
-# gpumock_add_fake(VARIABLE NAME SOURCE...): a shared library, whose target goes into VARIABLE.
+# Writes a version script that exports nothing but these: each a PATTERN or a NODE:PATTERN.
+function(gpumock_write_version_script file)
+  foreach(export IN LISTS ARGN)
+    string(REGEX MATCH "^((.+):)?(.+)$" export ${export})
+    list(APPEND nodes "_${CMAKE_MATCH_2}")
+    string(APPEND symbols_${CMAKE_MATCH_2} "    ${CMAKE_MATCH_3};\n")
+  endforeach()
+  list(REMOVE_DUPLICATES nodes)
+  list(SORT nodes)
+  set(script "")
+  set(rest "  local: *;\n}")
+  foreach(key IN LISTS nodes)
+    string(SUBSTRING ${key} 1 -1 node)
+    string(APPEND script "${node} {\n  global:\n${symbols${key}}${rest};\n")
+    set(rest "} ${node}")
+  endforeach()
+  file(CONFIGURE OUTPUT ${file} CONTENT "${script}")
+endfunction()
+
+# gpumock_add_fake(VARIABLE NAME [NO_LINK_NAME] EXPORTS [NODE:]PATTERN... SOURCES FILE...)
+# A shared library, whose target goes into VARIABLE. core/os/sonames.hpp has its soname.
 function(gpumock_add_fake variable name)
+  cmake_parse_arguments(PARSE_ARGV 2 arg NO_LINK_NAME "" "EXPORTS;SOURCES")
+  set(sonames ${PROJECT_SOURCE_DIR}/core/os/sonames.hpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sonames})
+  file(READ ${sonames} text)
+  string(REGEX MATCH " ${name} = \"(lib([^.]+)\\.so\\.?([0-9]*))\"" row "${text}")
+  set(soname ${CMAKE_MATCH_1})
+  set(stem ${CMAKE_MATCH_2})
+  set(major ${CMAKE_MATCH_3})
+
   gpumock_name_target(target ${name})
-  add_library(${target} SHARED ${ARGN})
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
+  add_library(${target} SHARED ${arg_SOURCES})
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
+  gpumock_write_version_script(${script} ${arg_EXPORTS})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${stem} LINK_DEPENDS ${script}
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   gpumock_place_with_fakes(${target})
+
+  # One that takes a real library's place also gets a name that no real driver has, to preload.
+  if(major)
+    if(arg_NO_LINK_NAME)
+      set_target_properties(${target} PROPERTIES SUFFIX .so.${major})
+    else()
+      set_target_properties(${target} PROPERTIES SOVERSION ${major})
+    endif()
+    set(link ${GPUMOCK_FAKES_DIR}/preload-${soname})
+    add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+      COMMAND ${CMAKE_COMMAND} -E create_symlink ${soname} ${link})
+    if(GPUMOCK_INSTALL)
+      install(FILES ${link} DESTINATION ${GPUMOCK_INSTALL_FAKES_DIR})
+    endif()
+  endif()
+
   add_dependencies(gpumock_fakes ${target})
   set_property(GLOBAL APPEND PROPERTY GPUMOCK_BUILT_FAKES ${name})
   set(${variable} ${target} PARENT_SCOPE)
 endfunction()
 
-# A name that no real driver has, for core/process/linked_drivers.cpp.
-function(gpumock_add_preload_name target file)
-  set(link ${GPUMOCK_FAKES_DIR}/preload-${file})
-  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
-    COMMAND ${CMAKE_COMMAND} -E create_symlink ${file} ${link})
-  if(GPUMOCK_INSTALL)
-    install(FILES ${link} DESTINATION ${GPUMOCK_INSTALL_FAKES_DIR})
-  endif()
+# For the files that make a table's boundaries: hundreds of instantiations, with little to optimise.
+function(gpumock_compile_lightly)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${GPUMOCK_LIGHT_OPTIMISATION};-g1"
+    SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

@@ -21,15 +21,9 @@ MACROS = {
     "MODELLED": "yes",
     "FORWARDED": "yes",
     "LOADER": "yes",
-    "EXTENSION": "yes",
-    "COMMAND": "yes",
-    "WITHOUT_SLOT": "yes",
     "NOT_MODELLED": "no",
     "ALIAS": None,
-    "BY_NAME": None,
-    "LAUNCH_STUB": None,
-    "OLDER": None,
-    "TABLE": None,
+    "HELPER": None,
 }
 
 
@@ -191,7 +185,11 @@ def plain_name(api: Api, symbol: str) -> str:
 
 def gaps_of(api: Api) -> list[Gap]:
     gaps = list(api.gaps)
-    forwarded = [(row[0], row[-1]) for macro, row in rows(api) if macro == "FORWARDED"]
+    forwarded = [
+        (row[0], row[1].removeprefix("Driver::"))
+        for macro, row in rows(api)
+        if macro == "FORWARDED"
+    ]
     for gap in api.callee.gaps if api.callee else ():
         if callers := [name for name, callee in forwarded if callee in gap.functions.split()]:
             gaps.append(Gap(gap.message, " ".join(sorted(callers)), gap.is_whole, gap.wording))

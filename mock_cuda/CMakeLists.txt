@@ -16,16 +16,11 @@ add_library(gpumock_cuda_headers INTERFACE)
 target_include_directories(gpumock_cuda_headers SYSTEM INTERFACE ${cuda_headers})
 
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
-gpumock_add_fake(fake mock_cuda ${sources})
+gpumock_add_fake(fake mock_cuda EXPORTS cu* gpumock_cuda_driver SOURCES ${sources})
 add_library(gpumock::cuda ALIAS ${fake})
-gpumock_add_preload_name(${fake} libcuda.so.1)
-set_target_properties(${fake} PROPERTIES
-  OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_compile_definitions(${fake} PRIVATE CUDA_ENABLE_DEPRECATED)
 target_link_libraries(${fake} PUBLIC gpumock_cuda_headers PRIVATE gpumock_cuda_hip gpumock_cuda_images)
 target_precompile_headers(${fake} PRIVATE driver/entry_points.hpp driver/stream.hpp)
-# Nothing in it is hot, and it holds hundreds of instantiations.
-set_source_files_properties(driver/exports.cpp PROPERTIES
-  COMPILE_OPTIONS "${GPUMOCK_LIGHT_OPTIMISATION};-g1" SKIP_PRECOMPILE_HEADERS ON)
+gpumock_compile_lightly(driver/exports.cpp)
 
 add_subdirectory(runtime)

@@ -2,7 +2,6 @@
 #include "mock_hip/boundaries.hpp"
 
 #include "core/calls/boundary.hpp"
-#include "core/calls/not_modelled.hpp"
 #include "core/os/libraries.hpp"
 #include "mock_hip/device.hpp"
 #include "mock_hip/entry_points.hpp"
@@ -14,23 +13,21 @@
 namespace gpumock::hip {
 namespace {
 
-// What can make a call fail, other than its arguments. Each includes the one before it.
-enum class Risk {
+enum class Gate {
   none,
-  no_device,
-  resources,  // it makes or enqueues something
-  execution,  // it waits for the device, or asks how far it is
+  last_error,  // none, and the call reads the last error, so does not set it
+  device,      // there is one
 };
 
-core::Code fault_code_of(const core::EntryPoint& entry);
+constinit core::Api api{.names = {"hip"},
+                        .out_of_memory = hipErrorOutOfMemory,
+                        .check_profile = check_profile,
+                        .begin_test = save_thread_state,
+                        .end_test = restore_thread_state,
+                        .device_lost = device_lost};
 
-constinit core::Api hip_api{.names = {"hip"},
-                            .out_of_memory = hipErrorOutOfMemory,
-                            .check_profile = check_profile,
-                            .begin_test = save_thread_state,
-                            .end_test = restore_thread_state,
-                            .device_lost = device_lost,
-                            .fault_code = fault_code_of};
+constexpr core::FaultCodes fault_codes{.resources = hipErrorOutOfMemory,
+                                       .execution = hipErrorLaunchFailure};
 
 // A program that was linked against the fake must not pass for one that ran on hardware.
 bool has_devices() {
@@ -38,88 +35,46 @@ bool has_devices() {
   return has;
 }
 
-template <Risk risk, typename Signature>
-struct Convention;
-
-template <Risk risk, typename R, typename... Arguments>
-struct Convention<risk, R(Arguments...)> {
-  using Outcome = OutcomeFor<R>;
-
-  static Outcome invoke(Outcome (*body)(Arguments...), Arguments... arguments) {
-    if (risk != Risk::none && !has_devices()) return Failure{hipErrorNoDevice};
+template <Gate gate, typename R>
+struct Convention
+    : core::PlainConvention<hipError_t, R,
+                            gate == Gate::last_error ? &core::ignore_code : &note_result> {
+  template <typename Function, typename... Arguments>
+  static core::OutcomeOf<hipError_t, R> invoke(Function body, Arguments... arguments) {
+    if (gate == Gate::device && !has_devices()) return Failure{hipErrorNoDevice};
     return body(arguments...);
-  }
-  static R answer(Outcome& outcome, core::Code code, Arguments... /*arguments*/) {
-    if constexpr (std::is_same_v<R, hipError_t>) {
-      return static_cast<hipError_t>(code);
-    } else {
-      return outcome.take();
-    }
-  }
-  template <typename Answer>
-  static core::Code code_of(Answer result, Arguments... /*arguments*/) {
-    if constexpr (std::is_same_v<R, hipError_t>) return result;
-    return hipSuccess;
   }
 };
 
 hipError_t refuse(core::EntryPoint& entry) {
-  core::Call call(entry, nullptr);
-  return static_cast<hipError_t>(core::refuse_call(call, hipErrorNotSupported));
+  const core::Code code = core::refuse_call(entry, hipErrorNotSupported);
+  note_result(code);
+  return static_cast<hipError_t>(code);
 }
 
-}  // namespace
+#define TABLE "mock_hip/entry_points.def"
+#define BOUNDARY(entry, name, body, node, arity, gate, signature) \
+  core::Boundary<entry, &body, Convention<Gate::gate, core::ResultOf<signature>>, signature>
+#include "core/calls/generate_entry_points.def"
 
-#define MODELLED(name, node, body, risk, arity, signature)                               \
-  constinit core::EntryPoint name##_entry{&hip_api, #name, core::Coverage::modelled};    \
-  using name##_boundary =                                                                \
-      core::Boundary<name##_entry, &body, Convention<Risk::risk, signature>, signature>; \
-  constinit std::add_pointer_t<signature> const boundaries::name = &name##_boundary::enter;
-#define ALIAS(...)
-#define NOT_MODELLED(name, ...)                                                           \
-  constinit core::EntryPoint name##_entry{&hip_api, #name, core::Coverage::not_modelled}; \
-  hipError_t boundaries::name() { return refuse(name##_entry); }
-#include "mock_hip/entry_points.def"
-#undef MODELLED
-#undef NOT_MODELLED
-
-namespace {
-
-core::Code fault_code_of(const core::EntryPoint& entry) {
-#define MODELLED(name, node, body, risk, ...) {&name##_entry, Risk::risk},
-#define NOT_MODELLED(...)
-  static constexpr std::pair<const core::EntryPoint*, Risk> risks[] = {
-#include "mock_hip/entry_points.def"
-  };
-#undef MODELLED
-#undef NOT_MODELLED
-  for (const auto& [candidate, risk] : risks) {
-    if (candidate != &entry || risk < Risk::resources) continue;
-    return risk == Risk::resources ? hipErrorOutOfMemory : hipErrorLaunchFailure;
-  }
-  return hipSuccess;
-}
+constexpr core::SymbolName symbol_names[] = {
+#define ALIAS(symbol, name, ...) {#symbol, &name##_entry},
+#include TABLE
+};
 
 [[gnu::constructor]] void register_hip_runtime() {
-#define MODELLED(name, ...) &name##_entry,
-#define NOT_MODELLED MODELLED
-  static constexpr core::EntryPoint* entries[] = {
-#include "mock_hip/entry_points.def"
-  };
-#undef MODELLED
-#undef NOT_MODELLED
-#define MODELLED(name, ...) \
-  name##_entry.original = reinterpret_cast<core::AnyFunction>(&name##_boundary::original);
-#define NOT_MODELLED(...)
-#include "mock_hip/entry_points.def"
-#undef MODELLED
-#undef ALIAS
-#undef NOT_MODELLED
-  hip_api.entry_points = entries;
-  hip_api.names.codes = result_codes();
-  hip_api.kinds = owned_kinds();
-  core::register_api(hip_api);
+  api.symbols = symbol_names;
+  api.names.codes = result_codes();
+  api.kinds = owned_kinds();
+  register_entry_points();
 }
 
 }  // namespace
+
+#define MODELLED(name, ...) \
+  constinit decltype(boundaries::name) boundaries::name = &name##_boundary::enter;
+#define NOT_MODELLED(name, ...) \
+  hipError_t boundaries::name() { return refuse(name##_refused); }
+#include TABLE
+
 }  // namespace gpumock::hip

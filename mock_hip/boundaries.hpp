@@ -9,14 +9,10 @@
 namespace gpumock::hip::boundaries {
 
 #pragma GCC visibility push(default)
-#define MODELLED(name, node, body, risk, arity, signature) \
+#define MODELLED(name, body, purpose, risk, node, arity, gate, signature) \
   extern std::add_pointer_t<signature> const name;
-#define ALIAS(...)
 #define NOT_MODELLED(name, node, answer) hipError_t name();
 #include "mock_hip/entry_points.def"
-#undef MODELLED
-#undef ALIAS
-#undef NOT_MODELLED
 #pragma GCC visibility pop
 
 }  // namespace gpumock::hip::boundaries

@@ -2,7 +2,6 @@
 #include "mock_hip/errors.hpp"
 
 #include "cuda_hip/result_texts.hpp"
-#include "mock_hip/caller.hpp"
 #include "mock_hip/entry_points.hpp"
 
 namespace gpumock::hip {
@@ -26,7 +25,9 @@ Result<> give_error_text(int code, const char* ResultText::*text, const char** o
   return shared::give_result_text(error_texts, code, unknown_error, text, output);
 }
 
-Result<> as_outcome(hipError_t code) { return code == hipSuccess ? Result<>{} : Failure{code}; }
+[[gnu::tls_model("initial-exec")]] thread_local core::Code last_error = hipSuccess;
+
+Result<> as_outcome(core::Code code) { return code == hipSuccess ? Result<>{} : Failure{code}; }
 
 }  // namespace
 
@@ -35,12 +36,14 @@ std::span<const core::NamedCode> result_codes() {
   return codes;
 }
 
+void note_result(core::Code code) { last_error = code; }
+
 Result<const char*> get_error_name(hipError_t code) { return text_for(number(code)).name; }
 
 // HIP 5.2 has no descriptions.
 Result<const char*> get_error_string(hipError_t code) {
   const ResultText& text = text_for(number(code));
-  return Caller::is_hip_6() ? text.description : text.name;
+  return is_hip_6() ? text.description : text.name;
 }
 
 Result<> drv_get_error_name(hipError_t code, const char** name) {
@@ -51,8 +54,8 @@ Result<> drv_get_error_string(hipError_t code, const char** description) {
   return give_error_text(number(code), &ResultText::description, description);
 }
 
-Result<> get_last_error() { return as_outcome(Caller::take_last_error()); }
+Result<> get_last_error() { return as_outcome(std::exchange(last_error, hipSuccess)); }
 
-Result<> peek_at_last_error() { return as_outcome(Caller::peek_at_last_error()); }
+Result<> peek_at_last_error() { return as_outcome(last_error); }
 
 }  // namespace gpumock::hip

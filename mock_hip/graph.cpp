@@ -2,7 +2,6 @@
 #include "mock_hip/graph.hpp"
 
 #include "cuda_hip/ordered_memory.hpp"
-#include "mock_hip/caller.hpp"
 #include "mock_hip/entry_points.hpp"
 
 namespace gpumock::hip {
@@ -25,7 +24,7 @@ int node_type_of(WorkType type) {
                 hipGraphNodeTypeEventRecord - hipGraphNodeTypeKernel == v6::event_record_node);
   if (type == WorkType::allocate) return v6::alloc_node;
   if (type == WorkType::free) return v6::free_node;
-  return static_cast<int>(type) + (Caller::is_hip_6() ? 0 : hipGraphNodeTypeKernel);
+  return static_cast<int>(type) + (is_hip_6() ? 0 : hipGraphNodeTypeKernel);
 }
 
 }  // namespace

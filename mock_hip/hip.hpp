@@ -1,6 +1,7 @@
 // What every file of the fake HIP runtime uses.
 #pragma once
 
+#include "core/calls/exports.hpp"
 #include "core/streams/capture.hpp"
 #include "cuda_hip/calls.hpp"
 #include "mock_hip/abi.hpp"
@@ -32,7 +33,6 @@ static_assert(shared::codes::invalid_value == hipErrorInvalidValue &&
               shared::codes::invalid_handle == hipErrorInvalidHandle &&
               shared::codes::illegal_state == hipErrorIllegalState &&
               shared::codes::not_ready == hipErrorNotReady &&
-
               shared::codes::launch_failed == hipErrorLaunchFailure &&
               shared::codes::not_supported == hipErrorNotSupported);
 
@@ -47,6 +47,9 @@ inline constexpr core::StreamCodes stream_codes{.invalid_value = hipErrorInvalid
                                                 .implicit = hipErrorStreamCaptureImplicit,
                                                 .captured_event = hipErrorCapturedEvent,
                                                 .wrong_thread = hipErrorStreamCaptureWrongThread};
+
+// Whether this call came through libamdhip64.so.6.
+inline bool is_hip_6() { return core::called_symbol.version >= 6; }
 
 inline Result<> check_unsafe_call() { return core::check_unsafe_call(stream_codes); }
 

@@ -3,7 +3,7 @@
 
 #include "core/os/libraries.hpp"
 #include "core/os/lock.hpp"
-#include "mock_hip/caller.hpp"
+#include "core/os/sonames.hpp"
 #include "mock_hip/entry_points.hpp"
 
 namespace gpumock::hip {
@@ -12,7 +12,7 @@ namespace {
 void* exported_by_hip_6(const std::string& symbol) {
   // A library's constructor may hold the dynamic linker's lock and wait for the machine's.
   const core::MachineUnlock unlock;
-  const std::string path = core::fakes_folder() + "/libamdhip64.so.6";
+  const std::string path = core::fakes_folder() + "/" + core::sonames::mock_hip_6;
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD);
   return library && symbol.starts_with("hip") ? dlsym(library, symbol.c_str()) : nullptr;
 }
@@ -25,9 +25,7 @@ Result<> init(unsigned flags) {
   return {};
 }
 
-Result<> get_version(int* version) {
-  return give(version, Caller::is_hip_6() ? v6::version : HIP_VERSION);
-}
+Result<> get_version(int* version) { return give(version, is_hip_6() ? v6::version : HIP_VERSION); }
 
 Result<> get_proc_address(const char* name, void** function, int version, uint64_t /*flags*/,
                           int* status) {

@@ -1,6 +1,5 @@
 // Questions about pointers, and hints about managed memory. Programs ask about any pointer to learn
 // what it is, so a pointer that the runtime does not know is no finding.
-#include "mock_hip/caller.hpp"
 #include "mock_hip/entry_points.hpp"
 #include "mock_hip/memory.hpp"
 #include "mock_hip/stream.hpp"
@@ -16,7 +15,7 @@ Result<Memory&> known_memory(const void* pointer, hipError_t code = hipErrorInva
 // Managed memory counts as the host's.
 int memory_type_of(const Memory& memory) {
   const bool on_device = memory.location() == Location::device;
-  if (Caller::is_hip_6()) return on_device ? v6::device_memory : v6::host_memory;
+  if (is_hip_6()) return on_device ? v6::device_memory : v6::host_memory;
   return on_device ? hipMemoryTypeDevice : hipMemoryTypeHost;
 }
 
@@ -67,7 +66,7 @@ Result<> pointer_get_attributes(hipPointerAttribute_t* output, const void* point
   TRY(give(output, {}, "attributes"));
   const Memory* memory = shared::find_memory(driver, pointer);
   if (!memory) {
-    if (!Caller::is_hip_6()) return Failure{hipErrorInvalidValue};
+    if (!is_hip_6()) return Failure{hipErrorInvalidValue};
     return give(&output->device, hipInvalidDeviceId);
   }
   output->device = memory->device().ordinal();
@@ -75,7 +74,7 @@ Result<> pointer_get_attributes(hipPointerAttribute_t* output, const void* point
   output->hostPointer = memory->location() == Location::device ? nullptr : output->devicePointer;
   output->isManaged = memory->location() == Location::managed;
   output->allocationFlags = memory->flags;
-  return give_as<int>(&output->memoryType, output->isManaged && Caller::is_hip_6()
+  return give_as<int>(&output->memoryType, output->isManaged && is_hip_6()
                                                ? v6::managed_memory
                                                : memory_type_of(*memory));
 }

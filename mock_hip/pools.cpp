@@ -1,6 +1,5 @@
 // Stream-ordered allocation and its pools.
 #include "cuda_hip/ordered_memory.hpp"
-#include "mock_hip/caller.hpp"
 #include "mock_hip/entry_points.hpp"
 #include "mock_hip/memory.hpp"
 #include "mock_hip/stream.hpp"
@@ -95,7 +94,7 @@ Result<> mem_pool_create(hipMemPool_t* handle, const hipMemPoolProps* given_prop
   // HIP 6 made `maxSize` of the first reserved bytes.
   const auto max_size = TRY(shared::given_as<size_t>(properties.reserved, "maxSize"));
   return give(handle, handle_of(create<Pool>(TRY(device_at(properties.location)),
-                                             Caller::is_hip_6() ? max_size : 0)));
+                                             is_hip_6() ? max_size : 0)));
 }
 
 Result<> mem_pool_destroy(hipMemPool_t handle) {

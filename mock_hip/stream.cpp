@@ -1,6 +1,5 @@
 #include "mock_hip/stream.hpp"
 
-#include "mock_hip/caller.hpp"
 #include "mock_hip/entry_points.hpp"
 #include "mock_hip/thread_state.hpp"
 
@@ -11,8 +10,7 @@ constexpr int greatest_priority = -1;
 constexpr int least_priority = 1;
 
 bool is_legacy_handle(hipStream_t handle) {
-  return handle == reinterpret_cast<hipStream_t>(1) ||
-         (!handle && !Caller::wants_per_thread_stream());
+  return handle == reinterpret_cast<hipStream_t>(1) || (!handle && !core::called_symbol.per_thread);
 }
 
 bool is_default_handle(hipStream_t handle) {

@@ -1,8 +1,8 @@
 #include "mock_hip/thread_state.hpp"
 
 #include "core/support/immortal.hpp"
-#include "mock_hip/caller.hpp"
 #include "mock_hip/device.hpp"
+#include "mock_hip/errors.hpp"
 
 namespace gpumock::hip {
 namespace {
@@ -17,7 +17,7 @@ void save_thread_state() {
   device_before_test = this_thread().device;
   core::immortal<ContextsBeforeTest>() = {this_thread().contexts};
   capture_mode_before_test = shared::current_capture_mode();
-  Caller::clear_last_error();
+  note_result(hipSuccess);
 }
 
 void restore_thread_state() {

@@ -1,8 +1,7 @@
 add_subdirectory(compiler)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp abi/*.cpp api/*.cpp objects/*.cpp)
-gpumock_add_fake(fake mock_opencl ${sources})
-set_target_properties(${fake} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+gpumock_add_fake(fake mock_opencl EXPORTS clGetExtensionFunctionAddress SOURCES ${sources})
 target_link_libraries(${fake} PRIVATE gpumock_device_code gpumock_opencl_compiler gpumock_whole_opencl)
 target_precompile_headers(${fake} PRIVATE abi/entry_points.hpp submission.hpp)
 

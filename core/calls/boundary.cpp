@@ -12,4 +12,11 @@ Failure report_exception(const EntryPoint& entry, const std::exception& error) {
                 fmt::format("an exception cannot cross a driver's C interface: {}", error.what()));
 }
 
+Code refuse_call(EntryPoint& entry, Code not_supported) {
+  Call call(entry, nullptr);
+  const auto fault = call.injected_fault();
+  call.set_code(fault ? *fault : unsupported(not_supported, "this function").code);
+  return call.code();
+}
+
 }  // namespace gpumock::core

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "core/calls/call.hpp"
+#include "core/calls/convention.hpp"
 #include "core/calls/entry_point.hpp"
 #include "core/support/result.hpp"
 
@@ -12,6 +13,10 @@ namespace gpumock::core {
 
 // Reports an exception that escaped from a fake or a hook, and gives the code to return.
 Failure report_exception(const EntryPoint& entry, const std::exception& error);
+
+// The whole of a function that is not modelled. An injected fault takes the place of the finding.
+// One body serves them all, since hundreds of boundaries would be slow to compile.
+Code refuse_call(EntryPoint& entry, Code not_supported);
 
 inline const void* first_pointer() { return nullptr; }
 

@@ -18,8 +18,6 @@ struct ApiRegistry {
 
 }  // namespace
 
-Code EntryPoint::fault_code() const { return api->fault_code ? api->fault_code(*this) : 0; }
-
 void register_api(const Api& api) {
   auto& registry = immortal<ApiRegistry>();
   const std::lock_guard guard(registry.mutex);
@@ -33,28 +31,20 @@ std::vector<const Api*> loaded_apis() {
 }
 
 EntryPoint& find_entry_point(std::string_view name) {
-  // A twin for the per-thread default stream shares its function's entry point.
-  const bool is_twin = name.ends_with("_ptsz") || name.ends_with("_ptds");
-  if (is_twin) name.remove_suffix(std::string_view("_ptsz").size());
-  // A plain name is also the symbol of its function's first version, which is not what is meant.
   for (const Api* api : loaded_apis()) {
-    for (EntryPoint* entry : api->entry_points) {
-      if (entry->coverage == Coverage::modelled &&
-          (entry->name == name || (!name.empty() && entry->symbol == name)))
-        return *entry;
+    // A plain name may also be the symbol of an old version that is not modelled. That row is
+    // later.
+    const auto entry = std::ranges::find(api->entry_points, name, &EntryPoint::name);
+    if (entry != api->entry_points.end()) {
+      if ((*entry)->coverage != Coverage::loader) return **entry;
+      throw InputError(fmt::format("the loader answers {} itself: no driver sees it", name));
     }
+    const auto symbol = std::ranges::find(api->symbols, name, &SymbolName::name);
+    if (symbol != api->symbols.end()) return *symbol->entry;
   }
   std::vector<std::string> names;
   for (const Api* api : loaded_apis()) {
-    for (EntryPoint* entry : api->entry_points) {
-      if (entry->name != name) {
-        names.emplace_back(entry->name);
-      } else if (entry->coverage == Coverage::loader) {
-        throw InputError(fmt::format("the loader answers {} itself: no driver sees it", name));
-      } else {
-        return *entry;
-      }
-    }
+    for (const EntryPoint* entry : api->entry_points) names.emplace_back(entry->name);
   }
   throw InputError(unknown_name("function", name, names));
 }

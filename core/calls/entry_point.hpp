@@ -26,9 +26,34 @@ enum class Coverage : std::uint8_t {
   loader,        // the loader answers it, so the application's calls never arrive
 };
 
+// What a function does, where a check depends on that.
+enum class Purpose : std::uint8_t {
+  other,
+  waits,      // for the device, or asks how far it is
+  releases,   // gives up an object or memory
+  discovers,  // lists platforms or drivers, and so takes no handle
+};
+
+// An API's code for each risk: what can make a call fail, other than its arguments.
+struct FaultCodes {
+  static constexpr Code none = 0;  // the call only frees, asks or sets something
+  Code no_device;                  // it starts the driver
+  Code resources;                  // it makes or enqueues something
+  Code device_memory;              // it takes device memory
+  Code launch;                     // it launches a kernel
+  Code execution;                  // it may report that earlier work failed
+};
+
+// An exported name of an entry point, as a vendor's header may rename the function.
+struct SymbolName {
+  const char* name;
+  EntryPoint* entry;
+};
+
 struct Api {
   ApiNames names;
   std::span<EntryPoint* const> entry_points;
+  std::span<const SymbolName> symbols;
   std::span<const Kind* const> kinds;  // of the objects that an application can own
   Code out_of_memory;  // what any of its calls may return, so also the default fault
   // Throws InputError.
@@ -39,24 +64,17 @@ struct Api {
   void (*begin_test)();
   void (*end_test)();
   Code device_lost;
-  // The code that the API lets this call fail with for want of resources; 0 if it cannot fail so.
-  // Sweeps inject it, and these are the calls that fail once the device is lost.
-  Code (*fault_code)(const EntryPoint& entry);
 };
 
 struct EntryPoint : Callee {
-  constexpr EntryPoint(const Api* owner, const char* function, Coverage how_far,
-                       const char* renamed = "")
-      : Callee{function, &owner->names}, api(owner), coverage(how_far), symbol(renamed) {}
-
   const Api* api;
   Coverage coverage;
-  const char* symbol;              // what a vendor's header renames it to, if anything
+  Purpose purpose;
+  // What sweeps inject; 0 if the call has no risk. The others also fail once the device is lost.
+  Code fault_code;
   AnyFunction original = nullptr;  // the fake's own implementation, past any hook
   std::atomic<AnyFunction> hook = nullptr;
   std::uint64_t calls = 0;  // since the test began
-
-  Code fault_code() const;
 };
 
 void register_api(const Api& api);

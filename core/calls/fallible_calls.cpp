@@ -32,7 +32,7 @@ void note_injected_fault() {
 
 void note_if_fallible(Call& call) {
   const EntryPoint& entry = call.entry();
-  const Code code = entry.fault_code();
+  const Code code = entry.fault_code;
   if (code == 0) return;
   const auto [last, is_new] = immortal<LastCallNumbers>().try_emplace({getpid(), call.site()});
   if (is_new) {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/calls/entry_point.hpp"
 #include "core/calls/fallible_calls.hpp"
 #include "core/config/fault_trigger.hpp"
@@ -35,18 +33,13 @@ std::optional<Code> device_loss_code(const EntryPoint& entry) {
   const Api& api = *entry.api;
   const Code code = api.device_lost != 0 ? api.device_lost : api.out_of_memory;
   if (options().device_loss && hits(*options().device_loss, entry)) lose_devices(api.names);
-  return has_lost_devices(&entry) && entry.fault_code() != 0 ? std::optional(code) : std::nullopt;
+  return has_lost_devices(&entry) && entry.fault_code != 0 ? std::optional(code) : std::nullopt;
 }
 
 // A program whose wait fails, or whose device is lost, has done all it can, and may clean up. So
 // its work ends now, and is checked against nothing that follows.
 void write_off_work_if_unawaitable(const EntryPoint& failed) {
-  constexpr std::string_view words_of_waits[] = {"Finish", "WaitFor", "Synchronize", "Query",
-                                                 "Status"};
-  const bool is_wait = std::ranges::any_of(words_of_waits, [&](std::string_view word) {
-    return std::string_view(failed.name).find(word) != std::string_view::npos;
-  });
-  if (!is_wait && !has_lost_devices(&failed)) return;
+  if (failed.purpose != Purpose::waits && !has_lost_devices(&failed)) return;
   if (options().schedule != Schedule::manual) executor().run_all();
   Executor::forget_past();
 }
@@ -58,7 +51,7 @@ Fault parse_fault(std::string_view text) {
   const FaultTrigger trigger = parse_fault_trigger(text.substr(0, equals), "call");
   const EntryPoint& entry = find_entry_point(trigger.name);
 
-  Fault fault{&entry, trigger.number_after(entry.calls), entry.fault_code()};
+  Fault fault{&entry, trigger.number_after(entry.calls), entry.fault_code};
   if (fault.code == 0) fault.code = entry.api->out_of_memory;
   if (equals != std::string_view::npos) {
     fault.code = parse_code(*entry.api, trim(text.substr(equals + 1)));

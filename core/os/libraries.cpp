@@ -12,6 +12,7 @@
 #include <map>
 #include <span>
 
+#include "core/os/sonames.hpp"
 #include "core/support/checked_math.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
@@ -140,7 +141,7 @@ const std::string& fakes_folder() {
   return immortal<Folder>().path;
 }
 
-std::string fake_opencl_path() { return fakes_folder() + "/libmock_opencl.so"; }
+std::string fake_opencl_path() { return fakes_folder() + "/" + sonames::mock_opencl; }
 
 bool wants_real_drivers() {
   const char* driver = std::getenv("GPUMOCK_DRIVER");
@@ -151,8 +152,9 @@ void load_fakes() {
   // A build may have left any out. Once loaded, each answers for every later library of its name.
   std::vector<std::string> paths;
   if (access(fake_opencl_path().c_str(), F_OK) == 0) paths.push_back(fake_opencl_path());
-  for (const char* name : {"libcuda.so.1", "libcudart.so.13", "libmock_level_zero.so",
-                           "libamdhip64.so.6", "libamdhip64.so.5"}) {
+  std::vector<const char*> names{sonames::mock_level_zero};
+  std::ranges::copy(sonames::linked_drivers, std::back_inserter(names));
+  for (const char* name : names) {
     const std::string path = fakes_folder() + "/" + name;
     if (!wants_real_drivers() && access(path.c_str(), F_OK) == 0) paths.push_back(path);
   }

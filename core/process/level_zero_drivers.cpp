@@ -4,18 +4,18 @@
 #include <cstdlib>
 
 #include "core/os/libraries.hpp"
+#include "core/os/sonames.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
 namespace {
 
 constexpr const char* alt_drivers_variable = "ZE_ENABLE_ALT_DRIVERS";
-constexpr const char* fake_level_zero_name = "libmock_level_zero.so";
 
 std::vector<std::string> alt_drivers() { return split(variable_text(alt_drivers_variable), ','); }
 
 bool is_fake_level_zero(const std::string& driver) {
-  return base_name(driver) == fake_level_zero_name;
+  return base_name(driver) == sonames::mock_level_zero;
 }
 
 }  // namespace
@@ -26,7 +26,7 @@ void select_fake_level_zero() {
       fakes_folder().find(',') == std::string::npos ? fakes_folder() + "/" : "";
   const std::size_t named = std::ranges::count_if(alt_drivers(), is_fake_level_zero);
   const std::vector<std::string> fakes(std::max<std::size_t>(named, 1),
-                                       folder + fake_level_zero_name);
+                                       folder + sonames::mock_level_zero);
   setenv(alt_drivers_variable, join(fakes, ",").c_str(), 1);
   unsetenv("ZE_ENABLE_NULL_DRIVER");
 }

@@ -11,6 +11,7 @@
 #include <filesystem>
 
 #include "core/os/libraries.hpp"
+#include "core/os/sonames.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -112,7 +113,7 @@ void prefer_driver(const std::string& library, const std::string& program) {
 }
 
 void prefer_fake_drivers(const std::string& program) {
-  for (const char* name : linked_driver_names) {
+  for (const char* name : sonames::linked_drivers) {
     if (const std::string fake = fake_driver(name); !fake.empty()) prefer_driver(fake, program);
   }
 }

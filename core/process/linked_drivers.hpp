@@ -6,9 +6,6 @@
 
 namespace gpumock::core {
 
-inline constexpr const char* linked_driver_names[] = {"libcuda.so.1", "libcudart.so.13",
-                                                      "libamdhip64.so.6", "libamdhip64.so.5"};
-
 // Each gives the path of the library with that name; empty if there is none.
 std::string fake_driver(const std::string& name);
 std::string loaded_driver(const std::string& name);

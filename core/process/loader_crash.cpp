@@ -25,10 +25,7 @@ const EntryPoint* loader_function_at(const void* address) {
   return nullptr;
 }
 
-bool takes_a_handle(const EntryPoint& entry) {
-  const std::string_view name = entry.name;
-  return name != "clGetPlatformIDs" && name != "zeDriverGet" && name != "zeInitDrivers";
-}
+bool takes_a_handle(const EntryPoint& entry) { return entry.purpose != Purpose::discovers; }
 
 void raise_loader_crash(SiteId site) {
   raise(Rule::invalid_handle,

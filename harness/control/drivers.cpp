@@ -9,6 +9,7 @@
 
 #include "core/calls/entry_point.hpp"
 #include "core/os/libraries.hpp"
+#include "core/os/sonames.hpp"
 #include "core/process/driver_choice.hpp"
 #include "core/process/linked_drivers.hpp"
 #include "core/process/machine.hpp"
@@ -81,7 +82,7 @@ std::string replacement_for(const char* name, const core::DriverChoice& choice) 
 
 // A later dlopen by name would find the fake, through the test binary's search path.
 void load_installed_drivers() {
-  for (const char* name : core::linked_driver_names) {
+  for (const char* name : core::sonames::linked_drivers) {
     if (!core::loaded_driver(name).empty()) continue;
     const std::string installed = core::installed_driver(name);
     if (!installed.empty()) dlopen(installed.c_str(), RTLD_LAZY | RTLD_LOCAL);
@@ -94,7 +95,7 @@ void select_linked_drivers(const core::DriverChoice& choice, char** argv) {
   unsetenv(restarted_variable);
   if (!choice.is_real) core::prefer_fake_drivers("/proc/self/exe");
   std::vector<std::string> wanted;
-  for (const char* name : core::linked_driver_names) {
+  for (const char* name : core::sonames::linked_drivers) {
     if (std::string other = replacement_for(name, choice); !other.empty()) wanted.push_back(other);
   }
   if (wanted.empty()) return;

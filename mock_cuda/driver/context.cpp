@@ -7,7 +7,6 @@
 #include "core/sim/executor.hpp"
 #include "mock_cuda/driver/driver.hpp"
 #include "mock_cuda/driver/entry_points.hpp"
-#include "mock_cuda/driver/faults.hpp"
 #include "mock_cuda/driver/stream.hpp"
 #include "mock_cuda/driver/thread_state.hpp"
 #include "mock_cuda/driver/value_operations.hpp"

@@ -43,6 +43,8 @@ static_assert(shared::codes::invalid_value == CUDA_ERROR_INVALID_VALUE &&
               shared::codes::launch_failed == CUDA_ERROR_LAUNCH_FAILED &&
               shared::codes::not_supported == CUDA_ERROR_NOT_SUPPORTED);
 
+inline constexpr CUresult device_lost = CUDA_ERROR_ECC_UNCORRECTABLE;
+
 inline constexpr core::StreamCodes stream_codes{
     .invalid_value = CUDA_ERROR_INVALID_VALUE,
     .illegal_state = CUDA_ERROR_ILLEGAL_STATE,

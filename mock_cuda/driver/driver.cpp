@@ -3,12 +3,11 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "core/calls/exports.hpp"
 #include "core/os/libraries.hpp"
 #include "mock_cuda/driver/context.hpp"
 #include "mock_cuda/driver/entry_points.hpp"
-#include "mock_cuda/driver/for_runtime.hpp"
 #include "mock_cuda/driver/profile.hpp"
-#include "mock_cuda/driver/symbols.hpp"
 #include "mock_cuda/driver/thread_state.hpp"
 
 namespace gpumock::cuda {
@@ -19,15 +18,15 @@ std::atomic<bool> exit_handler_ran = false;
 
 }  // namespace
 
-bool for_runtime::has_shut_down() { return exit_handler_ran; }
+bool has_shut_down() { return exit_handler_ran; }
 
 Result<> pass(Gate gate) {
   // An older driver has no such symbol, so the program would not even have loaded.
-  if (called_symbol().since > profile().driver_version) {
+  if (core::called_symbol.version > profile().driver_version) {
     return core::reject(
         Rule::wrong_platform, CUDA_ERROR_NOT_SUPPORTED,
         fmt::format("this version of the function came with driver {}, but the driver is {}",
-                    called_symbol().since, profile().driver_version));
+                    core::called_symbol.version, profile().driver_version));
   }
   if (gate == Gate::ready || gate == Gate::initialised) {
     REQUIRE(is_initialised, CUDA_ERROR_NOT_INITIALIZED, "cuInit has not been called");

@@ -2,16 +2,14 @@
 #pragma once
 
 #include "mock_cuda/driver/cuda.hpp"
+#include "mock_cuda/driver/for_runtime.hpp"
 
 namespace gpumock::cuda {
 
-enum class Gate {
-  ready,            // after cuInit, and not inside a host function
-  initialised,      // the real driver lets these through inside a host function
-  not_in_callback,  // before cuInit these fail on their handle
-  own,              // the body checks what applies, in its own order
-};
-
 Result<> pass(Gate gate);
+bool has_shut_down();
+
+// For the harness: this thread's stack, but for the context that the runtime leaves at its bottom.
+std::vector<const void*> contexts_of_application();
 
 }  // namespace gpumock::cuda

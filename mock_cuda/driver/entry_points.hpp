@@ -2,27 +2,16 @@
 #pragma once
 
 #include "mock_cuda/driver/cuda.hpp"
-
-// Their own header is not among NVIDIA's packaged ones.
-extern "C" CUresult cuProfilerStart();
-extern "C" CUresult cuProfilerStop();
+#include "mock_cuda/driver/for_runtime.hpp"
 
 namespace gpumock::cuda {
 
-template <typename... Arguments>
-auto body_pointer(CUresult (*)(Arguments...)) -> Result<> (*)(Arguments...);
-
 // `newest::body` is the whole entry point, for its older versions to call.
-#define MODELLED(name, symbol, since, per_thread, arity, body, gate) \
-  std::remove_pointer_t<decltype(body_pointer(&symbol))> body;       \
-  namespace newest {                                                 \
-  extern decltype(&symbol) const body;                               \
+#define MODELLED(name, body, purpose, risk, symbol, ...) \
+  core::BodyOf<CUresult, decltype(symbol)> body;         \
+  namespace newest {                                     \
+  extern decltype(&symbol) const body;                   \
   }
-#define OLDER(...)
-#define NOT_MODELLED(...)
 #include "mock_cuda/driver/entry_points.def"
-#undef MODELLED
-#undef OLDER
-#undef NOT_MODELLED
 
 }  // namespace gpumock::cuda

@@ -4,18 +4,17 @@
 
 #include "core/ledger/handles.hpp"
 #include "core/support/immortal.hpp"
+#include "mock_cuda/driver/driver.hpp"
 #include "mock_cuda/driver/entry_points.hpp"
 #include "mock_cuda/driver/function.hpp"
 #include "mock_cuda/driver/thread_state.hpp"
 
-namespace gpumock::cuda::for_runtime {
+namespace gpumock::cuda {
 namespace {
 
 struct HeldContexts : std::set<const void*> {};
 
 bool is_held(const void* handle) { return core::immortal<HeldContexts>().contains(handle); }
-
-}  // namespace
 
 std::optional<CurrentContext> peek_context() {
   if (this_thread().contexts.empty()) return {};
@@ -41,12 +40,6 @@ Result<CUcontext> hold_primary_context(CUdevice ordinal) {
   return handle;
 }
 
-std::vector<const void*> contexts_of_application() {
-  std::vector<const void*> handles = context_stack_handles();
-  if (!handles.empty() && is_held(handles.front())) handles.erase(handles.begin());
-  return handles;
-}
-
 CUkernel kernel_behind(CUfunction handle) {
   const core::HandleSlot* slot = core::find_handle(handle);
   if (!slot || !slot->object || slot->identity().kind != &Function::kind) return nullptr;
@@ -54,4 +47,18 @@ CUkernel kernel_behind(CUfunction handle) {
   return kernel ? handle_of(*kernel) : nullptr;
 }
 
-}  // namespace gpumock::cuda::for_runtime
+}  // namespace
+
+std::vector<const void*> contexts_of_application() {
+  std::vector<const void*> handles = context_stack_handles();
+  if (!handles.empty() && is_held(handles.front())) handles.erase(handles.begin());
+  return handles;
+}
+
+extern "C" constinit const DriverInterface gpumock_cuda_driver{
+    pass, has_shut_down, peek_context, hold_primary_context, kernel_behind,
+#define MODELLED(name, body, purpose, risk, symbol, since, twin, arity, gate) {Gate::gate, body},
+#include "mock_cuda/driver/entry_points.def"
+};
+
+}  // namespace gpumock::cuda

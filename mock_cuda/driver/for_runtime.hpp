@@ -1,42 +1,59 @@
-// What the fake runtime needs of the driver beyond its public functions. All need the machine's
-// lock. They are weak, so that the runtime still loads beside NVIDIA's driver.
+// The interface through which the fake runtime uses the fake driver. All of it needs the machine's
+// lock. It is part of the runtime's own call, and so meets no second log, fault or hook.
 #pragma once
 
 #include <cuda.h>
 
 #include <optional>
-#include <vector>
 
+#include "core/calls/convention.hpp"
 #include "core/ledger/lookup.hpp"
 
-#define FOR_RUNTIME [[gnu::weak, gnu::visibility("default")]]
+// Their own header is not among NVIDIA's packaged ones.
+extern "C" CUresult cuProfilerStart();
+extern "C" CUresult cuProfilerStop();
 
-namespace gpumock::cuda::for_runtime {
+namespace gpumock::cuda {
 
-enum class InnerCall { none, legacy, per_thread };  // what a null stream means to it
+// What is checked before an entry point's body runs.
+enum class Gate {
+  ready,            // after cuInit, and not inside a host function
+  initialised,      // the real driver lets these through inside a host function
+  not_in_callback,  // before cuInit these fail on their handle
+  own,              // the body checks what applies, in its own order
+};
 
-// This thread's next call of a modelled function takes no lock, and meets no log, fault or hook.
-FOR_RUNTIME void mark_next_call(InnerCall kind);
+template <typename Body>
+struct GatedBody {
+  Gate gate;
+  Body* body;
+};
 
-// Whether the exit handler that the first cuInit registered has run.
-FOR_RUNTIME bool has_shut_down();
-
-// The top of this thread's stack, destroyed or not.
 struct CurrentContext {
   const core::Object* object;
   CUdevice device;
   unsigned flags;
   bool is_primary;
 };
-FOR_RUNTIME std::optional<CurrentContext> peek_context();
 
-// Revives it if need be. The runtime has one reference to it, which is no leak.
-FOR_RUNTIME core::Result<CUcontext> hold_primary_context(CUdevice ordinal);
+struct DriverInterface {
+  core::Result<> (*pass)(Gate gate);
+  // Whether the exit handler that the first cuInit registered has run.
+  bool (*has_shut_down)();
+  // The top of this thread's stack, destroyed or not.
+  std::optional<CurrentContext> (*peek_context)();
+  // Revives it if need be. The runtime has one reference to it, which is no leak.
+  core::Result<CUcontext> (*hold_primary_context)(CUdevice ordinal);
+  // Null unless the function is a library's.
+  CUkernel (*kernel_behind)(CUfunction handle);
 
-// For the harness: this thread's stack, but for the context that the runtime leaves at its bottom.
-std::vector<const void*> contexts_of_application();
+#define MODELLED(name, body, purpose, risk, symbol, ...) \
+  GatedBody<core::BodyOf<CUresult, decltype(::symbol)>> symbol;
+#include "mock_cuda/driver/entry_points.def"
+};
 
-// Null unless the function is a library's.
-FOR_RUNTIME CUkernel kernel_behind(CUfunction handle);
+}  // namespace gpumock::cuda
 
-}  // namespace gpumock::cuda::for_runtime
+// Weak, so that the runtime still loads beside NVIDIA's driver, where its address is null.
+extern "C" [[gnu::weak,
+             gnu::visibility("default")]] const gpumock::cuda::DriverInterface gpumock_cuda_driver;

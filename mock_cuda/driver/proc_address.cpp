@@ -10,6 +10,7 @@ namespace {
 
 constexpr int first_version_with_per_thread_streams = 7000;
 
+// CUDA defines the name to ask for as the symbol without its _vN.
 bool is_version_of(const Symbol& symbol, std::string_view name) {
   if (symbol.since == 0 || symbol.since > profile().driver_version) return false;
   const size_t suffix = symbol.name.rfind("_v");

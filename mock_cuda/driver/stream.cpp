@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/calls/exports.hpp"
 #include "core/sim/executor.hpp"
 #include "mock_cuda/driver/entry_points.hpp"
 #include "mock_cuda/driver/pool.hpp"
-#include "mock_cuda/driver/symbols.hpp"
 #include "mock_cuda/driver/thread_state.hpp"
 
 namespace gpumock::cuda {
@@ -55,7 +55,7 @@ bool is_default_stream(CUstream handle) {
 }
 
 bool is_legacy_stream(CUstream handle) {
-  return handle == CU_STREAM_LEGACY || (!handle && !called_symbol().per_thread);
+  return handle == CU_STREAM_LEGACY || (!handle && !core::called_symbol.per_thread);
 }
 
 Result<Stream&> use_stream_even_if_failed(CUstream handle, StreamUse use) {

@@ -1,4 +1,4 @@
-// The exported symbols, and which of them the application called.
+// The exported symbols, for lookup by name and version.
 #pragma once
 
 #include <span>
@@ -14,13 +14,5 @@ struct Symbol {
 };
 
 std::span<const Symbol> exported_symbols();
-
-// Several symbols lead to one entry point. This says which one this thread's call came through.
-struct CalledSymbol {
-  int since = 0;
-  bool per_thread = false;  // a null stream then means the per-thread default stream
-};
-
-const CalledSymbol& called_symbol();
 
 }  // namespace gpumock::cuda

@@ -6,19 +6,15 @@ add_library(gpumock_cudart_headers INTERFACE)
 target_include_directories(gpumock_cudart_headers SYSTEM INTERFACE ${cudart_headers})
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-gpumock_add_fake(fake mock_cudart ${sources})
+gpumock_add_fake(fake mock_cudart EXPORTS libcudart.so.13:cuda* libcudart.so.13:__cuda*
+  SOURCES ${sources})
 add_library(gpumock::cudart ALIAS ${fake})
-gpumock_add_preload_name(${fake} libcudart.so.13)
-set_target_properties(${fake} PROPERTIES OUTPUT_NAME cudart SOVERSION 13
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libcudart.map VISIBILITY_INLINES_HIDDEN ON)
 target_compile_definitions(${fake} PRIVATE CUDA_ENABLE_DEPRECATED)
 target_link_libraries(${fake} PUBLIC gpumock_cudart_headers PRIVATE gpumock_cuda_hip gpumock::cuda)
-# DT_RPATH, so that it finds the fake driver even where LD_LIBRARY_PATH has a real one.
-target_link_options(${fake} PRIVATE LINKER:--disable-new-dtags
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libcudart.map)
-# Nothing in it is hot, and it holds hundreds of instantiations.
-set_source_files_properties(exports.cpp PROPERTIES
-  COMPILE_OPTIONS "${GPUMOCK_LIGHT_OPTIMISATION};-g1")
+# DT_RPATH, so that it finds the fake driver even where LD_LIBRARY_PATH has a real one. Its one
+# reference to the driver is weak, which alone would not make the linker keep that library.
+target_link_options(${fake} PRIVATE LINKER:--disable-new-dtags LINKER:--no-as-needed)
+gpumock_compile_lightly(exports.cpp)
 
 # The static library must need no C++ or sanitizer library, and must suit any compiler's linker. Its
 # tail calls keep it out of reported stacks.

@@ -93,7 +93,8 @@ Result<void*> place_in_symbol(const void* symbol, size_t offset, size_t size, cu
 // With no stream, it is the synchronous call. An empty one does not even touch its stream.
 Result<> perform(const CUDA_MEMCPY3D& copy, std::optional<cudaStream_t> stream = std::nullopt) {
   if (copy.WidthInBytes == 0) return {};
-  return stream ? driver(cuMemcpy3DAsync, &copy, *stream) : driver(cuMemcpy3D, &copy);
+  return stream ? driver(&Driver::cuMemcpy3DAsync, &copy, *stream)
+                : driver(&Driver::cuMemcpy3D, &copy);
 }
 
 Result<> perform_between_peers(const cudaMemcpy3DPeerParms& p, std::optional<cudaStream_t> stream) {
@@ -102,9 +103,10 @@ Result<> perform_between_peers(const cudaMemcpy3DPeerParms& p, std::optional<cud
                                               p.dstPtr, p.extent, cudaMemcpyDeviceToDevice}));
   // The contexts are where the other struct has reserved members.
   auto between = std::bit_cast<CUDA_MEMCPY3D_PEER>(copy);
-  between.srcContext = TRY(for_runtime::hold_primary_context(p.srcDevice));
-  between.dstContext = TRY(for_runtime::hold_primary_context(p.dstDevice));
-  return stream ? driver(cuMemcpy3DPeerAsync, &between, *stream) : driver(cuMemcpy3DPeer, &between);
+  between.srcContext = TRY(gpumock_cuda_driver.hold_primary_context(p.srcDevice));
+  between.dstContext = TRY(gpumock_cuda_driver.hold_primary_context(p.dstDevice));
+  return stream ? driver(&Driver::cuMemcpy3DPeerAsync, &between, *stream)
+                : driver(&Driver::cuMemcpy3DPeer, &between);
 }
 
 cudaMemcpy3DPeerParms linear_peer_copy(void* destination, int to, const void* source, int from,

@@ -11,14 +11,14 @@
 
 namespace gpumock::cudart {
 
-namespace for_runtime = cuda::for_runtime;
-
 using core::Failure;
 using core::Result;
 using core::stream_api::give;
 using core::stream_api::given;
 using core::stream_api::given_array;
 using core::stream_api::number;
+
+using Driver = cuda::DriverInterface;
 
 inline constexpr int runtime_version = 13000;
 
@@ -41,18 +41,20 @@ To as(const From& value) {
   }
 }
 
+template <typename... Parameters>
+using DriverFunction = cuda::GatedBody<Result<>(Parameters...)> Driver::*;
+
 // Does the driver's work as part of this call. The codes of the two APIs have the same numbers.
 template <typename... Parameters, typename... Arguments>
-Result<> driver(CUresult (*function)(Parameters...), const Arguments&... arguments) {
-  for_runtime::mark_next_call(this_thread().uses_own_stream ? for_runtime::InnerCall::per_thread
-                                                            : for_runtime::InnerCall::legacy);
-  const CUresult result = function(as<Parameters>(arguments)...);
-  return result == CUDA_SUCCESS ? Result<>{} : Failure{result};
+Result<> driver(DriverFunction<Parameters...> function, const Arguments&... arguments) {
+  const auto& [gate, body] = gpumock_cuda_driver.*function;
+  TRY(gpumock_cuda_driver.pass(gate));
+  return body(as<Parameters>(arguments)...);
 }
 
 // For a function of the driver whose first parameter is its answer.
 template <typename T, typename... Parameters, typename... Arguments>
-Result<T> ask(CUresult (*function)(T*, Parameters...), const Arguments&... arguments) {
+Result<T> ask(DriverFunction<T*, Parameters...> function, const Arguments&... arguments) {
   T answer{};
   TRY(driver(function, &answer, arguments...));
   return answer;

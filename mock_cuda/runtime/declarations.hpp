@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#pragma GCC visibility push(default)
 extern "C" {
 cudaError_t cudaProfilerStart();
 cudaError_t cudaProfilerStop();
@@ -27,17 +28,4 @@ cudaError_t __cudaLaunchKernel_ptsz(cudaKernel_t kernel, dim3 grid, dim3 block, 
 cudaError_t cudaLaunchKernel_ptsz(const void* function, dim3 grid, dim3 block, void** arguments,
                                   size_t shared_bytes, cudaStream_t stream);
 }
-
-namespace gpumock::cudart {
-
-template <typename R, typename... Arguments>
-R result_of(R (*)(Arguments...));
-
-}  // namespace gpumock::cudart
-
-// Defines `name` and its twin, if it has one, with DEFINE(id, label, per_thread, ...).
-#define WITH_TWIN_none(DEFINE, name, ...) DEFINE(export_##name, #name, false, __VA_ARGS__)
-#define WITH_TWIN_ptsz(DEFINE, name, ...) \
-  WITH_TWIN_none(DEFINE, name, __VA_ARGS__) DEFINE(twin_##name, #name "_ptsz", true, __VA_ARGS__)
-#define WITH_TWIN_ptds(DEFINE, name, ...) \
-  WITH_TWIN_none(DEFINE, name, __VA_ARGS__) DEFINE(twin_##name, #name "_ptds", true, __VA_ARGS__)
+#pragma GCC visibility pop

@@ -9,7 +9,7 @@ namespace gpumock::cudart {
 namespace {
 
 Result<CUfunction> function_of(const void* function) {
-  return ask(cuKernelGetFunction, TRY(kernel_of(function)));
+  return ask(&Driver::cuKernelGetFunction, TRY(kernel_of(function)));
 }
 
 }  // namespace
@@ -20,14 +20,14 @@ Result<> get_kernel(cudaKernel_t* kernel, const void* stub) {
 }
 
 Result<> get_func_by_symbol(cudaFunction_t* function, const void* stub) {
-  return driver(cuKernelGetFunction, function, TRY(lookup_stub(stub)));
+  return driver(&Driver::cuKernelGetFunction, function, TRY(lookup_stub(stub)));
 }
 
 Result<> func_get_attributes(cudaFuncAttributes* output, const void* function) {
   TRY(given(output, "attr"));
   CUfunction handle = TRY(function_of(function));
   std::array<int, CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE + 1> v{};
-  for (int i = 0; i < std::ssize(v); ++i) v[i] = TRY(ask(cuFuncGetAttribute, i, handle));
+  for (int i = 0; i < std::ssize(v); ++i) v[i] = TRY(ask(&Driver::cuFuncGetAttribute, i, handle));
   *output = {static_cast<size_t>(v[CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES]),
              static_cast<size_t>(v[CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES]),
              static_cast<size_t>(v[CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES]),
@@ -50,37 +50,39 @@ Result<> func_get_attributes(cudaFuncAttributes* output, const void* function) {
 Result<> kernel_set_attribute_for_device(cudaKernel_t kernel, cudaFuncAttribute attribute,
                                          int value, int device) {
   REQUIRE_VALID(kernel, "kernel is null");
-  return driver(cuKernelSetAttribute, attribute, value, kernel, device);
+  return driver(&Driver::cuKernelSetAttribute, attribute, value, kernel, device);
 }
 
 Result<> func_set_attribute(const void* function, cudaFuncAttribute attribute, int value) {
   TRY(core::stream_api::require_between("attr", number(attribute),
                                         cudaFuncAttributeMaxDynamicSharedMemorySize,
                                         cudaFuncAttributeMax - 1));
-  return driver(cuKernelSetAttribute, attribute, value, TRY(kernel_of(function)), current_device());
+  return driver(&Driver::cuKernelSetAttribute, attribute, value, TRY(kernel_of(function)),
+                current_device());
 }
 
 Result<> func_set_cache_config(const void* function, cudaFuncCache config) {
-  return driver(cuKernelSetCacheConfig, TRY(kernel_of(function)), config, current_device());
+  return driver(&Driver::cuKernelSetCacheConfig, TRY(kernel_of(function)), config,
+                current_device());
 }
 
 Result<> func_set_shared_mem_config(const void* function, cudaSharedMemConfig config) {
-  return driver(cuFuncSetSharedMemConfig, TRY(function_of(function)), config);
+  return driver(&Driver::cuFuncSetSharedMemConfig, TRY(function_of(function)), config);
 }
 
 Result<> func_get_name(const char** name, const void* function) {
   TRY(given(name, "name"));
   if (const char* registered = name_of_stub(function)) return give(name, registered);
-  return driver(cuKernelGetName, name, TRY(kernel_of(function)));
+  return driver(&Driver::cuKernelGetName, name, TRY(kernel_of(function)));
 }
 
 Result<> func_get_param_info(const void* function, size_t index, size_t* offset, size_t* size) {
-  return driver(cuFuncGetParamInfo, TRY(function_of(function)), index, offset, size);
+  return driver(&Driver::cuFuncGetParamInfo, TRY(function_of(function)), index, offset, size);
 }
 
 Result<> occupancy_max_active_blocks_with_flags(int* blocks, const void* function, int block_size,
                                                 size_t shared_bytes, unsigned flags) {
-  return driver(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, blocks,
+  return driver(&Driver::cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, blocks,
                 TRY(kernel_of(function)), block_size, shared_bytes, flags);
 }
 
@@ -91,8 +93,8 @@ Result<> occupancy_max_active_blocks(int* blocks, const void* function, int bloc
 
 Result<> occupancy_available_shared_memory(size_t* bytes, const void* function, int blocks,
                                            int block_size) {
-  return driver(cuOccupancyAvailableDynamicSMemPerBlock, bytes, TRY(kernel_of(function)), blocks,
-                block_size);
+  return driver(&Driver::cuOccupancyAvailableDynamicSMemPerBlock, bytes, TRY(kernel_of(function)),
+                blocks, block_size);
 }
 
 }  // namespace gpumock::cudart

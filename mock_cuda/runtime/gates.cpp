@@ -1,32 +1,31 @@
 #include "mock_cuda/runtime/gates.hpp"
 
-#include "core/calls/call.hpp"
-
 namespace gpumock::cudart {
 namespace {
 
 // Kept, since it can be asked for where the driver would refuse. 0 until the driver has started.
 int known_device_count = 0;
 
-bool has_fake_driver() { return &for_runtime::mark_next_call != nullptr; }
+bool has_fake_driver() { return &gpumock_cuda_driver != nullptr; }
 
 Result<> start_driver() {
   if (known_device_count > 0) return {};
-  TRY(driver(cuInit, 0U));
-  if (TRY(ask(cuDriverGetVersion)) < runtime_version) return Failure{cudaErrorInsufficientDriver};
-  known_device_count = TRY(ask(cuDeviceGetCount));
+  TRY(driver(&Driver::cuInit, 0U));
+  if (TRY(ask(&Driver::cuDriverGetVersion)) < runtime_version)
+    return Failure{cudaErrorInsufficientDriver};
+  known_device_count = TRY(ask(&Driver::cuDeviceGetCount));
   return {};
 }
 
 Result<> enter_context() {
   TRY(refuse_host_functions());
-  const auto current = for_runtime::peek_context();
+  const auto current = gpumock_cuda_driver.peek_context();
   if (current && !current->is_primary) {
     return core::require_live(*current->object, cudaErrorDeviceUninitialized,
                               "the current context");
   }
-  CUcontext primary = TRY(for_runtime::hold_primary_context(current_device()));
-  return current ? Result<>{} : driver(cuCtxSetCurrent, primary);
+  CUcontext primary = TRY(gpumock_cuda_driver.hold_primary_context(current_device()));
+  return current ? Result<>{} : driver(&Driver::cuCtxSetCurrent, primary);
 }
 
 }  // namespace
@@ -39,14 +38,7 @@ Result<> pass(Gate gate) {
 }
 
 bool is_after_shutdown(Gate gate) {
-  return gate >= Gate::driver && has_fake_driver() && for_runtime::has_shut_down();
-}
-
-bool is_release() {
-  const std::string_view name = core::Call::current()->entry().name;
-  const auto has = [&](const char* word) { return name.find(word) != std::string_view::npos; };
-  return name.starts_with("cudaFree") || has("Destroy") || has("Unregister") || has("Unload") ||
-         has("Release") || has("DeviceReset");
+  return gate >= Gate::driver && has_fake_driver() && gpumock_cuda_driver.has_shut_down();
 }
 
 Failure reject_after_shutdown() {
@@ -58,14 +50,14 @@ Failure reject_after_shutdown() {
 
 // The driver's own check.
 Result<> refuse_host_functions() {
-  TRY(ask(cuCtxGetCurrent));
+  TRY(ask(&Driver::cuCtxGetCurrent));
   return {};
 }
 
 int device_count() { return known_device_count; }
 
 int current_device() {
-  const auto current = for_runtime::peek_context();
+  const auto current = gpumock_cuda_driver.peek_context();
   return current ? current->device : this_thread().device_without_context;
 }
 

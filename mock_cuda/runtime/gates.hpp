@@ -18,8 +18,6 @@ enum class Gate {
 Result<> pass(Gate gate);
 
 bool is_after_shutdown(Gate gate);
-// Whether this call gives something up. Its object is then no leak, although the call fails.
-bool is_release();
 Failure reject_after_shutdown();
 
 // These need the gate `started`.

@@ -9,12 +9,12 @@ namespace {
 using Dependencies = const cudaGraphNode_t*;
 
 // The driver has two versions of the struct, with the same members.
-template <typename Driver = CUDA_KERNEL_NODE_PARAMS, typename Runtime>
-Result<Driver> kernel_node(const Runtime* parameters) {
+template <typename Node = CUDA_KERNEL_NODE_PARAMS, typename Runtime>
+Result<Node> kernel_node(const Runtime* parameters) {
   const Runtime& p = TRY(given(parameters, "pNodeParams"));
-  return Driver{nullptr,        p.gridDim.x,  p.gridDim.y,           p.gridDim.z,
-                p.blockDim.x,   p.blockDim.y, p.blockDim.z,          p.sharedMemBytes,
-                p.kernelParams, p.extra,      TRY(kernel_of(p.func))};
+  return Node{nullptr,        p.gridDim.x,  p.gridDim.y,           p.gridDim.z,
+              p.blockDim.x,   p.blockDim.y, p.blockDim.z,          p.sharedMemBytes,
+              p.kernelParams, p.extra,      TRY(kernel_of(p.func))};
 }
 
 // The bytes that the type does not use are passed on, for the driver to check.
@@ -27,24 +27,26 @@ Result<CUgraphNodeParams> any_node(const cudaGraphNodeParams* parameters) {
     node.kernel = TRY(kernel_node<CUDA_KERNEL_NODE_PARAMS_v3>(&p.kernel));
   } else if (number(p.type) == cudaGraphNodeTypeMemcpy) {
     node.memcpy.copyParams = TRY(box_copy(&p.memcpy.copyParams));
-    node.memcpy.copyCtx = TRY(ask(cuCtxGetCurrent));
+    node.memcpy.copyCtx = TRY(ask(&Driver::cuCtxGetCurrent));
   } else if (number(p.type) == cudaGraphNodeTypeMemset) {
-    node.memset.ctx = TRY(ask(cuCtxGetCurrent));
+    node.memset.ctx = TRY(ask(&Driver::cuCtxGetCurrent));
   }
   return node;
 }
 
 Result<> add_copy(cudaGraphNode_t* node, cudaGraph_t graph, Dependencies after, size_t count,
                   const CUDA_MEMCPY3D& copy) {
-  return driver(cuGraphAddMemcpyNode, node, graph, after, count, &copy, TRY(ask(cuCtxGetCurrent)));
+  return driver(&Driver::cuGraphAddMemcpyNode, node, graph, after, count, &copy,
+                TRY(ask(&Driver::cuCtxGetCurrent)));
 }
 
 Result<> set_copy(cudaGraphNode_t node, const CUDA_MEMCPY3D& copy) {
-  return driver(cuGraphMemcpyNodeSetParams, node, &copy);
+  return driver(&Driver::cuGraphMemcpyNodeSetParams, node, &copy);
 }
 
 Result<> set_copy(cudaGraphExec_t exec, cudaGraphNode_t node, const CUDA_MEMCPY3D& copy) {
-  return driver(cuGraphExecMemcpyNodeSetParams, exec, node, &copy, TRY(ask(cuCtxGetCurrent)));
+  return driver(&Driver::cuGraphExecMemcpyNodeSetParams, exec, node, &copy,
+                TRY(ask(&Driver::cuCtxGetCurrent)));
 }
 
 }  // namespace
@@ -53,44 +55,44 @@ Result<> graph_add_node(cudaGraphNode_t* node, cudaGraph_t graph, Dependencies a
                         const cudaGraphEdgeData* edges, size_t count,
                         cudaGraphNodeParams* parameters) {
   CUgraphNodeParams p = TRY(any_node(parameters));
-  TRY(driver(cuGraphAddNode, node, graph, after, edges, count, &p));
+  TRY(driver(&Driver::cuGraphAddNode, node, graph, after, edges, count, &p));
   if (p.type == CU_GRAPH_NODE_TYPE_MEM_ALLOC) parameters->alloc.dptr = as<void*>(p.alloc.dptr);
   return {};
 }
 
 Result<> graph_node_set_params(cudaGraphNode_t node, cudaGraphNodeParams* parameters) {
   CUgraphNodeParams p = TRY(any_node(parameters));
-  return driver(cuGraphNodeSetParams, node, &p);
+  return driver(&Driver::cuGraphNodeSetParams, node, &p);
 }
 
 Result<> graph_exec_node_set_params(cudaGraphExec_t exec, cudaGraphNode_t node,
                                     cudaGraphNodeParams* parameters) {
   CUgraphNodeParams p = TRY(any_node(parameters));
-  return driver(cuGraphExecNodeSetParams, exec, node, &p);
+  return driver(&Driver::cuGraphExecNodeSetParams, exec, node, &p);
 }
 
 Result<> graph_add_kernel_node(cudaGraphNode_t* node, cudaGraph_t graph, Dependencies after,
                                size_t count, const cudaKernelNodeParams* parameters) {
   const auto p = TRY(kernel_node(parameters));
-  return driver(cuGraphAddKernelNode, node, graph, after, count, &p);
+  return driver(&Driver::cuGraphAddKernelNode, node, graph, after, count, &p);
 }
 
 Result<> graph_kernel_node_set_params(cudaGraphNode_t node,
                                       const cudaKernelNodeParams* parameters) {
   const auto p = TRY(kernel_node(parameters));
-  return driver(cuGraphKernelNodeSetParams, node, &p);
+  return driver(&Driver::cuGraphKernelNodeSetParams, node, &p);
 }
 
 Result<> graph_exec_kernel_node_set_params(cudaGraphExec_t exec, cudaGraphNode_t node,
                                            const cudaKernelNodeParams* parameters) {
   const auto p = TRY(kernel_node(parameters));
-  return driver(cuGraphExecKernelNodeSetParams, exec, node, &p);
+  return driver(&Driver::cuGraphExecKernelNodeSetParams, exec, node, &p);
 }
 
 Result<> graph_kernel_node_get_params(cudaGraphNode_t node, cudaKernelNodeParams* output) {
   CUDA_KERNEL_NODE_PARAMS p{};
-  TRY(driver(cuGraphKernelNodeGetParams, node, &p));
-  const void* function = stub_of(for_runtime::kernel_behind(p.func));
+  TRY(driver(&Driver::cuGraphKernelNodeGetParams, node, &p));
+  const void* function = stub_of(gpumock_cuda_driver.kernel_behind(p.func));
   if (!function) function = p.kern;
   // No finding: programs try this on every kernel node, and ask the driver about those it refuses.
   if (!function) return Failure{cudaErrorInvalidDeviceFunction};
@@ -104,18 +106,19 @@ Result<> graph_kernel_node_get_params(cudaGraphNode_t node, cudaKernelNodeParams
 
 Result<> graph_add_memset_node(cudaGraphNode_t* node, cudaGraph_t graph, Dependencies after,
                                size_t count, const cudaMemsetParams* parameters) {
-  return driver(cuGraphAddMemsetNode, node, graph, after, count, parameters,
-                TRY(ask(cuCtxGetCurrent)));
+  return driver(&Driver::cuGraphAddMemsetNode, node, graph, after, count, parameters,
+                TRY(ask(&Driver::cuCtxGetCurrent)));
 }
 
 Result<> graph_exec_memset_node_set_params(cudaGraphExec_t exec, cudaGraphNode_t node,
                                            const cudaMemsetParams* parameters) {
-  return driver(cuGraphExecMemsetNodeSetParams, exec, node, parameters, TRY(ask(cuCtxGetCurrent)));
+  return driver(&Driver::cuGraphExecMemsetNodeSetParams, exec, node, parameters,
+                TRY(ask(&Driver::cuCtxGetCurrent)));
 }
 
 Result<> graph_memcpy_node_get_params(cudaGraphNode_t node, cudaMemcpy3DParms* output) {
   CUDA_MEMCPY3D copy{};
-  TRY(driver(cuGraphMemcpyNodeGetParams, node, &copy));
+  TRY(driver(&Driver::cuGraphMemcpyNodeGetParams, node, &copy));
   return give(output, runtime_form(copy));
 }
 

@@ -29,7 +29,7 @@ Result<> launch_kernel_ex(const cudaLaunchConfig_t* given_config, const void* fu
                               p.stream,
                               as<CUlaunchAttribute*>(p.attrs),
                               p.numAttrs};
-  return driver(cuLaunchKernelEx, &config, TRY(kernel_of(function)), arguments, nullptr);
+  return driver(&Driver::cuLaunchKernelEx, &config, TRY(kernel_of(function)), arguments, nullptr);
 }
 
 Result<> launch_kernel(const void* function, dim3 grid, dim3 block, void** arguments,
@@ -40,10 +40,11 @@ Result<> launch_kernel(const void* function, dim3 grid, dim3 block, void** argum
 
 Result<> launch_cooperative_kernel(const void* function, dim3 grid, dim3 block, void** arguments,
                                    size_t shared_bytes, cudaStream_t stream) {
-  return driver(cuLaunchCooperativeKernel, TRY(kernel_of(function)), grid.x, grid.y, grid.z,
-                block.x, block.y, block.z, shared_bytes, stream, arguments);
+  return driver(&Driver::cuLaunchCooperativeKernel, TRY(kernel_of(function)), grid.x, grid.y,
+                grid.z, block.x, block.y, block.z, shared_bytes, stream, arguments);
 }
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
@@ -82,5 +83,6 @@ cudaError_t __cudaLaunchKernel_ptsz(cudaKernel_t kernel, dim3 grid, dim3 block, 
   return cudaLaunchKernel_ptsz(kernel, grid, block, arguments, shared_bytes, stream);
 }
 }
+#pragma GCC visibility pop
 
 }  // namespace gpumock::cudart

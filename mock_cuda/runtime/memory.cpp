@@ -4,21 +4,23 @@
 namespace gpumock::cudart {
 
 Result<> malloc_device(void** address, size_t size) {
-  return size == 0 ? give(address, nullptr) : driver(cuMemAlloc, address, size);
+  return size == 0 ? give(address, nullptr) : driver(&Driver::cuMemAlloc, address, size);
 }
 
 Result<> malloc_managed(void** address, size_t size, unsigned flags) {
-  return size == 0 ? give(address, nullptr) : driver(cuMemAllocManaged, address, size, flags);
+  return size == 0 ? give(address, nullptr)
+                   : driver(&Driver::cuMemAllocManaged, address, size, flags);
 }
 
 Result<> host_alloc(void** address, size_t size, unsigned flags) {
-  return size == 0 ? give(address, nullptr) : driver(cuMemHostAlloc, address, size, flags);
+  return size == 0 ? give(address, nullptr) : driver(&Driver::cuMemHostAlloc, address, size, flags);
 }
 
 Result<> malloc_host(void** address, size_t size) { return host_alloc(address, size, 0); }
 
 Result<> malloc_pitch(void** address, size_t* pitch, size_t width, size_t height) {
-  if (width > 0 && height > 0) return driver(cuMemAllocPitch, address, pitch, width, height, 4U);
+  if (width > 0 && height > 0)
+    return driver(&Driver::cuMemAllocPitch, address, pitch, width, height, 4U);
   TRY(give(pitch, 0, "pitch"));
   return give(address, nullptr);
 }
@@ -41,7 +43,7 @@ Result<> pointer_get_attributes(cudaPointerAttributes* output, const void* addre
       CU_POINTER_ATTRIBUTE_IS_MANAGED};
   void* values[] = {&answer.type, &answer.device, &answer.devicePointer, &answer.hostPointer,
                     &is_managed};
-  TRY(driver(cuPointerGetAttributes, std::size(names), &names[0], &values[0], address));
+  TRY(driver(&Driver::cuPointerGetAttributes, std::size(names), &names[0], &values[0], address));
   if (is_managed != 0) answer.type = cudaMemoryTypeManaged;
   return give(output, answer, "attributes");
 }

@@ -11,8 +11,8 @@ namespace {
 Result<> fill_rows(void* address, size_t pitch, int value, size_t width, size_t height,
                    std::optional<cudaStream_t> stream) {
   if (width == 0 || height == 0) return {};
-  return stream ? driver(cuMemsetD2D8Async, address, pitch, value, width, height, *stream)
-                : driver(cuMemsetD2D8, address, pitch, value, width, height);
+  return stream ? driver(&Driver::cuMemsetD2D8Async, address, pitch, value, width, height, *stream)
+                : driver(&Driver::cuMemsetD2D8, address, pitch, value, width, height);
 }
 
 bool lies_in_one_allocation(const cudaPitchedPtr& box, size_t width, size_t rows) {

@@ -68,7 +68,7 @@ void keep(const void* handle) { core::find_handle(handle)->object->make_driver_o
 Result<CUlibrary> library_of(Binary& binary) {
   if (!binary.library) {
     CUlibrary loaded =
-        TRY(ask(cuLibraryLoadData, binary.image, nullptr, nullptr, 0U, nullptr, nullptr, 0U));
+        TRY(ask(&Driver::cuLibraryLoadData, binary.image, nullptr, nullptr, 0U, nullptr, nullptr, 0U));
     keep(loaded);
     // Another thread may have loaded it meanwhile.
     if (binary.library) core::find_handle(loaded)->object->destroy();
@@ -79,7 +79,7 @@ Result<CUlibrary> library_of(Binary& binary) {
 
 Result<CUkernel> load_kernel(Symbol& symbol) {
   if (symbol.kernel) return symbol.kernel;
-  Result<CUkernel> found = ask(cuLibraryGetKernel, TRY(library_of(*symbol.binary)), symbol.name);
+  Result<CUkernel> found = ask(&Driver::cuLibraryGetKernel, TRY(library_of(*symbol.binary)), symbol.name);
   REQUIRE(found.failure().code != CUDA_ERROR_NOT_FOUND, cudaErrorSymbolNotFound,
           "the device code has no kernel \"{}\"", symbol.name);
   return symbol.kernel = TRY(found);
@@ -88,15 +88,15 @@ Result<CUkernel> load_kernel(Symbol& symbol) {
 // A managed variable is one for all devices, and outlasts their resets. So it lives in a context
 // that the program never sees.
 Result<> push_managed_home() {
-  if (registry().managed_home) return driver(cuCtxPushCurrent, registry().managed_home);
-  registry().managed_home = TRY(ask(cuCtxCreate, nullptr, 0U, 0));
+  if (registry().managed_home) return driver(&Driver::cuCtxPushCurrent, registry().managed_home);
+  registry().managed_home = TRY(ask(&Driver::cuCtxCreate, nullptr, 0U, 0));
   keep(registry().managed_home);
   return {};
 }
 
 Result<> place_in_current_context(Binary& binary) {
   for (const auto& [pointer, name, size] : binary.managed) {
-    TRY(driver(cuLibraryGetManaged, pointer, nullptr, TRY(library_of(binary)), name));
+    TRY(driver(&Driver::cuLibraryGetManaged, pointer, nullptr, TRY(library_of(binary)), name));
     const std::lock_guard guard(registry().mutex);
     registry().managed[*pointer] = {name, *pointer, size};
   }
@@ -113,7 +113,7 @@ Result<Variable> lookup_variable(const void* address) {
   REQUIRE(symbol, cudaErrorInvalidSymbol,
           "symbol is {}, which is no __device__ or __constant__ variable", address);
   Variable variable{symbol->name};
-  TRY(driver(cuLibraryGetGlobal, &variable.address, &variable.size,
+  TRY(driver(&Driver::cuLibraryGetGlobal, &variable.address, &variable.size,
              TRY(library_of(*symbol->binary)), symbol->name));
   return variable;
 }
@@ -146,7 +146,7 @@ const void* stub_of(CUkernel kernel) {
 Result<> place_managed_variables(void** binary) {
   TRY(push_managed_home());
   const Result<> placed = place_in_current_context(binary_of(binary));
-  TRY(ask(cuCtxPopCurrent));
+  TRY(ask(&Driver::cuCtxPopCurrent));
   return placed;
 }
 
@@ -159,6 +159,7 @@ Result<> get_symbol_size(size_t* size, const void* symbol) {
 }
 
 // readability-named-parameter)
+#pragma GCC visibility push(default)
 extern "C" {
 
 void** __cudaRegisterFatBinary(void* image) {
@@ -196,6 +197,7 @@ void __cudaRegisterManagedVar(void** binary, void** pointer, char*, const char* 
   binary_of(binary).managed.push_back({pointer, name, size});
 }
 }
+#pragma GCC visibility pop
 // readability-named-parameter)
 
 }  // namespace gpumock::cudart

@@ -8,7 +8,6 @@ namespace gpumock::cudart {
 struct ThreadState {
   cudaError_t last_error = cudaSuccess;
   int device_without_context = 0;
-  bool uses_own_stream = false;  // this call came through a twin for the per-thread stream
 };
 
 inline ThreadState& this_thread() {

@@ -1,4 +1,5 @@
 // The runtime's version, and lookup of the driver's functions by version.
+#include "core/calls/exports.hpp"
 #include "mock_cuda/runtime/entry_points.hpp"
 
 namespace gpumock::cudart {
@@ -8,10 +9,10 @@ Result<> runtime_get_version(int* version) { return give(version, runtime_versio
 Result<> get_driver_entry_point_by_version(const char* name, void** address, unsigned version,
                                            unsigned long long flags,
                                            cudaDriverEntryPointQueryResult* status) {
-  if (flags == cudaEnableDefault && this_thread().uses_own_stream) {
+  if (flags == cudaEnableDefault && core::called_symbol.per_thread) {
     flags = cudaEnablePerThreadDefaultStream;
   }
-  return driver(cuGetProcAddress, name, address, version, flags, status);
+  return driver(&Driver::cuGetProcAddress, name, address, version, flags, status);
 }
 
 Result<> get_driver_entry_point(const char* name, void** address, unsigned long long flags,

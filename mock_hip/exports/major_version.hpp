@@ -3,6 +3,6 @@
 namespace gpumock::hip {
 
 // Of the libamdhip64 that this code is linked into.
-extern const int major_version;
+[[gnu::visibility("hidden")]] extern const int major_version;
 
 }  // namespace gpumock::hip

@@ -2,13 +2,12 @@
 #include "mock_level_zero/abi/tables.hpp"
 
 #include <array>
+#include <climits>
 
 #include "core/calls/boundary.hpp"
-#include "core/calls/not_modelled.hpp"
 #include "core/os/lock.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
-#include "mock_level_zero/abi/faults.hpp"
 #include "mock_level_zero/kinds.hpp"
 #include "mock_level_zero/profile.hpp"
 
@@ -26,44 +25,35 @@ constexpr core::NamedCode result_codes[] = {
 constinit core::Api api{.names = {"level_zero", result_codes},
                         .out_of_memory = ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
                         .check_profile = check_profile,
-                        .device_lost = ZE_RESULT_ERROR_DEVICE_LOST,
-                        .fault_code = fault_code};
+                        .device_lost = ZE_RESULT_ERROR_DEVICE_LOST};
+
+// The specification lets every call fail for want of memory or of a device. The table gives a risk
+// to the calls that really do.
+constexpr core::FaultCodes fault_codes{.resources = ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+                                       .device_memory = ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
+                                       .execution = ZE_RESULT_ERROR_DEVICE_LOST};
 
 // LeakSanitizer can crash on the small block that the default model allocates for a thread.
 [[gnu::tls_model("initial-exec")]] thread_local core::Code last_error = 0;
 
-ze_result_t note_result(core::Code code) {
+void note_result(core::Code code) {
   const bool is_answer = code == ZE_RESULT_SUCCESS || code == ZE_RESULT_NOT_READY ||
                          code == ZE_RESULT_QUERY_TRUE || code == ZE_RESULT_QUERY_FALSE ||
                          code == ZE_RESULT_QUERY_TRUE_EXP || code == ZE_RESULT_QUERY_FALSE_EXP;
   if (!is_answer) last_error = code;
-  return static_cast<ze_result_t>(code);
 }
 
-template <typename Signature>
-struct Convention;
-
-template <typename R, typename... Arguments>
-struct Convention<R(Arguments...)> {
-  using Outcome = OutcomeOf<R>;
-
-  static Outcome invoke(Outcome (*body)(Arguments...), Arguments... arguments) {
-    return body(arguments...);
+// A few functions return a value, and have a special one for failure.
+template <typename R>
+struct Convention : core::PlainConvention<ze_result_t, R> {
+  template <typename... Arguments>
+  static R answer(Result<R>& outcome, core::Code code, Arguments... /*arguments*/) {
+    note_result(code);
+    return outcome.ok() ? outcome.take() : no_value();
   }
-  static R answer(Outcome& outcome, core::Code code, Arguments... /*arguments*/) {
-    const ze_result_t result = note_result(code);
-    if constexpr (std::is_same_v<R, ze_result_t>) {
-      return result;
-    } else {
-      return outcome.ok() ? outcome.take() : no_value();
-    }
-  }
+  template <typename... Arguments>
   static core::Code code_of(R answered, Arguments... /*arguments*/) {
-    if constexpr (std::is_same_v<R, ze_result_t>) {
-      return answered;
-    } else {
-      return answered == no_value() ? ZE_RESULT_ERROR_UNKNOWN : ZE_RESULT_SUCCESS;
-    }
+    return answered == no_value() ? ZE_RESULT_ERROR_UNKNOWN : ZE_RESULT_SUCCESS;
   }
   static R no_value() {
     if constexpr (std::is_pointer_v<R>) {
@@ -74,78 +64,68 @@ struct Convention<R(Arguments...)> {
   }
 };
 
-ze_result_t refuse(core::EntryPoint& entry) {
-  core::Call call(entry, nullptr);
-  return note_result(core::refuse_call(call, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE));
-}
+template <>
+struct Convention<ze_result_t> : core::PlainConvention<ze_result_t, ze_result_t, note_result> {};
 
 // In C's calling conventions, a function may ignore arguments that it was never told of.
-#define TABLE(getter)
-#define MODELLED(function, since, body)                                                   \
-  constinit core::EntryPoint function##_entry{&api, #function, core::Coverage::modelled}; \
-  constexpr unsigned function##_since = since;                                            \
-  using function##_boundary =                                                             \
-      core::Boundary<function##_entry, &body, Convention<decltype(function)>, decltype(function)>;
-#define NOT_MODELLED(function, since)                                                         \
-  constinit core::EntryPoint function##_entry{&api, #function, core::Coverage::not_modelled}; \
-  constexpr unsigned function##_since = since;                                                \
-  struct function##_boundary {                                                                \
-    static ze_result_t enter() { return refuse(function##_entry); }                           \
-  };
-#define WITHOUT_SLOT(function, body) MODELLED(function, 0, body)
-#define BY_NAME(function, offer)
-#include "mock_level_zero/abi/entry_points.def"
-#undef TABLE
-#undef MODELLED
-#undef NOT_MODELLED
-#undef WITHOUT_SLOT
-#undef BY_NAME
+template <core::EntryPoint& entry>
+ze_result_t refusal() {
+  const core::Code code = core::refuse_call(entry, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
+  note_result(code);
+  return static_cast<ze_result_t>(code);
+}
+
+#define TABLE "mock_level_zero/abi/entry_points.def"
+#define BOUNDARY(entry, name, body, since) \
+  core::Boundary<entry, &body, Convention<core::ResultOf<decltype(name)>>, decltype(name)>
+#include "core/calls/generate_entry_points.def"
+
+enum class Family { core, tools, sysman, runtime };
 
 struct Slot {
   std::string_view table;
+  Family family;
   unsigned since;
   void* address;
 };
 
+constexpr unsigned no_slot = UINT_MAX;
+
+// For the rows that refer to an earlier one.
+#define ADDRESS(function) reinterpret_cast<void*>(&function)
+#define MODELLED(name, body, purpose, risk, since) \
+  constexpr unsigned name##_since = since;         \
+  constexpr auto& name##_function = name##_boundary::enter;
+#define NOT_MODELLED(name, since)          \
+  constexpr unsigned name##_since = since; \
+  constexpr auto& name##_function = refusal<name##_refused>;
+#include TABLE
+
 struct Tables {
-  std::vector<core::EntryPoint*> entries;
+  Tables() {
+#define HELPER(getter, family) open_table = {#getter, Family::family};
+#define MODELLED(name, ...) add_slot(name##_since, ADDRESS(name##_function));
+#define NOT_MODELLED(name, ...) add_slot(name##_since, ADDRESS(name##_function));
+#define ALIAS(name, offer) add_name({#name, Offer::offer, name##_since, ADDRESS(name##_function)});
+#include TABLE
+  }
+
+  void add_slot(unsigned since, void* address) {
+    if (since != no_slot) slots.push_back({open_table.table, open_table.family, since, address});
+  }
+  void add_name(const NamedFunction& function) { named.push_back(function); }
+
   std::vector<Slot> slots;
   std::vector<NamedFunction> named;
-  std::string_view open_table;
-
-  void add(core::EntryPoint& entry, void* original) {
-    entry.original = reinterpret_cast<core::AnyFunction>(original);
-    entries.push_back(&entry);
-  }
-  void add_slot(unsigned since, void* address) { slots.push_back({open_table, since, address}); }
-  void add_name(const core::EntryPoint& entry, Offer offer, unsigned since, void* address) {
-    named.push_back({entry.name, offer, since, address});
-  }
+  Slot open_table{};
 };
 
-Tables* tables = nullptr;
+const Tables* tables = nullptr;
 
 [[gnu::constructor]] void register_level_zero_driver() {
   tables = new Tables;
-#define ADDRESS(function, member) reinterpret_cast<void*>(&function##_boundary::member)
-#define TABLE(getter) tables->open_table = #getter;
-#define WITHOUT_SLOT(function, body) tables->add(function##_entry, ADDRESS(function, original));
-#define MODELLED(function, since, body) \
-  WITHOUT_SLOT(function, body) tables->add_slot(function##_since, ADDRESS(function, enter));
-#define NOT_MODELLED(function, since)     \
-  tables->add(function##_entry, nullptr); \
-  tables->add_slot(function##_since, ADDRESS(function, enter));
-#define BY_NAME(function, offer) \
-  tables->add_name(function##_entry, Offer::offer, function##_since, ADDRESS(function, enter));
-#include "mock_level_zero/abi/entry_points.def"
-#undef TABLE
-#undef MODELLED
-#undef NOT_MODELLED
-#undef WITHOUT_SLOT
-#undef BY_NAME
-  api.entry_points = tables->entries;
   api.kinds = owned_kinds();
-  core::register_api(api);
+  register_entry_points();
 }
 
 // A slot that the profile's driver is too old for is null.
@@ -160,7 +140,7 @@ struct Dispatch {
     size_t next = 0;
     std::string_view table;
     for (const Slot& slot : tables->slots) {
-      if (!slot.table.starts_with("zeGet")) continue;
+      if (slot.family != Family::core) continue;
       slots.push_back(address_in(slot));
       if (std::exchange(table, slot.table) != slot.table) core_tables.at(next++) = &slots.back();
     }
@@ -195,21 +175,17 @@ const NamedFunction* find_named_function(std::string_view name) {
 
 const void* dispatch_table() { return &core::immortal<Dispatch>(); }
 
-const void* init_function() { return ADDRESS(zeInit, enter); }
+const void* init_function() { return ADDRESS(zeInit_function); }
 
 const char* last_error_name() {
   const auto* found = std::ranges::find(result_codes, last_error, &core::NamedCode::code);
   return last_error == 0 || found == std::end(result_codes) ? "" : found->name.data();
 }
 
-#define TABLE(getter)                                                                           \
+#define HELPER(getter, family)                                                                  \
   extern "C" [[gnu::visibility("default")]] ze_result_t getter(uint32_t version, void* table) { \
     return fill_table(#getter, version, table);                                                 \
   }
-#define MODELLED(function, since, body)
-#define NOT_MODELLED(function, since)
-#define WITHOUT_SLOT(function, body)
-#define BY_NAME(function, offer)
-#include "mock_level_zero/abi/entry_points.def"
+#include TABLE
 
 }  // namespace gpumock::level_zero

@@ -81,16 +81,4 @@ std::span<const core::NamedCode> result_codes() {
   return codes;
 }
 
-core::Code fault_code_of(const core::EntryPoint& entry) {
-  // No program could avoid a leak or a hang if one of the first four failed, and the rest need no
-  // resources.
-  constexpr std::string_view spared[] = {"Release",  "Free",  "Unmap",   "SetUserEventStatus",
-                                         "clRetain", "clGet", "clUnload"};
-  const std::string_view name = entry.name;
-  const auto is_in_name = [&](std::string_view word) { return name.find(word) != name.npos; };
-  if (entry.coverage != core::Coverage::modelled || std::ranges::any_of(spared, is_in_name))
-    return 0;
-  return CL_OUT_OF_HOST_MEMORY;
-}
-
 }  // namespace gpumock::opencl

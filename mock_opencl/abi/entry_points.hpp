@@ -7,16 +7,7 @@
 
 namespace gpumock::opencl {
 
-#define MODELLED(function, body) Convention<decltype(function)>::Body body;
-#define NOT_MODELLED(function, feature, code)
-#define LOADER MODELLED
-#define EXTENSION(function, body, extension) MODELLED(function, body)
-#define COMMAND EXTENSION
+#define MODELLED(name, body, ...) Convention<decltype(name)>::Body body;
 #include "mock_opencl/abi/entry_points.def"
-#undef MODELLED
-#undef NOT_MODELLED
-#undef LOADER
-#undef EXTENSION
-#undef COMMAND
 
 }  // namespace gpumock::opencl

@@ -20,11 +20,11 @@
 namespace gpumock::opencl {
 namespace {
 
-using core::Coverage;
-
 // Its spans are filled in when the library is loaded.
 constinit core::Api api{
     .names = {"opencl"}, .out_of_memory = CL_OUT_OF_HOST_MEMORY, .check_profile = check_profile};
+
+constexpr core::FaultCodes fault_codes{.resources = CL_OUT_OF_HOST_MEMORY};
 
 // The Direct3D slots have no signature on Linux, where no loader calls them.
 template <typename Slot>
@@ -51,36 +51,26 @@ const void* subject_of(cl_uint /*count*/, cl_command_queue* /*queues*/,
   return buffer;
 }
 
-#define DEFINE_ENTRY(function, coverage, body, ...)                       \
-  constinit core::EntryPoint function##_entry{&api, #function, coverage}; \
-  using function##_boundary = Boundary<function##_entry, body, __VA_ARGS__>;
-#define MODELLED(function, body) \
-  DEFINE_ENTRY(function, Coverage::modelled, &body, decltype(function))
-#define LOADER(function, body) DEFINE_ENTRY(function, Coverage::loader, &body, decltype(function))
-#define NOT_MODELLED(function, feature, code)                                                \
-  constexpr auto function##_body = [](auto...) { return core::unsupported(code, feature); }; \
-  DEFINE_ENTRY(function, Coverage::not_modelled, function##_body,                            \
-               SlotSignature<decltype(cl_icd_dispatch::function)>)
-#define EXTENSION(function, body, extension)                                               \
-  constexpr auto function##_body = [](auto... arguments) -> decltype(body(arguments...)) { \
-    TRY(check_extension_call(subject_of(arguments...), extension));                        \
-    return body(arguments...);                                                             \
-  };                                                                                       \
-  DEFINE_ENTRY(function, Coverage::modelled, function##_body, decltype(function))
-#define COMMAND(function, body, since)                                                \
-  EXTENSION(function, body, command_buffer_extension)                                 \
-  constexpr auto function##_early_body = [](auto buffer, auto queue, auto... rest) {  \
-    return function##_body(buffer, queue, nullptr, rest...);                          \
-  };                                                                                  \
-  using function##_early_boundary = Boundary<function##_entry, function##_early_body, \
-                                             WithoutProperties<decltype(function)>::Signature>;
-#include "mock_opencl/abi/entry_points.def"
-#undef DEFINE_ENTRY
-#undef MODELLED
-#undef LOADER
-#undef NOT_MODELLED
-#undef EXTENSION
-#undef COMMAND
+// The body that each reach gives a row. A command's body before revision 0.9.5 is NAME_early.
+#define REACH_slot(name, body, ...) constexpr auto name##_body = &body;
+#define REACH_extension(name, body, extension)                                         \
+  constexpr auto name##_body = [](auto... arguments) -> decltype(body(arguments...)) { \
+    TRY(check_extension_call(subject_of(arguments...), extension));                    \
+    return body(arguments...);                                                         \
+  };
+#define REACH_command(name, body, since)                                              \
+  REACH_extension(name, body, command_buffer_extension) constexpr auto name##_early = \
+      [](auto buffer, auto queue, auto... rest) {                                     \
+        return name##_body(buffer, queue, nullptr, rest...);                          \
+      };
+#define MODELLED(name, body, purpose, risk, reach, ...) REACH_##reach(name, body, __VA_ARGS__)
+#define NOT_MODELLED(name, feature, code) \
+  constexpr auto name##_body = [](auto...) { return core::unsupported(code, feature); };
+#define TABLE "mock_opencl/abi/entry_points.def"
+#include TABLE
+
+#define BOUNDARY(entry, name, ...) Boundary<entry, name##_body, decltype(name)>
+#include "core/calls/generate_entry_points.def"
 
 template <typename Boundary, typename Function = decltype(Boundary::enter)>
 struct PerPlatform;
@@ -119,10 +109,10 @@ cl_int enter_get_platform_info(cl_platform_id platform, cl_platform_info name, s
   return clGetPlatformInfo_boundary::enter(platform, name, capacity, value, size_out);
 }
 
-template <typename Boundary>
-void add_entry(core::EntryPoint& entry, std::vector<core::EntryPoint*>& entries) {
+template <typename Boundary, typename Slot>
+void fill_slot(core::EntryPoint& entry, Slot& slot) {
   entry.original = reinterpret_cast<core::AnyFunction>(&Boundary::original);
-  entries.push_back(&entry);
+  slot = reinterpret_cast<Slot>(&Boundary::enter);
 }
 
 template <typename Boundary>
@@ -134,37 +124,30 @@ void add_revision(core::EntryPoint& entry, std::string_view extension, cl_versio
 }
 
 [[gnu::constructor]] void register_driver() {
-  static auto& entries = *new std::vector<core::EntryPoint*>;
-#define MODELLED(function, ...)                              \
-  add_entry<function##_boundary>(function##_entry, entries); \
-  dispatch.function = reinterpret_cast<decltype(dispatch.function)>(&function##_boundary::enter);
-#define LOADER MODELLED
-#define NOT_MODELLED MODELLED
-#define EXTENSION(function, body, extension)                 \
-  add_entry<function##_boundary>(function##_entry, entries); \
-  add_revision<function##_boundary>(function##_entry, extension);
-#define COMMAND(function, body, since)                                                        \
-  add_entry<function##_boundary>(function##_entry, entries);                                  \
-  add_revision<function##_early_boundary>(function##_entry, command_buffer_extension, since); \
-  add_revision<function##_boundary>(function##_entry, command_buffer_extension,               \
-                                    revision::command_properties);
-#include "mock_opencl/abi/entry_points.def"
-#undef MODELLED
-#undef LOADER
-#undef NOT_MODELLED
-#undef EXTENSION
-#undef COMMAND
+#define OFFER_slot(name, ...) \
+  dispatch.name = reinterpret_cast<decltype(dispatch.name)>(&name##_boundary::enter);
+#define OFFER_extension(name, extension) add_revision<name##_boundary>(name##_entry, extension);
+#define OFFER_command(name, since)                                                         \
+  add_revision<                                                                            \
+      Boundary<name##_entry, name##_early, WithoutProperties<decltype(name)>::Signature>>( \
+      name##_entry, command_buffer_extension, since);                                      \
+  add_revision<name##_boundary>(name##_entry, command_buffer_extension,                    \
+                                revision::command_properties);
+#define MODELLED(name, body, purpose, risk, reach, ...) OFFER_##reach(name, __VA_ARGS__)
+#define NOT_MODELLED(name, ...)                                                             \
+  fill_slot<Boundary<name##_refused, name##_body, SlotSignature<decltype(dispatch.name)>>>( \
+      name##_refused, dispatch.name);
+#include TABLE
+#undef TABLE
   dispatch.clGetPlatformInfo = enter_get_platform_info;
   api.device_lost = execution_failure_code;
-  api.fault_code = fault_code_of;
-  api.entry_points = entries;
   api.names.codes = result_codes();
   static constexpr const core::Kind* kinds[] = {
       &Device::kind,    &Context::kind,   &Queue::kind,         &Memory::kind, &Sampler::kind,
       &Program::kind,   &Kernel::kind,    &Event::kind,         &svm_kind,     &host_usm_kind,
       &device_usm_kind, &shared_usm_kind, &CommandBuffer::kind, &mapping_kind};
   api.kinds = kinds;
-  core::register_api(api);
+  register_entry_points();
 }
 
 }  // namespace

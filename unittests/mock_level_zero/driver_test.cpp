@@ -22,19 +22,13 @@ struct Row {
 std::vector<Row> slot_rows() {
   std::vector<Row> rows;
   const char* table = nullptr;
-#pragma push_macro("BY_NAME")
-#undef BY_NAME
-#define TABLE(getter) table = #getter;
-#define MODELLED(function, since, body) rows.push_back({#function, table, since, true});
+  constexpr unsigned no_slot = UINT_MAX;
+#define HELPER(getter, family) table = #getter;
+#define MODELLED(function, body, purpose, risk, since) \
+  rows.push_back({#function, table, since, true});
 #define NOT_MODELLED(function, since) rows.push_back({#function, table, since, false});
-#define WITHOUT_SLOT(function, body)
-#define BY_NAME(function, offer)
 #include "mock_level_zero/abi/entry_points.def"
-#undef TABLE
-#undef MODELLED
-#undef NOT_MODELLED
-#undef WITHOUT_SLOT
-#pragma pop_macro("BY_NAME")
+  std::erase_if(rows, [](const Row& row) { return row.since == no_slot; });
   return rows;
 }
 

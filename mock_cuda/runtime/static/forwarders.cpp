@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/calls/forwarding.hpp"
+#include "core/calls/exports.hpp"
 #include "mock_cuda/runtime/declarations.hpp"
 #include "mock_cuda/runtime/static/shared_runtime.hpp"
 
@@ -30,16 +30,16 @@ namespace {
 cudaError_t takes_anything();
 
 // Hidden, as NVIDIA's are, so that each library keeps to the runtime that it was linked with.
-#define FORWARD(id, label, per_thread, arity, f)                                                  \
-  [[gnu::visibility("hidden")]] decltype(result_of(f)) id(EACH_##arity(PARAMETER, f)) asm(label); \
-  decltype(result_of(f)) id(EACH_##arity(PARAMETER, f)) {                                         \
-    static void* cache;                                                                           \
-    return reinterpret_cast<decltype(&f)>(resolve(&cache, label))(EACH_##arity(ARGUMENT, f));     \
+#define FORWARD(id, label, per_thread, arity, f)                                              \
+  DEFINE_SYMBOL("hidden", id, label, arity, f) {                                              \
+    static void* cache;                                                                       \
+    return reinterpret_cast<decltype(&f)>(resolve(&cache, label))(EACH_##arity(ARGUMENT, f)); \
   }
-#define LAUNCH_STUB(name, per_thread, arity) WITH_TWIN_##per_thread(FORWARD, name, arity, name)
-#define MODELLED(name, per_thread, arity, ...) LAUNCH_STUB(name, per_thread, arity)
-#define FORWARDED MODELLED
-#define NOT_MODELLED(name, per_thread) WITH_TWIN_##per_thread(FORWARD, name, 0, takes_anything)
+#define MODELLED(name, body, purpose, risk, twin, arity, gate) \
+  WITH_TWIN_##twin(FORWARD, name##_forwarder, #name, arity, name)
+#define HELPER(name, twin, arity) WITH_TWIN_##twin(FORWARD, name##_forwarder, #name, arity, name)
+#define NOT_MODELLED(name, twin) \
+  WITH_TWIN_##twin(FORWARD, name##_forwarder, #name, 0, takes_anything)
 #include "mock_cuda/runtime/entry_points.def"
 
 }  // namespace gpumock::cudart

@@ -9,10 +9,12 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "core/os/sonames.hpp"
+
 namespace gpumock::cudart {
 namespace {
 
-constexpr const char* runtime_name = "libcudart.so.13";
+constexpr const char* runtime_name = core::sonames::mock_cudart;
 
 // In the folder that `relative` leads to from that of `file`.
 void* open_runtime_near(const char* file, const char* relative) {
@@ -51,7 +53,8 @@ void* search_for_runtime() {
   const bool searches = std::getenv("GPUMOCK_JOURNAL") || (driver && !std::strcmp(driver, "real"));
   void* library = searches ? dlopen(runtime_name, RTLD_LAZY) : nullptr;
   if (!library) library = open_runtime_beside_core();
-  constexpr const char* at_home = GPUMOCK_HOME "/libcudart.so.13";
+  char at_home[2 * PATH_MAX];
+  std::snprintf(at_home, sizeof at_home, "%s/%s", GPUMOCK_HOME, runtime_name);
   if (!library && access(at_home, F_OK) != 0) library = open_runtime_of_command();
   return library ? library : dlopen(at_home, RTLD_LAZY);
 }

@@ -13,12 +13,8 @@ namespace older = cuda::older;
 
 // The table names an older version's signature by the newest one's body.
 struct newest {  // NOLINT(readability-identifier-naming)
-#define MODELLED(name, symbol, since, per_thread, arity, body, gate) decltype(&symbol) body;
-#define OLDER(...)
-#define NOT_MODELLED(...)
+#define MODELLED(name, body, purpose, risk, symbol, ...) decltype(&symbol) body;
 #include "mock_cuda/driver/entry_points.def"
-#undef MODELLED
-#undef OLDER
 };
 
 void add_entry_points(Description& api) {
@@ -26,9 +22,9 @@ void add_entry_points(Description& api) {
     api.entry_point(name, signature);
     api.variant("libcuda.so.1", twin, signature);
   };
-#define MODELLED(name, symbol, since, per_thread, ...) \
+#define MODELLED(name, body, purpose, risk, symbol, since, per_thread, ...) \
   add(#name, #symbol "_" #per_thread, SIGNATURE_OF(symbol));
-#define OLDER(symbol, since, per_thread, arity, function) \
+#define ALIAS(symbol, function, ...) \
   api.variant("libcuda.so.1", #symbol, signature_of(std::decay_t<decltype(function)>{}));
 #include "mock_cuda/driver/entry_points.def"
 }

@@ -12,10 +12,8 @@ void add_entry_points(Description& api) {
     api.entry_point(name, signature);
     api.variant("libcudart.so.13", twin, signature);
   };
-#define MODELLED(name, per_thread, ...) add(#name, #name "_" #per_thread, SIGNATURE_OF(name));
-#define FORWARDED MODELLED
-#define NOT_MODELLED(...)
-#define LAUNCH_STUB(...)
+#define MODELLED(name, body, purpose, risk, per_thread, ...) \
+  add(#name, #name "_" #per_thread, SIGNATURE_OF(name));
 #include "mock_cuda/runtime/entry_points.def"
 }
 

@@ -9,10 +9,8 @@ void add_entry_points(Description& api) {
     api.entry_point(name, signature);
     api.variant("libamdhip64.so.6", twin, signature);
   };
-#define MODELLED(name, node, body, risk, arity, signature) \
+#define MODELLED(name, body, purpose, risk, node, arity, gate, signature) \
   add(#name, #name "_spt", signature_of(std::add_pointer_t<signature>{}));
-#define ALIAS(...)
-#define NOT_MODELLED(...)
 #include "mock_hip/entry_points.def"
 }
 

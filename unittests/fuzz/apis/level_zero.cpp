@@ -10,11 +10,7 @@ using namespace fuzz;
 constexpr Word out = World::out;
 
 void add_entry_points(Description& api) {
-#define TABLE(getter)
-#define WITHOUT_SLOT(function, body) api.entry_point(#function, SIGNATURE_OF(function));
-#define MODELLED(function, since, body) WITHOUT_SLOT(function, body)
-#define NOT_MODELLED(function, since)
-#define BY_NAME(function, offer)
+#define MODELLED(function, ...) api.entry_point(#function, SIGNATURE_OF(function));
 #include "mock_level_zero/abi/entry_points.def"
 }
 

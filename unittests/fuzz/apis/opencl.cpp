@@ -16,10 +16,7 @@ constexpr cl_image_format pixel_format{CL_RGBA, CL_UNORM_INT8};
 
 void add_entry_points(Description& api) {
 #define MODELLED(function, ...) api.entry_point(#function, SIGNATURE_OF(function));
-#define EXTENSION MODELLED
-#define COMMAND MODELLED
 #define LOADER(...)
-#define NOT_MODELLED(...)
 #include "mock_opencl/abi/entry_points.def"
 }
 

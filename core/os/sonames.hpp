@@ -1,0 +1,17 @@
+// The file names of the fakes, by target. cmake/Fakes.cmake reads them from here.
+#pragma once
+
+namespace gpumock::core::sonames {
+
+inline constexpr const char* mock_opencl = "libmock_opencl.so";
+inline constexpr const char* mock_level_zero = "libmock_level_zero.so";
+inline constexpr const char* mock_cuda = "libcuda.so.1";
+inline constexpr const char* mock_cudart = "libcudart.so.13";
+inline constexpr const char* mock_hip = "libamdhip64.so.5";
+inline constexpr const char* mock_hip_6 = "libamdhip64.so.6";
+inline constexpr const char* mock_hip_implementation = "libmock_hip.so";
+
+// Those that a program names itself, with no loader in between. Each follows what it needs.
+inline constexpr const char* linked_drivers[] = {mock_cuda, mock_cudart, mock_hip_6, mock_hip};
+
+}  // namespace gpumock::core::sonames
