@@ -3,9 +3,9 @@
 #include <cstring>
 #include <filesystem>
 
-#include "cli/mapped_file.hpp"
 #include "core/report/debug_file.hpp"
 #include "device_code/elf_file.hpp"
+#include "device_code/mapped_file.hpp"
 
 namespace gpumock::cli {
 namespace {
@@ -49,7 +49,7 @@ bool has_debug_file_by_build_id(const ElfFile& file) {
 }  // namespace
 
 std::optional<ProgramFile> read_program_file(const std::string& path) try {
-  const MappedFile mapped(path);
+  const device_code::MappedFile mapped(path);
   if (!device_code::is_elf(mapped.bytes())) return std::nullopt;
   ElfFile file(mapped.bytes());
   ProgramFile program{

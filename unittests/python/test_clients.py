@@ -59,3 +59,14 @@ def test_both(gpumock): cu.cuCtxPushCurrent(cu.cuCtxPopCurrent()[1])
     run = session("test_it.py", files={"test_it.py": test, "test_cuda_bindings.py": sample})
     assert "3 passed, 2 errors" in run.stdout
     assert "pushed and never popped" in run.stdout and "never put back" in run.stdout
+
+
+def test_cuda_bindings_may_probe_for_newer_functions_inside_a_test(session):
+    pytest.importorskip("cuda.bindings")
+    test = """
+from cuda.bindings import driver as cu
+def test_init(gpumock): assert cu.cuInit(0) == (cu.CUresult.CUDA_SUCCESS,)
+"""
+    run = session("test_it.py", files={"test_it.py": test})
+    assert "1 passed" in run.stdout and run.returncode == 0
+    assert "cuGetProcAddress" not in run.stdout + run.stderr

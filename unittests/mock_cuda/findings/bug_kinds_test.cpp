@@ -142,11 +142,9 @@ void argument_freed_before_launch(World& w, bool buggy) {
   if (!buggy) ok(cuMemFree(w.memory));
 }
 
-void lookup_above_the_drivers_version(World& /*w*/, bool buggy) {
-  int version = 0;
+void lookup_without_a_name(World& /*w*/, bool buggy) {
   void* address = nullptr;
-  ok(cuDriverGetVersion(&version));
-  EXPECT_EQ(cuGetProcAddress("cuInit", &address, buggy ? version + 10 : version, 0, nullptr),
+  EXPECT_EQ(cuGetProcAddress(buggy ? nullptr : "cuInit", &address, 12000, 0, nullptr),
             buggy ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS);
 }
 
@@ -254,7 +252,7 @@ const Row rows[] = {
     ROW(workspace_address_reused, "use-after-release", "node 0 (kernel \"scale\")"),
     ROW(borrowed_stream_destroyed, "double-release", "CUstream"),
     ROW(argument_freed_before_launch, "use-after-release", "argument 0 of kernel \"scale\""),
-    ROW(lookup_above_the_drivers_version, "invalid-call", "cudaVersion"),
+    ROW(lookup_without_a_name, "invalid-call", "symbol"),
     ROW(pinned_source_overwritten, "host-memory-changed", ""),
     ROW(ordered_free_on_another_stream, "destroyed-in-use", "kernel \"scale\""),
     ROW(pool_memory_freed_at_once, "destroyed-in-use", "stream-ordered memory"),

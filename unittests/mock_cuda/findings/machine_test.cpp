@@ -73,8 +73,7 @@ TEST_F(CudaMachine, AnOlderDriverLacksWhatCameLater) {
   CUcontext context = nullptr;
   ok(cuCtxCreate(&context, nullptr, 0, 0));
   void* address = nullptr;
-  EXPECT_FINDING("invalid-call", EXPECT_EQ(cuGetProcAddress("cuInit", &address, 13000, 0, nullptr),
-                                           CUDA_ERROR_INVALID_VALUE));
+  EXPECT_EQ(cuGetProcAddress("cuInit", &address, 13000, 0, nullptr), CUDA_ERROR_INVALID_VALUE);
   EXPECT_EQ(address_at("cuMemGetMemPool", 12080), nullptr);
   EXPECT_EQ(address_at("cuCtxSynchronize", 12080), dlsym(RTLD_DEFAULT, "cuCtxSynchronize"));
   EXPECT_FINDING("wrong-platform",
@@ -154,10 +153,6 @@ TEST_F(CudaSymbols, WhatIsNotModelledSaysSo) {
   CUdeviceptr address = 0;
   EXPECT_FINDING("unsupported-call", EXPECT_EQ(cuMemAddressReserve(&address, 1 << 21, 0, 0, 0),
                                                CUDA_ERROR_NOT_SUPPORTED));
-  const void* table = &address;
-  const CUuuid id{};
-  EXPECT_FINDING(IsFinding("unsupported-call", HasSubstr("relink")), cuGetExportTable(&table, &id));
-  EXPECT_EQ(table, nullptr);
 }
 
 class CudaProcess : public process_tests::ShellTest {

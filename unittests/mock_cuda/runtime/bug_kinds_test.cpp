@@ -98,9 +98,9 @@ void launch_with_freed_memory(World& w, bool buggy) {
   if (!buggy) ok(cudaFree(memory));
 }
 
-void entry_point_from_the_future(World& /*w*/, bool buggy) {
+void entry_point_without_a_name(World& /*w*/, bool buggy) {
   void* function = nullptr;
-  EXPECT_EQ(cudaGetDriverEntryPointByVersion("cuMemAlloc", &function, buggy ? 13010 : 13000, 0),
+  EXPECT_EQ(cudaGetDriverEntryPointByVersion(buggy ? nullptr : "cuMemAlloc", &function, 13000, 0),
             buggy ? cudaErrorInvalidValue : cudaSuccess);
 }
 
@@ -175,7 +175,7 @@ const Row rows[] = {
     ROW(workspace_freed_before_replay, "use-after-release"),
     ROW(workspace_address_handed_out_again, "use-after-release"),
     ROW(launch_with_freed_memory, "use-after-release"),
-    ROW(entry_point_from_the_future, "invalid-call"),
+    ROW(entry_point_without_a_name, "invalid-call"),
     ROW(pinned_source_overwritten, "host-memory-changed"),
     ROW(capturing_stream_synchronised, "capture-violation"),
     ROW(allocation_inside_a_capture, "capture-violation"),

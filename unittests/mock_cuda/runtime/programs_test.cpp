@@ -33,6 +33,12 @@ TEST_F(CudartProgram, AFreeAfterTheExitHandlerIsAWarningAndNoLeak) {
   EXPECT_THAT(report().each("rule"), IsEmpty());
 }
 
+TEST_F(CudartProgram, ProbingIsNoFinding) {
+  EXPECT_EQ(output_of(R"(gpumock run --json report.json -- "$BUILT/cudart_prober")"),
+            "1 0 1 0 801 801\n");
+  EXPECT_THAT(report().each("rule"), IsEmpty());
+}
+
 TEST_F(CudartProgram, RunKnowsTheRuntimesFunctionsAndCodes) {
   expect_status(cudaErrorMemoryAllocation,
                 R"(gpumock run --fail cudaMalloc -- "$BUILT/cudart_global_buffer")");
@@ -93,6 +99,15 @@ TEST_F(CudartNvccProgram, NvidiasStaticRuntimeIsRecognised) {
       expect_status(1, R"(strip -o app "$BUILT/saxpy_nvidia_static" && gpumock run -- ./app)");
   EXPECT_THAT(outcome.err, HasSubstr("./app has NVIDIA's CUDA runtime linked in"));
   EXPECT_THAT(outcome.err, HasSubstr("-cudart shared"));
+}
+
+// Behind a shell, the command cannot see the program, so the driver has to explain.
+TEST_F(CudartNvccProgram, NvidiasRuntimeIsNamedWhenItAsksForItsTables) {
+  const auto outcome = expect_status(
+      1, R"(strip -o app "$BUILT/saxpy_nvidia_static" && gpumock run --stacks off -- sh -c ./app)");
+  EXPECT_THAT(outcome.err, HasSubstr("unsupported-call: cuGetExportTable"));
+  EXPECT_THAT(outcome.err, HasSubstr("/app has NVIDIA's CUDA runtime linked in, which needs them"));
+  EXPECT_THAT(outcome.err, HasSubstr("relink"));
 }
 
 }  // namespace gpumock::cudart_tests::programs

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-namespace gpumock::cli {
+namespace gpumock::device_code {
 
 // It has no bytes if the file cannot be read.
 class MappedFile {
@@ -20,4 +20,4 @@ class MappedFile {
   std::span<std::byte> bytes_;
 };
 
-}  // namespace gpumock::cli
+}  // namespace gpumock::device_code

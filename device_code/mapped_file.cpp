@@ -1,4 +1,4 @@
-#include "cli/mapped_file.hpp"
+#include "device_code/mapped_file.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-namespace gpumock::cli {
+namespace gpumock::device_code {
 
 MappedFile::MappedFile(const std::string& path) {
   std::error_code error;
@@ -22,4 +22,4 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
 }
 
-}  // namespace gpumock::cli
+}  // namespace gpumock::device_code
