@@ -1,5 +1,4 @@
-// HIP was modelled on CUDA, down to the numbers of its codes. This folder has what the two fakes
-// share beyond streams and graphs; this file, how they read arguments and give answers.
+// How the calls of CUDA and HIP read arguments and give answers.
 #pragma once
 
 #include <algorithm>
@@ -10,8 +9,9 @@
 #include "core/ledger/host_memory.hpp"
 #include "core/ledger/lookup.hpp"
 #include "core/ledger/reject.hpp"
+#include "cuda_hip/namespace.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 // Each fake asserts that its header agrees.
 namespace codes {
@@ -115,8 +115,8 @@ inline Result<> require_between(const char* parameter, int value, int least, int
   return value >= least && value <= most ? Result<>{} : reject_value(parameter, value);
 }
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip
 
 // Most of what these APIs refuse, they refuse as an invalid value.
 #define REQUIRE_VALID(condition, ...) \
-  REQUIRE(condition, ::gpumock::core::stream_api::codes::invalid_value, __VA_ARGS__)
+  REQUIRE(condition, ::gpumock::cuda_hip::codes::invalid_value, __VA_ARGS__)

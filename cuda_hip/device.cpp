@@ -3,7 +3,7 @@
 #include "core/sim/budget.hpp"
 #include "cuda_hip/calls.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 Device::Device(const Kind& kind, const Driver& driver, int ordinal)
     : Object(kind), driver_(driver), ordinal_(ordinal) {
@@ -24,4 +24,4 @@ Result<> Device::take_memory(std::size_t bytes) {
   return {};
 }
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

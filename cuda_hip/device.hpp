@@ -5,8 +5,9 @@
 
 #include "core/ledger/object.hpp"
 #include "core/support/result.hpp"
+#include "cuda_hip/namespace.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 class Pool;
 
@@ -43,4 +44,4 @@ class Device : public Object {
   std::size_t used_memory_ = 0;
 };
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

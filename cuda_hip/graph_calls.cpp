@@ -5,7 +5,7 @@
 #include "cuda_hip/calls.hpp"
 #include "cuda_hip/ordered_memory.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 Result<Links> read_nodes(const Graph& graph, const void* handles, std::size_t count) {
   const auto* array = static_cast<const void* const*>(handles);
@@ -142,4 +142,4 @@ int update_result_of(const Mismatch& mismatch) {
   return mismatch.reason == Mismatch::Reason::topology ? topology_changed : node_type_changed;
 }
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

@@ -6,8 +6,9 @@
 
 #include "core/streams/executable.hpp"
 #include "core/support/result.hpp"
+#include "cuda_hip/namespace.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 using Links = std::vector<Link>;
 
@@ -41,4 +42,4 @@ Result<bool&> enabled_flag(Executable& executable, const Node& node);
 // As both APIs number the results of an update.
 int update_result_of(const Mismatch& mismatch);
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

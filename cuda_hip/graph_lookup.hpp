@@ -5,7 +5,7 @@
 #include "cuda_hip/calls.hpp"
 #include "cuda_hip/graph_calls.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 template <typename T, typename Handle>
 struct HandleLookup {
@@ -35,4 +35,4 @@ struct NodeLookup : HandleLookup<Node, Handle> {
   }
 };
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

@@ -3,7 +3,7 @@
 #include "cuda_hip/calls.hpp"
 #include "cuda_hip/memory.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 namespace {
 
 using device_code::KernelSignature;
@@ -124,4 +124,4 @@ Geometry geometry_of_grid(const Dimensions& grid, const Dimensions& block) {
   return geometry_of({items(0), items(1), items(2)}, block);
 }
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

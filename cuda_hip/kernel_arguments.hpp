@@ -11,7 +11,7 @@
 #include "cuda_hip/device.hpp"
 #include "device_code/signature.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 struct PackedArguments {
   explicit PackedArguments(const device_code::KernelSignature& kernel);
@@ -41,4 +41,4 @@ std::string text_of(const Dimensions& sizes);
 Geometry geometry_of(const std::array<std::size_t, 3>& global_size, const Dimensions& block);
 Geometry geometry_of_grid(const Dimensions& grid, const Dimensions& block);
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

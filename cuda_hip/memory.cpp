@@ -6,7 +6,7 @@
 #include "cuda_hip/calls.hpp"
 #include "cuda_hip/pool.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 namespace {
 
 std::size_t host_memory_bytes() {
@@ -164,4 +164,4 @@ Result<Fill> resolve_fill(const Driver& driver, Box target, const Extent& extent
               {pattern.begin(), pattern.end()}};
 }
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

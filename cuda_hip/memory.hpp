@@ -10,7 +10,7 @@
 #include "core/sim/command.hpp"
 #include "cuda_hip/device.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 enum class Location : std::uint8_t { device, managed, pinned, pageable };
 
@@ -99,4 +99,4 @@ Result<> check_element_size(unsigned size);
 Result<Fill> resolve_fill(const Driver& driver, Box target, const Extent& extent, unsigned value,
                           unsigned element_size, bool for_graph);
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "core/ledger/identity.hpp"
+#include "cuda_hip/namespace.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 // A kind is known by its address, so each fake has its own set: neither may free the other's
 // memory.
@@ -17,4 +18,4 @@ struct MemoryKinds {
   Kind variable{"module variable", "unloaded"};
 };
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

@@ -4,7 +4,7 @@
 
 #include "core/ledger/large_input.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 ModuleVariable::ModuleVariable(const device_code::Variable& declaration, Memory& memory)
     : declaration_(declaration), memory_(&memory) {
@@ -22,4 +22,4 @@ void ModuleVariable::initialize() {
   memory_->remove_use();
 }
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

@@ -6,7 +6,7 @@
 #include "cuda_hip/memory.hpp"
 #include "device_code/module_interface.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 class ModuleVariable {
  public:
@@ -24,4 +24,4 @@ class ModuleVariable {
   std::once_flag initialization_;
 };
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

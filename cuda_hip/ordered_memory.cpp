@@ -2,8 +2,11 @@
 
 #include "cuda_hip/calls.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 namespace {
+
+// As both APIs number them.
+enum GraphMemoryAttribute { used_now, used_high, reserved_now, reserved_high };
 
 std::vector<Memory*> memory_of(const Plan& plan, WorkType type) {
   std::vector<Memory*> found;
@@ -85,6 +88,17 @@ Result<Work> free_work(const Driver& driver, const Graph& graph, const void* add
   return work;
 }
 
+Result<> GraphGauges::get_attribute(int attribute, void* value) const {
+  TRY(require_between("attr", attribute, used_now, reserved_high));
+  const std::size_t values[] = {used.current, used.high, reserved.current, reserved.high};
+  return give_as<std::uint64_t>(value, values[attribute]);
+}
+
+Result<> GraphGauges::set_attribute(int attribute, const void* value) const {
+  if (attribute == used_high) return used.reset_high(value);
+  return attribute == reserved_high ? reserved.reset_high(value) : reject_value("attr", attribute);
+}
+
 Result<> require_no_memory_nodes(const Graph& graph) {
   REQUIRE(!graph.has_memory_nodes(), codes::not_supported,
           "{} allocates or frees memory, which rules this out", graph.describe());
@@ -100,4 +114,4 @@ Result<> launch_graph(Executable& executable, Stream& stream, bool frees_automat
   return {};
 }
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

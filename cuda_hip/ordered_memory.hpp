@@ -3,9 +3,9 @@
 
 #include "core/streams/executable.hpp"
 #include "core/streams/stream.hpp"
-#include "cuda_hip/memory.hpp"
+#include "cuda_hip/pool.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 // The address exists at once, but only work that follows this in order may use it.
 Result<> allocate_in_order(Stream& stream, const Ref<Memory>& memory);
@@ -16,8 +16,17 @@ void free_in_order(Stream& stream, Memory& memory);
 Result<Work> allocation_work(const Graph& graph, const Ref<Memory>& memory);
 Result<Work> free_work(const Driver& driver, const Graph& graph, const void* address);
 
+// The gauges of a device's graph memory. Only their high-water marks can be set.
+struct GraphGauges {
+  Pool::Gauge& used;
+  Pool::Gauge& reserved;
+
+  Result<> get_attribute(int attribute, void* value) const;
+  Result<> set_attribute(int attribute, const void* value) const;
+};
+
 Result<> require_no_memory_nodes(const Graph& graph);
 // Also allocates and frees what its nodes do.
 Result<> launch_graph(Executable& executable, Stream& stream, bool frees_automatically);
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

@@ -3,7 +3,7 @@
 #include "core/support/immortal.hpp"
 #include "cuda_hip/calls.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 namespace {
 
 struct LivePools : std::vector<Pool*> {};
@@ -127,4 +127,4 @@ void release_unused_pool_memory(const Driver& driver) {
   }
 }
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

@@ -6,7 +6,7 @@
 
 #include "cuda_hip/memory.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 class Pool : public Object {
  public:
@@ -52,4 +52,4 @@ Result<> destroy_pool(Pool& pool);
 // What a synchronisation does to each of the driver's pools.
 void release_unused_pool_memory(const Driver& driver);
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

@@ -2,7 +2,7 @@
 
 #include "cuda_hip/calls.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 const ResultText& text_of(std::span<const ResultText> texts, Code code, const ResultText& unknown) {
   const auto found = std::ranges::find(texts, code, &ResultText::code);
@@ -16,4 +16,4 @@ Result<> give_result_text(std::span<const ResultText> texts, Code code, const Re
   return found.name && found.code == code ? Result<>{} : Failure{codes::invalid_value};
 }
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

@@ -6,8 +6,9 @@
 #include <span>
 
 #include "core/calls/entry_point.hpp"
+#include "cuda_hip/namespace.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 struct ResultText {
   Code code;
@@ -29,4 +30,4 @@ constexpr std::array<NamedCode, Count> named_codes(const ResultText (&texts)[Cou
   return named;
 }
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

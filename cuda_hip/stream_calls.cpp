@@ -4,7 +4,7 @@
 #include "core/sim/executor.hpp"
 #include "cuda_hip/calls.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 Result<> Health::notice_failures(const StreamFamily& family, Code device_lost) {
   if (family.has_failed_task && error == 0)
@@ -84,4 +84,4 @@ Result<> update_capture_dependencies(Stream& stream, std::span<const Link> links
   return {};
 }
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

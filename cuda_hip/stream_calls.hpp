@@ -5,8 +5,9 @@
 #include <span>
 
 #include "core/streams/stream.hpp"
+#include "cuda_hip/namespace.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 // Whether a command on one family of streams has failed. That is sticky, once the host has noticed.
 struct Health {
@@ -36,4 +37,4 @@ Result<> require_capturing(const Stream& stream);
 // Flags of 1 replace what the next node depends on, and 0 adds to it.
 Result<> update_capture_dependencies(Stream& stream, std::span<const Link> links, unsigned flags);
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

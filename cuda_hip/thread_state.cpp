@@ -1,6 +1,6 @@
 #include "cuda_hip/thread_state.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 PerThreadStreams::~PerThreadStreams() {
   for (const Ref<Stream>& stream : streams_) {
@@ -29,4 +29,4 @@ CaptureMode current_capture_mode() {
   return mode;
 }
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

@@ -7,8 +7,9 @@
 
 #include "core/os/lock.hpp"
 #include "core/streams/stream.hpp"
+#include "cuda_hip/namespace.hpp"
 
-namespace gpumock::core::stream_api {
+namespace gpumock::cuda_hip {
 
 // This thread's State, which is destroyed under the machine's lock when the thread ends. It is no
 // thread_local object: the main thread's would be destroyed before static destructors run.
@@ -49,4 +50,4 @@ class PerThreadStreams {
 // For a test's clean slate.
 CaptureMode current_capture_mode();
 
-}  // namespace gpumock::core::stream_api
+}  // namespace gpumock::cuda_hip

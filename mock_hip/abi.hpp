@@ -6,6 +6,7 @@
 #include <cstddef>
 
 struct hipGraphEdgeData;
+using hipUserObject_t = struct hipUserObject*;
 
 struct hipGraphInstantiateParams {
   hipGraphNode_t errNode_out;

@@ -9,7 +9,7 @@ namespace {
 
 // Unlike CUDA, HIP leaves the application its own graph when a capture into it fails.
 Result<Graph&> end_capture_keeping_graph(Stream& stream) {
-  TRY(shared::require_capturing(stream));
+  TRY(cuda_hip::require_capturing(stream));
   Graph& graph = stream.capture()->graph();
   const core::Hold<Graph> keep(graph.is_driver_owned() ? nullptr : &graph);
   const Result<Graph&> ended = stream.end_capture();
@@ -21,7 +21,8 @@ Result<Graph&> end_capture_keeping_graph(Stream& stream) {
 
 Result<> stream_begin_capture(hipStream_t handle, hipStreamCaptureMode mode) {
   Stream& stream = TRY(use_stream(handle, StreamUse::steer));
-  shared::begin_capture(stream, graph_kinds, TRY(shared::check_new_capture(stream, number(mode))));
+  cuda_hip::begin_capture(stream, graph_kinds,
+                          TRY(cuda_hip::check_new_capture(stream, number(mode))));
   return {};
 }
 
@@ -32,10 +33,10 @@ Result<> stream_begin_capture_to_graph(hipStream_t handle, hipGraph_t target,
   REQUIRE(!data, hipErrorNotSupported, "HIP takes no dependencyData");
   Graph& graph = TRY(lookup_graph(target));
   REQUIRE_VALID(count > 0 || !dependencies, "dependencies is given, but numDependencies is 0");
-  const shared::Links links = TRY(shared::read_nodes(graph, dependencies, count));
+  const cuda_hip::Links links = TRY(cuda_hip::read_nodes(graph, dependencies, count));
   Stream& stream = TRY(use_stream(handle, StreamUse::steer));
-  const core::CaptureMode checked_mode = TRY(shared::check_new_capture(stream, number(mode)));
-  TRY(shared::require_not_being_captured(graph));
+  const core::CaptureMode checked_mode = TRY(cuda_hip::check_new_capture(stream, number(mode)));
+  TRY(cuda_hip::require_not_being_captured(graph));
   stream.begin_capture(graph, checked_mode, links);
   return {};
 }
@@ -43,7 +44,7 @@ Result<> stream_begin_capture_to_graph(hipStream_t handle, hipGraph_t target,
 Result<> stream_end_capture(hipStream_t handle, hipGraph_t* output) {
   TRY(give(output, nullptr, "pGraph"));
   Graph& graph = TRY(end_capture_keeping_graph(TRY(use_stream(handle, StreamUse::steer))));
-  shared::hand_over_captured(graph, /*is_asked_for=*/true);
+  cuda_hip::hand_over_captured(graph, /*is_asked_for=*/true);
   return give(output, graph_handle(graph));
 }
 
@@ -51,7 +52,7 @@ Result<> stream_get_capture_info_v2(hipStream_t handle, hipStreamCaptureStatus* 
                                     unsigned long long* id, hipGraph_t* graph,
                                     const hipGraphNode_t** dependencies, size_t* count) {
   Stream& stream = TRY(use_stream(handle, StreamUse::inspect));
-  TRY(give_as<int>(status, shared::capture_status_of(stream)));
+  TRY(give_as<int>(status, cuda_hip::capture_status_of(stream)));
   if (*status != hipStreamCaptureStatusActive) return {};
   stream.shown_dependencies.clear();
   for (const core::Link& link : stream.frontier()) {
@@ -76,9 +77,9 @@ Result<> stream_is_capturing(hipStream_t handle, hipStreamCaptureStatus* status)
 Result<> stream_update_capture_dependencies(hipStream_t handle, hipGraphNode_t* dependencies,
                                             size_t count, unsigned flags) {
   Stream& stream = TRY(use_stream(handle, StreamUse::record));
-  TRY(shared::require_capturing(stream));
-  return shared::update_capture_dependencies(
-      stream, TRY(shared::read_nodes(stream.capture()->graph(), dependencies, count)), flags);
+  TRY(cuda_hip::require_capturing(stream));
+  return cuda_hip::update_capture_dependencies(
+      stream, TRY(cuda_hip::read_nodes(stream.capture()->graph(), dependencies, count)), flags);
 }
 
 Result<> thread_exchange_stream_capture_mode(hipStreamCaptureMode* mode) {

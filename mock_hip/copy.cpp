@@ -14,18 +14,19 @@ bool is_empty(const hipExtent& extent) {
   return extent.width == 0 || extent.height == 0 || extent.depth == 0;
 }
 
-Result<shared::Operand> resolve_side(const char* name, const hipPitchedPtr& base, const hipPos& at,
-                                     const core::Extent& extent, bool for_graph) {
+Result<cuda_hip::Operand> resolve_side(const char* name, const hipPitchedPtr& base,
+                                       const hipPos& at, const core::Extent& extent,
+                                       bool for_graph) {
   const bool has_slices = extent.depth > 1 || at.z > 0;
-  return shared::resolve(
+  return cuda_hip::resolve(
       driver, {name, base.ptr, false, at.x, at.y, at.z, base.pitch, has_slices ? base.ysize : 0},
       extent, for_graph);
 }
 
 // Any copy with pageable memory waits, and one within a device's own memory never does.
 bool makes_host_wait(const core::Copy& copy, Form form) {
-  const Memory* destination = shared::Operand{copy.destination}.memory();
-  const Memory* source = shared::Operand{copy.source}.memory();
+  const Memory* destination = cuda_hip::Operand{copy.destination}.memory();
+  const Memory* source = cuda_hip::Operand{copy.source}.memory();
   if (!destination || !source) return true;
   const bool stays_on_device = destination->location() == Location::device &&
                                source->location() == Location::device &&
@@ -151,7 +152,7 @@ Result<> memcpy_peer_async(void* destination, int destination_device, const void
 Result<> memcpy_peer(void* destination, int destination_device, const void* source,
                      int source_device, size_t size) {
   TRY(memcpy_peer_async(destination, destination_device, source, source_device, size, nullptr));
-  if (const Memory* memory = shared::find_memory(driver, destination)) {
+  if (const Memory* memory = cuda_hip::find_memory(driver, destination)) {
     const core::Tasks copy = null_stream(current_device()).unfinished();
     null_stream(static_cast<Device&>(memory->device())).enqueue({}, copy);
   }

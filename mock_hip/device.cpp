@@ -50,7 +50,7 @@ Result<> Device::poll(const core::Tasks& tasks) {
 
 Result<> Device::synchronize(const core::Tasks& tasks) {
   TRY(await(tasks));
-  shared::release_unused_pool_memory(hip::driver);
+  cuda_hip::release_unused_pool_memory(hip::driver);
   return {};
 }
 
@@ -165,7 +165,7 @@ Result<> device_reset() {
     }
   }
   device.health.recover(device.streams);
-  shared::release_unused_pool_memory(driver);
+  cuda_hip::release_unused_pool_memory(driver);
   device.flags = hipDeviceScheduleSpin;
   device.enabled_peers.clear();
   return {};

@@ -11,15 +11,15 @@ namespace gpumock::hip {
 
 class Pool;
 
-inline constexpr shared::Driver driver{.alignment = 256, .pool_granule = 256};
+inline constexpr cuda_hip::Driver driver{.alignment = 256, .pool_granule = 256};
 
 inline constexpr hipError_t device_lost = hipErrorLaunchFailure;
 
-class Device : public shared::Device {
+class Device : public cuda_hip::Device {
  public:
   static constexpr core::Kind kind{"hipDevice_t"};
 
-  explicit Device(int ordinal) : shared::Device(kind, hip::driver, ordinal) {}
+  explicit Device(int ordinal) : cuda_hip::Device(kind, hip::driver, ordinal) {}
 
   size_t total_memory() const override { return profile().total_memory; }
   // These release the lock meanwhile, and fail once a command on the device has.
@@ -30,7 +30,7 @@ class Device : public shared::Device {
   Result<> synchronize(const core::Tasks& tasks);
 
   core::StreamFamily streams{stream_codes};
-  shared::Health health;
+  cuda_hip::Health health;
   // Each is made on first need.
   Pool* default_pool = nullptr;
   Pool* graph_pool = nullptr;

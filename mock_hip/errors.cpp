@@ -7,7 +7,7 @@
 namespace gpumock::hip {
 namespace {
 
-using shared::ResultText;
+using cuda_hip::ResultText;
 
 #define RESULT(name, description) {name, #name, description},
 constexpr ResultText error_texts[] = {
@@ -19,10 +19,10 @@ constexpr ResultText error_texts[] = {
 constexpr const ResultText& unknown_error =
     *std::ranges::find(error_texts, hipErrorUnknown, &ResultText::code);
 
-const ResultText& text_for(int code) { return shared::text_of(error_texts, code, unknown_error); }
+const ResultText& text_for(int code) { return cuda_hip::text_of(error_texts, code, unknown_error); }
 
 Result<> give_error_text(int code, const char* ResultText::*text, const char** output) {
-  return shared::give_result_text(error_texts, code, unknown_error, text, output);
+  return cuda_hip::give_result_text(error_texts, code, unknown_error, text, output);
 }
 
 [[gnu::tls_model("initial-exec")]] thread_local core::Code last_error = hipSuccess;
@@ -32,7 +32,7 @@ Result<> as_outcome(core::Code code) { return code == hipSuccess ? Result<>{} : 
 }  // namespace
 
 std::span<const core::NamedCode> result_codes() {
-  static constexpr auto codes = shared::named_codes(error_texts);
+  static constexpr auto codes = cuda_hip::named_codes(error_texts);
   return codes;
 }
 

@@ -106,11 +106,11 @@ Result<> event_elapsed_time(float* milliseconds, hipEvent_t start_handle, hipEve
   for (const Event* event : {&start, &stop}) {
     REQUIRE(event->is_timed(), hipErrorInvalidHandle, "{} was made with hipEventDisableTiming",
             event->describe());
-    TRY(shared::require_recorded(*event));
+    TRY(cuda_hip::require_recorded(*event));
   }
   const core::Tasks tasks{start.task(), stop.task()};
   TRY(start.device().poll(tasks));
-  return give(milliseconds, shared::milliseconds_between(*tasks[0], *tasks[1]));
+  return give(milliseconds, cuda_hip::milliseconds_between(*tasks[0], *tasks[1]));
 }
 
 }  // namespace gpumock::hip

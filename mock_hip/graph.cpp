@@ -7,14 +7,14 @@
 namespace gpumock::hip {
 namespace {
 
-using EdgeChange = Result<> (*)(Graph&, const shared::EdgeList&);
+using EdgeChange = Result<> (*)(Graph&, const cuda_hip::EdgeList&);
 
 Result<> change_edges(EdgeChange change, hipGraph_t handle, const hipGraphNode_t* from,
                       const hipGraphNode_t* to, size_t count) {
   Graph& graph = TRY(lookup_graph(handle));
-  shared::EdgeList edges;
-  edges.from = TRY(shared::read_nodes(graph, from, count));
-  edges.to = TRY(shared::read_nodes(graph, to, count));
+  cuda_hip::EdgeList edges;
+  edges.from = TRY(cuda_hip::read_nodes(graph, from, count));
+  edges.to = TRY(cuda_hip::read_nodes(graph, to, count));
   return change(graph, edges);
 }
 
@@ -37,25 +37,25 @@ Result<> graph_create(hipGraph_t* handle, unsigned flags) {
 
 Result<> graph_destroy(hipGraph_t handle) {
   const hipError_t code = handle ? hipErrorIllegalState : hipErrorInvalidValue;
-  return shared::destroy_graph(TRY(lookup_graph.for_destroy(handle, code)));
+  return cuda_hip::destroy_graph(TRY(lookup_graph.for_destroy(handle, code)));
 }
 
 Result<> graph_clone(hipGraph_t* clone, hipGraph_t handle) {
   TRY(given(clone, "pGraphClone"));
   const Graph& graph = TRY(lookup_graph(handle, "originalGraph"));
-  TRY(shared::require_no_memory_nodes(graph));
+  TRY(cuda_hip::require_no_memory_nodes(graph));
   return give(clone, graph_handle(graph.clone()));
 }
 
 Result<> graph_node_find_in_clone(hipGraphNode_t* output, hipGraphNode_t original,
                                   hipGraph_t clone) {
   const Node& node = TRY(lookup_node(original, "originalNode"));
-  const Node* found = shared::find_in_clone(node, TRY(lookup_graph(clone, "clonedGraph")));
+  const Node* found = cuda_hip::find_in_clone(node, TRY(lookup_graph(clone, "clonedGraph")));
   return found ? give(output, node_handle(found)) : Failure{hipErrorInvalidValue};
 }
 
 Result<> graph_destroy_node(hipGraphNode_t handle) {
-  return shared::destroy_node(TRY(lookup_node.for_destroy(handle)));
+  return cuda_hip::destroy_node(TRY(lookup_node.for_destroy(handle)));
 }
 
 Result<> graph_node_get_type(hipGraphNode_t handle, hipGraphNodeType* type) {
@@ -63,37 +63,37 @@ Result<> graph_node_get_type(hipGraphNode_t handle, hipGraphNodeType* type) {
 }
 
 Result<> graph_get_nodes(hipGraph_t handle, hipGraphNode_t* nodes, size_t* count) {
-  return shared::give_nodes(shared::as_links(TRY(lookup_graph(handle)).nodes()), nodes, count);
+  return cuda_hip::give_nodes(cuda_hip::as_links(TRY(lookup_graph(handle)).nodes()), nodes, count);
 }
 
 Result<> graph_get_root_nodes(hipGraph_t handle, hipGraphNode_t* nodes, size_t* count) {
   std::vector<Node*> roots = TRY(lookup_graph(handle)).nodes();
   std::erase_if(roots, [](const Node* node) { return !node->dependencies().empty(); });
-  return shared::give_nodes(shared::as_links(roots), nodes, count);
+  return cuda_hip::give_nodes(cuda_hip::as_links(roots), nodes, count);
 }
 
 Result<> graph_node_get_dependencies(hipGraphNode_t handle, hipGraphNode_t* nodes, size_t* count) {
-  return shared::give_nodes(TRY(lookup_node(handle)).dependencies(), nodes, count);
+  return cuda_hip::give_nodes(TRY(lookup_node(handle)).dependencies(), nodes, count);
 }
 
 Result<> graph_node_get_dependent_nodes(hipGraphNode_t handle, hipGraphNode_t* nodes,
                                         size_t* count) {
-  return shared::give_nodes(TRY(lookup_node(handle)).dependents(), nodes, count);
+  return cuda_hip::give_nodes(TRY(lookup_node(handle)).dependents(), nodes, count);
 }
 
 Result<> graph_get_edges(hipGraph_t handle, hipGraphNode_t* from, hipGraphNode_t* to,
                          size_t* count) {
-  return shared::give_edges(shared::edges_of(TRY(lookup_graph(handle))), from, to, count);
+  return cuda_hip::give_edges(cuda_hip::edges_of(TRY(lookup_graph(handle))), from, to, count);
 }
 
 Result<> graph_add_dependencies(hipGraph_t handle, const hipGraphNode_t* from,
                                 const hipGraphNode_t* to, size_t count) {
-  return change_edges(shared::add_edges, handle, from, to, count);
+  return change_edges(cuda_hip::add_edges, handle, from, to, count);
 }
 
 Result<> graph_remove_dependencies(hipGraph_t handle, const hipGraphNode_t* from,
                                    const hipGraphNode_t* to, size_t count) {
-  return change_edges(shared::remove_edges, handle, from, to, count);
+  return change_edges(cuda_hip::remove_edges, handle, from, to, count);
 }
 
 }  // namespace gpumock::hip

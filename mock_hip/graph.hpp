@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda_hip/graph_lookup.hpp"
+#include "cuda_hip/user_object.hpp"
 #include "mock_hip/hip.hpp"
 
 namespace gpumock::hip {
@@ -12,6 +13,9 @@ using core::WorkType;
 
 inline constexpr core::GraphKinds graph_kinds{{"hipGraph_t", "destroyed"},
                                               {"hipGraphNode_t", "destroyed"}};
+
+// HIP ignores a stale handle, and a release of too many references.
+inline constexpr cuda_hip::UserObjects user_objects{{"hipUserObject_t"}, hipSuccess};
 
 class GraphExec : public core::Executable {
  public:
@@ -36,7 +40,7 @@ inline hipGraphNode_t node_handle(const Node* node) {
   return node ? static_cast<hipGraphNode_t>(const_cast<void*>(node->address())) : nullptr;
 }
 
-inline constexpr shared::GraphLookup<hipGraph_t> lookup_graph{graph_kinds.graph, "graph"};
-inline constexpr shared::NodeLookup<hipGraphNode_t> lookup_node{{graph_kinds.node, "node"}};
+inline constexpr cuda_hip::GraphLookup<hipGraph_t> lookup_graph{graph_kinds.graph, "graph"};
+inline constexpr cuda_hip::NodeLookup<hipGraphNode_t> lookup_node{{graph_kinds.node, "node"}};
 
 }  // namespace gpumock::hip

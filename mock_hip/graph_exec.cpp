@@ -18,7 +18,7 @@ int compare_work(const core::Work& before, const core::Work& after) {
 
 Result<bool&> enabled_flag(hipGraphExec_t exec_handle, hipGraphNode_t node) {
   GraphExec& exec = TRY(lookup<GraphExec>(exec_handle));
-  return shared::enabled_flag(exec, TRY(lookup_node(node)));
+  return cuda_hip::enabled_flag(exec, TRY(lookup_node(node)));
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ Result<> graph_instantiate_with_flags(hipGraphExec_t* output, hipGraph_t handle,
                 "flags is {:#x}", flags);
   const Node* on_cycle = core::find_cycle(graph);
   REQUIRE_VALID(!on_cycle, "{} is on a cycle", on_cycle->describe());
-  if (graph.executables_with_memory > 0) TRY(shared::require_no_memory_nodes(graph));
+  if (graph.executables_with_memory > 0) TRY(cuda_hip::require_no_memory_nodes(graph));
   return give(output, handle_of(create<GraphExec>(graph, frees_automatically)));
 }
 
@@ -69,8 +69,8 @@ Result<> graph_upload(hipGraphExec_t handle, hipStream_t stream) {
 
 Result<> graph_launch(hipGraphExec_t handle, hipStream_t stream) {
   GraphExec& exec = TRY(lookup<GraphExec>(handle));
-  return shared::launch_graph(exec, TRY(use_stream(stream, StreamUse::execute)),
-                              exec.frees_automatically());
+  return cuda_hip::launch_graph(exec, TRY(use_stream(stream, StreamUse::execute)),
+                                exec.frees_automatically());
 }
 
 // Programs try an update and instantiate afresh if it fails, so a mismatch is no finding.
@@ -82,7 +82,7 @@ Result<> graph_exec_update(hipGraphExec_t handle, hipGraph_t graph, hipGraphNode
   const auto mismatch = exec.plan().update(TRY(lookup_graph(graph)), compare_work);
   if (!mismatch) return give(result, hipGraphExecUpdateSuccess);
   *error_node = node_handle(mismatch->node);
-  *result = static_cast<hipGraphExecUpdateResult>(shared::update_result_of(*mismatch));
+  *result = static_cast<hipGraphExecUpdateResult>(cuda_hip::update_result_of(*mismatch));
   return Failure{hipErrorGraphExecUpdateFailure};
 }
 
@@ -90,7 +90,7 @@ Result<> graph_exec_child_graph_node_set_params(hipGraphExec_t handle, hipGraphN
                                                 hipGraph_t child_handle) {
   GraphExec& exec = TRY(lookup<GraphExec>(handle));
   core::Plan::Step& step =
-      TRY(shared::step_of(exec, TRY(lookup_node(node, WorkType::child_graph))));
+      TRY(cuda_hip::step_of(exec, TRY(lookup_node(node, WorkType::child_graph))));
   const Graph& child = TRY(lookup_graph(child_handle, "childGraph"));
   const bool is_alike = !step.child->update(child, compare_work);
   REQUIRE_VALID(is_alike, "{} is not shaped like the node's graph", child.describe());

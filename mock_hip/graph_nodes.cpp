@@ -35,8 +35,8 @@ Result<Node&> add_node(hipGraphNode_t* output, hipGraph_t handle, Nodes dependen
   if (!work.ok()) return work.failure();
   TRY(given(output, "pGraphNode"));
   Graph& graph = TRY(lookup_graph(handle));
-  const shared::Links links = TRY(shared::read_nodes(graph, dependencies, count));
-  TRY(shared::require_distinct(links));
+  const cuda_hip::Links links = TRY(cuda_hip::read_nodes(graph, dependencies, count));
+  TRY(cuda_hip::require_distinct(links));
   Node& node = graph.add_node(work.take(), links);
   *output = node_handle(&node);
   return node;
@@ -58,7 +58,7 @@ Result<> set_node(hipGraphNode_t handle, Result<Work> made) {
 Result<> set_step(hipGraphExec_t exec_handle, hipGraphNode_t handle, Result<Work> made) {
   Work work = TRY(std::move(made));
   GraphExec& exec = TRY(lookup<GraphExec>(exec_handle));
-  core::Plan::Step& step = TRY(shared::step_of(exec, TRY(lookup_node(handle, work.type))));
+  core::Plan::Step& step = TRY(cuda_hip::step_of(exec, TRY(lookup_node(handle, work.type))));
   step.work = std::move(work);
   return {};
 }
@@ -129,7 +129,7 @@ Result<> graph_add_empty_node(hipGraphNode_t* node, hipGraph_t graph, Nodes depe
 Result<> graph_add_child_graph_node(hipGraphNode_t* output, hipGraph_t graph, Nodes dependencies,
                                     size_t count, hipGraph_t child_handle) {
   const Graph& child = TRY(lookup_graph(child_handle, "childGraph"));
-  TRY(shared::require_no_memory_nodes(child));
+  TRY(cuda_hip::require_no_memory_nodes(child));
   // Before there is a clone, which a stale handle could pass for.
   TRY(lookup_graph(graph));
   // It is cloned first, since a graph may be its own child.

@@ -8,33 +8,31 @@
 
 namespace gpumock::hip {
 
-namespace shared = core::stream_api;
-
 using core::Failure;
 using core::Ref;
 using core::Result;
 using core::Role;
 using core::Rule;
-using shared::create;
-using shared::give;
-using shared::give_as;
-using shared::give_if_asked;
-using shared::given;
-using shared::given_array;
-using shared::handle_of;
-using shared::lookup;
-using shared::lookup_for_destroy;
-using shared::number;
-using shared::reject_value;
-using shared::require_between;
+using cuda_hip::create;
+using cuda_hip::give;
+using cuda_hip::give_as;
+using cuda_hip::give_if_asked;
+using cuda_hip::given;
+using cuda_hip::given_array;
+using cuda_hip::handle_of;
+using cuda_hip::lookup;
+using cuda_hip::lookup_for_destroy;
+using cuda_hip::number;
+using cuda_hip::reject_value;
+using cuda_hip::require_between;
 
-static_assert(shared::codes::invalid_value == hipErrorInvalidValue &&
-              shared::codes::out_of_memory == hipErrorOutOfMemory &&
-              shared::codes::invalid_handle == hipErrorInvalidHandle &&
-              shared::codes::illegal_state == hipErrorIllegalState &&
-              shared::codes::not_ready == hipErrorNotReady &&
-              shared::codes::launch_failed == hipErrorLaunchFailure &&
-              shared::codes::not_supported == hipErrorNotSupported);
+static_assert(cuda_hip::codes::invalid_value == hipErrorInvalidValue &&
+              cuda_hip::codes::out_of_memory == hipErrorOutOfMemory &&
+              cuda_hip::codes::invalid_handle == hipErrorInvalidHandle &&
+              cuda_hip::codes::illegal_state == hipErrorIllegalState &&
+              cuda_hip::codes::not_ready == hipErrorNotReady &&
+              cuda_hip::codes::launch_failed == hipErrorLaunchFailure &&
+              cuda_hip::codes::not_supported == hipErrorNotSupported);
 
 inline constexpr core::StreamCodes stream_codes{.invalid_value = hipErrorInvalidValue,
                                                 .illegal_state = hipErrorIllegalState,

@@ -13,7 +13,8 @@ std::span<const core::Kind* const> owned_kinds() {
                                                 &graph_kinds.graph,   &GraphExec::kind,
                                                 &memory_kinds.device, &memory_kinds.managed,
                                                 &memory_kinds.pinned, &memory_kinds.registered,
-                                                &memory_kinds.pool,   &memory_kinds.graph};
+                                                &memory_kinds.pool,   &memory_kinds.graph,
+                                                &user_objects.kind};
   return kinds;
 }
 

@@ -8,7 +8,7 @@
 namespace gpumock::hip {
 namespace {
 
-using shared::Dimensions;
+using cuda_hip::Dimensions;
 
 struct LaunchRequest {
   hipKernelNodeParams parameters;
@@ -25,7 +25,7 @@ LaunchRequest launch_request(const void* function, dim3 grid, dim3 block, size_t
                              void** arguments, void** extra) {
   return {{block, extra, const_cast<void*>(function), grid, arguments,
            static_cast<unsigned>(shared_bytes)},
-          shared::geometry_of_grid(dimensions_of(grid), dimensions_of(block)),
+          cuda_hip::geometry_of_grid(dimensions_of(grid), dimensions_of(block)),
           shared_bytes};
 }
 
@@ -35,12 +35,12 @@ Result<> check_launch(const Function& function, const LaunchRequest& request) {
   for (const size_t items : request.geometry.global_size) {
     REQUIRE(items > 0 && items <= UINT32_MAX, hipErrorInvalidConfiguration,
             "the grid is {} and the block {}, but each axis must have from 1 to 2^32 - 1 threads",
-            shared::text_of(grid), shared::text_of(block));
+            cuda_hip::text_of(grid), cuda_hip::text_of(block));
   }
   REQUIRE_VALID(request.shared_bytes <= function.max_dynamic_shared_bytes(),
                 "sharedMemBytes is {}, but {} allows {}", request.shared_bytes, function.describe(),
                 function.max_dynamic_shared_bytes());
-  const size_t threads = shared::volume_of(block);
+  const size_t threads = cuda_hip::volume_of(block);
   const bool suits_device = threads <= limit(hipDeviceAttributeMaxThreadsPerBlock);
   REQUIRE(threads <= function.max_threads(),
           suits_device ? hipErrorLaunchFailure : hipErrorInvalidValue,
@@ -51,19 +51,20 @@ Result<> check_launch(const Function& function, const LaunchRequest& request) {
           "this device has no cooperative launches");
   const size_t resident = active_blocks(function, threads, request.shared_bytes) *
                           limit(hipDeviceAttributeMultiprocessorCount);
-  REQUIRE(shared::volume_of(grid) <= resident, hipErrorCooperativeLaunchTooLarge,
-          "the grid has {} blocks, but only {} can be resident", shared::volume_of(grid), resident);
+  REQUIRE(cuda_hip::volume_of(grid) <= resident, hipErrorCooperativeLaunchTooLarge,
+          "the grid has {} blocks, but only {} can be resident", cuda_hip::volume_of(grid),
+          resident);
   return {};
 }
 
-Result<> read_extra(const Function& function, void** extra, shared::PackedArguments& packed) {
+Result<> read_extra(const Function& function, void** extra, cuda_hip::PackedArguments& packed) {
   constexpr size_t items = 5;
   TRY(given_array(extra, items, "extra"));
   REQUIRE_VALID(extra[0] == HIP_LAUNCH_PARAM_BUFFER_POINTER &&
                     extra[2] == HIP_LAUNCH_PARAM_BUFFER_SIZE && extra[4] == HIP_LAUNCH_PARAM_END,
                 "extra must be HIP_LAUNCH_PARAM_BUFFER_POINTER, the buffer, "
                 "HIP_LAUNCH_PARAM_BUFFER_SIZE, its size and HIP_LAUNCH_PARAM_END, in that order");
-  const auto size = TRY(shared::given_as<size_t>(extra[3], "the size in extra"));
+  const auto size = TRY(cuda_hip::given_as<size_t>(extra[3], "the size in extra"));
   // HIP ignores the size and reads past the buffer's end, which the fake cannot imitate.
   REQUIRE_VALID(size >= packed.bytes.size(), "extra has {} bytes, but {} takes {}", size,
                 function.describe(), packed.bytes.size());
@@ -78,18 +79,18 @@ Result<core::Work> kernel_work(Function& function, const LaunchRequest& request,
   const auto& signature = function.signature();
   REQUIRE_VALID(!p.kernelParams || !p.extra, "kernelParams and extra are both given");
   TRY(check_launch(function, request));
-  KernelDetails details{p, std::make_shared<shared::PackedArguments>(signature)};
-  shared::PackedArguments& packed = *details.arguments;
+  KernelDetails details{p, std::make_shared<cuda_hip::PackedArguments>(signature)};
+  cuda_hip::PackedArguments& packed = *details.arguments;
   TRY(p.extra ? read_extra(function, p.extra, packed)
               : packed.read_list(signature, p.kernelParams));
   details.parameters.kernelParams = packed.pointers.data();
   details.parameters.extra = nullptr;
 
-  core::Command command = shared::launch_command(driver,
-                                                 {.geometry = request.geometry,
-                                                  .source_name = function.source_name(),
-                                                  .shared_bytes = request.shared_bytes},
-                                                 signature, packed, for_graph);
+  core::Command command = cuda_hip::launch_command(driver,
+                                                   {.geometry = request.geometry,
+                                                    .source_name = function.source_name(),
+                                                    .shared_bytes = request.shared_bytes},
+                                                   signature, packed, for_graph);
   command.also_uses = {&function};
   return core::make_work(core::WorkType::kernel, std::move(command), std::move(details));
 }
@@ -179,8 +180,8 @@ Result<> ext_module_launch_kernel(hipFunction_t function, unsigned items_x, unsi
   };
   const dim3 grid{blocks(items_x, block.x), blocks(items_y, block.y), blocks(items_z, block.z)};
   LaunchRequest request = launch_request(function, grid, block, shared_bytes, arguments, extra);
-  if (shared::volume_of(dimensions_of(block)) != 0) {
-    request.geometry = shared::geometry_of({items_x, items_y, items_z}, dimensions_of(block));
+  if (cuda_hip::volume_of(dimensions_of(block)) != 0) {
+    request.geometry = cuda_hip::geometry_of({items_x, items_y, items_z}, dimensions_of(block));
   }
   request.start = start;
   request.stop = stop;

@@ -28,7 +28,7 @@ Result<> allocate_pitched(void** pointer, size_t* pitch, hipExtent extent) {
 
 Result<Memory&> allocate(const core::Kind& kind, Location location, size_t size, Device& device,
                          size_t alignment) {
-  return shared::allocate_memory(new Memory(kind, location, size, device, device), alignment);
+  return cuda_hip::allocate_memory(new Memory(kind, location, size, device, device), alignment);
 }
 
 Result<Memory&> lookup_memory_for_free(const void* pointer, const Role& role) {
@@ -41,7 +41,7 @@ Result<Memory&> lookup_memory_for_free(const void* pointer, const Role& role) {
 
 Result<> wait_and_free(Memory& memory) {
   auto& device = static_cast<Device&>(memory.device());
-  return shared::free_after([&] { return device.await_work(); }, memory);
+  return cuda_hip::free_after([&] { return device.await_work(); }, memory);
 }
 
 Result<> mem_get_info(size_t* free_bytes, size_t* total_bytes) {
@@ -107,8 +107,8 @@ Result<> host_register(void* pointer, size_t size, unsigned flags) {
                                    hipHostRegisterIoMemory | hipExtHostRegisterCoarseGrained;
   TRY(check_unsafe_call());
   REQUIRE_VALID(flags <= known_flags, "flags is {:#x}", flags);
-  TRY(shared::check_registration(pointer, size, memory_kinds.registered,
-                                 hipErrorHostMemoryAlreadyRegistered));
+  TRY(cuda_hip::check_registration(pointer, size, memory_kinds.registered,
+                                   hipErrorHostMemoryAlreadyRegistered));
   Device& device = current_device();
   const Ref<Memory> memory =
       new Memory(memory_kinds.registered, Location::pinned, size, device, device);

@@ -7,12 +7,12 @@
 
 namespace gpumock::hip {
 
-using shared::Location;
-using shared::Memory;
+using cuda_hip::Location;
+using cuda_hip::Memory;
 
-inline constexpr shared::MemoryKinds memory_kinds;
+inline constexpr cuda_hip::MemoryKinds memory_kinds;
 
-class Pool : public shared::Pool {
+class Pool : public cuda_hip::Pool {
  public:
   using Handle = hipMemPool_t;
   static constexpr core::Kind kind{"hipMemPool_t", "destroyed"};
@@ -20,7 +20,7 @@ class Pool : public shared::Pool {
   static constexpr hipError_t invalid = hipErrorInvalidValue;
 
   explicit Pool(Device& device, size_t max_size = 0)
-      : shared::Pool(kind, device, Location::device, max_size) {
+      : cuda_hip::Pool(kind, device, Location::device, max_size) {
     add_parent(device);
   }
 };

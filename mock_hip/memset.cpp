@@ -29,10 +29,10 @@ Result<core::Work> memset_work(const Memset& memset, bool for_graph) {
   const hipMemsetParams& p = memset.plane;
   const core::Extent extent{core::saturating_multiply(p.width, p.elementSize), p.height,
                             memset.depth};
-  const shared::Box target{
+  const cuda_hip::Box target{
       .name = "dst", .base = p.dst, .pitch = p.pitch, .height = memset.rows_per_slice};
   core::Fill fill =
-      TRY(shared::resolve_fill(driver, target, extent, p.value, p.elementSize, for_graph));
+      TRY(cuda_hip::resolve_fill(driver, target, extent, p.value, p.elementSize, for_graph));
   return core::make_work(core::WorkType::fill, core::Command{std::move(fill)}, p);
 }
 
@@ -47,7 +47,7 @@ Result<> memset_now(const Memset& memset) {
   Stream& stream = TRY(use_default_stream());
   if (memset.is_empty()) return {};
   stream.add(TRY(memset_work(memset, /*for_graph=*/false)));
-  const Memory& memory = *shared::find_memory(driver, memset.plane.dst);
+  const Memory& memory = *cuda_hip::find_memory(driver, memset.plane.dst);
   const bool waits = memory.location() != Location::device || memory.flags != 0 ||
                      memory.pointer() != memset.plane.dst;
   return waits ? stream.await_work() : Result<>{};

@@ -80,7 +80,7 @@ Result<Memory&> Module::variable(const std::string& name) {
         TRY(allocate(memory_kinds.variable, Location::device, declaration->size, device_, 1)));
   }
   const Ref<Module> keep = this;
-  shared::ModuleVariable& variable = variables_.at(name);
+  cuda_hip::ModuleVariable& variable = variables_.at(name);
   variable.initialize();
   TRY(core::require_live(*this, invalid, role));
   return variable.memory();

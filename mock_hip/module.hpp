@@ -52,7 +52,7 @@ class Module : public core::Object {
   Device& device_;
   device_code::ModuleInterface code_;
   std::map<std::string, Function*> functions_;
-  std::map<std::string, shared::ModuleVariable> variables_;
+  std::map<std::string, cuda_hip::ModuleVariable> variables_;
 };
 
 }  // namespace gpumock::hip

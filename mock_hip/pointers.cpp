@@ -8,7 +8,7 @@ namespace gpumock::hip {
 namespace {
 
 Result<Memory&> known_memory(const void* pointer, hipError_t code = hipErrorInvalidValue) {
-  if (Memory* memory = shared::find_memory(driver, pointer)) return *memory;
+  if (Memory* memory = cuda_hip::find_memory(driver, pointer)) return *memory;
   return Failure{code};
 }
 
@@ -53,10 +53,10 @@ Result<> give_pointer_attribute(void* data, int attribute, void* pointer) {
   }
 }
 
-Result<shared::Operand> hinted_range(const void* pointer, size_t size, int ordinal) {
+Result<cuda_hip::Operand> hinted_range(const void* pointer, size_t size, int ordinal) {
   REQUIRE_VALID(size > 0, "count is 0");
   if (ordinal != hipCpuDeviceId) TRY(lookup_device(ordinal));
-  return shared::resolve(driver, {"dev_ptr", pointer}, {size}, /*for_graph=*/false);
+  return cuda_hip::resolve(driver, {"dev_ptr", pointer}, {size}, /*for_graph=*/false);
 }
 
 }  // namespace
@@ -64,7 +64,7 @@ Result<shared::Operand> hinted_range(const void* pointer, size_t size, int ordin
 Result<> pointer_get_attributes(hipPointerAttribute_t* output, const void* pointer) {
   REQUIRE_VALID(pointer, "ptr is null");
   TRY(give(output, {}, "attributes"));
-  const Memory* memory = shared::find_memory(driver, pointer);
+  const Memory* memory = cuda_hip::find_memory(driver, pointer);
   if (!memory) {
     if (!is_hip_6()) return Failure{hipErrorInvalidValue};
     return give(&output->device, hipInvalidDeviceId);

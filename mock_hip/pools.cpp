@@ -12,6 +12,17 @@ Pool& drivers_pool(Pool*& pool, Device& device) {
   return *pool;
 }
 
+// It shrinks only when it is told to.
+Pool& graph_pool(Device& device) {
+  Pool& pool = drivers_pool(device.graph_pool, device);
+  pool.release_threshold = SIZE_MAX;
+  return pool;
+}
+
+cuda_hip::GraphGauges graph_gauges(Device& device) {
+  return {graph_pool(device).used, graph_pool(device).reserved};
+}
+
 Pool& current_pool(Device& device) {
   return device.chosen_pool ? static_cast<Pool&>(*device.chosen_pool)
                             : drivers_pool(device.default_pool, device);
@@ -26,13 +37,12 @@ Result<> allocate_on(Stream& stream, Pool& pool, size_t size, void** output) {
   if (size == 0) return {};
   if (!stream.capture()) {
     const Ref<Memory> memory = new Memory(memory_kinds.pool, size, pool);
-    TRY(shared::allocate_in_order(stream, memory));
+    TRY(cuda_hip::allocate_in_order(stream, memory));
     return give(output, memory->pointer());
   }
   auto& device = static_cast<Device&>(pool.device());
-  const Ref<Memory> memory =
-      new Memory(memory_kinds.graph, size, drivers_pool(device.graph_pool, device));
-  stream.add(TRY(shared::allocation_work(stream.capture()->graph(), memory)));
+  const Ref<Memory> memory = new Memory(memory_kinds.graph, size, graph_pool(device));
+  stream.add(TRY(cuda_hip::allocation_work(stream.capture()->graph(), memory)));
   return give(output, memory->pointer());
 }
 
@@ -59,12 +69,12 @@ Result<> free_async(void* pointer, hipStream_t handle) {
   REQUIRE_VALID(pointer, "dev_ptr is null");
   Stream& stream = TRY(ordering_stream(handle));
   if (stream.capture()) {
-    stream.add(TRY(shared::free_work(driver, stream.capture()->graph(), pointer)));
+    stream.add(TRY(cuda_hip::free_work(driver, stream.capture()->graph(), pointer)));
     return {};
   }
   Memory& memory = TRY(lookup_memory_for_free(pointer, "dev_ptr"));
   if (!memory.pool()) return wait_and_free(memory);
-  shared::free_in_order(stream, memory);
+  cuda_hip::free_in_order(stream, memory);
   return {};
 }
 
@@ -92,13 +102,13 @@ Result<> mem_pool_create(hipMemPool_t* handle, const hipMemPoolProps* given_prop
   TRY(require_between("allocType", number(properties.allocType), hipMemAllocationTypePinned,
                       hipMemAllocationTypePinned));
   // HIP 6 made `maxSize` of the first reserved bytes.
-  const auto max_size = TRY(shared::given_as<size_t>(properties.reserved, "maxSize"));
+  const auto max_size = TRY(cuda_hip::given_as<size_t>(properties.reserved, "maxSize"));
   return give(handle, handle_of(create<Pool>(TRY(device_at(properties.location)),
                                              is_hip_6() ? max_size : 0)));
 }
 
 Result<> mem_pool_destroy(hipMemPool_t handle) {
-  return shared::destroy_pool(TRY(lookup_for_destroy<Pool>(handle)));
+  return cuda_hip::destroy_pool(TRY(lookup_for_destroy<Pool>(handle)));
 }
 
 Result<> mem_pool_trim_to(hipMemPool_t handle, size_t bytes_to_keep) {
@@ -112,6 +122,19 @@ Result<> mem_pool_get_attribute(hipMemPool_t handle, hipMemPoolAttr attribute, v
 
 Result<> mem_pool_set_attribute(hipMemPool_t handle, hipMemPoolAttr attribute, void* value) {
   return TRY(lookup<Pool>(handle)).set_attribute(number(attribute), value);
+}
+
+Result<> device_graph_mem_trim(int ordinal) {
+  graph_pool(TRY(lookup_device(ordinal))).trim_to(0);
+  return {};
+}
+
+Result<> device_get_graph_mem_attribute(int ordinal, int attribute, void* value) {
+  return graph_gauges(TRY(lookup_device(ordinal))).get_attribute(attribute, value);
+}
+
+Result<> device_set_graph_mem_attribute(int ordinal, int attribute, void* value) {
+  return graph_gauges(TRY(lookup_device(ordinal))).set_attribute(attribute, value);
 }
 
 }  // namespace gpumock::hip

@@ -21,7 +21,7 @@ Result<Stream&> resolve_stream(hipStream_t handle, hipError_t code = Stream::inv
   if (!is_default_handle(handle)) return lookup<Stream>(handle, Stream::role, code);
   Device& device = current_device();
   if (is_legacy_handle(handle)) return null_stream(device);
-  shared::PerThreadStreams& streams = this_thread().default_streams;
+  cuda_hip::PerThreadStreams& streams = this_thread().default_streams;
   if (core::Stream* own = streams.find(device.streams)) return static_cast<Stream&>(*own);
   return static_cast<Stream&>(streams.add(create<Stream>(device, Stream::Role::blocking)));
 }

@@ -16,7 +16,7 @@ core::CaptureMode capture_mode_before_test{};
 void save_thread_state() {
   device_before_test = this_thread().device;
   core::immortal<ContextsBeforeTest>() = {this_thread().contexts};
-  capture_mode_before_test = shared::current_capture_mode();
+  capture_mode_before_test = cuda_hip::current_capture_mode();
   note_result(hipSuccess);
 }
 

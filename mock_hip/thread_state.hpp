@@ -19,11 +19,11 @@ struct CallConfiguration {
 struct ThreadState {
   int device = 0;
   std::vector<hipCtx_t> contexts;
-  shared::PerThreadStreams default_streams;
+  cuda_hip::PerThreadStreams default_streams;
   std::vector<CallConfiguration> configurations;
 };
 
-inline ThreadState& this_thread() { return shared::state_of_this_thread<ThreadState>(); }
+inline ThreadState& this_thread() { return cuda_hip::state_of_this_thread<ThreadState>(); }
 
 // For a test's clean slate.
 void save_thread_state();

@@ -23,7 +23,7 @@ Result<core::Work> host_work(const hipHostNodeParams& parameters);
 
 struct KernelDetails {
   hipKernelNodeParams parameters;  // its kernelParams points into `arguments`
-  shared::ArgumentsPointer arguments;
+  cuda_hip::ArgumentsPointer arguments;
 };
 
 Result<core::Work> kernel_node_work(const hipKernelNodeParams& parameters);

@@ -37,7 +37,7 @@ Result<> wait_and_free(Memory& memory) {
     memory.free();
     return {};
   }
-  return shared::free_after([&] { return memory.context()->await_work(); }, memory);
+  return cuda_hip::free_after([&] { return memory.context()->await_work(); }, memory);
 }
 
 Result<> begin_free() {
@@ -111,8 +111,8 @@ Result<> mem_host_register(void* pointer, size_t size, unsigned flags) {
   Context& context = TRY(current_context());
   TRY(check_unsafe_call());
   REQUIRE_VALID((flags & ~host_register_flags) == 0, "Flags is {:#x}", flags);
-  TRY(shared::check_registration(pointer, size, memory_kinds.registered,
-                                 CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED));
+  TRY(cuda_hip::check_registration(pointer, size, memory_kinds.registered,
+                                   CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED));
   const Ref<Memory> memory = new Memory(memory_kinds.registered, Location::pinned, size, context);
   memory->flags = flags & CU_MEMHOSTREGISTER_PORTABLE;
   memory->adopt(pointer);

@@ -9,14 +9,15 @@ namespace gpumock::cuda {
 namespace {
 
 CUstreamCaptureStatus status_of_capture(const Stream& stream) {
-  return static_cast<CUstreamCaptureStatus>(shared::capture_status_of(stream));
+  return static_cast<CUstreamCaptureStatus>(cuda_hip::capture_status_of(stream));
 }
 
 }  // namespace
 
 Result<> stream_begin_capture(CUstream handle, CUstreamCaptureMode mode) {
   Stream& stream = TRY(use_stream(handle, StreamUse::steer));
-  shared::begin_capture(stream, graph_kinds, TRY(shared::check_new_capture(stream, number(mode))));
+  cuda_hip::begin_capture(stream, graph_kinds,
+                          TRY(cuda_hip::check_new_capture(stream, number(mode))));
   return {};
 }
 
@@ -24,7 +25,7 @@ Result<> stream_begin_capture_to_graph(CUstream handle, CUgraph graph_handle,
                                        const CUgraphNode* dependencies, const CUgraphEdgeData* data,
                                        size_t count, CUstreamCaptureMode mode) {
   Stream& stream = TRY(use_stream(handle, StreamUse::steer));
-  const core::CaptureMode checked_mode = TRY(shared::check_new_capture(stream, number(mode)));
+  const core::CaptureMode checked_mode = TRY(cuda_hip::check_new_capture(stream, number(mode)));
   Graph& graph = TRY(lookup_graph(graph_handle));
   const auto links = TRY(read_links(graph, dependencies, data, count));
   TRY(require_not_being_captured(graph));
@@ -37,7 +38,7 @@ Result<> stream_end_capture(CUstream handle, CUgraph* output) {
   TRY(pass(Gate::initialised));
   Graph& graph = TRY(TRY(use_stream(handle, StreamUse::steer)).end_capture());
   give_if_asked(output, handle_of(graph));
-  shared::hand_over_captured(graph, /*is_asked_for=*/output != nullptr);
+  cuda_hip::hand_over_captured(graph, /*is_asked_for=*/output != nullptr);
   return {};
 }
 
@@ -72,8 +73,8 @@ Result<> stream_update_capture_dependencies(CUstream handle, CUgraphNode* depend
                                             const CUgraphEdgeData* data, size_t count,
                                             unsigned flags) {
   Stream& stream = TRY(use_stream(handle, StreamUse::record));
-  TRY(shared::require_capturing(stream));
-  return shared::update_capture_dependencies(
+  TRY(cuda_hip::require_capturing(stream));
+  return cuda_hip::update_capture_dependencies(
       stream, TRY(read_links(stream.capture()->graph(), dependencies, data, count)), flags);
 }
 

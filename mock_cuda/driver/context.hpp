@@ -25,7 +25,7 @@ class Context : public core::Object {
     // The last cuCtxWaitEvent, which all later work follows, and the last cuCtxRecordEvent.
     Ref<core::Task> barrier;
     Ref<core::Task> last_record;
-    shared::Health health;
+    cuda_hip::Health health;
   };
 
   Context(Device& device, bool is_primary);

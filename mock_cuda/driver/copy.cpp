@@ -27,10 +27,10 @@ Result<Operand> resolve_box(const Box& box, const core::Extent& extent, bool for
                 box.name);
   TRY(require_between("the memory type", box.type, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_UNIFIED));
   const void* base = box.type == CU_MEMORYTYPE_HOST ? box.host : as_host(box.device);
-  return Operand{TRY(shared::resolve(driver,
-                                     {box.name, base, box.type == CU_MEMORYTYPE_DEVICE, box.x,
-                                      box.y, box.z, box.pitch, box.height},
-                                     extent, for_graph))};
+  return Operand{TRY(cuda_hip::resolve(driver,
+                                       {box.name, base, box.type == CU_MEMORYTYPE_DEVICE, box.x,
+                                        box.y, box.z, box.pitch, box.height},
+                                       extent, for_graph))};
 }
 
 struct ResolvedCopy {

@@ -14,34 +14,32 @@
 
 namespace gpumock::cuda {
 
-namespace shared = core::stream_api;
-
 using core::Failure;
 using core::Ref;
 using core::Result;
 using core::Role;
 using core::Rule;
-using shared::create;
-using shared::give;
-using shared::give_as;
-using shared::give_if_asked;
-using shared::given;
-using shared::given_array;
-using shared::given_as;
-using shared::handle_of;
-using shared::lookup;
-using shared::lookup_for_destroy;
-using shared::number;
-using shared::reject_value;
-using shared::require_between;
+using cuda_hip::create;
+using cuda_hip::give;
+using cuda_hip::give_as;
+using cuda_hip::give_if_asked;
+using cuda_hip::given;
+using cuda_hip::given_array;
+using cuda_hip::given_as;
+using cuda_hip::handle_of;
+using cuda_hip::lookup;
+using cuda_hip::lookup_for_destroy;
+using cuda_hip::number;
+using cuda_hip::reject_value;
+using cuda_hip::require_between;
 
-static_assert(shared::codes::invalid_value == CUDA_ERROR_INVALID_VALUE &&
-              shared::codes::out_of_memory == CUDA_ERROR_OUT_OF_MEMORY &&
-              shared::codes::invalid_handle == CUDA_ERROR_INVALID_HANDLE &&
-              shared::codes::illegal_state == CUDA_ERROR_ILLEGAL_STATE &&
-              shared::codes::not_ready == CUDA_ERROR_NOT_READY &&
-              shared::codes::launch_failed == CUDA_ERROR_LAUNCH_FAILED &&
-              shared::codes::not_supported == CUDA_ERROR_NOT_SUPPORTED);
+static_assert(cuda_hip::codes::invalid_value == CUDA_ERROR_INVALID_VALUE &&
+              cuda_hip::codes::out_of_memory == CUDA_ERROR_OUT_OF_MEMORY &&
+              cuda_hip::codes::invalid_handle == CUDA_ERROR_INVALID_HANDLE &&
+              cuda_hip::codes::illegal_state == CUDA_ERROR_ILLEGAL_STATE &&
+              cuda_hip::codes::not_ready == CUDA_ERROR_NOT_READY &&
+              cuda_hip::codes::launch_failed == CUDA_ERROR_LAUNCH_FAILED &&
+              cuda_hip::codes::not_supported == CUDA_ERROR_NOT_SUPPORTED);
 
 inline constexpr CUresult device_lost = CUDA_ERROR_ECC_UNCORRECTABLE;
 

@@ -11,13 +11,13 @@ namespace gpumock::cuda {
 class Context;
 class Pool;
 
-inline constexpr shared::Driver driver{.alignment = 512, .pool_granule = size_t{32} << 20};
+inline constexpr cuda_hip::Driver driver{.alignment = 512, .pool_granule = size_t{32} << 20};
 
-class Device : public shared::Device {
+class Device : public cuda_hip::Device {
  public:
   static constexpr core::Kind kind{"CUdevice"};
 
-  explicit Device(int ordinal) : shared::Device(kind, cuda::driver, ordinal) {}
+  explicit Device(int ordinal) : cuda_hip::Device(kind, cuda::driver, ordinal) {}
 
   size_t total_memory() const override { return profile().total_memory; }
 

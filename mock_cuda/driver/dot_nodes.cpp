@@ -11,7 +11,7 @@ namespace {
 std::string hex(std::uint64_t value) { return fmt::format("0x{:016X}", value); }
 std::string hex(const void* pointer) { return hex(as_device(pointer)); }
 
-std::string dimensions_text(const shared::Dimensions& sizes) {
+std::string dimensions_text(const cuda_hip::Dimensions& sizes) {
   if (sizes[1] == 1 && sizes[2] == 1) return std::to_string(sizes[0]);
   return sizes[2] == 1 ? fmt::format("\\{{{},{}\\}}", sizes[0], sizes[1])
                        : fmt::format("\\{{{},{},{}\\}}", sizes[0], sizes[1], sizes[2]);

@@ -6,7 +6,7 @@
 namespace gpumock::cuda {
 namespace {
 
-using shared::ResultText;
+using cuda_hip::ResultText;
 
 #define RESULT(name, description) {name, #name, description},
 constexpr ResultText result_texts[] = {
@@ -15,13 +15,13 @@ constexpr ResultText result_texts[] = {
 #undef RESULT
 
 Result<> give_text(CUresult code, const char* ResultText::*text, const char** output) {
-  return shared::give_result_text(result_texts, number(code), {}, text, output);
+  return cuda_hip::give_result_text(result_texts, number(code), {}, text, output);
 }
 
 }  // namespace
 
 std::span<const core::NamedCode> result_codes() {
-  static constexpr auto codes = shared::named_codes(result_texts);
+  static constexpr auto codes = cuda_hip::named_codes(result_texts);
   return codes;
 }
 

@@ -20,7 +20,7 @@ Result<> require_timestamp(const Event& event) {
   TRY(event.require_not_captured(stream_codes, /*invalidates=*/false));
   REQUIRE(event.is_timed(), CUDA_ERROR_INVALID_HANDLE, "{} was made with CU_EVENT_DISABLE_TIMING",
           event.describe());
-  return shared::require_recorded(event);
+  return cuda_hip::require_recorded(event);
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ Result<> event_elapsed_time(float* milliseconds, CUevent start_handle, CUevent e
   TRY(require_timestamp(end));
   const Tasks tasks{start.task(), end.task()};
   TRY(start.context().poll(tasks));
-  return give(milliseconds, shared::milliseconds_between(*tasks[0], *tasks[1]));
+  return give(milliseconds, cuda_hip::milliseconds_between(*tasks[0], *tasks[1]));
 }
 
 Result<> ctx_record_event(CUcontext context_handle, CUevent handle) {

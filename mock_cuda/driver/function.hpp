@@ -64,7 +64,7 @@ class Function : public Code {
 
   // What cuLaunchGrid will use.
   struct NextLaunch {
-    shared::Dimensions block{};
+    cuda_hip::Dimensions block{};
     unsigned shared_bytes = 0;
     std::vector<std::byte> arguments;
     size_t argument_bytes = 0;

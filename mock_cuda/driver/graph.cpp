@@ -7,8 +7,8 @@ namespace gpumock::cuda {
 namespace {
 
 using core::Link;
-using shared::as_links;
-using shared::EdgeList;
+using cuda_hip::as_links;
+using cuda_hip::EdgeList;
 
 // What this driver adds to a list of nodes: the edges' data, as long as the array of nodes.
 Result<> give_edge_data(std::span<const Link> links, const CUgraphNode* nodes,
@@ -29,7 +29,7 @@ Result<> give_edge_data(std::span<const Link> links, const CUgraphNode* nodes,
 Result<> give_links(std::span<const Link> links, CUgraphNode* nodes, CUgraphEdgeData* data,
                     size_t* count) {
   TRY(give_edge_data(links, nodes, data, count));
-  return shared::give_nodes(links, nodes, count);
+  return cuda_hip::give_nodes(links, nodes, count);
 }
 
 Result<EdgeList> read_edges(const Graph& graph, const CUgraphNode* from, const CUgraphNode* to,
@@ -44,7 +44,7 @@ Result<EdgeList> read_edges(const Graph& graph, const CUgraphNode* from, const C
 
 Result<std::vector<Link>> read_links(const Graph& graph, const CUgraphNode* handles,
                                      const CUgraphEdgeData* data, size_t count) {
-  std::vector<Link> links = TRY(shared::read_nodes(graph, handles, count));
+  std::vector<Link> links = TRY(cuda_hip::read_nodes(graph, handles, count));
   if (!data) return links;
   TRY(given_array(data, count, "the edge data"));
   for (size_t i = 0; i < count; ++i) {
@@ -85,7 +85,7 @@ Result<> graph_create(CUgraph* handle, unsigned flags) {
 }
 
 Result<> graph_destroy(CUgraph handle) {
-  return shared::destroy_graph(TRY(lookup_graph.for_destroy(handle)));
+  return cuda_hip::destroy_graph(TRY(lookup_graph.for_destroy(handle)));
 }
 
 Result<> graph_clone(CUgraph* clone, CUgraph handle) {
@@ -97,13 +97,13 @@ Result<> graph_clone(CUgraph* clone, CUgraph handle) {
 
 Result<> graph_node_find_in_clone(CUgraphNode* output, CUgraphNode original, CUgraph clone) {
   const Node& node = TRY(lookup_node(original, "hOriginalNode"));
-  const Node* found = shared::find_in_clone(node, TRY(lookup_graph(clone, "hClonedGraph")));
+  const Node* found = cuda_hip::find_in_clone(node, TRY(lookup_graph(clone, "hClonedGraph")));
   TRY(give(output, found ? handle_of(*found) : nullptr));
   return found ? Result<>{} : Failure{CUDA_ERROR_INVALID_VALUE};
 }
 
 Result<> graph_destroy_node(CUgraphNode handle) {
-  return shared::destroy_node(TRY(lookup_node.for_destroy(handle)));
+  return cuda_hip::destroy_node(TRY(lookup_node.for_destroy(handle)));
 }
 
 Result<> graph_get_nodes(CUgraph handle, CUgraphNode* nodes, size_t* count) {
@@ -126,9 +126,9 @@ Result<> graph_node_get_dependent_nodes(CUgraphNode handle, CUgraphNode* nodes,
 
 Result<> graph_get_edges(CUgraph handle, CUgraphNode* from, CUgraphNode* to, CUgraphEdgeData* data,
                          size_t* count) {
-  const EdgeList edges = shared::edges_of(TRY(lookup_graph(handle)));
+  const EdgeList edges = cuda_hip::edges_of(TRY(lookup_graph(handle)));
   TRY(give_edge_data(edges.from, from, data, count));
-  return shared::give_edges(edges, from, to, count);
+  return cuda_hip::give_edges(edges, from, to, count);
 }
 
 Result<> graph_add_dependencies(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to,
@@ -136,13 +136,13 @@ Result<> graph_add_dependencies(CUgraph handle, const CUgraphNode* from, const C
   Graph& graph = TRY(lookup_graph(handle));
   const EdgeList edges = TRY(read_edges(graph, from, to, data, count));
   for (size_t i = 0; i < count; ++i) TRY(check_edge(edges.from[i], edges.to[i].node->work.type));
-  return shared::add_edges(graph, edges);
+  return cuda_hip::add_edges(graph, edges);
 }
 
 Result<> graph_remove_dependencies(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to,
                                    const CUgraphEdgeData* /*data*/, size_t count) {
   Graph& graph = TRY(lookup_graph(handle));
-  return shared::remove_edges(graph, TRY(read_edges(graph, from, to, nullptr, count)));
+  return cuda_hip::remove_edges(graph, TRY(read_edges(graph, from, to, nullptr, count)));
 }
 
 }  // namespace gpumock::cuda

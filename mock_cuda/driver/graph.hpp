@@ -3,6 +3,7 @@
 
 #include "cuda_hip/graph_lookup.hpp"
 #include "cuda_hip/ordered_memory.hpp"
+#include "cuda_hip/user_object.hpp"
 #include "mock_cuda/driver/cuda.hpp"
 
 namespace gpumock::cuda {
@@ -10,11 +11,13 @@ namespace gpumock::cuda {
 using core::Graph;
 using core::Node;
 using core::WorkType;
-using shared::require_no_memory_nodes;
-using shared::require_not_being_captured;
+using cuda_hip::require_no_memory_nodes;
+using cuda_hip::require_not_being_captured;
 
 inline constexpr core::GraphKinds graph_kinds{{"CUgraph", "destroyed"},
                                               {"CUgraphNode", "destroyed"}};
+
+inline constexpr cuda_hip::UserObjects user_objects{{"CUuserObject"}, CUDA_ERROR_INVALID_VALUE};
 
 inline CUgraph handle_of(const Graph& graph) {
   return static_cast<CUgraph>(const_cast<void*>(graph.address()));
@@ -23,8 +26,8 @@ inline CUgraphNode handle_of(const Node& node) {
   return static_cast<CUgraphNode>(const_cast<void*>(node.address()));
 }
 
-inline constexpr shared::GraphLookup<CUgraph> lookup_graph{graph_kinds.graph, "hGraph"};
-inline constexpr shared::NodeLookup<CUgraphNode> lookup_node{{graph_kinds.node, "hNode"}};
+inline constexpr cuda_hip::GraphLookup<CUgraph> lookup_graph{graph_kinds.graph, "hGraph"};
+inline constexpr cuda_hip::NodeLookup<CUgraphNode> lookup_node{{graph_kinds.node, "hNode"}};
 
 // Nodes of `graph`, with their edge data if there is any.
 Result<std::vector<core::Link>> read_links(const Graph& graph, const CUgraphNode* handles,

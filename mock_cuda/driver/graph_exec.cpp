@@ -105,7 +105,7 @@ Result<> graph_upload(CUgraphExec handle, CUstream stream_handle) {
 Result<> graph_launch(CUgraphExec handle, CUstream stream_handle) {
   Stream& stream = TRY(use_stream(stream_handle, StreamUse::execute));
   GraphExec& exec = TRY(lookup<GraphExec>(handle));
-  return shared::launch_graph(exec, stream, (exec.flags() & auto_free) != 0);
+  return cuda_hip::launch_graph(exec, stream, (exec.flags() & auto_free) != 0);
 }
 
 }  // namespace gpumock::cuda

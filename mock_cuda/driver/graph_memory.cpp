@@ -8,15 +8,8 @@ namespace gpumock::cuda {
 namespace {
 
 // The driver counts whole chunks as used, so both gauges read the same.
-Result<Pool::Gauge&> graph_gauge(CUdevice device, CUgraphMem_attribute attribute) {
-  Pool& pool = graph_pool(TRY(lookup_device(device)));
-  TRY(require_between("attr", number(attribute), 0, CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH));
-  return pool.reserved;
-}
-
-bool is_high_water_mark(CUgraphMem_attribute attribute) {
-  return attribute == CU_GRAPH_MEM_ATTR_USED_MEM_HIGH ||
-         attribute == CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH;
+cuda_hip::GraphGauges graph_gauges(Device& device) {
+  return {graph_pool(device).reserved, graph_pool(device).reserved};
 }
 
 }  // namespace
@@ -35,7 +28,7 @@ Result<core::Work> allocation_work(const core::Graph& graph,
       TRY(given_array(parameters.accessDescs, parameters.accessDescCount, "accessDescs"));
   const Ref<Memory> memory =
       new Memory(memory_kinds.graph, parameters.bytesize, graph_pool(device));
-  core::Work work = TRY(shared::allocation_work(graph, memory));
+  core::Work work = TRY(cuda_hip::allocation_work(graph, memory));
   parameters.dptr = memory->start();
   const auto copied =
       std::make_shared<std::vector<CUmemAccessDesc>>(accesses.begin(), accesses.end());
@@ -45,7 +38,7 @@ Result<core::Work> allocation_work(const core::Graph& graph,
 }
 
 Result<core::Work> free_work(const core::Graph& graph, CUdeviceptr address) {
-  return shared::free_work(driver, graph, as_host(address));
+  return cuda_hip::free_work(driver, graph, as_host(address));
 }
 
 Result<> device_graph_mem_trim(CUdevice device) {
@@ -55,15 +48,12 @@ Result<> device_graph_mem_trim(CUdevice device) {
 
 Result<> device_get_graph_mem_attribute(CUdevice device, CUgraphMem_attribute attribute,
                                         void* value) {
-  const Pool::Gauge& gauge = TRY(graph_gauge(device, attribute));
-  return give_as<cuuint64_t>(value, is_high_water_mark(attribute) ? gauge.high : gauge.current);
+  return graph_gauges(TRY(lookup_device(device))).get_attribute(number(attribute), value);
 }
 
 Result<> device_set_graph_mem_attribute(CUdevice device, CUgraphMem_attribute attribute,
                                         void* value) {
-  Pool::Gauge& gauge = TRY(graph_gauge(device, attribute));
-  if (!is_high_water_mark(attribute)) return reject_value("attr", attribute);
-  return gauge.reset_high(value);
+  return graph_gauges(TRY(lookup_device(device))).set_attribute(number(attribute), value);
 }
 
 }  // namespace gpumock::cuda

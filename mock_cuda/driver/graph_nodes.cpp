@@ -26,7 +26,7 @@ Result<> add_node(CUgraphNode* output, CUgraph handle, const CUgraphNode* depend
   TRY(given(output, "phGraphNode"));
   Graph& graph = TRY(lookup_graph(handle));
   const auto links = TRY(read_links(graph, dependencies, data, count));
-  TRY(shared::require_distinct(links));
+  TRY(cuda_hip::require_distinct(links));
   for (const core::Link& link : links) {
     TRY(check_edge(
         link, parameters.type == CU_GRAPH_NODE_TYPE_KERNEL ? WorkType::kernel : WorkType::empty));

@@ -58,7 +58,7 @@ Result<> update_plan(const GraphExec& exec, core::Plan& plan, const Graph& graph
       plan.update(graph, [&](const Work& a, const Work& b) { return compare_work(exec, a, b); });
   if (!mismatch) return {};
   const auto handle_or_null = [](const Node* node) { return node ? handle_of(*node) : nullptr; };
-  const auto result = static_cast<CUgraphExecUpdateResult>(shared::update_result_of(*mismatch));
+  const auto result = static_cast<CUgraphExecUpdateResult>(cuda_hip::update_result_of(*mismatch));
   give_if_asked(info, {result, handle_or_null(mismatch->node), handle_or_null(mismatch->from)});
   return Failure{CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE};
 }
@@ -69,7 +69,7 @@ Result<> set_step(CUgraphExec exec_handle, CUgraphNode node_handle, CUgraphNodeP
   REQUIRE_VALID(!is_in_callback(), "a host function may not make this call");
   // With nothing to set, the driver does not look for the node.
   if (parameters.type == CU_GRAPH_NODE_TYPE_EMPTY && node.work.type == WorkType::empty) return {};
-  core::Plan::Step& step = TRY(shared::step_of(exec, node));
+  core::Plan::Step& step = TRY(cuda_hip::step_of(exec, node));
   Work work = TRY(work_to_replace(node, step.work, parameters));
   if (step.child) {
     return update_plan(exec, *step.child, TRY(lookup_graph(parameters.graph.graph, "childGraph")),
@@ -84,7 +84,7 @@ Result<> set_step(CUgraphExec exec_handle, CUgraphNode node_handle, CUgraphNodeP
 
 Result<bool&> enabled_flag(CUgraphExec exec_handle, CUgraphNode node_handle) {
   GraphExec& exec = TRY(lookup<GraphExec>(exec_handle));
-  return shared::enabled_flag(exec, TRY(lookup_node(node_handle)));
+  return cuda_hip::enabled_flag(exec, TRY(lookup_node(node_handle)));
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ Result<ExtraBuffer> read_extra(void** extra) {
 Result<ArgumentsPointer> pack_arguments(const Function& function, void** parameters, void** extra,
                                         CUresult too_long) {
   const device_code::KernelSignature& kernel = function.signature();
-  const auto packed = std::make_shared<shared::PackedArguments>(kernel);
+  const auto packed = std::make_shared<cuda_hip::PackedArguments>(kernel);
   const ExtraBuffer buffer = TRY(read_extra(extra));
   if (buffer.bytes || buffer.size) {
     REQUIRE_VALID(!parameters, "kernelParams and extra are both given");

@@ -6,7 +6,7 @@
 
 namespace gpumock::cuda {
 
-using shared::ArgumentsPointer;
+using cuda_hip::ArgumentsPointer;
 
 // `too_long` is the code for a buffer that is larger than the parameters.
 Result<ArgumentsPointer> pack_arguments(const Function& function, void** parameters, void** extra,

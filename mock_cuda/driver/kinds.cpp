@@ -13,7 +13,7 @@ std::span<const core::Kind* const> owned_kinds() {
                                                 &Event::kind,         &Module::kind,
                                                 &Library::kind,       &Pool::kind,
                                                 &graph_kinds.graph,   &GraphExec::kind,
-                                                &link_state_kind,     &user_object_kind,
+                                                &link_state_kind,     &user_objects.kind,
                                                 &memory_kinds.device, &memory_kinds.managed,
                                                 &memory_kinds.pinned, &memory_kinds.registered,
                                                 &memory_kinds.pool,   &memory_kinds.graph};

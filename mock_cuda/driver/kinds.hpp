@@ -7,9 +7,8 @@
 
 namespace gpumock::cuda {
 
-// These two classes are private to their files.
+// Its class is private to its file.
 inline constexpr core::Kind link_state_kind{"CUlinkState", "destroyed"};
-inline constexpr core::Kind user_object_kind{"CUuserObject"};
 
 std::span<const core::Kind* const> owned_kinds();
 

@@ -10,9 +10,9 @@
 namespace gpumock::cuda {
 namespace {
 
-using shared::Dimensions;
-using shared::text_of;
-using shared::volume_of;
+using cuda_hip::Dimensions;
+using cuda_hip::text_of;
+using cuda_hip::volume_of;
 
 constexpr size_t portable_cluster_size = 8;
 constexpr size_t largest_cluster_size = 16;
@@ -89,11 +89,11 @@ core::Work kernel_work(KernelDetails details, bool for_graph) {
   Function& function = *details.function;
   function.is_loaded = true;
   core::Command command =
-      shared::launch_command(driver,
-                             {.geometry = shared::geometry_of_grid(details.grid, details.block),
-                              .source_name = function.source_name(),
-                              .shared_bytes = details.shared_bytes},
-                             function.signature(), *details.arguments, for_graph);
+      cuda_hip::launch_command(driver,
+                               {.geometry = cuda_hip::geometry_of_grid(details.grid, details.block),
+                                .source_name = function.source_name(),
+                                .shared_bytes = details.shared_bytes},
+                               function.signature(), *details.arguments, for_graph);
   command.also_uses = {&function};
   return core::make_work(core::WorkType::kernel, std::move(command), std::move(details));
 }

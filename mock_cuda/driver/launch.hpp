@@ -10,8 +10,8 @@ namespace gpumock::cuda {
 struct KernelDetails {
   Ref<Function> function;
   CUkernel kernel = nullptr;  // if a node was made from one
-  shared::Dimensions grid{};
-  shared::Dimensions block{};
+  cuda_hip::Dimensions grid{};
+  cuda_hip::Dimensions block{};
   unsigned shared_bytes = 0;
   ArgumentsPointer arguments;
   LaunchAttributes attributes;

@@ -6,19 +6,19 @@
 namespace gpumock::cuda {
 
 Memory::Memory(const core::Kind& kind, Location location, size_t size, Context& context)
-    : shared::Memory(kind, location, size, context.device(), context),
+    : cuda_hip::Memory(kind, location, size, context.device(), context),
       synchronizes_memops(location == Location::managed),
       context_(&context) {}
 
 Memory::Memory(const core::Kind& kind, size_t size, Pool& pool)
-    : shared::Memory(kind, size, pool), synchronizes_memops(false) {}
+    : cuda_hip::Memory(kind, size, pool), synchronizes_memops(false) {}
 
 Memory::~Memory() = default;
 
-Pool* Memory::pool() const { return static_cast<Pool*>(shared::Memory::pool()); }
+Pool* Memory::pool() const { return static_cast<Pool*>(cuda_hip::Memory::pool()); }
 
 Memory* find_memory(CUdeviceptr address) {
-  return static_cast<Memory*>(shared::find_memory(driver, as_host(address)));
+  return static_cast<Memory*>(cuda_hip::find_memory(driver, as_host(address)));
 }
 
 Result<Memory&> lookup_memory_for_free(CUdeviceptr address,
@@ -29,7 +29,7 @@ Result<Memory&> lookup_memory_for_free(CUdeviceptr address,
 }
 
 Result<Operand> resolve_device(CUdeviceptr address, size_t size, bool for_graph, const char* role) {
-  return Operand{TRY(shared::resolve(driver, {role, as_host(address), true}, {size}, for_graph))};
+  return Operand{TRY(cuda_hip::resolve(driver, {role, as_host(address), true}, {size}, for_graph))};
 }
 
 }  // namespace gpumock::cuda

@@ -12,12 +12,12 @@ namespace gpumock::cuda {
 class Pool;
 class ManagedAdvice;
 
-using shared::allocate_memory;
-using shared::Location;
+using cuda_hip::allocate_memory;
+using cuda_hip::Location;
 
-inline constexpr shared::MemoryKinds memory_kinds;
+inline constexpr cuda_hip::MemoryKinds memory_kinds;
 
-class Memory : public shared::Memory {
+class Memory : public cuda_hip::Memory {
  public:
   // It dies with its context.
   Memory(const core::Kind& kind, Location location, size_t size, Context& context);
@@ -25,7 +25,7 @@ class Memory : public shared::Memory {
   Memory(const core::Kind& kind, size_t size, Pool& pool);
   ~Memory() override;
 
-  Device& device() const { return static_cast<Device&>(shared::Memory::device()); }
+  Device& device() const { return static_cast<Device&>(cuda_hip::Memory::device()); }
   Context* context() const { return context_; }
   Pool* pool() const;
 
@@ -43,8 +43,8 @@ Result<Memory&> lookup_memory_for_free(CUdeviceptr address,
                                        std::initializer_list<const core::Kind*> kinds,
                                        const Role& role);
 
-struct Operand : shared::Operand {
-  Memory* memory() const { return static_cast<Memory*>(shared::Operand::memory()); }
+struct Operand : cuda_hip::Operand {
+  Memory* memory() const { return static_cast<Memory*>(cuda_hip::Operand::memory()); }
 };
 
 // Takes any memory that the driver knows.

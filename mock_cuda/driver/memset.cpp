@@ -13,7 +13,7 @@ bool is_empty(const Memset& p) { return p.width == 0 || p.height == 0; }
 
 Result<> check_layout(const Memset& p) {
   const unsigned element = p.elementSize;
-  TRY(shared::check_element_size(element));
+  TRY(cuda_hip::check_element_size(element));
   REQUIRE_VALID(p.dst % element == 0, "dstDevice is {:#x}, which is not aligned to {}", p.dst,
                 element);
   REQUIRE_VALID(p.height == 1 || (p.pitch / element >= p.width && p.pitch % element == 0),
@@ -24,9 +24,9 @@ Result<> check_layout(const Memset& p) {
 Result<core::Fill> resolve_memset(const Memset& p, bool for_graph) {
   TRY(check_layout(p));
   const core::Extent extent{core::saturating_multiply(p.width, p.elementSize), p.height};
-  return shared::resolve_fill(driver,
-                              {.name = "dstDevice", .base = as_host(p.dst), .pitch = p.pitch},
-                              extent, p.value, p.elementSize, for_graph);
+  return cuda_hip::resolve_fill(driver,
+                                {.name = "dstDevice", .base = as_host(p.dst), .pitch = p.pitch},
+                                extent, p.value, p.elementSize, for_graph);
 }
 
 // A bad target is reported here, at the line that names it, but the real driver fails only when

@@ -79,7 +79,7 @@ Result<Function&> Module::function_named(const std::string& name) {
 void Module::on_death() {
   for (const auto& [name, function] : std::exchange(device_functions_, {})) function->destroy();
   for (const auto& [index, function] : std::exchange(functions_, {})) function->destroy();
-  for (const shared::ModuleVariable& variable : variables_) variable.memory().destroy();
+  for (const cuda_hip::ModuleVariable& variable : variables_) variable.memory().destroy();
 }
 
 Result<> Module::give_variable(CUdeviceptr* address, size_t* size, const char* given_name,

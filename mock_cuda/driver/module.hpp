@@ -38,7 +38,7 @@ class Module : public core::Object {
   Library* library_;
   std::map<size_t, Ref<Function>> functions_;
   std::map<std::string, Ref<Function>> device_functions_;
-  std::deque<shared::ModuleVariable> variables_;  // in the image's order
+  std::deque<cuda_hip::ModuleVariable> variables_;  // in the image's order
 };
 
 // Fills as much of the array as there are items for.

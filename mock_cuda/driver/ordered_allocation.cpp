@@ -21,7 +21,7 @@ Result<> allocate_on(Stream& stream, Pool& pool, size_t size, CUdeviceptr* addre
   if (size == 0) return {};
   if (!stream.capture()) {
     const Ref<Memory> memory = new Memory(memory_kinds.pool, size, pool);
-    TRY(shared::allocate_in_order(stream, memory));
+    TRY(cuda_hip::allocate_in_order(stream, memory));
     return give(address, memory->start());
   }
   CUDA_MEM_ALLOC_NODE_PARAMS_v2 parameters{
@@ -58,7 +58,7 @@ Result<> mem_free_async(CUdeviceptr address, CUstream handle) {
       "dptr"));
   REQUIRE(!memory.is(memory_kinds.managed), CUDA_ERROR_NOT_SUPPORTED,
           "{} must be freed with cuMemFree", memory.describe());
-  shared::free_in_order(stream, memory);
+  cuda_hip::free_in_order(stream, memory);
   return stream.context().require_health();
 }
 

@@ -81,7 +81,7 @@ Result<> mem_pool_create(CUmemoryPool* handle, const CUmemPoolProps* given_prope
 
 Result<> mem_pool_destroy(CUmemoryPool handle) {
   TRY(check_unsafe_call());
-  return shared::destroy_pool(TRY(lookup_for_destroy<Pool>(handle)));
+  return cuda_hip::destroy_pool(TRY(lookup_for_destroy<Pool>(handle)));
 }
 
 Result<> mem_pool_trim_to(CUmemoryPool handle, size_t bytes_to_keep) {

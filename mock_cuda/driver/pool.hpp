@@ -5,7 +5,7 @@
 
 namespace gpumock::cuda {
 
-class Pool : public shared::Pool {
+class Pool : public cuda_hip::Pool {
  public:
   using Handle = CUmemoryPool;
   static constexpr core::Kind kind{"CUmemoryPool", "destroyed"};
@@ -13,9 +13,9 @@ class Pool : public shared::Pool {
   static constexpr CUresult invalid = CUDA_ERROR_INVALID_VALUE;
 
   Pool(Device& device, Location location, size_t max_size)
-      : shared::Pool(kind, device, location, max_size) {}
+      : cuda_hip::Pool(kind, device, location, max_size) {}
 
-  Device& device() const { return static_cast<Device&>(shared::Pool::device()); }
+  Device& device() const { return static_cast<Device&>(cuda_hip::Pool::device()); }
 
   std::map<int, int> peer_access;  // by device
 };

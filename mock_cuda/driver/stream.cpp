@@ -12,7 +12,7 @@ namespace gpumock::cuda {
 namespace {
 
 Stream& per_thread_stream(Context& context) {
-  shared::PerThreadStreams& streams = this_thread().per_thread_streams;
+  cuda_hip::PerThreadStreams& streams = this_thread().per_thread_streams;
   if (core::Stream* own = streams.find(context.streams)) return static_cast<Stream&>(*own);
   return static_cast<Stream&>(streams.add(create<Stream>(context, Stream::Role::blocking)));
 }
@@ -75,7 +75,7 @@ Result<Stream&> use_stream(CUstream handle, StreamUse use) {
 
 Result<> synchronize(Context& context, const core::Tasks& tasks) {
   TRY(context.await(tasks));
-  shared::release_unused_pool_memory(driver);
+  cuda_hip::release_unused_pool_memory(driver);
   return {};
 }
 

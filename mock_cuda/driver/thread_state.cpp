@@ -1,8 +1,8 @@
 #include "mock_cuda/driver/thread_state.hpp"
 
 #include "core/support/immortal.hpp"
+#include "cuda_hip/value_operations.hpp"
 #include "mock_cuda/driver/stream.hpp"
-#include "mock_cuda/driver/value_operations.hpp"
 
 namespace gpumock::cuda {
 namespace {
@@ -16,7 +16,7 @@ struct StateBeforeTest {
 
 }  // namespace
 
-ThreadState& this_thread() { return shared::state_of_this_thread<ThreadState>(); }
+ThreadState& this_thread() { return cuda_hip::state_of_this_thread<ThreadState>(); }
 
 bool is_in_callback() { return inside_callback; }
 
@@ -37,12 +37,12 @@ std::vector<const void*> context_stack_handles() {
 }
 
 void save_thread_state() {
-  core::immortal<StateBeforeTest>() = {this_thread().contexts, shared::current_capture_mode()};
+  core::immortal<StateBeforeTest>() = {this_thread().contexts, cuda_hip::current_capture_mode()};
 }
 
 void restore_thread_state() {
   core::abandon_open_captures();
-  abandon_value_waits();
+  cuda_hip::abandon_value_waits();
   for (core::Object* object : core::Object::all_live()) {
     if (object->identity().kind == &Context::kind) static_cast<Context*>(object)->recover();
   }

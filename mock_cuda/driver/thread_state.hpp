@@ -14,7 +14,7 @@ class Context;
 
 struct ThreadState {
   std::vector<Ref<Context>> contexts;  // the last is current; any may have been destroyed
-  shared::PerThreadStreams per_thread_streams;
+  cuda_hip::PerThreadStreams per_thread_streams;
 };
 
 ThreadState& this_thread();

@@ -1,4 +1,4 @@
-// Commands that write a word, or wait until one has a value.
+// Batches of operations that write a word, or wait until one has a value.
 #pragma once
 
 #include <memory>
@@ -14,9 +14,6 @@ struct ValueOperations {
   // Shared, so that the array which the application is given stays where it is.
   std::shared_ptr<std::vector<CUstreamBatchMemOpParams>> list;
 };
-
-// Ends the waits that are under way, whatever their words hold.
-void abandon_value_waits();
 
 // Its details are ValueOperations.
 Result<core::Work> value_work(const CUDA_BATCH_MEM_OP_NODE_PARAMS_v2& parameters, bool for_graph);

@@ -13,10 +13,10 @@ namespace gpumock::cudart {
 
 using core::Failure;
 using core::Result;
-using core::stream_api::give;
-using core::stream_api::given;
-using core::stream_api::given_array;
-using core::stream_api::number;
+using cuda_hip::give;
+using cuda_hip::given;
+using cuda_hip::given_array;
+using cuda_hip::number;
 
 using Driver = cuda::DriverInterface;
 

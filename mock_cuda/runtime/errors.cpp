@@ -6,7 +6,7 @@
 namespace gpumock::cudart {
 namespace {
 
-using core::stream_api::ResultText;
+using cuda_hip::ResultText;
 
 #define RESULT(name, description) {name, #name, description},
 constexpr ResultText runtime_texts[] = {

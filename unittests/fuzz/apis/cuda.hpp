@@ -41,8 +41,6 @@ inline void describe_cuda(Description& api) {
     // Not in a scratch page, which a pending copy might turn into the name of a real file.
     return draw.one_of({"/dev/null", "/dev/null/no-file", 0});
   });
-  api.parameters<unsigned>("*UserObject*",
-                           [](Draw& draw) -> Word { return draw.one_in(4) ? draw.number() : 1; });
   api.parameter("*MemcpyBatchAsync*", 5, [](Draw& draw) {
     return draw.array({draw.mostly(0), 1});
   });
@@ -51,10 +49,6 @@ inline void describe_cuda(Description& api) {
   api.parameter("*MemRangeGetAttributes", 1, [](Draw& draw) {
     return draw.array({draw.mostly(4), 4});
   });
-  api.disruptive("*ReleaseUserObject");
-  api.scene(
-      "*UserObjectCreate *GraphRetainUserObject *GraphInstantiate* *GraphLaunch "
-      "*GraphReleaseUserObject|*UserObjectRelease");
   api.scene(
       "*GraphCreate *GraphAddMemAllocNode *GraphAddMemFreeNode *MemFreeNodeGetParams "
       "*GraphInstantiate* *GraphLaunch *GraphLaunch|*Free|*FreeAsync|*GraphExecDestroy");

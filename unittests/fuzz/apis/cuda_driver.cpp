@@ -94,11 +94,6 @@ void release(World& world, const LiveObject& object) {
            {"pinned memory", "cuMemFreeHost"},
            {"registered memory", "cuMemHostUnregister"},
            {"device memory|managed memory|stream-ordered memory|graph memory", "cuMemFree"}});
-  if (matches("CUuserObject", object.kind)) {
-    for (const Word count : {object.references / 2, (object.references + 1) / 2}) {
-      world.attempt("cuUserObjectRelease", {object.handle, count});
-    }
-  }
   if (!matches("CUcontext", object.kind)) return;
   for (const int device : {0, 1}) {
     while (world.attempt("cuDevicePrimaryCtxRelease", {device})) continue;

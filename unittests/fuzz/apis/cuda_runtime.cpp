@@ -87,10 +87,6 @@ void release(World& world, const LiveObject& object) {
            {"pinned memory", "cudaFreeHost"},
            {"registered memory", "cudaHostUnregister"},
            {"device memory|managed memory|stream-ordered memory|graph memory", "cudaFree"}});
-  if (!matches("CUuserObject", object.kind)) return;
-  for (const Word count : {object.references / 2, (object.references + 1) / 2}) {
-    world.attempt("cudaUserObjectRelease", {object.handle, count});
-  }
 }
 
 Word function(Draw& draw) {

@@ -52,6 +52,7 @@ void build_on(World& world, int device) {
   const Word graph = build_events_and_graphs(world, "hip", {&kernel, &copy, &fill});
   if (!world.is_home) return;
   world.call("hipGraphInstantiate", {out, graph});
+  world.call("hipUserObjectCreate", {out, 0, host_function(), 9, 1});
   world.offer(hipStream_t{});
   world.offer(hipStreamPerThread);
 }

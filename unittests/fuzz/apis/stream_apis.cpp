@@ -30,6 +30,12 @@ void describe_stream_api(Description& api) {
       "*Destroy*|*Free|*Free_*|*FreeHost|*FreeAsync*|*Unload|*Reset|*Reset_*|*Release*|"
       "*BeginCapture*|*PopCurrent*|*SetDevice|*SetCurrent|*PushCurrent*|*CtxCreate*|"
       "*CtxDetach|*WaitValue*");
+  api.parameters<unsigned>("*UserObject*",
+                           [](Draw& draw) -> Word { return draw.one_in(4) ? draw.number() : 1; });
+  api.disruptive("*ReleaseUserObject");
+  api.scene(
+      "*UserObjectCreate *GraphRetainUserObject *GraphInstantiate* *GraphLaunch "
+      "*GraphReleaseUserObject|*UserObjectRelease");
 
   const std::string work = " *Async|*Launch*Kernel|*LaunchHostFunc|*GraphLaunch";
   const std::string edit = " *GraphAdd*|*NodeSet*|*RemoveDependencies|*GraphDestroyNode";
@@ -88,6 +94,10 @@ void release_stream_object(World& world, const char* prefix, const LiveObject& o
   if (object.kind[0] != (prefix[0] == 'h' ? 'h' : 'C')) return;
   for (const auto& [kinds, function] : table) {
     destroy(world, object, {{kinds, (std::string(prefix) + function).c_str()}});
+  }
+  if (!matches("CUuserObject|hipUserObject_t", object.kind)) return;
+  for (const Word count : {object.references / 2, (object.references + 1) / 2}) {
+    world.attempt((std::string(prefix) + "UserObjectRelease").c_str(), {object.handle, count});
   }
 }
 

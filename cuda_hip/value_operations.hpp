@@ -1,0 +1,23 @@
+// Commands that write a word, or wait until one has a value.
+#pragma once
+
+#include <cstdint>
+
+#include "cuda_hip/memory.hpp"
+
+namespace gpumock::cuda_hip {
+
+// As both APIs number them.
+enum class Comparison : std::uint8_t { at_least, equal, any_bit_set, any_bit_clear };
+
+// `Word` has 32 or 64 bits.
+template <typename Word>
+Result<Command> wait_for_value(const Driver& driver, void* address, Word value,
+                               Comparison comparison, bool for_graph);
+template <typename Word>
+Result<Command> write_value(const Driver& driver, void* address, Word value, bool for_graph);
+
+// Ends the waits that are under way, whatever their words hold.
+void abandon_value_waits();
+
+}  // namespace gpumock::cuda_hip
