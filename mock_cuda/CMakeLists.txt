@@ -15,12 +15,14 @@ endif()
 add_library(gpumock_cuda_headers INTERFACE)
 target_include_directories(gpumock_cuda_headers SYSTEM INTERFACE ${cuda_headers})
 
-file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
-gpumock_add_fake(fake mock_cuda EXPORTS cu* gpumock_cuda_driver SOURCES ${sources})
+# The objects come first, to share a unity batch with the calls that allocate and copy.
+file(GLOB objects CONFIGURE_DEPENDS driver/*.cpp driver/objects/*.cpp)
+file(GLOB calls CONFIGURE_DEPENDS driver/api/*.cpp driver/abi/*.cpp)
+gpumock_add_fake(fake mock_cuda EXPORTS cu* gpumock_cuda_driver SOURCES ${objects} ${calls})
 add_library(gpumock::cuda ALIAS ${fake})
 target_compile_definitions(${fake} PRIVATE CUDA_ENABLE_DEPRECATED)
 target_link_libraries(${fake} PUBLIC gpumock_cuda_headers PRIVATE gpumock_cuda_hip gpumock_cuda_images)
-target_precompile_headers(${fake} PRIVATE driver/entry_points.hpp driver/stream.hpp)
-gpumock_compile_lightly(driver/exports.cpp)
+target_precompile_headers(${fake} PRIVATE driver/abi/entry_points.hpp driver/objects/stream.hpp)
+gpumock_compile_lightly(driver/abi/exports.cpp)
 
 add_subdirectory(runtime)

@@ -12,21 +12,21 @@ add_library(gpumock_hip_headers INTERFACE)
 target_include_directories(gpumock_hip_headers SYSTEM INTERFACE ${GPUMOCK_HIP_INCLUDE_DIR})
 target_compile_definitions(gpumock_hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp objects/*.cpp)
 gpumock_add_fake(implementation mock_hip_implementation
-  EXPORTS _ZN7gpumock3hip10boundaries* SOURCES ${sources})
+  EXPORTS _ZN7gpumock3hip10boundaries* SOURCES ${sources} abi/boundaries.cpp)
 target_link_libraries(${implementation}
   PRIVATE gpumock_hip_headers gpumock_cuda_hip gpumock_device_code nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 gpumock_name_target(exports mock_hip_exports)
-add_library(${exports} OBJECT exports/exports.cpp)
+add_library(${exports} OBJECT abi/exports.cpp)
 target_include_directories(${exports} PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(${exports} PRIVATE gpumock_hip_headers)
-gpumock_compile_lightly(boundaries.cpp exports/exports.cpp)
+gpumock_compile_lightly(abi/boundaries.cpp abi/exports.cpp)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS entry_points.def)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS abi/entry_points.def)
 set(row_pattern "^[A-Z_]+\\(([A-Za-z0-9_]+),.* ([0-9])\\.([0-9]),")
-file(STRINGS entry_points.def rows REGEX ${row_pattern})
+file(STRINGS abi/entry_points.def rows REGEX ${row_pattern})
 
 # One libamdhip64, with the symbols whose version nodes are of this major version or older.
 function(gpumock_add_hip_library variable name major)
@@ -36,7 +36,7 @@ function(gpumock_add_hip_library variable name major)
     endif()
   endforeach()
   gpumock_add_fake(target ${name} ${ARGN} EXPORTS ${symbols}
-    SOURCES exports/major_version.cpp $<TARGET_OBJECTS:${exports}>)
+    SOURCES abi/major_version.cpp $<TARGET_OBJECTS:${exports}>)
   target_compile_definitions(${target} PRIVATE GPUMOCK_HIP_MAJOR_VERSION=${major})
   target_link_libraries(${target} PRIVATE ${implementation} gpumock_core)
   set(${variable} ${target} PARENT_SCOPE)

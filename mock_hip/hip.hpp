@@ -4,7 +4,7 @@
 #include "core/calls/exports.hpp"
 #include "core/streams/capture.hpp"
 #include "cuda_hip/calls.hpp"
-#include "mock_hip/abi.hpp"
+#include "mock_hip/abi/declarations.hpp"
 
 namespace gpumock::hip {
 

@@ -4,7 +4,7 @@
 
 #include "core/config/setting.hpp"
 #include "core/process/machine.hpp"
-#include "mock_hip/abi.hpp"
+#include "mock_hip/abi/declarations.hpp"
 
 namespace gpumock::hip {
 namespace {

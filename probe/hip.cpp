@@ -1,6 +1,6 @@
 #include <climits>
 
-#include "mock_hip/abi.hpp"
+#include "mock_hip/abi/declarations.hpp"
 #include "probe/answers.hpp"
 #include "probe/apis.hpp"
 #include "probe/library.hpp"

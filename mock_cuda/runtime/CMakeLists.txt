@@ -5,7 +5,7 @@ endif()
 add_library(gpumock_cudart_headers INTERFACE)
 target_include_directories(gpumock_cudart_headers SYSTEM INTERFACE ${cudart_headers})
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp abi/*.cpp)
 gpumock_add_fake(fake mock_cudart EXPORTS libcudart.so.13:cuda* libcudart.so.13:__cuda*
   SOURCES ${sources})
 add_library(gpumock::cudart ALIAS ${fake})
@@ -14,7 +14,7 @@ target_link_libraries(${fake} PUBLIC gpumock_cudart_headers PRIVATE gpumock_cuda
 # DT_RPATH, so that it finds the fake driver even where LD_LIBRARY_PATH has a real one. Its one
 # reference to the driver is weak, which alone would not make the linker keep that library.
 target_link_options(${fake} PRIVATE LINKER:--disable-new-dtags LINKER:--no-as-needed)
-gpumock_compile_lightly(exports.cpp)
+gpumock_compile_lightly(abi/exports.cpp)
 
 # The static library must need no C++ or sanitizer library, and must suit any compiler's linker. Its
 # tail calls keep it out of reported stacks.

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "mock_cuda/runtime/entry_points.hpp"
+#include "mock_cuda/runtime/abi/entry_points.hpp"
 #include "mock_cuda/runtime/registry.hpp"
 
 namespace gpumock::cudart {

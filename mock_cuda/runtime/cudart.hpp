@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "cuda_hip/calls.hpp"
-#include "mock_cuda/driver/for_runtime.hpp"
-#include "mock_cuda/runtime/declarations.hpp"
+#include "mock_cuda/driver/abi/for_runtime.hpp"
+#include "mock_cuda/runtime/abi/declarations.hpp"
 #include "mock_cuda/runtime/thread_state.hpp"
 
 namespace gpumock::cudart {

@@ -1,5 +1,5 @@
 // To the runtime, a device is its primary context.
-#include "mock_cuda/runtime/entry_points.hpp"
+#include "mock_cuda/runtime/abi/entry_points.hpp"
 #include "mock_cuda/runtime/gates.hpp"
 
 namespace gpumock::cudart {

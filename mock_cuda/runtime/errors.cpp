@@ -1,7 +1,7 @@
 #include "mock_cuda/runtime/errors.hpp"
 
 #include "cuda_hip/result_texts.hpp"
-#include "mock_cuda/runtime/entry_points.hpp"
+#include "mock_cuda/runtime/abi/entry_points.hpp"
 
 namespace gpumock::cudart {
 namespace {

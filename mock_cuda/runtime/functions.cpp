@@ -1,7 +1,7 @@
 // A kernel's attributes and occupancy, on the current device.
 #include <array>
 
-#include "mock_cuda/runtime/entry_points.hpp"
+#include "mock_cuda/runtime/abi/entry_points.hpp"
 #include "mock_cuda/runtime/gates.hpp"
 #include "mock_cuda/runtime/registry.hpp"
 

@@ -1,6 +1,6 @@
 // The nodes whose parameters differ from the driver's: kernels, copies and memsets.
+#include "mock_cuda/runtime/abi/entry_points.hpp"
 #include "mock_cuda/runtime/copies.hpp"
-#include "mock_cuda/runtime/entry_points.hpp"
 #include "mock_cuda/runtime/registry.hpp"
 
 namespace gpumock::cudart {

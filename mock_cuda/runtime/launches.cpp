@@ -1,6 +1,6 @@
 #include <array>
 
-#include "mock_cuda/runtime/entry_points.hpp"
+#include "mock_cuda/runtime/abi/entry_points.hpp"
 #include "mock_cuda/runtime/registry.hpp"
 
 namespace gpumock::cudart {

@@ -1,5 +1,5 @@
 // Allocation, where the runtime allows a size of 0, and what an address is.
-#include "mock_cuda/runtime/entry_points.hpp"
+#include "mock_cuda/runtime/abi/entry_points.hpp"
 
 namespace gpumock::cudart {
 

@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "core/sim/allocation.hpp"
-#include "mock_cuda/runtime/entry_points.hpp"
+#include "mock_cuda/runtime/abi/entry_points.hpp"
 
 namespace gpumock::cudart {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "core/ledger/handles.hpp"
 #include "core/support/immortal.hpp"
-#include "mock_cuda/runtime/entry_points.hpp"
+#include "mock_cuda/runtime/abi/entry_points.hpp"
 
 namespace gpumock::cudart {
 namespace {
@@ -67,8 +67,8 @@ void keep(const void* handle) { core::find_handle(handle)->object->make_driver_o
 
 Result<CUlibrary> library_of(Binary& binary) {
   if (!binary.library) {
-    CUlibrary loaded =
-        TRY(ask(&Driver::cuLibraryLoadData, binary.image, nullptr, nullptr, 0U, nullptr, nullptr, 0U));
+    CUlibrary loaded = TRY(
+        ask(&Driver::cuLibraryLoadData, binary.image, nullptr, nullptr, 0U, nullptr, nullptr, 0U));
     keep(loaded);
     // Another thread may have loaded it meanwhile.
     if (binary.library) core::find_handle(loaded)->object->destroy();
@@ -79,7 +79,8 @@ Result<CUlibrary> library_of(Binary& binary) {
 
 Result<CUkernel> load_kernel(Symbol& symbol) {
   if (symbol.kernel) return symbol.kernel;
-  Result<CUkernel> found = ask(&Driver::cuLibraryGetKernel, TRY(library_of(*symbol.binary)), symbol.name);
+  Result<CUkernel> found =
+      ask(&Driver::cuLibraryGetKernel, TRY(library_of(*symbol.binary)), symbol.name);
   REQUIRE(found.failure().code != CUDA_ERROR_NOT_FOUND, cudaErrorSymbolNotFound,
           "the device code has no kernel \"{}\"", symbol.name);
   return symbol.kernel = TRY(found);

@@ -1,4 +1,4 @@
-#include "mock_cuda/runtime/entry_points.hpp"
+#include "mock_cuda/runtime/abi/entry_points.hpp"
 
 namespace gpumock::cudart {
 

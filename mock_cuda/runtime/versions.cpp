@@ -1,6 +1,6 @@
 // The runtime's version, and lookup of the driver's functions by version.
 #include "core/calls/exports.hpp"
-#include "mock_cuda/runtime/entry_points.hpp"
+#include "mock_cuda/runtime/abi/entry_points.hpp"
 
 namespace gpumock::cudart {
 

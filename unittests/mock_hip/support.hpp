@@ -7,7 +7,7 @@
 
 #include <gpumock/gtest.hpp>
 
-#include "mock_hip/abi.hpp"
+#include "mock_hip/abi/declarations.hpp"
 
 #define NEEDS_CODE_OBJECTS()   \
   if (sizeof HIP_BUNDLE > 1) { \

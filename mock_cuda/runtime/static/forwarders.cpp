@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "core/calls/exports.hpp"
-#include "mock_cuda/runtime/declarations.hpp"
+#include "mock_cuda/runtime/abi/declarations.hpp"
 #include "mock_cuda/runtime/static/shared_runtime.hpp"
 
 namespace gpumock::cudart {
@@ -40,6 +40,6 @@ cudaError_t takes_anything();
 #define HELPER(name, twin, arity) WITH_TWIN_##twin(FORWARD, name##_forwarder, #name, arity, name)
 #define NOT_MODELLED(name, twin) \
   WITH_TWIN_##twin(FORWARD, name##_forwarder, #name, 0, takes_anything)
-#include "mock_cuda/runtime/entry_points.def"
+#include "mock_cuda/runtime/abi/entry_points.def"
 
 }  // namespace gpumock::cudart

@@ -1,6 +1,6 @@
 #include <cuda.h>
 
-#include "mock_cuda/driver/older_versions.hpp"
+#include "mock_cuda/driver/abi/older_versions.hpp"
 #include "unittests/fuzz/apis/cuda.hpp"
 
 extern "C" CUresult cuProfilerStart();
@@ -14,7 +14,7 @@ namespace older = cuda::older;
 // The table names an older version's signature by the newest one's body.
 struct newest {  // NOLINT(readability-identifier-naming)
 #define MODELLED(name, body, purpose, risk, symbol, ...) decltype(&symbol) body;
-#include "mock_cuda/driver/entry_points.def"
+#include "mock_cuda/driver/abi/entry_points.def"
 };
 
 void add_entry_points(Description& api) {
@@ -26,7 +26,7 @@ void add_entry_points(Description& api) {
   add(#name, #symbol "_" #per_thread, SIGNATURE_OF(symbol));
 #define ALIAS(symbol, function, ...) \
   api.variant("libcuda.so.1", #symbol, signature_of(std::decay_t<decltype(function)>{}));
-#include "mock_cuda/driver/entry_points.def"
+#include "mock_cuda/driver/abi/entry_points.def"
 }
 
 constexpr CUmemPoolProps pool_properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,

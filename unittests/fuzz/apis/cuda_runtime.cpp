@@ -1,6 +1,6 @@
 #include <dlfcn.h>
 
-#include "mock_cuda/runtime/declarations.hpp"
+#include "mock_cuda/runtime/abi/declarations.hpp"
 #include "test_locations.hpp"
 #include "unittests/fuzz/apis/cuda.hpp"
 
@@ -14,7 +14,7 @@ void add_entry_points(Description& api) {
   };
 #define MODELLED(name, body, purpose, risk, per_thread, ...) \
   add(#name, #name "_" #per_thread, SIGNATURE_OF(name));
-#include "mock_cuda/runtime/entry_points.def"
+#include "mock_cuda/runtime/abi/entry_points.def"
 }
 
 // Only their addresses matter.

@@ -1,4 +1,4 @@
-#include "mock_hip/abi.hpp"
+#include "mock_hip/abi/declarations.hpp"
 #include "unittests/fuzz/apis/stream_apis.hpp"
 
 namespace gpumock::fuzz {
@@ -11,7 +11,7 @@ void add_entry_points(Description& api) {
   };
 #define MODELLED(name, body, purpose, risk, node, arity, gate, signature) \
   add(#name, #name "_spt", signature_of(std::add_pointer_t<signature>{}));
-#include "mock_hip/entry_points.def"
+#include "mock_hip/abi/entry_points.def"
 }
 
 const File& code_object() {

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "mock_cuda/runtime/declarations.hpp"
+#include "mock_cuda/runtime/abi/declarations.hpp"
 
 namespace gpumock::cudart_tests {
 

@@ -1,0 +1,171 @@
+#include "mock_cuda/driver/api/copy.hpp"
+
+#include "core/sim/transfers.hpp"
+#include "mock_cuda/driver/objects/memory.hpp"
+#include "mock_cuda/driver/objects/stream.hpp"
+
+namespace gpumock::cuda {
+namespace {
+
+// The real driver stages 1 MiB, and waits for 64 MiB.
+constexpr size_t largest_staged_copy = size_t{16} << 20;
+
+// One half of a CUDA_MEMCPY3D.
+struct Box {
+  const char* name;
+  int type;
+  const void* host;
+  CUdeviceptr device;
+  size_t x, y, z;
+  size_t pitch, height;
+};
+
+core::Extent extent_of(const CUDA_MEMCPY3D& p) { return {p.WidthInBytes, p.Height, p.Depth}; }
+
+Result<Operand> resolve_box(const Box& box, const core::Extent& extent, bool for_graph) {
+  REQUIRE_VALID(box.type != CU_MEMORYTYPE_ARRAY, "the {} is an array that this driver never made",
+                box.name);
+  TRY(require_between("the memory type", box.type, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_UNIFIED));
+  const void* base = box.type == CU_MEMORYTYPE_HOST ? box.host : as_host(box.device);
+  return Operand{TRY(cuda_hip::resolve(driver,
+                                       {box.name, base, box.type == CU_MEMORYTYPE_DEVICE, box.x,
+                                        box.y, box.z, box.pitch, box.height},
+                                       extent, for_graph))};
+}
+
+struct ResolvedCopy {
+  Operand destination;
+  Operand source;
+  core::Extent extent;
+
+  core::Command command() const { return {core::Copy{destination.place, source.place, extent}}; }
+  bool synchronizes_memops() const {
+    const auto asks = [](const Operand& side) {
+      return side.memory() && side.memory()->synchronizes_memops;
+    };
+    return asks(destination) || asks(source);
+  }
+};
+
+Result<ResolvedCopy> resolve_copy(const CUDA_MEMCPY3D& p, bool for_graph) {
+  ResolvedCopy copy{.extent = extent_of(p)};
+  copy.destination =
+      TRY(resolve_box({"destination", number(p.dstMemoryType), p.dstHost, p.dstDevice,
+                       p.dstXInBytes, p.dstY, p.dstZ, p.dstPitch, p.dstHeight},
+                      copy.extent, for_graph));
+  copy.source = TRY(resolve_box({"source", number(p.srcMemoryType), p.srcHost, p.srcDevice,
+                                 p.srcXInBytes, p.srcY, p.srcZ, p.srcPitch, p.srcHeight},
+                                copy.extent, for_graph));
+  return copy;
+}
+
+// Null for memory that the host has as well, and for a pool's if its device has no primary context.
+Context* home_of(const Operand& side) {
+  if (side.location() != Location::device) return nullptr;
+  const Memory& memory = *side.memory();
+  Context* home = memory.context() ? memory.context() : memory.device().primary_context;
+  return home && home->is_usable() ? home : nullptr;
+}
+
+// A copy on a default stream is also on that of each other context whose memory it touches.
+void enqueue_copy(Stream& stream, CUstream handle, const ResolvedCopy& copy,
+                  core::Command&& command) {
+  std::vector<Stream*> others;
+  core::Tasks earlier;
+  for (Context* home : {home_of(copy.destination), home_of(copy.source)}) {
+    if (!is_default_stream(handle) || !home || home == &stream.context()) continue;
+    others.push_back(&default_stream(*home, handle));
+    earlier.push_back(others.back()->enqueue({}));
+  }
+  const Ref<core::Task> task = stream.enqueue(std::move(command), earlier);
+  for (Stream* other : others) other->enqueue({}, {&task, 1});
+}
+
+// Reads the source now, so that the application may change it as soon as the call returns.
+Result<> enqueue_staged(CUstream handle, const CUDA_MEMCPY3D& parameters, ResolvedCopy copy,
+                        Stream* stream) {
+  auto staging = core::make_staging(copy.extent.bytes());
+  const core::Place packed{.storage = staging.get(),
+                           .row_pitch = copy.extent.width,
+                           .slice_pitch = copy.extent.width * copy.extent.height,
+                           .is_private = true};
+  core::copy_at_once({packed, copy.source.place, copy.extent});
+  if (copy.extent.bytes() > core::long_transfer_bytes) {
+    // Another thread had its chance to end the stream or the destination meanwhile.
+    stream = &TRY(use_stream(handle, StreamUse::execute));
+    copy = TRY(resolve_copy(parameters, false));
+  }
+  enqueue_copy(*stream, handle, copy,
+               {.action = core::Copy{copy.destination.place, packed, copy.extent},
+                .staging = std::move(staging)});
+  return {};
+}
+
+}  // namespace
+
+CUDA_MEMCPY3D linear_copy(CopySide destination, CopySide source, size_t size) {
+  CUDA_MEMCPY3D p{.srcMemoryType = source.type,
+                  .dstMemoryType = destination.type,
+                  .WidthInBytes = size,
+                  .Height = 1,
+                  .Depth = 1};
+  if (source.type == CU_MEMORYTYPE_HOST) {
+    p.srcHost = as_host(source.address);
+  } else {
+    p.srcDevice = source.address;
+  }
+  if (destination.type == CU_MEMORYTYPE_HOST) {
+    p.dstHost = as_host(destination.address);
+  } else {
+    p.dstDevice = destination.address;
+  }
+  return p;
+}
+
+Result<core::Work> copy_node_work(const CUDA_MEMCPY3D& parameters) {
+  REQUIRE_VALID(!extent_of(parameters).empty(), "the copy is empty");
+  return core::make_work(core::WorkType::copy, TRY(resolve_copy(parameters, true)).command(),
+                         parameters);
+}
+
+Result<> copy_now(const CUDA_MEMCPY3D& parameters) {
+  Stream& stream = TRY(use_stream(nullptr, StreamUse::execute));
+  if (extent_of(parameters).empty()) return {};
+  const ResolvedCopy copy = TRY(resolve_copy(parameters, false));
+  const Location from = copy.source.location();
+  const bool may_return_early = copy.destination.location() == Location::device &&
+                                !copy.synchronizes_memops() &&
+                                !stream.context().synchronizes_memops();
+  if (may_return_early && from == Location::pageable) {
+    // It waits for its turn and stages the bytes, but does not wait for them to arrive.
+
+    enqueue_copy(stream, nullptr, copy, {});
+    TRY(stream.await_work());
+    // Another thread had its chance to free either side meanwhile.
+    ResolvedCopy checked = TRY(resolve_copy(parameters, false));
+    return enqueue_staged(nullptr, parameters, std::move(checked),
+                          &TRY(use_stream(nullptr, StreamUse::execute)));
+  }
+  enqueue_copy(stream, nullptr, copy, copy.command());
+  return may_return_early && from == Location::device ? Result<>{} : stream.await_work();
+}
+
+Result<> copy_on_stream(const CUDA_MEMCPY3D& parameters, CUstream handle, bool can_be_captured) {
+  Stream& stream =
+      TRY(use_stream(handle, can_be_captured ? StreamUse::record : StreamUse::execute));
+  if (extent_of(parameters).empty()) return {};
+  if (stream.capture()) {
+    stream.add(TRY(copy_node_work(parameters)));
+    return {};
+  }
+  const ResolvedCopy copy = TRY(resolve_copy(parameters, false));
+  const bool from_pageable = copy.source.location() == Location::pageable;
+  const bool waits = copy.destination.location() == Location::pageable ||
+                     (copy.destination.is_on_host() && copy.source.is_on_host()) ||
+                     (from_pageable && copy.extent.bytes() > largest_staged_copy);
+  if (from_pageable && !waits) return enqueue_staged(handle, parameters, copy, &stream);
+  enqueue_copy(stream, handle, copy, copy.command());
+  return waits ? stream.await_work() : Result<>{};
+}
+
+}  // namespace gpumock::cuda

@@ -1,0 +1,27 @@
+// Between a node's work and the parameters that describe it. The typed calls all go through the
+// generic struct, so each rule is written once.
+#pragma once
+
+#include "mock_cuda/driver/objects/graph.hpp"
+
+namespace gpumock::cuda {
+
+CUgraphNodeType node_type_of(WorkType type);
+
+// For a node of `graph`. An allocation's address is written back into `parameters`.
+Result<core::Work> work_from(const Graph& graph, CUgraphNodeParams& parameters);
+// For a node that exists: the type must be its own, and a kernel keeps its attributes.
+Result<core::Work> work_to_replace(const Node& node, const core::Work& old_work,
+                                   CUgraphNodeParams& parameters);
+
+Result<CUgraphNodeParams> generic(const CUDA_KERNEL_NODE_PARAMS* kernel);
+Result<CUgraphNodeParams> generic(const CUDA_MEMCPY3D* copy);
+Result<CUgraphNodeParams> generic(const CUDA_MEMSET_NODE_PARAMS* memset);
+Result<CUgraphNodeParams> generic(const CUDA_HOST_NODE_PARAMS* host);
+Result<CUgraphNodeParams> generic(const CUDA_BATCH_MEM_OP_NODE_PARAMS* operations);
+CUgraphNodeParams generic(CUgraph child);
+CUgraphNodeParams generic(CUgraphNodeType record_or_wait, CUevent event);
+// The application's own, whose unused bytes must be 0.
+Result<CUgraphNodeParams&> checked_generic(CUgraphNodeParams* parameters);
+
+}  // namespace gpumock::cuda

@@ -1,0 +1,31 @@
+#include "mock_cuda/driver/objects/managed_advice.hpp"
+
+#include "core/os/guarded_access.hpp"
+#include "core/support/checked_math.hpp"
+
+namespace gpumock::cuda {
+
+std::pair<ManagedAdvice::Runs::iterator, ManagedAdvice::Runs::iterator> ManagedAdvice::split_around(
+    size_t offset, size_t size) {
+  const auto split_at = [&](size_t byte) {
+    return runs_.try_emplace(byte, std::prev(runs_.upper_bound(byte))->second).first;
+  };
+  const size_t page = core::page_size();
+  return {split_at(offset / page * page), split_at(core::round_up(offset + size, page))};
+}
+
+ManagedAdvice::Pages ManagedAdvice::common_to(size_t offset, size_t size) {
+  auto [at, end] = split_around(offset, size);
+  Pages common = at->second;
+  for (; at != end; ++at) {
+    const Pages& pages = at->second;
+    common.read_mostly = common.read_mostly && pages.read_mostly;
+    if (common.preferred != pages.preferred) common.preferred = nowhere;
+    if (common.last_prefetch != pages.last_prefetch) common.last_prefetch = nowhere;
+    std::erase_if(common.accessed_by,
+                  [&](int place) { return !pages.accessed_by.contains(place); });
+  }
+  return common;
+}
+
+}  // namespace gpumock::cuda

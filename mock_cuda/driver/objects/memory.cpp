@@ -1,0 +1,35 @@
+#include "mock_cuda/driver/objects/memory.hpp"
+
+#include "mock_cuda/driver/objects/managed_advice.hpp"
+#include "mock_cuda/driver/objects/pool.hpp"
+
+namespace gpumock::cuda {
+
+Memory::Memory(const core::Kind& kind, Location location, size_t size, Context& context)
+    : cuda_hip::Memory(kind, location, size, context.device(), context),
+      synchronizes_memops(location == Location::managed),
+      context_(&context) {}
+
+Memory::Memory(const core::Kind& kind, size_t size, Pool& pool)
+    : cuda_hip::Memory(kind, size, pool), synchronizes_memops(false) {}
+
+Memory::~Memory() = default;
+
+Pool* Memory::pool() const { return static_cast<Pool*>(cuda_hip::Memory::pool()); }
+
+Memory* find_memory(CUdeviceptr address) {
+  return static_cast<Memory*>(cuda_hip::find_memory(driver, as_host(address)));
+}
+
+Result<Memory&> lookup_memory_for_free(CUdeviceptr address,
+                                       std::initializer_list<const core::Kind*> kinds,
+                                       const Role& role) {
+  return static_cast<Memory&>(
+      TRY(core::lookup_for_free(as_host(address), kinds, CUDA_ERROR_INVALID_VALUE, role)));
+}
+
+Result<Operand> resolve_device(CUdeviceptr address, size_t size, bool for_graph, const char* role) {
+  return Operand{TRY(cuda_hip::resolve(driver, {role, as_host(address), true}, {size}, for_graph))};
+}
+
+}  // namespace gpumock::cuda

@@ -1,0 +1,61 @@
+// The names and descriptions of the codes, and each thread's last error.
+#include "mock_hip/api/errors.hpp"
+
+#include "cuda_hip/result_texts.hpp"
+#include "mock_hip/abi/entry_points.hpp"
+
+namespace gpumock::hip {
+namespace {
+
+using cuda_hip::ResultText;
+
+#define RESULT(name, description) {name, #name, description},
+constexpr ResultText error_texts[] = {
+#include "mock_hip/api/errors.def"
+    // Other names for codes above, which a fault may use.
+    RESULT(hipErrorMemoryAllocation, nullptr) RESULT(hipErrorInvalidResourceHandle, nullptr)};
+#undef RESULT
+
+constexpr const ResultText& unknown_error =
+    *std::ranges::find(error_texts, hipErrorUnknown, &ResultText::code);
+
+const ResultText& text_for(int code) { return cuda_hip::text_of(error_texts, code, unknown_error); }
+
+Result<> give_error_text(int code, const char* ResultText::*text, const char** output) {
+  return cuda_hip::give_result_text(error_texts, code, unknown_error, text, output);
+}
+
+[[gnu::tls_model("initial-exec")]] thread_local core::Code last_error = hipSuccess;
+
+Result<> as_outcome(core::Code code) { return code == hipSuccess ? Result<>{} : Failure{code}; }
+
+}  // namespace
+
+std::span<const core::NamedCode> result_codes() {
+  static constexpr auto codes = cuda_hip::named_codes(error_texts);
+  return codes;
+}
+
+void note_result(core::Code code) { last_error = code; }
+
+Result<const char*> get_error_name(hipError_t code) { return text_for(number(code)).name; }
+
+// HIP 5.2 has no descriptions.
+Result<const char*> get_error_string(hipError_t code) {
+  const ResultText& text = text_for(number(code));
+  return is_hip_6() ? text.description : text.name;
+}
+
+Result<> drv_get_error_name(hipError_t code, const char** name) {
+  return give_error_text(number(code), &ResultText::name, name);
+}
+
+Result<> drv_get_error_string(hipError_t code, const char** description) {
+  return give_error_text(number(code), &ResultText::description, description);
+}
+
+Result<> get_last_error() { return as_outcome(std::exchange(last_error, hipSuccess)); }
+
+Result<> peek_at_last_error() { return as_outcome(last_error); }
+
+}  // namespace gpumock::hip

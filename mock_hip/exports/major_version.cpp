@@ -1,3 +1,0 @@
-#include "mock_hip/exports/major_version.hpp"
-
-const int gpumock::hip::major_version = GPUMOCK_HIP_MAJOR_VERSION;

@@ -1,0 +1,67 @@
+#include "mock_hip/objects/device.hpp"
+
+#include "core/sim/executor.hpp"
+#include "core/support/immortal.hpp"
+#include "mock_hip/objects/memory.hpp"
+#include "mock_hip/objects/stream.hpp"
+#include "mock_hip/objects/thread_state.hpp"
+
+namespace gpumock::hip {
+namespace {
+
+bool has_made_devices = false;
+
+struct Devices : std::vector<Device*> {
+  Devices() {
+    has_made_devices = true;
+    for (unsigned i = 0; i < profile().devices; ++i) {
+      push_back(&create<Device>(static_cast<int>(i)));
+    }
+  }
+};
+
+}  // namespace
+
+Result<> Device::await(const core::Tasks& tasks) {
+  if (!core::executor().wait(tasks)) return Failure{hipErrorLaunchTimeOut};
+  return health.notice_failures(streams, device_lost);
+}
+
+Result<> Device::poll(const core::Tasks& tasks) {
+  return health.poll(tasks, [&] { return health.notice_failures(streams, device_lost); });
+}
+
+Result<> Device::synchronize(const core::Tasks& tasks) {
+  TRY(await(tasks));
+  cuda_hip::release_unused_pool_memory(hip::driver);
+  return {};
+}
+
+const std::vector<Device*>& devices() { return core::immortal<Devices>(); }
+
+Result<Device&> lookup_device(int ordinal, hipError_t code) {
+  REQUIRE(ordinal >= 0 && static_cast<size_t>(ordinal) < devices().size(), code,
+          "there is no device {}; the last is {}", ordinal, devices().size() - 1);
+  return *devices()[ordinal];
+}
+
+Device& current_device() { return *devices()[this_thread().device]; }
+
+// Asking for devices() would fix the machine's shape.
+void recover_devices() {
+  if (!has_made_devices) return;
+  for (Device* device : devices()) device->health.recover(device->streams);
+}
+
+Result<> require_same_device(const core::Object& first, const Device& first_device,
+                             const core::Object& second, const Device& second_device,
+                             hipError_t code) {
+  if (&first_device == &second_device) return {};
+  return core::reject(
+      Rule::wrong_context, code,
+      fmt::format("{} is of device {}, but {} is of device {}", first.describe(),
+                  first_device.ordinal(), second.describe(), second_device.ordinal()),
+      {&first, &second});
+}
+
+}  // namespace gpumock::hip

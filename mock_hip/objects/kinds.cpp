@@ -1,0 +1,21 @@
+#include "mock_hip/objects/kinds.hpp"
+
+#include "mock_hip/objects/event.hpp"
+#include "mock_hip/objects/graph.hpp"
+#include "mock_hip/objects/memory.hpp"
+#include "mock_hip/objects/module.hpp"
+
+namespace gpumock::hip {
+
+std::span<const core::Kind* const> owned_kinds() {
+  static constexpr const core::Kind* kinds[] = {&Stream::kind,        &Event::kind,
+                                                &Module::kind,        &Pool::kind,
+                                                &graph_kinds.graph,   &GraphExec::kind,
+                                                &memory_kinds.device, &memory_kinds.managed,
+                                                &memory_kinds.pinned, &memory_kinds.registered,
+                                                &memory_kinds.pool,   &memory_kinds.graph,
+                                                &user_objects.kind};
+  return kinds;
+}
+
+}  // namespace gpumock::hip

@@ -1,0 +1,35 @@
+// The kinds of memory that the runtime knows by address, and pools.
+#pragma once
+
+#include "cuda_hip/memory_kinds.hpp"
+#include "cuda_hip/pool.hpp"
+#include "mock_hip/objects/device.hpp"
+
+namespace gpumock::hip {
+
+using cuda_hip::Location;
+using cuda_hip::Memory;
+
+inline constexpr cuda_hip::MemoryKinds memory_kinds;
+
+class Pool : public cuda_hip::Pool {
+ public:
+  using Handle = hipMemPool_t;
+  static constexpr core::Kind kind{"hipMemPool_t", "destroyed"};
+  static constexpr const char* role = "mem_pool";
+  static constexpr hipError_t invalid = hipErrorInvalidValue;
+
+  explicit Pool(Device& device, size_t max_size = 0)
+      : cuda_hip::Pool(kind, device, Location::device, max_size) {
+    add_parent(device);
+  }
+};
+
+Result<Memory&> allocate(const core::Kind& kind, Location location, size_t size, Device& device,
+                         size_t alignment = 1);
+// HIP's calls that free do not mind which call allocated.
+Result<Memory&> lookup_memory_for_free(const void* pointer, const Role& role);
+// Waits for the memory's device first.
+Result<> wait_and_free(Memory& memory);
+
+}  // namespace gpumock::hip
