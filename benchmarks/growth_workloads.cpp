@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cstdio>
 #include <future>
 #include <memory>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -95,6 +97,26 @@ Measurement live_events(Device& device) {
   return {all.seconds, all.bytes / count};
 }
 
+// Each is a double release of a buffer with a label of its own. The bytes are for one finding.
+template <std::size_t count>
+Measurement distinct_findings(Device& device) {
+  CHECKED(std::freopen("/dev/null", "w", stderr) == nullptr);
+  const auto release_twice = [&](std::size_t number) {
+    Handle buffer = device.create_buffer(word_size);
+    CHECKED(gpumock_set_label(buffer, ("buffer_" + std::to_string(number)).c_str()));
+    try {
+      for (;;) device.release_buffer(buffer);
+    } catch (const std::runtime_error&) {
+      // The second release is refused.
+    }
+  };
+  release_twice(count);  // for the debug information to be read
+  const Measurement all = measure([&] {
+    for (std::size_t i = 0; i < count; ++i) release_twice(i);
+  });
+  return {all.seconds, all.bytes / count, count + 1};
+}
+
 // The time of the slowest small call that this thread makes while another does `work`.
 template <typename Work>
 Measurement slowest_call_during(Device& device, Work work) {
@@ -145,6 +167,8 @@ constexpr IsolatedWorkload all_growth_workloads[] = {
     {"ranges_80k", scattered_ranges<80'000>},
     {"events_10k", live_events<10'000>},
     {"events_100k", live_events<100'000>},
+    {"findings_6k", distinct_findings<6'000>, slow_repetitions},
+    {"findings_60k", distinct_findings<60'000>, slow_repetitions},
     {"beside_copy", beside_large_copy, slow_repetitions},
     {"beside_module", beside_large_module, slow_repetitions},
 };

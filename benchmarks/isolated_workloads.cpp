@@ -143,11 +143,11 @@ void in_new_process(benchmark::State& state, const char* workload, const Driver&
   }
 }
 
-void require_no_findings() {
-  int count = 0;
-  gpumock_visit_findings([](const gpumock_finding*, void* data) { ++*static_cast<int*>(data); },
-                         &count);
-  if (count != 0) throw std::runtime_error("the workload raised a finding");
+void require_findings(std::size_t expected) {
+  std::size_t count = 0;
+  gpumock_visit_findings(
+      [](const gpumock_finding*, void* data) { ++*static_cast<std::size_t*>(data); }, &count);
+  if (count != expected) throw std::runtime_error(fmt::format("it raised {} findings", count));
 }
 
 }  // namespace
@@ -190,9 +190,8 @@ void run_isolated(const std::string& workload_name, const std::string& driver_na
   CHECKED(setrlimit(RLIMIT_STACK, &stack));
   try {
     const Measurement result = workload->run(*driver->open());
-    require_no_findings();
-    fmt::print("{} {}
-", result.seconds, result.bytes);
+    require_findings(result.findings);
+    fmt::print("{} {}\n", result.seconds, result.bytes);
   } catch (const NotInThisApi&) {
     _exit(0);
   }

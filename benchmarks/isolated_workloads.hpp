@@ -11,6 +11,7 @@ namespace gpumock::bench {
 struct Measurement {
   double seconds = 0;
   double bytes = 0;
+  std::size_t findings = 0;  // that it was meant to raise
 };
 
 template <typename Work>

@@ -107,6 +107,27 @@ TEST_F(Workers, UnderTheEagerScheduleAStandInHasRunWhenItsLaunchReturns) {
   EXPECT_EQ(launches_run, 1);
 }
 
+TEST_F(Workers, OneSeedRunsStandInsInOneOrder) {
+  std::vector<float> order;
+  stand_in("scale",
+           [&](const Launch&, std::span<float>, float factor) { order.push_back(factor); });
+  const cl_mem buffers[] = {make_buffer(), make_buffer()};
+  const auto order_under = [&](const char* seed) {
+    set_option("schedule", "random");
+    set_option("seed", seed);
+    for (int i = 0; i < 30; ++i) {
+      const auto factor = static_cast<float>(i);
+      clSetKernelArg(kernel, 1, sizeof factor, &factor);
+      scale(i % 2 == 0 ? queue : other, buffers[i % 2]);
+    }
+    finish_both();
+    return std::exchange(order, {});
+  };
+  const std::vector<float> first = order_under("7");
+  for (int run = 1; run < 100; ++run) ASSERT_EQ(order_under("7"), first);
+  EXPECT_NE(order_under("8"), first);
+}
+
 TEST_F(Workers, AnotherThreadCanCallWhileALongCopyRuns) {
   constexpr std::size_t size = 64 << 20;
   cl_mem from = clCreateBuffer(context, 0, size, nullptr, nullptr);
