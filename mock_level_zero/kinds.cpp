@@ -1,11 +1,11 @@
 #include "mock_level_zero/kinds.hpp"
 
-#include "mock_level_zero/build_log.hpp"
-#include "mock_level_zero/command_list.hpp"
-#include "mock_level_zero/executable_graph.hpp"
-#include "mock_level_zero/fence.hpp"
-#include "mock_level_zero/kernel.hpp"
-#include "mock_level_zero/memory.hpp"
+#include "mock_level_zero/objects/build_log.hpp"
+#include "mock_level_zero/objects/command_list.hpp"
+#include "mock_level_zero/objects/executable_graph.hpp"
+#include "mock_level_zero/objects/fence.hpp"
+#include "mock_level_zero/objects/kernel.hpp"
+#include "mock_level_zero/objects/memory.hpp"
 
 namespace gpumock::level_zero {
 

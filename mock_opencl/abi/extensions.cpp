@@ -2,7 +2,7 @@
 
 #include "core/ledger/handles.hpp"
 #include "core/support/immortal.hpp"
-#include "mock_opencl/platform.hpp"
+#include "mock_opencl/api/platform.hpp"
 
 namespace gpumock::opencl {
 namespace {

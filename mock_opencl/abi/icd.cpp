@@ -7,15 +7,15 @@
 #include "core/os/lock.hpp"
 #include "mock_opencl/abi/codes.hpp"
 #include "mock_opencl/abi/extensions.hpp"
-#include "mock_opencl/command_buffer.hpp"
-#include "mock_opencl/event.hpp"
-#include "mock_opencl/kernel.hpp"
-#include "mock_opencl/memory.hpp"
-#include "mock_opencl/platform.hpp"
+#include "mock_opencl/api/platform.hpp"
+#include "mock_opencl/objects/allocation.hpp"
+#include "mock_opencl/objects/command_buffer.hpp"
+#include "mock_opencl/objects/event.hpp"
+#include "mock_opencl/objects/kernel.hpp"
+#include "mock_opencl/objects/memory.hpp"
+#include "mock_opencl/objects/sampler.hpp"
 #include "mock_opencl/profile.hpp"
 #include "mock_opencl/query.hpp"
-#include "mock_opencl/sampler.hpp"
-#include "mock_opencl/svm.hpp"
 
 namespace gpumock::opencl {
 namespace {

@@ -1,0 +1,126 @@
+#include "core/order/in_use.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
+#include "mock_level_zero/api/context.hpp"
+#include "mock_level_zero/objects/capture.hpp"
+#include "mock_level_zero/objects/waiting.hpp"
+
+namespace gpumock::level_zero {
+namespace {
+
+Result<> check_scopes(ze_event_scope_flags_t signal, ze_event_scope_flags_t wait) {
+  TRY(require_at_most("desc->signal", signal, 0x7));
+  return require_at_most("desc->wait", wait, 0x7);
+}
+
+Result<Event&> lookup_for_host_change(ze_event_handle_t handle) {
+  Event& event = TRY(lookup<Event>(handle));
+  REQUIRE(!event.is_counter_based(), ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+          "{} is counter-based, so the host cannot change it", event.describe());
+  return event;
+}
+
+Result<> await_event(Event& event, uint64_t timeout) {
+  return await(TRY(event.awaited(timeout == 0)), timeout);
+}
+
+}  // namespace
+
+Result<> event_create(ze_event_pool_handle_t handle, const ze_event_desc_t* desc_pointer,
+                      ze_event_handle_t* output) {
+  EventPool& pool = TRY(lookup<EventPool>(handle));
+  const auto& desc = TRY(given(desc_pointer, "desc"));
+  auto& event = TRY(given(output, "phEvent"));
+  TRY(check_scopes(desc.signal, desc.wait));
+  REQUIRE_VALID(desc.index < pool.capacity, "desc->index is {}, but {} has room for {}", desc.index,
+                pool.describe(), pool.capacity);
+  if (const core::Object* occupant = pool.events_by_index[desc.index]) {
+    report_mistake(Rule::invalid_call,
+                   fmt::format("index {} of {} is still that of {}", desc.index, pool.describe(),
+                               occupant->describe()),
+                   {occupant});
+  }
+  const bool has_timestamps = (pool.flags & (ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP |
+                                             ZE_EVENT_POOL_FLAG_KERNEL_MAPPED_TIMESTAMP)) != 0;
+  event = handle_of(
+      create<Event>(pool.context, &pool, desc.index,
+                    Event::Traits{desc.signal, desc.wait, pool.counter_flags, has_timestamps}));
+  return {};
+}
+
+Result<> event_counter_based_create(ze_context_handle_t handle, ze_device_handle_t device,
+                                    const ze_event_counter_based_desc_t* desc_pointer,
+                                    ze_event_handle_t* output) {
+  Context& context = TRY(lookup<Context>(handle));
+  TRY(lookup_device_of(context, device));
+  const auto& desc = TRY(given(desc_pointer, "desc"));
+  auto& event = TRY(given(output, "phEvent"));
+  TRY(require_at_most("desc->flags", desc.flags, 0x7f));
+  TRY(check_scopes(desc.signal, desc.wait));
+  for (const auto type : {ZE_STRUCTURE_TYPE_EVENT_COUNTER_BASED_EXTERNAL_SYNC_ALLOCATION_DESC,
+                          ZE_STRUCTURE_TYPE_EVENT_COUNTER_BASED_EXTERNAL_AGGREGATE_STORAGE_DESC}) {
+    if (TRY(find_extension(desc.pNext, type))) {
+      return core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                               "counters in the application's memory");
+    }
+  }
+  const bool has_timestamps = (desc.flags & (ZE_EVENT_COUNTER_BASED_FLAG_DEVICE_TIMESTAMP |
+                                             ZE_EVENT_COUNTER_BASED_FLAG_HOST_TIMESTAMP)) != 0;
+  const uint32_t flags = std::max(desc.flags, ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE);
+  event = handle_of(create<Event>(context, nullptr, 0,
+                                  Event::Traits{desc.signal, desc.wait, flags, has_timestamps}));
+  return {};
+}
+
+Result<> event_destroy(ze_event_handle_t handle) { return destroy<Event>(handle); }
+
+Result<> event_host_signal(ze_event_handle_t handle) {
+  TRY(lookup_for_host_change(handle)).set_from_host();
+  return {};
+}
+
+Result<> event_host_reset(ze_event_handle_t handle) {
+  Event& event = TRY(lookup_for_host_change(handle));
+  core::report_if_in_use(event, "reset");
+  event.reset();
+  return {};
+}
+
+Result<> event_host_synchronize(ze_event_handle_t handle, uint64_t timeout) {
+  Event& event = TRY(lookup<Event>(handle));
+  if (const Capture* capture = Capture::signalling(event)) return capture->refuse_wait_for(event);
+  return await_event(event, timeout);
+}
+
+Result<> event_query_status(ze_event_handle_t handle) {
+  return await_event(TRY(lookup<Event>(handle)), 0);
+}
+
+Result<> event_query_kernel_timestamp(ze_event_handle_t handle,
+                                      ze_kernel_timestamp_result_t* output) {
+  const Ref<Event> event = &TRY(lookup<Event>(handle));
+  TRY(given(output, "dstptr"));
+  REQUIRE(event->traits().has_timestamps, ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
+          "{} was not created with timestamps", event->describe());
+  TRY(await_event(*event, 0));
+  const core::Task* latest = event->last_signaller().get();
+  *output = kernel_timestamps_of(latest && latest->is_finished() ? latest : event->signal().get());
+  return {};
+}
+
+Result<> event_get_event_pool(ze_event_handle_t handle, ze_event_pool_handle_t* output) {
+  return give(output, handle_or_null(TRY(lookup<Event>(handle)).pool()));
+}
+
+Result<> event_get_signal_scope(ze_event_handle_t handle, ze_event_scope_flags_t* output) {
+  return give(output, TRY(lookup<Event>(handle)).traits().signal_scope);
+}
+
+Result<> event_get_wait_scope(ze_event_handle_t handle, ze_event_scope_flags_t* output) {
+  return give(output, TRY(lookup<Event>(handle)).traits().wait_scope);
+}
+
+Result<> event_get_counter_based_flags(ze_event_handle_t handle, uint32_t* output) {
+  return give(output, TRY(lookup<Event>(handle)).traits().counter_flags);
+}
+
+}  // namespace gpumock::level_zero

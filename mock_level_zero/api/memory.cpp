@@ -1,0 +1,179 @@
+#include "mock_level_zero/api/memory.hpp"
+
+#include <bit>
+
+#include "core/order/in_use.hpp"
+#include "core/sim/executor.hpp"
+#include "mock_level_zero/abi/entry_points.hpp"
+#include "mock_level_zero/api/context.hpp"
+#include "mock_level_zero/profile.hpp"
+
+namespace gpumock::level_zero {
+namespace {
+
+constexpr size_t max_alignment = size_t{1} << 30;
+constexpr uint64_t host_page_size = 4096;
+constexpr uint64_t device_page_size = 65536;
+
+struct Request {
+  size_t size;
+  size_t alignment;
+  bool is_relaxed = false;
+
+  template <typename Desc>
+  Result<> read(const Desc* pointer, const char* name, uint32_t all_flags) {
+    const Desc& desc = TRY(given(pointer, name));
+    TRY(require_at_most("flags", desc.flags, all_flags));
+    if (TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD)) ||
+        TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC))) {
+      return core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "external memory");
+    }
+    const OneValue* limits =
+        TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC));
+    if (limits && (limits->value & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE) != 0) {
+      is_relaxed = true;
+    }
+    return {};
+  }
+  Result<> read(const ze_host_mem_alloc_desc_t* desc) { return read(desc, "host_desc", 0x1f); }
+  Result<> read(const ze_device_mem_alloc_desc_t* desc) { return read(desc, "device_desc", 0x7); }
+
+  Result<> fulfil(const core::Kind& kind, Context& context, Device* device, void** output) const {
+    void*& pointer = TRY(given(output, "pptr"));
+    const uint64_t most = is_relaxed ? profile().total_memory : profile().max_allocation;
+    REQUIRE(size > 0 && size <= most, ZE_RESULT_ERROR_UNSUPPORTED_SIZE,
+            "size is {}, but must be from 1 to {}", size, most);
+    REQUIRE(std::popcount(alignment) <= 1 && alignment <= max_alignment,
+            ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT,
+            "alignment is {}, but must be 0 or a power of two up to {}", alignment, max_alignment);
+    pointer =
+        const_cast<void*>(TRY(Memory::create(kind, size, alignment, context, device)).address());
+    return {};
+  }
+};
+
+Memory* live_memory_holding(const void* address) {
+  Memory* memory = find_memory(address);
+  return memory && memory->is_live() && memory->offset_of(address) < memory->size() ? memory
+                                                                                    : nullptr;
+}
+
+Result<Memory&> lookup_memory_to_free(const Context& context, void* pointer) {
+  REQUIRE(pointer, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "ptr is null");
+  auto& memory = static_cast<Memory&>(
+      TRY(core::lookup_for_free(pointer, {&host_memory, &device_memory, &shared_memory},
+                                ZE_RESULT_ERROR_INVALID_ARGUMENT, "ptr")));
+  check_same_context(memory, memory.context(), context, context);
+  return memory;
+}
+
+}  // namespace
+
+Result<core::Place> resolve_place(const void* pointer, size_t size, const Role& role,
+                                  const core::Object& user, const Context& users_context) {
+  REQUIRE(pointer, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "{} is null", role.text());
+  core::Place place =
+      TRY(core::resolve_pointer(pointer, size, ZE_RESULT_ERROR_INVALID_ARGUMENT, role));
+  if (const auto* memory = as_own_memory(static_cast<core::Allocation*>(place.owner.get()))) {
+    memory->check_reachable_from(user, users_context);
+  }
+  return place;
+}
+
+Result<> mem_alloc_host(ze_context_handle_t handle, const ze_host_mem_alloc_desc_t* desc,
+                        size_t size, size_t alignment, void** output) {
+  Context& context = TRY(lookup<Context>(handle));
+  Request request{size, alignment};
+  TRY(request.read(desc));
+  return request.fulfil(host_memory, context, nullptr, output);
+}
+
+Result<> mem_alloc_device(ze_context_handle_t handle, const ze_device_mem_alloc_desc_t* desc,
+                          size_t size, size_t alignment, ze_device_handle_t device_handle,
+                          void** output) {
+  Context& context = TRY(lookup<Context>(handle));
+  Device& device = TRY(lookup_device_of(context, device_handle));
+  Request request{size, alignment};
+  TRY(request.read(desc));
+  return request.fulfil(device_memory, context, &device, output);
+}
+
+Result<> mem_alloc_shared(ze_context_handle_t handle, const ze_device_mem_alloc_desc_t* device_desc,
+                          const ze_host_mem_alloc_desc_t* host_desc, size_t size, size_t alignment,
+                          ze_device_handle_t device_handle, void** output) {
+  Context& context = TRY(lookup<Context>(handle));
+  Device* device = device_handle ? &TRY(lookup_device_of(context, device_handle)) : nullptr;
+  Request request{size, alignment};
+  TRY(request.read(device_desc));
+  TRY(request.read(host_desc));
+  return request.fulfil(shared_memory, context, device, output);
+}
+
+Result<> mem_free(ze_context_handle_t context, void* pointer) {
+  const ze_memory_free_ext_desc_t at_once{};
+  return mem_free_ext(context, &at_once, pointer);
+}
+
+Result<> mem_free_ext(ze_context_handle_t handle, const ze_memory_free_ext_desc_t* desc,
+                      void* pointer) {
+  const Context& context = TRY(lookup<Context>(handle));
+  const uint32_t policy = TRY(given(desc, "pMemFreeDesc")).freePolicy;
+  TRY(require_at_most("freePolicy", policy, 0x3));
+  const Ref<Memory> memory = &TRY(lookup_memory_to_free(context, pointer));
+  if (policy == ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE) {
+    if (!core::executor().wait_for_users_of(*memory)) return Failure{ZE_RESULT_ERROR_DEVICE_LOST};
+    // Another thread may have freed it meanwhile.
+    TRY(core::require_reference(*memory, ZE_RESULT_ERROR_INVALID_ARGUMENT, "ptr"));
+  } else if (policy != ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_DEFER_FREE) {
+    core::report_if_in_use(*memory, "freed");
+  }
+  memory->release();
+  return {};
+}
+
+// These two are how an application finds out what a pointer is, so no pointer is a mistake.
+
+Result<> mem_get_alloc_properties(ze_context_handle_t handle, const void* pointer,
+                                  ze_memory_allocation_properties_t* output,
+                                  ze_device_handle_t* device) {
+  TRY(lookup<Context>(handle));
+  REQUIRE(pointer, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "ptr is null");
+  auto& properties = TRY(given(output, "pMemAllocProperties"));
+  const Memory* memory = live_memory_holding(pointer);
+  if (!memory) {
+    fill_in(properties, {.type = ZE_MEMORY_TYPE_UNKNOWN});
+    return give_if_asked(device, nullptr);
+  }
+  const bool is_hosts = memory->type() == ZE_MEMORY_TYPE_HOST;
+  fill_in(properties, {.type = memory->type(),
+                       .id = memory->identity().id,
+                       .pageSize = is_hosts ? host_page_size : device_page_size});
+  return give_if_asked(device, handle_or_null(memory->device()));
+}
+
+Result<> mem_get_address_range(ze_context_handle_t handle, const void* pointer, void** base,
+                               size_t* size) {
+  TRY(lookup<Context>(handle));
+  REQUIRE(pointer, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "ptr is null");
+  const Memory* memory = live_memory_holding(pointer);
+  if (!memory) return Failure{ZE_RESULT_ERROR_ADDRESS_NOT_FOUND};
+  TRY(give_if_asked(base, const_cast<void*>(memory->address())));
+  return give_if_asked(size, memory->size());
+}
+
+// All memory is always resident, so only the arguments matter.
+Result<> context_make_memory_resident(ze_context_handle_t handle, ze_device_handle_t device,
+                                      void* pointer, size_t size) {
+  const Context& context = TRY(lookup<Context>(handle));
+  TRY(lookup_device_of(context, device));
+  REQUIRE_VALID(TRY(resolve_place(pointer, size, "ptr", context, context)).owner,
+                "ptr is {}, which this driver never allocated", pointer);
+  return {};
+}
+
+Result<> context_evict_memory(ze_context_handle_t context, ze_device_handle_t device, void* pointer,
+                              size_t size) {
+  return context_make_memory_resident(context, device, pointer, size);
+}
+
+}  // namespace gpumock::level_zero

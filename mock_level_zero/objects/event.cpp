@@ -1,0 +1,77 @@
+#include "mock_level_zero/objects/event.hpp"
+
+#include "core/sim/executor.hpp"
+
+namespace gpumock::level_zero {
+
+Event::Event(Context& context, EventPool* pool, uint32_t index, Traits traits)
+    : Object(kind), context_(context), pool_(pool), index_(index), traits_(traits) {
+  if (pool) {
+    add_parent(*pool);
+    pool->events_by_index[index] = this;
+  } else {
+    add_parent(context);
+  }
+}
+
+void Event::on_death() {
+  if (pool_ && pool_->events_by_index[index_] == this) pool_->events_by_index[index_] = nullptr;
+  waiters_.clear();
+}
+
+void Event::open_with_signal(core::Task& gate) const {
+  if (is_set_by_host_) {
+    core::timeline().open_gate(gate, core::TaskError::none);
+  } else {
+    core::executor().open_gate_after(gate, *signal_);
+  }
+}
+
+Result<core::Tasks> Event::awaited(bool only_asks) {
+  if (signal_) return core::Tasks{signal_};
+  if (is_counter_based()) return core::Tasks{};
+  if (!announced_.empty()) return core::Tasks{announced_.front()};
+  if (only_asks) return Failure{ZE_RESULT_NOT_READY};
+  if (!host_gate_) host_gate_ = core::Executor::make_gate(this);
+  return core::Tasks{host_gate_};
+}
+
+void Event::announce(core::Task& signaller) {
+  last_signaller_ = &signaller;
+  if (is_counter_based()) {
+    signal_ = &signaller;
+  } else {
+    announced_.emplace_back(&signaller);
+  }
+}
+
+void Event::set(core::Task& signaller) {
+  announced_.erase(std::ranges::find(announced_, &signaller, &Ref<core::Task>::get));
+  become_signalled(signaller, false);
+}
+
+void Event::set_from_host() {
+  const Ref<core::Task> now = core::Executor::make_gate(this);
+  core::timeline().open_gate(*now, core::TaskError::none);
+  if (!signal_) last_signaller_ = now;
+  become_signalled(*now, true);
+}
+
+// A second signal changes nothing, so waiting for it takes a reset in between.
+void Event::become_signalled(core::Task& signaller, bool by_host) {
+  if (signal_) return;
+  signal_ = &signaller;
+  is_set_by_host_ = by_host;
+  if (host_gate_) open_with_signal(*std::exchange(host_gate_, {}));
+  for (const auto& wake : std::exchange(waiters_, {})) wake();
+}
+
+ze_kernel_timestamp_result_t kernel_timestamps_of(const core::Task* task) {
+  if (!task || !task->is_finished()) return {};
+  const core::Timestamps& times = task->timestamps();
+  const ze_kernel_timestamp_data_t ticks{
+      kernel_ticks(times.started != 0 ? times.started : times.ended), kernel_ticks(times.ended)};
+  return {ticks, ticks};
+}
+
+}  // namespace gpumock::level_zero

@@ -1,0 +1,70 @@
+// An event's state is kept ahead of execution: it is signalled as soon as a command is bound to
+// signal it, and then names that command. So what waits for what never depends on the schedule.
+#pragma once
+
+#include <functional>
+
+#include "core/order/queue.hpp"
+#include "mock_level_zero/objects/event_pool.hpp"
+
+namespace gpumock::level_zero {
+
+class Event : public core::Object {
+ public:
+  using Handle = ze_event_handle_t;
+  static constexpr core::Kind kind{"ze_event_handle_t", "destroyed"};
+  static constexpr const char* role = "hEvent";
+
+  struct Traits {
+    ze_event_scope_flags_t signal_scope = 0;
+    ze_event_scope_flags_t wait_scope = 0;
+    uint32_t counter_flags = 0;
+    bool has_timestamps = false;
+  };
+
+  Event(Context& context, EventPool* pool, uint32_t index, Traits traits);
+
+  Context& context() const { return context_; }
+  EventPool* pool() const { return pool_; }
+  const Traits& traits() const { return traits_; }
+  // Such an event only names its latest signal. Commands never touch it, and it needs no reset.
+  bool is_counter_based() const { return traits_.counter_flags != 0; }
+
+  // Null while it is not signalled, which a counter-based event takes to mean complete.
+  const Ref<core::Task>& signal() const { return signal_; }
+  // What its timestamps are taken from; it survives a reset.
+  const Ref<core::Task>& last_signaller() const { return last_signaller_; }
+  // Opens the gate when the signal is given. There must be one.
+  void open_with_signal(core::Task& gate) const;
+  // What the host must wait for. Fails with "not ready" if it only asks, and there is nothing.
+  Result<core::Tasks> awaited(bool only_asks);
+
+  // The task will signal it, but may yet be held up by an event that nothing signals.
+  void announce(core::Task& signaller);
+  // Nothing holds it up any more.
+  void set(core::Task& signaller);
+  void set_from_host();
+  void reset() { signal_ = {}; }
+  // Once.
+  void when_set(std::function<void()> wake) { waiters_.push_back(std::move(wake)); }
+
+ private:
+  void on_death() override;
+  void become_signalled(core::Task& signaller, bool by_host);
+
+  Context& context_;
+  EventPool* pool_;
+  uint32_t index_;
+  Traits traits_;
+  Ref<core::Task> signal_;
+  bool is_set_by_host_ = false;
+  Ref<core::Task> last_signaller_;
+  core::Tasks announced_;
+  Ref<core::Task> host_gate_;
+  std::vector<std::function<void()>> waiters_;
+};
+
+// All zeros unless the task has finished.
+ze_kernel_timestamp_result_t kernel_timestamps_of(const core::Task* task);
+
+}  // namespace gpumock::level_zero

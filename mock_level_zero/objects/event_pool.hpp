@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+
+#include "mock_level_zero/objects/context.hpp"
+
+namespace gpumock::level_zero {
+
+class EventPool : public core::Object {
+ public:
+  using Handle = ze_event_pool_handle_t;
+  static constexpr core::Kind kind{"ze_event_pool_handle_t", "destroyed"};
+  static constexpr const char* role = "hEventPool";
+
+  EventPool(Context& its_context, const ze_event_pool_desc_t& desc, uint32_t its_counter_flags);
+
+  Context& context;
+  const ze_event_pool_flags_t flags;
+  const uint32_t capacity;
+  const uint32_t counter_flags;  // 0 unless its events are counter-based
+  std::map<uint32_t, const core::Object*> events_by_index;
+};
+
+}  // namespace gpumock::level_zero

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "mock_level_zero/objects/command_queue.hpp"
+
+namespace gpumock::level_zero {
+
+class Fence : public core::Object {
+ public:
+  using Handle = ze_fence_handle_t;
+  static constexpr core::Kind kind{"ze_fence_handle_t", "destroyed"};
+  static constexpr const char* role = "hFence";
+
+  Fence(CommandQueue& queue, bool is_signalled);
+
+  CommandQueue& queue() const { return queue_; }
+  // It stands for all that its queue has been given so far.
+  void signal_after_queue();
+  void reset() { signal_.reset(); }
+  // Releases the lock meanwhile.
+  Result<> synchronize(uint64_t timeout);
+
+ private:
+  CommandQueue& queue_;
+  std::optional<core::Tasks> signal_;
+  Ref<core::Task> host_gate_;  // for a wait that began before the submission
+};
+
+}  // namespace gpumock::level_zero

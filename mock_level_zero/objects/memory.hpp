@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/sim/allocation.hpp"
+#include "core/sim/budget.hpp"
+#include "mock_level_zero/objects/context.hpp"
+
+namespace gpumock::level_zero {
+
+inline constexpr core::Kind host_memory{"Level Zero host memory", "freed"};
+inline constexpr core::Kind device_memory{"Level Zero device memory", "freed"};
+inline constexpr core::Kind shared_memory{"Level Zero shared memory", "freed"};
+inline constexpr core::Kind module_variable{"Level Zero module variable", "destroyed"};
+
+class Memory : public core::Allocation {
+ public:
+  Memory(const core::Kind& kind, size_t size, Context& context, Device* device);
+  static Result<Memory&> create(const core::Kind& kind, size_t size, size_t alignment,
+                                Context& context, Device* device);
+
+  const void* maker() const override;
+  Context& context() const { return context_; }
+  Device* device() const { return device_; }  // null for memory that is no one device's
+  ze_memory_type_t type() const;
+  // Raises wrong-context if a command of `user` cannot reach it. The host's memory it always can.
+  void check_reachable_from(const core::Object& user, const Context& users_context) const;
+
+ private:
+  void on_death() override;
+
+  Context& context_;
+  Device* device_;
+  core::Reservation reservation_;
+};
+
+// Null unless the allocation is Level Zero's.
+Memory* as_own_memory(core::Allocation* allocation);
+// The memory, live or freed, that holds the address or ends at it; null if there is none.
+Memory* find_memory(const void* address);
+
+}  // namespace gpumock::level_zero

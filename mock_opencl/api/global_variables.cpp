@@ -1,0 +1,56 @@
+// The host's access to the variables of a SPIR-V program, on which SYCL's device_global rests.
+
+#include "mock_opencl/abi/entry_points.hpp"
+#include "mock_opencl/api/host_transfer.hpp"
+#include "mock_opencl/objects/program.hpp"
+
+namespace gpumock::opencl {
+namespace {
+
+Result<core::Storage&> storage_of_variable(Program& program, const Device& device,
+                                           const std::string& name) {
+  REQUIRE(program.is_for(device) && program.build_for(device).is_executable(),
+          CL_INVALID_PROGRAM_EXECUTABLE, "{} has not been built for {}", program.describe(),
+          device.describe());
+  const auto& module = program.build_for(device).module;
+  const auto* variable = device_code::find_by_name(module->variables, name);
+  REQUIRE(variable, CL_INVALID_ARG_VALUE, "{} has no variable \"{}\"", program.describe(), name);
+  const auto [entry, is_new] = program.variables.try_emplace({module, name}, variable->size);
+  if (is_new && !variable->initial_bytes.empty())
+    std::ranges::copy(variable->initial_bytes, entry->second.bytes());
+  return entry->second;
+}
+
+Result<> transfer_variable(Submission submission, const HostTransfer& transfer, cl_program handle,
+                           const char* given_name, size_t size, size_t offset) {
+  Program& program = TRY(lookup_beside<Program>(submission.queue(), handle, Program::role));
+  const std::string name = TRY(core::host_string(given_name, CL_INVALID_VALUE, "name"));
+  core::Storage& storage = TRY(storage_of_variable(program, submission.queue().device(), name));
+  REQUIRE(core::fits_within(offset, size, storage.size()), CL_INVALID_VALUE,
+          "offset is {} and size is {}, but \"{}\" has {} bytes", offset, size, name,
+          storage.size());
+  return transfer.submit(submission, {.owner = &program, .storage = &storage, .offset = offset}, {},
+                         {size});
+}
+
+}  // namespace
+
+Result<> enqueue_read_global_variable(cl_command_queue queue, cl_program program, const char* name,
+                                      cl_bool blocking, size_t size, size_t offset, void* pointer,
+                                      cl_uint wait_count, const cl_event* wait_list,
+                                      cl_event* event) {
+  return transfer_variable(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
+                           {read_global_variable_command, Direction::to_host, blocking, pointer},
+                           program, name, size, offset);
+}
+
+Result<> enqueue_write_global_variable(cl_command_queue queue, cl_program program, const char* name,
+                                       cl_bool blocking, size_t size, size_t offset,
+                                       const void* pointer, cl_uint wait_count,
+                                       const cl_event* wait_list, cl_event* event) {
+  return transfer_variable(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
+                           {write_global_variable_command, Direction::to_device, blocking, pointer},
+                           program, name, size, offset);
+}
+
+}  // namespace gpumock::opencl

@@ -1,0 +1,39 @@
+#include "mock_opencl/api/submission.hpp"
+
+namespace gpumock::opencl {
+
+Result<Submission> Submission::prepare(cl_command_queue queue, cl_uint wait_count,
+                                       const cl_event* wait_list, cl_event* event_out) {
+  Submission submission;
+  submission.queue_ = &TRY(lookup<Queue>(queue));
+  REQUIRE((wait_count == 0) == (wait_list == nullptr), CL_INVALID_EVENT_WAIT_LIST,
+          "num_events_in_wait_list is {}, but event_wait_list is {}", wait_count,
+          wait_list ? "not null" : "null");
+  submission.waits_for_ = TRY(lookup_events(*submission.queue_, wait_count, wait_list,
+                                            "event_wait_list", CL_INVALID_EVENT_WAIT_LIST));
+  submission.event_out_ = event_out;
+  return submission;
+}
+
+const Ref<core::Task>& Submission::submit_start() {
+  return start_ = core::executor().submit(*queue_, {}, waits_for_);
+}
+
+Result<> Submission::submit(cl_command_type type, core::Command&& command, cl_bool blocking,
+                            core::Ordering ordering) {
+  task_ = core::executor().submit(*queue_, std::move(command), waits_for_, ordering);
+  // During the wait, another thread may release it through a stale handle.
+  const Ref<Event> event = event_out_ ? &create<Event>(*queue_, type, task_, start_) : nullptr;
+  if (blocking != CL_FALSE) {
+    if (const Result<> waited = wait_for({&task_, 1}); !waited.ok()) {
+      // A call that fails hands out no event.
+      if (event) event->destroy();
+      if (task_->error() == core::TaskError::execution) return Failure{execution_failure_code};
+      return waited;
+    }
+  }
+  if (event) *event_out_ = handle_of(*event);
+  return {};
+}
+
+}  // namespace gpumock::opencl

@@ -1,0 +1,55 @@
+// cl_khr_command_buffer, for one queue and without updates.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/sim/executor.hpp"
+#include "core/streams/plan.hpp"
+#include "mock_opencl/command_buffer_api.hpp"
+#include "mock_opencl/objects/event.hpp"
+
+namespace gpumock::opencl {
+
+class CommandBuffer : public core::Object {
+ public:
+  using Handle = cl_command_buffer_khr;
+  using Nodes = std::vector<core::Link>;
+  static constexpr core::Kind kind{"cl_command_buffer_khr"};
+  static constexpr const char* role = "command_buffer";
+  static constexpr cl_int invalid = CL_INVALID_COMMAND_BUFFER_KHR;
+
+  CommandBuffer(Queue& queue, PropertyList<cl_properties> properties);
+
+  Queue& queue() const { return queue_; }
+  Context& context() const { return queue_.context(); }
+  const PropertyList<cl_properties>& properties() const { return properties_; }
+  bool is_finalized() const { return plan_.has_value(); }
+  // The ends of the runs that the application does not know to be over.
+  const Tasks& pending_runs();
+
+  // Null unless one of its commands gave that out.
+  core::Node* find(cl_sync_point_khr point) const;
+  // The order of its queue adds to `needs`, as it would for a command that is enqueued.
+  cl_sync_point_khr record(core::Command command, Nodes needs, core::Ordering ordering);
+  void hold(core::Object& object) { held_.emplace_back(&object); }
+  void finalize();
+  // Once it is finalized.
+  const core::Plan& plan() const { return *plan_; }
+  void add_run(core::Task& end) { runs_.emplace_back(&end); }
+
+ private:
+  void on_death() override;
+  void end_recording();
+
+  Queue& queue_;
+  PropertyList<cl_properties> properties_;
+  core::Graph* graph_;  // until it is finalized
+  std::map<cl_sync_point_khr, core::Node*> nodes_;
+  core::Node* barrier_ = nullptr;  // every later command waits for it
+  std::vector<core::Hold<core::Object>> held_;
+  std::optional<core::Plan> plan_;
+  Tasks runs_;
+};
+
+}  // namespace gpumock::opencl

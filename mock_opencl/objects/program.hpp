@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/sim/storage.hpp"
+#include "device_code/spirv/module.hpp"
+#include "mock_opencl/compiler/module.hpp"
+#include "mock_opencl/objects/context.hpp"
+
+namespace gpumock::opencl {
+
+class Program : public core::Object {
+ public:
+  using Handle = cl_program;
+  static constexpr core::Kind kind{"cl_program"};
+  static constexpr const char* role = "program";
+  static constexpr cl_int invalid = CL_INVALID_PROGRAM;
+
+  enum class Origin { source, il, binary, link };
+
+  struct Il {
+    std::vector<std::byte> bytes;
+    std::vector<device_code::spirv::SpecializationConstant> constants;
+    std::vector<device_code::spirv::Specialization> values;
+  };
+
+  // The program's state on one device.
+  struct Build {
+    cl_build_status status = CL_BUILD_NONE;
+    std::string options;
+    std::string log;
+    std::shared_ptr<const compiler::Module> module;
+
+    // A loaded binary has a module, but is no executable until it has been built.
+    bool is_executable() const {
+      return status == CL_BUILD_SUCCESS && module->kind == compiler::ModuleKind::executable;
+    }
+  };
+
+  Program(Context& context, std::vector<Device*> devices, Origin origin, std::string source = {});
+
+  Context& context() const { return context_; }
+  const std::vector<Device*>& devices() const { return devices_; }
+  Origin origin() const { return origin_; }
+  const std::string& source() const { return source_; }
+  // Whether the device is one of its devices, or a sub-device of one, as build_for() needs.
+  bool is_for(const Device& device) const { return device.is_part_of_any(devices_); }
+  Build& build_for(const Device& device);
+  const std::vector<Build>& builds() const { return builds_; }
+  // That of the first device which has one.
+  Result<const compiler::Module&> executable() const;
+
+  size_t live_kernels = 0;
+  Il il;  // empty for any other origin
+  // Each build has variables of its own. A rebuild leaves the old ones to the commands under way.
+  std::map<std::pair<std::shared_ptr<const compiler::Module>, std::string>, core::Storage>
+      variables;
+
+ private:
+  Context& context_;
+  std::vector<Device*> devices_;
+  Origin origin_;
+  std::string source_;
+  std::vector<Build> builds_;  // in the order of the devices
+};
+
+std::vector<std::string> kernel_names_of(const compiler::Module& module);
+
+}  // namespace gpumock::opencl

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "mock_opencl/objects/context.hpp"
+
+namespace gpumock::opencl {
+
+class Sampler : public core::Object {
+ public:
+  using Handle = cl_sampler;
+  static constexpr core::Kind kind{"cl_sampler"};
+  static constexpr const char* role = "sampler";
+  static constexpr cl_int invalid = CL_INVALID_SAMPLER;
+
+  // As wide as a property's value, so that checking one does not cut it first.
+  struct Modes {
+    cl_sampler_properties normalized;
+    cl_sampler_properties addressing;
+    cl_sampler_properties filter;
+  };
+
+  Sampler(Context& context, Modes modes, PropertyList<cl_sampler_properties> properties)
+      : Object(kind), context_(context), modes_(modes), properties_(std::move(properties)) {
+    add_parent(context);
+  }
+
+  Context& context() const { return context_; }
+  const Modes& modes() const { return modes_; }
+  const PropertyList<cl_sampler_properties>& properties() const { return properties_; }
+
+ private:
+  Context& context_;
+  Modes modes_;
+  PropertyList<cl_sampler_properties> properties_;
+};
+
+}  // namespace gpumock::opencl
