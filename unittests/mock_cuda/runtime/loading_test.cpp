@@ -1,4 +1,4 @@
-#include "mock_cuda/runtime/declarations.hpp"
+#include "mock_cuda/runtime/abi/declarations.hpp"
 #include "unittests/mock_cuda/runtime/support.hpp"
 #include "unittests/support/watched_image.hpp"
 
