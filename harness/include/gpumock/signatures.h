@@ -16,6 +16,7 @@
 #define GPUMOCK_OVERLOADED_cudaFuncGetName , cudaError_t(const char**, const void*)
 #define GPUMOCK_OVERLOADED_cudaFuncSetAttribute , cudaError_t(const void*, cudaFuncAttribute, int)
 #define GPUMOCK_OVERLOADED_cudaFuncSetCacheConfig , cudaError_t(const void*, cudaFuncCache)
+#define GPUMOCK_OVERLOADED_cudaFuncSetSharedMemConfig , cudaError_t(const void*, cudaSharedMemConfig)
 #define GPUMOCK_OVERLOADED_cudaGetKernel , cudaError_t(cudaKernel_t*, const void*)
 #define GPUMOCK_OVERLOADED_cudaGetSymbolAddress , cudaError_t(void**, const void*)
 #define GPUMOCK_OVERLOADED_cudaGetSymbolSize , cudaError_t(size_t*, const void*)

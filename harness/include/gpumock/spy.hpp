@@ -3,11 +3,11 @@
 
 #include <gmock/gmock.h>
 
-#include <algorithm>
 #include <atomic>
-#include <cstddef>
+#include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include <gpumock/control.h>
 #include <gpumock/fixture.hpp>
@@ -15,39 +15,41 @@
 
 namespace gpumock {
 
-template <std::size_t Size>
-struct FunctionName {
-  constexpr FunctionName(const char (&name)[Size]) { std::copy_n(name, Size, text); }
-  char text[Size]{};
-};
-
 namespace detail {
+// Gives each function a class of its own. nvcc cannot match a template argument of class type.
+constexpr std::uint64_t hash_of(std::string_view function) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char letter : function)
+    hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+  return hash;
+}
+
 gpumock_function original_of(const char* function);
 // Fails the test if the calls do not end within a few seconds.
 void await_spied_calls(const char* function, const std::atomic<int>& calls);
 }  // namespace detail
 
-template <FunctionName Name, typename Signature>
+template <std::uint64_t NameHash, typename Signature>
 class Spy;
 
 // While it lives, the entry point's calls come to its mock method `Call`, from every thread.
-template <FunctionName Name, typename Result, typename... Arguments>
-class Spy<Name, Result(Arguments...)>
+template <std::uint64_t NameHash, typename Result, typename... Arguments>
+class Spy<NameHash, Result(Arguments...)>
     : public testing::NiceMock<testing::MockFunction<Result(Arguments...)>> {
  public:
-  Spy() {
-    if (installed_) throw std::logic_error(std::string(Name.text) + " has a spy already");
-    original_ = reinterpret_cast<Function>(detail::original_of(Name.text));
+  explicit Spy(const char* name) : name_(name) {
+    if (installed_) throw std::logic_error(std::string(name_) + " has a spy already");
+    original_ = reinterpret_cast<Function>(detail::original_of(name_));
     ON_CALL(*this, Call).WillByDefault(original_.load());
     installed_ = this;
-    gpumock_intercept(Name.text, reinterpret_cast<gpumock_function>(&forward_to_mock), nullptr);
+    gpumock_intercept(name_, reinterpret_cast<gpumock_function>(&forward_to_mock), nullptr);
   }
   Spy(const Spy&) = delete;
   Spy& operator=(const Spy&) = delete;
   ~Spy() {
-    gpumock_intercept(Name.text, nullptr, nullptr);
+    gpumock_intercept(name_, nullptr, nullptr);
     installed_ = nullptr;
-    detail::await_spied_calls(Name.text, calls_under_way_);
+    detail::await_spied_calls(name_, calls_under_way_);
   }
 
   // The fake's own implementation, for an action that wraps it.
@@ -66,6 +68,7 @@ class Spy<Name, Result(Arguments...)>
     return original(arguments...);
   }
 
+  const char* name_;
   static inline std::atomic<Spy*> installed_;
   static inline std::atomic<Function> original_;
   static inline std::atomic<int> calls_under_way_;
@@ -79,4 +82,5 @@ class Spy<Name, Result(Arguments...)>
 #define GPUMOCK_SPY(name, function) \
   GPUMOCK_SPY_EXPANDED(name, function, GPUMOCK_SIGNATURE(GPUMOCK_OVERLOADED_##function, function))
 // The second step lets a vendor's header rename the function to its versioned symbol.
-#define GPUMOCK_SPY_EXPANDED(name, function, signature) ::gpumock::Spy<#function, signature> name
+#define GPUMOCK_SPY_EXPANDED(name, function, signature) \
+  ::gpumock::Spy<::gpumock::detail::hash_of(#function), signature> name { #function }
