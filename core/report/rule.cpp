@@ -30,8 +30,6 @@ constexpr RuleRow rule_rows[] = {
 
 }  // namespace
 
-std::span<const RuleRow> rule_table() { return rule_rows; }
-
 const RuleRow& rule_row(Rule rule) { return *std::ranges::find(rule_rows, rule, &RuleRow::rule); }
 
 Rule parse_rule(std::string_view id) {

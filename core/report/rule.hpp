@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 namespace gpumock::core {
@@ -36,7 +35,6 @@ struct RuleRow {
   Severity severity;
 };
 
-std::span<const RuleRow> rule_table();
 const RuleRow& rule_row(Rule rule);
 // Throws InputError.
 Rule parse_rule(std::string_view id);
