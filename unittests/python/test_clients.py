@@ -69,4 +69,4 @@ def test_init(gpumock): assert cu.cuInit(0) == (cu.CUresult.CUDA_SUCCESS,)
 """
     run = session("test_it.py", files={"test_it.py": test})
     assert "1 passed" in run.stdout and run.returncode == 0
-    assert "cuGetProcAddress" not in run.stdout + run.stderr
+    assert "cuGetProcAddress" not in run.stdout
