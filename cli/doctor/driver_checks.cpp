@@ -4,10 +4,12 @@
 #include <link.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/doctor/checkup.hpp"
 #include "cli/probing.hpp"
 #include "core/os/libraries.hpp"
+#include "core/os/sonames.hpp"
 #include "core/process/linked_drivers.hpp"
 #include "core/support/text.hpp"
 
@@ -22,13 +24,13 @@ struct CheckedApi {
 };
 
 constexpr CheckedApi checked_apis[] = {
-    {"OpenCL", "opencl", "libmock_opencl.so",
+    {"OpenCL", "opencl", core::sonames::mock_opencl,
      "install ocl-icd-libopencl1 (Debian, Ubuntu) or ocl-icd (Fedora, conda)"},
-    {"CUDA driver", "cuda", "libcuda.so.1"},
-    {"CUDA runtime", "cudart", "libcudart.so.13"},
-    {"Level Zero", "level_zero", "libmock_level_zero.so",
+    {"CUDA driver", "cuda", core::sonames::mock_cuda},
+    {"CUDA runtime", "cudart", core::sonames::mock_cudart},
+    {"Level Zero", "level_zero", core::sonames::mock_level_zero,
      "install libze1 (Debian, Ubuntu), oneapi-level-zero (Fedora) or level-zero (conda)"},
-    {"HIP", "hip", "libamdhip64.so.6"}};
+    {"HIP", "hip", core::sonames::mock_hip_6}};
 
 constexpr const char* reinstall =
     "rebuild or reinstall gpumock; ldd on the files of its fakes' folder shows what they lack";
