@@ -20,7 +20,11 @@ struct CalledSymbol {
 
 class ThroughSymbol {
  public:
-  explicit ThroughSymbol(CalledSymbol symbol) : outer_(called_symbol) { called_symbol = symbol; }
+  // Member by member: one wide load would stall behind the narrow stores of the last call.
+  explicit ThroughSymbol(CalledSymbol symbol)
+      : outer_{called_symbol.version, called_symbol.per_thread} {
+    called_symbol = symbol;
+  }
   ThroughSymbol(const ThroughSymbol&) = delete;
   ThroughSymbol& operator=(const ThroughSymbol&) = delete;
   ~ThroughSymbol() { called_symbol = outer_; }
