@@ -281,11 +281,11 @@ CASE(bad_arguments_during_capture) {
       CHANGE(p = cuEventRecord(nullptr, s)),
       CHANGE(p = cuStreamWaitEvent(s, nullptr, 0)),
       CHANGE(p = cuStreamWaitEvent(s, e, 2)),
-      CHANGE(p = cuMemsetD8Async(d, 1, kSize + 1, s)),
+      CHANGE(p = cuMemsetD8Async(d, 1, usual_size + 1, s)),
       CHANGE(p = cuMemsetD8Async(0, 1, 1, s)),
       CHANGE(p = cuMemcpyHtoDAsync(0, pinned, 4, s)),
       CHANGE(p = cuMemAllocAsync(nullptr, 4, s)),
-      CHANGE(p = cuMemAllocAsync(made, kHuge, s)),
+      CHANGE(p = cuMemAllocAsync(made, huge_size, s)),
       CHANGE(p = cuStreamWriteValue32(s, d + 1, 0, 0)),
       CHANGE(p = cuGraphLaunch(nullptr, s)),
       CHANGE(p = cuStreamAddCallback(s, nullptr, nullptr, 0))};
@@ -299,7 +299,7 @@ CASE(bad_arguments_during_capture) {
 
 CASE(captured_memsets_are_checked_late) {
   set_up();
-  EACH(CUdeviceptr, p, 0, d + kSize - 4, at(pageable)) {
+  EACH(CUdeviceptr, p, 0, d + usual_size - 4, at(pageable)) {
     cuStreamBeginCapture(s, GLOBAL);
     SEE(cuMemsetD8Async(p, 1, 8, s));
     SEE(cuStreamEndCapture(s, &g));

@@ -188,7 +188,7 @@ CASE(context_settings) {
   set_up();
   RANGE(limit, 0, 10) { SEE(cuCtxGetLimit(out, raw{limit})); }
   RANGE(limit, 0, 10) {
-    EACH(size_t, value, 0, 1, 100, 5000, kHuge) {
+    EACH(size_t, value, 0, 1, 100, 5000, huge_size) {
       SEE(cuCtxSetLimit(raw{limit}, value));
       SEE(cuCtxGetLimit(out, raw{limit}));
     }
@@ -244,7 +244,7 @@ CASE(objects_across_contexts) {
   SEE(cuMemcpyPeer(d2, other, its_memory, ctx, 4));
   SEE(word(d));
   SEE(word(d2));
-  SEE(cuMemHostRegister(pinned, kSize, 0));
+  SEE(cuMemHostRegister(pinned, usual_size, 0));
   SEE(cuCtxDestroy(other));
   SEE(cuMemGetAddressRange(nullptr, out, its_memory));
   SEE(cuMemGetAddressRange(nullptr, out, its_pooled));

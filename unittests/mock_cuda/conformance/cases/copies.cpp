@@ -21,15 +21,16 @@ CASE(copy_directions) {
 
 CASE(copy_bounds) {
   set_up();
-  char* large = new_pages(4 * kSize);
-  const CUdeviceptr roomy = new_memory(4 * kSize), odd = new_memory(100), managed = new_managed(),
-                    pooled = new_pooled(s), registered = at(new_registered());
+  char* large = new_pages(4 * usual_size);
+  const CUdeviceptr roomy = new_memory(4 * usual_size), odd = new_memory(100),
+                    managed = new_managed(), pooled = new_pooled(s),
+                    registered = at(new_registered());
   NAME(managed);
   NAME(pooled);
   NAME(registered);
   cuCtxSynchronize();
   EACH(CUdeviceptr, p, d, at(pinned), managed, pooled, registered) {
-    EACH(size_t, size, kSize, kSize + 1) {
+    EACH(size_t, size, usual_size, usual_size + 1) {
       SEE(cuMemcpy(p, roomy, size));
       SEE(cuMemcpyAsync(roomy, p, size, s));
       SEE(cuMemcpy(at(large), p, size));
@@ -73,7 +74,7 @@ CASE(memsets) {
   SEE(cuMemsetD2D16(d2 + 16, 8, 0x2233, 1, 2));
   SEE(cuMemsetD2D32Async(d2 + 32, 8, 0x44556677, 1, 2, s));
   SEE(bytes(d2, 48));
-  EACH(CUdeviceptr, p, d + 1, d + 2, d + kSize - 4, at(pinned), at(pageable), 0) {
+  EACH(CUdeviceptr, p, d + 1, d + 2, d + usual_size - 4, at(pinned), at(pageable), 0) {
     EACH(size_t, count, 0, 1, 3) {
       SEE(cuMemsetD8(p, 1, count));
       SEE(cuMemsetD16(p, 1, count));
@@ -89,7 +90,7 @@ CASE(memsets) {
         CHANGE(p.to += 2), CHANGE(p.pitch = 0), CHANGE(p.pitch = 0, p.height = 1),
         CHANGE(p.pitch = 3), CHANGE(p.pitch = 8), CHANGE(p.pitch = 66), CHANGE(p.pitch = 65),
         CHANGE(p.pitch = 65, p.height = 1), CHANGE(p.height = 64), CHANGE(p.height = 65),
-        CHANGE(p.pitch = kSize - 4), CHANGE(p.pitch = kHuge, p.height = 1),
+        CHANGE(p.pitch = usual_size - 4), CHANGE(p.pitch = huge_size, p.height = 1),
         CHANGE(p.to = at(pinned)), CHANGE(p.to = at(pageable))},
        [](auto& p) {
          SEE(cuMemsetD2D8(p.to, p.pitch, 1, p.width, p.height));
@@ -122,7 +123,7 @@ CASE(batched_copies) {
         CHANGE(p.attribute_count = 2, p.firsts[1] = 2),
         CHANGE(p.firsts[0] = 1),
         CHANGE(p.sizes[1] = 0),
-        CHANGE(p.sizes[1] = kSize),
+        CHANGE(p.sizes[1] = usual_size),
         CHANGE(p.to[1] = 0),
         CHANGE(p.from[1] = at(pageable)),
         CHANGE(p.to[1] = at(pageable)),

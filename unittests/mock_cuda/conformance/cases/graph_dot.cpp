@@ -22,7 +22,7 @@ static void print_dot(CUgraph graph, unsigned flags) {
 CASE(dot_of_every_node_type) {
   set_up();
   load_kernels();
-  CUgraph graph = chain(kPlainKinds);
+  CUgraph graph = chain(plain_kinds);
   auto params = alloc_params();
   CUgraphNode alloc = nullptr, release = nullptr;
   cuGraphAddMemAllocNode(&alloc, graph, nullptr, 0, &params);

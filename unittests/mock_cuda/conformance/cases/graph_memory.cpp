@@ -5,7 +5,7 @@ namespace conformance::graph_memory {
 
 static CUgraphNode alloc_node;
 
-static CUdeviceptr add_alloc(CUgraph graph, size_t size = kSize) {
+static CUdeviceptr add_alloc(CUgraph graph, size_t size = usual_size) {
   auto params = alloc_params(size);
   cuGraphAddMemAllocNode(&alloc_node, graph, nullptr, 0, &params);
   return params.dptr;
@@ -27,9 +27,9 @@ static std::string graph_usage() {
 CASE(adding_memory_nodes) {
   set_up();
   vary(alloc_params(),
-       {CHANGE(), CHANGE(p.bytesize = 0), CHANGE(p.bytesize = kHuge),
+       {CHANGE(), CHANGE(p.bytesize = 0), CHANGE(p.bytesize = huge_size),
         CHANGE(p.poolProps.allocType = raw{0}), CHANGE(p.poolProps.location.id = 1),
-        CHANGE(p.poolProps.location = kOnHost), CHANGE(p.poolProps.handleTypes = raw{1})},
+        CHANGE(p.poolProps.location = on_host), CHANGE(p.poolProps.handleTypes = raw{1})},
        [](auto& p) {
          SEE(cuGraphAddMemAllocNode(made, new_graph(), nullptr, 0, &p));
          SEE(p.dptr != 0);

@@ -129,8 +129,8 @@ CASE(memset_nodes) {
         CHANGE(p.height = 2),
         CHANGE(p.height = 2, p.pitch = 4),
         CHANGE(p.height = 2, p.pitch = 6),
-        CHANGE(p.height = 2, p.pitch = kSize - 4),
-        CHANGE(p.height = 2, p.pitch = kSize)},
+        CHANGE(p.height = 2, p.pitch = usual_size - 4),
+        CHANGE(p.height = 2, p.pitch = usual_size)},
        [&](auto& p) {
          SEE(cuGraphAddMemsetNode(made, new_graph(), nullptr, 0, &p, ctx));
          SEE(cuGraphMemsetNodeSetParams(node, &p));
@@ -154,7 +154,7 @@ CASE(memcpy_nodes) {
   vary(node_params("memcpy").memcpy.copyParams,
        {CHANGE(), CHANGE(p.WidthInBytes = 32), CHANGE(p.WidthInBytes = 0), CHANGE(p.Height = 2),
         CHANGE(p.Depth = 2), CHANGE(p.srcXInBytes = 4), CHANGE(p.srcDevice = new_memory()),
-        CHANGE(p.srcDevice = 0), CHANGE(p.dstDevice += kSize - 8),
+        CHANGE(p.srcDevice = 0), CHANGE(p.dstDevice += usual_size - 8),
         CHANGE(p.srcMemoryType = CU_MEMORYTYPE_UNIFIED), CHANGE(p.srcDevice = at(pinned)),
         CHANGE(p.srcMemoryType = CU_MEMORYTYPE_HOST, p.srcHost = pinned),
         CHANGE(p.srcMemoryType = CU_MEMORYTYPE_HOST, p.srcHost = pageable)},

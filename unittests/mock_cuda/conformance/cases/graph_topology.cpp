@@ -195,7 +195,7 @@ CASE(edge_data) {
 CASE(clones) {
   set_up();
   load_kernels();
-  g = chain(kPlainKinds);
+  g = chain(plain_kinds);
   CUgraph clone = nullptr, second = nullptr;
   a = nodes_of(g).at(2);
   SEE(cuGraphClone(&clone, g));

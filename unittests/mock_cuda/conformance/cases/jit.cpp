@@ -20,8 +20,8 @@ CASE(jit_options) {
   SEE(load_with_option(CU_JIT_THREADS_PER_BLOCK, 128));
   SEE(load_with_option(CU_JIT_TARGET, 80));
   SEE(load_with_option(CU_JIT_TARGET, 100));
-  SEE(cuModuleLoadDataEx(made, kPtx, 0, nullptr, nullptr));
-  SEE(cuModuleLoadDataEx(made, kPtx, 1, nullptr, nullptr));
+  SEE(cuModuleLoadDataEx(made, kernels_ptx, 0, nullptr, nullptr));
+  SEE(cuModuleLoadDataEx(made, kernels_ptx, 1, nullptr, nullptr));
 }
 
 CASE(jit_logs) {

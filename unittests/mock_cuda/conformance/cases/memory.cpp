@@ -5,7 +5,7 @@ namespace conformance::memory {
 
 CASE(device_allocation) {
   set_up();
-  EACH(size_t, size, 0, 1, kHuge, SIZE_MAX) {
+  EACH(size_t, size, 0, 1, huge_size, SIZE_MAX) {
     SEE(cuMemAlloc(made, size));
     SEE(cuMemAlloc(nullptr, size));
     SEE(cuMemAllocHost(made, size));
@@ -52,7 +52,7 @@ CASE(pitched_allocation) {
   SEE(cuMemAllocPitch(nullptr, out, 4, 4, 4));
   SEE(cuMemAllocPitch(made, nullptr, 4, 4, 4));
   SEE(cuMemAllocPitch(made, out, MiB, 1 << 30, 4));
-  SEE(cuMemAllocPitch(made, out, kHuge, 1, 4));
+  SEE(cuMemAllocPitch(made, out, huge_size, 1, 4));
   SEE(cuMemAllocPitch(made, out, size_t{1} << 31, 1, 4));
   CUdeviceptr p = 0;
   size_t pitch;
@@ -81,9 +81,9 @@ CASE(each_free_on_each_kind) {
     SEE(cuMemHostUnregister(host(fresh() + 8)));
     SEE(cuMemFreeAsync(fresh(), s));
     SEE(cuMemFreeAsync(fresh() + 8, s));
-    SEE(cuMemHostRegister(host(fresh()), kSize, 0));
+    SEE(cuMemHostRegister(host(fresh()), usual_size, 0));
     const CUdeviceptr p = fresh();
-    if (p) NAME_RANGE(p, kSize);
+    if (p) NAME_RANGE(p, usual_size);
     SEE(cuMemGetAddressRange(out, out2, p + 8));
     SEE(cuMemHostGetFlags(out, host(p + 8)));
     SEE(cuMemHostGetDevicePointer(out, host(p + 8), 0));
@@ -118,11 +118,11 @@ CASE(registration) {
   set_up();
   EACH(unsigned, flags, 0, 1, 2, 3, 8, 16) {
     char* p = new_pages();
-    SEE(cuMemHostRegister(p, kSize, flags));
+    SEE(cuMemHostRegister(p, usual_size, flags));
     SEE(cuMemHostGetFlags(out, p));
   }
-  char* p = new_pages(4 * kSize);
-  NAME_RANGE(p, 4 * kSize);
+  char* p = new_pages(4 * usual_size);
+  NAME_RANGE(p, 4 * usual_size);
   SEE(cuMemHostRegister(p, 0, 0));
   SEE(cuMemHostRegister(p + 100, 200, 0));
   SEE(cuMemGetAddressRange(out, out2, at(p + 150)));
@@ -130,7 +130,7 @@ CASE(registration) {
   SEE(cuMemHostRegister(p + 100, 200, 16));
   SEE(cuMemHostRegister(p + 150, 10, 0));
   SEE(cuMemHostRegister(p, 101, 0));
-  SEE(cuMemHostRegister(p + 299, kSize, 0));
+  SEE(cuMemHostRegister(p + 299, usual_size, 0));
   EACH(int, offset, 0, 99, 100, 299, 300) { SEE(cuMemHostGetDevicePointer(out, p + offset, 0)); }
   SEE(cuMemcpyHtoD(d, p + 100, 200));
   SEE(cuMemcpyHtoD(d, p + 100, 201));
@@ -161,25 +161,26 @@ CASE(managed_memory) {
     SEE(cuStreamAttachMemAsync(s, m, 0, flags));
     SEE(cuStreamAttachMemAsync(nullptr, m, 0, flags));
   }
-  SEE(cuStreamAttachMemAsync(s, m, kSize, 1));
+  SEE(cuStreamAttachMemAsync(s, m, usual_size, 1));
   SEE(cuStreamAttachMemAsync(s, m, 8, 1));
   SEE(cuStreamAttachMemAsync(s, m + 8, 0, 1));
   EACH(CUdeviceptr, p, m, d, at(pinned), at(pageable), 0) {
     SEE(cuStreamAttachMemAsync(s, p, 0, 1));
-    SEE(cuMemPrefetchAsync(p, kSize, kOnDevice, 0, s));
-    SEE(cuMemAdvise(p, kSize, CU_MEM_ADVISE_UNSET_READ_MOSTLY, kOnDevice));
-    SEE(cuMemRangeGetAttribute(out.as<int>(), 4, CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY, p, kSize));
+    SEE(cuMemPrefetchAsync(p, usual_size, on_device, 0, s));
+    SEE(cuMemAdvise(p, usual_size, CU_MEM_ADVISE_UNSET_READ_MOSTLY, on_device));
+    SEE(cuMemRangeGetAttribute(out.as<int>(), 4, CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY, p,
+                               usual_size));
   }
-  EACH(size_t, size, 0, 1, kSize + 1) {
-    SEE(cuMemPrefetchAsync(m, size, kOnHost, 0, s));
-    SEE(cuMemAdvise(m, size, CU_MEM_ADVISE_UNSET_READ_MOSTLY, kOnHost));
+  EACH(size_t, size, 0, 1, usual_size + 1) {
+    SEE(cuMemPrefetchAsync(m, size, on_host, 0, s));
+    SEE(cuMemAdvise(m, size, CU_MEM_ADVISE_UNSET_READ_MOSTLY, on_host));
     SEE(cuMemRangeGetAttribute(out.as<int>(), 4, raw{1}, m, size));
   }
-  SEE(cuMemPrefetchAsync(m, kSize, kOnDevice, 1, s));
-  SEE(cuMemPrefetchAsync(m, kSize, {CU_MEM_LOCATION_TYPE_DEVICE, 1}, 0, s));
-  SEE(cuMemPrefetchAsync(m, kSize, {}, 0, s));
-  SEE(cuMemRangeGetAttribute(out.as<int>(), 8, raw{1}, m, kSize));
-  SEE(cuMemRangeGetAttribute(nullptr, 4, raw{1}, m, kSize));
+  SEE(cuMemPrefetchAsync(m, usual_size, on_device, 1, s));
+  SEE(cuMemPrefetchAsync(m, usual_size, {CU_MEM_LOCATION_TYPE_DEVICE, 1}, 0, s));
+  SEE(cuMemPrefetchAsync(m, usual_size, {}, 0, s));
+  SEE(cuMemRangeGetAttribute(out.as<int>(), 8, raw{1}, m, usual_size));
+  SEE(cuMemRangeGetAttribute(nullptr, 4, raw{1}, m, usual_size));
 }
 
 CASE(managed_advice) {
@@ -189,23 +190,23 @@ CASE(managed_advice) {
     std::string text;
     for (int attribute = 1; attribute <= 8; ++attribute) {
       int value = 99;
-      cuMemRangeGetAttribute(&value, 4, raw{attribute}, m, kSize);
+      cuMemRangeGetAttribute(&value, 4, raw{attribute}, m, usual_size);
       text += (attribute > 1 ? " " : "") + show(value);
     }
     return text;
   };
   SEE(range_attributes());
   RANGE(advice, 0, 7) {
-    SEE(cuMemAdvise(m, kSize, raw{advice}, {CU_MEM_LOCATION_TYPE_DEVICE, 1}));
-    SEE(cuMemAdvise(m, kSize, raw{advice}, kOnDevice));
+    SEE(cuMemAdvise(m, usual_size, raw{advice}, {CU_MEM_LOCATION_TYPE_DEVICE, 1}));
+    SEE(cuMemAdvise(m, usual_size, raw{advice}, on_device));
     SEE(range_attributes());
-    SEE(cuMemAdvise(m, kSize, raw{advice}, kOnHost));
+    SEE(cuMemAdvise(m, usual_size, raw{advice}, on_host));
     SEE(range_attributes());
   }
-  SEE(cuMemPrefetchAsync(m, kSize, kOnDevice, 0, s));
+  SEE(cuMemPrefetchAsync(m, usual_size, on_device, 0, s));
   cuCtxSynchronize();
   SEE(range_attributes());
-  SEE(cuMemPrefetchAsync(m, kSize, kOnHost, 0, s));
+  SEE(cuMemPrefetchAsync(m, usual_size, on_host, 0, s));
   cuCtxSynchronize();
   SEE(range_attributes());
 }

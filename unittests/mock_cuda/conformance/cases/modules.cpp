@@ -5,7 +5,7 @@
 
 namespace conformance::modules {
 
-static const std::string kEntry = ".visible .entry bare() { ret; }";
+static const std::string bare_entry = ".visible .entry bare() { ret; }";
 
 static CUresult load_text(const std::string& text) { return cuModuleLoadData(made, text.c_str()); }
 
@@ -39,19 +39,19 @@ CASE(ptx_headers) {
   set_up();
   EACH(const char*, version, "1.0", "6.0", "7.7", "7.8", "7.9", "8.8", "8.9", "9.0", "9.1", "99.0",
        "8", "x") {
-    SEE(load_text(ptx(kEntry, version)));
+    SEE(load_text(ptx(bare_entry, version)));
   }
   EACH(const char*, target, "sm_10", "sm_20", "sm_35", "sm_50", "sm_75", "sm_89", "sm_90a", "sm_91",
        "sm_100", "sm_120", "sm_999", "compute_90", "sm_90, debug", "gfx90a") {
-    SEE(load_text(ptx(kEntry, "9.0", target)));
+    SEE(load_text(ptx(bare_entry, "9.0", target)));
   }
   EACH(const char*, start, "", " ", "// comment ", ".version 8.0 ", ".target sm_90 .version 8.0 ",
        ".version 8.0 .target sm_90 ", ".version 8.0 .target sm_90 .address_size 32 ",
        "/* comment */ .version 8.0 .target sm_90 .address_size 64 ",
        "x .version 8.0 .target sm_90 .address_size 64 ") {
-    SEE(load_text(start + kEntry));
+    SEE(load_text(start + bare_entry));
   }
-  SEE(load_text("// comment\n\n\t" + ptx(kEntry)));
+  SEE(load_text("// comment\n\n\t" + ptx(bare_entry)));
 }
 
 CASE(ptx_bodies) {
@@ -81,20 +81,20 @@ CASE(bad_text) {
   }
   {
     const Label label("half of the PTX");
-    load_every_way(std::string(kPtx, 200));
+    load_every_way(std::string(kernels_ptx, 200));
   }
   {
     const Label label("whole PTX");
-    load_every_way(kPtx);
+    load_every_way(kernels_ptx);
   }
   SEE(cuModuleLoadData(made, nullptr));
-  SEE(cuModuleLoadData(nullptr, kPtx));
+  SEE(cuModuleLoadData(nullptr, kernels_ptx));
   SEE(cuModuleLoadFatBinary(made, nullptr));
   SEE(cuModuleLoad(made, nullptr));
   SEE(cuModuleLoad(nullptr, "/absent"));
   SEE(cuModuleUnload(nullptr));
   SEE(load_library(made, nullptr));
-  SEE(load_library(nullptr, kPtx));
+  SEE(load_library(nullptr, kernels_ptx));
   SEE(cuLibraryUnload(nullptr));
   EACH(const char*, path, "/absent", "") {
     SEE(cuModuleLoad(made, path));

@@ -19,7 +19,7 @@ static std::vector<Change<Copy>> row_changes() {
           CHANGE(p.srcPitch = 17),
           CHANGE(p.srcPitch = 0, p.Height = 1),
           CHANGE(p.srcPitch = 15, p.Height = 1),
-          CHANGE(p.srcPitch = kHuge, p.Height = 1),
+          CHANGE(p.srcPitch = huge_size, p.Height = 1),
           CHANGE(p.srcXInBytes = 48),
           CHANGE(p.srcXInBytes = 49),
           CHANGE(p.dstXInBytes = 49),
@@ -29,8 +29,8 @@ static std::vector<Change<Copy>> row_changes() {
           CHANGE(p.srcY = 62),
           CHANGE(p.srcY = 63),
           CHANGE(p.dstY = 63),
-          CHANGE(p.dstDevice += kSize - 80),
-          CHANGE(p.dstDevice += kSize - 79),
+          CHANGE(p.dstDevice += usual_size - 80),
+          CHANGE(p.dstDevice += usual_size - 79),
           CHANGE(p.dstDevice += 1),
           CHANGE(p.srcMemoryType = raw{0}),
           CHANGE(p.dstMemoryType = raw{5}),
@@ -43,7 +43,7 @@ static std::vector<Change<Copy>> row_changes() {
           CHANGE(p.srcMemoryType = CU_MEMORYTYPE_HOST, p.srcHost = pageable),
           CHANGE(p.srcMemoryType = CU_MEMORYTYPE_HOST, p.srcHost = host(d2)),
           CHANGE(p.dstMemoryType = CU_MEMORYTYPE_HOST, p.dstHost = pinned),
-          CHANGE(p.dstMemoryType = CU_MEMORYTYPE_HOST, p.dstHost = pinned + kSize - 79),
+          CHANGE(p.dstMemoryType = CU_MEMORYTYPE_HOST, p.dstHost = pinned + usual_size - 79),
           CHANGE(p.srcHost = pageable)};
 }
 

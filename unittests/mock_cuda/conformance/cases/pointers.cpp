@@ -42,10 +42,10 @@ CASE(attributes_by_kind) {
   CUdeviceptr global = 0;
   load_kernels();
   cuModuleGetGlobal(&global, nullptr, mod, "zeroed");
-  NAME_RANGE(managed, kSize);
-  NAME_RANGE(pooled, kSize);
-  NAME_RANGE(registered, kSize);
-  NAME_RANGE(freed, kSize);
+  NAME_RANGE(managed, usual_size);
+  NAME_RANGE(pooled, usual_size);
+  NAME_RANGE(registered, usual_size);
+  NAME_RANGE(freed, usual_size);
   NAME_RANGE(global, 40);
   cuMemFree(freed);
   EACH(CUdeviceptr, p, d + 8, at(pinned + 8), registered + 8, managed + 8, pooled + 8, global + 8,

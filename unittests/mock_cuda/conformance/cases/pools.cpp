@@ -34,7 +34,7 @@ CASE(ordered_allocation) {
   SEE(cuStreamSynchronize(s));
   SEE(usage(pool));
   SEE(cuMemFree(p));
-  EACH(size_t, size, 0, kHuge, SIZE_MAX) {
+  EACH(size_t, size, 0, huge_size, SIZE_MAX) {
     SEE(cuMemAllocAsync(made, size, s));
     SEE(cuMemAllocAsync(nullptr, size, s));
     SEE(cuMemAllocFromPoolAsync(made, size, pool, s));
@@ -58,7 +58,7 @@ CASE(pool_reserve_and_trim) {
   for (const CUdeviceptr p : held) cuMemFreeAsync(p, s);
   cuStreamSynchronize(s);
   SEE(usage(pool));
-  EACH(size_t, keep, kHuge, 100 * MiB, 64 * MiB, 1, 0) {
+  EACH(size_t, keep, huge_size, 100 * MiB, 64 * MiB, 1, 0) {
     SEE(cuMemPoolTrimTo(pool, keep));
     SEE(usage(pool));
   }
@@ -96,9 +96,9 @@ CASE(pool_attributes) {
   SEE(cuMemPoolGetAttribute(nullptr, raw{1}, pageable));
   SEE(cuMemPoolGetAttribute(pool, raw{1}, nullptr));
   SEE(cuMemPoolSetAttribute(nullptr, raw{1}, pageable));
-  vary(CUmemAccessDesc{kOnDevice, CU_MEM_ACCESS_FLAGS_PROT_READWRITE},
+  vary(CUmemAccessDesc{on_device, CU_MEM_ACCESS_FLAGS_PROT_READWRITE},
        {CHANGE(), CHANGE(p.flags = raw{0}), CHANGE(p.flags = raw{1}), CHANGE(p.flags = raw{2}),
-        CHANGE(p.location.id = 1), CHANGE(p.location = kOnHost), CHANGE(p.location = {})},
+        CHANGE(p.location.id = 1), CHANGE(p.location = on_host), CHANGE(p.location = {})},
        [](auto& p) {
          SEE(cuMemPoolSetAccess(pool, &p, 1));
          SEE(cuMemPoolGetAccess(out, pool, &p.location));
@@ -111,7 +111,7 @@ CASE(pool_lifetime) {
   set_up();
   vary(pool_properties(),
        {CHANGE(), CHANGE(p.allocType = raw{0}), CHANGE(p.allocType = raw{2}),
-        CHANGE(p.location.id = 1), CHANGE(p.location = {}), CHANGE(p.location = kOnHost),
+        CHANGE(p.location.id = 1), CHANGE(p.location = {}), CHANGE(p.location = on_host),
         CHANGE(p.location.type = CU_MEM_LOCATION_TYPE_HOST_NUMA), CHANGE(p.handleTypes = raw{1}),
         CHANGE(p.handleTypes = raw{2}), CHANGE(p.maxSize = 1), CHANGE(p.usage = 1),
         CHANGE(p.reserved[0] = 1), CHANGE(p.win32SecurityAttributes = pageable)},

@@ -102,7 +102,7 @@ CASE(frees_wait) {
   WHILE_BUSY(s, cuMemAlloc(made, 4));
   WHILE_BUSY(s, cuMemAllocHost(made, 4));
   WHILE_BUSY(s, cuMemAllocAsync(made, 4, s));
-  WHILE_BUSY(s, cuMemHostRegister(pageable, kSize, 0));
+  WHILE_BUSY(s, cuMemHostRegister(pageable, usual_size, 0));
 }
 
 CASE(synchronisation_waits) {
@@ -261,7 +261,7 @@ CASE(other_calls_wait) {
   WHILE_BUSY(nb, cuMemGetInfo(nullptr, nullptr));
   WHILE_BUSY(nb, cuCtxSetCacheConfig(CU_FUNC_CACHE_PREFER_L1));
   WHILE_BUSY(nb, cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, 16 * MiB));
-  WHILE_BUSY(nb, cuMemPrefetchAsync(managed, kSize, kOnDevice, 0, nb));
+  WHILE_BUSY(nb, cuMemPrefetchAsync(managed, usual_size, on_device, 0, nb));
   WHILE_BUSY(nb, cuStreamAttachMemAsync(nb, managed, 0, CU_MEM_ATTACH_SINGLE));
   WHILE_BUSY(nb, cuModuleLoadData(&mod, tiny.c_str()));
   WHILE_BUSY(nb, cuDevicePrimaryCtxReset(0));

@@ -17,7 +17,7 @@
 namespace conformance {
 namespace {
 
-constexpr unsigned kTimeoutSeconds = 30;
+constexpr unsigned timeout_seconds = 30;
 
 struct Running {
   size_t index;
@@ -26,7 +26,7 @@ struct Running {
 
 [[noreturn]] void give_up(const char* what) {
   std::perror(what);
-  std::exit(kExitUsage);
+  std::exit(exit_usage);
 }
 
 Transcript* map_transcript() {
@@ -46,7 +46,7 @@ pid_t start_process(const Case& test, Transcript& transcript) {
   if (child > 0) return child;
   const rlimit no_core_dump{};
   setrlimit(RLIMIT_CORE, &no_core_dump);
-  alarm(kTimeoutSeconds);
+  alarm(timeout_seconds);
   run_case(test, transcript);
   _exit(0);
 }

@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
     const bool no_driver = reason.starts_with("libcuda");
     std::printf("%s: %s\n", no_driver ? "skipped: no CUDA driver or runtime" : "error",
                 reason.c_str());
-    return no_driver ? conformance::kExitSkipped : conformance::kExitUsage;
+    return no_driver ? conformance::exit_skipped : conformance::exit_usage;
   }
   const auto run =
       reinterpret_cast<decltype(&run_cuda_conformance)>(dlsym(cases, "run_cuda_conformance"));

@@ -14,7 +14,7 @@
 namespace conformance {
 namespace {
 
-constexpr const char* kUsage = R"(usage: cuda_conformance [OPTION...] [AREA|CASE...]
+constexpr const char* usage_text = R"(usage: cuda_conformance [OPTION...] [AREA|CASE...]
 Compares the CUDA driver's answers with those recorded on a real GPU.
   --list            name the areas and their cases
   --print           print the answers instead of comparing them
@@ -50,7 +50,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
     } else if (word == "--jobs" && i + 1 < argc && std::atoi(argv[i + 1]) > 0) {
       options.jobs = std::atoi(argv[++i]);
     } else if (word.starts_with("-")) {
-      std::fprintf(stderr, "unknown option, or bad value for it: %s\n%s", word.c_str(), kUsage);
+      std::fprintf(stderr, "unknown option, or bad value for it: %s\n%s", word.c_str(), usage_text);
       return std::nullopt;
     } else {
       options.names.push_back(word);
@@ -111,7 +111,7 @@ int record_areas(const Options& options, const std::string& driver,
     if (!outcomes[i].skip_reason.empty()) {
       std::fprintf(stderr, "cannot record %s: %s\n", selected[i].name.c_str(),
                    outcomes[i].skip_reason.c_str());
-      return kExitUsage;
+      return exit_usage;
     }
     Lines& lines = areas[selected[i].area];
     lines.insert(lines.end(), outcomes[i].lines.begin(), outcomes[i].lines.end());
@@ -119,7 +119,7 @@ int record_areas(const Options& options, const std::string& driver,
   for (const auto& [area, lines] : areas) {
     if (write_recording(options.path_of(area), "Recorded on " + driver, lines)) continue;
     std::perror(options.path_of(area).c_str());
-    return kExitUsage;
+    return exit_usage;
   }
   return 0;
 }
@@ -150,7 +150,7 @@ int run_cuda_conformance(int argc, char** argv, const char* images) {
   using namespace conformance;
   const auto options = parse_options(argc, argv);
   const auto selected = options ? select_cases(*options) : std::nullopt;
-  if (!selected) return kExitUsage;
+  if (!selected) return exit_usage;
   if (options->action == Action::list) {
     for (const Case& test : *selected) std::printf("%s %s\n", test.area.c_str(), test.name.c_str());
     return 0;
@@ -162,7 +162,7 @@ int run_cuda_conformance(int argc, char** argv, const char* images) {
   const Outcome identity = run_isolated({{"", "identify", identify_driver}}, 1).front();
   if (!identity.skip_reason.empty()) {
     std::printf("skipped: no usable CUDA driver: %s\n", identity.skip_reason.c_str());
-    return kExitSkipped;
+    return exit_skipped;
   }
   const std::string& line = identity.lines.front();
   const std::string driver = line.substr(line.rfind(" | ") + 3);

@@ -1,8 +1,8 @@
 #pragma once
 
 namespace conformance {
-constexpr int kExitUsage = 2;
-constexpr int kExitSkipped = 77;
+constexpr int exit_usage = 2;
+constexpr int exit_skipped = 77;
 }  // namespace conformance
 
 // The command line of cuda_conformance. `images` is the folder of the cubins and fatbins.

@@ -18,22 +18,22 @@ void set_up_runtime() {
   cudaStreamCreateWithFlags(&nb, cudaStreamNonBlocking);
   cudaEventCreate(&e);
   cudaEventCreate(&f);
-  cudaMalloc(reinterpret_cast<void**>(&a), kSize);
-  cudaMalloc(reinterpret_cast<void**>(&b), kSize);
-  cudaMallocHost(reinterpret_cast<void**>(&pinned), kSize);
-  cudaMallocManaged(reinterpret_cast<void**>(&managed), kSize);
-  for (char* memory : {a, b, pinned, managed}) cudaMemset(memory, 0, kSize);
+  cudaMalloc(reinterpret_cast<void**>(&a), usual_size);
+  cudaMalloc(reinterpret_cast<void**>(&b), usual_size);
+  cudaMallocHost(reinterpret_cast<void**>(&pinned), usual_size);
+  cudaMallocManaged(reinterpret_cast<void**>(&managed), usual_size);
+  for (char* memory : {a, b, pinned, managed}) cudaMemset(memory, 0, usual_size);
   cudaDeviceGetDefaultMemPool(&pool, 0);
   cudaGraphCreate(&g, 0);
   cudaDeviceSynchronize();
   cuCtxGetCurrent(&ctx);
   NAME(ctx);
   NAME(pool);
-  NAME_RANGE(a, kSize);
-  NAME_RANGE(b, kSize);
-  NAME_RANGE(pinned, kSize);
-  NAME_RANGE(managed, kSize);
-  NAME_RANGE(pageable, kSize);
+  NAME_RANGE(a, usual_size);
+  NAME_RANGE(b, usual_size);
+  NAME_RANGE(pinned, usual_size);
+  NAME_RANGE(managed, usual_size);
+  NAME_RANGE(pageable, usual_size);
 }
 
 cudaMemcpy3DParms box_copy() {

@@ -10,7 +10,7 @@ constexpr auto H2D = cudaMemcpyHostToDevice;
 constexpr auto D2H = cudaMemcpyDeviceToHost;
 constexpr auto D2D = cudaMemcpyDeviceToDevice;
 constexpr auto ANY = cudaMemcpyDefault;
-constexpr cudaMemLocation kDevice0{cudaMemLocationTypeDevice, 0};
+constexpr cudaMemLocation device_0{cudaMemLocationTypeDevice, 0};
 
 std::string show(cudaError_t result);
 

@@ -98,7 +98,7 @@ CASE(runtime_functions) {
 
 CASE(runtime_libraries) {
   set_up_runtime();
-  SEE(cudaLibraryLoadData(&lib, kPtx, nullptr, nullptr, 0, nullptr, nullptr, 0));
+  SEE(cudaLibraryLoadData(&lib, kernels_ptx, nullptr, nullptr, 0, nullptr, nullptr, 0));
   SEE(cudaLibraryGetKernelCount(out, lib));
   SEE(cudaLibraryGetKernel(made, lib, "missing"));
   SEE(cudaLibraryGetGlobal(made, out, lib, "missing"));
@@ -198,7 +198,7 @@ CASE(runtime_graph_nodes) {
   SEE(cudaGraphExecUpdate(x, g, &update));
   SEE(update.result);
   cudaGraphNodeParams r{cudaGraphNodeTypeMemAlloc};
-  r.alloc.poolProps = {.allocType = cudaMemAllocationTypePinned, .location = kDevice0};
+  r.alloc.poolProps = {.allocType = cudaMemAllocationTypePinned, .location = device_0};
   r.alloc.bytesize = 4;
   SEE(cudaGraphAddNode(&allocation, g, nullptr, nullptr, 0, &r));
   SEE(cudaGraphAddMemFreeNode(made, g, &allocation, 1, r.alloc.dptr));

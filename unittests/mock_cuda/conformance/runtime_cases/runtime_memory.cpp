@@ -4,7 +4,7 @@ namespace conformance::runtime_memory {
 
 CASE(runtime_allocation) {
   set_up_runtime();
-  EACH(size_t, size, 0, 1, kHuge) {
+  EACH(size_t, size, 0, 1, huge_size) {
     SEE(cudaMalloc(made, size));
     SEE(cudaMallocAsync(made, size, s));
     SEE(cudaMallocFromPoolAsync(made, size, pool, s));
@@ -36,8 +36,8 @@ CASE(runtime_allocation) {
   SEE(cudaFreeHost(a));
   SEE(cudaFreeAsync(nullptr, s));
   SEE(cudaFreeAsync(a, s));
-  SEE(cudaMemPrefetchAsync(managed, 4, kDevice0, 0, s));
-  SEE(cudaMemAdvise(managed, kSize, cudaMemAdviseSetReadMostly, kDevice0));
+  SEE(cudaMemPrefetchAsync(managed, 4, device_0, 0, s));
+  SEE(cudaMemAdvise(managed, usual_size, cudaMemAdviseSetReadMostly, device_0));
   SEE(cudaMemAdvise(managed, 4, cudaMemAdviseSetAccessedBy, {cudaMemLocationTypeDevice, 99}));
   SEE(cudaMemRangeGetAttribute(out.as<int>(), 4, cudaMemRangeAttributeReadMostly, managed, 4));
   SEE(cudaStreamAttachMemAsync(s, managed, 0, cudaMemAttachSingle));
@@ -87,7 +87,7 @@ CASE(runtime_copy_edges) {
     SEE(cudaMemcpy2D(nullptr, 0, nullptr, 0, 0, 0, raw{kind}));
     SEE(cudaMemcpy(nullptr, pinned, 4, raw{kind}));
   }
-  SEE(cudaMemcpy(a, b, kSize + 1, D2D));
+  SEE(cudaMemcpy(a, b, usual_size + 1, D2D));
   EACH(size_t, pitch, 0, 8, 16, 17) EACH(size_t, height, 0, 1, 2) {
     SEE(cudaMemcpy2D(a, pitch, b, 64, 16, height, D2D));
     SEE(cudaMemcpy2DAsync(a, 64, b, pitch, 16, height, D2D, s));
@@ -123,7 +123,7 @@ CASE(runtime_bytes) {
   set_up_runtime();
   SEE(cudaMemset(b, 0x1234, 3));
   SEE(cudaMemset(pageable, 0, 4));
-  SEE(cudaMemset(a, 0, kSize + 1));
+  SEE(cudaMemset(a, 0, usual_size + 1));
   SEE(cudaMemcpy2D(a, 4, b, 2, 2, 2, D2D));
   SEE(bytes(at(a), 8));
   SEE(cudaMemset3D({a, 4, 2, 3}, 7, {2, 2, 2}));

@@ -271,7 +271,7 @@ static const Row valid_calls[] = {
     ROW(cudaMemPoolTrimTo(pool, 0)),
     ROW(cudaEventElapsedTime(made, f, f)),
     ROW(cudaMemRangeGetAttribute(out.as<int>(), 4, cudaMemRangeAttributeReadMostly, managed, 4)),
-    ROW(cudaLibraryLoadData(made, kPtx, nullptr, nullptr, 0, nullptr, nullptr, 0)),
+    ROW(cudaLibraryLoadData(made, kernels_ptx, nullptr, nullptr, 0, nullptr, nullptr, 0)),
     ROW(cudaUserObjectCreate(made, nullptr, nothing, 1, cudaUserObjectNoDestructorSync)),
     ROW(cudaGetDriverEntryPoint("cuInit", made, 0, nullptr)),
     ROW(cudaProfilerStop()),
@@ -305,7 +305,7 @@ CASE(runtime_zeroes_on_a_new_thread) {
 
 CASE(runtime_one_bad_argument) {
   set_up_runtime();
-  cudaLibraryLoadData(&lib, kPtx, nullptr, nullptr, 0, nullptr, nullptr, 0);
+  cudaLibraryLoadData(&lib, kernels_ptx, nullptr, nullptr, 0, nullptr, nullptr, 0);
   SEE(cudaLibraryGetKernel(made, nullptr, "noop"));
   SEE(cudaLibraryGetKernel(nullptr, lib, "noop"));
   SEE(cudaLibraryGetKernelCount(out, nullptr));

@@ -21,7 +21,7 @@ void pause_briefly() { std::this_thread::sleep_for(std::chrono::milliseconds(1))
 
 }  // namespace
 
-const char* const kPtx = R"(.version 8.0
+const char* const kernels_ptx = R"(.version 8.0
 .target sm_90
 .address_size 64
 .visible .global .align 4 .u32 counter = 7;
@@ -52,13 +52,13 @@ void set_up() {
   f = new_event();
   // The spacers keep an overrun of one buffer from landing in the next.
   d = new_memory();
-  new_memory(16 * kSize);
+  new_memory(16 * usual_size);
   d2 = new_memory();
-  new_memory(16 * kSize);
+  new_memory(16 * usual_size);
   pinned = new_pinned();
-  std::memset(pinned, 0, kSize);
-  cuMemsetD8(d, 0, kSize);
-  cuMemsetD8(d2, 0, kSize);
+  std::memset(pinned, 0, usual_size);
+  cuMemsetD8(d, 0, usual_size);
+  cuMemsetD8(d2, 0, usual_size);
   cuCtxSynchronize();
   cuDeviceGetDefaultMemPool(&pool, 0);
   cuGraphCreate(&g, 0);
@@ -70,18 +70,18 @@ void set_up() {
   NAME(f);
   NAME(pool);
   NAME(g);
-  NAME_RANGE(d, kSize);
-  NAME_RANGE(d2, kSize);
-  NAME_RANGE(pinned, kSize);
-  NAME_RANGE(pageable, kSize);
+  NAME_RANGE(d, usual_size);
+  NAME_RANGE(d2, usual_size);
+  NAME_RANGE(pinned, usual_size);
+  NAME_RANGE(pageable, usual_size);
   give_name("legacy", at(CU_STREAM_LEGACY));
   give_name("per_thread", at(CU_STREAM_PER_THREAD));
 }
 
 void load_kernels() {
-  cuModuleLoadData(&mod, kPtx);
+  cuModuleLoadData(&mod, kernels_ptx);
   cuModuleGetFunction(&k, mod, "noop");
-  cuLibraryLoadData(&lib, kPtx, nullptr, nullptr, 0, nullptr, nullptr, 0);
+  cuLibraryLoadData(&lib, kernels_ptx, nullptr, nullptr, 0, nullptr, nullptr, 0);
   cuLibraryGetKernel(&kern, lib, "noop");
   NAME(mod);
   NAME(k);
@@ -147,7 +147,7 @@ CUdeviceptr new_memory(size_t size) {
 
 CUdeviceptr new_managed(unsigned flags) {
   CUdeviceptr pointer = 0;
-  cuMemAllocManaged(&pointer, kSize, flags);
+  cuMemAllocManaged(&pointer, usual_size, flags);
   return pointer;
 }
 
@@ -159,7 +159,7 @@ CUdeviceptr new_pooled(CUstream stream, size_t size) {
 
 char* new_pinned(unsigned flags) {
   void* pointer = nullptr;
-  cuMemHostAlloc(&pointer, kSize, flags);
+  cuMemHostAlloc(&pointer, usual_size, flags);
   return static_cast<char*>(pointer);
 }
 
@@ -169,13 +169,13 @@ char* new_pages(size_t size) {
 }
 
 char* new_registered(unsigned flags) {
-  char* pages = new_pages(2 * kSize);
-  cuMemHostRegister(pages, kSize, flags);
+  char* pages = new_pages(2 * usual_size);
+  cuMemHostRegister(pages, usual_size, flags);
   return pages;
 }
 
 CUmemPoolProps pool_properties() {
-  return {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED, .location = kOnDevice};
+  return {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED, .location = on_device};
 }
 
 CUmemoryPool new_pool() {

@@ -10,26 +10,26 @@ namespace conformance {
 constexpr auto GLOBAL = CU_STREAM_CAPTURE_MODE_GLOBAL;
 constexpr auto THREAD_LOCAL = CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
 constexpr auto RELAXED = CU_STREAM_CAPTURE_MODE_RELAXED;
-constexpr size_t kSize = 4096;
+constexpr size_t usual_size = 4096;
 constexpr size_t MiB = 1 << 20;
-constexpr size_t kHuge = size_t{1} << 50;
-constexpr CUmemLocation kOnDevice{CU_MEM_LOCATION_TYPE_DEVICE, 0};
-constexpr CUmemLocation kOnHost{CU_MEM_LOCATION_TYPE_HOST, 0};
+constexpr size_t huge_size = size_t{1} << 50;
+constexpr CUmemLocation on_device{CU_MEM_LOCATION_TYPE_DEVICE, 0};
+constexpr CUmemLocation on_host{CU_MEM_LOCATION_TYPE_HOST, 0};
 
-// Made by set_up(). Buffers have kSize zeroed bytes.
+// Made by set_up(). Buffers have usual_size zeroed bytes.
 inline CUcontext ctx;      // the primary context, current
 inline CUstream s, t, nb;  // two blocking streams and a non-blocking one
 inline CUevent e, f;
 inline CUdeviceptr d, d2;
 inline char* pinned;
-alignas(kSize) inline char pageable[kSize];
+alignas(usual_size) inline char pageable[usual_size];
 inline CUmemoryPool pool;  // the default pool
 inline CUgraph g;          // empty
 inline CUgraphExec x;      // left for the case to instantiate
 void set_up();
 
-// Made by load_kernels(), from kPtx.
-extern const char* const kPtx;
+// Made by load_kernels(), from kernels_ptx.
+extern const char* const kernels_ptx;
 inline CUmodule mod;
 inline CUfunction k;  // "noop"
 inline CUlibrary lib;
@@ -71,11 +71,11 @@ inline void no_callback(CUstream, CUresult, void*) {}
 CUcontext new_context(unsigned flags = 0);  // pushed
 CUstream new_stream(unsigned flags = 0);
 CUevent new_event(unsigned flags = 0);
-CUdeviceptr new_memory(size_t size = kSize);
+CUdeviceptr new_memory(size_t size = usual_size);
 CUdeviceptr new_managed(unsigned flags = CU_MEM_ATTACH_GLOBAL);
-CUdeviceptr new_pooled(CUstream stream, size_t size = kSize);
+CUdeviceptr new_pooled(CUstream stream, size_t size = usual_size);
 char* new_pinned(unsigned flags = 0);
-char* new_pages(size_t size = kSize);
+char* new_pages(size_t size = usual_size);
 char* new_registered(unsigned flags = 0);
 CUmemPoolProps pool_properties();
 CUmemoryPool new_pool();

@@ -6,7 +6,7 @@ namespace conformance {
 namespace {
 
 // Indexed by CUgraphNodeType.
-const std::vector<std::string> kTypeNames = {
+const std::vector<std::string> type_names = {
     "kernel", "memcpy",           "memset",         "host",  "graph", "empty", "wait",
     "record", "signal_semaphore", "wait_semaphore", "alloc", "free",  "memop", "conditional"};
 
@@ -50,7 +50,7 @@ std::string shape(CUgraph graph) {
   for (CUgraphNode node : nodes) {
     CUgraphNodeType type{};
     cuGraphNodeGetType(node, &type);
-    text += (text.empty() ? "" : " ") + kTypeNames.at(type);
+    text += (text.empty() ? "" : " ") + type_names.at(type);
   }
   size_t count = 0;
   cuGraphGetEdges(graph, nullptr, nullptr, nullptr, &count);
@@ -77,14 +77,14 @@ CUDA_MEM_ALLOC_NODE_PARAMS alloc_params(size_t size) {
 CUgraphNodeParams node_params(const std::string& kind) {
   static CUstreamBatchMemOpParams op;
   CUgraphNodeParams params{};
-  params.type = raw{index_in(kTypeNames, kind)};
+  params.type = raw{index_in(type_names, kind)};
   if (kind == "kernel") params.kernel = {k, 1, 1, 1, 32, 1, 1, 0, args};
   if (kind == "memset") params.memset = {d, 0, 1, 4, 1, 1, ctx};
   if (kind == "host") params.host = {nothing, nullptr};
   if (kind == "graph") params.graph.graph = chain({"memset"});
   if (kind == "wait") params.eventWait.event = e;
   if (kind == "record") params.eventRecord.event = f;
-  if (kind == "alloc") params.alloc = {.poolProps = pool_properties(), .bytesize = kSize};
+  if (kind == "alloc") params.alloc = {.poolProps = pool_properties(), .bytesize = usual_size};
   if (kind == "memcpy") {
     params.memcpy = {.copyCtx = ctx, .copyParams = copy_3d()};
     params.memcpy.copyParams.Height = params.memcpy.copyParams.Depth = 1;

@@ -7,7 +7,7 @@ namespace conformance {
 using Nodes = std::vector<CUgraphNode>;
 
 // The node types that the suite builds. Those with memory nodes restrict their graph.
-inline const std::vector<std::string> kPlainKinds = {"kernel", "memcpy", "memset", "host", "graph",
+inline const std::vector<std::string> plain_kinds = {"kernel", "memcpy", "memset", "host", "graph",
                                                      "empty",  "wait",   "record", "memop"};
 
 CUgraph new_graph();
@@ -18,8 +18,8 @@ std::string shape(CUgraph graph);
 
 CUDA_KERNEL_NODE_PARAMS kernel_params();
 CUDA_MEMSET_NODE_PARAMS memset_params(CUdeviceptr address = d, unsigned value = 1);  // one word
-CUDA_MEM_ALLOC_NODE_PARAMS alloc_params(size_t size = kSize);
-// Valid parameters for one of kPlainKinds, or for "alloc".
+CUDA_MEM_ALLOC_NODE_PARAMS alloc_params(size_t size = usual_size);
+// Valid parameters for one of plain_kinds, or for "alloc".
 CUgraphNodeParams node_params(const std::string& kind);
 
 CUgraphNode add(CUgraph graph, const std::string& kind, const Nodes& dependencies = {});
@@ -40,4 +40,4 @@ CUresult follow(CUstream waiter, CUstream source);
 }  // namespace conformance
 
 #define EACH_KIND(kind) \
-  for (const std::string& kind : kPlainKinds) LABELLED(kind)
+  for (const std::string& kind : plain_kinds) LABELLED(kind)

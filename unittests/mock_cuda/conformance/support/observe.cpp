@@ -10,7 +10,7 @@
 namespace conformance {
 namespace {
 
-constexpr uint64_t kUntouched = 0x5a5a5a5a5a5a5a5a;
+constexpr uint64_t untouched_bytes = 0x5a5a5a5a5a5a5a5a;
 
 struct Slot {
   uint64_t bytes[4];  // room for a driver that writes more than the case expects
@@ -41,7 +41,7 @@ std::string without_layout(const std::string& expression) {
 }
 
 std::string show_slot(const Slot& slot) {
-  if (std::memcmp(slot.bytes, &kUntouched, slot.size) == 0) return "untouched";
+  if (std::memcmp(slot.bytes, &untouched_bytes, slot.size) == 0) return "untouched";
   if (!slot.opaque) return slot.format(slot.bytes);
   const uint64_t zero = 0;
   return std::memcmp(slot.bytes, &zero, slot.size) == 0 ? "zero" : "set";
@@ -105,7 +105,7 @@ std::string show(CUresult result) {
 std::string show(const char* text) { return text ? '"' + std::string(text) + '"' : "null"; }
 
 void* Output::claim(size_t size, Formatter format) const {
-  slots[slot_] = {{kUntouched}, size, format, opaque_};
+  slots[slot_] = {{untouched_bytes}, size, format, opaque_};
   return slots[slot_].bytes;
 }
 
