@@ -14,8 +14,8 @@ Failure report_exception(const EntryPoint& entry, const std::exception& error) {
 
 Code refuse_call(EntryPoint& entry, Code not_supported) {
   Call call(entry, nullptr);
-  const auto fault = call.injected_fault();
-  call.set_code(fault ? *fault : unsupported(not_supported, "this function").code);
+  const Code fault = call.injected_fault();
+  call.set_code(fault != 0 ? fault : unsupported(not_supported, "this function").code);
   return call.code();
 }
 

@@ -56,7 +56,7 @@ struct Boundary<entry, body, Convention, R(Arguments...)> {
   using Outcome = typename Convention::Outcome;
 
   static Outcome attempt(const Call& call, Arguments... arguments) {
-    if (const auto code = call.injected_fault()) return Failure{*code};
+    if (const Code code = call.injected_fault(); code != 0) return Failure{code};
     try {
       return Convention::invoke(body, arguments...);
     } catch (const std::exception& error) {

@@ -39,8 +39,9 @@ class Call : public CallFrame {
   static Call* current() { return static_cast<Call*>(current_call()); }
 
   const EntryPoint& entry() const { return entry_; }
-  std::optional<Code> injected_fault() const {
-    return faults_are_possible() ? find_injected_fault(entry_) : std::nullopt;
+  // 0 if there is none.
+  [[gnu::always_inline]] Code injected_fault() const {
+    return faults_are_possible() ? find_injected_fault(entry_) : 0;
   }
 
   Code code() const { return code_; }

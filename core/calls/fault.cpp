@@ -29,11 +29,11 @@ bool hits(const Fault& fault, const EntryPoint& called) {
          (fault.call_number == 0 || fault.call_number == called.calls);
 }
 
-std::optional<Code> device_loss_code(const EntryPoint& entry) {
+Code device_loss_code(const EntryPoint& entry) {
   const Api& api = *entry.api;
   const Code code = api.device_lost != 0 ? api.device_lost : api.out_of_memory;
   if (options().device_loss && hits(*options().device_loss, entry)) lose_devices(api.names);
-  return has_lost_devices(&entry) && entry.fault_code != 0 ? std::optional(code) : std::nullopt;
+  return has_lost_devices(&entry) && entry.fault_code != 0 ? code : 0;
 }
 
 // A program whose wait fails, or whose device is lost, has done all it can, and may clean up. So
@@ -60,15 +60,15 @@ Fault parse_fault(std::string_view text) {
   return fault;
 }
 
-std::optional<Code> find_injected_fault(const EntryPoint& called) {
-  std::optional<Code> code = device_loss_code(called);
+Code find_injected_fault(const EntryPoint& called) {
+  Code code = device_loss_code(called);
   for (const Fault& fault : options().faults) {
     if (!hits(fault, called)) continue;
     note_injected_fault();
     code = fault.code;
     break;
   }
-  if (code) write_off_work_if_unawaitable(called);
+  if (code != 0) write_off_work_if_unawaitable(called);
   return code;
 }
 

@@ -13,7 +13,7 @@ struct EntryPoint;
 // Reads FUNCTION[@N][=CODE], where N counts from the next call. Throws InputError.
 Fault parse_fault(std::string_view text);
 
-// For a call that has been counted: the code that it is to fail with, if any.
-std::optional<Code> find_injected_fault(const EntryPoint& called);
+// For a call that has been counted: the code that it is to fail with, or 0.
+Code find_injected_fault(const EntryPoint& called);
 
 }  // namespace gpumock::core

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/ledger/identity.hpp"
+#include "core/ledger/shape.hpp"
 #include "core/order/clock.hpp"
 
 namespace gpumock::core {
@@ -13,10 +14,20 @@ namespace gpumock::core {
 struct Evidence;
 class Queue;
 
+// One side of a transfer, in memory that the host can reach.
+struct HostBuffer {
+  const std::byte* first = nullptr;
+  Shape shape;
+  bool is_source = false;
+
+  auto operator<=>(const HostBuffer&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
 // What outlives a queue for the sake of its commands.
 struct QueueRecord : RefCounted {
   Queue* queue = nullptr;  // while it exists
   Identity identity;
+  std::vector<HostBuffer> host_buffers;  // that its transfers have used, and may still
   std::uint64_t flushed_through = 0;
   bool needs_flush = false;
   bool is_in_order = false;

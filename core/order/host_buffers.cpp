@@ -6,6 +6,8 @@
 #include <bit>
 
 #include "core/order/digest.hpp"
+#include "core/order/queue.hpp"
+#include "core/os/lock.hpp"
 #include "core/report/current_call.hpp"
 #include "core/report/findings.hpp"
 #include "core/support/immortal.hpp"
@@ -44,10 +46,6 @@ HostBuffers::Key HostBuffers::key_on_lane(const Activity& transfer, const HostBu
   return {transfer.stamp.lane->id, transfer.stamp.position, buffer.is_source};
 }
 
-HostBuffers::Key HostBuffers::key_on_queue(const Activity& transfer, const HostBuffer& buffer) {
-  return {transfer.queue->identity.id, transfer.sequence, buffer.is_source};
-}
-
 // Returns whether the memory is still there.
 bool HostBuffers::verify(Watches::value_type& entry) {
   const HostBuffer& buffer = entry.first;
@@ -63,7 +61,8 @@ bool HostBuffers::verify(Watches::value_type& entry) {
   } else if (poison) {
     report_buffer(Rule::out_of_bounds, buffer, watch.owner.get(), *watch.transfers.front(),
                   "overruns the variable or heap block in which it begins");
-  } else if (!buffer.is_source) {
+  } else if (!buffer.is_source || watch.digest_turn == lock_turn()) {
+    // Within one turn, the thread that owns the source has not left its call.
     return true;
   } else if (const auto digest = digest_of(buffer.first, buffer.shape)) {
     if (std::exchange(watch.digest, *digest) != *digest) report_change("changed");
@@ -78,7 +77,6 @@ bool HostBuffers::verify(Watches::value_type& entry) {
 
 void HostBuffers::unlist(const Activity& transfer, const HostBuffer& buffer) {
   if (transfer.stamp.lane) started_by_lane_.erase(key_on_lane(transfer, buffer));
-  if (transfer.queue->needs_flush) by_queue_.erase(key_on_queue(transfer, buffer));
 }
 
 // The watch ends with its last transfer.
@@ -95,6 +93,18 @@ void HostBuffers::end_transfers(Watches::iterator entry, Predicate has_ended) {
   watches_.erase(entry);
 }
 
+void HostBuffers::note_on_queue(const HostBuffer& buffer, QueueRecord& queue) const {
+  std::vector<HostBuffer>& buffers = queue.host_buffers;
+  if (!buffers.empty() && buffers.back() == buffer) return;
+  if (buffers.size() == buffers.capacity()) {
+    std::erase_if(buffers, [&](const HostBuffer& old) { return !watches_.contains(old); });
+    std::sort(buffers.begin(), buffers.end());
+    buffers.erase(std::unique(buffers.begin(), buffers.end()), buffers.end());
+    buffers.reserve(2 * buffers.size());
+  }
+  buffers.push_back(buffer);
+}
+
 void HostBuffers::watch(const HostBuffer& buffer, Object* owner, const Ref<Activity>& transfer) {
   if (watches_.size() >= max_watches) return;
   const auto [entry, is_new] = watches_.try_emplace(buffer);
@@ -109,7 +119,9 @@ void HostBuffers::watch(const HostBuffer& buffer, Object* owner, const Ref<Activ
   // In `reuse` mode the address may have gone to another allocation since.
   if (is_new || watch.owner.get() != owner) {
     watch.owner = owner;
-    if (buffer.is_source) watch.digest = digest_of(buffer.first, buffer.shape).value_or(0);
+    const auto digest = buffer.is_source ? digest_of(buffer.first, buffer.shape) : std::nullopt;
+    watch.digest = digest.value_or(0);
+    watch.digest_turn = digest && current_call() ? lock_turn() : 0;
   }
 
   // Only in a queue that is in order does the later transfer stand for the earlier.
@@ -123,8 +135,7 @@ void HostBuffers::watch(const HostBuffer& buffer, Object* owner, const Ref<Activ
   } else {
     unlist(*std::exchange(*replaced, transfer), buffer);
   }
-  // Only OpenCL, whose queues these are, does not wait when a queue is released.
-  if (transfer->queue->needs_flush) by_queue_.emplace(key_on_queue(*transfer, buffer), entry);
+  note_on_queue(buffer, *transfer->queue);
 }
 
 bool HostBuffers::on_start(const HostBuffer& buffer, const Activity& transfer) {
@@ -153,10 +164,15 @@ void HostBuffers::on_known(const Lane& lane) {
   }
 }
 
-void HostBuffers::on_last_release(const Object& queue) {
-  const std::uint64_t id = queue.identity().id;
-  std::for_each(by_queue_.lower_bound({id, 0, false}), by_queue_.lower_bound({id + 1, 0, false}),
-                [](const auto& listed) { verify(*listed.second); });
+void HostBuffers::on_last_release(const Queue& queue) {
+  const auto is_on_queue = [&](const Ref<Activity>& transfer) {
+    return transfer->queue->queue == &queue;
+  };
+  for (const HostBuffer& buffer : queue.record().host_buffers) {
+    const auto entry = watches_.find(buffer);
+    if (entry != watches_.end() && std::ranges::any_of(entry->second.transfers, is_on_queue))
+      verify(*entry);
+  }
 }
 
 template <typename Visit>

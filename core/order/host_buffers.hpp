@@ -6,20 +6,10 @@
 #include <tuple>
 
 #include "core/ledger/object.hpp"
-#include "core/ledger/shape.hpp"
 #include "core/order/activity.hpp"
 #include "core/support/block_map.hpp"
 
 namespace gpumock::core {
-
-// One side of a transfer, in memory that the host can reach.
-struct HostBuffer {
-  const std::byte* first = nullptr;
-  Shape shape;
-  bool is_source = false;
-
-  auto operator<=>(const HostBuffer&) const = default;  // NOLINT(modernize-use-nullptr)
-};
 
 class HostBuffers {
  public:
@@ -31,7 +21,7 @@ class HostBuffers {
   void on_cancel(const HostBuffer& buffer, const Activity& transfer);
   void on_known(const Lane& lane);
   // The application lets go of a queue, and may never wait for its transfers.
-  void on_last_release(const Object& queue);
+  void on_last_release(const Queue& queue);
 
   // Around a command's writes, which are no change of the host's.
   void begin_write(const void* address, std::size_t size);
@@ -46,16 +36,17 @@ class HostBuffers {
   struct Watch {
     Ref<Object> owner;
     std::uint64_t digest = 0;
-    unsigned writers = 0;  // commands that are changing it now
+    std::uint64_t digest_turn = 0;  // of the lock, in which the digest was taken
+    unsigned writers = 0;           // commands that are changing it now
     BlockVector<Ref<Activity>> transfers;
   };
   using Watches = BlockMap<HostBuffer, Watch>;
-  // A lane or a queue, a transfer's number on it, and whether this is its source.
+  // A transfer's lane and position, and whether this is its source.
   using Key = std::tuple<std::uint64_t, std::uint64_t, bool>;
 
   static Key key_on_lane(const Activity& transfer, const HostBuffer& buffer);
-  static Key key_on_queue(const Activity& transfer, const HostBuffer& buffer);
   static bool verify(Watches::value_type& entry);
+  void note_on_queue(const HostBuffer& buffer, QueueRecord& queue) const;
   void unlist(const Activity& transfer, const HostBuffer& buffer);
   template <typename Predicate>
   void end_transfers(Watches::iterator entry, Predicate has_ended);
@@ -64,7 +55,6 @@ class HostBuffers {
 
   Watches watches_;
   BlockMap<Key, Watches::iterator> started_by_lane_;
-  BlockMap<Key, Watches::iterator> by_queue_;
   // How many watches span 2^n bytes or up to twice that, and a bit for each n that has any.
   std::array<std::uint32_t, 64> counts_by_span_{};
   std::uint64_t spans_in_use_ = 0;

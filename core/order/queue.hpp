@@ -18,6 +18,7 @@ class Queue : public Object {
   ~Queue() override { record_->queue = nullptr; }
 
   bool is_in_order() const { return record_->is_in_order; }
+  const QueueRecord& record() const { return *record_; }
   // Oldest first.
   const TaskList& unfinished_tasks() const { return unfinished_; }
   // What the host must know to have finished, to know that the queue is idle. Newest first.

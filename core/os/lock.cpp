@@ -15,7 +15,7 @@ constexpr int most_naps = 16;
 
 // Not on the heap: ThreadSanitizer would see it made, but not the atomic that publishes it.
 constinit std::mutex machine_mutex;
-std::atomic<std::uint32_t> lock_turns = 0;  // how often the mutex has been taken
+std::atomic<std::uint64_t> lock_turns = 0;  // how often the mutex has been taken
 
 void (*machine_starter)() = nullptr;
 // Libraries of stand-ins use the machine as it starts, while other threads still wait.
@@ -39,7 +39,7 @@ std::uint32_t threads_awaiting_progress = 0;
 // machine's state each time. Beside a thread that calls without pause, it is quicker to stay away.
 [[gnu::cold]] void lock_when_contended() {
   for (int nap = 0; nap < most_naps; ++nap) {
-    const std::uint32_t turns = lock_turns.load(std::memory_order_relaxed);
+    const std::uint64_t turns = lock_turns.load(std::memory_order_relaxed);
     const auto until = std::chrono::steady_clock::now() + time_of_several_calls;
     while (std::chrono::steady_clock::now() < until) continue;
     if (lock_turns.load(std::memory_order_relaxed) == turns) break;
@@ -60,6 +60,8 @@ void lock_machine() {
 }
 
 void unlock_machine() { machine_mutex.unlock(); }
+
+std::uint64_t lock_turn() { return lock_turns.load(std::memory_order_relaxed); }
 
 bool try_lock_machine_for(std::chrono::milliseconds limit) {
   const auto deadline = std::chrono::steady_clock::now() + limit;

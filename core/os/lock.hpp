@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <cstdint>
 
 namespace gpumock::core {
 
@@ -12,6 +13,8 @@ void start_at_first_lock(void (*start)());
 
 void lock_machine();
 void unlock_machine();
+// Counts the calls of lock_machine(), from 1.
+std::uint64_t lock_turn();
 
 class MachineLock {
  public:

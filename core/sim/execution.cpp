@@ -14,6 +14,7 @@ namespace gpumock::core {
 Execution::Execution(Command&& given) : command(std::move(given)) {
   if (command.origin == no_site) command.origin = current_site();
   if (is_host_call()) mark_as_waiting_for_host();
+  uses.certain.reserve(2 + command.also_uses.size());
   command.for_each_place([&](const Place& place) {
     if (place.owner) uses.certain.push_back(place.owner);
   });

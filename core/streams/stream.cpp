@@ -22,6 +22,7 @@ void Tails::drop_known() {
 }
 
 void Tails::append_unknown_to(Tasks& tasks) {
+  if (tails_.empty()) return;
   drop_known();
   for (const Ref<Tail>& tail : tails_) tasks.push_back(tail->task);
 }
