@@ -32,6 +32,11 @@ void RegionIndex::add(const AddressRange& range, Region& region) {
   for (std::size_t line = 0; line < 5; ++line) __builtin_prefetch(upcoming + 64 * line, 1);
 }
 
+void RegionIndex::remove(const AddressRange& range) {
+  last_found_ = nullptr;
+  blocks_.erase(range.start);
+}
+
 void RegionIndex::add_foreign(const AddressRange& range, Region& region) {
   blocks_[range.start] = {.start = range.start, .size = range.size, .regions = {&region}};
 }

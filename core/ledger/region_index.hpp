@@ -14,6 +14,8 @@ class RegionIndex {
  public:
   // For a range from take_addresses(). It takes the place of the one that had the range before.
   void add(const AddressRange& range, Region& region);
+  // The same range, which must be of whole slabs.
+  void remove(const AddressRange& range);
   // For a range of the application's own memory.
   void add_foreign(const AddressRange& range, Region& region);
   void remove_foreign(const AddressRange& range);

@@ -1,6 +1,7 @@
 // What the checks remember of a command once it has run, and how their reports name it.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -16,9 +17,17 @@ class Queue;
 
 // One side of a transfer, in memory that the host can reach.
 struct HostBuffer {
-  const std::byte* first = nullptr;
+  HostBuffer(const std::byte* start, const Shape& laid_out, bool is_read)
+      : span_bits(std::bit_width(laid_out.span())),
+        first(start),
+        shape(laid_out),
+        is_source(is_read) {}
+
+  // They sort by this first, so that those which can overlap an address lie just before it.
+  unsigned span_bits;
+  const std::byte* first;
   Shape shape;
-  bool is_source = false;
+  bool is_source;
 
   auto operator<=>(const HostBuffer&) const = default;  // NOLINT(modernize-use-nullptr)
 };

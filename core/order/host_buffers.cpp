@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "core/order/digest.hpp"
 #include "core/order/queue.hpp"
@@ -20,8 +19,6 @@ namespace {
 constexpr std::size_t max_watches = 65'536;
 constexpr std::size_t max_transfers_of_a_watch = 64;
 constexpr std::size_t small_source_bytes = 4096;
-
-int span_exponent(const HostBuffer& buffer) { return 63 - std::countl_zero(buffer.shape.span()); }
 
 [[gnu::cold]] void report_buffer(Rule rule, const HostBuffer& buffer, const Object* owner,
                                  const Activity& transfer, std::string_view fate) {
@@ -87,10 +84,7 @@ void HostBuffers::end_transfers(Watches::iterator entry, Predicate has_ended) {
     unlist(*transfer, entry->first);
     return true;
   });
-  if (!entry->second.transfers.empty()) return;
-  const int exponent = span_exponent(entry->first);
-  if (--counts_by_span_[exponent] == 0) spans_in_use_ &= ~(std::uint64_t{1} << exponent);
-  watches_.erase(entry);
+  if (entry->second.transfers.empty()) watches_.erase(entry);
 }
 
 void HostBuffers::note_on_queue(const HostBuffer& buffer, QueueRecord& queue) const {
@@ -109,13 +103,7 @@ void HostBuffers::watch(const HostBuffer& buffer, Object* owner, const Ref<Activ
   if (watches_.size() >= max_watches) return;
   const auto [entry, is_new] = watches_.try_emplace(buffer);
   Watch& watch = entry->second;
-  if (is_new) {
-    const int exponent = span_exponent(buffer);
-    ++counts_by_span_[exponent];
-    spans_in_use_ |= std::uint64_t{1} << exponent;
-  } else {
-    verify(*entry);
-  }
+  if (!is_new) verify(*entry);
   // In `reuse` mode the address may have gone to another allocation since.
   if (is_new || watch.owner.get() != owner) {
     watch.owner = owner;
@@ -177,17 +165,24 @@ void HostBuffers::on_last_release(const Queue& queue) {
 
 template <typename Visit>
 void HostBuffers::for_each_overlap(const void* address, std::size_t size, Visit visit) {
-  if (watches_.empty()) return;
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
   const auto start_of = [](const HostBuffer& buffer) {
     return reinterpret_cast<std::uintptr_t>(buffer.first);
   };
-  const std::size_t longest_span = SIZE_MAX >> std::countl_zero(spans_in_use_);
-  auto at = watches_.lower_bound(
-      {reinterpret_cast<const std::byte*>(begin - std::min(begin, longest_span))});
-  while (at != watches_.end() && start_of(at->first) < begin + size) {
-    const auto entry = at++;
-    if (start_of(entry->first) + entry->first.shape.span() > begin) visit(entry);
+  for (auto at = watches_.begin(); at != watches_.end();) {
+    const HostBuffer& buffer = at->first;
+    const std::size_t longest_span = SIZE_MAX >> (64 - buffer.span_bits);
+    const std::uintptr_t earliest = begin - std::min(begin, longest_span);
+    if (start_of(buffer) >= earliest && start_of(buffer) < begin + size) {
+      const auto entry = at++;
+      if (start_of(buffer) + buffer.shape.span() > begin) visit(entry);
+      continue;
+    }
+    // On to the first of its size that can overlap, or else to the next size.
+    const bool is_too_early = start_of(buffer) < earliest;
+    HostBuffer next(reinterpret_cast<const std::byte*>(is_too_early ? earliest : 0), {}, false);
+    next.span_bits = buffer.span_bits + (is_too_early ? 0 : 1);
+    at = watches_.lower_bound(next);
   }
 }
 

@@ -2,7 +2,6 @@
 // could first start until the host knows that it has finished.
 #pragma once
 
-#include <array>
 #include <tuple>
 
 #include "core/ledger/object.hpp"
@@ -55,9 +54,6 @@ class HostBuffers {
 
   Watches watches_;
   BlockMap<Key, Watches::iterator> started_by_lane_;
-  // How many watches span 2^n bytes or up to twice that, and a bit for each n that has any.
-  std::array<std::uint32_t, 64> counts_by_span_{};
-  std::uint64_t spans_in_use_ = 0;
 };
 
 HostBuffers& host_buffers();

@@ -114,11 +114,6 @@ void Timeline::follow_host(Task& task) {
   note_signal(task);
 }
 
-void Timeline::hold(Task& task) {
-  // Those that wait for it already have not counted it as held.
-  if (task.pending_->dependents_.empty()) task.pending_->is_held_ = true;
-}
-
 void Timeline::release_hold(Task& task) {
   if (!task.pending_->is_held_) return;
   // Not recursive: a chain of commands can be far deeper than the stack.
@@ -147,6 +142,8 @@ void Timeline::leave_queue(Task& task, const Pending& pending) {
 
 void Timeline::finish(Task& task, TaskError error, const Footprint& footprint) {
   const Ref<Task> keep = &task;
+  // If it has run, it may have waited for any thread.
+  if (task.pending_->waits_for_host_ && task.progress_ == Progress::running) follow_host(task);
   check_races(footprint, task);
   ++finished_;
   task.error_ = error;

@@ -14,10 +14,6 @@ class Timeline {
                 std::span<const Ref<Task>> waits_for, Ordering ordering);
   // For a task that is ready. It gets its clock, and is checked against the lives of its objects.
   void start(Task& task);
-  // For a task that has started, and may since have waited for anything that the host has done.
-  void follow_host(Task& task);
-  // The same for one that is still running: what is submitted from now on cannot start before it.
-  static void hold(Task& task);
   void finish(Task& task, TaskError error, const Footprint& footprint = {});
 
   // For what nobody has promised to signal yet. A deadlock's report names the subject.
@@ -56,6 +52,7 @@ class Timeline {
   static void name_subject(Pending& gate);
   static void release_hold(Task& task);
   static void leave_queue(Task& task, const Pending& pending);
+  void follow_host(Task& task);
   void note_signal(const Task& task);
   void update_horizon() const;
 

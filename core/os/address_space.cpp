@@ -12,14 +12,13 @@
 #include <vector>
 
 #include "core/os/guarded_access.hpp"
+#include "core/os/memory_limits.hpp"
 #include "core/support/checked_math.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
 namespace {
 
-// An overrun lands in the gap, where it is recognised, and not in the next allocation.
-constexpr std::size_t gap_bytes = 256;
 constexpr std::size_t first_reservation = std::size_t{16} << 20;
 constexpr std::size_t largest_spare_reservation = std::size_t{64} << 30;
 // A range of this size is opened only as far as it is used, since `ulimit -d` counts open pages.
@@ -59,16 +58,15 @@ bool reserve_more(Arena& arena, std::size_t size, Visibility visibility) {
   if (memory == MAP_FAILED) return false;
   arena.next = reinterpret_cast<std::uintptr_t>(memory);
   arena.end = arena.next + bytes;
-  arena.next_reservation = std::min(2 * size, largest_spare_reservation);
+  arena.next_reservation =
+      std::min({2 * size, largest_spare_reservation, least_memory_limit() / 32});
   if (is_device)
     newest_device_mapping = new DeviceMapping{arena.next, bytes, newest_device_mapping};
   return true;
 }
 
-bool open_pages(std::uintptr_t start, std::size_t size, Visibility visibility) {
-  void* bytes = visibility == Visibility::host ? reinterpret_cast<void*>(start)
-                                               : bytes_behind_device_address(start);
-  return mprotect(bytes, size, PROT_READ | PROT_WRITE) == 0;
+bool open_pages(const AddressRange& range) {
+  return mprotect(range.bytes(), range.size, PROT_READ | PROT_WRITE) == 0;
 }
 
 std::uintptr_t take_slabs(std::size_t size, Visibility visibility) {
@@ -79,7 +77,7 @@ std::uintptr_t take_slabs(std::size_t size, Visibility visibility) {
     throw std::bad_alloc();
   }
   const std::uintptr_t start = round_up(arena.next, slab_bytes);
-  if (size < smallest_partly_open_range && !open_pages(start, size, visibility))
+  if (size < smallest_partly_open_range && !open_pages({start, size, visibility}))
     throw std::bad_alloc();
   arena.next = start + size;
   return start;
@@ -100,7 +98,7 @@ AddressRange take_addresses(std::size_t size, std::size_t alignment, Visibility 
     range.start = std::exchange(next, next + range_size);
   }
   if (range_size >= smallest_partly_open_range &&
-      !open_pages(range.start, size + gap_bytes, visibility)) {
+      !open_pages({range.start, size + gap_bytes, visibility})) {
     return_addresses(range);
     throw std::bad_alloc();
   }
@@ -124,6 +122,17 @@ void discard_bytes(std::byte* first, std::size_t size) {
       whole_pages > 0 && madvise(first + head, whole_pages, MADV_DONTNEED) == 0;
   std::memset(first, 0, is_discarded ? head : head + whole_pages);
   std::memset(first + head + whole_pages, 0, size - head - whole_pages);
+}
+
+std::byte* AddressRange::bytes() const {
+  return visibility == Visibility::host ? reinterpret_cast<std::byte*>(start)
+                                        : bytes_behind_device_address(start);
+}
+
+void unmap_addresses(const AddressRange& range) {
+  munmap(range.bytes(), range.size);
+  if (range.visibility == Visibility::device_only)
+    munmap(reinterpret_cast<void*>(range.start), range.size);
 }
 
 void return_addresses(const AddressRange& range) {

@@ -15,8 +15,12 @@ struct AddressRange {
   std::uintptr_t start = 0;
   std::size_t size = 0;  // with the gap that follows the allocation
   Visibility visibility{};
+
+  std::byte* bytes() const;
 };
 
+// An overrun lands in the gap, where it is recognised, and not in the next allocation.
+inline constexpr std::size_t gap_bytes = 256;
 // A range's size is a power of two. Smaller ones share an aligned slab of this size with their
 // like.
 inline constexpr std::size_t slab_bytes = std::size_t{2} << 20;
@@ -25,6 +29,8 @@ inline constexpr std::size_t slab_bytes = std::size_t{2} << 20;
 AddressRange take_addresses(std::size_t size, std::size_t alignment, Visibility visibility);
 // The next request of a similar size gets this range.
 void return_addresses(const AddressRange& range);
+// In place of that, for a range of whole slabs: the system may give it to anyone.
+void unmap_addresses(const AddressRange& range);
 
 // Where the bytes of a device-only address are; null for any other address. It needs no lock, so
 // a running kernel or a signal handler may call it.

@@ -16,6 +16,10 @@ Function* sanitizer_function(const char* name) {
 
 auto* const asan_find_poison =
     sanitizer_function<const void*(const void*, std::size_t)>("__asan_region_is_poisoned");
+auto* const asan_poison =
+    sanitizer_function<void(const void*, std::size_t)>("__asan_poison_memory_region");
+auto* const asan_unpoison =
+    sanitizer_function<void(const void*, std::size_t)>("__asan_unpoison_memory_region");
 auto* const asan_set_callback =
     sanitizer_function<void(void (*)(const char*))>("__asan_set_error_report_callback");
 auto* const tsan_acquire = sanitizer_function<void(const void*)>("__tsan_acquire");
@@ -32,6 +36,10 @@ bool has_thread_sanitizer() { return tsan_acquire != nullptr; }
 
 const void* first_poisoned_byte(const void* address, std::size_t size) {
   return asan_find_poison ? asan_find_poison(address, size) : nullptr;
+}
+
+void set_poisoned(const void* address, std::size_t size, bool is_poisoned) {
+  if (asan_poison) (is_poisoned ? asan_poison : asan_unpoison)(address, size);
 }
 
 void call_on_address_error(void (*callback)(const char*)) {

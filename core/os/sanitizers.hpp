@@ -15,6 +15,7 @@ bool has_thread_sanitizer();
 
 // The first of these bytes that AddressSanitizer forbids; null if there is none.
 const void* first_poisoned_byte(const void* address, std::size_t size);
+void set_poisoned(const void* address, std::size_t size, bool is_poisoned);
 void call_on_address_error(void (*callback)(const char* report));
 
 // Atomic accesses to a word of the application's order its threads only if ThreadSanitizer hears of

@@ -40,9 +40,12 @@ void Allocation::on_death() {
 
 void Allocation::on_retire() {
   if (storage_.is_applications()) return;
-  quarantine_addresses({start(), range_size_, visibility_}, storage_.is_touched());
+  const std::size_t touched_bytes = storage_.is_touched() ? size() : 0;
   storage_.release();
+  quarantine_addresses({start(), range_size_, visibility_}, touched_bytes);
 }
+
+void forget_allocation_in(const AddressRange& range) { immortal<Allocations>().remove(range); }
 
 Allocation* find_allocation(const void* address) {
   return static_cast<Allocation*>(

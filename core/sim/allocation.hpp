@@ -36,6 +36,9 @@ class Allocation : public Region {
   Storage storage_;
 };
 
+// For the range of a freed allocation, of whole slabs, that is about to be unmapped.
+void forget_allocation_in(const AddressRange& range);
+
 // The allocation, live or freed, that holds the address or whose gap does; null if there is none.
 Allocation* find_allocation(const void* address);
 

@@ -2,7 +2,10 @@
 //
 // The caller waits for that worker, without the lock. So one thread's commands still run one at a
 // time, in the schedule's order, and the same seed gives the same values.
+#include <cstdlib>
+
 #include "core/config/options.hpp"
+#include "core/os/lock.hpp"
 #include "core/report/findings.hpp"
 #include "core/sim/device_clock.hpp"
 #include "core/sim/device_faults.hpp"
@@ -26,7 +29,13 @@ constexpr std::chrono::hours transfer_patience{24};
 
 std::chrono::milliseconds patience_for(const KernelRunner* runner) {
   if (!runner) return transfer_patience;
-  return runner->has_outlasted_patience ? worn_patience : kernel_patience;
+  return runner->waits_for_host || runner->has_outlasted_patience ? worn_patience : kernel_patience;
+}
+
+// Before the statics that exist now are destroyed, since a stand-in may be using them.
+void await_kernels_at_exit() {
+  [[maybe_unused]] static const int once =
+      std::atexit([] { with_lock([] { await_callbacks(options().deadlock_time); }); });
 }
 
 }  // namespace
@@ -37,7 +46,7 @@ void Executor::run(Execution& execution) {
   Task& task = execution.task();
   const Command& command = execution.command;
   const auto* launch = std::get_if<Launch>(&command.action);
-  std::shared_ptr<const KernelRunner> runner = launch ? runner_for(*launch) : nullptr;
+  std::shared_ptr<KernelRunner> runner = launch ? runner_for(*launch) : nullptr;
   const std::size_t bytes = transferred_bytes(command);
   const bool is_long =
       runner || (bytes > 0 && bytes > long_transfer_bytes - bytes_moved_under_lock_);
@@ -85,12 +94,18 @@ void Executor::conclude(Execution& execution, const RunResult& result) {
           {{is_launch ? "launched at" : "enqueued at", command.origin}});
   }
   end_host_sides(command);
-  if (execution.was_overtaken) timeline().follow_host(execution.task());
   timeline().finish(execution.task(), result.mishap ? TaskError::execution : TaskError::none,
                     result.footprint);
 }
 
-void Executor::run_on_worker(Execution& execution, std::shared_ptr<const KernelRunner> runner) {
+void Executor::run_on_worker(Execution& execution, std::shared_ptr<KernelRunner> runner) {
+  if (!may_start_threads()) {
+    const auto unlocked = [&] {
+      const MachineUnlock unlock;
+      return execute(execution.command, std::exchange(runner, nullptr).get());
+    };
+    return conclude(execution, unlocked());
+  }
   const Ref<Task> task = &execution.task();
   const auto* launch = std::get_if<Launch>(&execution.command.action);
   const auto patience = patience_for(runner.get());
@@ -110,8 +125,7 @@ void Executor::run_on_worker(Execution& execution, std::shared_ptr<const KernelR
   bytes_moved_under_lock_ = 0;
   take_back_left_tasks();
   if (task->is_finished() || !launch) return;
-  execution.was_overtaken = true;
-  Timeline::hold(*task);
+  await_kernels_at_exit();
   if (const auto slow = runner_for(*launch)) slow->has_outlasted_patience = true;
 }
 
@@ -135,7 +149,6 @@ void Executor::run_host_call(Execution& execution) {
   const auto start = call.only_polls ? run_on_own_thread : run_host_function;
   start({call.function, [this, &task, &under_way] {
            --under_way;
-           timeline().follow_host(task);
            timeline().finish(task, TaskError::none);
            if (!is_own_job_awaited()) advance();
          }});

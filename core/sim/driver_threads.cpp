@@ -15,6 +15,7 @@
 #include "core/config/options.hpp"
 #include "core/os/lock.hpp"
 #include "core/os/memory_limits.hpp"
+#include "core/os/sanitizers.hpp"
 #include "core/os/threads.hpp"
 #include "core/report/current_call.hpp"
 #include "core/sim/executor.hpp"
@@ -229,6 +230,17 @@ void post_destructor_callback(std::function<void()> callback) {
 void run_on_own_thread(Job job) {
   newly_busy_worker = &idle_worker();
   newly_busy_worker->post(std::move(job));
+}
+
+void run_soon_without_lock(std::function<void()> chore) {
+  if (CallFrame* call = current_call()) return call->after_unlock(std::move(chore));
+  if (may_start_threads()) return idle_worker().post({std::move(chore)});
+  const MachineUnlock unlock;
+  chore();
+}
+
+bool may_start_threads() {
+  return immortal<DriverThreadSets>().size() == 1 || !has_thread_sanitizer();
 }
 
 void run_on_worker_and_await(Job job, std::chrono::milliseconds patience) {

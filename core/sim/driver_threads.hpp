@@ -26,6 +26,11 @@ void run_on_own_thread(Job job);
 // The same, and waits for it, but only so long. Releases the lock meanwhile.
 void run_on_worker_and_await(Job job, std::chrono::milliseconds patience);
 
+// For a slow chore: once the current call has unlocked, or else on a worker.
+void run_soon_without_lock(std::function<void()> chore);
+// ThreadSanitizer kills a child that starts a thread, if its parent had several.
+bool may_start_threads();
+
 class Worker;
 // Where this thread's last job went, until that has been awaited. Every call reads it.
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local Worker* newly_busy_worker;

@@ -49,8 +49,9 @@ RunResult execute(const Command& command, const KernelRunner* runner) {
 Footprint foreseen_footprint(const Command& command) {
   Footprint footprint;
   const auto add = [&](const Place& place, const Extent& extent, AccessKind kind) {
+    if (place.is_private) return;
     footprint.reserve(2);
-    if (!place.is_private) footprint.push_back(place.access(extent, kind));
+    footprint.push_back(place.access(extent, kind));
   };
   if (const auto* copy = std::get_if<Copy>(&command.action)) {
     add(copy->source, copy->extent, AccessKind::read);

@@ -8,6 +8,7 @@
 #include "core/sim/execute.hpp"
 #include "core/sim/executor.hpp"
 #include "core/sim/host_sides.hpp"
+#include "core/sim/launches.hpp"
 
 namespace gpumock::core {
 
@@ -21,6 +22,8 @@ Execution::Execution(Command&& given) : command(std::move(given)) {
   uses.certain.insert(uses.certain.end(), command.also_uses.begin(), command.also_uses.end());
   if (const auto* launch = std::get_if<Launch>(&command.action)) {
     uses.guessed.assign(launch->guessed_memory.begin(), launch->guessed_memory.end());
+    const auto runner = runner_for(*launch);
+    if (runner && runner->waits_for_host) mark_as_waiting_for_host();
   }
   uses.allocates = std::move(command.allocates);
   uses.frees = std::move(command.frees);

@@ -30,9 +30,8 @@ class Execution final : public Pending {
 
   Command command;
   const void* submitting_thread = nullptr;
-  bool is_wanted = false;      // the lazy schedule runs a task only once something wants it
-  bool is_doomed = false;      // it fails when it would run
-  bool was_overtaken = false;  // the caller stopped waiting for it, and went on
+  bool is_wanted = false;  // the lazy schedule runs a task only once something wants it
+  bool is_doomed = false;  // it fails when it would run
   std::uint8_t polls = 0;
 
  private:

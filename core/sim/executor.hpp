@@ -83,7 +83,7 @@ class Executor {
   // Where it runs.
   static const void* own_thread();
   void run(Execution& execution);
-  void run_on_worker(Execution& execution, std::shared_ptr<const KernelRunner> runner);
+  void run_on_worker(Execution& execution, std::shared_ptr<KernelRunner> runner);
   void run_host_call(Execution& execution);
   static void conclude(Execution& execution, const RunResult& result);
   void take_back_left_tasks();

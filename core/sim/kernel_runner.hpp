@@ -28,8 +28,11 @@ class KernelRunner {
   // Place::bytes() needs no lock. Whoever drops the last reference to a runner has unlocked too.
   virtual RunResult run(const Launch& launch) const = 0;
 
+  // It may wait for what the host does after the launch, and is then ordered after that, as a host
+  // function is. These two need the lock.
+  bool waits_for_host = false;
   // The executor's note that a launch took so long that it may have been waiting for the host.
-  mutable bool has_outlasted_patience = false;
+  bool has_outlasted_patience = false;
 };
 
 }  // namespace gpumock::core

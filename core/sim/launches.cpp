@@ -12,14 +12,9 @@
 namespace gpumock::core {
 namespace {
 
-struct StandInsByKernel : std::map<std::string, std::shared_ptr<const KernelRunner>> {};
+struct StandInsByKernel : std::map<std::string, std::shared_ptr<KernelRunner>> {};
 struct LastingStandIns : StandInsByKernel {};
 struct LaunchLog : Ring<Launch, 1024> {};
-
-std::shared_ptr<const KernelRunner> find_stand_in(const std::string& kernel) {
-  const auto found = immortal<StandInsByKernel>().find(kernel);
-  return found == immortal<StandInsByKernel>().end() ? nullptr : found->second;
-}
 
 void log_launch(Launch launch) {
   for (Argument& argument : launch.arguments) argument.memory = {};
@@ -39,13 +34,18 @@ void mark_contents_unknown(const Launch& launch) {
 
 }  // namespace
 
-std::shared_ptr<const KernelRunner> set_stand_in(const std::string& kernel,
-                                                 std::shared_ptr<const KernelRunner> stand_in) {
+std::shared_ptr<KernelRunner> find_stand_in(const std::string& kernel) {
+  const auto found = immortal<StandInsByKernel>().find(kernel);
+  return found == immortal<StandInsByKernel>().end() ? nullptr : found->second;
+}
+
+std::shared_ptr<KernelRunner> set_stand_in(const std::string& kernel,
+                                           std::shared_ptr<KernelRunner> stand_in) {
   return std::exchange(immortal<StandInsByKernel>()[kernel], std::move(stand_in));
 }
 
-std::vector<std::shared_ptr<const KernelRunner>> remove_stand_ins() {
-  std::vector<std::shared_ptr<const KernelRunner>> removed;
+std::vector<std::shared_ptr<KernelRunner>> remove_stand_ins() {
+  std::vector<std::shared_ptr<KernelRunner>> removed;
   for (auto& [kernel, stand_in] : immortal<StandInsByKernel>()) removed.push_back(stand_in);
   immortal<StandInsByKernel>() = immortal<LastingStandIns>();
   return removed;
@@ -53,7 +53,7 @@ std::vector<std::shared_ptr<const KernelRunner>> remove_stand_ins() {
 
 void keep_stand_ins() { immortal<LastingStandIns>() = {immortal<StandInsByKernel>()}; }
 
-std::shared_ptr<const KernelRunner> runner_for(const Launch& launch) {
+std::shared_ptr<KernelRunner> runner_for(const Launch& launch) {
   auto stand_in = find_stand_in(launch.kernel);
   return stand_in || launch.source_name.empty() ? stand_in : find_stand_in(launch.source_name);
 }

@@ -10,16 +10,18 @@
 
 namespace gpumock::core {
 
+// Null if there is none.
+std::shared_ptr<KernelRunner> find_stand_in(const std::string& kernel);
 // Returns the one that it replaces, for the caller to drop once it has unlocked.
-std::shared_ptr<const KernelRunner> set_stand_in(const std::string& kernel,
-                                                 std::shared_ptr<const KernelRunner> stand_in);
-std::vector<std::shared_ptr<const KernelRunner>> remove_stand_ins();
+std::shared_ptr<KernelRunner> set_stand_in(const std::string& kernel,
+                                           std::shared_ptr<KernelRunner> stand_in);
+std::vector<std::shared_ptr<KernelRunner>> remove_stand_ins();
 // From now on, remove_stand_ins() goes back to those that there are now.
 void keep_stand_ins();
 
 bool has_runners();
 // Null if nothing runs for this kernel.
-std::shared_ptr<const KernelRunner> runner_for(const Launch& launch);
+std::shared_ptr<KernelRunner> runner_for(const Launch& launch);
 
 // For a launch that is starting.
 void record_launch(const Launch& launch, bool has_runner);

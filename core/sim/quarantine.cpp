@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <deque>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "core/config/options.hpp"
 #include "core/os/lock.hpp"
 #include "core/os/memory_limits.hpp"
-#include "core/report/current_call.hpp"
-#include "core/sim/storage.hpp"
+#include "core/sim/allocation.hpp"
+#include "core/sim/driver_threads.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
@@ -26,48 +27,53 @@ struct Quarantine {
   const std::uint64_t max_bytes =
       std::min(max_quarantined_bytes, least_memory_limit() / share_of_memory_limit);
   std::deque<AddressRange> ranges;
+  std::size_t count = 0;  // a deque of these divides to count them
   std::size_t bytes = 0;
   std::vector<AddressRange> to_zero;
   std::size_t bytes_to_zero = 0;
 };
 
-void zero_range(const AddressRange& range) {
-  discard_bytes(range.visibility == Visibility::host ? reinterpret_cast<std::byte*>(range.start)
-                                                     : bytes_behind_device_address(range.start),
-                range.size);
+void let_go(const AddressRange& range) {
+  if (range.size < slab_bytes || least_memory_limit() == UINT64_MAX) return return_addresses(range);
+  // Kept for the next of its size, it would count against every other.
+  forget_allocation_in(range);
+  unmap_addresses(range);
 }
 
 void hold_back(const AddressRange& range) {
-  if (options().reuse_handles) return return_addresses(range);
+  if (options().reuse_handles) return let_go(range);
   auto& held = immortal<Quarantine>();
   held.ranges.push_back(range);
   held.bytes += range.size;
-  while (held.ranges.size() > max_quarantined_ranges || held.bytes > held.max_bytes) {
+  for (++held.count; held.count > max_quarantined_ranges || held.bytes > held.max_bytes;
+       --held.count) {
     held.bytes -= held.ranges.front().size;
-    return_addresses(held.ranges.front());
+    let_go(held.ranges.front());
     held.ranges.pop_front();
   }
 }
 
 void zero_and_hold_back(std::vector<AddressRange> ranges) {
   std::ranges::sort(ranges, {}, &AddressRange::start);
-  AddressRange run = {ranges.front().start, 0, ranges.front().visibility};
+  std::span<std::byte> run{ranges.front().bytes(), 0};
   for (const AddressRange& range : ranges) {
-    if (range.start != run.start + run.size)
-      zero_range(std::exchange(run, {range.start, 0, range.visibility}));
-    run.size += range.size;
+    if (range.bytes() != run.data() + run.size()) {
+      discard_bytes(run.data(), run.size());
+      run = {range.bytes(), 0};
+    }
+    run = {run.data(), run.size() + range.size};
   }
-  zero_range(run);
+  discard_bytes(run.data(), run.size());
   for (const AddressRange& range : ranges) hold_back(range);
 }
 
 }  // namespace
 
-void quarantine_addresses(const AddressRange& range, bool was_touched) {
-  if (!was_touched) return hold_back(range);
-  if (range.size >= slow_to_give_back && current_call()) {
-    return current_call()->after_unlock([range] {
-      zero_range(range);
+void quarantine_addresses(const AddressRange& range, std::size_t touched_bytes) {
+  if (touched_bytes == 0) return hold_back(range);
+  if (touched_bytes >= slow_to_give_back) {
+    return run_soon_without_lock([=] {
+      discard_bytes(range.bytes(), touched_bytes + gap_bytes);
       with_lock([&] { hold_back(range); });
     });
   }

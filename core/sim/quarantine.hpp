@@ -5,7 +5,7 @@
 
 namespace gpumock::core {
 
-// The range is handed out again in the end, with its bytes zeroed if they were touched.
-void quarantine_addresses(const AddressRange& range, bool was_touched);
+// The range is handed out again in the end, once its first `touched_bytes` are zero.
+void quarantine_addresses(const AddressRange& range, std::size_t touched_bytes);
 
 }  // namespace gpumock::core

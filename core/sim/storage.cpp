@@ -8,7 +8,8 @@
 #include <utility>
 
 #include "core/os/address_space.hpp"
-#include "core/report/current_call.hpp"
+#include "core/os/sanitizers.hpp"
+#include "core/sim/driver_threads.hpp"
 #include "core/support/blocks.hpp"
 
 namespace gpumock::core {
@@ -35,6 +36,8 @@ std::byte* Storage::touch() {
   void* memory = nullptr;
   if (source_ == Source::device_range) {
     memory = bytes_behind_device_address(reinterpret_cast<std::uintptr_t>(bytes_));
+    // The host cannot overrun these bytes, but a stand-in can.
+    set_poisoned(static_cast<std::byte*>(memory) + size_, gap_bytes, true);
   } else if (size_ < smallest_mapping) {
     const std::size_t alignment = use_ == Use::any ? storage_alignment : sizeof(void*);
     if (posix_memalign(&memory, alignment, size_) != 0) throw std::bad_alloc();
@@ -50,10 +53,11 @@ std::byte* Storage::touch() {
 
 void Storage::release_bytes() {
   is_touched_ = false;
+  if (source_ == Source::device_range) set_poisoned(bytes_ + size_, gap_bytes, false);
   if (std::exchange(source_, Source::own) != Source::own) return;
   if (size_ < smallest_mapping) return std::free(bytes_);
   const auto unmap = [bytes = bytes_, size = size_] { munmap(bytes, size); };
-  if (size_ >= slow_to_give_back && current_call()) return current_call()->after_unlock(unmap);
+  if (size_ >= slow_to_give_back) return run_soon_without_lock(unmap);
   unmap();
 }
 

@@ -158,6 +158,15 @@ gpumock_status gpumock_set_stand_in(const char* kernel, gpumock_stand_in stand_i
   });
 }
 
+gpumock_status gpumock_let_stand_in_wait(const char* kernel) {
+  return control::status_of([&] {
+    const core::MachineLock lock;
+    const auto stand_in = core::find_stand_in(control::required(kernel, "kernel"));
+    if (!stand_in) throw core::InputError(fmt::format("kernel \"{}\" has no stand-in", kernel));
+    stand_in->waits_for_host = true;
+  });
+}
+
 gpumock_status gpumock_launch_memory(const gpumock_launch* launch, size_t argument,
                                      gpumock_access access, void** bytes, size_t* size) {
   return control::status_of([&] {

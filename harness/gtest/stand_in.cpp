@@ -114,6 +114,10 @@ void set_stand_in(const std::string& kernel, std::size_t parameters, StandInBody
       [](void* data) { delete static_cast<BoundStandIn*>(data); }));
 }
 
+void let_stand_in_wait(const std::string& kernel) {
+  throw_if_failed(gpumock_let_stand_in_wait(kernel.c_str()));
+}
+
 std::span<std::byte> memory_argument(const gpumock_launch& launch, std::size_t index, bool writes,
                                      std::size_t element_size) {
   void* bytes = nullptr;

@@ -8,6 +8,7 @@
 #include "core/os/guarded_access.hpp"
 #include "core/os/lock.hpp"
 #include "core/sim/allocation.hpp"
+#include "core/sim/driver_threads.hpp"
 
 namespace gpumock::tests {
 namespace {
@@ -73,6 +74,24 @@ TEST_F(AddressSpace, FreedBlocksGiveTheirPagesBack) {
       EXPECT_LT(std::ranges::count_if(blocks, is_resident), blocks.size() / 10) << size;
     }
   }
+}
+
+TEST_F(AddressSpace, ALargeBlockWithALockedPageIsFreedAndZeroed) {
+  set_option("handles", "reuse");
+  core::Allocation* memory =
+      core::with_lock([&] { return &allocate(40 << 20, core::Visibility::host); });
+  auto* bytes = reinterpret_cast<volatile char*>(memory->start());
+  if (mlock(memory->address(), 1) != 0) {
+    core::with_lock([&] { memory->release(); });
+    GTEST_SKIP() << "this user may not lock memory";
+  }
+  *bytes = 1;
+  core::with_lock([&] {
+    memory->release();
+    core::await_callbacks(std::chrono::seconds(10));
+  });
+  EXPECT_EQ(*bytes, 0);
+  munlock(const_cast<char*>(bytes), 1);
 }
 
 TEST_F(AddressSpace, ALongRangeIsReadableOnlyIfEveryPageIs) {

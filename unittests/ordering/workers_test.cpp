@@ -78,22 +78,48 @@ TEST_F(Workers, OrderedStandInsAreStillPutOff) {
   clReleaseEvent(first);
 }
 
-TEST_F(Workers, AStandInMayWaitForAFlagThatTheHostSetsLater) {
+TEST_F(Workers, AStandInThatWaitsForAFlagEndsAndStillRaces) {
   set_option("schedule", "eager");
   std::atomic<int> flag = 0;
   stand_in("scale", [&](const Launch&, std::span<float> values, float) {
     while (flag.exchange(0) == 0) continue;
+    ++values[0];
+  });
+  cl_mem buffer = make_buffer();
+  float value = 0;
+  for (int round = 1; round <= 20; ++round) {
+    scale(queue, buffer);
+    flag = 1;
+    clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof value, &value, UNLINKED);
+    EXPECT_EQ(value, round);
+  }
+
+  // Nothing says that it is more than slow, so the read is not ordered before it.
+  scale(queue, buffer);
+  clEnqueueReadBuffer(other, buffer, CL_TRUE, 0, sizeof value, &value, UNLINKED);
+  flag = 1;
+  EXPECT_FINDING("race", clFinish(queue));
+}
+
+TEST_F(Workers, AWaitingStandInFollowsWhatTheHostDidBeforeItEnded) {
+  std::atomic<int> flag = 0;
+  waiting_stand_in("scale", [&](const Launch&, std::span<float> values, float) {
+    while (flag.exchange(0) == 0) continue;
     values[1] = values[0] + 1;
   });
   cl_mem buffer = make_buffer();
-  for (int round = 0; round < 20; ++round) {
-    float values[2] = {static_cast<float>(round)};
+  for (const char* schedule : {"eager", "lazy", "random"}) {
+    set_option("schedule", schedule);
+    const float first = 5;
+    float third = 0;
     scale(queue, buffer);
-    // The flag orders this before the kernel's accesses, so it is no race.
-    clEnqueueWriteBuffer(other, buffer, CL_TRUE, 0, sizeof values, values, UNLINKED);
+    clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 2 * sizeof third, sizeof third, &third, UNLINKED);
+    clEnqueueWriteBuffer(other, buffer, CL_TRUE, 0, sizeof first, &first, UNLINKED);
+    third = 7;
     flag = 1;
+    float values[3]{};
     clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof values, values, UNLINKED);
-    EXPECT_EQ(values[1], round + 1);
+    EXPECT_THAT(values, ElementsAre(5, 6, 7)) << schedule;
   }
 }
 

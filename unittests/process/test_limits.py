@@ -25,7 +25,7 @@ def run_limited(user, flag, api, *arguments):
 @pytest.mark.parametrize("flag", ["-v", "-d"])
 @pytest.mark.parametrize("size", [1, 100_000, 3 << 20, 70 << 20])
 def test_running_out_is_explained(user, api, flag, size):
-    code, errors = run_limited(user, flag, api, "keep", size, 10**7)
+    code, errors = run_limited(user, flag, api, "keep", 10**7, size)
     assert "terminate" not in errors
     names_limit = f"under a limit of {MEGABYTES} MB (ulimit {flag})" in errors
     assert code in OUT_OF_MEMORY[api] or (names_limit and code != "0"), errors
@@ -34,5 +34,12 @@ def test_running_out_is_explained(user, api, flag, size):
 @pytest.mark.parametrize("flag", ["-v", "-d"])
 @pytest.mark.parametrize("size", [1 << 20, 12 << 20])
 def test_freed_memory_does_not_count(user, api, flag, size):
-    code, errors = run_limited(user, flag, api, "free", size, (MEGABYTES << 20) // size + 10)
+    code, errors = run_limited(user, flag, api, "free", (MEGABYTES << 20) // size + 10, size)
+    assert code == "0", errors
+
+
+@pytest.mark.parametrize("flag", ["-v", "-d"])
+def test_freed_memory_serves_other_sizes(user, api, flag):
+    sizes = [megabytes << 20 for megabytes in (100, 60, 30, 15, 7, 3, 100)]
+    code, errors = run_limited(user, flag, api, "free", 2, *sizes)
     assert code == "0", errors

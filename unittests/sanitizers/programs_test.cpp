@@ -135,7 +135,10 @@ TEST_P(SanitizedPrograms, Harness) {
   const Outcome correct = sh(run + "Correct.*");
   EXPECT_EQ(correct.status, 0) << correct.out;
   EXPECT_EQ(correct.err, "");
-  EXPECT_THAT(correct.out, HasSubstr("PASSED  ] 4 tests"));
+  EXPECT_THAT(correct.out, HasSubstr("PASSED  ] 5 tests"));
+  if (!GetParam().checks_threads) {
+    EXPECT_THAT(sh(run + "Overrun.*").err, HasSubstr("AddressSanitizer: use-after-poison"));
+  }
 
   const Outcome buggy = expect_status(1, run + "Buggy.*");
   EXPECT_THAT(buggy.out, HasSubstr(line_of("harness_client.cpp", "leaked") + ": Failure"));

@@ -196,6 +196,9 @@ typedef const char* (*gpumock_stand_in)(const gpumock_launch* launch, void* user
  * `user_data` once that is no longer needed. */
 gpumock_status gpumock_set_stand_in(const char* kernel, gpumock_stand_in stand_in, void* user_data,
                                     void (*destroy)(void*));
+/* Declares that the kernel's stand-in may wait for what the host does after the launch. It then
+ * counts as ordered after all that the host has waited for by the time it returns. */
+gpumock_status gpumock_let_stand_in_wait(const char* kernel);
 /* Inside a stand-in: declares that it uses some of a memory argument's bytes, and gives them all,
  * from where the argument points to the end of its allocation. */
 gpumock_status gpumock_launch_memory(const gpumock_launch* launch, size_t argument,

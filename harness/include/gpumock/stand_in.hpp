@@ -44,6 +44,7 @@ std::vector<Launch> launches();
 namespace detail {
 using StandInBody = std::function<void(const Launch&, const gpumock_launch&)>;
 void set_stand_in(const std::string& kernel, std::size_t parameters, StandInBody body);
+void let_stand_in_wait(const std::string& kernel);
 
 // These throw if the kernel's argument is not what the stand-in takes it for.
 std::span<std::byte> memory_argument(const gpumock_launch& launch, std::size_t index, bool writes,
@@ -116,6 +117,14 @@ void writes(std::span<T, Extent> part) {
 template <typename Body>
 void stand_in(const std::string& kernel, Body body) {
   detail::bind_stand_in(kernel, std::function{std::move(body)});
+}
+
+// The same for a kernel that waits for what the host does after the launch, such as setting a flag.
+// It counts as ordered after all that the host has waited for by the time it returns.
+template <typename Body>
+void waiting_stand_in(const std::string& kernel, Body body) {
+  stand_in(kernel, std::move(body));
+  detail::let_stand_in_wait(kernel);
 }
 
 }  // namespace gpumock

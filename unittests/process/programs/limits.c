@@ -1,5 +1,5 @@
 /* Uses memory through one API until a call fails, or for long enough. Then it prints the code.
- * Usage: limits keep|free BYTES COUNT, for COUNT blocks that are filled, or not if BYTES is 1. */
+ * Usage: limits keep|free COUNT BYTES..., for COUNT blocks of each size, filled unless it is 1. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,9 +47,11 @@ static int use_block(size_t bytes, int frees) {
 #endif
 
 int main(int argc, char** argv) {
-  int code = argc != 4 || start();
-  for (long left = code ? 0 : atol(argv[3]); left > 0 && code == 0; --left) {
-    code = use_block(atol(argv[2]), strcmp(argv[1], "free") == 0);
+  int code = argc < 4 || start();
+  for (int size = 3; size < argc; ++size) {
+    for (long left = atol(argv[2]); left > 0 && code == 0; --left) {
+      code = use_block(atol(argv[size]), strcmp(argv[1], "free") == 0);
+    }
   }
   printf("%d\n", code);
   fflush(stdout);

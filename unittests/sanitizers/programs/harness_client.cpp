@@ -1,6 +1,8 @@
 // A user's tests, with each part of the harness that involves another thread or process.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <future>
 #include <memory>
@@ -77,6 +79,37 @@ TEST_F(Correct, TakesNoSanitizersThreadForOneThatMayEndADeadlock) {
   const std::vector<gpumock::Finding> found = gpumock::take_findings();
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].message.find("other thread"), std::string::npos) << found[0];
+}
+
+TEST_F(Correct, ForksAfterALongCommand) {
+  const Queue gpu;
+  constexpr std::size_t size = 4 << 20;
+  const auto buffer =
+      own<clReleaseMemObject>(clCreateBuffer(gpu.context.get(), 0, size, nullptr, nullptr));
+  const auto fill = [&] {
+    check(clEnqueueFillBuffer(gpu.queue.get(), buffer.get(), "x", 1, 0, size, 0, nullptr, nullptr));
+    return clFinish(gpu.queue.get());
+  };
+  check(fill());
+  const pid_t child = fork();
+  if (child == 0) _exit(fill());
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+using Overrun = gpumock::Test;
+
+TEST_F(Overrun, OfDeviceMemory) {
+  const Queue gpu;
+  cl_platform_id platform = nullptr;
+  check(clGetPlatformIDs(1, &platform, nullptr));
+  using Allocate = void*(cl_context, cl_device_id, const cl_ulong*, std::size_t, cl_uint, cl_int*);
+  cl_device_id device = nullptr;
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
+  void* memory = reinterpret_cast<Allocate*>(clGetExtensionFunctionAddressForPlatform(
+      platform, "clDeviceMemAllocINTEL"))(gpu.context.get(), device, nullptr, 64, 0, nullptr);
+  *gpumock::device_span<char>(reinterpret_cast<std::uintptr_t>(memory)).end() = 1;
 }
 
 using Buggy = gpumock::Test;
