@@ -10,6 +10,7 @@ namespace gpumock::level_zero {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModuleSource, spirv, constants)
 
+// A new format also needs a higher driver_version in the profiles: clients key their caches by it.
 constexpr std::string_view native_magic = "gpumock Level Zero 2";
 
 std::vector<std::byte> write_native_binary(const std::vector<ModuleSource>& sources) {

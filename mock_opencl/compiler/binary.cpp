@@ -4,7 +4,8 @@
 
 namespace gpumock::device_code {
 
-// The fields that OpenCL C and SPIR-V give. A change to them needs a new magic string.
+// The fields that OpenCL C and SPIR-V give. A change to them needs a new magic string, and a
+// higher CL_DRIVER_VERSION in the default profile: clients key their caches by that.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, type_name, kind, size, shape, access, is_const,
                                    is_restrict, is_volatile)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelSignature, name, parameters, required_group_size,
