@@ -8,17 +8,35 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <optional>
 
 #include "cli/exit_status.hpp"
 #include "cli/leftovers.hpp"
-#include "cli/signal_witness.hpp"
+#include "cli/side_process.hpp"
 
 namespace gpumock::cli {
 namespace {
+
+// `timeout` signals its child and then its group, which is meant as one signal.
+constexpr std::chrono::milliseconds same_signal_time{50};
+
+int was_received_just_now(int signal) {
+  using Clock = std::chrono::steady_clock;
+  static std::map<int, Clock::time_point> last_seen;
+  const bool is_recent = Clock::now() - last_seen[signal] < same_signal_time;
+  sigset_t wanted;
+  sigemptyset(&wanted);
+  sigaddset(&wanted, signal);
+  const timespec patience{0, is_recent ? 0 : std::chrono::nanoseconds(same_signal_time).count()};
+  if (sigtimedwait(&wanted, nullptr, &patience) != signal) return is_recent ? 1 : 0;
+  last_seen[signal] = Clock::now();
+  return 1;
+}
 
 pid_t spawn(std::vector<std::string>& command, const sigset_t& signal_mask) {
   const auto failure = [&](int error) {
@@ -86,13 +104,14 @@ core::Ending run_child_process(std::vector<std::string> command) {
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &awaited, &original);
   const pid_t child = spawn(command, original);
-  const SignalWitness witness;
+  // A signal does not say whether it was sent to one process or to its group. Another member knows.
+  const SideProcess witness("signal-witness", was_received_just_now, [] {});
 
   std::optional<Interruption> interruption;
   bool was_typed = false;
   const auto pass_on = [&](int signal, const siginfo_t& info) {
     if (signal <= 0 || signal == SIGCHLD) return;
-    const bool reached_group = witness.has_seen(signal);
+    const bool reached_group = witness.ask(signal) == 1;
     // A second Ctrl-C would cut the program's clean-up short.
     if (!reached_group || getpgid(child) != getpgrp()) kill(child, signal);
     if (signal == SIGUSR1 || signal == SIGUSR2 || is_ignored(signal)) return;

@@ -21,12 +21,10 @@ struct VariableChanges {
 VariableChanges variable_changes(const std::vector<GivenOption>& given,
                                  const std::string& program) {
   const Variables before = current_variables();
-  const Environment environment(given, program);
+  const std::string report = enter_environment(given, program).json_file;
   Variables after = current_variables();
   // With no `gpumock run` to collect the findings, the program writes the report itself.
-  if (const std::string& report = environment.options().json_file; !report.empty()) {
-    after["GPUMOCK_JSON"] = std::filesystem::absolute(report);
-  }
+  if (!report.empty()) after["GPUMOCK_JSON"] = std::filesystem::absolute(report);
 
   std::vector<std::string> always(std::begin(selecting_variables), std::end(selecting_variables));
   for (const core::OptionRow& row : core::option_table()) always.push_back(row.variable());

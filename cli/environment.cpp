@@ -121,15 +121,16 @@ std::string path_of(const std::string& program) {
   return program;
 }
 
-Environment::Environment(const std::vector<GivenOption>& given, const std::string& program,
-                         const std::vector<std::string>& icds)
-    : options_(read_options(given)) {
+core::OptionSet enter_environment(const std::vector<GivenOption>& given, const std::string& program,
+                                  const std::vector<std::string>& icds) {
+  core::OptionSet options = read_options(given);
   warn_of_static_cudart(path_of(program));
-  export_options(options_);
+  export_options(options);
   core::DriverChoice{.is_real = false, .icds = icds}.tell_loaders();
   core::prefer_fake_drivers(path_of(program));
   // DPC++ otherwise hides the devices of vendors that it does not know. A user's own list stays.
   setenv("SYCL_DEVICE_ALLOWLIST", "", /*overwrite=*/0);
+  return options;
 }
 
 }  // namespace gpumock::cli

@@ -13,17 +13,10 @@ struct GivenOption {
   std::string value;
 };
 
-class Environment {
- public:
-  // `icds`, if any, take the place of the fake OpenCL. Throws core::InputError for a bad option.
-  Environment(const std::vector<GivenOption>& given, const std::string& program,
-              const std::vector<std::string>& icds = {});
-
-  const core::OptionSet& options() const { return options_; }
-
- private:
-  core::OptionSet options_;
-};
+// Returns the options. `icds`, if any, take the place of the fake OpenCL. Throws core::InputError
+// for a bad option.
+core::OptionSet enter_environment(const std::vector<GivenOption>& given, const std::string& program,
+                                  const std::vector<std::string>& icds = {});
 
 // Where PATH has the program; the name itself if it has a slash, or is not found.
 std::string path_of(const std::string& program);

@@ -216,7 +216,7 @@ int run_command_line(int argc, char** argv) {
     app.parse(static_cast<int>(tail.data() - argv), argv);
     if (run_command.parsed()) {
       const std::vector<std::string> command = command_of(run_command, tail);
-      return run(Environment(given, command[0]), command);
+      return run(enter_environment(given, command[0]), command);
     }
     if (test_command.parsed()) return run_test(given, needs_fake, command_of(test_command, tail));
     if (sweep_command.parsed()) return sweep(given, sweep_flags, command_of(sweep_command, tail));

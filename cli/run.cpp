@@ -63,8 +63,7 @@ std::string note_idle_faults(const core::OptionSet& options,
 
 }  // namespace
 
-int run(const Environment& environment, const std::vector<std::string>& command) {
-  const core::OptionSet& options = environment.options();
+int run(const core::OptionSet& options, const std::vector<std::string>& command) {
   if (!options.trace_file.empty()) core::start_trace_file(options.trace_file);
   const core::Journal journal = core::Journal::create_shared();
   setenv(core::Journal::variable, journal.path().c_str(), 1);

@@ -9,6 +9,6 @@
 namespace gpumock::cli {
 
 // Returns the exit status. Throws core::InputError or CannotRun, before the command starts.
-int run(const Environment& environment, const std::vector<std::string>& command);
+int run(const core::OptionSet& options, const std::vector<std::string>& command);
 
 }  // namespace gpumock::cli

@@ -80,8 +80,7 @@ int exit_status_of(const core::Sweep& result) {
 
 int sweep(const std::vector<GivenOption>& given, const SweepFlags& flags,
           std::vector<std::string> command) {
-  const Environment environment(given, command[0]);
-  const core::OptionSet& options = environment.options();
+  const core::OptionSet options = enter_environment(given, command[0]);
   if (!options.trace_file.empty()) {
     throw core::InputError("--trace: a sweep has many runs; trace one with gpumock run --fail");
   }

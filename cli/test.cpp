@@ -32,9 +32,9 @@ int run_test(const std::vector<GivenOption>& given, bool needs_fake,
     choice.tell_loaders();
     return run_unchecked(command);
   }
-  const Environment environment(given, command[0], choice.icds);
+  const core::OptionSet options = enter_environment(given, command[0], choice.icds);
   // A finding in a static object should fail each test, and not keep CTest from knowing them.
-  return only_lists ? run_unchecked(command) : run(environment, command);
+  return only_lists ? run_unchecked(command) : run(options, command);
 }
 
 }  // namespace gpumock::cli
