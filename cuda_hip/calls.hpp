@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/ledger/host_memory.hpp"
+#include "core/ledger/known_by.hpp"
 #include "core/ledger/lookup.hpp"
 #include "core/ledger/reject.hpp"
 #include "cuda_hip/namespace.hpp"
@@ -24,13 +25,14 @@ inline constexpr Code launch_failed = 719;
 inline constexpr Code not_supported = 801;
 }  // namespace codes
 
-// Each class of object names its `kind`, its `Handle` type, the `role` of its parameter and the
-// code for an `invalid` one.
+// What the fakes use without naming a namespace.
+inline namespace calls {
 
-template <typename T>
-typename T::Handle handle_of(const T& object) {
-  return static_cast<typename T::Handle>(const_cast<void*>(object.address()));
-}
+using core::Failure;
+using core::Ref;
+using core::Result;
+using core::Role;
+using core::Rule;
 
 // No loader stands between an application and these drivers, so a handle needs no dispatch table.
 template <typename T, typename... Arguments>
@@ -115,6 +117,7 @@ inline Result<> require_between(const char* parameter, int value, int least, int
   return value >= least && value <= most ? Result<>{} : reject_value(parameter, value);
 }
 
+}  // namespace calls
 }  // namespace gpumock::cuda_hip
 
 // Most of what these APIs refuse, they refuse as an invalid value.

@@ -8,23 +8,7 @@
 
 namespace gpumock::hip {
 
-using core::Failure;
-using core::Ref;
-using core::Result;
-using core::Role;
-using core::Rule;
-using cuda_hip::create;
-using cuda_hip::give;
-using cuda_hip::give_as;
-using cuda_hip::give_if_asked;
-using cuda_hip::given;
-using cuda_hip::given_array;
-using cuda_hip::handle_of;
-using cuda_hip::lookup;
-using cuda_hip::lookup_for_destroy;
-using cuda_hip::number;
-using cuda_hip::reject_value;
-using cuda_hip::require_between;
+using namespace cuda_hip::calls;
 
 static_assert(cuda_hip::codes::invalid_value == hipErrorInvalidValue &&
               cuda_hip::codes::out_of_memory == hipErrorOutOfMemory &&

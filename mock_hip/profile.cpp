@@ -3,7 +3,7 @@
 #include <climits>
 
 #include "core/config/setting.hpp"
-#include "core/process/machine.hpp"
+#include "core/process/api_profile.hpp"
 #include "mock_hip/abi/declarations.hpp"
 
 namespace gpumock::hip {
@@ -54,15 +54,7 @@ Profile read_profile(const core::Setting& section) {
 
 }  // namespace
 
-const Profile& profile() {
-  static const Profile& chosen = *[] {
-    const core::Options& options = core::fix_machine_shape();
-    auto* read = new Profile(read_profile(options.profile->at("hip")));
-    if (options.devices != 0) read->devices = options.devices;
-    return read;
-  }();
-  return chosen;
-}
+const Profile& profile() { return core::api_profile<read_profile>("hip"); }
 
 void check_profile(const core::Setting& section) { read_profile(section); }
 

@@ -7,10 +7,6 @@ namespace {
 
 constexpr int max_chain_length = 64;
 
-core::Code code_for_bad(const void* handle) {
-  return handle ? ZE_RESULT_ERROR_INVALID_ARGUMENT : ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
-}
-
 const core::Object* child_left_by(const core::Object& parent) {
   if (parent.holds() == 0) return nullptr;
   for (const core::Object* object : core::Object::all_live()) {
@@ -32,11 +28,6 @@ Result<core::Object&> lookup_object(const void* handle, const core::Kind& kind, 
   core::Object& object = TRY(core::lookup(handle, kind, code_for_bad(handle), role));
   TRY(require_undestroyed(object, role));
   return object;
-}
-
-Result<core::Object&> lookup_object_to_destroy(const void* handle, const core::Kind& kind,
-                                               const Role& role) {
-  return core::lookup_for_release(handle, kind, code_for_bad(handle), role);
 }
 
 void destroy_object(core::Object& object) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/ledger/host_memory.hpp"
+#include "core/ledger/known_by.hpp"
 #include "core/ledger/lookup.hpp"
 #include "core/ledger/reject.hpp"
 #include "mock_level_zero/abi/tables.hpp"
@@ -24,18 +25,6 @@ using core::Result;
 using core::Role;
 using core::Rule;
 
-// Each class of object names its `kind`, its `Handle` type and the `role` of such a parameter.
-
-template <typename T>
-typename T::Handle handle_of(const T& object) {
-  return static_cast<typename T::Handle>(const_cast<void*>(object.address()));
-}
-
-template <typename T>
-typename T::Handle handle_or_null(const T* object) {
-  return object ? handle_of(*object) : nullptr;
-}
-
 template <typename T, typename... Arguments>
 T& create(Arguments&&... arguments) {
   return core::create_with_handle<T>(dispatch_table(), std::forward<Arguments>(arguments)...);
@@ -44,8 +33,10 @@ T& create(Arguments&&... arguments) {
 // Nothing is counted: a destroyed object is gone for the application, whatever children it left.
 Result<> require_undestroyed(const core::Object& object, const Role& role);
 Result<core::Object&> lookup_object(const void* handle, const core::Kind& kind, const Role& role);
-Result<core::Object&> lookup_object_to_destroy(const void* handle, const core::Kind& kind,
-                                               const Role& role);
+
+inline core::Code code_for_bad(const void* handle) {
+  return handle ? ZE_RESULT_ERROR_INVALID_ARGUMENT : ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+}
 
 template <typename T>
 Result<T&> lookup(typename T::Handle handle, const Role& role = T::role) {
@@ -54,7 +45,8 @@ Result<T&> lookup(typename T::Handle handle, const Role& role = T::role) {
 
 template <typename T>
 Result<T&> lookup_to_destroy(typename T::Handle handle) {
-  return static_cast<T&>(TRY(lookup_object_to_destroy(handle, T::kind, T::role)));
+  return static_cast<T&>(
+      TRY(core::lookup_for_release(handle, T::kind, code_for_bad(handle), T::role)));
 }
 
 // Raises destroyed-in-use if a child or a command still needs it. The driver destroys it anyway.
@@ -125,6 +117,13 @@ void fill_in(Properties& output, Properties values) {
   values.stype = output.stype;
   values.pNext = output.pNext;
   output = values;
+}
+
+template <typename Properties>
+Result<> give_properties(Properties* output, const Properties& values,
+                         const Role& role = "the properties") {
+  fill_in(TRY(given(output, role)), values);
+  return {};
 }
 
 // The struct of that type in a pNext chain; null if there is none.

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/config/setting.hpp"
-#include "core/process/machine.hpp"
+#include "core/process/api_profile.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::level_zero {
@@ -115,15 +115,7 @@ bool Profile::advertises(std::string_view extension) const {
   return std::ranges::count(extensions, extension) != 0;
 }
 
-const Profile& profile() {
-  static const Profile& chosen = *[] {
-    const core::Options& options = core::fix_machine_shape();
-    auto* read = new Profile(read_profile(options.profile->at("level_zero")));
-    if (options.devices != 0) read->devices = options.devices;
-    return read;
-  }();
-  return chosen;
-}
+const Profile& profile() { return core::api_profile<read_profile>("level_zero"); }
 
 void check_profile(const core::Setting& section) { read_profile(section); }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/ledger/host_memory.hpp"
+#include "core/ledger/known_by.hpp"
 #include "core/ledger/lookup.hpp"
 #include "core/ledger/reject.hpp"
 
@@ -20,18 +21,6 @@ using core::Role;
 using core::Rule;
 
 const void* dispatch_table();
-
-// Each class of object names its `kind`, its `Handle` type and the code for an `invalid` one.
-
-template <typename T>
-typename T::Handle handle_of(const T& object) {
-  return static_cast<typename T::Handle>(const_cast<void*>(object.address()));
-}
-
-template <typename T>
-typename T::Handle handle_or_null(const T* object) {
-  return object ? handle_of(*object) : nullptr;
-}
 
 template <typename T>
 std::vector<typename T::Handle> handles_of(const std::vector<T*>& objects) {

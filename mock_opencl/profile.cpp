@@ -2,9 +2,9 @@
 
 #include <bit>
 
+#include "core/config/named_rows.hpp"
 #include "core/config/setting.hpp"
 #include "mock_opencl/image_format.hpp"
-#include "mock_opencl/named_rows.hpp"
 #include "mock_opencl/property_tables.hpp"
 
 namespace gpumock::opencl {

@@ -1,8 +1,8 @@
 #include "mock_opencl/properties.hpp"
 
+#include "core/config/named_rows.hpp"
 #include "core/config/setting.hpp"
 #include "core/support/text.hpp"
-#include "mock_opencl/named_rows.hpp"
 #include "mock_opencl/property_tables.hpp"
 
 namespace gpumock::opencl {

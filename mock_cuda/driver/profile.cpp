@@ -4,22 +4,14 @@
 #include <climits>
 #include <span>
 
+#include "core/config/named_rows.hpp"
 #include "core/config/setting.hpp"
-#include "core/process/machine.hpp"
+#include "core/process/api_profile.hpp"
 #include "core/support/text.hpp"
 #include "mock_cuda/driver/profile_names.hpp"
 
 namespace gpumock::cuda {
 namespace {
-
-int number_named(std::span<const NamedNumber> known, const char* what, const std::string& name,
-                 const core::Setting& where) {
-  const auto found = std::ranges::find(known, name, &NamedNumber::name);
-  if (found != known.end()) return found->number;
-  std::vector<std::string> names;
-  for (const NamedNumber& named : known) names.emplace_back(named.name);
-  where.refuse(core::unknown_name(what, name, names));
-}
 
 int least_value_of(int attribute) {
   switch (attribute) {
@@ -40,7 +32,7 @@ int least_value_of(int attribute) {
 std::map<int, std::size_t> read_limits(const core::Setting& settings) {
   std::map<int, std::size_t> limits;
   for (const core::Setting& setting : settings.members()) {
-    const int which = number_named(named_limits, "limit", setting.key(), setting);
+    const int which = row_named(named_limits, setting.key(), setting, "limit").number;
     if (!setting.is_string() || setting.as_string() != "unsupported") {
       limits[which] = setting.as_unsigned();
     }
@@ -67,9 +59,9 @@ Profile read_profile(const core::Setting& section) {
   if (read.greatest_stream_priority > 0) priority.refuse(priority.key() + " must be 0 or less");
   read.limits = read_limits(section.at("limits"));
   const core::Setting& last = section.at("last_attribute");
-  read.last_attribute = number_named(named_attributes, "attribute", last.as_string(), last);
+  read.last_attribute = row_named(named_attributes, last.as_string(), last, "attribute").number;
   for (const core::Setting& setting : section.at("attributes").members()) {
-    const int attribute = number_named(named_attributes, "attribute", setting.key(), setting);
+    const int attribute = row_named(named_attributes, setting.key(), setting, "attribute").number;
     read.attributes[attribute] = setting.as_int(least_value_of(attribute));
   }
   return read;
@@ -77,15 +69,7 @@ Profile read_profile(const core::Setting& section) {
 
 }  // namespace
 
-const Profile& profile() {
-  static const Profile& chosen = *[] {
-    const core::Options& options = core::fix_machine_shape();
-    auto* read = new Profile(read_profile(options.profile->at("cuda")));
-    if (options.devices != 0) read->devices = options.devices;
-    return read;
-  }();
-  return chosen;
-}
+const Profile& profile() { return core::api_profile<read_profile>("cuda"); }
 
 void check_profile(const core::Setting& section) { read_profile(section); }
 

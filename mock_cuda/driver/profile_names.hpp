@@ -8,7 +8,7 @@
 namespace gpumock::cuda {
 
 struct NamedNumber {
-  std::string_view name;
+  std::string_view key;
   int number;
 };
 

@@ -97,7 +97,8 @@ Result<> perform(const CUDA_MEMCPY3D& copy, std::optional<cudaStream_t> stream =
                 : driver(&Driver::cuMemcpy3D, &copy);
 }
 
-Result<> perform_between_peers(const cudaMemcpy3DPeerParms& p, std::optional<cudaStream_t> stream) {
+Result<> perform(const cudaMemcpy3DPeerParms& p,
+                 std::optional<cudaStream_t> stream = std::nullopt) {
   if (is_empty(p.extent)) return {};
   const CUDA_MEMCPY3D copy = TRY(driver_form({p.srcArray, p.srcPos, p.srcPtr, p.dstArray, p.dstPos,
                                               p.dstPtr, p.extent, cudaMemcpyDeviceToDevice}));
@@ -166,63 +167,25 @@ Result<> memcpy_async(void* destination, const void* source, size_t size, cudaMe
   return perform(TRY(row_copy(destination, pitch, source, pitch, size, 1, kind)), stream);
 }
 
-Result<> memcpy_2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
-                   size_t height, cudaMemcpyKind kind) {
-  return perform(TRY(row_copy(to, to_pitch, from, from_pitch, width, height, kind)));
-}
+// Each has a twin that takes a stream.
+#define DEFINE_COPIES(name, copy, ...)                 \
+  Result<> name(__VA_ARGS__) { return perform(copy); } \
+  Result<> name##_async(__VA_ARGS__, cudaStream_t stream) { return perform(copy, stream); }
 
-Result<> memcpy_2d_async(void* to, size_t to_pitch, const void* from, size_t from_pitch,
-                         size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
-  return perform(TRY(row_copy(to, to_pitch, from, from_pitch, width, height, kind)), stream);
-}
+DEFINE_COPIES(memcpy_2d, TRY(row_copy(to, to_pitch, from, from_pitch, width, height, kind)),
+              void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+              size_t height, cudaMemcpyKind kind)
+DEFINE_COPIES(memcpy_3d, TRY(box_copy(p)), const cudaMemcpy3DParms* p)
+DEFINE_COPIES(memcpy_peer, linear_peer_copy(to, to_device, from, from_device, size), void* to,
+              int to_device, const void* from, int from_device, size_t size)
+DEFINE_COPIES(memcpy_3d_peer, TRY(given(p, "p")), const cudaMemcpy3DPeerParms* p)
+DEFINE_COPIES(memcpy_to_symbol,
+              size == 0 ? CUDA_MEMCPY3D{} : TRY(copy_to_symbol(symbol, from, size, offset, kind)),
+              const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind)
+DEFINE_COPIES(memcpy_from_symbol,
+              size == 0 ? CUDA_MEMCPY3D{} : TRY(copy_from_symbol(to, symbol, size, offset, kind)),
+              void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind)
 
-Result<> memcpy_3d(const cudaMemcpy3DParms* parameters) {
-  return perform(TRY(box_copy(parameters)));
-}
-
-Result<> memcpy_3d_async(const cudaMemcpy3DParms* parameters, cudaStream_t stream) {
-  return perform(TRY(box_copy(parameters)), stream);
-}
-
-Result<> memcpy_peer(void* destination, int to, const void* source, int from, size_t size) {
-  return perform_between_peers(linear_peer_copy(destination, to, source, from, size), std::nullopt);
-}
-
-Result<> memcpy_peer_async(void* destination, int to, const void* source, int from, size_t size,
-                           cudaStream_t stream) {
-  return perform_between_peers(linear_peer_copy(destination, to, source, from, size), stream);
-}
-
-Result<> memcpy_3d_peer(const cudaMemcpy3DPeerParms* parameters) {
-  return perform_between_peers(TRY(given(parameters, "p")), std::nullopt);
-}
-
-Result<> memcpy_3d_peer_async(const cudaMemcpy3DPeerParms* parameters, cudaStream_t stream) {
-  return perform_between_peers(TRY(given(parameters, "p")), stream);
-}
-
-Result<> memcpy_to_symbol(const void* symbol, const void* source, size_t size, size_t offset,
-                          cudaMemcpyKind kind) {
-  if (size == 0) return {};
-  return perform(TRY(copy_to_symbol(symbol, source, size, offset, kind)));
-}
-
-Result<> memcpy_to_symbol_async(const void* symbol, const void* source, size_t size, size_t offset,
-                                cudaMemcpyKind kind, cudaStream_t stream) {
-  if (size == 0) return {};
-  return perform(TRY(copy_to_symbol(symbol, source, size, offset, kind)), stream);
-}
-
-Result<> memcpy_from_symbol(void* destination, const void* symbol, size_t size, size_t offset,
-                            cudaMemcpyKind kind) {
-  if (size == 0) return {};
-  return perform(TRY(copy_from_symbol(destination, symbol, size, offset, kind)));
-}
-
-Result<> memcpy_from_symbol_async(void* destination, const void* symbol, size_t size, size_t offset,
-                                  cudaMemcpyKind kind, cudaStream_t stream) {
-  if (size == 0) return {};
-  return perform(TRY(copy_from_symbol(destination, symbol, size, offset, kind)), stream);
-}
+#undef DEFINE_COPIES
 
 }  // namespace gpumock::cudart

@@ -11,12 +11,7 @@
 
 namespace gpumock::cudart {
 
-using core::Failure;
-using core::Result;
-using cuda_hip::give;
-using cuda_hip::given;
-using cuda_hip::given_array;
-using cuda_hip::number;
+using namespace cuda_hip::calls;
 
 using Driver = cuda::DriverInterface;
 

@@ -54,9 +54,8 @@ Result<> kernel_set_attribute_for_device(cudaKernel_t kernel, cudaFuncAttribute 
 }
 
 Result<> func_set_attribute(const void* function, cudaFuncAttribute attribute, int value) {
-  TRY(cuda_hip::require_between("attr", number(attribute),
-                                cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                cudaFuncAttributeMax - 1));
+  TRY(require_between("attr", number(attribute), cudaFuncAttributeMaxDynamicSharedMemorySize,
+                      cudaFuncAttributeMax - 1));
   return driver(&Driver::cuKernelSetAttribute, attribute, value, TRY(kernel_of(function)),
                 current_device());
 }

@@ -112,40 +112,40 @@ Result<core::Work> copy_work(const hipMemcpy3DParms& p, bool for_graph) {
                          core::Command{core::Copy{destination.place, source.place, extent}}, p);
 }
 
-Result<> memcpy_linear(void* destination, const void* source, size_t size, hipMemcpyKind kind) {
-  return copy_now(linear_copy(destination, source, size, kind));
-}
+// Each has a twin that takes a stream.
+#define DEFINE_COPIES(name, copy, ...)                  \
+  Result<> name(__VA_ARGS__) { return copy_now(copy); } \
+  Result<> name##_async(__VA_ARGS__, hipStream_t stream) { return copy_on(stream, copy); }
 
-Result<> memcpy_async(void* destination, const void* source, size_t size, hipMemcpyKind kind,
-                      hipStream_t stream) {
-  return copy_on(stream, linear_copy(destination, source, size, kind));
-}
+DEFINE_COPIES(memcpy_linear, linear_copy(to, from, size, kind), void* to, const void* from,
+              size_t size, hipMemcpyKind kind)
+DEFINE_COPIES(memcpy_htod, linear_copy(to, from, size, hipMemcpyHostToDevice), void* to, void* from,
+              size_t size)
+DEFINE_COPIES(memcpy_dtoh, linear_copy(to, from, size, hipMemcpyDeviceToHost), void* to, void* from,
+              size_t size)
+DEFINE_COPIES(memcpy_dtod, linear_copy(to, from, size, hipMemcpyDeviceToDevice), void* to,
+              void* from, size_t size)
+DEFINE_COPIES(memcpy_2d, TRY(planar_copy(to, to_pitch, from, from_pitch, width, height, kind)),
+              void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+              size_t height, hipMemcpyKind kind)
+DEFINE_COPIES(memcpy_3d, TRY(given(p, "p")), const hipMemcpy3DParms* p)
+DEFINE_COPIES(memcpy_to_symbol, TRY(copy_to_symbol(symbol, from, size, offset, kind)),
+              const void* symbol, const void* from, size_t size, size_t offset, hipMemcpyKind kind)
+DEFINE_COPIES(memcpy_from_symbol, TRY(copy_from_symbol(to, symbol, size, offset, kind)), void* to,
+              const void* symbol, size_t size, size_t offset, hipMemcpyKind kind)
+
+#undef DEFINE_COPIES
 
 Result<> memcpy_with_stream(void* destination, const void* source, size_t size, hipMemcpyKind kind,
                             hipStream_t stream) {
   return copy_on(stream, linear_copy(destination, source, size, kind), Form::synchronous);
 }
 
-#define DEFINE_COPIES(direction, kind)                                              \
-  Result<> memcpy_##direction(void* destination, void* source, size_t size) {       \
-    return memcpy_linear(destination, source, size, kind);                          \
-  }                                                                                 \
-  Result<> memcpy_##direction##_async(void* destination, void* source, size_t size, \
-                                      hipStream_t stream) {                         \
-    return memcpy_async(destination, source, size, kind, stream);                   \
-  }
-
-DEFINE_COPIES(htod, hipMemcpyHostToDevice)
-DEFINE_COPIES(dtoh, hipMemcpyDeviceToHost)
-DEFINE_COPIES(dtod, hipMemcpyDeviceToDevice)
-
-#undef DEFINE_COPIES
-
 Result<> memcpy_peer_async(void* destination, int destination_device, const void* source,
                            int source_device, size_t size, hipStream_t stream) {
   TRY(lookup_device(destination_device));
   TRY(lookup_device(source_device));
-  return memcpy_async(destination, source, size, hipMemcpyDeviceToDevice, stream);
+  return memcpy_linear_async(destination, source, size, hipMemcpyDeviceToDevice, stream);
 }
 
 // The host does not wait, but the null stream of the destination's device does.
@@ -157,47 +157,6 @@ Result<> memcpy_peer(void* destination, int destination_device, const void* sour
     null_stream(static_cast<Device&>(memory->device())).enqueue({}, copy);
   }
   return {};
-}
-
-Result<> memcpy_2d(void* destination, size_t destination_pitch, const void* source,
-                   size_t source_pitch, size_t width, size_t height, hipMemcpyKind kind) {
-  return copy_now(
-      TRY(planar_copy(destination, destination_pitch, source, source_pitch, width, height, kind)));
-}
-
-Result<> memcpy_2d_async(void* destination, size_t destination_pitch, const void* source,
-                         size_t source_pitch, size_t width, size_t height, hipMemcpyKind kind,
-                         hipStream_t stream) {
-  return copy_on(stream, TRY(planar_copy(destination, destination_pitch, source, source_pitch,
-                                         width, height, kind)));
-}
-
-Result<> memcpy_3d(const hipMemcpy3DParms* parameters) {
-  return copy_now(TRY(given(parameters, "p")));
-}
-
-Result<> memcpy_3d_async(const hipMemcpy3DParms* parameters, hipStream_t stream) {
-  return copy_on(stream, TRY(given(parameters, "p")));
-}
-
-Result<> memcpy_to_symbol(const void* symbol, const void* source, size_t size, size_t offset,
-                          hipMemcpyKind kind) {
-  return copy_now(TRY(copy_to_symbol(symbol, source, size, offset, kind)));
-}
-
-Result<> memcpy_to_symbol_async(const void* symbol, const void* source, size_t size, size_t offset,
-                                hipMemcpyKind kind, hipStream_t stream) {
-  return copy_on(stream, TRY(copy_to_symbol(symbol, source, size, offset, kind)));
-}
-
-Result<> memcpy_from_symbol(void* destination, const void* symbol, size_t size, size_t offset,
-                            hipMemcpyKind kind) {
-  return copy_now(TRY(copy_from_symbol(destination, symbol, size, offset, kind)));
-}
-
-Result<> memcpy_from_symbol_async(void* destination, const void* symbol, size_t size, size_t offset,
-                                  hipMemcpyKind kind, hipStream_t stream) {
-  return copy_on(stream, TRY(copy_from_symbol(destination, symbol, size, offset, kind)));
 }
 
 }  // namespace gpumock::hip

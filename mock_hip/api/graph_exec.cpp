@@ -70,7 +70,7 @@ Result<> graph_upload(hipGraphExec_t handle, hipStream_t stream) {
 Result<> graph_launch(hipGraphExec_t handle, hipStream_t stream) {
   GraphExec& exec = TRY(lookup<GraphExec>(handle));
   return cuda_hip::launch_graph(exec, TRY(use_stream(stream, StreamUse::execute)),
-                                exec.frees_automatically());
+                                exec.frees_automatically);
 }
 
 // Programs try an update and instantiate afresh if it fails, so a mismatch is no finding.

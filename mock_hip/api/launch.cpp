@@ -64,7 +64,7 @@ Result<> read_extra(const Function& function, void** extra, cuda_hip::PackedArgu
                     extra[2] == HIP_LAUNCH_PARAM_BUFFER_SIZE && extra[4] == HIP_LAUNCH_PARAM_END,
                 "extra must be HIP_LAUNCH_PARAM_BUFFER_POINTER, the buffer, "
                 "HIP_LAUNCH_PARAM_BUFFER_SIZE, its size and HIP_LAUNCH_PARAM_END, in that order");
-  const auto size = TRY(cuda_hip::given_as<size_t>(extra[3], "the size in extra"));
+  const auto size = TRY(given_as<size_t>(extra[3], "the size in extra"));
   // HIP ignores the size and reads past the buffer's end, which the fake cannot imitate.
   REQUIRE_VALID(size >= packed.bytes.size(), "extra has {} bytes, but {} takes {}", size,
                 function.describe(), packed.bytes.size());

@@ -102,7 +102,7 @@ Result<> mem_pool_create(hipMemPool_t* handle, const hipMemPoolProps* given_prop
   TRY(require_between("allocType", number(properties.allocType), hipMemAllocationTypePinned,
                       hipMemAllocationTypePinned));
   // HIP 6 made `maxSize` of the first reserved bytes.
-  const auto max_size = TRY(cuda_hip::given_as<size_t>(properties.reserved, "maxSize"));
+  const auto max_size = TRY(given_as<size_t>(properties.reserved, "maxSize"));
   return give(handle, handle_of(create<Pool>(TRY(device_at(properties.location)),
                                              is_hip_6() ? max_size : 0)));
 }

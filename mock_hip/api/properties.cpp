@@ -98,7 +98,7 @@ Result<> device_get_attribute(int* value, hipDeviceAttribute_t which, int ordina
 
 Result<> device_get_name(char* name, int length, hipDevice_t ordinal) {
   TRY(lookup_device(ordinal));
-  return cuda_hip::give_truncated(name, length, profile().name);
+  return give_truncated(name, length, profile().name);
 }
 
 Result<> device_get_uuid(hipUUID* uuid, hipDevice_t ordinal) {
@@ -117,7 +117,7 @@ Result<> device_compute_capability(int* major, int* minor, hipDevice_t ordinal) 
 
 Result<> device_get_pci_bus_id(char* text, int length, int ordinal) {
   const std::string address = pci_address_of(TRY(lookup_device(ordinal)));
-  TRY(cuda_hip::give_truncated(text, length, address));
+  TRY(give_truncated(text, length, address));
   REQUIRE_VALID(static_cast<size_t>(length) > address.size(), "len is {}, but the id takes {}",
                 length, address.size() + 1);
   return {};

@@ -96,7 +96,7 @@ Result<Memory&> registered_variable(const void* host_variable) {
 
 // Nothing is read yet, so that a test can still choose its profile.
 Result<void**> register_fat_binary(const void* data) {
-  const auto wrapper = TRY(cuda_hip::given_as<BundleWrapper>(data, "the fat binary"));
+  const auto wrapper = TRY(given_as<BundleWrapper>(data, "the fat binary"));
   REQUIRE_VALID(wrapper.magic == wrapper_magic && wrapper.version == 1,
                 "the fat binary's wrapper has magic {:#x} and version {}", wrapper.magic,
                 wrapper.version);

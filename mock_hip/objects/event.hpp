@@ -6,10 +6,7 @@ namespace gpumock::hip {
 
 class Event : public core::StreamEvent {
  public:
-  using Handle = hipEvent_t;
-  static constexpr core::Kind kind{"hipEvent_t", "destroyed"};
-  static constexpr const char* role = "event";
-  static constexpr hipError_t invalid = hipErrorInvalidHandle;
+  KNOWN_BY(hipEvent_t, "destroyed", "event", hipErrorInvalidHandle);
 
   Event(Device& device, bool is_timed) : StreamEvent(kind), device_(device), is_timed_(is_timed) {
     add_parent(device);

@@ -19,18 +19,12 @@ inline constexpr cuda_hip::UserObjects user_objects{{"hipUserObject_t"}, hipSucc
 
 class GraphExec : public core::Executable {
  public:
-  using Handle = hipGraphExec_t;
-  static constexpr core::Kind kind{"hipGraphExec_t", "destroyed"};
-  static constexpr const char* role = "graphExec";
-  static constexpr hipError_t invalid = hipErrorInvalidValue;
+  KNOWN_BY(hipGraphExec_t, "destroyed", "graphExec", hipErrorInvalidValue);
 
   GraphExec(Graph& graph, bool frees_automatically)
-      : Executable(kind, graph), frees_automatically_(frees_automatically) {}
+      : Executable(kind, graph), frees_automatically(frees_automatically) {}
 
-  bool frees_automatically() const { return frees_automatically_; }
-
- private:
-  bool frees_automatically_;
+  const bool frees_automatically;
 };
 
 inline hipGraph_t graph_handle(const Graph& graph) {

@@ -14,10 +14,7 @@ inline constexpr cuda_hip::MemoryKinds memory_kinds;
 
 class Pool : public cuda_hip::Pool {
  public:
-  using Handle = hipMemPool_t;
-  static constexpr core::Kind kind{"hipMemPool_t", "destroyed"};
-  static constexpr const char* role = "mem_pool";
-  static constexpr hipError_t invalid = hipErrorInvalidValue;
+  KNOWN_BY(hipMemPool_t, "destroyed", "mem_pool", hipErrorInvalidValue);
 
   explicit Pool(Device& device, size_t max_size = 0)
       : cuda_hip::Pool(kind, device, Location::device, max_size) {

@@ -11,10 +11,7 @@ namespace gpumock::hip {
 
 class Function : public core::Object {
  public:
-  using Handle = hipFunction_t;
-  static constexpr core::Kind kind{"hipFunction_t", "unloaded"};
-  static constexpr const char* role = "f";
-  static constexpr hipError_t invalid = hipErrorInvalidHandle;
+  KNOWN_BY(hipFunction_t, "unloaded", "f", hipErrorInvalidHandle);
 
   Function(Device& device, device_code::KernelSignature signature);
 
@@ -32,10 +29,7 @@ class Function : public core::Object {
 
 class Module : public core::Object {
  public:
-  using Handle = hipModule_t;
-  static constexpr core::Kind kind{"hipModule_t", "unloaded"};
-  static constexpr const char* role = "module";
-  static constexpr hipError_t invalid = hipErrorNotFound;
+  KNOWN_BY(hipModule_t, "unloaded", "module", hipErrorNotFound);
 
   Module(Device& device, device_code::ModuleInterface code);
   // These release the lock meanwhile.

@@ -8,10 +8,7 @@ using core::StreamUse;
 
 class Stream : public core::Stream {
  public:
-  using Handle = hipStream_t;
-  static constexpr core::Kind kind{"hipStream_t", "destroyed"};
-  static constexpr const char* role = "stream";
-  static constexpr hipError_t invalid = hipErrorContextIsDestroyed;
+  KNOWN_BY(hipStream_t, "destroyed", "stream", hipErrorContextIsDestroyed);
 
   Stream(Device& device, Role stream_role, int priority = 0);
 

@@ -8,7 +8,6 @@
 #include "core/os/lock.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
-#include "mock_level_zero/kinds.hpp"
 #include "mock_level_zero/profile.hpp"
 
 namespace gpumock::level_zero {
@@ -76,8 +75,9 @@ ze_result_t refusal() {
 }
 
 #define TABLE "mock_level_zero/abi/entry_points.def"
-#define BOUNDARY(entry, name, body, since) \
-  core::Boundary<entry, &body, Convention<core::ResultOf<decltype(name)>>, decltype(name)>
+#define BOUNDARY(entry, name, body, form, since)                   \
+  core::Boundary<entry, &InForm<form, decltype(name)>::call<body>, \
+                 Convention<core::ResultOf<decltype(name)>>, decltype(name)>
 #include "core/calls/generate_entry_points.def"
 
 enum class Family { core, tools, sysman, runtime };
@@ -93,8 +93,8 @@ constexpr unsigned no_slot = UINT_MAX;
 
 // For the rows that refer to an earlier one.
 #define ADDRESS(function) reinterpret_cast<void*>(&function)
-#define MODELLED(name, body, purpose, risk, since) \
-  constexpr unsigned name##_since = since;         \
+#define MODELLED(name, body, purpose, risk, form, since) \
+  constexpr unsigned name##_since = since;               \
   constexpr auto& name##_function = name##_boundary::enter;
 #define NOT_MODELLED(name, since)          \
   constexpr unsigned name##_since = since; \
@@ -124,7 +124,12 @@ const Tables* tables = nullptr;
 
 [[gnu::constructor]] void register_level_zero_driver() {
   tables = new Tables;
-  api.kinds = owned_kinds();
+  static constexpr const core::Kind* kinds[] = {
+      &Context::kind,   &CommandQueue::kind, &CommandList::kind,     &Fence::kind,
+      &EventPool::kind, &Event::kind,        &Module::kind,          &BuildLog::kind,
+      &Kernel::kind,    &Graph::kind,        &ExecutableGraph::kind, &host_memory,
+      &device_memory,   &shared_memory};
+  api.kinds = kinds;
   register_entry_points();
 }
 

@@ -39,9 +39,7 @@ Result<> list_begin_capture_into_graph(ze_command_list_handle_t handle,
   return {};
 }
 
-Result<> list_end_graph_capture(ze_command_list_handle_t handle, const void* next,
-                                ze_graph_handle_t* output) {
-  CommandList& list = TRY(lookup<CommandList>(handle));
+Result<> list_end_graph_capture(CommandList& list, const void* next, ze_graph_handle_t* output) {
   TRY(require_null_next(next));
   REQUIRE(list.capture, ZE_RESULT_ERROR_COMMAND_LIST_NOT_CAPTURING, "{} is not being captured",
           list.describe());
@@ -57,13 +55,12 @@ Result<> list_end_graph_capture(ze_command_list_handle_t handle, const void* nex
   return {};
 }
 
-Result<> list_is_graph_capture_enabled(ze_command_list_handle_t handle) {
-  return Failure{TRY(lookup<CommandList>(handle)).capture ? ZE_RESULT_QUERY_TRUE
-                                                          : ZE_RESULT_QUERY_FALSE};
+Result<> list_is_graph_capture_enabled(CommandList& list) {
+  return Failure{list.capture ? ZE_RESULT_QUERY_TRUE : ZE_RESULT_QUERY_FALSE};
 }
 
-Result<> list_get_graph(ze_command_list_handle_t handle, ze_graph_handle_t* output) {
-  const Capture* capture = TRY(lookup<CommandList>(handle)).capture;
+Result<> list_get_graph(CommandList& list, ze_graph_handle_t* output) {
+  const Capture* capture = list.capture;
   TRY(give(output, capture ? handle_of(capture->graph()) : nullptr));
   return capture ? Result<>{} : Failure{ZE_RESULT_ERROR_COMMAND_LIST_NOT_CAPTURING};
 }

@@ -103,9 +103,8 @@ Result<> require_null_next(const void* next) {
   return {};
 }
 
-Result<> list_create(ze_context_handle_t handle, ze_device_handle_t device_handle,
+Result<> list_create(Context& context, ze_device_handle_t device_handle,
                      const ze_command_list_desc_t* desc_pointer, ze_command_list_handle_t* output) {
-  Context& context = TRY(lookup<Context>(handle));
   Device& device = TRY(lookup_device_of(context, device_handle));
   const auto& desc = TRY(given(desc_pointer, "desc"));
   auto& list = TRY(given(output, "phCommandList"));
@@ -116,10 +115,9 @@ Result<> list_create(ze_context_handle_t handle, ze_device_handle_t device_handl
   return {};
 }
 
-Result<> list_create_immediate(ze_context_handle_t handle, ze_device_handle_t device_handle,
+Result<> list_create_immediate(Context& context, ze_device_handle_t device_handle,
                                const ze_command_queue_desc_t* desc_pointer,
                                ze_command_list_handle_t* output) {
-  Context& context = TRY(lookup<Context>(handle));
   Device& device = TRY(lookup_device_of(context, device_handle));
   auto& list = TRY(given(output, "phCommandList"));
   const ze_command_queue_desc_t desc = TRY(check_queue_desc(desc_pointer));
@@ -129,13 +127,12 @@ Result<> list_create_immediate(ze_context_handle_t handle, ze_device_handle_t de
 
 Result<> list_destroy(ze_command_list_handle_t handle) { return destroy<CommandList>(handle); }
 
-Result<> list_close(ze_command_list_handle_t handle) {
-  TRY(lookup<CommandList>(handle)).close();
+Result<> list_close(CommandList& list) {
+  list.close();
   return {};
 }
 
-Result<> list_reset(ze_command_list_handle_t handle) {
-  CommandList& list = TRY(lookup<CommandList>(handle));
+Result<> list_reset(CommandList& list) {
   core::report_if_in_use(list, "reset");
   list.reset();
   return {};
@@ -172,24 +169,24 @@ Result<> list_immediate_append_lists_with_parameters(
   return list_immediate_append_lists(handle, count, lists, signal, wait_count, waits);
 }
 
-Result<> list_get_device_handle(ze_command_list_handle_t handle, ze_device_handle_t* output) {
-  return give(output, handle_of(TRY(lookup<CommandList>(handle)).device()));
+Result<> list_get_device_handle(CommandList& list, ze_device_handle_t* output) {
+  return give(output, handle_of(list.device()));
 }
 
-Result<> list_get_context_handle(ze_command_list_handle_t handle, ze_context_handle_t* output) {
-  return give(output, handle_of(TRY(lookup<CommandList>(handle)).context()));
+Result<> list_get_context_handle(CommandList& list, ze_context_handle_t* output) {
+  return give(output, handle_of(list.context()));
 }
 
-Result<> list_get_ordinal(ze_command_list_handle_t handle, uint32_t* output) {
-  return give(output, TRY(lookup<CommandList>(handle)).desc().ordinal);
+Result<> list_get_ordinal(CommandList& list, uint32_t* output) {
+  return give(output, list.desc().ordinal);
 }
 
-Result<> list_get_flags(ze_command_list_handle_t handle, ze_command_list_flags_t* output) {
-  return give(output, TRY(lookup<CommandList>(handle)).flags());
+Result<> list_get_flags(CommandList& list, ze_command_list_flags_t* output) {
+  return give(output, list.flags());
 }
 
-Result<> list_is_immediate(ze_command_list_handle_t handle, ze_bool_t* output) {
-  return give(output, TRY(lookup<CommandList>(handle)).is_immediate());
+Result<> list_is_immediate(CommandList& list, ze_bool_t* output) {
+  return give(output, list.is_immediate());
 }
 
 Result<> list_immediate_get_index(ze_command_list_handle_t handle, uint32_t* output) {

@@ -5,10 +5,9 @@
 
 namespace gpumock::level_zero {
 
-Result<> queue_create(ze_context_handle_t handle, ze_device_handle_t device_handle,
+Result<> queue_create(Context& context, ze_device_handle_t device_handle,
                       const ze_command_queue_desc_t* desc_pointer,
                       ze_command_queue_handle_t* output) {
-  Context& context = TRY(lookup<Context>(handle));
   Device& device = TRY(lookup_device_of(context, device_handle));
   auto& queue = TRY(given(output, "phCommandQueue"));
   const ze_command_queue_desc_t desc = TRY(check_queue_desc(desc_pointer));
@@ -18,10 +17,9 @@ Result<> queue_create(ze_context_handle_t handle, ze_device_handle_t device_hand
 
 Result<> queue_destroy(ze_command_queue_handle_t handle) { return destroy<CommandQueue>(handle); }
 
-Result<> queue_execute_lists(ze_command_queue_handle_t handle, uint32_t count,
+Result<> queue_execute_lists(CommandQueue& queue, uint32_t count,
                              ze_command_list_handle_t* list_handles,
                              ze_fence_handle_t fence_handle) {
-  CommandQueue& queue = TRY(lookup<CommandQueue>(handle));
   TRY(require_undestroyed(queue.context(), "the queue's context"));
   const std::vector<CommandList*> lists = TRY(lookup_lists_to_execute(queue, count, list_handles));
   REQUIRE(count > 0, ZE_RESULT_ERROR_INVALID_SIZE, "numCommandLists is 0");
@@ -34,28 +32,28 @@ Result<> queue_execute_lists(ze_command_queue_handle_t handle, uint32_t count,
   return queue.finish_if_synchronous();
 }
 
-Result<> queue_synchronize(ze_command_queue_handle_t handle, uint64_t timeout) {
-  return TRY(lookup<CommandQueue>(handle)).synchronize(timeout);
+Result<> queue_synchronize(CommandQueue& queue, uint64_t timeout) {
+  return queue.synchronize(timeout);
 }
 
-Result<> queue_get_ordinal(ze_command_queue_handle_t handle, uint32_t* output) {
-  return give(output, TRY(lookup<CommandQueue>(handle)).desc().ordinal);
+Result<> queue_get_ordinal(CommandQueue& queue, uint32_t* output) {
+  return give(output, queue.desc().ordinal);
 }
 
-Result<> queue_get_index(ze_command_queue_handle_t handle, uint32_t* output) {
-  return give(output, TRY(lookup<CommandQueue>(handle)).desc().index);
+Result<> queue_get_index(CommandQueue& queue, uint32_t* output) {
+  return give(output, queue.desc().index);
 }
 
-Result<> queue_get_flags(ze_command_queue_handle_t handle, ze_command_queue_flags_t* output) {
-  return give(output, TRY(lookup<CommandQueue>(handle)).desc().flags);
+Result<> queue_get_flags(CommandQueue& queue, ze_command_queue_flags_t* output) {
+  return give(output, queue.desc().flags);
 }
 
-Result<> queue_get_mode(ze_command_queue_handle_t handle, ze_command_queue_mode_t* output) {
-  return give(output, TRY(lookup<CommandQueue>(handle)).desc().mode);
+Result<> queue_get_mode(CommandQueue& queue, ze_command_queue_mode_t* output) {
+  return give(output, queue.desc().mode);
 }
 
-Result<> queue_get_priority(ze_command_queue_handle_t handle, ze_command_queue_priority_t* output) {
-  return give(output, TRY(lookup<CommandQueue>(handle)).desc().priority);
+Result<> queue_get_priority(CommandQueue& queue, ze_command_queue_priority_t* output) {
+  return give(output, queue.desc().priority);
 }
 
 }  // namespace gpumock::level_zero

@@ -17,10 +17,8 @@ Result<Device&> lookup_device_of(const Context& context, ze_device_handle_t hand
                       {&context});
 }
 
-Result<> context_create_ex(ze_driver_handle_t driver_handle, const ze_context_desc_t* desc,
-                           uint32_t count, ze_device_handle_t* handles,
-                           ze_context_handle_t* output) {
-  const Driver& driver = TRY(lookup<Driver>(driver_handle));
+Result<> context_create_ex(Driver& driver, const ze_context_desc_t* desc, uint32_t count,
+                           ze_device_handle_t* handles, ze_context_handle_t* output) {
   TRY(require_at_most("desc->flags", TRY(given(desc, "desc")).flags, 0x1));
   auto& context = TRY(given(output, "phContext"));
   std::vector<Device*> devices;
@@ -31,7 +29,7 @@ Result<> context_create_ex(ze_driver_handle_t driver_handle, const ze_context_de
   return {};
 }
 
-Result<> context_create(ze_driver_handle_t driver, const ze_context_desc_t* desc,
+Result<> context_create(Driver& driver, const ze_context_desc_t* desc,
                         ze_context_handle_t* output) {
   return context_create_ex(driver, desc, 0, nullptr, output);
 }
@@ -45,8 +43,7 @@ Result<ze_context_handle_t> runtime_get_default_context() {
   return handle_of(context);
 }
 
-Result<ze_context_handle_t> driver_get_default_context(ze_driver_handle_t driver) {
-  TRY(lookup<Driver>(driver));
+Result<ze_context_handle_t> driver_get_default_context(Driver& /*driver*/) {
   return runtime_get_default_context();
 }
 
@@ -62,9 +59,6 @@ Result<> context_destroy(ze_context_handle_t handle) {
   return {};
 }
 
-Result<> context_get_status(ze_context_handle_t handle) {
-  TRY(lookup<Context>(handle));
-  return {};
-}
+Result<> context_get_status(Context& /*context*/) { return {}; }
 
 }  // namespace gpumock::level_zero

@@ -7,13 +7,6 @@
 namespace gpumock::level_zero {
 namespace {
 
-template <typename Properties>
-Result<> give_properties(ze_device_handle_t handle, Properties* output, const Properties& values) {
-  TRY(lookup<Device>(handle));
-  fill_in(TRY(given(output, "the properties")), values);
-  return {};
-}
-
 uint32_t slices_of(const Device& device) {
   return std::max<uint32_t>(device.share_of(profile().slices), 1);
 }
@@ -46,21 +39,19 @@ ze_device_properties_t properties_of(Device& device) {
 
 }  // namespace
 
-Result<> device_get(ze_driver_handle_t driver, uint32_t* count, ze_device_handle_t* devices) {
-  return give_handles(count, devices, TRY(lookup<Driver>(driver)).devices());
+Result<> device_get(Driver& driver, uint32_t* count, ze_device_handle_t* devices) {
+  return give_handles(count, devices, driver.devices());
 }
 
-Result<> device_get_sub_devices(ze_device_handle_t handle, uint32_t* count,
-                                ze_device_handle_t* devices) {
-  return give_handles(count, devices, TRY(lookup<Device>(handle)).sub_devices());
+Result<> device_get_sub_devices(Device& device, uint32_t* count, ze_device_handle_t* devices) {
+  return give_handles(count, devices, device.sub_devices());
 }
 
-Result<> device_get_root_device(ze_device_handle_t handle, ze_device_handle_t* root) {
-  return give(root, handle_or_null(TRY(lookup<Device>(handle)).parent()));
+Result<> device_get_root_device(Device& device, ze_device_handle_t* root) {
+  return give(root, handle_or_null(device.parent()));
 }
 
-Result<uint32_t> runtime_translate_device_handle_to_identifier(ze_device_handle_t handle) {
-  const Device& device = TRY(lookup<Device>(handle));
+Result<uint32_t> runtime_translate_device_handle_to_identifier(Device& device) {
   REQUIRE_VALID(!device.parent(), "{} is a sub-device, which has no identifier", device.describe());
   return device.index();
 }
@@ -72,8 +63,7 @@ Result<ze_device_handle_t> runtime_translate_identifier_to_device_handle(uint32_
   return handle_of(*devices[identifier]);
 }
 
-Result<> device_get_properties(ze_device_handle_t handle, ze_device_properties_t* output) {
-  Device& device = TRY(lookup<Device>(handle));
+Result<> device_get_properties(Device& device, ze_device_properties_t* output) {
   auto& properties = TRY(given(output, "pDeviceProperties"));
   fill_in(properties, properties_of(device));
   // The newer type of the struct asks for ticks a second.
@@ -93,8 +83,7 @@ Result<> device_get_properties(ze_device_handle_t handle, ze_device_properties_t
   return {};
 }
 
-Result<> device_get_compute_properties(ze_device_handle_t handle,
-                                       ze_device_compute_properties_t* output) {
+Result<> device_get_compute_properties(Device& /*device*/, ze_device_compute_properties_t* output) {
   const Profile& figures = profile();
   ze_device_compute_properties_t properties{
       .maxTotalGroupSize = figures.max_group_size,
@@ -107,29 +96,26 @@ Result<> device_get_compute_properties(ze_device_handle_t handle,
       .maxSharedLocalMemory = figures.local_memory,
       .numSubGroupSizes = static_cast<uint32_t>(figures.sub_group_sizes.size())};
   std::ranges::copy(figures.sub_group_sizes, properties.subGroupSizes);
-  return give_properties(handle, output, properties);
+  return give_properties(output, properties);
 }
 
-Result<> device_get_module_properties(ze_device_handle_t handle,
-                                      ze_device_module_properties_t* output) {
+Result<> device_get_module_properties(Device& /*device*/, ze_device_module_properties_t* output) {
   constexpr ze_device_fp_flags_t ieee =
       ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_INF_NAN | ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST |
       ZE_DEVICE_FP_FLAG_ROUND_TO_ZERO | ZE_DEVICE_FP_FLAG_ROUND_TO_INF | ZE_DEVICE_FP_FLAG_FMA;
-  return give_properties(handle, output,
-                         {.spirvVersionSupported = ZE_MAKE_VERSION(1, 5),
-                          .flags = ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_FP64 |
-                                   ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
-                          .fp16flags = ieee,
-                          .fp32flags = ieee | ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT,
-                          .fp64flags = ieee,
-                          .maxArgumentsSize = 2048,
-                          .printfBufferSize = 4 << 20,
-                          .nativeKernelSupported = {"gpumock"}});
+  return give_properties(output, {.spirvVersionSupported = ZE_MAKE_VERSION(1, 5),
+                                  .flags = ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_FP64 |
+                                           ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
+                                  .fp16flags = ieee,
+                                  .fp32flags = ieee | ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT,
+                                  .fp64flags = ieee,
+                                  .maxArgumentsSize = 2048,
+                                  .printfBufferSize = 4 << 20,
+                                  .nativeKernelSupported = {"gpumock"}});
 }
 
-Result<> device_get_queue_group_properties(ze_device_handle_t handle, uint32_t* count,
+Result<> device_get_queue_group_properties(Device& /*device*/, uint32_t* count,
                                            ze_command_queue_group_properties_t* output) {
-  TRY(lookup<Device>(handle));
   const auto groups = TRY(items_to_fill(count, output, profile().queue_groups.size()));
   for (size_t ordinal = 0; ordinal < groups.size(); ++ordinal) {
     const QueueGroup& group = profile().queue_groups[ordinal];
@@ -144,9 +130,8 @@ Result<> device_get_queue_group_properties(ze_device_handle_t handle, uint32_t* 
   return {};
 }
 
-Result<> device_get_memory_properties(ze_device_handle_t handle, uint32_t* count,
+Result<> device_get_memory_properties(Device& device, uint32_t* count,
                                       ze_device_memory_properties_t* output) {
-  const Device& device = TRY(lookup<Device>(handle));
   for (auto& memory : TRY(items_to_fill(count, output, 1))) {
     fill_in(memory, {.maxClockRate = profile().clock_mhz,
                      .maxBusWidth = 64,
@@ -156,20 +141,18 @@ Result<> device_get_memory_properties(ze_device_handle_t handle, uint32_t* count
   return {};
 }
 
-Result<> device_get_memory_access_properties(ze_device_handle_t handle,
+Result<> device_get_memory_access_properties(Device& /*device*/,
                                              ze_device_memory_access_properties_t* output) {
   constexpr ze_memory_access_cap_flags_t plain = ZE_MEMORY_ACCESS_CAP_FLAG_RW;
   constexpr ze_memory_access_cap_flags_t atomic = plain | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
-  return give_properties(handle, output,
-                         {.hostAllocCapabilities = plain,
-                          .deviceAllocCapabilities = atomic,
-                          .sharedSingleDeviceAllocCapabilities = atomic,
-                          .sharedCrossDeviceAllocCapabilities = plain});
+  return give_properties(output, {.hostAllocCapabilities = plain,
+                                  .deviceAllocCapabilities = atomic,
+                                  .sharedSingleDeviceAllocCapabilities = atomic,
+                                  .sharedCrossDeviceAllocCapabilities = plain});
 }
 
-Result<> device_get_cache_properties(ze_device_handle_t handle, uint32_t* count,
+Result<> device_get_cache_properties(Device& device, uint32_t* count,
                                      ze_device_cache_properties_t* output) {
-  const Device& device = TRY(lookup<Device>(handle));
   for (auto& cache : TRY(items_to_fill(count, output, 1))) {
     fill_in(cache, {.cacheSize = device.share_of(profile().cache_size)});
   }
@@ -178,41 +161,35 @@ Result<> device_get_cache_properties(ze_device_handle_t handle, uint32_t* count,
 
 // Zeros say that the device has no images, and shares no memory with other APIs.
 
-Result<> device_get_image_properties(ze_device_handle_t handle,
-                                     ze_device_image_properties_t* output) {
-  return give_properties(handle, output, {});
+Result<> device_get_image_properties(Device& /*device*/, ze_device_image_properties_t* output) {
+  return give_properties(output, {});
 }
 
-Result<> device_get_external_memory_properties(ze_device_handle_t handle,
+Result<> device_get_external_memory_properties(Device& /*device*/,
                                                ze_device_external_memory_properties_t* output) {
-  return give_properties(handle, output, {});
+  return give_properties(output, {});
 }
 
 Result<> device_get_peer_properties(ze_device_handle_t handle, ze_device_handle_t peer,
                                     ze_device_p2p_properties_t* output) {
   TRY(lookup<Device>(peer, "hPeerDevice"));
-  return give_properties(handle, output, {.flags = ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS});
+  TRY(lookup<Device>(handle));
+  return give_properties(output, {.flags = ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS});
 }
 
-Result<> device_can_access_peer(ze_device_handle_t handle, ze_device_handle_t peer,
-                                ze_bool_t* answer) {
-  TRY(lookup<Device>(handle));
+Result<> device_can_access_peer(Device& /*device*/, ze_device_handle_t peer, ze_bool_t* answer) {
   TRY(lookup<Device>(peer, "hPeerDevice"));
   return give(answer, 1);
 }
 
-Result<> device_pci_get_properties(ze_device_handle_t handle, ze_pci_ext_properties_t* output) {
-  const unsigned bus = TRY(lookup<Device>(handle)).root().index() + 1;
-  return give_properties(handle, output, {.address = {.bus = bus}, .maxSpeed = {-1, -1, -1}});
+Result<> device_pci_get_properties(Device& device, ze_pci_ext_properties_t* output) {
+  const unsigned bus = device.root().index() + 1;
+  return give_properties(output, {.address = {.bus = bus}, .maxSpeed = {-1, -1, -1}});
 }
 
-Result<> device_get_status(ze_device_handle_t handle) {
-  TRY(lookup<Device>(handle));
-  return {};
-}
+Result<> device_get_status(Device& /*device*/) { return {}; }
 
-Result<> device_synchronize(ze_device_handle_t handle) {
-  const Device& device = TRY(lookup<Device>(handle));
+Result<> device_synchronize(Device& device) {
   core::Tasks ends;
   for (const Engine* engine : Engine::all()) {
     if (!device.includes(engine->device())) continue;
@@ -221,9 +198,8 @@ Result<> device_synchronize(ze_device_handle_t handle) {
   return await(ends, forever);
 }
 
-Result<> device_get_global_timestamps(ze_device_handle_t handle, uint64_t* host_time,
+Result<> device_get_global_timestamps(Device& /*device*/, uint64_t* host_time,
                                       uint64_t* device_time) {
-  TRY(lookup<Device>(handle));
   // Runtimes go on from here with the host's clock, and compare the result with a command's times.
   TRY(give(host_time, core::tie_clock_to_host()));
   return give(device_time, global_ticks(core::read_device_clock()));

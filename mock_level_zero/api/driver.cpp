@@ -51,13 +51,11 @@ Result<> driver_get(uint32_t* count, ze_driver_handle_t* drivers) {
   return give_handles<Driver>(count, drivers, {&Driver::instance()});
 }
 
-Result<> driver_get_api_version(ze_driver_handle_t handle, ze_api_version_t* version) {
-  TRY(lookup<Driver>(handle));
+Result<> driver_get_api_version(Driver& /*driver*/, ze_api_version_t* version) {
   return give(version, static_cast<ze_api_version_t>(profile().api_version));
 }
 
-Result<> driver_get_properties(ze_driver_handle_t handle, ze_driver_properties_t* output) {
-  TRY(lookup<Driver>(handle));
+Result<> driver_get_properties(Driver& /*driver*/, ze_driver_properties_t* output) {
   auto& properties = TRY(given(output, "pDriverProperties"));
   fill_in(properties, {.uuid = {"gpumock"}, .driverVersion = profile().driver_version});
   return answer_extension(properties.pNext, ZE_STRUCTURE_TYPE_DRIVER_MEMORY_FREE_EXT_PROPERTIES,
@@ -65,15 +63,12 @@ Result<> driver_get_properties(ze_driver_handle_t handle, ze_driver_properties_t
                               ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_DEFER_FREE);
 }
 
-Result<> driver_get_ipc_properties(ze_driver_handle_t handle, ze_driver_ipc_properties_t* output) {
-  TRY(lookup<Driver>(handle));
-  fill_in(TRY(given(output, "pIpcProperties")), {});
-  return {};
+Result<> driver_get_ipc_properties(Driver& /*driver*/, ze_driver_ipc_properties_t* output) {
+  return give_properties(output, {}, "pIpcProperties");
 }
 
-Result<> driver_get_extension_properties(ze_driver_handle_t handle, uint32_t* count,
+Result<> driver_get_extension_properties(Driver& /*driver*/, uint32_t* count,
                                          ze_driver_extension_properties_t* output) {
-  TRY(lookup<Driver>(handle));
   const auto extensions = TRY(items_to_fill(count, output, profile().extensions.size()));
   for (size_t i = 0; i < extensions.size(); ++i) {
     copy_text(extensions[i].name, profile().extensions[i]);
@@ -82,9 +77,8 @@ Result<> driver_get_extension_properties(ze_driver_handle_t handle, uint32_t* co
   return {};
 }
 
-Result<> driver_get_extension_function_address(ze_driver_handle_t handle, const char* name,
+Result<> driver_get_extension_function_address(Driver& /*driver*/, const char* name,
                                                void** output) {
-  TRY(lookup<Driver>(handle));
   const NamedFunction* function = find_named_function(
       TRY(core::host_string(name, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "name")));
   TRY(give(output, nullptr));
@@ -93,8 +87,7 @@ Result<> driver_get_extension_function_address(ze_driver_handle_t handle, const 
   return give(output, function->address);
 }
 
-Result<> driver_get_last_error_description(ze_driver_handle_t handle, const char** text) {
-  TRY(lookup<Driver>(handle));
+Result<> driver_get_last_error_description(Driver& /*driver*/, const char** text) {
   return runtime_get_last_error_description(text);
 }
 

@@ -25,9 +25,8 @@ Result<> await_event(Event& event, uint64_t timeout) {
 
 }  // namespace
 
-Result<> event_create(ze_event_pool_handle_t handle, const ze_event_desc_t* desc_pointer,
+Result<> event_create(EventPool& pool, const ze_event_desc_t* desc_pointer,
                       ze_event_handle_t* output) {
-  EventPool& pool = TRY(lookup<EventPool>(handle));
   const auto& desc = TRY(given(desc_pointer, "desc"));
   auto& event = TRY(given(output, "phEvent"));
   TRY(check_scopes(desc.signal, desc.wait));
@@ -47,10 +46,9 @@ Result<> event_create(ze_event_pool_handle_t handle, const ze_event_desc_t* desc
   return {};
 }
 
-Result<> event_counter_based_create(ze_context_handle_t handle, ze_device_handle_t device,
+Result<> event_counter_based_create(Context& context, ze_device_handle_t device,
                                     const ze_event_counter_based_desc_t* desc_pointer,
                                     ze_event_handle_t* output) {
-  Context& context = TRY(lookup<Context>(handle));
   TRY(lookup_device_of(context, device));
   const auto& desc = TRY(given(desc_pointer, "desc"));
   auto& event = TRY(given(output, "phEvent"));
@@ -85,15 +83,12 @@ Result<> event_host_reset(ze_event_handle_t handle) {
   return {};
 }
 
-Result<> event_host_synchronize(ze_event_handle_t handle, uint64_t timeout) {
-  Event& event = TRY(lookup<Event>(handle));
+Result<> event_host_synchronize(Event& event, uint64_t timeout) {
   if (const Capture* capture = Capture::signalling(event)) return capture->refuse_wait_for(event);
   return await_event(event, timeout);
 }
 
-Result<> event_query_status(ze_event_handle_t handle) {
-  return await_event(TRY(lookup<Event>(handle)), 0);
-}
+Result<> event_query_status(Event& event) { return await_event(event, 0); }
 
 Result<> event_query_kernel_timestamp(ze_event_handle_t handle,
                                       ze_kernel_timestamp_result_t* output) {
@@ -107,20 +102,20 @@ Result<> event_query_kernel_timestamp(ze_event_handle_t handle,
   return {};
 }
 
-Result<> event_get_event_pool(ze_event_handle_t handle, ze_event_pool_handle_t* output) {
-  return give(output, handle_or_null(TRY(lookup<Event>(handle)).pool()));
+Result<> event_get_event_pool(Event& event, ze_event_pool_handle_t* output) {
+  return give(output, handle_or_null(event.pool()));
 }
 
-Result<> event_get_signal_scope(ze_event_handle_t handle, ze_event_scope_flags_t* output) {
-  return give(output, TRY(lookup<Event>(handle)).traits().signal_scope);
+Result<> event_get_signal_scope(Event& event, ze_event_scope_flags_t* output) {
+  return give(output, event.traits().signal_scope);
 }
 
-Result<> event_get_wait_scope(ze_event_handle_t handle, ze_event_scope_flags_t* output) {
-  return give(output, TRY(lookup<Event>(handle)).traits().wait_scope);
+Result<> event_get_wait_scope(Event& event, ze_event_scope_flags_t* output) {
+  return give(output, event.traits().wait_scope);
 }
 
-Result<> event_get_counter_based_flags(ze_event_handle_t handle, uint32_t* output) {
-  return give(output, TRY(lookup<Event>(handle)).traits().counter_flags);
+Result<> event_get_counter_based_flags(Event& event, uint32_t* output) {
+  return give(output, event.traits().counter_flags);
 }
 
 }  // namespace gpumock::level_zero

@@ -5,10 +5,9 @@
 
 namespace gpumock::level_zero {
 
-Result<> event_pool_create(ze_context_handle_t handle, const ze_event_pool_desc_t* desc_pointer,
+Result<> event_pool_create(Context& context, const ze_event_pool_desc_t* desc_pointer,
                            uint32_t device_count, ze_device_handle_t* device_handles,
                            ze_event_pool_handle_t* output) {
-  Context& context = TRY(lookup<Context>(handle));
   const auto& desc = TRY(given(desc_pointer, "desc"));
   auto& pool = TRY(given(output, "phEventPool"));
   TRY(require_at_most("desc->flags", desc.flags, 0xf));
@@ -28,12 +27,12 @@ Result<> event_pool_create(ze_context_handle_t handle, const ze_event_pool_desc_
 
 Result<> event_pool_destroy(ze_event_pool_handle_t handle) { return destroy<EventPool>(handle); }
 
-Result<> event_pool_get_context_handle(ze_event_pool_handle_t handle, ze_context_handle_t* output) {
-  return give(output, handle_of(TRY(lookup<EventPool>(handle)).context));
+Result<> event_pool_get_context_handle(EventPool& pool, ze_context_handle_t* output) {
+  return give(output, handle_of(pool.context));
 }
 
-Result<> event_pool_get_flags(ze_event_pool_handle_t handle, ze_event_pool_flags_t* output) {
-  return give(output, TRY(lookup<EventPool>(handle)).flags);
+Result<> event_pool_get_flags(EventPool& pool, ze_event_pool_flags_t* output) {
+  return give(output, pool.flags);
 }
 
 }  // namespace gpumock::level_zero

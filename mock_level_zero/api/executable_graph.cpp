@@ -5,9 +5,7 @@
 
 namespace gpumock::level_zero {
 
-Result<> graph_instantiate(ze_graph_handle_t handle, const void* next,
-                           ze_executable_graph_handle_t* output) {
-  Graph& graph = TRY(lookup<Graph>(handle));
+Result<> graph_instantiate(Graph& graph, const void* next, ze_executable_graph_handle_t* output) {
   TRY(require_null_next(next));
   auto& executable = TRY(given(output, "phExecutableGraph"));
   REQUIRE_VALID(graph.primary_list && !graph.capture, "no capture into {} has ended",
@@ -22,15 +20,12 @@ Result<> executable_graph_destroy(ze_executable_graph_handle_t handle) {
   return destroy<ExecutableGraph>(handle);
 }
 
-Result<> executable_graph_get_source_graph(ze_executable_graph_handle_t handle,
-                                           ze_graph_handle_t* output) {
-  return give(output, handle_of(TRY(lookup<ExecutableGraph>(handle)).source()));
+Result<> executable_graph_get_source_graph(ExecutableGraph& executable, ze_graph_handle_t* output) {
+  return give(output, handle_of(executable.source()));
 }
 
-Result<> append_graph(ze_command_list_handle_t handle, ze_executable_graph_handle_t graph_handle,
-                      const void* next, ze_event_handle_t signal, uint32_t wait_count,
-                      ze_event_handle_t* waits) {
-  CommandList& list = TRY(lookup_open_list(handle));
+Result<> append_graph(CommandList& list, ze_executable_graph_handle_t graph_handle,
+                      const void* next, EventHandles events) {
   ExecutableGraph& executable = TRY(lookup<ExecutableGraph>(graph_handle));
   TRY(require_null_next(next));
   const Graph& graph = executable.source();
@@ -41,7 +36,7 @@ Result<> append_graph(ze_command_list_handle_t handle, ze_executable_graph_handl
           list.describe(), recorded_on.desc().ordinal);
   check_same_context(executable, graph.context, list, list.context());
   check_same_device(executable, recorded_on.device(), list, list.device());
-  return append_several(list, {signal, wait_count, waits}, [&] {
+  return append_several(list, events, [&] {
     if (list.capture) {
       list.add_recording(graph, {&executable});
     } else {

@@ -21,27 +21,24 @@ Result<> in_experimental_codes(const Result<>& answer) {
 
 }  // namespace
 
-Result<> graph_create_exp(ze_context_handle_t context, ze_graph_handle_t* output,
-                          const void* next) {
+Result<> graph_create_exp(Context& context, ze_graph_handle_t* output, const void* next) {
   return graph_create(context, next, output);
 }
 
-Result<> list_end_graph_capture_exp(ze_command_list_handle_t list, ze_graph_handle_t* output,
+Result<> list_end_graph_capture_exp(CommandList& list, ze_graph_handle_t* output,
                                     const void* next) {
   return list_end_graph_capture(list, next, output);
 }
 
-Result<> graph_instantiate_exp(ze_graph_handle_t graph, ze_executable_graph_handle_t* output,
+Result<> graph_instantiate_exp(Graph& graph, ze_executable_graph_handle_t* output,
                                const void* next) {
   return graph_instantiate(graph, next, output);
 }
 
-Result<> list_is_graph_capture_enabled_exp(ze_command_list_handle_t list) {
+Result<> list_is_graph_capture_enabled_exp(CommandList& list) {
   return in_experimental_codes(list_is_graph_capture_enabled(list));
 }
 
-Result<> graph_is_empty_exp(ze_graph_handle_t graph) {
-  return in_experimental_codes(graph_is_empty(graph));
-}
+Result<> graph_is_empty_exp(Graph& graph) { return in_experimental_codes(graph_is_empty(graph)); }
 
 }  // namespace gpumock::level_zero

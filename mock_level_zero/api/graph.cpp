@@ -5,8 +5,7 @@
 
 namespace gpumock::level_zero {
 
-Result<> graph_create(ze_context_handle_t handle, const void* next, ze_graph_handle_t* output) {
-  Context& context = TRY(lookup<Context>(handle));
+Result<> graph_create(Context& context, const void* next, ze_graph_handle_t* output) {
   TRY(require_null_next(next));
   auto& graph = TRY(given(output, "phGraph"));
   graph = handle_of(create<Graph>(context));
@@ -26,29 +25,23 @@ Result<> graph_destroy(ze_graph_handle_t handle) {
   return {};
 }
 
-Result<> graph_get_id(ze_graph_handle_t handle, uint64_t* output) {
-  return give(output, TRY(lookup<Graph>(handle)).graph_id());
-}
+Result<> graph_get_id(Graph& graph, uint64_t* output) { return give(output, graph.graph_id()); }
 
-Result<> graph_get_primary_list(ze_graph_handle_t handle, ze_command_list_handle_t* output) {
-  const Graph& graph = TRY(lookup<Graph>(handle));
+Result<> graph_get_primary_list(Graph& graph, ze_command_list_handle_t* output) {
   TRY(given(output, "phCommandList"));
   REQUIRE_VALID(graph.primary_list, "nothing has been captured into {}", graph.describe());
   TRY(require_undestroyed(*graph.primary_list, "the graph's primary list"));
   return give(output, handle_of(*graph.primary_list));
 }
 
-Result<> graph_set_destruction_callback(ze_graph_handle_t handle,
-                                        ze_host_function_callback_t callback, void* data,
-                                        const void* /*next*/) {
-  Graph& graph = TRY(lookup<Graph>(handle));
+Result<> graph_set_destruction_callback(Graph& graph, ze_host_function_callback_t callback,
+                                        void* data, const void* /*next*/) {
   REQUIRE_VALID(callback, "pfnCallback is null");
   graph.destruction_callbacks.emplace_back([callback, data] { callback(data); });
   return {};
 }
 
-Result<> graph_is_empty(ze_graph_handle_t handle) {
-  const Graph& graph = TRY(lookup<Graph>(handle));
+Result<> graph_is_empty(Graph& graph) {
   if (graph.has_unjoined_fork) return Failure{ZE_RESULT_ERROR_INVALID_GRAPH};
   return Failure{graph.nodes().empty() ? ZE_RESULT_QUERY_TRUE : ZE_RESULT_QUERY_FALSE};
 }

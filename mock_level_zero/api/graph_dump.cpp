@@ -51,8 +51,7 @@ void write_nodes(std::ostream& out, const core::Graph& graph, bool is_detailed) 
 
 }  // namespace
 
-Result<> graph_dump_contents(ze_graph_handle_t handle, const char* path_pointer, const void* next) {
-  const Graph& graph = TRY(lookup<Graph>(handle));
+Result<> graph_dump_contents(Graph& graph, const char* path_pointer, const void* next) {
   const std::string path =
       TRY(core::host_string(path_pointer, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "filePath"));
   const OneValue* mode =

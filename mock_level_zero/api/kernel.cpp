@@ -38,7 +38,7 @@ Result<> set_group_size(Kernel& kernel, const device_code::Extents& size) {
   return {};
 }
 
-Result<> set_argument(Kernel& kernel, size_t index, size_t size, const void* value) {
+Result<> kernel_set_argument_value(Kernel& kernel, uint32_t index, size_t size, const void* value) {
   REQUIRE(index < kernel.arguments.size(), ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
           "argIndex is {}, but {} takes {} arguments", index, kernel.describe(),
           kernel.arguments.size());
@@ -66,9 +66,8 @@ Result<> set_argument(Kernel& kernel, size_t index, size_t size, const void* val
   return {};
 }
 
-Result<> kernel_create(ze_module_handle_t handle, const ze_kernel_desc_t* desc_pointer,
+Result<> kernel_create(Module& module, const ze_kernel_desc_t* desc_pointer,
                        ze_kernel_handle_t* output) {
-  Module& module = TRY(lookup<Module>(handle));
   const auto& desc = TRY(given(desc_pointer, "desc"));
   const std::string name =
       TRY(core::host_string(desc.pKernelName, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "pKernelName"));
@@ -86,23 +85,18 @@ Result<> kernel_create(ze_module_handle_t handle, const ze_kernel_desc_t* desc_p
 
 Result<> kernel_destroy(ze_kernel_handle_t handle) { return destroy<Kernel>(handle); }
 
-Result<> kernel_set_argument_value(ze_kernel_handle_t handle, uint32_t index, size_t size,
-                                   const void* value) {
-  return set_argument(TRY(lookup<Kernel>(handle)), index, size, value);
+Result<> kernel_set_group_size(Kernel& kernel, uint32_t x, uint32_t y, uint32_t z) {
+  return set_group_size(kernel, {x, y, z});
 }
 
-Result<> kernel_set_group_size(ze_kernel_handle_t handle, uint32_t x, uint32_t y, uint32_t z) {
-  return set_group_size(TRY(lookup<Kernel>(handle)), {x, y, z});
-}
-
-Result<> kernel_set_global_offset(ze_kernel_handle_t handle, uint32_t x, uint32_t y, uint32_t z) {
-  TRY(lookup<Kernel>(handle)).global_offset = {x, y, z};
+Result<> kernel_set_global_offset(Kernel& kernel, uint32_t x, uint32_t y, uint32_t z) {
+  kernel.global_offset = {x, y, z};
   return {};
 }
 
-Result<> kernel_suggest_group_size(ze_kernel_handle_t handle, uint32_t global_x, uint32_t global_y,
+Result<> kernel_suggest_group_size(Kernel& kernel, uint32_t global_x, uint32_t global_y,
                                    uint32_t global_z, uint32_t* x, uint32_t* y, uint32_t* z) {
-  const device_code::KernelSignature& signature = TRY(lookup<Kernel>(handle)).signature;
+  const device_code::KernelSignature& signature = kernel.signature;
   const device_code::Extents global{global_x, global_y, global_z};
   const size_t most = profile().max_group_size;
   const auto group = device_code::choose_group_size(signature, global, {most, most, most}, most);
@@ -115,31 +109,27 @@ Result<> kernel_suggest_group_size(ze_kernel_handle_t handle, uint32_t global_x,
   return {};
 }
 
-Result<> kernel_suggest_max_cooperative_group_count(ze_kernel_handle_t handle, uint32_t* output) {
-  return give(output, TRY(lookup<Kernel>(handle)).max_cooperative_groups());
+Result<> kernel_suggest_max_cooperative_group_count(Kernel& kernel, uint32_t* output) {
+  return give(output, kernel.max_cooperative_groups());
 }
 
-Result<> kernel_set_indirect_access(ze_kernel_handle_t handle,
-                                    ze_kernel_indirect_access_flags_t flags) {
-  Kernel& kernel = TRY(lookup<Kernel>(handle));
+Result<> kernel_set_indirect_access(Kernel& kernel, ze_kernel_indirect_access_flags_t flags) {
   TRY(require_at_most("flags", flags, 0x7));
   kernel.indirect_access = flags;
   return {};
 }
 
-Result<> kernel_get_indirect_access(ze_kernel_handle_t handle,
-                                    ze_kernel_indirect_access_flags_t* output) {
-  return give(output, TRY(lookup<Kernel>(handle)).indirect_access);
+Result<> kernel_get_indirect_access(Kernel& kernel, ze_kernel_indirect_access_flags_t* output) {
+  return give(output, kernel.indirect_access);
 }
 
 // A hint, which changes no result.
-Result<> kernel_set_cache_config(ze_kernel_handle_t handle, ze_cache_config_flags_t flags) {
-  TRY(lookup<Kernel>(handle));
+Result<> kernel_set_cache_config(Kernel& /*kernel*/, ze_cache_config_flags_t flags) {
   return require_at_most("flags", flags, 0x3);
 }
 
-Result<> kernel_get_source_attributes(ze_kernel_handle_t handle, uint32_t* size, char** output) {
-  const device_code::KernelSignature& signature = TRY(lookup<Kernel>(handle)).signature;
+Result<> kernel_get_source_attributes(Kernel& kernel, uint32_t* size, char** output) {
+  const device_code::KernelSignature& signature = kernel.signature;
   std::string text;
   const auto add = [&](const char* attribute, const device_code::Extents& sizes) {
     if (sizes[0] == 0) return;
@@ -151,8 +141,7 @@ Result<> kernel_get_source_attributes(ze_kernel_handle_t handle, uint32_t* size,
   return give_text(size, output ? TRY(given(output, "pString")) : nullptr, text);
 }
 
-Result<> kernel_get_properties(ze_kernel_handle_t handle, ze_kernel_properties_t* output) {
-  const Kernel& kernel = TRY(lookup<Kernel>(handle));
+Result<> kernel_get_properties(Kernel& kernel, ze_kernel_properties_t* output) {
   auto& properties = TRY(given(output, "pKernelProperties"));
   const device_code::KernelSignature& signature = kernel.signature;
   const uint32_t sub_group_size = kernel.sub_group_size();
@@ -171,8 +160,8 @@ Result<> kernel_get_properties(ze_kernel_handle_t handle, ze_kernel_properties_t
                           profile().max_group_size);
 }
 
-Result<> kernel_get_name(ze_kernel_handle_t handle, size_t* size, char* output) {
-  return give_text(size, output, TRY(lookup<Kernel>(handle)).signature.name);
+Result<> kernel_get_name(Kernel& kernel, size_t* size, char* output) {
+  return give_text(size, output, kernel.signature.name);
 }
 
 }  // namespace gpumock::level_zero

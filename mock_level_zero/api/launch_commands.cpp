@@ -66,13 +66,10 @@ Result<> launch_kernel(CommandList& list, Kernel& kernel, const ze_group_count_t
 
 }  // namespace
 
-Result<> append_launch_kernel(ze_command_list_handle_t handle, ze_kernel_handle_t kernel_handle,
-                              const ze_group_count_t* groups, ze_event_handle_t signal,
-                              uint32_t wait_count, ze_event_handle_t* waits) {
-  CommandList& list = TRY(lookup_open_list(handle));
+Result<> append_launch_kernel(CommandList& list, ze_kernel_handle_t kernel_handle,
+                              const ze_group_count_t* groups, EventHandles events) {
   Kernel& kernel = TRY(lookup<Kernel>(kernel_handle));
-  return launch_kernel(list, kernel, TRY(given(groups, "pLaunchFuncArgs")),
-                       {signal, wait_count, waits});
+  return launch_kernel(list, kernel, TRY(given(groups, "pLaunchFuncArgs")), events);
 }
 
 Result<> append_launch_cooperative_kernel(ze_command_list_handle_t handle,
@@ -84,16 +81,14 @@ Result<> append_launch_cooperative_kernel(ze_command_list_handle_t handle,
   const size_t count = core::saturating_multiply(size_t{groups->groupCountX} * groups->groupCountY,
                                                  groups->groupCountZ);
   REQUIRE_VALID(count <= most, "there are {} groups, but only {} can run at once", count, most);
-  return append_launch_kernel(handle, kernel_handle, groups, signal, wait_count, waits);
+  return append_launch_kernel(TRY(lookup_open_list(handle)), kernel_handle, groups,
+                              {signal, wait_count, waits});
 }
 
-Result<> append_launch_kernel_with_arguments(ze_command_list_handle_t handle,
-                                             ze_kernel_handle_t kernel_handle,
+Result<> append_launch_kernel_with_arguments(CommandList& list, ze_kernel_handle_t kernel_handle,
                                              ze_group_count_t groups, ze_group_size_t size,
                                              void** arguments, const void* next,
-                                             ze_event_handle_t signal, uint32_t wait_count,
-                                             ze_event_handle_t* waits) {
-  CommandList& list = TRY(lookup_open_list(handle));
+                                             EventHandles events) {
   Kernel& kernel = TRY(lookup<Kernel>(kernel_handle));
   TRY(require_no_extension(next));
   TRY(set_group_size(kernel, {size.groupSizeX, size.groupSizeY, size.groupSizeZ}));
@@ -104,9 +99,9 @@ Result<> append_launch_kernel_with_arguments(ze_command_list_handle_t handle,
     if (parameters[i].kind == device_code::ParameterKind::local_pointer) {
       bytes = TRY(given(static_cast<const size_t*>(arguments[i]), {"pArguments", i}));
     }
-    TRY(set_argument(kernel, i, bytes, arguments[i]));
+    TRY(kernel_set_argument_value(kernel, i, bytes, arguments[i]));
   }
-  return launch_kernel(list, kernel, groups, {signal, wait_count, waits});
+  return launch_kernel(list, kernel, groups, events);
 }
 
 }  // namespace gpumock::level_zero

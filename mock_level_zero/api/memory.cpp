@@ -80,28 +80,24 @@ Result<core::Place> resolve_place(const void* pointer, size_t size, const Role& 
   return place;
 }
 
-Result<> mem_alloc_host(ze_context_handle_t handle, const ze_host_mem_alloc_desc_t* desc,
-                        size_t size, size_t alignment, void** output) {
-  Context& context = TRY(lookup<Context>(handle));
+Result<> mem_alloc_host(Context& context, const ze_host_mem_alloc_desc_t* desc, size_t size,
+                        size_t alignment, void** output) {
   Request request{size, alignment};
   TRY(request.read(desc));
   return request.fulfil(host_memory, context, nullptr, output);
 }
 
-Result<> mem_alloc_device(ze_context_handle_t handle, const ze_device_mem_alloc_desc_t* desc,
-                          size_t size, size_t alignment, ze_device_handle_t device_handle,
-                          void** output) {
-  Context& context = TRY(lookup<Context>(handle));
+Result<> mem_alloc_device(Context& context, const ze_device_mem_alloc_desc_t* desc, size_t size,
+                          size_t alignment, ze_device_handle_t device_handle, void** output) {
   Device& device = TRY(lookup_device_of(context, device_handle));
   Request request{size, alignment};
   TRY(request.read(desc));
   return request.fulfil(device_memory, context, &device, output);
 }
 
-Result<> mem_alloc_shared(ze_context_handle_t handle, const ze_device_mem_alloc_desc_t* device_desc,
+Result<> mem_alloc_shared(Context& context, const ze_device_mem_alloc_desc_t* device_desc,
                           const ze_host_mem_alloc_desc_t* host_desc, size_t size, size_t alignment,
                           ze_device_handle_t device_handle, void** output) {
-  Context& context = TRY(lookup<Context>(handle));
   Device* device = device_handle ? &TRY(lookup_device_of(context, device_handle)) : nullptr;
   Request request{size, alignment};
   TRY(request.read(device_desc));
@@ -109,14 +105,12 @@ Result<> mem_alloc_shared(ze_context_handle_t handle, const ze_device_mem_alloc_
   return request.fulfil(shared_memory, context, device, output);
 }
 
-Result<> mem_free(ze_context_handle_t context, void* pointer) {
+Result<> mem_free(Context& context, void* pointer) {
   const ze_memory_free_ext_desc_t at_once{};
   return mem_free_ext(context, &at_once, pointer);
 }
 
-Result<> mem_free_ext(ze_context_handle_t handle, const ze_memory_free_ext_desc_t* desc,
-                      void* pointer) {
-  const Context& context = TRY(lookup<Context>(handle));
+Result<> mem_free_ext(Context& context, const ze_memory_free_ext_desc_t* desc, void* pointer) {
   const uint32_t policy = TRY(given(desc, "pMemFreeDesc")).freePolicy;
   TRY(require_at_most("freePolicy", policy, 0x3));
   const Ref<Memory> memory = &TRY(lookup_memory_to_free(context, pointer));
@@ -133,10 +127,9 @@ Result<> mem_free_ext(ze_context_handle_t handle, const ze_memory_free_ext_desc_
 
 // These two are how an application finds out what a pointer is, so no pointer is a mistake.
 
-Result<> mem_get_alloc_properties(ze_context_handle_t handle, const void* pointer,
+Result<> mem_get_alloc_properties(Context& /*context*/, const void* pointer,
                                   ze_memory_allocation_properties_t* output,
                                   ze_device_handle_t* device) {
-  TRY(lookup<Context>(handle));
   REQUIRE(pointer, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "ptr is null");
   auto& properties = TRY(given(output, "pMemAllocProperties"));
   const Memory* memory = live_memory_holding(pointer);
@@ -151,9 +144,8 @@ Result<> mem_get_alloc_properties(ze_context_handle_t handle, const void* pointe
   return give_if_asked(device, handle_or_null(memory->device()));
 }
 
-Result<> mem_get_address_range(ze_context_handle_t handle, const void* pointer, void** base,
+Result<> mem_get_address_range(Context& /*context*/, const void* pointer, void** base,
                                size_t* size) {
-  TRY(lookup<Context>(handle));
   REQUIRE(pointer, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "ptr is null");
   const Memory* memory = live_memory_holding(pointer);
   if (!memory) return Failure{ZE_RESULT_ERROR_ADDRESS_NOT_FOUND};
@@ -162,18 +154,12 @@ Result<> mem_get_address_range(ze_context_handle_t handle, const void* pointer, 
 }
 
 // All memory is always resident, so only the arguments matter.
-Result<> context_make_memory_resident(ze_context_handle_t handle, ze_device_handle_t device,
-                                      void* pointer, size_t size) {
-  const Context& context = TRY(lookup<Context>(handle));
+Result<> context_make_memory_resident(Context& context, ze_device_handle_t device, void* pointer,
+                                      size_t size) {
   TRY(lookup_device_of(context, device));
   REQUIRE_VALID(TRY(resolve_place(pointer, size, "ptr", context, context)).owner,
                 "ptr is {}, which this driver never allocated", pointer);
   return {};
-}
-
-Result<> context_evict_memory(ze_context_handle_t context, ze_device_handle_t device, void* pointer,
-                              size_t size) {
-  return context_make_memory_resident(context, device, pointer, size);
 }
 
 }  // namespace gpumock::level_zero

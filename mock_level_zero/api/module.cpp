@@ -133,8 +133,8 @@ Result<> module_dynamic_link(uint32_t count, ze_module_handle_t* handles,
   return {};
 }
 
-Result<> module_get_native_binary(ze_module_handle_t handle, size_t* size, uint8_t* output) {
-  const auto binary = write_native_binary(TRY(lookup<Module>(handle)).program.sources);
+Result<> module_get_native_binary(Module& module, size_t* size, uint8_t* output) {
+  const auto binary = write_native_binary(module.program.sources);
   TRY(give(size, binary.size()));
   if (!output) return {};
   // The size is only an output: the specification trusts the buffer to be large enough.
@@ -143,9 +143,7 @@ Result<> module_get_native_binary(ze_module_handle_t handle, size_t* size, uint8
   return {};
 }
 
-Result<> module_get_global_pointer(ze_module_handle_t handle, const char* name, size_t* size,
-                                   void** pointer) {
-  Module& module = TRY(lookup<Module>(handle));
+Result<> module_get_global_pointer(Module& module, const char* name, size_t* size, void** pointer) {
   const std::string wanted =
       TRY(core::host_string(name, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "pGlobalName"));
   const Memory& memory = TRY(module.variable(wanted));
@@ -153,15 +151,14 @@ Result<> module_get_global_pointer(ze_module_handle_t handle, const char* name, 
   return give_if_asked(pointer, const_cast<void*>(memory.address()));
 }
 
-Result<> module_get_kernel_names(ze_module_handle_t handle, uint32_t* count, const char** output) {
-  const auto& kernels = TRY(lookup<Module>(handle)).program.kernels;
+Result<> module_get_kernel_names(Module& module, uint32_t* count, const char** output) {
+  const auto& kernels = module.program.kernels;
   const auto names = TRY(items_to_fill(count, output, kernels.size()));
   for (size_t i = 0; i < names.size(); ++i) names[i] = kernels[i].name.c_str();
   return {};
 }
 
-Result<> module_get_properties(ze_module_handle_t handle, ze_module_properties_t* output) {
-  const Module& module = TRY(lookup<Module>(handle));
+Result<> module_get_properties(Module& module, ze_module_properties_t* output) {
   TRY(given(output, "pModuleProperties")).flags =
       module.program.imports.empty() ? 0 : ZE_MODULE_PROPERTY_FLAG_IMPORTS;
   return {};
@@ -171,8 +168,8 @@ Result<> build_log_destroy(ze_module_build_log_handle_t handle) {
   return destroy<BuildLog>(handle);
 }
 
-Result<> build_log_get_string(ze_module_build_log_handle_t handle, size_t* size, char* output) {
-  return give_text(size, output, TRY(lookup<BuildLog>(handle)).text);
+Result<> build_log_get_string(BuildLog& log, size_t* size, char* output) {
+  return give_text(size, output, log.text);
 }
 
 }  // namespace gpumock::level_zero

@@ -16,23 +16,17 @@ bool waits_for_earlier_commands(const CommandList& list, const Event& event) {
 }  // namespace
 
 // A barrier that names events waits for those alone.
-Result<> append_barrier(ze_command_list_handle_t handle, ze_event_handle_t signal,
-                        uint32_t wait_count, ze_event_handle_t* waits) {
-  return append(TRY(lookup_open_list(handle)), core::make_work(core::WorkType::empty),
-                {signal, wait_count, waits},
-                {.after_earlier = wait_count == 0, .before_later = true});
+Result<> append_barrier(CommandList& list, EventHandles events) {
+  return append(list, core::make_work(core::WorkType::empty), events,
+                {.after_earlier = events.wait_count == 0, .before_later = true});
 }
 
-Result<> append_memory_ranges_barrier(ze_command_list_handle_t handle, uint32_t count,
-                                      const size_t* sizes, const void** ranges,
-                                      ze_event_handle_t signal, uint32_t wait_count,
-                                      ze_event_handle_t* waits) {
-  CommandList& list = TRY(lookup_open_list(handle));
+Result<> append_memory_ranges_barrier(CommandList& list, uint32_t count, const size_t* sizes,
+                                      const void** ranges, EventHandles events) {
   REQUIRE(sizes && ranges, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "pRangeSizes or pRanges is null");
   TRY(given_array(sizes, count, "pRangeSizes"));
   TRY(given_array(ranges, count, "pRanges"));
-  return append(list, core::make_work(core::WorkType::empty), {signal, wait_count, waits},
-                full_barrier);
+  return append(list, core::make_work(core::WorkType::empty), events, full_barrier);
 }
 
 Result<> append_signal_event(ze_command_list_handle_t handle, ze_event_handle_t event_handle) {
@@ -61,15 +55,13 @@ Result<> append_event_reset(ze_command_list_handle_t handle, ze_event_handle_t e
   return list.end_append();
 }
 
-Result<> append_host_function(ze_command_list_handle_t handle, ze_host_function_callback_t function,
-                              void* data, const void* next, ze_event_handle_t signal,
-                              uint32_t wait_count, ze_event_handle_t* waits) {
-  CommandList& list = TRY(lookup_open_list(handle));
+Result<> append_host_function(CommandList& list, ze_host_function_callback_t function, void* data,
+                              const void* next, EventHandles events) {
   REQUIRE(function, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "pfnHostFunction is null");
   TRY(require_no_extension(next));
   core::Command call{core::HostCall{[function, data] { function(data); }}};
-  return append(list, core::make_work(core::WorkType::host, std::move(call)),
-                {signal, wait_count, waits}, {.before_later = true});
+  return append(list, core::make_work(core::WorkType::host, std::move(call)), events,
+                {.before_later = true});
 }
 
 }  // namespace gpumock::level_zero

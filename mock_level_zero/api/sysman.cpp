@@ -12,9 +12,7 @@ namespace {
 
 class MemoryModule : public core::Object {
  public:
-  using Handle = zes_mem_handle_t;
-  static constexpr core::Kind kind{"zes_mem_handle_t"};
-  static constexpr const char* role = "hMemory";
+  KNOWN_BY(zes_mem_handle_t, "released", "hMemory");
 
   explicit MemoryModule(Device& its_device) : Object(kind), device(its_device) { make_permanent(); }
 
@@ -38,43 +36,41 @@ std::vector<MemoryModule*> memory_modules_of(Device& root) {
 
 }  // namespace
 
-Result<> sysman_enum_memory_modules(zes_device_handle_t handle, uint32_t* count,
-                                    zes_mem_handle_t* output) {
-  return give_handles(count, output, memory_modules_of(TRY(lookup<Device>(handle)).root()));
+Result<> sysman_enum_memory_modules(Device& device, uint32_t* count, zes_mem_handle_t* output) {
+  return give_handles(count, output, memory_modules_of(device.root()));
 }
 
 Result<> sysman_memory_get_properties(zes_mem_handle_t handle, zes_mem_properties_t* output) {
   const MemoryModule& module = TRY(lookup<MemoryModule>(handle));
   const bool is_tile = module.device.parent() != nullptr;
-  fill_in(TRY(given(output, "pProperties")), {.type = ZES_MEM_TYPE_HBM,
-                                              .onSubdevice = is_tile,
-                                              .subdeviceId = is_tile ? module.device.index() : 0,
-                                              .location = ZES_MEM_LOC_DEVICE,
-                                              .physicalSize = module.size(),
-                                              .busWidth = -1,
-                                              .numChannels = -1});
-  return {};
+  return give_properties(output,
+                         {.type = ZES_MEM_TYPE_HBM,
+                          .onSubdevice = is_tile,
+                          .subdeviceId = is_tile ? module.device.index() : 0,
+                          .location = ZES_MEM_LOC_DEVICE,
+                          .physicalSize = module.size(),
+                          .busWidth = -1,
+                          .numChannels = -1},
+                         "pProperties");
 }
 
 // Allocations are counted for the root device, so its tiles are equally full.
 Result<> sysman_memory_get_state(zes_mem_handle_t handle, zes_mem_state_t* output) {
   const MemoryModule& module = TRY(lookup<MemoryModule>(handle));
   const uint64_t free = profile().total_memory - module.device.root().allocated_bytes;
-  fill_in(
-      TRY(given(output, "pState")),
-      {.health = ZES_MEM_HEALTH_OK, .free = module.device.share_of(free), .size = module.size()});
-  return {};
+  return give_properties(
+      output,
+      {.health = ZES_MEM_HEALTH_OK, .free = module.device.share_of(free), .size = module.size()},
+      "pState");
 }
 
-Result<> sysman_enum_fans(zes_device_handle_t handle, uint32_t* count, zes_fan_handle_t* output) {
-  TRY(lookup<Device>(handle));
+Result<> sysman_enum_fans(Device& /*device*/, uint32_t* count, zes_fan_handle_t* output) {
   TRY(items_to_fill(count, output, 0));
   return {};
 }
 
 // The specification's answer for a device that has no such domain.
-Result<> sysman_get_card_power_domain(zes_device_handle_t handle, zes_pwr_handle_t* output) {
-  TRY(lookup<Device>(handle));
+Result<> sysman_get_card_power_domain(Device& /*device*/, zes_pwr_handle_t* output) {
   TRY(given(output, "phPower"));
   return Failure{ZE_RESULT_ERROR_UNSUPPORTED_FEATURE};
 }

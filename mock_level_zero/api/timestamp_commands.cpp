@@ -24,12 +24,9 @@ void when_started(core::Task& task, std::function<void()> fill) {
 
 }  // namespace
 
-Result<> append_write_global_timestamp(ze_command_list_handle_t handle, uint64_t* output,
-                                       ze_event_handle_t signal, uint32_t wait_count,
-                                       ze_event_handle_t* waits) {
-  CommandList& list = TRY(lookup_open_list(handle));
+Result<> append_write_global_timestamp(CommandList& list, uint64_t* output, EventHandles events) {
   core::Place place = TRY(resolve_place(output, sizeof *output, "dstptr", list, list.context()));
-  EventUse use = TRY(admit(list, {signal, wait_count, waits}));
+  EventUse use = TRY(admit(list, events));
   const auto staging = core::make_staging(sizeof *output);
   use.on_submit = [staging](core::Task& task) {
     when_started(task, [staging] {
@@ -44,12 +41,10 @@ Result<> append_write_global_timestamp(ze_command_list_handle_t handle, uint64_t
   return list.end_append();
 }
 
-Result<> append_query_kernel_timestamps(ze_command_list_handle_t handle, uint32_t count,
+Result<> append_query_kernel_timestamps(CommandList& list, uint32_t count,
                                         ze_event_handle_t* event_handles, void* output,
-                                        const size_t* offsets, ze_event_handle_t signal,
-                                        uint32_t wait_count, ze_event_handle_t* waits) {
+                                        const size_t* offsets, EventHandles own_events) {
   constexpr size_t result_size = sizeof(ze_kernel_timestamp_result_t);
-  CommandList& list = TRY(lookup_open_list(handle));
   REQUIRE(event_handles && output, ZE_RESULT_ERROR_INVALID_NULL_POINTER,
           "phEvents or dstptr is null");
   TRY(given_array(event_handles, count, "phEvents"));
@@ -69,7 +64,7 @@ Result<> append_query_kernel_timestamps(ze_command_list_handle_t handle, uint32_
     if (!event.is_counter_based()) copies.back().also_uses.emplace_back(&event);
     events.emplace_back(&event);
   }
-  EventUse use = TRY(admit(list, {signal, wait_count, waits}));
+  EventUse use = TRY(admit(list, own_events));
   use.on_submit = [staging, events](core::Task& task) {
     core::Tasks signallers;
     for (const Ref<Event>& event : events) signallers.push_back(event->last_signaller());

@@ -49,13 +49,11 @@ Result<core::Place> region_for(const CommandList& list, const void* pointer,
 
 }  // namespace
 
-Result<> append_memory_copy(ze_command_list_handle_t handle, void* destination, const void* source,
-                            size_t size, ze_event_handle_t signal, uint32_t wait_count,
-                            ze_event_handle_t* waits) {
-  CommandList& list = TRY(lookup_open_list(handle));
+Result<> append_memory_copy(CommandList& list, void* destination, const void* source, size_t size,
+                            EventHandles events) {
   core::Place to = TRY(place_for(list, destination, size, "dstptr"));
   core::Place from = TRY(place_for(list, source, size, "srcptr"));
-  return append_copy(list, {std::move(to), std::move(from), {size}}, {signal, wait_count, waits});
+  return append_copy(list, {std::move(to), std::move(from), {size}}, events);
 }
 
 Result<> append_memory_copy_with_parameters(ze_command_list_handle_t handle, void* destination,
@@ -63,28 +61,25 @@ Result<> append_memory_copy_with_parameters(ze_command_list_handle_t handle, voi
                                             ze_event_handle_t signal, uint32_t wait_count,
                                             ze_event_handle_t* waits) {
   TRY(require_no_extension(next));
-  return append_memory_copy(handle, destination, source, size, signal, wait_count, waits);
+  return append_memory_copy(TRY(lookup_open_list(handle)), destination, source, size,
+                            {signal, wait_count, waits});
 }
 
-Result<> append_memory_copy_from_context(ze_command_list_handle_t handle, void* destination,
+Result<> append_memory_copy_from_context(CommandList& list, void* destination,
                                          ze_context_handle_t context_handle, const void* source,
-                                         size_t size, ze_event_handle_t signal, uint32_t wait_count,
-                                         ze_event_handle_t* waits) {
-  CommandList& list = TRY(lookup_open_list(handle));
+                                         size_t size, EventHandles events) {
   const Context& context = TRY(lookup<Context>(context_handle, "hContextSrc"));
   core::Place to = TRY(place_for(list, destination, size, "dstptr"));
   core::Place from = TRY(resolve_place(source, size, "srcptr", context, context));
-  return append_copy(list, {std::move(to), std::move(from), {size}}, {signal, wait_count, waits});
+  return append_copy(list, {std::move(to), std::move(from), {size}}, events);
 }
 
-Result<> append_memory_copy_region(ze_command_list_handle_t handle, void* destination,
+Result<> append_memory_copy_region(CommandList& list, void* destination,
                                    const ze_copy_region_t* destination_region,
                                    uint32_t destination_pitch, uint32_t destination_slice_pitch,
                                    const void* source, const ze_copy_region_t* source_region,
                                    uint32_t source_pitch, uint32_t source_slice_pitch,
-                                   ze_event_handle_t signal, uint32_t wait_count,
-                                   ze_event_handle_t* waits) {
-  CommandList& list = TRY(lookup_open_list(handle));
+                                   EventHandles events) {
   const core::Extent extent = extent_of(TRY(given(destination_region, "dstRegion")));
   const core::Extent other = extent_of(TRY(given(source_region, "srcRegion")));
   REQUIRE_VALID(
@@ -97,13 +92,11 @@ Result<> append_memory_copy_region(ze_command_list_handle_t handle, void* destin
       TRY(region_for(list, source, *source_region, source_pitch, source_slice_pitch, "srcptr"));
   REQUIRE(!core::regions_overlap(to, from, extent), ZE_RESULT_ERROR_OVERLAPPING_REGIONS,
           "the source and the destination overlap");
-  return append_copy(list, {std::move(to), std::move(from), extent}, {signal, wait_count, waits});
+  return append_copy(list, {std::move(to), std::move(from), extent}, events);
 }
 
-Result<> append_memory_fill(ze_command_list_handle_t handle, void* pointer, const void* pattern,
-                            size_t pattern_size, size_t size, ze_event_handle_t signal,
-                            uint32_t wait_count, ze_event_handle_t* waits) {
-  CommandList& list = TRY(lookup_open_list(handle));
+Result<> append_memory_fill(CommandList& list, void* pointer, const void* pattern,
+                            size_t pattern_size, size_t size, EventHandles events) {
   core::Place place = TRY(place_for(list, pointer, size, "ptr"));
   REQUIRE(std::has_single_bit(pattern_size) && pattern_size <= list.group().max_fill_pattern,
           ZE_RESULT_ERROR_INVALID_SIZE, "pattern_size is {}, but must be a power of two up to {}",
@@ -114,7 +107,7 @@ Result<> append_memory_fill(ze_command_list_handle_t handle, void* pointer, cons
       TRY(given_array(static_cast<const std::byte*>(pattern), pattern_size, "pattern"));
   core::Fill fill{std::move(place), {size}, {bytes.begin(), bytes.end()}};
   return append(list, core::make_work(core::WorkType::fill, core::Command{std::move(fill)}),
-                {signal, wait_count, waits});
+                events);
 }
 
 Result<> append_memory_fill_with_parameters(ze_command_list_handle_t handle, void* pointer,
@@ -122,8 +115,8 @@ Result<> append_memory_fill_with_parameters(ze_command_list_handle_t handle, voi
                                             const void* next, ze_event_handle_t signal,
                                             uint32_t wait_count, ze_event_handle_t* waits) {
   TRY(require_no_extension(next));
-  return append_memory_fill(handle, pointer, pattern, pattern_size, size, signal, wait_count,
-                            waits);
+  return append_memory_fill(TRY(lookup_open_list(handle)), pointer, pattern, pattern_size, size,
+                            {signal, wait_count, waits});
 }
 
 // Hints change no result, so only their arguments matter.

@@ -8,9 +8,7 @@ namespace gpumock::level_zero {
 
 class BuildLog : public core::Object {
  public:
-  using Handle = ze_module_build_log_handle_t;
-  static constexpr core::Kind kind{"ze_module_build_log_handle_t", "destroyed"};
-  static constexpr const char* role = "hModuleBuildLog";
+  KNOWN_BY(ze_module_build_log_handle_t, "destroyed", "hModuleBuildLog");
 
   explicit BuildLog(std::string its_text) : Object(kind), text(std::move(its_text)) {}
 

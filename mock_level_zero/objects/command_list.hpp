@@ -15,9 +15,7 @@ inline constexpr core::GraphKinds recording_kinds{{"recording", "destroyed"},
 // An immediate list runs what is appended, unless it is being captured. A regular one records it.
 class CommandList : public Engine {
  public:
-  using Handle = ze_command_list_handle_t;
-  static constexpr core::Kind kind{"ze_command_list_handle_t", "destroyed"};
-  static constexpr const char* role = "hCommandList";
+  KNOWN_BY(ze_command_list_handle_t, "destroyed", "hCommandList");
 
   // Without `regular_flags` it is immediate.
   CommandList(Context& context, Device& device, const ze_command_queue_desc_t& desc,

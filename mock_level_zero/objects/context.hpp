@@ -6,9 +6,7 @@ namespace gpumock::level_zero {
 
 class Context : public core::Object {
  public:
-  using Handle = ze_context_handle_t;
-  static constexpr core::Kind kind{"ze_context_handle_t", "destroyed"};
-  static constexpr const char* role = "hContext";
+  KNOWN_BY(ze_context_handle_t, "destroyed", "hContext");
 
   explicit Context(std::vector<Device*> devices) : Object(kind), devices_(std::move(devices)) {}
 

@@ -6,9 +6,7 @@ namespace gpumock::level_zero {
 
 class Device : public core::Object {
  public:
-  using Handle = ze_device_handle_t;
-  static constexpr core::Kind kind{"ze_device_handle_t"};
-  static constexpr const char* role = "hDevice";
+  KNOWN_BY(ze_device_handle_t, "released", "hDevice");
 
   Device(Device* parent, unsigned index);
   static Device& create_root(unsigned index);

@@ -6,9 +6,7 @@ namespace gpumock::level_zero {
 
 class Driver : public core::Object {
  public:
-  using Handle = ze_driver_handle_t;
-  static constexpr core::Kind kind{"ze_driver_handle_t"};
-  static constexpr const char* role = "hDriver";
+  KNOWN_BY(ze_driver_handle_t, "released", "hDriver");
 
   Driver();
   static Driver& instance();

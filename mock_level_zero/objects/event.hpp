@@ -11,9 +11,7 @@ namespace gpumock::level_zero {
 
 class Event : public core::Object {
  public:
-  using Handle = ze_event_handle_t;
-  static constexpr core::Kind kind{"ze_event_handle_t", "destroyed"};
-  static constexpr const char* role = "hEvent";
+  KNOWN_BY(ze_event_handle_t, "destroyed", "hEvent");
 
   struct Traits {
     ze_event_scope_flags_t signal_scope = 0;

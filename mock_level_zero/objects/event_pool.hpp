@@ -8,9 +8,7 @@ namespace gpumock::level_zero {
 
 class EventPool : public core::Object {
  public:
-  using Handle = ze_event_pool_handle_t;
-  static constexpr core::Kind kind{"ze_event_pool_handle_t", "destroyed"};
-  static constexpr const char* role = "hEventPool";
+  KNOWN_BY(ze_event_pool_handle_t, "destroyed", "hEventPool");
 
   EventPool(Context& its_context, const ze_event_pool_desc_t& desc, uint32_t its_counter_flags);
 

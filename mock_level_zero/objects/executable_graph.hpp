@@ -7,9 +7,7 @@ namespace gpumock::level_zero {
 
 class ExecutableGraph : public core::Executable {
  public:
-  using Handle = ze_executable_graph_handle_t;
-  static constexpr core::Kind kind{"ze_executable_graph_handle_t", "destroyed"};
-  static constexpr const char* role = "hGraph";
+  KNOWN_BY(ze_executable_graph_handle_t, "destroyed", "hGraph");
 
   explicit ExecutableGraph(Graph& graph);
 

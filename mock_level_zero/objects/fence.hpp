@@ -8,9 +8,7 @@ namespace gpumock::level_zero {
 
 class Fence : public core::Object {
  public:
-  using Handle = ze_fence_handle_t;
-  static constexpr core::Kind kind{"ze_fence_handle_t", "destroyed"};
-  static constexpr const char* role = "hFence";
+  KNOWN_BY(ze_fence_handle_t, "destroyed", "hFence");
 
   Fence(CommandQueue& queue, bool is_signalled);
 

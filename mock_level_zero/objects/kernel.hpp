@@ -9,9 +9,7 @@ namespace gpumock::level_zero {
 
 class Kernel : public core::Object {
  public:
-  using Handle = ze_kernel_handle_t;
-  static constexpr core::Kind kind{"ze_kernel_handle_t", "destroyed"};
-  static constexpr const char* role = "hKernel";
+  KNOWN_BY(ze_kernel_handle_t, "destroyed", "hKernel");
 
   Kernel(Module& its_module, const device_code::KernelSignature& its_signature);
 

@@ -18,9 +18,7 @@ struct Program : device_code::ModuleInterface {
 
 class Module : public core::Object {
  public:
-  using Handle = ze_module_handle_t;
-  static constexpr core::Kind kind{"ze_module_handle_t", "destroyed"};
-  static constexpr const char* role = "hModule";
+  KNOWN_BY(ze_module_handle_t, "destroyed", "hModule");
 
   Module(Context& its_context, Device& its_device, Program its_program);
 

@@ -2,12 +2,17 @@
 #pragma once
 
 #include "mock_opencl/abi/convention.hpp"
+#include "mock_opencl/abi/forms.hpp"
 #include "mock_opencl/command_buffer_api.hpp"
 #include "mock_opencl/global_variables_api.hpp"
 
 namespace gpumock::opencl {
 
-#define MODELLED(name, body, ...) Convention<decltype(name)>::Body body;
+template <typename Form, typename Signature>
+using InForm = core::InForm<Form, typename Convention<Signature>::Body>;
+
+// NOLINTNEXTLINE(readability-redundant-declaration): two functions may share a body
+#define MODELLED(name, body, purpose, risk, form, ...) InForm<form, decltype(name)>::Body body;
 #include "mock_opencl/abi/entry_points.def"
 
 }  // namespace gpumock::opencl

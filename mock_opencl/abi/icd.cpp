@@ -6,14 +6,10 @@
 
 #include "core/os/lock.hpp"
 #include "mock_opencl/abi/codes.hpp"
+#include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/abi/extensions.hpp"
 #include "mock_opencl/api/platform.hpp"
 #include "mock_opencl/objects/allocation.hpp"
-#include "mock_opencl/objects/command_buffer.hpp"
-#include "mock_opencl/objects/event.hpp"
-#include "mock_opencl/objects/kernel.hpp"
-#include "mock_opencl/objects/memory.hpp"
-#include "mock_opencl/objects/sampler.hpp"
 #include "mock_opencl/profile.hpp"
 #include "mock_opencl/query.hpp"
 
@@ -52,7 +48,7 @@ const void* subject_of(cl_uint /*count*/, cl_command_queue* /*queues*/,
 }
 
 // The body that each reach gives a row. A command's body before revision 0.9.5 is NAME_early.
-#define REACH_slot(name, body, ...) constexpr auto name##_body = &body;
+#define REACH_slot(name, body, ...) constexpr auto name##_body = body;
 #define REACH_extension(name, body, extension)                                         \
   constexpr auto name##_body = [](auto... arguments) -> decltype(body(arguments...)) { \
     TRY(check_extension_call(subject_of(arguments...), extension));                    \
@@ -63,7 +59,9 @@ const void* subject_of(cl_uint /*count*/, cl_command_queue* /*queues*/,
       [](auto buffer, auto queue, auto... rest) {                                     \
         return name##_body(buffer, queue, nullptr, rest...);                          \
       };
-#define MODELLED(name, body, purpose, risk, reach, ...) REACH_##reach(name, body, __VA_ARGS__)
+#define MODELLED(name, body, purpose, risk, form, reach, ...)             \
+  constexpr auto name##_call = &InForm<form, decltype(name)>::call<body>; \
+  REACH_##reach(name, name##_call, __VA_ARGS__)
 #define NOT_MODELLED(name, feature, code) \
   constexpr auto name##_body = [](auto...) { return core::unsupported(code, feature); };
 #define TABLE "mock_opencl/abi/entry_points.def"
@@ -133,7 +131,7 @@ void add_revision(core::EntryPoint& entry, std::string_view extension, cl_versio
       name##_entry, command_buffer_extension, since);                                      \
   add_revision<name##_boundary>(name##_entry, command_buffer_extension,                    \
                                 revision::command_properties);
-#define MODELLED(name, body, purpose, risk, reach, ...) OFFER_##reach(name, __VA_ARGS__)
+#define MODELLED(name, body, purpose, risk, form, reach, ...) OFFER_##reach(name, __VA_ARGS__)
 #define NOT_MODELLED(name, ...)                                                             \
   fill_slot<Boundary<name##_refused, name##_body, SlotSignature<decltype(dispatch.name)>>>( \
       name##_refused, dispatch.name);

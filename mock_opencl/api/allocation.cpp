@@ -1,7 +1,6 @@
 #include "mock_opencl/api/allocation.hpp"
 
 #include "mock_opencl/api/buffer.hpp"
-#include "mock_opencl/api/commands.hpp"
 
 namespace gpumock::opencl {
 namespace {

@@ -1,7 +1,9 @@
 // From the application's pointers to SVM and USM allocations.
 #pragma once
 
+#include "core/sim/command.hpp"
 #include "mock_opencl/objects/allocation.hpp"
+#include "mock_opencl/objects/queue.hpp"
 
 namespace gpumock::opencl {
 
@@ -19,6 +21,12 @@ Result<> require_context(const Allocation& allocation, const Context& context, c
 // Copies apart, only its own device may touch device USM.
 Result<> require_access(const Allocation& allocation, const Device& device, cl_int code,
                         const Role& role);
+
+// For SVM, USM and the application's own memory.
+Result<core::Command> copy_pointer_command(const Queue& queue, void* destination,
+                                           const void* source, size_t size);
+Result<core::Command> fill_pointer_command(const Queue& queue, void* pointer, const Role& role,
+                                           const void* pattern, size_t pattern_size, size_t size);
 
 Result<> require_svm_support(const Context& context);
 

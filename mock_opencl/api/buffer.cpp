@@ -18,9 +18,8 @@ Result<core::Place> buffer_range(Memory& buffer, size_t offset, size_t size) {
   return buffer.place().advanced(offset);
 }
 
-Result<cl_mem> create_buffer_with_properties(cl_context handle, const cl_mem_properties* properties,
+Result<cl_mem> create_buffer_with_properties(Context& context, const cl_mem_properties* properties,
                                              cl_mem_flags flags, size_t size, void* host_pointer) {
-  Context& context = TRY(lookup<Context>(handle));
   const bool has_property_list = TRY(check_memory_properties(properties));
   TRY(check_memory_flags(flags));
   TRY(check_allocation_size(context, size));
@@ -37,7 +36,7 @@ Result<cl_mem> create_buffer_with_properties(cl_context handle, const cl_mem_pro
                      contents, {size});
 }
 
-Result<cl_mem> create_buffer(cl_context context, cl_mem_flags flags, size_t size,
+Result<cl_mem> create_buffer(Context& context, cl_mem_flags flags, size_t size,
                              void* host_pointer) {
   return create_buffer_with_properties(context, nullptr, flags, size, host_pointer);
 }

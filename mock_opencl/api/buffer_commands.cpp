@@ -3,7 +3,6 @@
 
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/buffer.hpp"
-#include "mock_opencl/api/commands.hpp"
 #include "mock_opencl/api/host_transfer.hpp"
 
 namespace gpumock::opencl {
@@ -13,6 +12,13 @@ using core::saturating_add;
 using core::saturating_multiply;
 
 constexpr size_t largest_fill_pattern = 128;
+
+// One side of a rectangular transfer.
+struct Rectangle {
+  const size_t* origin;
+  size_t row_pitch;
+  size_t slice_pitch;
+};
 
 Result<core::Extent> read_rectangle_extent(const size_t* region) {
   TRY(core::host_array(region, 3, CL_INVALID_VALUE, "region"));
@@ -47,13 +53,13 @@ Result<core::Place> buffer_rectangle(Memory& buffer, const Rectangle& rectangle,
       .pitched(layout.row_pitch, layout.slice_pitch);
 }
 
-Result<> transfer_range(Submission submission, const HostTransfer& transfer, cl_mem handle,
+Result<> transfer_range(Submission& submission, const HostTransfer& transfer, cl_mem handle,
                         size_t offset, size_t size) {
   Memory& buffer = TRY(lookup_buffer(submission.queue(), handle));
   return transfer.submit(submission, buffer, TRY(buffer_range(buffer, offset, size)), {}, {size});
 }
 
-Result<> transfer_rectangle(Submission submission, const HostTransfer& transfer, cl_mem handle,
+Result<> transfer_rectangle(Submission& submission, const HostTransfer& transfer, cl_mem handle,
                             const Rectangle& in_buffer, const Rectangle& on_host,
                             const size_t* region) {
   Memory& buffer = TRY(lookup_buffer(submission.queue(), handle));
@@ -84,72 +90,62 @@ Result<> require_disjoint(const core::Copy& copy) {
   return {};
 }
 
-Result<> enqueue_read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
-                             size_t size, void* pointer, cl_uint wait_count,
-                             const cl_event* wait_list, cl_event* event) {
-  return transfer_range(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
-                        {CL_COMMAND_READ_BUFFER, Direction::to_host, blocking, pointer}, buffer,
-                        offset, size);
+Result<> enqueue_read_buffer(Submission& submission, cl_mem buffer, cl_bool blocking, size_t offset,
+                             size_t size, void* pointer) {
+  return transfer_range(submission, {CL_COMMAND_READ_BUFFER, Direction::to_host, blocking, pointer},
+                        buffer, offset, size);
 }
 
-Result<> enqueue_write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
-                              size_t offset, size_t size, const void* pointer, cl_uint wait_count,
-                              const cl_event* wait_list, cl_event* event) {
-  return transfer_range(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
+Result<> enqueue_write_buffer(Submission& submission, cl_mem buffer, cl_bool blocking,
+                              size_t offset, size_t size, const void* pointer) {
+  return transfer_range(submission,
                         {CL_COMMAND_WRITE_BUFFER, Direction::to_device, blocking, pointer}, buffer,
                         offset, size);
 }
 
-Result<> enqueue_read_buffer_rect(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+Result<> enqueue_read_buffer_rect(Submission& submission, cl_mem buffer, cl_bool blocking,
                                   const size_t* buffer_origin, const size_t* host_origin,
                                   const size_t* region, size_t buffer_row_pitch,
                                   size_t buffer_slice_pitch, size_t host_row_pitch,
-                                  size_t host_slice_pitch, void* pointer, cl_uint wait_count,
-                                  const cl_event* wait_list, cl_event* event) {
-  return transfer_rectangle(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
+                                  size_t host_slice_pitch, void* pointer) {
+  return transfer_rectangle(submission,
                             {CL_COMMAND_READ_BUFFER_RECT, Direction::to_host, blocking, pointer},
                             buffer, {buffer_origin, buffer_row_pitch, buffer_slice_pitch},
                             {host_origin, host_row_pitch, host_slice_pitch}, region);
 }
 
-Result<> enqueue_write_buffer_rect(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+Result<> enqueue_write_buffer_rect(Submission& submission, cl_mem buffer, cl_bool blocking,
                                    const size_t* buffer_origin, const size_t* host_origin,
                                    const size_t* region, size_t buffer_row_pitch,
                                    size_t buffer_slice_pitch, size_t host_row_pitch,
-                                   size_t host_slice_pitch, const void* pointer, cl_uint wait_count,
-                                   const cl_event* wait_list, cl_event* event) {
-  return transfer_rectangle(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
+                                   size_t host_slice_pitch, const void* pointer) {
+  return transfer_rectangle(submission,
                             {CL_COMMAND_WRITE_BUFFER_RECT, Direction::to_device, blocking, pointer},
                             buffer, {buffer_origin, buffer_row_pitch, buffer_slice_pitch},
                             {host_origin, host_row_pitch, host_slice_pitch}, region);
 }
 
-Result<core::Command> copy_buffer_command(const Queue& queue, cl_mem source_handle,
-                                          cl_mem destination_handle, size_t source_offset,
-                                          size_t destination_offset, size_t size) {
-  Memory& source = TRY(lookup_buffer(queue, source_handle, "src_buffer"));
-  Memory& destination = TRY(lookup_buffer(queue, destination_handle, "dst_buffer"));
+Result<> enqueue_copy_buffer(Submission& submission, cl_mem source_handle,
+                             cl_mem destination_handle, size_t source_offset,
+                             size_t destination_offset, size_t size) {
+  Memory& source = TRY(lookup_buffer(submission.queue(), source_handle, "src_buffer"));
+  Memory& destination = TRY(lookup_buffer(submission.queue(), destination_handle, "dst_buffer"));
   core::Copy copy{.extent = {size}};
   copy.source = TRY(buffer_range(source, source_offset, size));
   copy.destination = TRY(buffer_range(destination, destination_offset, size));
   TRY(require_disjoint(copy));
-  return core::Command{std::move(copy)};
+  return submission.submit(CL_COMMAND_COPY_BUFFER, {std::move(copy)});
 }
 
-Result<> enqueue_copy_buffer(cl_command_queue queue, cl_mem source, cl_mem destination,
-                             size_t source_offset, size_t destination_offset, size_t size,
-                             cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  return submission.submit(CL_COMMAND_COPY_BUFFER,
-                           TRY(copy_buffer_command(submission.queue(), source, destination,
-                                                   source_offset, destination_offset, size)));
-}
-
-Result<core::Command> copy_rectangle_command(const Queue& queue, cl_mem source_handle,
-                                             cl_mem destination_handle, const Rectangle& from,
-                                             const Rectangle& to, const size_t* region) {
-  Memory& source = TRY(lookup_buffer(queue, source_handle, "src_buffer"));
-  Memory& destination = TRY(lookup_buffer(queue, destination_handle, "dst_buffer"));
+Result<> enqueue_copy_buffer_rect(Submission& submission, cl_mem source_handle,
+                                  cl_mem destination_handle, const size_t* source_origin,
+                                  const size_t* destination_origin, const size_t* region,
+                                  size_t source_row_pitch, size_t source_slice_pitch,
+                                  size_t destination_row_pitch, size_t destination_slice_pitch) {
+  const Rectangle from{source_origin, source_row_pitch, source_slice_pitch};
+  const Rectangle to{destination_origin, destination_row_pitch, destination_slice_pitch};
+  Memory& source = TRY(lookup_buffer(submission.queue(), source_handle, "src_buffer"));
+  Memory& destination = TRY(lookup_buffer(submission.queue(), destination_handle, "dst_buffer"));
   core::Copy copy;
   copy.extent = TRY(read_rectangle_extent(region));
   copy.source = TRY(buffer_rectangle(source, from, copy.extent, "src_origin"));
@@ -158,39 +154,16 @@ Result<core::Command> copy_rectangle_command(const Queue& queue, cl_mem source_h
               copy.source.slice_pitch == copy.destination.slice_pitch,
           CL_INVALID_VALUE, "a copy within one buffer has different row and slice pitches");
   TRY(require_disjoint(copy));
-  return core::Command{std::move(copy)};
+  return submission.submit(CL_COMMAND_COPY_BUFFER_RECT, {std::move(copy)});
 }
 
-Result<> enqueue_copy_buffer_rect(cl_command_queue queue, cl_mem source, cl_mem destination,
-                                  const size_t* source_origin, const size_t* destination_origin,
-                                  const size_t* region, size_t source_row_pitch,
-                                  size_t source_slice_pitch, size_t destination_row_pitch,
-                                  size_t destination_slice_pitch, cl_uint wait_count,
-                                  const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  const Rectangle from{source_origin, source_row_pitch, source_slice_pitch};
-  const Rectangle to{destination_origin, destination_row_pitch, destination_slice_pitch};
-  return submission.submit(
-      CL_COMMAND_COPY_BUFFER_RECT,
-      TRY(copy_rectangle_command(submission.queue(), source, destination, from, to, region)));
-}
-
-Result<core::Command> fill_buffer_command(const Queue& queue, cl_mem handle, const void* pattern,
-                                          size_t pattern_size, size_t offset, size_t size) {
-  Memory& buffer = TRY(lookup_buffer(queue, handle));
+Result<> enqueue_fill_buffer(Submission& submission, cl_mem handle, const void* pattern,
+                             size_t pattern_size, size_t offset, size_t size) {
+  Memory& buffer = TRY(lookup_buffer(submission.queue(), handle));
   core::Fill fill{.extent = {size}};
   fill.destination = TRY(buffer_range(buffer, offset, size));
   fill.pattern = TRY(read_fill_pattern(pattern, pattern_size, offset, size));
-  return core::Command{std::move(fill)};
-}
-
-Result<> enqueue_fill_buffer(cl_command_queue queue, cl_mem buffer, const void* pattern,
-                             size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
-                             const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  return submission.submit(
-      CL_COMMAND_FILL_BUFFER,
-      TRY(fill_buffer_command(submission.queue(), buffer, pattern, pattern_size, offset, size)));
+  return submission.submit(CL_COMMAND_FILL_BUFFER, {std::move(fill)});
 }
 
 }  // namespace gpumock::opencl

@@ -102,8 +102,7 @@ Result<> release_command_buffer(cl_command_buffer_khr handle) {
   return release<CommandBuffer>(handle);
 }
 
-Result<> finalize_command_buffer(cl_command_buffer_khr handle) {
-  CommandBuffer& buffer = TRY(lookup<CommandBuffer>(handle));
+Result<> finalize_command_buffer(CommandBuffer& buffer) {
   REQUIRE(!buffer.is_finalized() || revision_of(buffer.queue()) < revision::single_finalization,
           CL_INVALID_OPERATION, "{} has been finalized already", buffer.describe());
   if (!buffer.is_finalized()) buffer.finalize();
@@ -128,28 +127,27 @@ Result<> enqueue_command_buffer(cl_uint count, cl_command_queue* queues,
           CL_INVALID_OPERATION,
           "{} may still be pending, and lacks CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR",
           buffer.describe());
-  auto submission = TRY(Submission::prepare(handle_of(queue), wait_count, wait_list, event));
+  Submission submission;
+  TRY(submission.prepare(handle_of(queue), wait_count, wait_list, event));
   return submit_run(buffer, submission);
 }
 
-Result<> get_command_buffer_info(cl_command_buffer_khr handle, cl_uint name, size_t capacity,
-                                 void* value, size_t* size_out) {
-  const Ref<CommandBuffer> buffer = &TRY(lookup<CommandBuffer>(handle));
-  const Query query{name, capacity, value, size_out};
-  switch (name) {
+Result<> get_command_buffer_info(CommandBuffer& buffer, const Query& query) {
+  const Ref<CommandBuffer> keep = &buffer;
+  switch (query.name) {
     case CL_COMMAND_BUFFER_NUM_QUEUES_KHR:
       return query.answer<cl_uint>(1);
     case CL_COMMAND_BUFFER_QUEUES_KHR:
-      return query.answer<cl_command_queue>(handle_of(buffer->queue()));
+      return query.answer<cl_command_queue>(handle_of(buffer.queue()));
     case CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR:
-      return query.answer<cl_uint>(buffer->references());
+      return query.answer<cl_uint>(buffer.references());
     case CL_COMMAND_BUFFER_STATE_KHR:
-      return query.answer<cl_uint>(state_of(*buffer));
+      return query.answer<cl_uint>(state_of(buffer));
     case CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR:
-      return query.answer_list(buffer->properties().words());
+      return query.answer_list(buffer.properties().words());
     case CL_COMMAND_BUFFER_CONTEXT_KHR:
-      if (revision_of(buffer->queue()) < revision::context_query) return query.unknown();
-      return query.answer<cl_context>(handle_of(buffer->context()));
+      if (revision_of(buffer.queue()) < revision::context_query) return query.unknown();
+      return query.answer<cl_context>(handle_of(buffer.context()));
     default:
       return query.unknown();
   }

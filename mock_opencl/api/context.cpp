@@ -112,11 +112,8 @@ Result<> retain_context(cl_context handle) { return retain<Context>(handle); }
 
 Result<> release_context(cl_context handle) { return release<Context>(handle); }
 
-Result<> get_context_info(cl_context handle, cl_context_info name, size_t capacity, void* value,
-                          size_t* size_out) {
-  const Context& context = TRY(lookup<Context>(handle));
-  const Query query{name, capacity, value, size_out};
-  switch (name) {
+Result<> get_context_info(Context& context, const Query& query) {
+  switch (query.name) {
     case CL_CONTEXT_REFERENCE_COUNT:
       return query.answer<cl_uint>(context.references());
     case CL_CONTEXT_NUM_DEVICES:
@@ -130,11 +127,11 @@ Result<> get_context_info(cl_context handle, cl_context_info name, size_t capaci
   }
 }
 
-Result<> set_context_destructor_callback(cl_context handle, void (*callback)(cl_context, void*),
+Result<> set_context_destructor_callback(Context& context, void (*callback)(cl_context, void*),
                                          void* user_data) {
-  Context& context = TRY(lookup<Context>(handle));
   REQUIRE(callback, CL_INVALID_VALUE, "pfn_notify is null");
-  context.destructor_callbacks.add([=] { callback(handle, user_data); });
+  context.destructor_callbacks.add(
+      [=, handle = handle_of(context)] { callback(handle, user_data); });
   return {};
 }
 

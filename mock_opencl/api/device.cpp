@@ -49,11 +49,8 @@ Result<> get_device_ids(cl_platform_id handle, cl_device_type type, cl_uint capa
   return give_items(handles_of(TRY(std::move(found))), capacity, devices, count);
 }
 
-Result<> get_device_info(cl_device_id handle, cl_device_info name, size_t capacity, void* value,
-                         size_t* size_out) {
-  const Device& device = TRY(lookup<Device>(handle));
-  const Query query{name, capacity, value, size_out};
-  switch (name) {
+Result<> get_device_info(Device& device, const Query& query) {
+  switch (query.name) {
     case CL_DEVICE_PLATFORM:
       return query.answer<cl_platform_id>(handle_of(device.platform()));
     case CL_DEVICE_PARENT_DEVICE:
@@ -85,8 +82,8 @@ Result<> retain_device(cl_device_id handle) { return retain<Device>(handle); }
 
 Result<> release_device(cl_device_id handle) { return release<Device>(handle); }
 
-Result<> get_host_timer(cl_device_id handle, cl_ulong* host_time) {
-  const Properties& platform = TRY(lookup<Device>(handle)).platform().profile().platform;
+Result<> get_host_timer(Device& device, cl_ulong* host_time) {
+  const Properties& platform = device.platform().profile().platform;
   REQUIRE(platform.get<cl_ulong>(CL_PLATFORM_HOST_TIMER_RESOLUTION) != 0, CL_INVALID_OPERATION,
           "the platform has no host timer");
   REQUIRE(host_time, CL_INVALID_VALUE, "host_timestamp is null");
@@ -94,11 +91,9 @@ Result<> get_host_timer(cl_device_id handle, cl_ulong* host_time) {
   return {};
 }
 
-Result<> get_device_and_host_timer(cl_device_id handle, cl_ulong* device_time,
-                                   cl_ulong* host_time) {
-  TRY(lookup<Device>(handle));
+Result<> get_device_and_host_timer(Device& device, cl_ulong* device_time, cl_ulong* host_time) {
   REQUIRE(device_time, CL_INVALID_VALUE, "device_timestamp is null");
-  TRY(get_host_timer(handle, host_time));
+  TRY(get_host_timer(device, host_time));
   *device_time = *host_time;
   return {};
 }

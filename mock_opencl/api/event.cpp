@@ -36,39 +36,35 @@ Result<> retain_event(cl_event handle) { return retain<Event>(handle); }
 
 Result<> release_event(cl_event handle) { return release<Event>(handle); }
 
-Result<> get_event_info(cl_event handle, cl_event_info name, size_t capacity, void* value,
-                        size_t* size_out) {
-  const Ref<Event> event = &TRY(lookup<Event>(handle));
-  const Query query{name, capacity, value, size_out};
-  switch (name) {
+Result<> get_event_info(Event& event, const Query& query) {
+  const Ref<Event> keep = &event;
+  switch (query.name) {
     case CL_EVENT_COMMAND_QUEUE:
-      return query.answer<cl_command_queue>(handle_or_null(event->queue()));
+      return query.answer<cl_command_queue>(handle_or_null(event.queue()));
     case CL_EVENT_CONTEXT:
-      return query.answer<cl_context>(handle_of(event->context()));
+      return query.answer<cl_context>(handle_of(event.context()));
     case CL_EVENT_COMMAND_TYPE:
-      return query.answer<cl_command_type>(event->type());
+      return query.answer<cl_command_type>(event.type());
     case CL_EVENT_REFERENCE_COUNT:
-      return query.answer<cl_uint>(event->references());
+      return query.answer<cl_uint>(event.references());
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-      core::executor().poll(event->task());
-      return query.answer<cl_int>(event->status());
+      core::executor().poll(event.task());
+      return query.answer<cl_int>(event.status());
     default:
       return query.unknown();
   }
 }
 
-Result<> get_event_profiling_info(cl_event handle, cl_profiling_info name, size_t capacity,
-                                  void* value, size_t* size_out) {
-  const Ref<Event> event = &TRY(lookup<Event>(handle));
-  const Query query{name, capacity, value, size_out};
-  REQUIRE(event->queue(), CL_PROFILING_INFO_NOT_AVAILABLE, "{} is a user event", event->describe());
-  REQUIRE(has_any(event->queue()->flags(), CL_QUEUE_PROFILING_ENABLE),
+Result<> get_event_profiling_info(Event& event, const Query& query) {
+  const Ref<Event> keep = &event;
+  REQUIRE(event.queue(), CL_PROFILING_INFO_NOT_AVAILABLE, "{} is a user event", event.describe());
+  REQUIRE(has_any(event.queue()->flags(), CL_QUEUE_PROFILING_ENABLE),
           CL_PROFILING_INFO_NOT_AVAILABLE, "{} was made without CL_QUEUE_PROFILING_ENABLE",
-          event->queue()->describe());
-  core::executor().poll(event->task());
-  if (event->status() != CL_COMPLETE) return Failure{CL_PROFILING_INFO_NOT_AVAILABLE};
-  const core::Timestamps times = event->timestamps();
-  switch (name) {
+          event.queue()->describe());
+  core::executor().poll(event.task());
+  if (event.status() != CL_COMPLETE) return Failure{CL_PROFILING_INFO_NOT_AVAILABLE};
+  const core::Timestamps times = event.timestamps();
+  switch (query.name) {
     case CL_PROFILING_COMMAND_QUEUED:
       return query.answer<cl_ulong>(times.queued);
     case CL_PROFILING_COMMAND_SUBMIT:
@@ -100,12 +96,9 @@ Result<> set_event_callback(cl_event handle, cl_int trigger,
   return {};
 }
 
-Result<cl_event> create_user_event(cl_context handle) {
-  return handle_of(create<Event>(TRY(lookup<Context>(handle))));
-}
+Result<cl_event> create_user_event(Context& context) { return handle_of(create<Event>(context)); }
 
-Result<> set_user_event_status(cl_event handle, cl_int status) {
-  Event& event = TRY(lookup<Event>(handle));
+Result<> set_user_event_status(Event& event, cl_int status) {
   REQUIRE(!event.queue(), CL_INVALID_EVENT, "{} is not a user event", event.describe());
   REQUIRE(status <= CL_COMPLETE, CL_INVALID_VALUE,
           "execution_status is {}, but must be CL_COMPLETE or negative", status);

@@ -21,7 +21,7 @@ Result<core::Storage&> storage_of_variable(Program& program, const Device& devic
   return entry->second;
 }
 
-Result<> transfer_variable(Submission submission, const HostTransfer& transfer, cl_program handle,
+Result<> transfer_variable(Submission& submission, const HostTransfer& transfer, cl_program handle,
                            const char* given_name, size_t size, size_t offset) {
   Program& program = TRY(lookup_beside<Program>(submission.queue(), handle, Program::role));
   const std::string name = TRY(core::host_string(given_name, CL_INVALID_VALUE, "name"));
@@ -35,20 +35,17 @@ Result<> transfer_variable(Submission submission, const HostTransfer& transfer, 
 
 }  // namespace
 
-Result<> enqueue_read_global_variable(cl_command_queue queue, cl_program program, const char* name,
-                                      cl_bool blocking, size_t size, size_t offset, void* pointer,
-                                      cl_uint wait_count, const cl_event* wait_list,
-                                      cl_event* event) {
-  return transfer_variable(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
+Result<> enqueue_read_global_variable(Submission& submission, cl_program program, const char* name,
+                                      cl_bool blocking, size_t size, size_t offset, void* pointer) {
+  return transfer_variable(submission,
                            {read_global_variable_command, Direction::to_host, blocking, pointer},
                            program, name, size, offset);
 }
 
-Result<> enqueue_write_global_variable(cl_command_queue queue, cl_program program, const char* name,
+Result<> enqueue_write_global_variable(Submission& submission, cl_program program, const char* name,
                                        cl_bool blocking, size_t size, size_t offset,
-                                       const void* pointer, cl_uint wait_count,
-                                       const cl_event* wait_list, cl_event* event) {
-  return transfer_variable(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
+                                       const void* pointer) {
+  return transfer_variable(submission,
                            {write_global_variable_command, Direction::to_device, blocking, pointer},
                            program, name, size, offset);
 }

@@ -30,8 +30,7 @@ Result<> check_consumable(const Context& context, const spirv::Header& module) {
 
 }  // namespace
 
-Result<cl_program> create_program_with_il(cl_context handle, const void* il, size_t length) {
-  Context& context = TRY(lookup<Context>(handle));
+Result<cl_program> create_program_with_il(Context& context, const void* il, size_t length) {
   TRY(require_il_support(context));
   REQUIRE(length > 0, CL_INVALID_VALUE, "length is 0");
   const core::Hold<Context> held = &context;
@@ -48,13 +47,8 @@ Result<cl_program> create_program_with_il(cl_context handle, const void* il, siz
   return handle_of(program);
 }
 
-Result<cl_program> create_program_with_il_khr(cl_context context, const void* il, size_t length) {
-  return create_program_with_il(context, il, length);
-}
-
-Result<> set_program_specialization_constant(cl_program handle, cl_uint id, size_t size,
+Result<> set_program_specialization_constant(Program& program, cl_uint id, size_t size,
                                              const void* value) {
-  Program& program = TRY(lookup<Program>(handle));
   TRY(require_il_support(program.context()));
   REQUIRE(program.origin() == Program::Origin::il, CL_INVALID_PROGRAM,
           "{} was not made from an intermediate language", program.describe());

@@ -2,7 +2,6 @@
 
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/buffer.hpp"
-#include "mock_opencl/api/commands.hpp"
 #include "mock_opencl/api/host_transfer.hpp"
 #include "mock_opencl/api/image.hpp"
 #include "mock_opencl/image_format.hpp"
@@ -10,7 +9,7 @@
 namespace gpumock::opencl {
 namespace {
 
-Result<> transfer_image(Submission submission, const HostTransfer& transfer, cl_mem handle,
+Result<> transfer_image(Submission& submission, const HostTransfer& transfer, cl_mem handle,
                         const size_t* origin, const size_t* region, Pitches host_pitches) {
   Image& image = TRY(lookup_image(submission.queue(), handle));
   const ImageShape& shape = image.shape();
@@ -34,101 +33,62 @@ Result<core::Copy> pack_into_buffer(Image& image, const size_t* origin, const si
 
 }  // namespace
 
-Result<> enqueue_read_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
+Result<> enqueue_read_image(Submission& submission, cl_mem image, cl_bool blocking,
                             const size_t* origin, const size_t* region, size_t row_pitch,
-                            size_t slice_pitch, void* pointer, cl_uint wait_count,
-                            const cl_event* wait_list, cl_event* event) {
-  return transfer_image(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
-                        {CL_COMMAND_READ_IMAGE, Direction::to_host, blocking, pointer}, image,
-                        origin, region, {row_pitch, slice_pitch});
+                            size_t slice_pitch, void* pointer) {
+  return transfer_image(submission, {CL_COMMAND_READ_IMAGE, Direction::to_host, blocking, pointer},
+                        image, origin, region, {row_pitch, slice_pitch});
 }
 
-Result<> enqueue_write_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
+Result<> enqueue_write_image(Submission& submission, cl_mem image, cl_bool blocking,
                              const size_t* origin, const size_t* region, size_t row_pitch,
-                             size_t slice_pitch, const void* pointer, cl_uint wait_count,
-                             const cl_event* wait_list, cl_event* event) {
-  return transfer_image(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
+                             size_t slice_pitch, const void* pointer) {
+  return transfer_image(submission,
                         {CL_COMMAND_WRITE_IMAGE, Direction::to_device, blocking, pointer}, image,
                         origin, region, {row_pitch, slice_pitch});
 }
 
-Result<core::Command> copy_image_command(const Queue& queue, cl_mem source_handle,
-                                         cl_mem destination_handle, const size_t* source_origin,
-                                         const size_t* destination_origin, const size_t* region) {
-  Image& source = TRY(lookup_image(queue, source_handle, "src_image"));
-  Image& destination = TRY(lookup_image(queue, destination_handle, "dst_image"));
+Result<> enqueue_copy_image(Submission& submission, cl_mem source_handle, cl_mem destination_handle,
+                            const size_t* source_origin, const size_t* destination_origin,
+                            const size_t* region) {
+  Image& source = TRY(lookup_image(submission.queue(), source_handle, "src_image"));
+  Image& destination = TRY(lookup_image(submission.queue(), destination_handle, "dst_image"));
   REQUIRE(same_format(source.shape().format, destination.shape().format), CL_IMAGE_FORMAT_MISMATCH,
           "{} and {} have different formats", source.describe(), destination.describe());
   const ImageRegion from = TRY(region_of(source, source_origin, region));
   const ImageRegion to = TRY(region_of(destination, destination_origin, region));
   core::Copy copy{to.place, from.place, from.extent};
   TRY(require_disjoint(copy));
-  return core::Command{std::move(copy)};
+  return submission.submit(CL_COMMAND_COPY_IMAGE, {std::move(copy)});
 }
 
-Result<> enqueue_copy_image(cl_command_queue queue, cl_mem source, cl_mem destination,
-                            const size_t* source_origin, const size_t* destination_origin,
-                            const size_t* region, cl_uint wait_count, const cl_event* wait_list,
-                            cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  return submission.submit(CL_COMMAND_COPY_IMAGE,
-                           TRY(copy_image_command(submission.queue(), source, destination,
-                                                  source_origin, destination_origin, region)));
+Result<> enqueue_copy_image_to_buffer(Submission& submission, cl_mem image_handle,
+                                      cl_mem buffer_handle, const size_t* origin,
+                                      const size_t* region, size_t offset) {
+  Image& image = TRY(lookup_image(submission.queue(), image_handle, "src_image"));
+  Memory& buffer = TRY(lookup_buffer(submission.queue(), buffer_handle, "dst_buffer"));
+  return submission.submit(CL_COMMAND_COPY_IMAGE_TO_BUFFER,
+                           {TRY(pack_into_buffer(image, origin, region, buffer, offset))});
 }
 
-Result<core::Command> image_to_buffer_command(const Queue& queue, cl_mem image_handle,
-                                              cl_mem buffer_handle, const size_t* origin,
-                                              const size_t* region, size_t offset) {
-  Image& image = TRY(lookup_image(queue, image_handle, "src_image"));
-  Memory& buffer = TRY(lookup_buffer(queue, buffer_handle, "dst_buffer"));
-  return core::Command{TRY(pack_into_buffer(image, origin, region, buffer, offset))};
-}
-
-Result<> enqueue_copy_image_to_buffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
-                                      const size_t* origin, const size_t* region, size_t offset,
-                                      cl_uint wait_count, const cl_event* wait_list,
-                                      cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  return submission.submit(
-      CL_COMMAND_COPY_IMAGE_TO_BUFFER,
-      TRY(image_to_buffer_command(submission.queue(), image, buffer, origin, region, offset)));
-}
-
-Result<core::Command> buffer_to_image_command(const Queue& queue, cl_mem buffer_handle,
-                                              cl_mem image_handle, size_t offset,
-                                              const size_t* origin, const size_t* region) {
-  Memory& buffer = TRY(lookup_buffer(queue, buffer_handle, "src_buffer"));
-  Image& image = TRY(lookup_image(queue, image_handle, "dst_image"));
+Result<> enqueue_copy_buffer_to_image(Submission& submission, cl_mem buffer_handle,
+                                      cl_mem image_handle, size_t offset, const size_t* origin,
+                                      const size_t* region) {
+  Memory& buffer = TRY(lookup_buffer(submission.queue(), buffer_handle, "src_buffer"));
+  Image& image = TRY(lookup_image(submission.queue(), image_handle, "dst_image"));
   core::Copy copy = TRY(pack_into_buffer(image, origin, region, buffer, offset));
   std::swap(copy.source, copy.destination);
-  return core::Command{std::move(copy)};
+  return submission.submit(CL_COMMAND_COPY_BUFFER_TO_IMAGE, {std::move(copy)});
 }
 
-Result<> enqueue_copy_buffer_to_image(cl_command_queue queue, cl_mem buffer, cl_mem image,
-                                      size_t offset, const size_t* origin, const size_t* region,
-                                      cl_uint wait_count, const cl_event* wait_list,
-                                      cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  return submission.submit(
-      CL_COMMAND_COPY_BUFFER_TO_IMAGE,
-      TRY(buffer_to_image_command(submission.queue(), buffer, image, offset, origin, region)));
-}
-
-Result<core::Command> fill_image_command(const Queue& queue, cl_mem handle, const void* color,
-                                         const size_t* origin, const size_t* region) {
-  Image& image = TRY(lookup_image(queue, handle));
+Result<> enqueue_fill_image(Submission& submission, cl_mem handle, const void* color,
+                            const size_t* origin, const size_t* region) {
+  Image& image = TRY(lookup_image(submission.queue(), handle));
   TRY(core::require_host_range(color, sizeof(cl_float4), CL_INVALID_VALUE, "fill_color"));
   const ImageRegion part = TRY(region_of(image, origin, region));
-  return core::Command{
-      core::Fill{part.place, part.extent, encode_color(image.shape().format, color)}};
-}
-
-Result<> enqueue_fill_image(cl_command_queue queue, cl_mem image, const void* color,
-                            const size_t* origin, const size_t* region, cl_uint wait_count,
-                            const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  return submission.submit(CL_COMMAND_FILL_IMAGE, TRY(fill_image_command(submission.queue(), image,
-                                                                         color, origin, region)));
+  return submission.submit(
+      CL_COMMAND_FILL_IMAGE,
+      {core::Fill{part.place, part.extent, encode_color(image.shape().format, color)}});
 }
 
 }  // namespace gpumock::opencl

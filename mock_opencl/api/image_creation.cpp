@@ -126,10 +126,9 @@ std::vector<cl_image_format> formats_of(const Context& context, cl_mem_flags fla
   return context.devices().front()->platform().profile().image_formats(flags, type);
 }
 
-Result<cl_mem> make_image(cl_context handle, const cl_mem_properties* properties,
-                          cl_mem_flags flags, const cl_image_format* format,
-                          const cl_image_desc* descriptor, void* host_pointer, cl_int bad_pitch) {
-  Context& context = TRY(lookup<Context>(handle));
+Result<cl_mem> make_image(Context& context, const cl_mem_properties* properties, cl_mem_flags flags,
+                          const cl_image_format* format, const cl_image_desc* descriptor,
+                          void* host_pointer, cl_int bad_pitch) {
   TRY(require_image_support(context));
   Memory::Request request{.flags = flags, .host_pointer = host_pointer};
   request.has_property_list = TRY(check_memory_properties(properties));
@@ -166,21 +165,20 @@ Result<cl_mem> make_image(cl_context handle, const cl_mem_properties* properties
 
 }  // namespace
 
-Result<cl_mem> create_image_with_properties(cl_context context, const cl_mem_properties* properties,
+Result<cl_mem> create_image_with_properties(Context& context, const cl_mem_properties* properties,
                                             cl_mem_flags flags, const cl_image_format* format,
                                             const cl_image_desc* descriptor, void* host_pointer) {
   return make_image(context, properties, flags, format, descriptor, host_pointer,
                     CL_INVALID_IMAGE_DESCRIPTOR);
 }
 
-Result<cl_mem> create_image(cl_context context, cl_mem_flags flags, const cl_image_format* format,
+Result<cl_mem> create_image(Context& context, cl_mem_flags flags, const cl_image_format* format,
                             const cl_image_desc* descriptor, void* host_pointer) {
   return create_image_with_properties(context, nullptr, flags, format, descriptor, host_pointer);
 }
 
-Result<cl_mem> create_image_2d(cl_context context, cl_mem_flags flags,
-                               const cl_image_format* format, size_t width, size_t height,
-                               size_t row_pitch, void* host_pointer) {
+Result<cl_mem> create_image_2d(Context& context, cl_mem_flags flags, const cl_image_format* format,
+                               size_t width, size_t height, size_t row_pitch, void* host_pointer) {
   const cl_image_desc descriptor{.image_type = CL_MEM_OBJECT_IMAGE2D,
                                  .image_width = width,
                                  .image_height = height,
@@ -189,11 +187,9 @@ Result<cl_mem> create_image_2d(cl_context context, cl_mem_flags flags,
                     CL_INVALID_IMAGE_SIZE);
 }
 
-Result<cl_mem> create_image_3d(cl_context context, cl_mem_flags flags,
-                               const cl_image_format* format, size_t width, size_t height,
-                               size_t depth, size_t row_pitch, size_t slice_pitch,
-                               void* host_pointer) {
-  TRY(lookup<Context>(context));
+Result<cl_mem> create_image_3d(Context& context, cl_mem_flags flags, const cl_image_format* format,
+                               size_t width, size_t height, size_t depth, size_t row_pitch,
+                               size_t slice_pitch, void* host_pointer) {
   REQUIRE(depth > 1, CL_INVALID_IMAGE_SIZE, "image_depth is {}, but must be more than 1", depth);
   const cl_image_desc descriptor{.image_type = CL_MEM_OBJECT_IMAGE3D,
                                  .image_width = width,
@@ -205,9 +201,8 @@ Result<cl_mem> create_image_3d(cl_context context, cl_mem_flags flags,
                     CL_INVALID_IMAGE_SIZE);
 }
 
-Result<> get_supported_image_formats(cl_context handle, cl_mem_flags flags, cl_mem_object_type type,
+Result<> get_supported_image_formats(Context& context, cl_mem_flags flags, cl_mem_object_type type,
                                      cl_uint capacity, cl_image_format* formats, cl_uint* count) {
-  const Context& context = TRY(lookup<Context>(handle));
   TRY(check_memory_flags(flags & ~cl_mem_flags{CL_MEM_KERNEL_READ_AND_WRITE}));
   TRY(find_image_type(type, CL_INVALID_VALUE));
   const Properties& limits = context.limits();

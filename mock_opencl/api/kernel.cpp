@@ -54,8 +54,7 @@ cl_kernel_arg_type_qualifier type_qualifiers_of(const device_code::Parameter& pa
 
 }  // namespace
 
-Result<cl_kernel> create_kernel(cl_program handle, const char* kernel_name) {
-  Program& program = TRY(lookup<Program>(handle));
+Result<cl_kernel> create_kernel(Program& program, const char* kernel_name) {
   const compiler::Module& executable = TRY(program.executable());
   const std::string name = TRY(core::host_string(kernel_name, CL_INVALID_VALUE, "kernel_name"));
   const KernelSignature* signature = device_code::find_by_name(executable.kernels, name);
@@ -66,9 +65,8 @@ Result<cl_kernel> create_kernel(cl_program handle, const char* kernel_name) {
   return handle_of(create<Kernel>(program, *signature));
 }
 
-Result<> create_kernels_in_program(cl_program handle, cl_uint capacity, cl_kernel* kernels,
+Result<> create_kernels_in_program(Program& program, cl_uint capacity, cl_kernel* kernels,
                                    cl_uint* count) {
-  Program& program = TRY(lookup<Program>(handle));
   std::vector<KernelSignature> signatures = TRY(program.executable()).kernels;
   std::erase_if(signatures,
                 [&](const auto& one) { return !is_same_on_every_device(program, one); });
@@ -95,11 +93,8 @@ Result<> retain_kernel(cl_kernel handle) { return retain<Kernel>(handle); }
 
 Result<> release_kernel(cl_kernel handle) { return release<Kernel>(handle); }
 
-Result<> get_kernel_info(cl_kernel handle, cl_kernel_info name, size_t capacity, void* value,
-                         size_t* size_out) {
-  const Kernel& kernel = TRY(lookup<Kernel>(handle));
-  const Query query{name, capacity, value, size_out};
-  switch (name) {
+Result<> get_kernel_info(Kernel& kernel, const Query& query) {
+  switch (query.name) {
     case CL_KERNEL_FUNCTION_NAME:
       return query.answer_text(kernel.signature().name);
     case CL_KERNEL_NUM_ARGS:
@@ -119,14 +114,11 @@ Result<> get_kernel_info(cl_kernel handle, cl_kernel_info name, size_t capacity,
   }
 }
 
-Result<> get_kernel_arg_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info name,
-                             size_t capacity, void* value, size_t* size_out) {
-  const Kernel& kernel = TRY(lookup<Kernel>(handle));
+Result<> get_kernel_arg_info(Kernel& kernel, cl_uint index, const Query& query) {
   const device_code::Parameter& parameter = TRY(kernel.parameter(index));
   // An answer that libraries probe for, not a mistake.
   if (!kernel.signature().has_argument_info) return Failure{CL_KERNEL_ARG_INFO_NOT_AVAILABLE};
-  const Query query{name, capacity, value, size_out};
-  switch (name) {
+  switch (query.name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
       return query.answer<cl_kernel_arg_address_qualifier>(address_qualifier_of(parameter.kind));
     case CL_KERNEL_ARG_ACCESS_QUALIFIER:
@@ -142,15 +134,11 @@ Result<> get_kernel_arg_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info
   }
 }
 
-Result<> get_kernel_work_group_info(cl_kernel handle, cl_device_id device,
-                                    cl_kernel_work_group_info name, size_t capacity, void* value,
-                                    size_t* size_out) {
-  const Kernel& kernel = TRY(lookup<Kernel>(handle));
+Result<> get_kernel_work_group_info(Kernel& kernel, cl_device_id device, const Query& query) {
   const auto& devices = kernel.program().devices();
   if (device || devices.size() > 1) TRY(lookup_device_of(kernel, devices, device));
   const Properties& limits = kernel.context().limits();
-  const Query query{name, capacity, value, size_out};
-  switch (name) {
+  switch (query.name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
       return query.answer<size_t>(limits.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE));
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:

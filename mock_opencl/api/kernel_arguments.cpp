@@ -195,16 +195,14 @@ Result<> set_indirect_access(Kernel& kernel, const core::Kind& kind, size_t size
 
 }  // namespace
 
-Result<> set_kernel_arg(cl_kernel handle, cl_uint index, size_t size, const void* value) {
-  Kernel& kernel = TRY(lookup<Kernel>(handle));
+Result<> set_kernel_arg(Kernel& kernel, cl_uint index, size_t size, const void* value) {
   const Parameter& parameter = TRY(kernel.parameter(index));
   kernel.arguments[index] = TRY(
       bind_argument({kernel, parameter, Role::kernel_argument(kernel.name(), index), size, value}));
   return {};
 }
 
-Result<> set_kernel_arg_svm_pointer(cl_kernel handle, cl_uint index, const void* pointer) {
-  Kernel& kernel = TRY(lookup<Kernel>(handle));
+Result<> set_kernel_arg_svm_pointer(Kernel& kernel, cl_uint index, const void* pointer) {
   TRY(require_svm_support(kernel.context()));
   TRY(require_pointer_parameter(kernel, index));
   bind_pointer(kernel, index, pointer,
@@ -213,8 +211,7 @@ Result<> set_kernel_arg_svm_pointer(cl_kernel handle, cl_uint index, const void*
   return {};
 }
 
-Result<> set_kernel_arg_mem_pointer(cl_kernel handle, cl_uint index, const void* pointer) {
-  Kernel& kernel = TRY(lookup<Kernel>(handle));
+Result<> set_kernel_arg_mem_pointer(Kernel& kernel, cl_uint index, const void* pointer) {
   TRY(require_pointer_parameter(kernel, index));
   bind_pointer(kernel, index, pointer,
                TRY(lookup_kernel_pointer(kernel.context(), pointer, CL_INVALID_ARG_VALUE,
@@ -222,9 +219,8 @@ Result<> set_kernel_arg_mem_pointer(cl_kernel handle, cl_uint index, const void*
   return {};
 }
 
-Result<> set_kernel_exec_info(cl_kernel handle, cl_kernel_exec_info name, size_t size,
+Result<> set_kernel_exec_info(Kernel& kernel, cl_kernel_exec_info name, size_t size,
                               const void* value) {
-  Kernel& kernel = TRY(lookup<Kernel>(handle));
   const Context& context = kernel.context();
   switch (name) {
     case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:

@@ -1,6 +1,5 @@
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/allocation.hpp"
-#include "mock_opencl/api/commands.hpp"
 #include "mock_opencl/api/submission.hpp"
 #include "mock_opencl/objects/kernel.hpp"
 
@@ -45,7 +44,14 @@ Extents choose_local_size(const Kernel& kernel, const core::Geometry& geometry) 
                                         limits.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE));
 }
 
-Result<> check_local_size(const Kernel& kernel, const core::Geometry& geometry) {
+Result<> set_local_size(const Kernel& kernel, core::Geometry& geometry, const size_t* given) {
+  if (given) {
+    TRY(core::host_array(given, geometry.dimensions, CL_INVALID_WORK_GROUP_SIZE,
+                         "local_work_size"));
+    std::copy_n(given, geometry.dimensions, geometry.local_size.begin());
+  } else {
+    geometry.local_size = choose_local_size(kernel, geometry);
+  }
   const Properties& limits = kernel.context().limits();
   const Extents& local = geometry.local_size;
   const Extents& required = kernel.signature().required_group_size;
@@ -103,50 +109,34 @@ core::Command launch_of(const Kernel& kernel, const core::Geometry& geometry) {
   return command;
 }
 
-Result<> submit_launch(Submission submission, cl_command_type type, cl_kernel kernel,
+Result<> submit_launch(Submission& submission, cl_command_type type, cl_kernel handle,
                        cl_uint dimensions, const size_t* offset, const size_t* global,
                        const size_t* local) {
-  return submission.submit(
-      type, TRY(launch_command(submission.queue(), kernel, dimensions, offset, global, local)));
+  Kernel& kernel = TRY(lookup_kernel_for(submission.queue(), handle));
+  TRY(check_arguments(kernel, submission.queue().device()));
+  core::Geometry geometry = TRY(read_range(dimensions, offset, global));
+  const bool is_empty = volume_of(geometry.global_size) == 0;
+  if (!is_empty) TRY(set_local_size(kernel, geometry, local));
+  submission.hold(kernel);
+  return submission.submit(type, is_empty ? core::Command{} : launch_of(kernel, geometry));
 }
 
 }  // namespace
 
-Result<core::Command> launch_command(const Queue& queue, cl_kernel handle, cl_uint dimensions,
-                                     const size_t* offset, const size_t* global,
-                                     const size_t* local) {
-  const Kernel& kernel = TRY(lookup_kernel_for(queue, handle));
-  TRY(check_arguments(kernel, queue.device()));
-  core::Geometry geometry = TRY(read_range(dimensions, offset, global));
-  if (volume_of(geometry.global_size) == 0) return core::Command{};
-  if (local) {
-    TRY(core::host_array(local, dimensions, CL_INVALID_WORK_GROUP_SIZE, "local_work_size"));
-    std::copy_n(local, dimensions, geometry.local_size.begin());
-  } else {
-    geometry.local_size = choose_local_size(kernel, geometry);
-  }
-  TRY(check_local_size(kernel, geometry));
-  return launch_of(kernel, geometry);
+Result<> enqueue_nd_range_kernel(Submission& submission, cl_kernel kernel, cl_uint dimensions,
+                                 const size_t* offset, const size_t* global, const size_t* local) {
+  return submit_launch(submission, CL_COMMAND_NDRANGE_KERNEL, kernel, dimensions, offset, global,
+                       local);
 }
 
-Result<> enqueue_nd_range_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                                 const size_t* offset, const size_t* global, const size_t* local,
-                                 cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  return submit_launch(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
-                       CL_COMMAND_NDRANGE_KERNEL, kernel, dimensions, offset, global, local);
-}
-
-Result<> enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
-                      const cl_event* wait_list, cl_event* event) {
+Result<> enqueue_task(Submission& submission, cl_kernel kernel) {
   const size_t one = 1;
-  return submit_launch(TRY(Submission::prepare(queue, wait_count, wait_list, event)),
-                       CL_COMMAND_TASK, kernel, 1, nullptr, &one, &one);
+  return submit_launch(submission, CL_COMMAND_TASK, kernel, 1, nullptr, &one, &one);
 }
 
-Result<> get_kernel_suggested_local_work_size(cl_command_queue queue_handle, cl_kernel handle,
-                                              cl_uint dimensions, const size_t* offset,
-                                              const size_t* global, size_t* suggestion) {
-  const Queue& queue = TRY(lookup<Queue>(queue_handle));
+Result<> get_kernel_suggested_local_work_size(Queue& queue, cl_kernel handle, cl_uint dimensions,
+                                              const size_t* offset, const size_t* global,
+                                              size_t* suggestion) {
   const Kernel& kernel = TRY(lookup_kernel_for(queue, handle));
   TRY(check_arguments(kernel, queue.device()));
   const core::Geometry geometry = TRY(read_range(dimensions, offset, global));

@@ -48,21 +48,17 @@ Result<void*> map_region(Submission& submission, cl_command_type type, const Ref
 
 }  // namespace
 
-Result<void*> enqueue_map_buffer(cl_command_queue queue, cl_mem handle, cl_bool blocking,
-                                 cl_map_flags flags, size_t offset, size_t size, cl_uint wait_count,
-                                 const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
+Result<void*> enqueue_map_buffer(Submission& submission, cl_mem handle, cl_bool blocking,
+                                 cl_map_flags flags, size_t offset, size_t size) {
   Memory& buffer = TRY(lookup_buffer(submission.queue(), handle));
   REQUIRE(size > 0, CL_INVALID_VALUE, "size is 0");
   const core::Place region = TRY(buffer_range(buffer, offset, size));
   return map_region(submission, CL_COMMAND_MAP_BUFFER, &buffer, region, {size}, flags, blocking);
 }
 
-Result<void*> enqueue_map_image(cl_command_queue queue, cl_mem handle, cl_bool blocking,
+Result<void*> enqueue_map_image(Submission& submission, cl_mem handle, cl_bool blocking,
                                 cl_map_flags flags, const size_t* origin, const size_t* region,
-                                size_t* row_pitch, size_t* slice_pitch, cl_uint wait_count,
-                                const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
+                                size_t* row_pitch, size_t* slice_pitch) {
   Image& image = TRY(lookup_image(submission.queue(), handle));
   const ImageRegion part = TRY(region_of(image, origin, region));
   const ImageShape shape = image.shape();
@@ -75,9 +71,7 @@ Result<void*> enqueue_map_image(cl_command_queue queue, cl_mem handle, cl_bool b
   return pointer;
 }
 
-Result<> enqueue_unmap_mem_object(cl_command_queue queue, cl_mem handle, void* pointer,
-                                  cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
+Result<> enqueue_unmap_mem_object(Submission& submission, cl_mem handle, void* pointer) {
   Memory& memory = TRY(lookup_beside<Memory>(submission.queue(), handle, Memory::role));
   const Mapping* mapping = memory.mappings.find(pointer);
   REQUIRE(mapping, CL_INVALID_VALUE, "mapped_ptr is {}, which is no current mapping of {}", pointer,

@@ -5,27 +5,27 @@
 
 namespace gpumock::opencl {
 
-Result<> enqueue_marker_with_wait_list(cl_command_queue queue, cl_uint wait_count,
-                                       const cl_event* wait_list, cl_event* event) {
-  return TRY(Submission::prepare(queue, wait_count, wait_list, event))
-      .submit(CL_COMMAND_MARKER, {}, CL_FALSE, {.after_earlier = wait_count == 0});
+Result<> enqueue_marker_with_wait_list(Submission& submission) {
+  return submission.submit(CL_COMMAND_MARKER, {}, CL_FALSE,
+                           {.after_earlier = !submission.has_wait_list()});
 }
 
-Result<> enqueue_barrier_with_wait_list(cl_command_queue queue, cl_uint wait_count,
-                                        const cl_event* wait_list, cl_event* event) {
-  return TRY(Submission::prepare(queue, wait_count, wait_list, event))
-      .submit(CL_COMMAND_BARRIER, {}, CL_FALSE,
-              {.after_earlier = wait_count == 0, .before_later = true});
+Result<> enqueue_barrier_with_wait_list(Submission& submission) {
+  return submission.submit(CL_COMMAND_BARRIER, {}, CL_FALSE,
+                           {.after_earlier = !submission.has_wait_list(), .before_later = true});
 }
 
 Result<> enqueue_marker(cl_command_queue queue, cl_event* event) {
-  TRY(lookup<Queue>(queue));
+  Submission submission;
+  TRY(submission.prepare(queue, 0, nullptr, event));
   REQUIRE(event, CL_INVALID_VALUE, "event is null");
-  return enqueue_marker_with_wait_list(queue, 0, nullptr, event);
+  return enqueue_marker_with_wait_list(submission);
 }
 
 Result<> enqueue_barrier(cl_command_queue queue) {
-  return enqueue_barrier_with_wait_list(queue, 0, nullptr, nullptr);
+  Submission submission;
+  TRY(submission.prepare(queue, 0, nullptr, nullptr));
+  return enqueue_barrier_with_wait_list(submission);
 }
 
 Result<> enqueue_wait_for_events(cl_command_queue handle, cl_uint count, const cl_event* events) {
@@ -33,7 +33,9 @@ Result<> enqueue_wait_for_events(cl_command_queue handle, cl_uint count, const c
   REQUIRE(count > 0 && events, CL_INVALID_VALUE, "event_list is empty");
   // This call has other codes for a bad list than its successor.
   TRY(lookup_events(queue, count, events, "event_list", CL_INVALID_EVENT));
-  return enqueue_barrier_with_wait_list(handle, count, events, nullptr);
+  Submission submission;
+  TRY(submission.prepare(handle, count, events, nullptr));
+  return enqueue_barrier_with_wait_list(submission);
 }
 
 }  // namespace gpumock::opencl

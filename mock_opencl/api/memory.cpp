@@ -7,10 +7,8 @@
 namespace gpumock::opencl {
 namespace {
 
-Result<> migrate(cl_command_type type, cl_command_queue queue, cl_uint count, const cl_mem* handles,
-                 cl_mem_migration_flags flags, cl_uint wait_count, const cl_event* wait_list,
-                 cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
+Result<> migrate(Submission& submission, cl_command_type type, cl_uint count, const cl_mem* handles,
+                 cl_mem_migration_flags flags) {
   REQUIRE(count > 0, CL_INVALID_VALUE, "num_mem_objects is 0");
   TRY(check_migration_flags(flags));
   TRY(core::host_array(handles, count, CL_INVALID_VALUE, "mem_objects"));
@@ -97,19 +95,15 @@ Result<> retain_mem_object(cl_mem handle) { return retain<Memory>(handle); }
 
 Result<> release_mem_object(cl_mem handle) { return release<Memory>(handle); }
 
-Result<> set_mem_object_destructor_callback(cl_mem handle, void (*callback)(cl_mem, void*),
+Result<> set_mem_object_destructor_callback(Memory& memory, void (*callback)(cl_mem, void*),
                                             void* user_data) {
-  Memory& memory = TRY(lookup<Memory>(handle));
   REQUIRE(callback, CL_INVALID_VALUE, "pfn_notify is null");
-  memory.destructor_callbacks.add([=] { callback(handle, user_data); });
+  memory.destructor_callbacks.add([=, handle = handle_of(memory)] { callback(handle, user_data); });
   return {};
 }
 
-Result<> get_mem_object_info(cl_mem handle, cl_mem_info name, size_t capacity, void* value,
-                             size_t* size_out) {
-  const Memory& memory = TRY(lookup<Memory>(handle));
-  const Query query{name, capacity, value, size_out};
-  switch (name) {
+Result<> get_mem_object_info(Memory& memory, const Query& query) {
+  switch (query.name) {
     case CL_MEM_TYPE:
       return query.answer<cl_mem_object_type>(memory.type());
     case CL_MEM_FLAGS:
@@ -138,19 +132,14 @@ Result<> get_mem_object_info(cl_mem handle, cl_mem_info name, size_t capacity, v
   }
 }
 
-Result<> enqueue_migrate_mem_objects(cl_command_queue queue, cl_uint count, const cl_mem* handles,
-                                     cl_mem_migration_flags flags, cl_uint wait_count,
-                                     const cl_event* wait_list, cl_event* event) {
-  return migrate(CL_COMMAND_MIGRATE_MEM_OBJECTS, queue, count, handles, flags, wait_count,
-                 wait_list, event);
+Result<> enqueue_migrate_mem_objects(Submission& submission, cl_uint count, const cl_mem* handles,
+                                     cl_mem_migration_flags flags) {
+  return migrate(submission, CL_COMMAND_MIGRATE_MEM_OBJECTS, count, handles, flags);
 }
 
-Result<> enqueue_migrate_mem_object_ext(cl_command_queue queue, cl_uint count,
-                                        const cl_mem* handles, cl_mem_migration_flags_ext flags,
-                                        cl_uint wait_count, const cl_event* wait_list,
-                                        cl_event* event) {
-  return migrate(CL_COMMAND_MIGRATE_MEM_OBJECT_EXT, queue, count, handles, flags, wait_count,
-                 wait_list, event);
+Result<> enqueue_migrate_mem_object_ext(Submission& submission, cl_uint count,
+                                        const cl_mem* handles, cl_mem_migration_flags_ext flags) {
+  return migrate(submission, CL_COMMAND_MIGRATE_MEM_OBJECT_EXT, count, handles, flags);
 }
 
 }  // namespace gpumock::opencl

@@ -4,11 +4,9 @@
 
 namespace gpumock::opencl {
 
-Result<> enqueue_native_kernel(cl_command_queue queue, void (*function)(void*), void* block,
+Result<> enqueue_native_kernel(Submission& submission, void (*function)(void*), void* block,
                                size_t block_size, cl_uint buffer_count, const cl_mem* buffers,
-                               const void** locations, cl_uint wait_count,
-                               const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
+                               const void** locations) {
   const Properties& device = submission.queue().device().properties();
   REQUIRE(has_any(device.get<cl_bitfield>(CL_DEVICE_EXECUTION_CAPABILITIES), CL_EXEC_NATIVE_KERNEL),
           CL_INVALID_OPERATION, "the device runs no native kernels");

@@ -46,9 +46,6 @@ Result<> get_platform_info(cl_platform_id handle, cl_platform_info name, size_t 
 // Both are hints, and libclang cannot safely be unloaded.
 Result<> unload_compiler() { return {}; }
 
-Result<> unload_platform_compiler(cl_platform_id handle) {
-  TRY(lookup<Platform>(handle));
-  return {};
-}
+Result<> unload_platform_compiler(Platform& /*platform*/) { return {}; }
 
 }  // namespace gpumock::opencl

@@ -100,9 +100,8 @@ Result<std::vector<Device*>> select_devices(const core::Object& owner,
   return devices;
 }
 
-Result<cl_program> create_program_with_source(cl_context handle, cl_uint count,
-                                              const char** strings, const size_t* lengths) {
-  Context& context = TRY(lookup<Context>(handle));
+Result<cl_program> create_program_with_source(Context& context, cl_uint count, const char** strings,
+                                              const size_t* lengths) {
   REQUIRE(count > 0, CL_INVALID_VALUE, "count is 0");
   TRY(core::host_array(strings, count, CL_INVALID_VALUE, "strings"));
   if (lengths) TRY(core::host_array(lengths, count, CL_INVALID_VALUE, "lengths"));
@@ -121,10 +120,9 @@ Result<cl_program> create_program_with_source(cl_context handle, cl_uint count,
       create<Program>(context, context.devices(), Program::Origin::source, std::move(source)));
 }
 
-Result<cl_program> create_program_with_binary(cl_context handle, cl_uint count,
+Result<cl_program> create_program_with_binary(Context& context, cl_uint count,
                                               const cl_device_id* handles, const size_t* lengths,
                                               const unsigned char** binaries, cl_int* statuses) {
-  Context& context = TRY(lookup<Context>(handle));
   REQUIRE(count > 0, CL_INVALID_VALUE, "num_devices is 0");
   const auto devices = TRY(select_devices(context, context.devices(), count, handles));
   TRY(core::host_array(lengths, count, CL_INVALID_VALUE, "lengths"));
@@ -150,10 +148,9 @@ Result<cl_program> create_program_with_binary(cl_context handle, cl_uint count,
   return handle_of(program);
 }
 
-Result<cl_program> create_program_with_built_in_kernels(cl_context handle, cl_uint count,
+Result<cl_program> create_program_with_built_in_kernels(Context& context, cl_uint count,
                                                         const cl_device_id* handles,
                                                         const char* kernel_names) {
-  const Context& context = TRY(lookup<Context>(handle));
   REQUIRE(count > 0, CL_INVALID_VALUE, "num_devices is 0");
   TRY(select_devices(context, context.devices(), count, handles));
   const std::string names = TRY(core::host_string(kernel_names, CL_INVALID_VALUE, "kernel_names"));
@@ -166,11 +163,8 @@ Result<> retain_program(cl_program handle) { return retain<Program>(handle); }
 
 Result<> release_program(cl_program handle) { return release<Program>(handle); }
 
-Result<> get_program_info(cl_program handle, cl_program_info name, size_t capacity, void* value,
-                          size_t* size_out) {
-  const Program& program = TRY(lookup<Program>(handle));
-  const Query query{name, capacity, value, size_out};
-  switch (name) {
+Result<> get_program_info(Program& program, const Query& query) {
+  switch (query.name) {
     case CL_PROGRAM_REFERENCE_COUNT:
       return query.answer<cl_uint>(program.references());
     case CL_PROGRAM_CONTEXT:
@@ -200,13 +194,10 @@ Result<> get_program_info(cl_program handle, cl_program_info name, size_t capaci
   }
 }
 
-Result<> get_program_build_info(cl_program handle, cl_device_id device, cl_program_build_info name,
-                                size_t capacity, void* value, size_t* size_out) {
-  Program& program = TRY(lookup<Program>(handle));
+Result<> get_program_build_info(Program& program, cl_device_id device, const Query& query) {
   const Program::Build& build =
       program.build_for(TRY(lookup_device_of(program, program.devices(), device)));
-  const Query query{name, capacity, value, size_out};
-  switch (name) {
+  switch (query.name) {
     case CL_PROGRAM_BUILD_STATUS:
       return query.answer<cl_build_status>(build.status);
     case CL_PROGRAM_BUILD_OPTIONS:

@@ -221,9 +221,8 @@ Result<Modules> link_inputs_for(const Device& device, const std::vector<Program*
 
 }  // namespace
 
-Result<> build_program(cl_program handle, cl_uint count, const cl_device_id* devices,
+Result<> build_program(Program& program, cl_uint count, const cl_device_id* devices,
                        const char* options, BuildCallback callback, void* user_data) {
-  Program& program = TRY(lookup<Program>(handle));
   const auto request =
       TRY(read_build_request(program, count, devices, options, callback, user_data));
   TRY(require_rebuildable(program, request));
@@ -233,10 +232,9 @@ Result<> build_program(cl_program handle, cl_uint count, const cl_device_id* dev
   return translate(program, request, building, {});
 }
 
-Result<> compile_program(cl_program handle, cl_uint count, const cl_device_id* devices,
+Result<> compile_program(Program& program, cl_uint count, const cl_device_id* devices,
                          const char* options, cl_uint header_count, const cl_program* headers,
                          const char** header_names, BuildCallback callback, void* user_data) {
-  Program& program = TRY(lookup<Program>(handle));
   const auto request =
       TRY(read_build_request(program, count, devices, options, callback, user_data));
   auto included = TRY(read_headers(program, header_count, headers, header_names));
@@ -246,10 +244,9 @@ Result<> compile_program(cl_program handle, cl_uint count, const cl_device_id* d
   return translate(program, request, compiling, std::move(included));
 }
 
-Result<cl_program> link_program(cl_context handle, cl_uint count, const cl_device_id* devices,
+Result<cl_program> link_program(Context& context, cl_uint count, const cl_device_id* devices,
                                 const char* options, cl_uint input_count, const cl_program* handles,
                                 BuildCallback callback, void* user_data) {
-  Context& context = TRY(lookup<Context>(handle));
   const auto request =
       TRY(read_build_request(context, count, devices, options, callback, user_data));
   REQUIRE(input_count > 0, CL_INVALID_VALUE, "num_input_programs is 0");

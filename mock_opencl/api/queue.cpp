@@ -22,9 +22,8 @@ Result<> check_device_queue_flags(cl_bitfield flags) {
   return core::unsupported(CL_INVALID_QUEUE_PROPERTIES, "device-side queues");
 }
 
-Result<cl_command_queue> make_queue(cl_context context_handle, cl_device_id device_handle,
-                                    cl_bitfield flags, QueueProperties properties) {
-  Context& context = TRY(lookup<Context>(context_handle));
+Result<cl_command_queue> make_queue(Context& context, cl_device_id device_handle, cl_bitfield flags,
+                                    QueueProperties properties) {
   Device& device = TRY(lookup_device_of(context, context.devices(), device_handle));
   REQUIRE(has_only(flags, host_queue_flags), CL_INVALID_VALUE, "the queue's flags are {:#x}",
           flags);
@@ -36,15 +35,13 @@ Result<cl_command_queue> make_queue(cl_context context_handle, cl_device_id devi
 
 }  // namespace
 
-Result<cl_command_queue> create_command_queue(cl_context context, cl_device_id device,
+Result<cl_command_queue> create_command_queue(Context& context, cl_device_id device,
                                               cl_command_queue_properties flags) {
   return make_queue(context, device, flags, {});
 }
 
-Result<cl_command_queue> create_command_queue_with_properties(cl_context context,
-                                                              cl_device_id device,
+Result<cl_command_queue> create_command_queue_with_properties(Context& context, cl_device_id device,
                                                               const cl_queue_properties* given) {
-  TRY(lookup<Context>(context));
   auto properties =
       TRY(QueueProperties::read(given, {CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE}, CL_INVALID_VALUE));
   const cl_bitfield flags = properties.value_or(CL_QUEUE_PROPERTIES, 0);
@@ -52,11 +49,6 @@ Result<cl_command_queue> create_command_queue_with_properties(cl_context context
   REQUIRE(!properties.find(CL_QUEUE_SIZE), CL_INVALID_VALUE,
           "CL_QUEUE_SIZE is only for a queue on the device");
   return make_queue(context, device, flags, std::move(properties));
-}
-
-Result<cl_command_queue> create_command_queue_with_properties_khr(
-    cl_context context, cl_device_id device, const cl_queue_properties_khr* properties) {
-  return create_command_queue_with_properties(context, device, properties);
 }
 
 Result<> retain_command_queue(cl_command_queue handle) { return retain<Queue>(handle); }
@@ -70,13 +62,10 @@ Result<> release_command_queue(cl_command_queue handle) {
   return {};
 }
 
-Result<> get_command_queue_info(cl_command_queue handle, cl_command_queue_info name,
-                                size_t capacity, void* value, size_t* size_out) {
-  const Queue& queue = TRY(lookup<Queue>(handle));
-  const Query query{name, capacity, value, size_out};
-  REQUIRE(name != CL_QUEUE_SIZE, CL_INVALID_COMMAND_QUEUE,
+Result<> get_command_queue_info(Queue& queue, const Query& query) {
+  REQUIRE(query.name != CL_QUEUE_SIZE, CL_INVALID_COMMAND_QUEUE,
           "CL_QUEUE_SIZE is only for a queue on the device");
-  switch (name) {
+  switch (query.name) {
     case CL_QUEUE_CONTEXT:
       return query.answer<cl_context>(handle_of(queue.context()));
     case CL_QUEUE_DEVICE:
@@ -94,8 +83,8 @@ Result<> get_command_queue_info(cl_command_queue handle, cl_command_queue_info n
   }
 }
 
-Result<> flush(cl_command_queue handle) {
-  core::executor().flush(TRY(lookup<Queue>(handle)));
+Result<> flush(Queue& queue) {
+  core::executor().flush(queue);
   return {};
 }
 

@@ -22,14 +22,13 @@ Result<cl_sampler> make_sampler(Context& context, const Sampler::Modes& modes,
 
 }  // namespace
 
-Result<cl_sampler> create_sampler(cl_context handle, cl_bool normalized,
+Result<cl_sampler> create_sampler(Context& context, cl_bool normalized,
                                   cl_addressing_mode addressing, cl_filter_mode filter) {
-  return make_sampler(TRY(lookup<Context>(handle)), {normalized, addressing, filter}, {});
+  return make_sampler(context, {normalized, addressing, filter}, {});
 }
 
-Result<cl_sampler> create_sampler_with_properties(cl_context handle,
+Result<cl_sampler> create_sampler_with_properties(Context& context,
                                                   const cl_sampler_properties* given) {
-  Context& context = TRY(lookup<Context>(handle));
   const auto properties = TRY(SamplerProperties::read(
       given, {CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE},
       CL_INVALID_VALUE));
@@ -44,11 +43,8 @@ Result<> retain_sampler(cl_sampler handle) { return retain<Sampler>(handle); }
 
 Result<> release_sampler(cl_sampler handle) { return release<Sampler>(handle); }
 
-Result<> get_sampler_info(cl_sampler handle, cl_sampler_info name, size_t capacity, void* value,
-                          size_t* size_out) {
-  const Sampler& sampler = TRY(lookup<Sampler>(handle));
-  const Query query{name, capacity, value, size_out};
-  switch (name) {
+Result<> get_sampler_info(Sampler& sampler, const Query& query) {
+  switch (query.name) {
     case CL_SAMPLER_REFERENCE_COUNT:
       return query.answer<cl_uint>(sampler.references());
     case CL_SAMPLER_CONTEXT:

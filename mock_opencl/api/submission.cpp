@@ -2,17 +2,17 @@
 
 namespace gpumock::opencl {
 
-Result<Submission> Submission::prepare(cl_command_queue queue, cl_uint wait_count,
-                                       const cl_event* wait_list, cl_event* event_out) {
-  Submission submission;
-  submission.queue_ = &TRY(lookup<Queue>(queue));
+Result<> Submission::prepare(cl_command_queue queue, cl_uint wait_count, const cl_event* wait_list,
+                             cl_event* event_out) {
+  queue_ = &TRY(lookup<Queue>(queue));
   REQUIRE((wait_count == 0) == (wait_list == nullptr), CL_INVALID_EVENT_WAIT_LIST,
           "num_events_in_wait_list is {}, but event_wait_list is {}", wait_count,
           wait_list ? "not null" : "null");
-  submission.waits_for_ = TRY(lookup_events(*submission.queue_, wait_count, wait_list,
-                                            "event_wait_list", CL_INVALID_EVENT_WAIT_LIST));
-  submission.event_out_ = event_out;
-  return submission;
+  waits_for_ = TRY(
+      lookup_events(*queue_, wait_count, wait_list, "event_wait_list", CL_INVALID_EVENT_WAIT_LIST));
+  has_wait_list_ = wait_count != 0;
+  event_out_ = event_out;
+  return {};
 }
 
 const Ref<core::Task>& Submission::submit_start() {

@@ -2,7 +2,6 @@
 
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/allocation.hpp"
-#include "mock_opencl/api/commands.hpp"
 #include "mock_opencl/api/memory.hpp"
 #include "mock_opencl/api/submission.hpp"
 
@@ -22,13 +21,6 @@ Result<Allocation&> lookup_svm(const Context& context, const void* pointer, size
   REQUIRE(!allocation.is(device_usm_kind), CL_INVALID_VALUE,
           "{} is in {}, which the host cannot share", role.text(), allocation.describe());
   return allocation;
-}
-
-Result<Submission> prepare_svm_command(cl_command_queue queue, cl_uint wait_count,
-                                       const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
-  TRY(require_svm_support(submission.queue().context()));
-  return submission;
 }
 
 Result<> submit_free_by_callback(Submission& submission, std::span<void*> pointers,
@@ -83,8 +75,7 @@ Result<> require_svm_support(const Context& context) {
   return {};
 }
 
-Result<void*> svm_alloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
-  Context& context = TRY(lookup<Context>(handle));
+Result<void*> svm_alloc(Context& context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   TRY(require_svm_support(context));
   constexpr cl_bitfield fine_grain_flags = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
   REQUIRE(has_only(flags, kernel_access_flags | fine_grain_flags) &&
@@ -100,35 +91,36 @@ Result<void*> svm_alloc(cl_context handle, cl_svm_mem_flags flags, size_t size, 
   return Ref<Allocation>(new Allocation(svm_kind, size, context))->enter(alignment);
 }
 
-Result<> svm_free(cl_context handle, void* pointer) {
-  const Context& context = TRY(lookup<Context>(handle));
+Result<> svm_free(Context& context, void* pointer) {
   if (pointer) TRY(lookup_svm_for_free(context, pointer, "svm_pointer")).free_now();
   return {};
 }
 
-Result<> enqueue_svm_free(cl_command_queue queue, cl_uint count, void** list, FreeCallback callback,
-                          void* user_data, cl_uint wait_count, const cl_event* wait_list,
-                          cl_event* event) {
-  auto submission = TRY(prepare_svm_command(queue, wait_count, wait_list, event));
+Result<> enqueue_svm_free(Submission& submission, cl_uint count, void** list, FreeCallback callback,
+                          void* user_data) {
+  TRY(require_svm_support(submission.queue().context()));
   REQUIRE(count > 0 || !list, CL_INVALID_VALUE, "num_svm_pointers is 0, but svm_pointers is given");
   const auto pointers = TRY(core::host_array(list, count, CL_INVALID_VALUE, "svm_pointers"));
   return callback ? submit_free_by_callback(submission, pointers, callback, user_data)
                   : submit_free(submission, pointers);
 }
 
-Result<> enqueue_svm_memcpy(cl_command_queue queue, cl_bool blocking, void* destination,
-                            const void* source, size_t size, cl_uint wait_count,
-                            const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(prepare_svm_command(queue, wait_count, wait_list, event));
+Result<> enqueue_svm_memcpy(Submission& submission, cl_bool blocking, void* destination,
+                            const void* source, size_t size) {
+  TRY(require_svm_support(submission.queue().context()));
   return submission.submit(CL_COMMAND_SVM_MEMCPY,
                            TRY(copy_pointer_command(submission.queue(), destination, source, size)),
                            blocking);
 }
 
-Result<> enqueue_svm_mem_fill(cl_command_queue queue, void* pointer, const void* pattern,
-                              size_t pattern_size, size_t size, cl_uint wait_count,
-                              const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(prepare_svm_command(queue, wait_count, wait_list, event));
+Result<> record_svm_memcpy(Submission& submission, void* destination, const void* source,
+                           size_t size) {
+  return enqueue_svm_memcpy(submission, CL_FALSE, destination, source, size);
+}
+
+Result<> enqueue_svm_mem_fill(Submission& submission, void* pointer, const void* pattern,
+                              size_t pattern_size, size_t size) {
+  TRY(require_svm_support(submission.queue().context()));
   return submission.submit(CL_COMMAND_SVM_MEMFILL,
                            TRY(fill_pointer_command(submission.queue(), pointer, "svm_ptr", pattern,
                                                     pattern_size, size)));
@@ -136,27 +128,24 @@ Result<> enqueue_svm_mem_fill(cl_command_queue queue, void* pointer, const void*
 
 // Host and device share the bytes, so mapping, unmapping and migrating only order commands.
 
-Result<> enqueue_svm_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags,
-                         void* pointer, size_t size, cl_uint wait_count, const cl_event* wait_list,
-                         cl_event* event) {
-  auto submission = TRY(prepare_svm_command(queue, wait_count, wait_list, event));
+Result<> enqueue_svm_map(Submission& submission, cl_bool blocking, cl_map_flags flags,
+                         void* pointer, size_t size) {
+  TRY(require_svm_support(submission.queue().context()));
   TRY(check_map_flags(flags));
   REQUIRE(size > 0, CL_INVALID_VALUE, "size is 0");
   Allocation& allocation = TRY(lookup_svm(submission.queue().context(), pointer, size, "svm_ptr"));
   return submission.submit(CL_COMMAND_SVM_MAP, {.also_uses = {&allocation}}, blocking);
 }
 
-Result<> enqueue_svm_unmap(cl_command_queue queue, void* pointer, cl_uint wait_count,
-                           const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(prepare_svm_command(queue, wait_count, wait_list, event));
+Result<> enqueue_svm_unmap(Submission& submission, void* pointer) {
+  TRY(require_svm_support(submission.queue().context()));
   Allocation& allocation = TRY(lookup_svm(submission.queue().context(), pointer, 1, "svm_ptr"));
   return submission.submit(CL_COMMAND_SVM_UNMAP, {.also_uses = {&allocation}});
 }
 
-Result<> enqueue_svm_migrate_mem(cl_command_queue queue, cl_uint count, const void** pointers,
-                                 const size_t* sizes, cl_mem_migration_flags flags,
-                                 cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(prepare_svm_command(queue, wait_count, wait_list, event));
+Result<> enqueue_svm_migrate_mem(Submission& submission, cl_uint count, const void** pointers,
+                                 const size_t* sizes, cl_mem_migration_flags flags) {
+  TRY(require_svm_support(submission.queue().context()));
   REQUIRE(count > 0, CL_INVALID_VALUE, "num_svm_pointers is 0");
   TRY(check_migration_flags(flags));
   TRY(core::host_array(pointers, count, CL_INVALID_VALUE, "svm_pointers"));

@@ -2,7 +2,6 @@
 
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/allocation.hpp"
-#include "mock_opencl/api/commands.hpp"
 #include "mock_opencl/api/memory.hpp"
 #include "mock_opencl/api/submission.hpp"
 
@@ -42,10 +41,9 @@ Result<cl_bitfield> read_usm_flags(const core::Kind& kind, const cl_mem_properti
   return flags;
 }
 
-Result<void*> allocate_usm(const core::Kind& kind, cl_context handle, cl_device_id device_handle,
+Result<void*> allocate_usm(const core::Kind& kind, Context& context, cl_device_id device_handle,
                            const cl_mem_properties_intel* properties, size_t size,
                            cl_uint alignment) {
-  Context& context = TRY(lookup<Context>(handle));
   Device* device = nullptr;
   if (device_handle || &kind == &device_usm_kind) {
     device = &TRY(lookup_device_of(context, context.devices(), device_handle));
@@ -106,25 +104,24 @@ Result<Allocation*> lookup_kernel_pointer(const Context& context, const void* po
   return allocation;
 }
 
-Result<void*> host_mem_alloc(cl_context context, const cl_mem_properties_intel* properties,
+Result<void*> host_mem_alloc(Context& context, const cl_mem_properties_intel* properties,
                              size_t size, cl_uint alignment) {
   return allocate_usm(host_usm_kind, context, nullptr, properties, size, alignment);
 }
 
-Result<void*> device_mem_alloc(cl_context context, cl_device_id device,
+Result<void*> device_mem_alloc(Context& context, cl_device_id device,
                                const cl_mem_properties_intel* properties, size_t size,
                                cl_uint alignment) {
   return allocate_usm(device_usm_kind, context, device, properties, size, alignment);
 }
 
-Result<void*> shared_mem_alloc(cl_context context, cl_device_id device,
+Result<void*> shared_mem_alloc(Context& context, cl_device_id device,
                                const cl_mem_properties_intel* properties, size_t size,
                                cl_uint alignment) {
   return allocate_usm(shared_usm_kind, context, device, properties, size, alignment);
 }
 
-Result<> mem_free(cl_context handle, void* pointer) {
-  const Context& context = TRY(lookup<Context>(handle));
+Result<> mem_free(Context& context, void* pointer) {
   if (pointer) TRY(lookup_usm_for_free(context, pointer)).free_now();
   return {};
 }
@@ -143,17 +140,14 @@ Result<> mem_blocking_free(cl_context handle, void* pointer) {
   return {};
 }
 
-Result<> get_mem_alloc_info(cl_context handle, const void* pointer, cl_mem_info_intel name,
-                            size_t capacity, void* value, size_t* size_out) {
-  const Context& context = TRY(lookup<Context>(handle));
+Result<> get_mem_alloc_info(Context& context, const void* pointer, const Query& query) {
   const Allocation* usm = find_own_allocation(pointer);
   // Any pointer may be asked about, so a freed one is unknown rather than a mistake.
   if (usm && (usm->is(svm_kind) || usm->references() == 0 || !usm->belongs_to(context) ||
               usm->offset_of(pointer) >= usm->size())) {
     usm = nullptr;
   }
-  const Query query{name, capacity, value, size_out};
-  switch (name) {
+  switch (query.name) {
     case CL_MEM_ALLOC_TYPE_INTEL:
       return query.answer<cl_unified_shared_memory_type_intel>(usm_type_of(usm));
     case CL_MEM_ALLOC_BASE_PTR_INTEL:
@@ -169,44 +163,35 @@ Result<> get_mem_alloc_info(cl_context handle, const void* pointer, cl_mem_info_
   }
 }
 
-Result<> enqueue_mem_fill(cl_command_queue queue, void* pointer, const void* pattern,
-                          size_t pattern_size, size_t size, cl_uint wait_count,
-                          const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
+Result<> enqueue_mem_fill(Submission& submission, void* pointer, const void* pattern,
+                          size_t pattern_size, size_t size) {
   return submission.submit(CL_COMMAND_MEMFILL_INTEL,
                            TRY(fill_pointer_command(submission.queue(), pointer, "dst_ptr", pattern,
                                                     pattern_size, size)));
 }
 
-Result<> enqueue_memset(cl_command_queue queue, void* pointer, cl_int value, size_t size,
-                        cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+Result<> enqueue_memset(Submission& submission, void* pointer, cl_int value, size_t size) {
   const auto byte = static_cast<cl_uchar>(value);
-  return enqueue_mem_fill(queue, pointer, &byte, 1, size, wait_count, wait_list, event);
+  return enqueue_mem_fill(submission, pointer, &byte, 1, size);
 }
 
-Result<> enqueue_memcpy(cl_command_queue queue, cl_bool blocking, void* destination,
-                        const void* source, size_t size, cl_uint wait_count,
-                        const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
+Result<> enqueue_memcpy(Submission& submission, cl_bool blocking, void* destination,
+                        const void* source, size_t size) {
   return submission.submit(CL_COMMAND_MEMCPY_INTEL,
                            TRY(copy_pointer_command(submission.queue(), destination, source, size)),
                            blocking);
 }
 
-Result<> enqueue_migrate_mem(cl_command_queue queue, const void* pointer, size_t /*size*/,
-                             cl_mem_migration_flags flags, cl_uint wait_count,
-                             const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
+Result<> enqueue_migrate_mem(Submission& submission, const void* pointer, size_t /*size*/,
+                             cl_mem_migration_flags flags) {
   TRY(check_migration_flags(flags));
   REQUIRE(flags != 0 || usm_revision(submission.queue().context()) >= plain_migration_revision,
           CL_INVALID_VALUE, "flags is 0, which {} allows from revision 1.2.0", usm_extension);
   return submit_hint(submission, CL_COMMAND_MIGRATEMEM_INTEL, pointer);
 }
 
-Result<> enqueue_mem_advise(cl_command_queue queue, const void* pointer, size_t /*size*/,
-                            cl_mem_advice_intel advice, cl_uint wait_count,
-                            const cl_event* wait_list, cl_event* event) {
-  auto submission = TRY(Submission::prepare(queue, wait_count, wait_list, event));
+Result<> enqueue_mem_advise(Submission& submission, const void* pointer, size_t /*size*/,
+                            cl_mem_advice_intel advice) {
   REQUIRE(advice == 0, CL_INVALID_VALUE, "advice is {:#x}, but the extension defines none", advice);
   return submit_hint(submission, CL_COMMAND_MEMADVISE_INTEL, pointer);
 }

@@ -13,11 +13,8 @@ namespace gpumock::opencl {
 
 class CommandBuffer : public core::Object {
  public:
-  using Handle = cl_command_buffer_khr;
   using Nodes = std::vector<core::Link>;
-  static constexpr core::Kind kind{"cl_command_buffer_khr"};
-  static constexpr const char* role = "command_buffer";
-  static constexpr cl_int invalid = CL_INVALID_COMMAND_BUFFER_KHR;
+  KNOWN_BY(cl_command_buffer_khr, "released", "command_buffer", CL_INVALID_COMMAND_BUFFER_KHR);
 
   CommandBuffer(Queue& queue, PropertyList<cl_properties> properties);
 

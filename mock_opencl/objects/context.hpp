@@ -9,10 +9,7 @@ namespace gpumock::opencl {
 
 class Context : public core::Object {
  public:
-  using Handle = cl_context;
-  static constexpr core::Kind kind{"cl_context"};
-  static constexpr const char* role = "context";
-  static constexpr cl_int invalid = CL_INVALID_CONTEXT;
+  KNOWN_BY(cl_context, "released", "context", CL_INVALID_CONTEXT);
 
   struct ErrorCallback {
     void (*function)(const char*, const void*, size_t, void*) = nullptr;

@@ -8,11 +8,8 @@ namespace gpumock::opencl {
 
 class Device : public core::Object {
  public:
-  using Handle = cl_device_id;
   using Partition = std::vector<cl_device_partition_property>;
-  static constexpr core::Kind kind{"cl_device_id"};
-  static constexpr const char* role = "device";
-  static constexpr cl_int invalid = CL_INVALID_DEVICE;
+  KNOWN_BY(cl_device_id, "released", "device", CL_INVALID_DEVICE);
 
   Device(Platform& platform, cl_uint index);
   Device(Device& parent, cl_uint compute_units, Partition partition);

@@ -15,10 +15,7 @@ static_assert(status_of(core::Progress::finished) == CL_COMPLETE);
 
 class Event : public core::Object {
  public:
-  using Handle = cl_event;
-  static constexpr core::Kind kind{"cl_event"};
-  static constexpr const char* role = "event";
-  static constexpr cl_int invalid = CL_INVALID_EVENT;
+  KNOWN_BY(cl_event, "released", "event", CL_INVALID_EVENT);
 
   // `start` is the first task of a command that has several, and otherwise null.
   Event(Queue& queue, cl_command_type type, Ref<core::Task> task, Ref<core::Task> start);

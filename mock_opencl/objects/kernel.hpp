@@ -11,10 +11,7 @@ namespace gpumock::opencl {
 
 class Kernel : public core::Object {
  public:
-  using Handle = cl_kernel;
-  static constexpr core::Kind kind{"cl_kernel"};
-  static constexpr const char* role = "kernel";
-  static constexpr cl_int invalid = CL_INVALID_KERNEL;
+  KNOWN_BY(cl_kernel, "released", "kernel", CL_INVALID_KERNEL);
 
   // A kernel does not retain its arguments, so `object` may be dead by the time of a launch.
   struct BoundArgument {

@@ -15,10 +15,7 @@ inline constexpr core::Kind mapping_kind{"mapping", "unmapped"};
 // mappings are copies, which only map and unmap commands bring up to date.
 class Memory : public core::Object {
  public:
-  using Handle = cl_mem;
-  static constexpr core::Kind kind{"cl_mem"};
-  static constexpr const char* role = "memobj";
-  static constexpr cl_int invalid = CL_INVALID_MEM_OBJECT;
+  KNOWN_BY(cl_mem, "released", "memobj", CL_INVALID_MEM_OBJECT);
 
   struct Request {
     cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;

@@ -12,10 +12,7 @@ class Device;
 
 class Platform : public core::Object {
  public:
-  using Handle = cl_platform_id;
-  static constexpr core::Kind kind{"cl_platform_id"};
-  static constexpr const char* role = "platform";
-  static constexpr cl_int invalid = CL_INVALID_PLATFORM;
+  KNOWN_BY(cl_platform_id, "released", "platform", CL_INVALID_PLATFORM);
 
   Platform(unsigned index, PlatformProfile profile);
 

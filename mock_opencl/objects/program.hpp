@@ -15,10 +15,7 @@ namespace gpumock::opencl {
 
 class Program : public core::Object {
  public:
-  using Handle = cl_program;
-  static constexpr core::Kind kind{"cl_program"};
-  static constexpr const char* role = "program";
-  static constexpr cl_int invalid = CL_INVALID_PROGRAM;
+  KNOWN_BY(cl_program, "released", "program", CL_INVALID_PROGRAM);
 
   enum class Origin { source, il, binary, link };
 

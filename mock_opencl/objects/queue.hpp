@@ -11,10 +11,7 @@ inline constexpr cl_int execution_failure_code = CL_OUT_OF_RESOURCES;
 
 class Queue : public core::Queue {
  public:
-  using Handle = cl_command_queue;
-  static constexpr core::Kind kind{"cl_command_queue"};
-  static constexpr const char* role = "command_queue";
-  static constexpr cl_int invalid = CL_INVALID_COMMAND_QUEUE;
+  KNOWN_BY(cl_command_queue, "released", "command_queue", CL_INVALID_COMMAND_QUEUE);
 
   Queue(Context& context, Device& device, cl_command_queue_properties flags,
         PropertyList<cl_queue_properties> properties);

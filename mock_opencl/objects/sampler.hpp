@@ -6,10 +6,7 @@ namespace gpumock::opencl {
 
 class Sampler : public core::Object {
  public:
-  using Handle = cl_sampler;
-  static constexpr core::Kind kind{"cl_sampler"};
-  static constexpr const char* role = "sampler";
-  static constexpr cl_int invalid = CL_INVALID_SAMPLER;
+  KNOWN_BY(cl_sampler, "released", "sampler", CL_INVALID_SAMPLER);
 
   // As wide as a property's value, so that checking one does not cut it first.
   struct Modes {

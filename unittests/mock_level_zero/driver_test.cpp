@@ -24,7 +24,7 @@ std::vector<Row> slot_rows() {
   const char* table = nullptr;
   constexpr unsigned no_slot = UINT_MAX;
 #define HELPER(getter, family) table = #getter;
-#define MODELLED(function, body, purpose, risk, since) \
+#define MODELLED(function, body, purpose, risk, form, since) \
   rows.push_back({#function, table, since, true});
 #define NOT_MODELLED(function, since) rows.push_back({#function, table, since, false});
 #include "mock_level_zero/abi/entry_points.def"
@@ -175,7 +175,7 @@ TEST_F(LevelZeroDriver, AnOldOneLacksTheNewerFunctions) {
 
 TEST_F(LevelZeroDriver, AskingAnOldOneForGraphIdsIsUnsafe) {
   GPUMOCK_NEEDS_OPTIONS("profile=intel-gpu-1.14");
-  EXPECT_FINDING(IsFinding("unsafe-lookup", testing::HasSubstr("driver 1.14.37020")),
+  EXPECT_FINDING(IsFinding("unsafe-lookup", testing::HasSubstr("driver 1.14.37021")),
                  EXPECT_EQ(function_by_name("zeGraphGetIdExt"), nullptr));
   gpumock::tests::check_bug_kind({"unsafe-lookup"}, [](bool buggy) {
     if (buggy || driver_version() >= 0x010F9809) function_by_name("zeGraphGetIdExt");

@@ -10,27 +10,17 @@ namespace {
 // The real driver stages 1 MiB, and waits for 64 MiB.
 constexpr size_t largest_staged_copy = size_t{16} << 20;
 
-// One half of a CUDA_MEMCPY3D.
-struct Box {
-  const char* name;
-  int type;
-  const void* host;
-  CUdeviceptr device;
-  size_t x, y, z;
-  size_t pitch, height;
-};
-
 core::Extent extent_of(const CUDA_MEMCPY3D& p) { return {p.WidthInBytes, p.Height, p.Depth}; }
 
-Result<Operand> resolve_box(const Box& box, const core::Extent& extent, bool for_graph) {
-  REQUIRE_VALID(box.type != CU_MEMORYTYPE_ARRAY, "the {} is an array that this driver never made",
+// The box has the device's address, which `type` may replace with the host's.
+Result<Operand> resolve_box(int type, const void* host, cuda_hip::Box box,
+                            const core::Extent& extent, bool for_graph) {
+  REQUIRE_VALID(type != CU_MEMORYTYPE_ARRAY, "the {} is an array that this driver never made",
                 box.name);
-  TRY(require_between("the memory type", box.type, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_UNIFIED));
-  const void* base = box.type == CU_MEMORYTYPE_HOST ? box.host : as_host(box.device);
-  return Operand{TRY(cuda_hip::resolve(driver,
-                                       {box.name, base, box.type == CU_MEMORYTYPE_DEVICE, box.x,
-                                        box.y, box.z, box.pitch, box.height},
-                                       extent, for_graph))};
+  TRY(require_between("the memory type", type, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_UNIFIED));
+  if (type == CU_MEMORYTYPE_HOST) box.base = host;
+  box.must_be_known = type == CU_MEMORYTYPE_DEVICE;
+  return Operand{TRY(cuda_hip::resolve(driver, box, extent, for_graph))};
 }
 
 struct ResolvedCopy {
@@ -49,12 +39,13 @@ struct ResolvedCopy {
 
 Result<ResolvedCopy> resolve_copy(const CUDA_MEMCPY3D& p, bool for_graph) {
   ResolvedCopy copy{.extent = extent_of(p)};
-  copy.destination =
-      TRY(resolve_box({"destination", number(p.dstMemoryType), p.dstHost, p.dstDevice,
-                       p.dstXInBytes, p.dstY, p.dstZ, p.dstPitch, p.dstHeight},
-                      copy.extent, for_graph));
-  copy.source = TRY(resolve_box({"source", number(p.srcMemoryType), p.srcHost, p.srcDevice,
-                                 p.srcXInBytes, p.srcY, p.srcZ, p.srcPitch, p.srcHeight},
+  copy.destination = TRY(resolve_box(number(p.dstMemoryType), p.dstHost,
+                                     {"destination", as_host(p.dstDevice), false, p.dstXInBytes,
+                                      p.dstY, p.dstZ, p.dstPitch, p.dstHeight},
+                                     copy.extent, for_graph));
+  copy.source = TRY(resolve_box(number(p.srcMemoryType), p.srcHost,
+                                {"source", as_host(p.srcDevice), false, p.srcXInBytes, p.srcY,
+                                 p.srcZ, p.srcPitch, p.srcHeight},
                                 copy.extent, for_graph));
   return copy;
 }
@@ -104,22 +95,17 @@ Result<> enqueue_staged(CUstream handle, const CUDA_MEMCPY3D& parameters, Resolv
 }  // namespace
 
 CUDA_MEMCPY3D linear_copy(CopySide destination, CopySide source, size_t size) {
-  CUDA_MEMCPY3D p{.srcMemoryType = source.type,
-                  .dstMemoryType = destination.type,
-                  .WidthInBytes = size,
-                  .Height = 1,
-                  .Depth = 1};
-  if (source.type == CU_MEMORYTYPE_HOST) {
-    p.srcHost = as_host(source.address);
-  } else {
-    p.srcDevice = source.address;
-  }
-  if (destination.type == CU_MEMORYTYPE_HOST) {
-    p.dstHost = as_host(destination.address);
-  } else {
-    p.dstDevice = destination.address;
-  }
-  return p;
+  const bool from_host = source.type == CU_MEMORYTYPE_HOST;
+  const bool to_host = destination.type == CU_MEMORYTYPE_HOST;
+  return {.srcMemoryType = source.type,
+          .srcHost = from_host ? as_host(source.address) : nullptr,
+          .srcDevice = from_host ? 0 : source.address,
+          .dstMemoryType = destination.type,
+          .dstHost = to_host ? as_host(destination.address) : nullptr,
+          .dstDevice = to_host ? 0 : destination.address,
+          .WidthInBytes = size,
+          .Height = 1,
+          .Depth = 1};
 }
 
 Result<core::Work> copy_node_work(const CUDA_MEMCPY3D& parameters) {

@@ -76,39 +76,23 @@ Result<> copy_in_batch(const CUDA_MEMCPY3D& copy, CUmemcpySrcAccessOrder order, 
 
 }  // namespace
 
-Result<> memcpy_unified(CUdeviceptr destination, CUdeviceptr source, size_t size) {
-  return copy_now(linear_copy(unified_side(destination), unified_side(source), size));
-}
+// Each has a twin that takes a stream.
+#define DEFINE_COPIES(name, copy, ...)                  \
+  Result<> name(__VA_ARGS__) { return copy_now(copy); } \
+  Result<> name##_async(__VA_ARGS__, CUstream stream) { return copy_on_stream(copy, stream); }
 
-Result<> memcpy_async(CUdeviceptr destination, CUdeviceptr source, size_t size, CUstream stream) {
-  return copy_on_stream(linear_copy(unified_side(destination), unified_side(source), size), stream);
-}
+DEFINE_COPIES(memcpy_unified, linear_copy(unified_side(to), unified_side(from), size),
+              CUdeviceptr to, CUdeviceptr from, size_t size)
+DEFINE_COPIES(memcpy_htod, linear_copy(device_side(to), host_side(from), size), CUdeviceptr to,
+              const void* from, size_t size)
+DEFINE_COPIES(memcpy_dtoh, linear_copy(host_side(to), device_side(from), size), void* to,
+              CUdeviceptr from, size_t size)
+DEFINE_COPIES(memcpy_dtod, linear_copy(device_side(to), device_side(from), size), CUdeviceptr to,
+              CUdeviceptr from, size_t size)
+DEFINE_COPIES(memcpy_2d, TRY(widened(p)), const CUDA_MEMCPY2D* p)
+DEFINE_COPIES(memcpy_3d, TRY(given(p, "pCopy")), const CUDA_MEMCPY3D* p)
 
-Result<> memcpy_htod(CUdeviceptr destination, const void* source, size_t size) {
-  return copy_now(linear_copy(device_side(destination), host_side(source), size));
-}
-
-Result<> memcpy_htod_async(CUdeviceptr destination, const void* source, size_t size,
-                           CUstream stream) {
-  return copy_on_stream(linear_copy(device_side(destination), host_side(source), size), stream);
-}
-
-Result<> memcpy_dtoh(void* destination, CUdeviceptr source, size_t size) {
-  return copy_now(linear_copy(host_side(destination), device_side(source), size));
-}
-
-Result<> memcpy_dtoh_async(void* destination, CUdeviceptr source, size_t size, CUstream stream) {
-  return copy_on_stream(linear_copy(host_side(destination), device_side(source), size), stream);
-}
-
-Result<> memcpy_dtod(CUdeviceptr destination, CUdeviceptr source, size_t size) {
-  return copy_now(linear_copy(device_side(destination), device_side(source), size));
-}
-
-Result<> memcpy_dtod_async(CUdeviceptr destination, CUdeviceptr source, size_t size,
-                           CUstream stream) {
-  return copy_on_stream(linear_copy(device_side(destination), device_side(source), size), stream);
-}
+#undef DEFINE_COPIES
 
 // With unified addressing, the driver ignores the contexts of a peer copy.
 
@@ -124,19 +108,7 @@ Result<> memcpy_peer_async(CUdeviceptr destination, CUcontext /*destination_cont
                         /*can_be_captured=*/false);
 }
 
-Result<> memcpy_2d(const CUDA_MEMCPY2D* copy) { return copy_now(TRY(widened(copy))); }
-
 Result<> memcpy_2d_unaligned(const CUDA_MEMCPY2D* copy) { return memcpy_2d(copy); }
-
-Result<> memcpy_2d_async(const CUDA_MEMCPY2D* copy, CUstream stream) {
-  return copy_on_stream(TRY(widened(copy)), stream);
-}
-
-Result<> memcpy_3d(const CUDA_MEMCPY3D* copy) { return copy_now(TRY(given(copy, "pCopy"))); }
-
-Result<> memcpy_3d_async(const CUDA_MEMCPY3D* copy, CUstream stream) {
-  return copy_on_stream(TRY(given(copy, "pCopy")), stream);
-}
 
 Result<> memcpy_3d_peer(const CUDA_MEMCPY3D_PEER* copy) { return copy_now(TRY(widened(copy))); }
 

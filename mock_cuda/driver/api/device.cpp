@@ -33,7 +33,7 @@ Result<> device_get(CUdevice* device, int ordinal) {
 Result<> device_get_name(char* name, int length, CUdevice device) {
   TRY(given(name, "name"));
   TRY(lookup_device(device));
-  return cuda_hip::give_truncated(name, length, profile().name);
+  return give_truncated(name, length, profile().name);
 }
 
 Result<> device_get_uuid(CUuuid* uuid, CUdevice device) {
@@ -95,7 +95,7 @@ Result<> device_get_pci_bus_id(char* id, int length, CUdevice ordinal) {
   TRY(given(id, "pciBusId"));
   const auto [domain, bus, slot] = pci_address_of(TRY(lookup_device(ordinal)));
   const std::string text = fmt::format("{:04X}:{:02X}:{:02X}.0", domain, bus, slot);
-  TRY(cuda_hip::give_truncated(id, length, text));
+  TRY(give_truncated(id, length, text));
   REQUIRE_VALID(static_cast<size_t>(length) > text.size(), "len is {}, but the id needs {}", length,
                 text.size() + 1);
   return {};

@@ -93,7 +93,7 @@ Result<> graph_exec_destroy(CUgraphExec handle) {
 }
 
 Result<> graph_exec_get_flags(CUgraphExec handle, cuuint64_t* flags) {
-  return give(flags, TRY(lookup<GraphExec>(handle)).flags() & ~node_priority);
+  return give(flags, TRY(lookup<GraphExec>(handle)).flags & ~node_priority);
 }
 
 Result<> graph_upload(CUgraphExec handle, CUstream stream_handle) {
@@ -105,7 +105,7 @@ Result<> graph_upload(CUgraphExec handle, CUstream stream_handle) {
 Result<> graph_launch(CUgraphExec handle, CUstream stream_handle) {
   Stream& stream = TRY(use_stream(stream_handle, StreamUse::execute));
   GraphExec& exec = TRY(lookup<GraphExec>(handle));
-  return cuda_hip::launch_graph(exec, stream, (exec.flags() & auto_free) != 0);
+  return cuda_hip::launch_graph(exec, stream, (exec.flags & auto_free) != 0);
 }
 
 }  // namespace gpumock::cuda

@@ -1,9 +1,57 @@
 // Adding nodes to a graph, and changing them.
 #include "mock_cuda/driver/abi/entry_points.hpp"
+#include "mock_cuda/driver/api/graph_update.hpp"
 #include "mock_cuda/driver/api/node_parameters.hpp"
 
 namespace gpumock::cuda {
 namespace {
+
+template <typename Member>
+CUgraphNodeParams of_type(CUgraphNodeType type, Member CUgraphNodeParams::*member,
+                          const Member& value) {
+  CUgraphNodeParams parameters{.type = type};
+  parameters.*member = value;
+  return parameters;
+}
+
+Result<CUgraphNodeParams> generic(const CUDA_KERNEL_NODE_PARAMS* kernel) {
+  const auto& p = TRY(given(kernel, "nodeParams"));
+  return of_type(CU_GRAPH_NODE_TYPE_KERNEL, &CUgraphNodeParams::kernel,
+                 {p.func, p.gridDimX, p.gridDimY, p.gridDimZ, p.blockDimX, p.blockDimY, p.blockDimZ,
+                  p.sharedMemBytes, p.kernelParams, p.extra, p.kern, p.ctx});
+}
+
+Result<CUgraphNodeParams> generic(const CUDA_MEMCPY3D* copy) {
+  const auto& p = TRY(given(copy, "copyParams"));
+  return of_type(CU_GRAPH_NODE_TYPE_MEMCPY, &CUgraphNodeParams::memcpy, {.copyParams = p});
+}
+
+Result<CUgraphNodeParams> generic(const CUDA_MEMSET_NODE_PARAMS* memset) {
+  const auto& p = TRY(given(memset, "memsetParams"));
+  return of_type(CU_GRAPH_NODE_TYPE_MEMSET, &CUgraphNodeParams::memset,
+                 {p.dst, p.pitch, p.value, p.elementSize, p.width, p.height});
+}
+
+Result<CUgraphNodeParams> generic(const CUDA_HOST_NODE_PARAMS* host) {
+  const auto& p = TRY(given(host, "nodeParams"));
+  return of_type(CU_GRAPH_NODE_TYPE_HOST, &CUgraphNodeParams::host, {p.fn, p.userData});
+}
+
+Result<CUgraphNodeParams> generic(const CUDA_BATCH_MEM_OP_NODE_PARAMS* operations) {
+  const auto& p = TRY(given(operations, "nodeParams"));
+  return of_type(CU_GRAPH_NODE_TYPE_BATCH_MEM_OP, &CUgraphNodeParams::memOp,
+                 {p.ctx, p.count, p.paramArray, p.flags});
+}
+
+CUgraphNodeParams generic(CUgraph child) {
+  return of_type(CU_GRAPH_NODE_TYPE_GRAPH, &CUgraphNodeParams::graph, {child});
+}
+
+CUgraphNodeParams generic(CUgraphNodeType record_or_wait, CUevent event) {
+  return record_or_wait == CU_GRAPH_NODE_TYPE_WAIT_EVENT
+             ? of_type(record_or_wait, &CUgraphNodeParams::eventWait, {event})
+             : of_type(record_or_wait, &CUgraphNodeParams::eventRecord, {event});
+}
 
 // A clone of the graph that the parameters name, or that graph itself if they move it.
 Result<Graph&> take_child(const Graph& parent, const CUDA_CHILD_GRAPH_NODE_PARAMS& parameters) {
@@ -64,50 +112,49 @@ Result<> graph_add_empty_node(CUgraphNode* node, CUgraph graph, const CUgraphNod
   return add_node(node, graph, dependencies, count, {.type = CU_GRAPH_NODE_TYPE_EMPTY});
 }
 
-Result<> graph_add_kernel_node(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
-                               size_t count, const CUDA_KERNEL_NODE_PARAMS* parameters) {
-  return add_node(node, graph, dependencies, count, TRY(generic(parameters)));
-}
+// The three calls that take a node's parameters differ only in where they put them, and in that two
+// may take a last one that is ignored.
+#define DEFINE_NODE_CALLS(add, set, exec_set, parameters, taken, ...)                           \
+  Result<> add(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, size_t count, \
+               taken __VA_OPT__(, ) __VA_ARGS__) {                                              \
+    return add_node(node, graph, dependencies, count, parameters);                              \
+  }                                                                                             \
+  Result<> set(CUgraphNode node, taken) { return set_node(node, parameters); }                  \
+  Result<> exec_set(CUgraphExec exec, CUgraphNode node, taken __VA_OPT__(, ) __VA_ARGS__) {     \
+    return set_step(exec, node, parameters);                                                    \
+  }
 
+DEFINE_NODE_CALLS(graph_add_kernel_node, graph_kernel_node_set_params,
+                  graph_exec_kernel_node_set_params, TRY(generic(p)),
+                  const CUDA_KERNEL_NODE_PARAMS* p)
+DEFINE_NODE_CALLS(graph_add_host_node, graph_host_node_set_params, graph_exec_host_node_set_params,
+                  TRY(generic(p)), const CUDA_HOST_NODE_PARAMS* p)
+DEFINE_NODE_CALLS(graph_add_batch_mem_op_node, graph_batch_mem_op_node_set_params,
+                  graph_exec_batch_mem_op_node_set_params, TRY(generic(p)),
+                  const CUDA_BATCH_MEM_OP_NODE_PARAMS* p)
+DEFINE_NODE_CALLS(graph_add_event_record_node, graph_event_record_node_set_event,
+                  graph_exec_event_record_node_set_event,
+                  generic(CU_GRAPH_NODE_TYPE_EVENT_RECORD, event), CUevent event)
+DEFINE_NODE_CALLS(graph_add_event_wait_node, graph_event_wait_node_set_event,
+                  graph_exec_event_wait_node_set_event,
+                  generic(CU_GRAPH_NODE_TYPE_WAIT_EVENT, event), CUevent event)
 // With unified addressing, the context of a copy or a memset makes no difference.
+DEFINE_NODE_CALLS(graph_add_memcpy_node, graph_memcpy_node_set_params,
+                  graph_exec_memcpy_node_set_params, TRY(generic(p)), const CUDA_MEMCPY3D* p,
+                  CUcontext)
+DEFINE_NODE_CALLS(graph_add_memset_node, graph_memset_node_set_params,
+                  graph_exec_memset_node_set_params, TRY(generic(p)),
+                  const CUDA_MEMSET_NODE_PARAMS* p, CUcontext)
 
-Result<> graph_add_memcpy_node(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
-                               size_t count, const CUDA_MEMCPY3D* parameters,
-                               CUcontext /*context*/) {
-  return add_node(node, graph, dependencies, count, TRY(generic(parameters)));
-}
-
-Result<> graph_add_memset_node(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
-                               size_t count, const CUDA_MEMSET_NODE_PARAMS* parameters,
-                               CUcontext /*context*/) {
-  return add_node(node, graph, dependencies, count, TRY(generic(parameters)));
-}
-
-Result<> graph_add_host_node(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
-                             size_t count, const CUDA_HOST_NODE_PARAMS* parameters) {
-  return add_node(node, graph, dependencies, count, TRY(generic(parameters)));
-}
-
-Result<> graph_add_batch_mem_op_node(CUgraphNode* node, CUgraph graph,
-                                     const CUgraphNode* dependencies, size_t count,
-                                     const CUDA_BATCH_MEM_OP_NODE_PARAMS* parameters) {
-  return add_node(node, graph, dependencies, count, TRY(generic(parameters)));
-}
+#undef DEFINE_NODE_CALLS
 
 Result<> graph_add_child_graph_node(CUgraphNode* node, CUgraph graph,
                                     const CUgraphNode* dependencies, size_t count, CUgraph child) {
   return add_node(node, graph, dependencies, count, generic(child));
 }
 
-Result<> graph_add_event_record_node(CUgraphNode* node, CUgraph graph,
-                                     const CUgraphNode* dependencies, size_t count, CUevent event) {
-  return add_node(node, graph, dependencies, count,
-                  generic(CU_GRAPH_NODE_TYPE_EVENT_RECORD, event));
-}
-
-Result<> graph_add_event_wait_node(CUgraphNode* node, CUgraph graph,
-                                   const CUgraphNode* dependencies, size_t count, CUevent event) {
-  return add_node(node, graph, dependencies, count, generic(CU_GRAPH_NODE_TYPE_WAIT_EVENT, event));
+Result<> graph_exec_child_graph_node_set_params(CUgraphExec exec, CUgraphNode node, CUgraph child) {
+  return set_step(exec, node, generic(child));
 }
 
 Result<> graph_add_mem_alloc_node(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
@@ -129,35 +176,6 @@ Result<> graph_add_mem_free_node(CUgraphNode* node, CUgraph graph, const CUgraph
 
 Result<> graph_node_set_params(CUgraphNode node, CUgraphNodeParams* parameters) {
   return set_node(node, TRY(checked_generic(parameters)));
-}
-
-Result<> graph_kernel_node_set_params(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* parameters) {
-  return set_node(node, TRY(generic(parameters)));
-}
-
-Result<> graph_memcpy_node_set_params(CUgraphNode node, const CUDA_MEMCPY3D* parameters) {
-  return set_node(node, TRY(generic(parameters)));
-}
-
-Result<> graph_memset_node_set_params(CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS* parameters) {
-  return set_node(node, TRY(generic(parameters)));
-}
-
-Result<> graph_host_node_set_params(CUgraphNode node, const CUDA_HOST_NODE_PARAMS* parameters) {
-  return set_node(node, TRY(generic(parameters)));
-}
-
-Result<> graph_batch_mem_op_node_set_params(CUgraphNode node,
-                                            const CUDA_BATCH_MEM_OP_NODE_PARAMS* parameters) {
-  return set_node(node, TRY(generic(parameters)));
-}
-
-Result<> graph_event_record_node_set_event(CUgraphNode node, CUevent event) {
-  return set_node(node, generic(CU_GRAPH_NODE_TYPE_EVENT_RECORD, event));
-}
-
-Result<> graph_event_wait_node_set_event(CUgraphNode node, CUevent event) {
-  return set_node(node, generic(CU_GRAPH_NODE_TYPE_WAIT_EVENT, event));
 }
 
 }  // namespace gpumock::cuda

@@ -1,4 +1,5 @@
-// Changing an instantiated graph: one node, or all from another graph.
+#include "mock_cuda/driver/api/graph_update.hpp"
+
 #include "mock_cuda/driver/abi/entry_points.hpp"
 #include "mock_cuda/driver/api/launch.hpp"
 #include "mock_cuda/driver/api/node_parameters.hpp"
@@ -43,7 +44,7 @@ CUgraphExecUpdateResult compare_work(const GraphExec& exec, const Work& a, const
   if (&before.function->context() != &after.function->context()) {
     return CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE;
   }
-  const bool uses_priority = (exec.flags() & CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY) != 0;
+  const bool uses_priority = (exec.flags & CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY) != 0;
   if (before.attributes.is_cooperative() != after.attributes.is_cooperative() ||
       (uses_priority && before.attributes.priority() != after.attributes.priority())) {
     return CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED;
@@ -63,6 +64,13 @@ Result<> update_plan(const GraphExec& exec, core::Plan& plan, const Graph& graph
   return Failure{CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE};
 }
 
+Result<bool&> enabled_flag(CUgraphExec exec_handle, CUgraphNode node_handle) {
+  GraphExec& exec = TRY(lookup<GraphExec>(exec_handle));
+  return cuda_hip::enabled_flag(exec, TRY(lookup_node(node_handle)));
+}
+
+}  // namespace
+
 Result<> set_step(CUgraphExec exec_handle, CUgraphNode node_handle, CUgraphNodeParams parameters) {
   GraphExec& exec = TRY(lookup<GraphExec>(exec_handle));
   const Node& node = TRY(lookup_node(node_handle));
@@ -81,13 +89,6 @@ Result<> set_step(CUgraphExec exec_handle, CUgraphNode node_handle, CUgraphNodeP
   step.work = std::move(work);
   return {};
 }
-
-Result<bool&> enabled_flag(CUgraphExec exec_handle, CUgraphNode node_handle) {
-  GraphExec& exec = TRY(lookup<GraphExec>(exec_handle));
-  return cuda_hip::enabled_flag(exec, TRY(lookup_node(node_handle)));
-}
-
-}  // namespace
 
 Result<> graph_exec_update(CUgraphExec exec_handle, CUgraph graph_handle,
                            CUgraphExecUpdateResultInfo* info) {
@@ -111,44 +112,6 @@ Result<> graph_node_set_enabled(CUgraphExec exec, CUgraphNode node, unsigned ena
 Result<> graph_exec_node_set_params(CUgraphExec exec, CUgraphNode node,
                                     CUgraphNodeParams* parameters) {
   return set_step(exec, node, TRY(checked_generic(parameters)));
-}
-
-Result<> graph_exec_kernel_node_set_params(CUgraphExec exec, CUgraphNode node,
-                                           const CUDA_KERNEL_NODE_PARAMS* parameters) {
-  return set_step(exec, node, TRY(generic(parameters)));
-}
-
-Result<> graph_exec_memcpy_node_set_params(CUgraphExec exec, CUgraphNode node,
-                                           const CUDA_MEMCPY3D* parameters, CUcontext /*context*/) {
-  return set_step(exec, node, TRY(generic(parameters)));
-}
-
-Result<> graph_exec_memset_node_set_params(CUgraphExec exec, CUgraphNode node,
-                                           const CUDA_MEMSET_NODE_PARAMS* parameters,
-                                           CUcontext /*context*/) {
-  return set_step(exec, node, TRY(generic(parameters)));
-}
-
-Result<> graph_exec_host_node_set_params(CUgraphExec exec, CUgraphNode node,
-                                         const CUDA_HOST_NODE_PARAMS* parameters) {
-  return set_step(exec, node, TRY(generic(parameters)));
-}
-
-Result<> graph_exec_batch_mem_op_node_set_params(CUgraphExec exec, CUgraphNode node,
-                                                 const CUDA_BATCH_MEM_OP_NODE_PARAMS* parameters) {
-  return set_step(exec, node, TRY(generic(parameters)));
-}
-
-Result<> graph_exec_child_graph_node_set_params(CUgraphExec exec, CUgraphNode node, CUgraph child) {
-  return set_step(exec, node, generic(child));
-}
-
-Result<> graph_exec_event_record_node_set_event(CUgraphExec exec, CUgraphNode node, CUevent event) {
-  return set_step(exec, node, generic(CU_GRAPH_NODE_TYPE_EVENT_RECORD, event));
-}
-
-Result<> graph_exec_event_wait_node_set_event(CUgraphExec exec, CUgraphNode node, CUevent event) {
-  return set_step(exec, node, generic(CU_GRAPH_NODE_TYPE_WAIT_EVENT, event));
 }
 
 }  // namespace gpumock::cuda

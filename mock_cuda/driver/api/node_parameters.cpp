@@ -47,14 +47,6 @@ Result<core::Work> event_work(WorkType type, CUevent handle) {
   return work;
 }
 
-template <typename Member>
-CUgraphNodeParams of_type(CUgraphNodeType type, Member CUgraphNodeParams::*member,
-                          const Member& value) {
-  CUgraphNodeParams parameters{.type = type};
-  parameters.*member = value;
-  return parameters;
-}
-
 }  // namespace
 
 CUgraphNodeType node_type_of(WorkType type) {
@@ -103,45 +95,6 @@ Result<core::Work> work_to_replace(const Node& node, const core::Work& old_work,
     kernel->attributes = std::any_cast<const KernelDetails&>(old_work.details).attributes;
   }
   return work;
-}
-
-Result<CUgraphNodeParams> generic(const CUDA_KERNEL_NODE_PARAMS* kernel) {
-  const auto& p = TRY(given(kernel, "nodeParams"));
-  return of_type(CU_GRAPH_NODE_TYPE_KERNEL, &CUgraphNodeParams::kernel,
-                 {p.func, p.gridDimX, p.gridDimY, p.gridDimZ, p.blockDimX, p.blockDimY, p.blockDimZ,
-                  p.sharedMemBytes, p.kernelParams, p.extra, p.kern, p.ctx});
-}
-
-Result<CUgraphNodeParams> generic(const CUDA_MEMCPY3D* copy) {
-  const auto& p = TRY(given(copy, "copyParams"));
-  return of_type(CU_GRAPH_NODE_TYPE_MEMCPY, &CUgraphNodeParams::memcpy, {.copyParams = p});
-}
-
-Result<CUgraphNodeParams> generic(const CUDA_MEMSET_NODE_PARAMS* memset) {
-  const auto& p = TRY(given(memset, "memsetParams"));
-  return of_type(CU_GRAPH_NODE_TYPE_MEMSET, &CUgraphNodeParams::memset,
-                 {p.dst, p.pitch, p.value, p.elementSize, p.width, p.height});
-}
-
-Result<CUgraphNodeParams> generic(const CUDA_HOST_NODE_PARAMS* host) {
-  const auto& p = TRY(given(host, "nodeParams"));
-  return of_type(CU_GRAPH_NODE_TYPE_HOST, &CUgraphNodeParams::host, {p.fn, p.userData});
-}
-
-Result<CUgraphNodeParams> generic(const CUDA_BATCH_MEM_OP_NODE_PARAMS* operations) {
-  const auto& p = TRY(given(operations, "nodeParams"));
-  return of_type(CU_GRAPH_NODE_TYPE_BATCH_MEM_OP, &CUgraphNodeParams::memOp,
-                 {p.ctx, p.count, p.paramArray, p.flags});
-}
-
-CUgraphNodeParams generic(CUgraph child) {
-  return of_type(CU_GRAPH_NODE_TYPE_GRAPH, &CUgraphNodeParams::graph, {child});
-}
-
-CUgraphNodeParams generic(CUgraphNodeType record_or_wait, CUevent event) {
-  return record_or_wait == CU_GRAPH_NODE_TYPE_WAIT_EVENT
-             ? of_type(record_or_wait, &CUgraphNodeParams::eventWait, {event})
-             : of_type(record_or_wait, &CUgraphNodeParams::eventRecord, {event});
 }
 
 Result<CUgraphNodeParams&> checked_generic(CUgraphNodeParams* parameters) {

@@ -14,13 +14,6 @@ Result<core::Work> work_from(const Graph& graph, CUgraphNodeParams& parameters);
 Result<core::Work> work_to_replace(const Node& node, const core::Work& old_work,
                                    CUgraphNodeParams& parameters);
 
-Result<CUgraphNodeParams> generic(const CUDA_KERNEL_NODE_PARAMS* kernel);
-Result<CUgraphNodeParams> generic(const CUDA_MEMCPY3D* copy);
-Result<CUgraphNodeParams> generic(const CUDA_MEMSET_NODE_PARAMS* memset);
-Result<CUgraphNodeParams> generic(const CUDA_HOST_NODE_PARAMS* host);
-Result<CUgraphNodeParams> generic(const CUDA_BATCH_MEM_OP_NODE_PARAMS* operations);
-CUgraphNodeParams generic(CUgraph child);
-CUgraphNodeParams generic(CUgraphNodeType record_or_wait, CUevent event);
 // The application's own, whose unused bytes must be 0.
 Result<CUgraphNodeParams&> checked_generic(CUgraphNodeParams* parameters);
 

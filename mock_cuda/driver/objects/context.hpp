@@ -10,10 +10,7 @@ namespace gpumock::cuda {
 
 class Context : public core::Object {
  public:
-  using Handle = CUcontext;
-  static constexpr core::Kind kind{"CUcontext", "destroyed"};
-  static constexpr const char* role = "ctx";
-  static constexpr CUresult invalid = CUDA_ERROR_INVALID_CONTEXT;
+  KNOWN_BY(CUcontext, "destroyed", "ctx", CUDA_ERROR_INVALID_CONTEXT);
 
   // What starts afresh when a primary context revives.
   struct State {

@@ -6,10 +6,7 @@ namespace gpumock::cuda {
 
 class Event : public core::StreamEvent {
  public:
-  using Handle = CUevent;
-  static constexpr core::Kind kind{"CUevent", "destroyed"};
-  static constexpr const char* role = "hEvent";
-  static constexpr CUresult invalid = CUDA_ERROR_INVALID_HANDLE;
+  KNOWN_BY(CUevent, "destroyed", "hEvent", CUDA_ERROR_INVALID_HANDLE);
 
   Event(Context& context, unsigned flags)
       : StreamEvent(kind), context_(context), is_timed_((flags & CU_EVENT_DISABLE_TIMING) == 0) {

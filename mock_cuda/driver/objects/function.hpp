@@ -41,10 +41,7 @@ class Code : public core::Object {
 
 class Kernel : public Code {
  public:
-  using Handle = CUkernel;
-  static constexpr core::Kind kind{"CUkernel", "unloaded"};
-  static constexpr const char* role = "kernel";
-  static constexpr CUresult invalid = CUDA_ERROR_INVALID_HANDLE;
+  KNOWN_BY(CUkernel, "unloaded", "kernel", CUDA_ERROR_INVALID_HANDLE);
 
   Kernel(Library& library, ImagePointer image, size_t index)
       : Code(kind, std::move(image), index), library_(library) {}
@@ -59,10 +56,7 @@ class Kernel : public Code {
 
 class Function : public Code {
  public:
-  using Handle = CUfunction;
-  static constexpr core::Kind kind{"CUfunction", "unloaded"};
-  static constexpr const char* role = "the function";
-  static constexpr CUresult invalid = CUDA_ERROR_INVALID_HANDLE;
+  KNOWN_BY(CUfunction, "unloaded", "the function", CUDA_ERROR_INVALID_HANDLE);
 
   // What cuLaunchGrid will use.
   struct NextLaunch {

@@ -12,7 +12,6 @@ class LaunchAttributes {
  public:
   // The default, if it has not been set.
   CUlaunchAttributeValue get(int id) const;
-  bool has(int id) const { return values_.contains(id); }
   // Checks the ranges that hold wherever the attribute is used.
   Result<> set(int id, CUlaunchAttributeValue value);
 

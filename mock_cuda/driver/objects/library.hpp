@@ -7,10 +7,7 @@ namespace gpumock::cuda {
 
 class Library : public core::Object {
  public:
-  using Handle = CUlibrary;
-  static constexpr core::Kind kind{"CUlibrary", "unloaded"};
-  static constexpr const char* role = "library";
-  static constexpr CUresult invalid = CUDA_ERROR_INVALID_HANDLE;
+  KNOWN_BY(CUlibrary, "unloaded", "library", CUDA_ERROR_INVALID_HANDLE);
 
   explicit Library(images::Outcome outcome);
 

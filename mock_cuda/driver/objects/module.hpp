@@ -12,10 +12,7 @@ namespace gpumock::cuda {
 
 class Module : public core::Object {
  public:
-  using Handle = CUmodule;
-  static constexpr core::Kind kind{"CUmodule", "unloaded"};
-  static constexpr const char* role = "hmod";
-  static constexpr CUresult invalid = CUDA_ERROR_INVALID_HANDLE;
+  KNOWN_BY(CUmodule, "unloaded", "hmod", CUDA_ERROR_INVALID_HANDLE);
 
   Module(Context& context, ImagePointer image, Library* library);
   static Result<Module&> load(Context& context, ImagePointer image, Library* library = nullptr);

@@ -7,10 +7,7 @@ namespace gpumock::cuda {
 
 class Pool : public cuda_hip::Pool {
  public:
-  using Handle = CUmemoryPool;
-  static constexpr core::Kind kind{"CUmemoryPool", "destroyed"};
-  static constexpr const char* role = "pool";
-  static constexpr CUresult invalid = CUDA_ERROR_INVALID_VALUE;
+  KNOWN_BY(CUmemoryPool, "destroyed", "pool", CUDA_ERROR_INVALID_VALUE);
 
   Pool(Device& device, Location location, size_t max_size)
       : cuda_hip::Pool(kind, device, location, max_size) {}

@@ -9,10 +9,7 @@ using core::StreamUse;
 
 class Stream : public core::Stream {
  public:
-  using Handle = CUstream;
-  static constexpr core::Kind kind{"CUstream", "destroyed"};
-  static constexpr const char* role = "hStream";
-  static constexpr CUresult invalid = CUDA_ERROR_INVALID_HANDLE;
+  KNOWN_BY(CUstream, "destroyed", "hStream", CUDA_ERROR_INVALID_HANDLE);
 
   Stream(Context& context, Role stream_role);
 

@@ -3,19 +3,11 @@
 #include "mock_cuda/driver/abi/older_versions.hpp"
 #include "unittests/fuzz/apis/cuda.hpp"
 
-extern "C" CUresult cuProfilerStart();
-extern "C" CUresult cuProfilerStop();
-
 namespace gpumock::fuzz {
 namespace {
 
 namespace older = cuda::older;
-
-// The table names an older version's signature by the newest one's body.
-struct newest {  // NOLINT(readability-identifier-naming)
-#define MODELLED(name, body, purpose, risk, symbol, ...) decltype(&symbol) body;
-#include "mock_cuda/driver/abi/entry_points.def"
-};
+namespace newest = cuda::newest;
 
 void add_entry_points(Description& api) {
   const auto add = [&](const char* name, const char* twin, const Signature& signature) {

@@ -7,11 +7,11 @@
 #include "core/config/setting.hpp"
 #include "core/support/text.hpp"
 
-namespace gpumock::opencl {
+namespace gpumock::core {
 
-// The row of a table that a profile names. Throws core::InputError, with the nearest key.
+// The row of a table that a profile names. Throws InputError, with the nearest key.
 template <typename Rows>
-auto row_named(const Rows& rows, std::string_view key, const core::Setting& where,
+auto row_named(const Rows& rows, std::string_view key, const Setting& where,
                std::string_view what) {
   for (const auto& row : rows) {
     if (row.key == key) return row;
@@ -19,7 +19,7 @@ auto row_named(const Rows& rows, std::string_view key, const core::Setting& wher
   std::vector<std::string> keys;
   keys.reserve(std::size(rows));
   for (const auto& row : rows) keys.emplace_back(row.key);
-  where.refuse(core::unknown_name(what, key, keys));
+  where.refuse(unknown_name(what, key, keys));
 }
 
-}  // namespace gpumock::opencl
+}  // namespace gpumock::core
