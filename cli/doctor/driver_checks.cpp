@@ -109,10 +109,16 @@ void check_fake_side(Checkup& checkup, const CheckedApi& api, const ProbeAnswers
     return checkup.problem(file + " is loaded, and is not the fake",
                            "take it out of LD_PRELOAD and /etc/ld.so.preload");
   }
-  if (fake.absence.find("cudaErrorInsufficientDriver") != std::string::npos &&
-      variables.contains("GPUMOCK_PROFILE")) {
+  const bool lacks_driver = fake.absence.find("cudaErrorInsufficientDriver") != std::string::npos;
+  if (lacks_driver && variables.contains("GPUMOCK_PROFILE")) {
     return checkup.warning("the profile's driver is too old for the fake CUDA 13 runtime",
                            "give the profile a cuda.driver_version of at least 13000");
+  }
+  // The fake CUDA runtime loads on another libcuda.so.1, but cannot use it.
+  if (lacks_driver && variables.contains("LD_PRELOAD")) {
+    return checkup.problem(
+        fmt::format("LD_PRELOAD={} keeps the fakes from working", variables.at("LD_PRELOAD")),
+        "take the drivers out of LD_PRELOAD");
   }
   if (!fake.failure.empty()) {
     return checkup.problem("the fake " + fake.failure, remedy_for(fake.failure));
@@ -165,19 +171,6 @@ void check_api(Checkup& checkup, const CheckedApi& api, const Variables& given,
   if (selection.failure.empty()) check_fake_side(checkup, api, fake, given);
 }
 
-void explain_unloadable_fakes(Checkup& checkup, const Variables& given,
-                              const std::string& failure) {
-  Checkup::begin("Fakes");
-  // The fake CUDA runtime cannot load on another libcuda.so.1.
-  Variables others = given;
-  if (others.erase("LD_PRELOAD") != 0 && Selection(checkup, others).failure.empty()) {
-    return checkup.problem(fmt::format("LD_PRELOAD={} keeps the fakes from loading: {}",
-                                       given.at("LD_PRELOAD"), failure),
-                           "take the drivers out of LD_PRELOAD");
-  }
-  checkup.problem(failure, remedy_for(failure));
-}
-
 void check_unwinder(Checkup& checkup) {
   Checkup::begin("Stacks");
   void* library = dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL);
@@ -197,7 +190,10 @@ void check_drivers(Checkup& checkup, const Variables& given) {
     return checkup.problem(lack, "rebuild or reinstall gpumock");
   }
   const Selection selection(checkup, given);
-  if (!selection.failure.empty()) explain_unloadable_fakes(checkup, given, selection.failure);
+  if (!selection.failure.empty()) {
+    Checkup::begin("Fakes");
+    checkup.problem(selection.failure, remedy_for(selection.failure));
+  }
   for (const CheckedApi& api : checked_apis) check_api(checkup, api, given, selection);
   check_unwinder(checkup);
 }
