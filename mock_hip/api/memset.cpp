@@ -61,36 +61,20 @@ Result<core::Work> memset_node_work(const hipMemsetParams& parameters) {
   return memset_work(memset, /*for_graph=*/true);
 }
 
-#define DEFINE_MEMSETS(name, Value, bytes)                                                  \
-  Result<> name(void* destination, Value value, size_t count) {                             \
-    return memset_now(linear_memset(destination, value, bytes, count));                     \
-  }                                                                                         \
-  Result<> name##_async(void* destination, Value value, size_t count, hipStream_t stream) { \
-    return memset_on(stream, linear_memset(destination, value, bytes, count));              \
-  }
+// Each has a twin that takes a stream.
+#define DEFINE_MEMSETS(name, memset, ...)                   \
+  Result<> name(__VA_ARGS__) { return memset_now(memset); } \
+  Result<> name##_async(__VA_ARGS__, hipStream_t stream) { return memset_on(stream, memset); }
 
-DEFINE_MEMSETS(memset_linear, int, 1)
-DEFINE_MEMSETS(memset_d8, unsigned char, 1)
-DEFINE_MEMSETS(memset_d16, unsigned short, 2)
-DEFINE_MEMSETS(memset_d32, int, 4)
+DEFINE_MEMSETS(memset_linear, linear_memset(to, value, 1, n), void* to, int value, size_t n)
+DEFINE_MEMSETS(memset_d8, linear_memset(to, value, 1, n), void* to, uint8_t value, size_t n)
+DEFINE_MEMSETS(memset_d16, linear_memset(to, value, 2, n), void* to, uint16_t value, size_t n)
+DEFINE_MEMSETS(memset_d32, linear_memset(to, value, 4, n), void* to, int value, size_t n)
+DEFINE_MEMSETS(memset_2d, pitched_memset({to, pitch}, value, {width, height, 1}), void* to,
+               size_t pitch, int value, size_t width, size_t height)
+DEFINE_MEMSETS(memset_3d, pitched_memset(to, value, extent), hipPitchedPtr to, int value,
+               hipExtent extent)
 
 #undef DEFINE_MEMSETS
-
-Result<> memset_3d(hipPitchedPtr target, int value, hipExtent extent) {
-  return memset_now(pitched_memset(target, value, extent));
-}
-
-Result<> memset_3d_async(hipPitchedPtr target, int value, hipExtent extent, hipStream_t stream) {
-  return memset_on(stream, pitched_memset(target, value, extent));
-}
-
-Result<> memset_2d(void* destination, size_t pitch, int value, size_t width, size_t height) {
-  return memset_3d({destination, pitch}, value, {width, height, 1});
-}
-
-Result<> memset_2d_async(void* destination, size_t pitch, int value, size_t width, size_t height,
-                         hipStream_t stream) {
-  return memset_3d_async({destination, pitch}, value, {width, height, 1}, stream);
-}
 
 }  // namespace gpumock::hip
