@@ -80,6 +80,8 @@ if(CMAKE_UNITY_BUILD)
 endif()
 # GCC would spend a sixth of its time on collecting garbage, to save 400 MB.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=524288>)
+# A call is many small functions, and GCC stops inlining them once a large batch has grown a little.
+set(GPUMOCK_INLINE_FREELY "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=inline-unit-growth=200;--param=max-inline-insns-auto=40;--param=large-function-growth=300>")
 if(GPUMOCK_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -34,4 +34,4 @@ target_include_directories(gpumock_core
 target_link_libraries(gpumock_core
   PUBLIC ${GPUMOCK_FMT} Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json ${GPUMOCK_LIBDW} ${GPUMOCK_LIBELF} ZLIB::ZLIB ${CMAKE_DL_LIBS})
-target_compile_options(gpumock_core PRIVATE -fno-semantic-interposition)
+target_compile_options(gpumock_core PRIVATE -fno-semantic-interposition ${GPUMOCK_INLINE_FREELY})
