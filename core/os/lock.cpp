@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::chrono::microseconds time_of_several_calls{3};
 constexpr std::chrono::microseconds nap_time{100};
+constexpr std::chrono::microseconds longest_spin{100};
 constexpr int most_naps = 16;
 
 // Not on the heap: ThreadSanitizer would see it made, but not the atomic that publishes it.
@@ -24,6 +25,8 @@ thread_local bool is_starting_machine = false;
 
 struct ProgressCondition : std::condition_variable {};
 std::uint32_t threads_awaiting_progress = 0;
+
+void count_turn() { lock_turns.store(lock_turn() + 1, std::memory_order_relaxed); }
 
 [[gnu::cold]] void await_open_machine() {
   static std::once_flag once;
@@ -56,7 +59,7 @@ void start_at_first_lock(void (*start)()) { machine_starter = start; }
 void lock_machine() {
   if (!machine_is_open.load(std::memory_order_acquire)) await_open_machine();
   if (!machine_mutex.try_lock()) lock_when_contended();
-  lock_turns.store(lock_turns.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  count_turn();
 }
 
 void unlock_machine() { machine_mutex.unlock(); }
@@ -72,16 +75,27 @@ bool try_lock_machine_for(std::chrono::milliseconds limit) {
   return true;
 }
 
+void spin_until_reached(const std::atomic<std::uint64_t>& counter, std::uint64_t target) {
+  machine_mutex.unlock();
+  for (const auto until = std::chrono::steady_clock::now() + longest_spin;
+       std::chrono::steady_clock::now() < until; std::this_thread::yield()) {
+    if (counter >= target && machine_mutex.try_lock()) return;
+  }
+  machine_mutex.lock();
+}
+
 void sleep_on(std::condition_variable& condition) {
   std::unique_lock lock(machine_mutex, std::adopt_lock);
   condition.wait(lock);
   static_cast<void>(lock.release());
+  count_turn();
 }
 
 bool sleep_on(std::condition_variable& condition, Deadline deadline) {
   std::unique_lock lock(machine_mutex, std::adopt_lock);
   const std::cv_status status = condition.wait_until(lock, deadline);
   static_cast<void>(lock.release());
+  count_turn();
   return status == std::cv_status::no_timeout;
 }
 

@@ -2,6 +2,7 @@
 // changes state needs it.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -13,7 +14,7 @@ void start_at_first_lock(void (*start)());
 
 void lock_machine();
 void unlock_machine();
-// Counts the calls of lock_machine(), from 1.
+// Rises, from 1, whenever a thread takes the lock or wakes with it.
 std::uint64_t lock_turn();
 
 class MachineLock {
@@ -43,6 +44,10 @@ class MachineUnlock {
 bool try_lock_machine_for(std::chrono::milliseconds limit);
 
 using Deadline = std::chrono::steady_clock::time_point;
+
+// For a counter that another thread is about to raise, since waking a sleeper takes far longer.
+// Releases the lock meanwhile, and gives up soon.
+void spin_until_reached(const std::atomic<std::uint64_t>& counter, std::uint64_t target);
 
 // These release the lock meanwhile, may wake early, and return false once the deadline has passed.
 void sleep_on(std::condition_variable& condition);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <csignal>
 #include <ctime>
@@ -91,6 +92,7 @@ class Worker {
   // Returns whether they have finished.
   bool await_posted_jobs_until(Deadline deadline) {
     const std::uint64_t target = posted_;
+    spin_until_reached(done_, target);
     while (done_ < target && await_progress_until(deadline)) {
     }
     return done_ >= target;
@@ -134,6 +136,8 @@ class Worker {
       }
       ++done_;
       announce_progress();
+      // The thread that waited for it is likely to post the next.
+      if (awaiting_threads != 0) spin_until_reached(posted_, done_ + 1);
     }
     has_thread_ = false;
     thread_ = {};
@@ -141,8 +145,8 @@ class Worker {
 
   std::deque<Job> jobs_;
   std::condition_variable wake_;
-  std::uint64_t posted_ = 0;
-  std::uint64_t done_ = 0;
+  std::atomic<std::uint64_t> posted_ = 0;
+  std::atomic<std::uint64_t> done_ = 0;
   std::uint64_t overdue_ = 0;
   std::uint64_t lengthy_ = 0;
   SystemThread thread_;

@@ -17,6 +17,8 @@ namespace {
 
 // Below this the heap serves, so that a million small buffers need no million mappings.
 constexpr std::size_t smallest_mapping = std::size_t{256} << 10;
+// From here on, one system call costs less than a fault for each page.
+constexpr std::size_t smallest_prefaulted = std::size_t{12} << 10;
 // Of the widest vector type, which a stand-in may load from the bytes.
 constexpr std::size_t storage_alignment = 128;
 
@@ -36,6 +38,8 @@ std::byte* Storage::touch() {
   void* memory = nullptr;
   if (source_ == Source::device_range) {
     memory = bytes_behind_device_address(reinterpret_cast<std::uintptr_t>(bytes_));
+    if (size_ >= smallest_prefaulted && size_ < smallest_mapping)
+      madvise(memory, size_, MADV_POPULATE_WRITE);
     // The host cannot overrun these bytes, but a stand-in can.
     set_poisoned(static_cast<std::byte*>(memory) + size_, gap_bytes, true);
   } else if (size_ < smallest_mapping) {
