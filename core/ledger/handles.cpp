@@ -22,7 +22,6 @@ struct HandleTable {
   // tries few chunks.
   std::vector<std::vector<HandleSlot>> chunks;
   std::deque<HandleSlot*> quarantine;
-  std::size_t quarantined = 0;  // a deque is slow to count
   // By kind, since a real driver's allocator gives a dead context's address to the next context.
   std::map<const Kind*, std::vector<HandleSlot*>> reusable;
 };
@@ -50,12 +49,9 @@ struct HandleTable {
 HandleSlot& vacant_slot(const Kind& kind) {
   if (HandleSlot* slot = options().reuse_handles ? reusable_slot(kind) : nullptr) return *slot;
   auto& table = immortal<HandleTable>();
-  if (table.quarantined <= handle_quarantine_size) return new_slot();
+  if (table.quarantine.size() <= handle_quarantine_size) return new_slot();
   HandleSlot& slot = *table.quarantine.front();
   table.quarantine.pop_front();
-  --table.quarantined;
-  // It has long left the cache.
-  __builtin_prefetch(table.quarantine.front());
   return slot;
 }
 
@@ -92,7 +88,6 @@ void close_handle(HandleSlot& slot, const Identity& identity, std::unique_ptr<Hi
     table.reusable[identity.kind].push_back(&slot);
   } else {
     table.quarantine.push_back(&slot);
-    ++table.quarantined;
   }
 }
 

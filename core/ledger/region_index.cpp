@@ -25,11 +25,6 @@ void RegionIndex::add(const AddressRange& range, Region& region) {
   const std::size_t index = block->index_of(range.start);
   if (index >= block->regions.size()) block->regions.resize(index + 1);
   block->regions[index] = &region;
-  // Addresses come back in order, so a later call will destroy this freed region, long out of
-  // cache.
-  if (index + 2 >= block->regions.size()) return;
-  const auto* upcoming = reinterpret_cast<const char*>(block->regions[index + 2].get());
-  for (std::size_t line = 0; line < 5; ++line) __builtin_prefetch(upcoming + 64 * line, 1);
 }
 
 void RegionIndex::remove(const AddressRange& range) {

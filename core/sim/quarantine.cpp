@@ -27,7 +27,6 @@ struct Quarantine {
   const std::uint64_t max_bytes =
       std::min(max_quarantined_bytes, least_memory_limit() / share_of_memory_limit);
   std::deque<AddressRange> ranges;
-  std::size_t count = 0;  // a deque of these divides to count them
   std::size_t bytes = 0;
   std::vector<AddressRange> to_zero;
   std::size_t bytes_to_zero = 0;
@@ -45,8 +44,7 @@ void hold_back(const AddressRange& range) {
   auto& held = immortal<Quarantine>();
   held.ranges.push_back(range);
   held.bytes += range.size;
-  for (++held.count; held.count > max_quarantined_ranges || held.bytes > held.max_bytes;
-       --held.count) {
+  while (held.ranges.size() > max_quarantined_ranges || held.bytes > held.max_bytes) {
     held.bytes -= held.ranges.front().size;
     let_go(held.ranges.front());
     held.ranges.pop_front();
