@@ -16,7 +16,7 @@ install(DIRECTORY python/pytest_gpumock DESTINATION ${data}/python OPTIONAL PATT
 install(FILES python/pyproject.toml DESTINATION ${data}/python OPTIONAL)
 
 set(documents ${CMAKE_INSTALL_DATAROOTDIR}/doc/gpumock)
-install(FILES README.md LICENSE DESTINATION ${documents})
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${documents})
 install(DIRECTORY docs examples DESTINATION ${documents}
   PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
 
