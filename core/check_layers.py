@@ -5,7 +5,18 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-ROWS = ["support", "os", "config", "report", "ledger", "order", "sim", "streams", "calls", "process"]
+ROWS = [
+    "support",
+    "os",
+    "config",
+    "report",
+    "ledger",
+    "order",
+    "sim",
+    "streams",
+    "calls",
+    "process",
+]
 CORE = [f"core/{row}" for row in ROWS]
 FAKES = ["mock_opencl", "mock_level_zero", "mock_cuda", "mock_hip"]
 
@@ -35,7 +46,8 @@ def complaints(root: Path) -> Iterator[str]:
                 else:
                     is_allowed = include[2].startswith(tuple(f"{f}/" for f in [folder, *allowed]))
                 if not is_allowed:
-                    yield f"{path.relative_to(root)}:{number}: {folder} may not include {include[2]}"
+                    place = f"{path.relative_to(root)}:{number}"
+                    yield f"{place}: {folder} may not include {include[2]}"
 
 
 def sources(root: Path, *folders: str) -> list[Path]:

@@ -161,7 +161,9 @@ class Reference(Check):
     def test_no_page_has_a_name_that_the_code_lacks(self):
         code = "\n".join(text for path, text in sources().items() if path != Path(__file__))
         known = set(re.findall(r"\w+", code))
-        for option in re.findall(r'\{\.name = "([a-z-]+)"', sources_in("core/process/option_table.cpp")):
+        for option in re.findall(
+            r'\{\.name = "([a-z-]+)"', sources_in("core/process/option_table.cpp")
+        ):
             known.add("GPUMOCK_" + option.upper().replace("-", "_"))
         self.expect_none(
             f"{page.name}: the code has no {found[0]}"

@@ -1,4 +1,4 @@
-"""Under `ulimit`, a program gets its API's code for exhausted memory, or a message with the limit."""
+"""Under `ulimit`, a program gets its API's out-of-memory code, or a message with the limit."""
 
 import shutil
 
@@ -17,7 +17,9 @@ def api(request, user):
 
 def run_limited(user, flag, api, *arguments):
     script = f'ulimit {flag} {MEGABYTES << 10} && exec "$@"'
-    process = user.start("gpumock", "run", "--", "sh", "-c", script, "sh", f"limits_{api}", *arguments)
+    process = user.start(
+        "gpumock", "run", "--", "sh", "-c", script, "sh", f"limits_{api}", *arguments
+    )
     output, errors = process.communicate()
     return output.strip(), errors
 
