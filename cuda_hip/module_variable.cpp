@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/ledger/large_input.hpp"
+#include "core/os/lock.hpp"
 
 namespace gpumock::cuda_hip {
 

@@ -12,6 +12,7 @@ struct _ze_graph_handle_t;
 struct _ze_executable_graph_handle_t;
 
 namespace gpumock::level_zero {
+// NOLINTBEGIN(readability-identifier-naming): these are Level Zero's names.
 
 using ze_graph_handle_t = _ze_graph_handle_t*;
 using ze_executable_graph_handle_t = _ze_executable_graph_handle_t*;
@@ -148,4 +149,5 @@ ze_context_handle_t zerGetDefaultContext();
 #undef EVENTS
 // clang-format on
 
+// NOLINTEND(readability-identifier-naming)
 }  // namespace gpumock::level_zero

@@ -4,6 +4,9 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   project(gpumock_runtime LANGUAGES CXX)
 endif()
 find_package(Threads REQUIRED)
+if(NOT TARGET nlohmann_json::nlohmann_json)
+  find_package(nlohmann_json 3.10 REQUIRED)
+endif()
 
 # CUDA and HIP (src/streams) need no header, and are always there.
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp src/streams/*.cpp)
@@ -15,7 +18,7 @@ target_compile_features(gpumock_runtime PUBLIC cxx_std_20)
 target_include_directories(gpumock_runtime
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE src)
-target_link_libraries(gpumock_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(gpumock_runtime PRIVATE Threads::Threads nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 # A back end takes headers alone: its driver is opened at run time.
 function(gpumock_runtime_back_end folder header)

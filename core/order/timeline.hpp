@@ -10,7 +10,7 @@ namespace gpumock::core {
 class Timeline {
  public:
   // `activity` says what the task is, and where it was recorded if that is not the current call.
-  Ref<Task> add(Queue& queue, Ref<Activity> activity, std::unique_ptr<Pending> pending,
+  Ref<Task> add(Queue& queue, Ref<Activity> activity, std::unique_ptr<Pending> added,
                 std::span<const Ref<Task>> waits_for, Ordering ordering);
   // For a task that is ready. It gets its clock, and is checked against the lives of its objects.
   void start(Task& task);

@@ -40,6 +40,14 @@ class MachineUnlock {
   ~MachineUnlock() { lock_machine(); }
 };
 
+// `work` must not touch the machine. Afterwards, any object that the caller does not keep by a Ref
+// may be gone, and any that it does may be dead.
+template <typename Work>
+auto without_lock(const Work& work) {
+  const MachineUnlock unlock;
+  return work();
+}
+
 // For a crash, which may have struck while the lock was held.
 bool try_lock_machine_for(std::chrono::milliseconds limit);
 

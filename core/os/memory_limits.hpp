@@ -17,7 +17,7 @@ std::string describe_memory_limits();
 [[noreturn]] void die_for_want_of(const char* resource) noexcept;
 
 template <typename Work>
-[[gnu::always_inline]] inline void or_die(Work work) try {
+[[gnu::always_inline]] inline void or_die(const Work& work) try {
   work();
 } catch (const std::bad_alloc&) {
   die_for_want_of("more memory");

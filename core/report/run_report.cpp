@@ -21,6 +21,7 @@ std::string tally(const RunReport& report, Severity severity) {
     ++count;
   }
   std::vector<std::string> parts;
+  parts.reserve(by_rule.size());
   for (const auto& [rule, own] : by_rule) parts.push_back(fmt::format("{} {}", own, rule));
   const std::string total = counted(count, severity_name(severity));
   return parts.empty() ? total : fmt::format("{} ({})", total, join(parts, ", "));

@@ -100,11 +100,10 @@ void Executor::conclude(Execution& execution, const RunResult& result) {
 
 void Executor::run_on_worker(Execution& execution, std::shared_ptr<KernelRunner> runner) {
   if (!may_start_threads()) {
-    const auto unlocked = [&] {
-      const MachineUnlock unlock;
+    const auto run_here = [&] {
       return execute(execution.command, std::exchange(runner, nullptr).get());
     };
-    return conclude(execution, unlocked());
+    return conclude(execution, without_lock(run_here));
   }
   const Ref<Task> task = &execution.task();
   const auto* launch = std::get_if<Launch>(&execution.command.action);

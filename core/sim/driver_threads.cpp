@@ -239,8 +239,7 @@ void run_on_own_thread(Job job) {
 void run_soon_without_lock(std::function<void()> chore) {
   if (CallFrame* call = current_call()) return call->after_unlock(std::move(chore));
   if (may_start_threads()) return idle_worker().post({std::move(chore)});
-  const MachineUnlock unlock;
-  chore();
+  without_lock(chore);
 }
 
 bool may_start_threads() {

@@ -79,10 +79,7 @@ void copy_at_once(const Copy& copy) {
   // Another thread may free the source meanwhile. The destination is not the application's yet.
   Object* source = copy.source.owner.get();
   if (source) source->add_use();
-  {
-    const MachineUnlock unlock;
-    perform(copy);
-  }
+  without_lock([&] { perform(copy); });
   if (source) source->remove_use();
 }
 

@@ -67,6 +67,7 @@ static_assert(offsetof(hipDeviceProp_tR0600, gcnArchName) == 1160 &&
               sizeof(hipDeviceProp_tR0600) == 1472);
 
 namespace gpumock::hip::v6 {
+// NOLINTBEGIN(readability-identifier-naming): these are HIP's names.
 
 inline constexpr int version = 60241134;  // ROCm 6.2.2
 
@@ -99,4 +100,5 @@ inline constexpr unsigned event_without_system_fence = 0x20000000;
 inline constexpr unsigned last_device_malloc_flag = 4;
 inline constexpr int stack_size_limit = 0;
 
+// NOLINTEND(readability-identifier-naming)
 }  // namespace gpumock::hip::v6

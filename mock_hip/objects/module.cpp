@@ -1,6 +1,6 @@
 #include "mock_hip/objects/module.hpp"
 
-#include "core/ledger/large_input.hpp"
+#include "core/os/lock.hpp"
 
 namespace gpumock::hip {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/ledger/large_input.hpp"
+#include "core/os/lock.hpp"
 #include "core/support/text.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/api/context.hpp"
@@ -37,7 +37,7 @@ Result<> read_constants(ModuleSource& source, const ze_module_constants_t* point
 Result<std::span<const std::byte>> read_input(const uint8_t* bytes, size_t size) {
   REQUIRE(bytes, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "pInputModule is null");
   REQUIRE(size > 0, ZE_RESULT_ERROR_INVALID_SIZE, "inputSize is 0");
-  return core::large_host_range(bytes, size, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "pInputModule");
+  return core::host_bytes(bytes, size, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "pInputModule");
 }
 
 struct Input {

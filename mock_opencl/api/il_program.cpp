@@ -1,6 +1,6 @@
 // Programs made from SPIR-V.
 
-#include "core/ledger/large_input.hpp"
+#include "core/os/lock.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/program.hpp"
 
@@ -34,7 +34,7 @@ Result<cl_program> create_program_with_il(Context& context, const void* il, size
   TRY(require_il_support(context));
   REQUIRE(length > 0, CL_INVALID_VALUE, "length is 0");
   const core::Hold<Context> held = &context;
-  const auto bytes = TRY(core::large_host_range(il, length, CL_INVALID_VALUE, "il"));
+  const auto bytes = TRY(core::host_bytes(il, length, CL_INVALID_VALUE, "il"));
   REQUIRE(spirv::has_magic_number(bytes), CL_INVALID_VALUE,
           "il does not start with SPIR-V's magic number");
   auto copy = core::without_lock([&] { return std::vector(bytes.begin(), bytes.end()); });

@@ -1,6 +1,6 @@
 #include "mock_opencl/api/program.hpp"
 
-#include "core/ledger/large_input.hpp"
+#include "core/os/lock.hpp"
 #include "core/support/text.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/context.hpp"
@@ -58,8 +58,7 @@ cl_program_binary_type binary_type_of(const Program::Build& build) {
 
 Result<compiler::Module> read_binary(const unsigned char* binary, size_t length, size_t index) {
   REQUIRE(length > 0, CL_INVALID_VALUE, "lengths[{}] is 0", index);
-  const auto bytes =
-      TRY(core::large_host_range(binary, length, CL_INVALID_VALUE, {"binaries", index}));
+  const auto bytes = TRY(core::host_bytes(binary, length, CL_INVALID_VALUE, {"binaries", index}));
   auto module = core::without_lock([&] { return compiler::from_binary(bytes); });
   REQUIRE(module, CL_INVALID_BINARY, "binaries[{}] is damaged, or is not from gpumock", index);
   return std::move(*module);
@@ -68,7 +67,7 @@ Result<compiler::Module> read_binary(const unsigned char* binary, size_t length,
 // A length of 0 means that the string ends with a NUL. Releases the lock meanwhile.
 Result<std::string_view> read_source_string(const char* text, size_t length, const Role& role) {
   if (length != 0) {
-    TRY(core::large_host_range(text, length, CL_INVALID_VALUE, role));
+    TRY(core::host_bytes(text, length, CL_INVALID_VALUE, role));
     return std::string_view(text, length);
   }
   const auto found =

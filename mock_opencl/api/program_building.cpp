@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "core/config/options.hpp"
-#include "core/ledger/large_input.hpp"
+#include "core/os/lock.hpp"
 #include "core/support/text.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/context.hpp"

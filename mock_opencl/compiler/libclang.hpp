@@ -67,6 +67,7 @@
   X(visitChildren)
 
 namespace gpumock::opencl::compiler {
+// NOLINTBEGIN(readability-identifier-naming): the members are libclang's functions.
 
 struct Libclang {
 #define GPUMOCK_DECLARE(name) decltype(&::clang_##name) name = nullptr;
@@ -89,4 +90,5 @@ struct OpenedLibclang {
 // Opens the library at `path`, or searches for one if `path` is empty.
 OpenedLibclang open_libclang(const std::string& path);
 
+// NOLINTEND(readability-identifier-naming)
 }  // namespace gpumock::opencl::compiler

@@ -30,7 +30,7 @@ void Mappings::visit_up_to(std::uintptr_t address, Visit visit) const {
   for (auto first = index_->begin(); first != index_->end();) {
     const int group = std::get<0>(first->first);
     auto at = index_->upper_bound({group, address, UINT64_MAX});
-    while (at != first && visit(group, (--at)->second)) continue;
+    while (at != first && visit(group, std::prev(at)->second)) --at;
     first = index_->lower_bound({group + 1, 0, 0});
   }
 }

@@ -38,40 +38,40 @@ class Spy<NameHash, Result(Arguments...)>
     : public testing::NiceMock<testing::MockFunction<Result(Arguments...)>> {
  public:
   explicit Spy(const char* name) : name_(name) {
-    if (installed_) throw std::logic_error(std::string(name_) + " has a spy already");
-    original_ = reinterpret_cast<Function>(detail::original_of(name_));
-    ON_CALL(*this, Call).WillByDefault(original_.load());
-    installed_ = this;
+    if (installed_spy) throw std::logic_error(std::string(name_) + " has a spy already");
+    original_function = reinterpret_cast<Function>(detail::original_of(name_));
+    ON_CALL(*this, Call).WillByDefault(original_function.load());
+    installed_spy = this;
     gpumock_intercept(name_, reinterpret_cast<gpumock_function>(&forward_to_mock), nullptr);
   }
   Spy(const Spy&) = delete;
   Spy& operator=(const Spy&) = delete;
   ~Spy() {
     gpumock_intercept(name_, nullptr, nullptr);
-    installed_ = nullptr;
-    detail::await_spied_calls(name_, calls_under_way_);
+    installed_spy = nullptr;
+    detail::await_spied_calls(name_, calls_under_way);
   }
 
   // The fake's own implementation, for an action that wraps it.
-  static Result original(Arguments... arguments) { return original_.load()(arguments...); }
+  static Result original(Arguments... arguments) { return original_function.load()(arguments...); }
 
  private:
   using Function = Result (*)(Arguments...);
 
   struct UnderWay {
-    UnderWay() { ++calls_under_way_; }
-    ~UnderWay() { --calls_under_way_; }
+    UnderWay() { ++calls_under_way; }
+    ~UnderWay() { --calls_under_way; }
   };
 
   static Result forward_to_mock(Arguments... arguments) {
-    if (const UnderWay under_way; Spy* spy = installed_) return spy->Call(arguments...);
+    if (const UnderWay under_way; Spy* spy = installed_spy) return spy->Call(arguments...);
     return original(arguments...);
   }
 
   const char* name_;
-  static inline std::atomic<Spy*> installed_;
-  static inline std::atomic<Function> original_;
-  static inline std::atomic<int> calls_under_way_;
+  static inline std::atomic<Spy*> installed_spy;
+  static inline std::atomic<Function> original_function;
+  static inline std::atomic<int> calls_under_way;
 };
 
 }  // namespace gpumock

@@ -1,6 +1,6 @@
 #include "mock_cuda/driver/api/jit.hpp"
 
-#include "core/ledger/large_input.hpp"
+#include "core/os/lock.hpp"
 #include "mock_cuda/driver/objects/device.hpp"
 
 namespace gpumock::cuda {

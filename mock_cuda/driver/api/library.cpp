@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/ledger/large_input.hpp"
+#include "core/os/lock.hpp"
 #include "mock_cuda/driver/abi/entry_points.hpp"
 #include "mock_cuda/driver/api/jit.hpp"
 

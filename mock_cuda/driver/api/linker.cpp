@@ -1,6 +1,6 @@
 #include <mutex>
 
-#include "core/ledger/large_input.hpp"
+#include "core/os/lock.hpp"
 #include "mock_cuda/driver/abi/entry_points.hpp"
 #include "mock_cuda/driver/api/jit.hpp"
 #include "mock_cuda/driver/objects/context.hpp"
@@ -61,8 +61,8 @@ Result<> link_add_data(CUlinkState handle, CUjitInputType type, void* data, size
   const Ref<LinkState> state = &TRY(lookup<LinkState>(handle));
   REQUIRE_VALID(size > 0, "size is 0");
   return add_input(*state, type,
-                   {TRY(core::large_host_range(data, size, CUDA_ERROR_INVALID_VALUE, "data"))},
-                   count, names, values);
+                   {TRY(core::host_bytes(data, size, CUDA_ERROR_INVALID_VALUE, "data"))}, count,
+                   names, values);
 }
 
 Result<> link_add_file(CUlinkState handle, CUjitInputType type, const char* path, unsigned count,

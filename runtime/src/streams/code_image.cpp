@@ -1,6 +1,7 @@
 #include "streams/code_image.hpp"
 
 #include <elf.h>
+#include <nlohmann/json.hpp>
 
 #include <cstdint>
 #include <cstring>
@@ -86,99 +87,20 @@ void check_compressed_bundle(std::string_view image) {
   part_of(image, 0, version == 2 ? take<std::uint32_t>(fields) : take<std::uint64_t>(fields));
 }
 
-// The part of MessagePack that the metadata uses.
-class message_reader {
- public:
-  explicit message_reader(std::string_view bytes) : rest_(bytes) {}
-
-  std::uint64_t number() { return next().number; }
-  std::string_view text() { return next().text; }
-
-  // Calls `visit` for each element of an array, or each key of a map. It must read what follows.
-  void each_element(auto visit) {
-    for (std::uint64_t left = next().children; left > 0; --left) visit();
-  }
-  void each_key(auto visit) {
-    for (std::uint64_t left = next().children / 2; left > 0; --left) visit(text());
-  }
-
-  void skip() {
-    for (std::uint64_t left = 1; left > 0; --left) left += next().children;
-  }
-
- private:
-  struct item {
-    std::uint64_t number = 0;
-    std::string_view text = {};
-    std::uint64_t children = 0;
-  };
-
-  item next() {
-    const unsigned tag = take<std::uint8_t>(rest_);
-    if (tag < 0x80) return {.number = tag};
-    if (tag < 0x90) return {.children = 2 * std::uint64_t{tag - 0x80}};
-    if (tag < 0xa0) return {.children = tag - 0x90};
-    if (tag < 0xc0) return {.text = take_bytes(rest_, tag - 0xa0)};
-    if (tag <= 0xc3 || tag >= 0xe0) return {};  // nil, a boolean or a small negative number
-    if (tag >= 0xcc && tag <= 0xd3) return {.number = big_endian(1U << (tag & 3))};
-    if (tag >= 0xd9 && tag <= 0xdb) {
-      return {.text = take_bytes(rest_, big_endian(1U << (tag - 0xd9)))};
-    }
-    if (tag >= 0xdc) return {.children = big_endian(2U << (tag & 1)) * (tag >= 0xde ? 2 : 1)};
-    throw unreadable{};
-  }
-
-  std::uint64_t big_endian(unsigned size) {
-    std::uint64_t value = 0;
-    for (const char byte : take_bytes(rest_, size)) {
-      value = value << 8 | static_cast<std::uint8_t>(byte);
-    }
-    return value;
-  }
-
-  std::string_view rest_;
-};
-
-std::vector<std::size_t> read_argument_sizes(message_reader& reader) {
-  std::vector<std::size_t> sizes;
-  reader.each_element([&] {
-    std::size_t size = 0;
-    bool is_hidden = false;  // the driver supplies it
-    reader.each_key([&](std::string_view key) {
-      if (key == ".size") {
-        size = reader.number();
-      } else if (key == ".value_kind") {
-        is_hidden = reader.text().starts_with("hidden_");
-      } else {
-        reader.skip();
-      }
-    });
-    if (!is_hidden) sizes.push_back(size);
-  });
-  return sizes;
-}
-
-std::optional<std::vector<std::size_t>> find_kernel(message_reader reader,
+std::optional<std::vector<std::size_t>> find_kernel(std::string_view metadata,
                                                     std::string_view wanted) {
-  std::optional<std::vector<std::size_t>> found;
-  const auto read_kernel = [&] {
-    std::string_view name;
+  auto document = nlohmann::json::from_msgpack(metadata, /*strict=*/false);
+  for (auto& kernel : document["amdhsa.kernels"]) {
+    if (kernel.value(".name", "") != wanted) continue;
     std::vector<std::size_t> sizes;
-    reader.each_key([&](std::string_view key) {
-      if (key == ".name") {
-        name = reader.text();
-      } else if (key == ".args") {
-        sizes = read_argument_sizes(reader);
-      } else {
-        reader.skip();
-      }
-    });
-    if (name == wanted) found = std::move(sizes);
-  };
-  reader.each_key([&](std::string_view key) {
-    key == "amdhsa.kernels" ? reader.each_element(read_kernel) : reader.skip();
-  });
-  return found;
+    for (const auto& argument : kernel[".args"]) {
+      // The driver supplies the hidden ones.
+      if (!argument.value(".value_kind", "").starts_with("hidden_"))
+        sizes.push_back(argument.at(".size"));
+    }
+    return sizes;
+  }
+  return std::nullopt;
 }
 
 std::string_view find_metadata(std::string_view elf) {
@@ -223,10 +145,12 @@ std::optional<std::vector<std::size_t>> read_hip_parameter_sizes(std::string_vie
                                                                  std::string_view kernel_name) {
   try {
     for (const std::string_view elf : elf_files_in(image)) {
-      if (auto sizes = find_kernel(message_reader(find_metadata(elf)), kernel_name)) return sizes;
+      if (auto sizes = find_kernel(find_metadata(elf), kernel_name)) return sizes;
     }
   } catch (const unreadable&) {
     // The driver has accepted the image, and may know a format that this does not.
+  } catch (const nlohmann::json::exception&) {
+    // Likewise.
   }
   return std::nullopt;
 }
