@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/ledger/reject.hpp"
+#include "core/os/lock.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -57,6 +58,13 @@ class ThreadStack {
 Result<> require_host_range(const void* address, std::size_t size, Code code, const Role& role) {
   if (thread_stack.has_in_use(address, size)) return {};
   return require_mapped(address, size, code, role);
+}
+
+Result<std::span<const std::byte>> host_bytes(const void* first, std::size_t size, Code code,
+                                              const Role& role) {
+  if (!first || !without_lock([&] { return is_readable(first, size); }))
+    TRY(require_host_range(first, size, code, role));
+  return std::span(static_cast<const std::byte*>(first), size);
 }
 
 Result<std::string> host_string(const char* text, Code code, const Role& role) {

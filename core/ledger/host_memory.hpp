@@ -23,11 +23,9 @@ Result<std::span<T>> host_array(T* first, std::size_t count, Code code, const Ro
   return std::span<T>{first, count};
 }
 
-inline Result<std::span<const std::byte>> host_bytes(const void* first, std::size_t size, Code code,
-                                                     const Role& role) {
-  TRY(require_host_range(first, size, code, role));
-  return std::span(static_cast<const std::byte*>(first), size);
-}
+// For an input that may be a mapped file, which is slow to touch. Releases the lock meanwhile.
+Result<std::span<const std::byte>> host_bytes(const void* first, std::size_t size, Code code,
+                                              const Role& role);
 
 Result<std::string> host_string(const char* text, Code code, const Role& role);
 

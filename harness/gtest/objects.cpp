@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 #include <ostream>
 #include <stdexcept>
 
@@ -21,8 +19,8 @@ constexpr long references_around_statement = 16;
 std::optional<detail::RealObject> real_object(const void* handle, const char* kind) {
   if (gpumock_inspect(handle, nullptr) != GPUMOCK_HANDLE_UNKNOWN) return std::nullopt;
   const auto object = detail::RealObject::of(handle, kind);
-  const char* icds = std::getenv("OCL_ICD_FILENAMES");
-  if (object && (!on_fake() || (icds && std::strchr(icds, ':')))) return object;
+  // A process on the fake may have a real platform too.
+  if (object && (!on_fake() || object->count() > 0)) return object;
   detail::skip_unless_fake("a count that the driver does not tell");
   throw std::invalid_argument("gpumock: " + testing::PrintToString(handle) + " is no " + kind +
                               " of a fake driver");

@@ -36,7 +36,7 @@ const void* first_word_of(const void* handle) {
 }
 
 // A live object begins with the address of its driver's functions, as its platform does. Freeing it
-// overwrites that, and the loader would then jump to garbage.
+// often overwrites that, and the loader would then jump to garbage.
 const void* platform_of(const void* handle) {
   using GetPlatformIds = int (*)(unsigned, const void**, unsigned*);
   std::array<const void*, 32> platforms{};

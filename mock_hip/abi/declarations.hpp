@@ -5,6 +5,7 @@
 
 #include <cstddef>
 
+// NOLINTBEGIN(readability-identifier-naming): these are HIP's names.
 struct hipGraphEdgeData;
 using hipUserObject_t = struct hipUserObject*;
 
@@ -67,7 +68,6 @@ static_assert(offsetof(hipDeviceProp_tR0600, gcnArchName) == 1160 &&
               sizeof(hipDeviceProp_tR0600) == 1472);
 
 namespace gpumock::hip::v6 {
-// NOLINTBEGIN(readability-identifier-naming): these are HIP's names.
 
 inline constexpr int version = 60241134;  // ROCm 6.2.2
 

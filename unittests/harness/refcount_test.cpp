@@ -21,7 +21,9 @@ class LastRefcount : public Test {
   static void expect_last_release(Handle handle, cl_int (*release)(Handle)) {
     SCOPED_TRACE(kind_name<Handle>);
     EXPECT_REFCOUNT_DELTA(handle, -1, release(handle));
-    EXPECT_THAT(handle, HasRefcount(0));
+    if (on_fake()) {
+      EXPECT_THAT(handle, HasRefcount(0));
+    }
   }
 
   cl_platform_id platform = nullptr;
@@ -69,6 +71,13 @@ TEST_F(LastRefcount, OfACommandBufferMayBeDropped) {
       create(1, &queue, nullptr, nullptr),
       reinterpret_cast<clReleaseCommandBufferKHR_fn>(find("clReleaseCommandBufferKHR")));
   clReleaseCommandQueue(queue);
+}
+
+// On a real driver it skips.
+TEST_F(LastRefcount, LeavesACountOfZero) {
+  cl_mem buffer = make_buffer();
+  clReleaseMemObject(buffer);
+  EXPECT_THAT(buffer, HasRefcount(0));
 }
 
 TEST_F(LastRefcount, FailsAWrongDelta) {

@@ -15,8 +15,8 @@ def api(request, user):
     return request.param
 
 
-def run_limited(user, flag, api, *arguments):
-    script = f'ulimit {flag} {MEGABYTES << 10} && exec "$@"'
+def run_limited(user, flag, api, *arguments, megabytes=MEGABYTES):
+    script = f'ulimit {flag} {megabytes << 10} && exec "$@"'
     process = user.start(
         "gpumock", "run", "--", "sh", "-c", script, "sh", f"limits_{api}", *arguments
     )
@@ -42,6 +42,6 @@ def test_freed_memory_does_not_count(user, api, flag, size):
 
 @pytest.mark.parametrize("flag", ["-v", "-d"])
 def test_freed_memory_serves_other_sizes(user, api, flag):
-    sizes = [megabytes << 20 for megabytes in (100, 60, 30, 15, 7, 3, 100)]
-    code, errors = run_limited(user, flag, api, "free", 2, *sizes)
+    sizes = [megabytes << 20 for megabytes in (200, 100, 60, 30, 15, 7, 3, 200)]
+    code, errors = run_limited(user, flag, api, "free", 1, *sizes, megabytes=900)
     assert code == "0", errors

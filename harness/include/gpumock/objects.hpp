@@ -73,6 +73,10 @@ void allow_leak(const void* handle);
 
 // Takes a number or a matcher.
 MATCHER_P(HasRefcount, expected, "") {
+  if constexpr (std::is_integral_v<expected_type>) {
+    // Only a freed object has that count, and a real driver may crash if it is asked about one.
+    if (expected == 0) detail::skip_unless_fake("a count of 0");
+  }
   const long count = refcount(arg);
   *result_listener << "whose count is " << count;
   return testing::Value(count, expected);

@@ -10,6 +10,7 @@
 #include <gpumock/findings.hpp>
 #include <gpumock/fixture.hpp>
 #include <gpumock/schedules.hpp>
+#include <gpumock/stand_in.hpp>
 #include <gpumock/sweep.hpp>
 
 namespace {
