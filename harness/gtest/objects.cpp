@@ -74,6 +74,8 @@ bool is_live(const void* handle) { return state_of(handle) == GPUMOCK_HANDLE_LIV
 
 bool is_released(const void* handle) { return state_of(handle) == GPUMOCK_HANDLE_RELEASED; }
 
+void require_fake_for_count_of_zero() { skip_unless_fake("a count of 0"); }
+
 RefcountWatch::RefcountWatch(const void* handle, const char* kind)
     : handle_(handle), kind_(kind), before_(refcount(handle, kind)) {
   const auto real = real_object(handle, kind);

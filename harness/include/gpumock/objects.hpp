@@ -36,6 +36,7 @@ namespace detail {
 long refcount(const void* handle, const char* kind);
 bool is_live(const void* handle);
 bool is_released(const void* handle);
+void require_fake_for_count_of_zero();
 
 // On a real driver it holds references of its own, so that the object can still be asked after the
 // application's last release.
@@ -75,7 +76,7 @@ void allow_leak(const void* handle);
 MATCHER_P(HasRefcount, expected, "") {
   if constexpr (std::is_integral_v<expected_type>) {
     // Only a freed object has that count, and a real driver may crash if it is asked about one.
-    if (expected == 0) detail::skip_unless_fake("a count of 0");
+    if (expected == 0) detail::require_fake_for_count_of_zero();
   }
   const long count = refcount(arg);
   *result_listener << "whose count is " << count;

@@ -83,6 +83,7 @@ TEST_F(Correct, TakesNoSanitizersThreadForOneThatMayEndADeadlock) {
 }
 
 TEST_F(Correct, ForksAfterALongCommand) {
+  gpumock::set_option("schedule", "eager");  // the lazy one would start a timer in the child
   const Queue gpu;
   constexpr std::size_t size = 4 << 20;
   const auto buffer =
