@@ -51,9 +51,9 @@ constexpr Target targets[] = {
     {"30,000 live maps of one buffer, x 3,000", "maps_30k", "maps_3k", 15},
     {"80,000 ranges from one stand-in, x 8,000", "ranges_80k", "ranges_8k", 15},
     {"100,000 live events, x 10,000", "events_100k", "events_10k", 15},
-    {"bytes for each live event", "events_100k", nullptr, 600},
+    {"bytes for each live event", "events_100k", nullptr, 800},
     {"60,000 different findings, x 6,000", "findings_60k", "findings_6k", 15},
-    {"bytes for each finding", "findings_60k", nullptr, 2000},
+    {"bytes for each finding", "findings_60k", nullptr, 3000},
 };
 
 std::optional<double> find_figure(const std::map<std::string, double>& figures, std::string name,

@@ -88,6 +88,7 @@ function(gpumock_add_fake variable name)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${stem} LINK_DEPENDS ${script}
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   gpumock_place_with_fakes(${target})
+  target_compile_options(${target} PRIVATE ${GPUMOCK_INLINE_FREELY})
 
   # One that takes a real library's place also gets a name that no real driver has, to preload.
   if(major)

@@ -37,10 +37,11 @@ struct Timestamps {
 // The objects that a task needs, besides its queue. Their storage lasts until it has finished.
 struct Uses {
   Objects certain;
-  Objects guessed;  // which is no ground for an error
+  // These lie in whatever derives from Pending.
+  std::span<const Ref<Object>> guessed;  // which is no ground for an error
   // Memory that exists only from this task on, or only until it.
-  Objects allocates;
-  Objects frees;
+  std::span<const Ref<Object>> allocates;
+  std::span<const Ref<Object>> frees;
 };
 
 // What is kept of a task only until it finishes. Whatever runs the task derives from this, to add

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <memory>
 
 namespace gpumock::core {
 
@@ -28,6 +29,14 @@ void run_on_worker_and_await(Job job, std::chrono::milliseconds patience);
 
 // For a slow chore: once the current call has unlocked, or else on a worker.
 void run_soon_without_lock(std::function<void()> chore);
+// For the description of a module, which takes long to free if it has many kernels.
+template <typename Code>
+void drop_code(Code code, std::size_t kernels) {
+  constexpr std::size_t slow_to_drop = 1000;
+  if (kernels < slow_to_drop) return;
+  run_soon_without_lock(
+      [held = std::make_shared<Code>(std::move(code))]() mutable { held.reset(); });
+}
 // ThreadSanitizer kills a child that starts a thread, if its parent had several.
 bool may_start_threads();
 

@@ -19,14 +19,14 @@ Execution::Execution(Command&& given) : command(std::move(given)) {
   command.for_each_place([&](const Place& place) {
     if (place.owner) uses.certain.push_back(place.owner);
   });
-  uses.certain.insert(uses.certain.end(), command.also_uses.begin(), command.also_uses.end());
+  for (const Ref<Object>& object : command.also_uses) uses.certain.push_back(object);
   if (const auto* launch = std::get_if<Launch>(&command.action)) {
-    uses.guessed.assign(launch->guessed_memory.begin(), launch->guessed_memory.end());
+    uses.guessed = launch->guessed_memory;
     const auto runner = runner_for(*launch);
     if (runner && runner->waits_for_host) mark_as_waiting_for_host();
   }
-  uses.allocates = std::move(command.allocates);
-  uses.frees = std::move(command.frees);
+  uses.allocates = command.allocates;
+  uses.frees = command.frees;
 }
 
 Ref<Activity> Execution::describe() const {

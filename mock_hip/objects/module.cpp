@@ -1,6 +1,7 @@
 #include "mock_hip/objects/module.hpp"
 
 #include "core/os/lock.hpp"
+#include "core/sim/driver_threads.hpp"
 
 namespace gpumock::hip {
 namespace {
@@ -44,6 +45,11 @@ size_t Function::max_dynamic_shared_bytes() const {
 Module::Module(Device& device, device_code::ModuleInterface code)
     : Object(kind), device_(device), code_(std::move(code)) {
   add_parent(device);
+}
+
+Module::~Module() {
+  const size_t kernels = code_.kernels.size();
+  core::drop_code(std::move(code_), kernels);
 }
 
 Result<Module&> Module::load(const void* image, Device& device) {

@@ -32,6 +32,7 @@ class Module : public core::Object {
   KNOWN_BY(hipModule_t, "unloaded", "module", hipErrorNotFound);
 
   Module(Device& device, device_code::ModuleInterface code);
+  ~Module() override;
   // These release the lock meanwhile.
   static Result<Module&> load(const void* image, Device& device);
   static Result<Module&> load_file(const std::string& path, Device& device);

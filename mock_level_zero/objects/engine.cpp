@@ -10,7 +10,7 @@ namespace {
 // As after a hang, whatever follows a failed command fails too.
 constexpr core::Ordering by_needs_alone{.detached = true, .inherits_failure = true};
 
-struct LiveEngines : std::vector<Engine*> {};
+struct LiveEngines : std::list<Engine*> {};
 
 }  // namespace
 
@@ -50,12 +50,13 @@ Engine::Engine(const core::Kind& kind, Context& context, Device& device,
                const ze_command_queue_desc_t& desc)
     : Queue(kind, /*in_order=*/false), context_(context), device_(device), desc_(desc) {
   add_parent(context);
-  core::immortal<LiveEngines>().push_back(this);
+  auto& live = core::immortal<LiveEngines>();
+  among_live_ = live.insert(live.end(), this);
 }
 
-void Engine::on_death() { std::erase(core::immortal<LiveEngines>(), this); }
+void Engine::on_death() { core::immortal<LiveEngines>().erase(among_live_); }
 
-const std::vector<Engine*>& Engine::all() { return core::immortal<LiveEngines>(); }
+const std::list<Engine*>& Engine::all() { return core::immortal<LiveEngines>(); }
 
 void Engine::add_wait(Event& event, core::Tasks& needs) {
   if (event.is_counter_based() || (held_up_.empty() && event.signal())) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <list>
 #include <string>
 
 #include "core/streams/plan.hpp"
@@ -25,7 +26,7 @@ using core::Objects;
 class Engine : public core::Queue {
  public:
   // The live ones.
-  static const std::vector<Engine*>& all();
+  static const std::list<Engine*>& all();
 
   Context& context() const { return context_; }
   Device& device() const { return device_; }
@@ -68,6 +69,7 @@ class Engine : public core::Queue {
   void add_step(EventStep step);
   void take_steps();
 
+  std::list<Engine*>::iterator among_live_;
   Context& context_;
   Device& device_;
   ze_command_queue_desc_t desc_;

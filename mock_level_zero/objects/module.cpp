@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "core/order/in_use.hpp"
+#include "core/sim/driver_threads.hpp"
 
 namespace gpumock::level_zero {
 
@@ -26,6 +27,11 @@ Module::Module(Context& its_context, Device& its_device, Program its_program)
       program(std::move(its_program)),
       unresolved(program.imports.begin(), program.imports.end()) {
   add_parent(context);
+}
+
+Module::~Module() {
+  const size_t kernels = program.kernels.size();
+  core::drop_code(std::move(program), kernels);
 }
 
 void Module::on_death() {

@@ -21,13 +21,14 @@ class Module : public core::Object {
   KNOWN_BY(ze_module_handle_t, "destroyed", "hModule");
 
   Module(Context& its_context, Device& its_device, Program its_program);
+  ~Module() override;
 
   bool is_usable() const override { return references() > 0; }
   Result<Memory&> variable(const std::string& name);
 
   Context& context;
   Device& device;
-  const Program program;
+  Program program;
   std::set<std::string> unresolved;
 
  private:

@@ -26,9 +26,8 @@ Result<> HostTransfer::submit(Submission& submission, const core::Place& device,
       TRY(resolve_reachable(start, host_layout.span_of(extent), CL_INVALID_VALUE, "ptr"));
   host.row_pitch = host_layout.row_pitch;
   host.slice_pitch = host_layout.slice_pitch;
-  core::Command command;
-  command.action.emplace<core::Copy>(
-      core::Copy{to_host ? host : device, to_host ? device : host, extent});
+  core::Command command{to_host ? core::Copy{std::move(host), device, extent}
+                                : core::Copy{device, std::move(host), extent}};
   return submission.submit(type, std::move(command), blocking);
 }
 

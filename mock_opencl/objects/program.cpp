@@ -1,5 +1,7 @@
 #include "mock_opencl/objects/program.hpp"
 
+#include "core/sim/driver_threads.hpp"
+
 namespace gpumock::opencl {
 
 Program::Program(Context& context, std::vector<Device*> devices, Origin origin, std::string source)
@@ -13,6 +15,12 @@ Program::Program(Context& context, std::vector<Device*> devices, Origin origin, 
   for (Device* device : devices_) {
     if (std::ranges::count(context.devices(), device) == 0) add_parent(*device);
   }
+}
+
+Program::~Program() {
+  size_t kernels = 0;
+  for (const Build& build : builds_) kernels += build.module ? build.module->kernels.size() : 0;
+  core::drop_code(std::move(builds_), kernels);
 }
 
 Program::Build& Program::build_for(const Device& device) {

@@ -39,6 +39,7 @@ class Program : public core::Object {
   };
 
   Program(Context& context, std::vector<Device*> devices, Origin origin, std::string source = {});
+  ~Program() override;
 
   Context& context() const { return context_; }
   const std::vector<Device*>& devices() const { return devices_; }

@@ -1,5 +1,7 @@
 #include "mock_cuda/driver/objects/library.hpp"
 
+#include "core/sim/driver_threads.hpp"
+
 namespace gpumock::cuda {
 
 Library::Library(images::Outcome outcome)
@@ -7,6 +9,11 @@ Library::Library(images::Outcome outcome)
       load_code_(outcome.code),
       load_error_(std::move(outcome.reason)),
       image_(std::make_shared<images::Image>(std::move(outcome.image))) {}
+
+Library::~Library() {
+  const size_t kernels = image_ ? image_->kernels.size() : 0;
+  core::drop_code(std::move(image_), kernels);
+}
 
 Result<const images::Image&> Library::image() const {
   REQUIRE(load_code_ == CUDA_SUCCESS, load_code_, "the image of {} is unusable: {}", describe(),

@@ -10,6 +10,7 @@ class Library : public core::Object {
   KNOWN_BY(CUlibrary, "unloaded", "library", CUDA_ERROR_INVALID_HANDLE);
 
   explicit Library(images::Outcome outcome);
+  ~Library() override;
 
   // The driver loads lazily, so a bad image fails here rather than when the library is made.
   Result<const images::Image&> image() const;

@@ -1,5 +1,6 @@
 #include "mock_cuda/driver/objects/module.hpp"
 
+#include "core/sim/driver_threads.hpp"
 #include "mock_cuda/driver/objects/library.hpp"
 
 namespace gpumock::cuda {
@@ -7,6 +8,11 @@ namespace gpumock::cuda {
 Module::Module(Context& context, ImagePointer image, Library* library)
     : Object(kind), context_(context), image_(std::move(image)), library_(library) {
   add_parent(context);
+}
+
+Module::~Module() {
+  const size_t kernels = image_->kernels.size();
+  core::drop_code(std::move(image_), kernels);
 }
 
 Result<Module&> Module::load(Context& context, ImagePointer image, Library* library) {

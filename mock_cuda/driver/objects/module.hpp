@@ -15,6 +15,7 @@ class Module : public core::Object {
   KNOWN_BY(CUmodule, "unloaded", "hmod", CUDA_ERROR_INVALID_HANDLE);
 
   Module(Context& context, ImagePointer image, Library* library);
+  ~Module() override;
   static Result<Module&> load(Context& context, ImagePointer image, Library* library = nullptr);
 
   Context& context() const { return context_; }
