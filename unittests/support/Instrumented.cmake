@@ -35,6 +35,14 @@ endif()
 list(JOIN left_out : left_out)
 gpumock_add_shards(Sanitized.Shard -${left_out} ${environment})
 
+if(GPUMOCK_SANITIZE STREQUAL thread)
+  add_library(shared_counts OBJECT support/shared_counts.cpp)
+  target_compile_options(shared_counts PRIVATE -fsanitize=thread)
+  # As an option, so that it comes before every other object.
+  target_link_options(unittests PRIVATE $<TARGET_OBJECTS:shared_counts>)
+  add_dependencies(unittests shared_counts)
+endif()
+
 # What the tests with the labels "shards", "sanitized" and "fuzz" need.
 add_custom_target(sanitized_tests)
 foreach(target unittests cuda_conformance fuzz)
