@@ -22,6 +22,7 @@ void (*machine_starter)() = nullptr;
 // Libraries of stand-ins use the machine as it starts, while other threads still wait.
 std::atomic<bool> machine_is_open = false;
 thread_local bool is_starting_machine = false;
+[[gnu::tls_model("initial-exec")]] thread_local bool may_nap = true;
 
 struct ProgressCondition : std::condition_variable {};
 std::uint32_t threads_awaiting_progress = 0;
@@ -41,7 +42,7 @@ void count_turn() { lock_turns.store(lock_turn() + 1, std::memory_order_relaxed)
 // Threads that queue for the mutex hand it over at every call, with a system call and the
 // machine's state each time. Beside a thread that calls without pause, it is quicker to stay away.
 [[gnu::cold]] void lock_when_contended() {
-  for (int nap = 0; nap < most_naps; ++nap) {
+  for (int nap = 0; may_nap && nap < most_naps; ++nap) {
     const std::uint64_t turns = lock_turns.load(std::memory_order_relaxed);
     const auto until = std::chrono::steady_clock::now() + time_of_several_calls;
     while (std::chrono::steady_clock::now() < until) continue;
@@ -63,6 +64,8 @@ void lock_machine() {
 }
 
 void unlock_machine() { machine_mutex.unlock(); }
+
+void never_nap_for_lock() { may_nap = false; }
 
 std::uint64_t lock_turn() { return lock_turns.load(std::memory_order_relaxed); }
 

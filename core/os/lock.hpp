@@ -14,6 +14,8 @@ void start_at_first_lock(void (*start)());
 
 void lock_machine();
 void unlock_machine();
+// For a thread that must not seem asleep while the lock is free.
+void never_nap_for_lock();
 // Rises, from 1, whenever a thread takes the lock or wakes with it.
 std::uint64_t lock_turn();
 

@@ -44,6 +44,8 @@ struct EndedThreads : std::vector<pid_t> {};
 void start_driver_thread(std::function<void()> loop) {
   start_detached_thread([loop = std::move(loop)] {
     on_driver_thread = true;
+    // A nap would pass for a job that blocks, and the caller would go on beside it.
+    never_nap_for_lock();
     const MachineLock lock;
     or_die(loop);
     --started_driver_threads;
