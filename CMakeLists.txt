@@ -17,6 +17,7 @@ include(cmake/package/TestFunctions.cmake)
 
 add_subdirectory(core)
 add_subdirectory(device_code)
+add_subdirectory(engine)
 add_subdirectory(cuda_hip)
 gpumock_add_fakes()
 add_subdirectory(harness)

@@ -25,9 +25,10 @@ void reserve_closed_standard_descriptors() {
 
 // Empty if the option's value names no file.
 std::vector<std::string> paths_of(const core::OptionRow& row, const std::string& value) {
-  const bool is_name = (row.name == "profile" && core::is_built_in_profile(value)) ||
-                       (row.name == "libclang" && value.find('/') == std::string::npos);
-  if (is_name || !(row.placeholder.ends_with("FILE") || row.placeholder == "LIBRARY")) return {};
+  const bool is_name = row.name == "profile" && core::is_built_in_profile(value);
+  const bool is_path = row.placeholder.ends_with("FILE") || row.placeholder == "LIBRARY" ||
+                       row.placeholder == "FOLDER";
+  if (is_name || !is_path) return {};
   return row.list_separator == '\0' ? std::vector{value} : core::split(value, row.list_separator);
 }
 

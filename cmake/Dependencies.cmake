@@ -39,13 +39,33 @@ find_package(ZLIB QUIET)
 gpumock_require(zlib zlib1g-dev TARGET ZLIB::ZLIB)
 gpumock_require("the SPIR-V headers" spirv-headers GPUMOCK_SPIRV_INCLUDE_DIR)
 
+# The one version of LLVM for which both Debian 12 and Ubuntu 24.04 have the translator and libclc.
+set(GPUMOCK_LLVM_MAJOR 15)
+if(opencl IN_LIST GPUMOCK_WANTED_FAKES OR level_zero IN_LIST GPUMOCK_WANTED_FAKES)
+  set(GPUMOCK_NEEDS_ENGINE ON)
+  set(llvm_root /usr/lib/llvm-${GPUMOCK_LLVM_MAJOR})
+  find_library(GPUMOCK_LLVM_LIBRARY LLVM-${GPUMOCK_LLVM_MAJOR} HINTS ${llvm_root}/lib)
+  find_path(GPUMOCK_LLVM_INCLUDE_DIR llvm/IR/Module.h HINTS ${llvm_root}/include)
+  find_program(GPUMOCK_SPIRV_TRANSLATOR llvm-spirv-${GPUMOCK_LLVM_MAJOR})
+  find_file(GPUMOCK_LIBCLC nvptx64--.bc PATH_SUFFIXES lib/clc share/clc)
+  find_path(GPUMOCK_XXHASH_INCLUDE_DIR xxhash.h)
+  set(note "unless GPUMOCK_FAKES leaves out opencl and level_zero")
+  gpumock_require("LLVM ${GPUMOCK_LLVM_MAJOR}, ${note}" llvm-${GPUMOCK_LLVM_MAJOR}-dev
+    GPUMOCK_LLVM_LIBRARY AND GPUMOCK_LLVM_INCLUDE_DIR)
+  gpumock_require("its SPIR-V translator" llvm-spirv-${GPUMOCK_LLVM_MAJOR} GPUMOCK_SPIRV_TRANSLATOR)
+  gpumock_require("its libclc" libclc-${GPUMOCK_LLVM_MAJOR} GPUMOCK_LIBCLC)
+  gpumock_require(xxHash libxxhash-dev GPUMOCK_XXHASH_INCLUDE_DIR)
+endif()
+
 if(opencl IN_LIST GPUMOCK_WANTED_FAKES)
-  # Only libclang's headers are needed to build: the library is opened on first use.
-  file(GLOB llvm_roots /usr/lib/llvm-*)
-  find_path(GPUMOCK_LIBCLANG_INCLUDE_DIR clang-c/Index.h HINTS ${llvm_roots} PATH_SUFFIXES include)
   find_path(GPUMOCK_OPENCL_INCLUDE_DIR CL/cl_icd.h)
   set(note "unless GPUMOCK_FAKES leaves out opencl")
-  gpumock_require("libclang's headers, ${note}" libclang-dev GPUMOCK_LIBCLANG_INCLUDE_DIR)
+  find_library(GPUMOCK_CLANG_LIBRARY libclang-cpp.so.${GPUMOCK_LLVM_MAJOR} HINTS ${llvm_root}/lib)
+  find_path(GPUMOCK_CLANG_INCLUDE_DIR clang/CodeGen/ModuleBuilder.h HINTS ${GPUMOCK_LLVM_INCLUDE_DIR} ${llvm_root}/include)
+  file(GLOB clang_folders ${llvm_root}/lib/clang/${GPUMOCK_LLVM_MAJOR}*)
+  find_path(GPUMOCK_CLANG_RESOURCE_DIR include/opencl-c-base.h HINTS ${clang_folders})
+  gpumock_require("clang ${GPUMOCK_LLVM_MAJOR}, ${note}" "libclang-${GPUMOCK_LLVM_MAJOR}-dev libclang-cpp${GPUMOCK_LLVM_MAJOR}-dev"
+    GPUMOCK_CLANG_LIBRARY AND GPUMOCK_CLANG_INCLUDE_DIR AND GPUMOCK_CLANG_RESOURCE_DIR)
   gpumock_require("the OpenCL headers, ${note}" opencl-c-headers GPUMOCK_OPENCL_INCLUDE_DIR)
 
   add_library(gpumock_opencl_headers INTERFACE)

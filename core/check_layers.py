@@ -19,14 +19,16 @@ ROWS = [
 ]
 CORE = [f"core/{row}" for row in ROWS]
 FAKES = ["mock_opencl", "mock_level_zero", "mock_cuda", "mock_hip"]
+PLUGINS = ["engine/llvm", "engine/clang"]
 
 # What each folder may include, besides itself.
 ALLOWED = {
     **{folder: CORE[:index] for index, folder in enumerate(CORE)},
     "device_code": ["core/support"],
+    "engine": [*CORE[: CORE.index("core/sim") + 1], "device_code"],
     "cuda_hip": [*CORE, "device_code"],
-    "mock_opencl": [*CORE, "device_code"],
-    "mock_level_zero": [*CORE, "device_code"],
+    "mock_opencl": [*CORE, "device_code", "engine"],
+    "mock_level_zero": [*CORE, "device_code", "engine"],
     "mock_cuda": [*CORE, "device_code", "cuda_hip"],
     "mock_hip": [*CORE, "device_code", "cuda_hip"],
 }
@@ -38,11 +40,12 @@ def complaints(root: Path) -> Iterator[str]:
         yield f"{stray.relative_to(root)}: its folder is no row of core"
     for folder, allowed in ALLOWED.items():
         for path in sources(root, folder):
+            may_see_vendors = folder in FAKES or path.parent in [root / p for p in PLUGINS]
             for number, line in enumerate(path.read_text().splitlines(), 1):
                 if not (include := re.match(r'#\s*include (["<])([^">]+)', line)):
                     continue
                 if include[1] == "<":
-                    is_allowed = folder in FAKES or not VENDOR_HEADER.match(include[2])
+                    is_allowed = may_see_vendors or not VENDOR_HEADER.match(include[2])
                 else:
                     is_allowed = include[2].startswith(tuple(f"{f}/" for f in [folder, *allowed]))
                 if not is_allowed:

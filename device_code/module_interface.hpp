@@ -10,12 +10,21 @@ namespace gpumock::device_code {
 
 // A module-scope variable in global or constant memory.
 struct Variable {
+  // Eight of its initial bytes, to which the address of a variable is to be added.
+  struct Pointer {
+    std::size_t offset = 0;
+    std::string target;
+
+    bool operator==(const Pointer&) const = default;
+  };
+
   std::string name;
   std::size_t size = 0;
   std::size_t alignment = 1;
   std::vector<std::byte> initial_bytes;  // the rest, up to `size`, starts as zeros
   bool is_constant = false;
   bool is_managed = false;
+  std::vector<Pointer> pointers;
 
   bool operator==(const Variable&) const = default;
 };

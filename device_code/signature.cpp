@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/support/checked_math.hpp"
-#include "core/support/text.hpp"
 
 namespace gpumock::device_code {
 
@@ -22,22 +21,6 @@ Extents choose_group_size(const KernelSignature& kernel, const Extents& range,
     group[axis] = size;
   }
   return group;
-}
-
-std::string source_name_of(const std::string& symbol) {
-  const std::string full = core::demangled(symbol.c_str());
-  if (full == symbol) return {};
-  constexpr std::string_view sycl_preamble = "typeinfo name for ";
-  if (full.starts_with(sycl_preamble)) return full.substr(sycl_preamble.size());
-  // The name lies between the return type, which only templates have, and the parameters.
-  std::size_t end = full.size();
-  std::size_t start = end;
-  for (int depth = 0; start > 0 && (depth > 0 || full[start - 1] != ' '); --start) {
-    const char letter = full[start - 1];
-    depth += letter == ')' || letter == '>' ? 1 : letter == '(' || letter == '<' ? -1 : 0;
-    if (depth == 0 && end == full.size()) end = start - 1;
-  }
-  return full.substr(start, end - start);
 }
 
 }  // namespace gpumock::device_code

@@ -63,6 +63,8 @@ struct KernelSignature {
   std::size_t registers = 0;      // only machine code has these two counts
   std::size_t scalar_registers = 0;
 
+  std::vector<std::size_t> variables;  // the module's that its code names, by their places there
+
   std::string attributes;          // as its source declares them: "vec_type_hint(float4)"
   bool has_argument_info = false;  // whether the application may ask for names and types
 
@@ -81,9 +83,5 @@ std::size_t volume_of(const Extents& extents);
 // favouring the first dimensions.
 Extents choose_group_size(const KernelSignature& kernel, const Extents& range,
                           const Extents& max_extents, std::size_t max_items);
-
-// What the source calls a kernel whose name is mangled: "blas::scale<float>" for a function, or the
-// type that names a SYCL kernel. Empty for a plain name.
-std::string source_name_of(const std::string& symbol);
 
 }  // namespace gpumock::device_code

@@ -8,6 +8,6 @@ target_include_directories(gpumock_level_zero_headers SYSTEM INTERFACE ${GPUMOCK
 
 gpumock_sources(sources)
 gpumock_add_fake(fake mock_level_zero EXPORTS ze* SOURCES ${sources})
-target_link_libraries(${fake} PRIVATE gpumock_device_code gpumock_level_zero_headers)
+target_link_libraries(${fake} PRIVATE gpumock_engine gpumock_level_zero_headers)
 target_precompile_headers(${fake} PRIVATE abi/entry_points.hpp)
 gpumock_compile_lightly(abi/tables.cpp)

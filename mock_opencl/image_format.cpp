@@ -1,17 +1,12 @@
 #include "mock_opencl/image_format.hpp"
 
-#include <CL/cl_half.h>
-
 #include <algorithm>
-#include <bit>
-#include <cmath>
-#include <cstring>
 #include <string_view>
 
 namespace gpumock::opencl {
 namespace {
 
-enum class Encoding { signed_normal, unsigned_normal, signed_integer, unsigned_integer, real };
+using core::Encoding;
 
 #define NAMED(constant) #constant, constant
 
@@ -57,8 +52,8 @@ constexpr ChannelOrder channel_orders[] = {
     {NAMED(CL_RGBA), "rgba", Accepts::any_type, Support::usual},
     {NAMED(CL_BGRA), "bgra", Accepts::bytes_only, Support::usual},
     {NAMED(CL_ARGB), "argb", Accepts::bytes_only, Support::usual},
-    {NAMED(CL_INTENSITY), "r", Accepts::no_integers, Support::usual},
-    {NAMED(CL_LUMINANCE), "r", Accepts::no_integers, Support::usual},
+    {NAMED(CL_INTENSITY), "i", Accepts::no_integers, Support::usual},
+    {NAMED(CL_LUMINANCE), "l", Accepts::no_integers, Support::usual},
     {NAMED(CL_sRGBA), "rgba", Accepts::srgb_bytes, Support::usual},
     {NAMED(CL_sBGRA), "bgra", Accepts::srgb_bytes, Support::usual},
     {NAMED(CL_ABGR), "abgr", Accepts::bytes_only, Support::by_profile},
@@ -107,35 +102,6 @@ size_t packed_element_size(const ChannelOrder& order, cl_channel_type type) {
   if (order.accepts != Accepts::packed_only) return 0;
   if (type == CL_UNORM_SHORT_565 || type == CL_UNORM_SHORT_555) return 2;
   return type == CL_UNORM_INT_101010 ? 4 : 0;
-}
-
-float linear_to_srgb(float value) {
-  return value < 0.0031308F ? 12.92F * value : 1.055F * std::pow(value, 1 / 2.4F) - 0.055F;
-}
-
-// The channel's bits are the low ones of the result.
-std::int64_t encode_channel(const ChannelType& type, std::uint32_t given) {
-  const auto real = std::bit_cast<float>(given);
-  const std::int64_t unsigned_max = (std::int64_t{1} << (8 * type.size)) - 1;
-  const std::int64_t signed_max = unsigned_max / 2;
-  const auto scaled = [&](std::int64_t least, std::int64_t most) {
-    const float value = std::isnan(real) ? 0 : real * static_cast<float>(most);
-    return std::lrint(std::clamp(value, static_cast<float>(least), static_cast<float>(most)));
-  };
-  switch (type.encoding) {
-    case Encoding::signed_normal:
-      return scaled(-signed_max - 1, signed_max);
-    case Encoding::unsigned_normal:
-      return scaled(0, unsigned_max);
-    case Encoding::signed_integer:
-      return std::clamp<std::int64_t>(static_cast<std::int32_t>(given), -signed_max - 1,
-                                      signed_max);
-    case Encoding::unsigned_integer:
-      return std::min<std::int64_t>(given, unsigned_max);
-    case Encoding::real:
-      break;
-  }
-  return type.size == 2 ? cl_half_from_float(real, CL_HALF_RTE) : given;
 }
 
 }  // namespace
@@ -190,22 +156,10 @@ bool differ_only_in_srgb(const cl_image_format& a, const cl_image_format& b) {
          (first.accepts == Accepts::srgb_bytes || second.accepts == Accepts::srgb_bytes);
 }
 
-std::vector<std::byte> encode_color(const cl_image_format& format, const void* color) {
+core::PixelFormat pixel_format_of(const cl_image_format& format) {
   const ChannelOrder& order = *find_order(format.image_channel_order);
   const ChannelType& type = *find_type(format.image_channel_data_type);
-  std::uint32_t components[4];
-  std::memcpy(components, color, sizeof components);
-  std::vector<std::byte> element;
-  for (const char channel : order.channels) {
-    std::uint32_t given = components[std::string_view("rgba").find(channel)];
-    if (order.accepts == Accepts::srgb_bytes && channel != 'a') {
-      given = std::bit_cast<std::uint32_t>(linear_to_srgb(std::bit_cast<float>(given)));
-    }
-    const std::int64_t bits = encode_channel(type, given);
-    for (size_t i = 0; i < type.size; ++i)
-      element.push_back(static_cast<std::byte>(bits >> (8 * i)));
-  }
-  return element;
+  return {order.channels, type.encoding, type.size, order.accepts == Accepts::srgb_bytes};
 }
 
 }  // namespace gpumock::opencl

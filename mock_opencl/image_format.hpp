@@ -1,4 +1,4 @@
-// Which image formats exist, how large their elements are, and how a colour is stored in one.
+// Which image formats exist, and what their elements are like.
 #pragma once
 
 #include <CL/cl.h>
@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <string>
 #include <vector>
+
+#include "core/sim/pixel.hpp"
 
 namespace gpumock::opencl {
 
@@ -24,7 +26,7 @@ bool same_format(const cl_image_format& a, const cl_image_format& b);
 // Whether an image of one format may share the bytes of an image of the other.
 bool differ_only_in_srgb(const cl_image_format& a, const cl_image_format& b);
 
-// One element of a storable format. `color` is four floats, ints or unsigned ints, by the format.
-std::vector<std::byte> encode_color(const cl_image_format& format, const void* color);
+// Of a storable format.
+core::PixelFormat pixel_format_of(const cl_image_format& format);
 
 }  // namespace gpumock::opencl

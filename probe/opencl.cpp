@@ -105,12 +105,6 @@ std::vector<ClSubject> choose_platforms(const std::vector<ClSubject>& all,
   return chosen;
 }
 
-void say_loaded(const char* key, std::string_view name) {
-  for (const std::string& file : loaded_files()) {
-    if (std::filesystem::path(file).filename().string().starts_with(name)) return say(key, file);
-  }
-}
-
 void exercise_compiler(const ClSubject& device, cl_context context) {
   const Library& loader = *device.loader;
   const char* source = "kernel void probe(global int* out) { *out = get_global_id(0); }";
@@ -119,7 +113,7 @@ void exercise_compiler(const ClSubject& device, cl_context context) {
       FUNCTION(loader, clCreateProgramWithSource)(context, 1, &source, nullptr, &code);
   check("clCreateProgramWithSource", code);
   code = FUNCTION(loader, clBuildProgram)(program, 0, nullptr, "", nullptr, nullptr);
-  if (code == CL_SUCCESS) return say_loaded("libclang", "libclang");
+  if (code == CL_SUCCESS) return;
   if (code == CL_COMPILER_NOT_AVAILABLE) return say("no-compiler", "");
   char log[4096]{};
   const auto get_build_info = FUNCTION(loader, clGetProgramBuildInfo);

@@ -84,21 +84,14 @@ void check_real_side(Checkup& checkup, const CheckedApi& api, const ProbeAnswers
                   "repair or remove it, or raise --timeout; the fakes do not need it");
 }
 
-void check_compiler(Checkup& checkup, const ProbeAnswers& fake, const Variables& variables) {
+void check_compiler(Checkup& checkup, const ProbeAnswers& fake) {
   if (!fake.all("no-compiler").empty()) {
     return Checkup::fact("OpenCL C", "the profile's device has no compiler");
   }
   const std::string error = fake.first("build-error");
-  if (error.empty()) return Checkup::ok("OpenCL C compiles, with " + fake.first("libclang"));
-  // The rest of the log is the advice that follows here.
-  const std::string text =
-      "clBuildProgram fails: " + error.substr(0, error.find(" gpumock checks OpenCL C"));
-  if (variables.contains("GPUMOCK_LIBCLANG")) {
-    return checkup.problem(text, "correct or unset GPUMOCK_LIBCLANG");
-  }
-  checkup.warning(text,
-                  "install libclang-dev (Debian, Ubuntu), clang-libs (Fedora) or libclang13 and "
-                  "clang (conda),\nor set GPUMOCK_LIBCLANG to the library's path");
+  if (error.empty()) return Checkup::ok("OpenCL C compiles");
+  checkup.problem("clBuildProgram fails: " + error,
+                  "install libclang-cpp15, libclang-common-15-dev, libclc-15 and llvm-spirv-15");
 }
 
 void check_fake_side(Checkup& checkup, const CheckedApi& api, const ProbeAnswers& fake,
@@ -131,7 +124,7 @@ void check_fake_side(Checkup& checkup, const CheckedApi& api, const ProbeAnswers
             : reinstall);
   }
   Checkup::ok("the fake works");
-  if (api.name == std::string_view("opencl")) check_compiler(checkup, fake, variables);
+  if (api.name == std::string_view("opencl")) check_compiler(checkup, fake);
 }
 
 void explain_missing_loader(Checkup& checkup, const CheckedApi& api, const std::string& absence) {

@@ -16,6 +16,8 @@ class Setting;
 
 enum class Schedule { eager, lazy, random, manual };
 
+enum class KernelChecks : std::uint8_t { all, bounds };
+
 inline constexpr unsigned max_platforms = 8;
 inline constexpr unsigned max_devices = 64;
 
@@ -55,7 +57,9 @@ struct Options {
   std::vector<Suppression> suppressions;
   std::string json_file;
   std::string trace_file;
-  std::string libclang;
+  bool runs_device_code = true;
+  KernelChecks kernel_checks{};
+  std::string cache_folder;  // empty for the usual one
   std::vector<std::string> kernel_libraries;
 };
 

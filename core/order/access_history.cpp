@@ -7,6 +7,11 @@ namespace {
 
 // Every later access is compared with each of these.
 constexpr std::size_t max_vague_accesses = 64;
+constexpr std::size_t max_scattered_accesses = 16;
+
+bool is_in_conflict(const PastAccess& earlier, AccessKind kind, const Clock& clock) {
+  return (earlier.kind != kind || kind == AccessKind::write) && !clock.includes(earlier.by->stamp);
+}
 
 bool covers(const ByteRange& outer, const ByteRange& inner) {
   return outer.begin <= inner.begin && inner.end <= outer.end;
@@ -93,11 +98,46 @@ std::optional<PastAccess> AccessHistory::add(const PastAccess& access, const Clo
   }
 
   for (const PastAccess& vague : vague_) {
-    if (!conflict && (vague.kind != access.kind || access.kind == AccessKind::write) &&
-        covers(access.bytes, vague.bytes) && !clock.includes(vague.by->stamp)) {
+    if (!conflict && covers(access.bytes, vague.bytes) && is_in_conflict(vague, access.kind, clock))
       conflict = vague;
+  }
+  return conflict || scattered_.empty() ? conflict : conflict_with_scattered(access, clock);
+}
+
+std::optional<PastAccess> AccessHistory::conflict_with_scattered(const PastAccess& access,
+                                                                 const Clock& clock) const {
+  for (const auto& [earlier, bytes] : scattered_) {
+    if (!is_in_conflict(earlier, access.kind, clock)) continue;
+    if (const auto shared = bytes->first_run_in(access.bytes))
+      return PastAccess{earlier.by, *shared, earlier.kind};
+  }
+  return std::nullopt;
+}
+
+std::optional<PastAccess> AccessHistory::add_scattered(const PastAccess& access,
+                                                       std::shared_ptr<ByteSet> bytes,
+                                                       const Clock& clock) {
+  std::optional<PastAccess> conflict;
+  const ByteRange span = bytes->span();
+  for (auto at = split_at(span.begin); !conflict && at != segments_.end() && at->first < span.end;
+       ++at) {
+    const auto other = conflict_in(*at, access.kind, clock);
+    if (const auto shared = other ? bytes->first_run_in(other->bytes) : std::nullopt)
+      conflict = {other->by, *shared, other->kind};
+  }
+  std::erase_if(scattered_, [](const Scattered& old) { return old.access.by->stamp.is_settled(); });
+  for (const auto& [earlier, its_bytes] : scattered_) {
+    if (is_in_conflict(earlier, access.kind, clock)) {
+      if (const auto shared = conflict ? std::nullopt : bytes->first_run_shared_with(*its_bytes))
+        conflict = {earlier.by, *shared, earlier.kind};
+    } else if (earlier.kind == access.kind && clock.includes(earlier.by->stamp)) {
+      // Whatever races with the earlier access to these bytes races with the new one too.
+      its_bytes->remove(*bytes);
     }
   }
+  std::erase_if(scattered_, [](const Scattered& old) { return old.bytes->empty(); });
+  if (scattered_.size() == max_scattered_accesses) scattered_.erase(scattered_.begin());
+  scattered_.push_back({access, std::move(bytes)});
   return conflict;
 }
 

@@ -11,11 +11,6 @@
 
 namespace gpumock::core {
 
-struct ByteRange {
-  std::uintptr_t begin = 0;
-  std::uintptr_t end = 0;
-};
-
 struct PastAccess {
   Ref<Activity> by;
   ByteRange bytes;
@@ -29,8 +24,15 @@ class AccessHistory {
   std::optional<PastAccess> add(const PastAccess& access, const Clock& clock);
   // For an access to some of the bytes, nobody knows which. It conflicts only with what covers all.
   std::optional<PastAccess> add_vague(const PastAccess& access, const Clock& clock);
+  // For one to a set of bytes, which must not be empty. `access.bytes` is ignored.
+  std::optional<PastAccess> add_scattered(const PastAccess& access, std::shared_ptr<ByteSet> bytes,
+                                          const Clock& clock);
 
  private:
+  struct Scattered {
+    PastAccess access;
+    std::shared_ptr<ByteSet> bytes;
+  };
   struct Segment {
     std::uintptr_t end = 0;
     Ref<Activity> writer;
@@ -43,10 +45,14 @@ class AccessHistory {
   Segments::iterator split_at(std::uintptr_t address);
   std::optional<PastAccess> add_across_segments(const PastAccess& access, const Clock& clock);
   void drop_settled_segments();
+  std::optional<PastAccess> conflict_with_scattered(const PastAccess& access,
+                                                    const Clock& clock) const;
 
   Segments segments_;
   std::size_t segments_after_dropping_ = 0;
   std::vector<PastAccess> vague_;
+  // As segments, one of these could take millions. They are compared only if nothing orders them.
+  std::vector<Scattered> scattered_;
 };
 
 }  // namespace gpumock::core

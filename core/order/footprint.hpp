@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/ledger/shape.hpp"
+#include "core/order/byte_set.hpp"
 
 namespace gpumock::core {
 
@@ -36,6 +37,9 @@ struct Access {
   Shape shape;
   AccessKind kind = AccessKind::read;
   bool is_exact = true;  // it touched all of these, rather than some
+  // In place of an offset and a shape, for bytes that are no few ranges. The race check takes it
+  // over.
+  std::shared_ptr<ByteSet> scattered;
 };
 
 using Footprint = std::vector<Access>;

@@ -100,6 +100,10 @@ void begin_uses(Task& task) {
   });
 }
 
+void add_late_use(const Task& task, const Object& object) {
+  usage_of(object).started.add(task.activity());
+}
+
 void end_uses(const Uses& uses, Queue& queue) {
   for (const Ref<Object>& object : uses.guessed) object->remove_use();
   for_each_used(uses, queue, [](Object& object) {

@@ -72,16 +72,23 @@ Shape with_fewest_rows(Shape shape) {
 void check_races(const Footprint& footprint, const Task& task) {
   bool has_reported = false;
   for (const Access& access : footprint) {
-    if (access.shape.extent.empty()) continue;
+    if (access.shape.extent.empty() && !access.scattered) continue;
     AccessHistory& history = access.bytes ? access.bytes->history() : immortal<HostAccessHistory>();
+    PastAccess own{task.activity(), {}, access.kind};
+    const auto report = [&](const std::optional<PastAccess>& other) {
+      if (other && !std::exchange(has_reported, true))
+        report_race(access.owner, *other, own, other->bytes);
+    };
+    if (access.scattered) {
+      report(history.add_scattered(own, access.scattered, task.clock()));
+      continue;
+    }
     const Shape shape = with_fewest_rows(access.shape);
     for (std::size_t row = 0; row < std::min(shape.extent.rows(), max_checked_rows); ++row) {
       const std::uintptr_t begin = access.offset + shape.row_offset(row);
-      const PastAccess own{task.activity(), {begin, begin + shape.extent.width}, access.kind};
-      const auto other =
-          access.is_exact ? history.add(own, task.clock()) : history.add_vague(own, task.clock());
-      if (other && !std::exchange(has_reported, true))
-        report_race(access.owner, *other, own, other->bytes);
+      own.bytes = {begin, begin + shape.extent.width};
+      report(access.is_exact ? history.add(own, task.clock())
+                             : history.add_vague(own, task.clock()));
     }
   }
 }

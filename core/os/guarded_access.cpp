@@ -72,10 +72,12 @@ bool run_guarded(void (*body)(const void*), const void* context) {
   // Saving the signal mask costs a system call, and only ThreadSanitizer's handler changes it.
   if (sigsetjmp(exit_point, has_thread_sanitizer() ? 1 : 0) != 0) return false;
   guard_exit = &exit_point;
+  const struct Disarm {
+    ~Disarm() { guard_exit = nullptr; }
+  } even_after_an_exception;
   std::atomic_signal_fence(std::memory_order_seq_cst);
   body(context);
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  guard_exit = nullptr;
   return true;
 }
 

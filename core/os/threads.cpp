@@ -2,12 +2,16 @@
 
 #include <fmt/core.h>
 #include <pthread.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <exception>
 #include <fstream>
+#include <latch>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "core/os/memory_limits.hpp"
 #include "core/os/sanitizers.hpp"
@@ -23,14 +27,40 @@ std::size_t without_sanitizers_thread(std::size_t threads) {
   return has_one ? threads - 1 : threads;
 }
 
+// New threads inherit the mask.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigdelset(&blocked, fault);
+    pthread_sigmask(SIG_BLOCK, &blocked, &previous_);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+ private:
+  sigset_t previous_;
+};
+
+// 0 on a stack that is not the thread's own, such as a fiber's.
+std::size_t stack_left() {
+  [[gnu::tls_model("initial-exec")]] static thread_local void* lowest = nullptr;
+  [[gnu::tls_model("initial-exec")]] static thread_local std::size_t size = 0;
+  if (pthread_attr_t attributes; !lowest && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+  }
+  const std::size_t left = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
+                           reinterpret_cast<std::uintptr_t>(lowest);
+  return left < size ? left : 0;
+}
+
 }  // namespace
 
 void start_detached_thread(std::function<void()> body) {
-  sigset_t blocked;
-  sigset_t previous;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigdelset(&blocked, fault);
-  pthread_sigmask(SIG_BLOCK, &blocked, &previous);
+  const SignalsBlocked blocked;
   try {
     std::thread([body = std::move(body)] {
       pthread_setname_np(pthread_self(), "gpumock");
@@ -39,7 +69,59 @@ void start_detached_thread(std::function<void()> body) {
   } catch (const std::exception&) {
     die_for_want_of("another thread");
   }
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+}
+
+bool run_side_by_side(std::size_t count, const std::function<void(std::size_t)>& body) {
+  std::latch all_started(1);
+  bool has_threads = true;
+  std::vector<std::jthread> threads;
+  try {
+    const SignalsBlocked blocked;
+    for (std::size_t index = 1; index < count; ++index) {
+      threads.emplace_back([&, index] {
+        all_started.wait();
+        if (has_threads) body(index);
+      });
+    }
+  } catch (const std::exception&) {
+    has_threads = false;
+  }
+  all_started.count_down();
+  if (has_threads) body(0);
+  return has_threads;
+}
+
+void run_with_stack(std::size_t bytes, const std::function<void()>& body) {
+  if (stack_left() >= bytes) return body();
+  struct Errand {
+    const std::function<void()>& body;
+    std::exception_ptr thrown;
+  } errand{body};
+  const auto start = [](void* given) -> void* {
+    auto& [work, thrown] = *static_cast<Errand*>(given);
+    try {
+      work();
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+    return nullptr;
+  };
+  // A thread's own variables take some of its stack, and a sanitizer's take much.
+  constexpr std::size_t reserve = std::size_t{2} << 20;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, bytes + reserve);
+  pthread_t thread{};
+  const int error = (SignalsBlocked(), pthread_create(&thread, &attributes, start, &errand));
+  pthread_attr_destroy(&attributes);
+  if (error != 0) throw std::bad_alloc();
+  pthread_join(thread, nullptr);
+  if (errand.thrown) std::rethrow_exception(errand.thrown);
+}
+
+std::size_t usable_processors() {
+  cpu_set_t processors;
+  return sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
 }
 
 std::size_t thread_count() {

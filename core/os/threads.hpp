@@ -11,6 +11,14 @@ namespace gpumock::core {
 // The application's signals belong to its own threads, so this one blocks all but the faults.
 void start_detached_thread(std::function<void()> body);
 
+// Runs `body(1)` to `body(count - 1)` on such threads, and `body(0)` on this one, and waits for
+// all. Returns false, with none run, if the system gives no more threads.
+bool run_side_by_side(std::size_t count, const std::function<void(std::size_t)>& body);
+// Runs `body` on this thread if that has so many bytes of stack left, and else on one that has.
+void run_with_stack(std::size_t bytes, const std::function<void()>& body);
+// Those that this thread may run on.
+std::size_t usable_processors();
+
 // Those of the application and the driver's own; SIZE_MAX if the system does not say.
 std::size_t thread_count();
 

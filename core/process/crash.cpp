@@ -39,7 +39,7 @@ void pass_on(int signal, siginfo_t* info, void* context) {
   }
 }
 
-// A handler that was installed over ours, as libclang's is for a moment, steps aside and raises the
+// A handler that was installed over ours, as LLVM's may be, steps aside and raises the
 // signal again.
 bool is_raised_again(int signal, const siginfo_t& info) {
   return (signal == SIGSEGV || signal == SIGBUS) && info.si_code == SI_TKILL &&

@@ -20,6 +20,7 @@
 #include "core/report/trace.hpp"
 #include "core/sim/driver_threads.hpp"
 #include "core/sim/executor.hpp"
+#include "core/sim/launches.hpp"
 #include "core/sim/stuck_waits.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
@@ -119,6 +120,7 @@ void check_at_exit(int status, void* /*argument*/) {
   print_held_back_findings();
   hold_back_findings(false);
   if (getpid() == machine().first_process) Executor::check_unrun_tasks();
+  or_die([] { report_unmatched_stand_ins(true); });
   or_die(report_leaks);
   update_report_file(getpid() == machine().first_process ? Ending{.exit_status = status & 0xff}
                                                          : Ending{});

@@ -142,6 +142,26 @@ constexpr OptionRow option_rows[] = {
      .default_value = "on",
      .help = "Whether to record stacks for the source lines in reports",
      .apply = [](Options& o, const std::string& v) { o.stacks = parse_switch(v); }},
+    {.name = "device-code",
+     .placeholder = "run|skip",
+     .default_value = "run",
+     .help = "Whether kernels with no stand-in run, or do nothing",
+     .apply =
+         [](Options& o, const std::string& v) {
+           o.runs_device_code = parse_choice(v, {"run", "skip"}) == 0;
+         }},
+    {.name = "kernel-checks",
+     .placeholder = "all|bounds",
+     .default_value = "all",
+     .help = "Every check inside kernels, or only bounds and footprints",
+     .apply =
+         [](Options& o, const std::string& v) {
+           o.kernel_checks = static_cast<KernelChecks>(parse_choice(v, {"all", "bounds"}));
+         }},
+    {.name = "cache",
+     .placeholder = "FOLDER",
+     .help = "Where compiled kernels are kept, in place of ~/.cache/gpumock",
+     .apply = [](Options& o, const std::string& v) { o.cache_folder = v; }},
     {.name = "kernels",
      .placeholder = "LIBRARY",
      .help = "Load this shared library of stand-ins for kernels into each process; may be repeated",
@@ -184,10 +204,6 @@ constexpr OptionRow option_rows[] = {
      .placeholder = "FILE",
      .help = "Write calls, commands, dependencies and findings as a Chrome trace, for Perfetto",
      .apply = [](Options& o, const std::string& v) { o.trace_file = v; }},
-    {.name = "libclang",
-     .placeholder = "FILE",
-     .help = "The libclang that reads OpenCL C, in place of the one that gpumock finds",
-     .apply = [](Options& o, const std::string& v) { o.libclang = v; }},
 };
 
 }  // namespace

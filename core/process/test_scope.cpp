@@ -80,6 +80,7 @@ void end_test() {
   for (auto& rounds = immortal<OptionsBeforeRounds>(); !rounds.empty(); rounds.pop_back()) {
     restore_references();
   }
+  report_unmatched_stand_ins(false);
   remove_hooks_and_stand_ins();
   settle_pending_work();
   for (const Api* api : loaded_apis()) {

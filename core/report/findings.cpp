@@ -36,7 +36,10 @@ struct FindingStore {
 std::string fold_key_of(Rule rule, const std::string& message,
                         const std::vector<Evidence>& evidence) {
   std::string key(rule_row(rule).id);
-  for (const Evidence& piece : evidence) key += fmt::format(" {}", piece.site);
+  for (const Evidence& piece : evidence) {
+    key += fmt::format(" {}", piece.site);
+    for (const SharedFrame& frame : piece.in_kernel) key += place_of(*frame);
+  }
   bool in_word = false;
   bool in_number = false;
   for (const unsigned char letter : message) {
@@ -58,7 +61,8 @@ Finding describe_finding(Rule rule, std::string message, const std::vector<Evide
     const Callee* entry = site_entry(piece.site);
     if (entry && entry->names && finding.api.empty()) finding.api = entry->names->api;
     if (entry && !std::exchange(has_function, true)) finding.function = entry->name;
-    if (auto frames = site_frames(piece.site); !frames.empty()) {
+    if (auto frames = piece.in_kernel.empty() ? site_frames(piece.site) : piece.in_kernel;
+        !frames.empty()) {
       finding.stacks.push_back({piece.label, std::move(frames)});
     }
   }

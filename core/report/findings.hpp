@@ -14,6 +14,7 @@ namespace gpumock::core {
 struct Evidence {
   std::string label;  // "released at"
   SiteId site = no_site;
+  Frames in_kernel;  // in place of a site
 };
 
 // The first piece of evidence names the entry point that the finding is about.

@@ -22,6 +22,8 @@ constexpr RuleRow rule_rows[] = {
     {Rule::deadlock, "deadlock", Severity::error},
     {Rule::capture_violation, "capture-violation", Severity::error},
     {Rule::unsafe_lookup, "unsafe-lookup", Severity::error},
+    {Rule::kernel_not_run, "kernel-not-run", Severity::error},
+    {Rule::kernel_fault, "kernel-fault", Severity::error},
     {Rule::unflushed_wait, "unflushed-wait", Severity::warning},
     {Rule::after_shutdown, "after-shutdown", Severity::warning},
     {Rule::invalid_call, "invalid-call", Severity::warning},

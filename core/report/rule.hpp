@@ -21,6 +21,8 @@ enum class Rule : std::uint8_t {
   deadlock,
   capture_violation,
   unsafe_lookup,
+  kernel_not_run,
+  kernel_fault,
   unflushed_wait,
   after_shutdown,
   invalid_call,

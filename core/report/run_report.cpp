@@ -58,7 +58,7 @@ std::string summary_text(const RunReport& report) {
                         counted(report.errors_lost, "error"), describe_memory_limits());
   }
   if (report.launches_without_stand_in != 0) {
-    text += fmt::format("gpumock: note: {} had no stand-in, and computed nothing\n",
+    text += fmt::format("gpumock: note: {} had no stand-in and did not run\n",
                         counted(report.launches_without_stand_in, "kernel launch"));
   }
   if (report.processes == 0) text += "gpumock: note: no process reached a fake driver\n";

@@ -11,9 +11,12 @@
 
 #include "core/order/task.hpp"
 #include "core/report/site.hpp"
+#include "core/sim/image.hpp"
 #include "core/sim/place.hpp"
 
 namespace gpumock::core {
+
+class KernelRunner;
 
 struct Marker {};
 
@@ -40,10 +43,13 @@ struct Argument {
   std::vector<std::byte> bytes;  // as passed; empty for local memory
   std::size_t local_size = 0;
   bool is_memory = false;
-  bool is_value = false;  // as well: PTX does not tell a pointer from an integer
-  Place memory;           // has no owner if the pointer is null
+  bool is_value = false;   // as well: PTX does not tell a pointer from an integer
+  bool is_handle = false;  // its bytes name the memory, and are no address
+  Place memory;            // has no owner if the pointer is null
   std::size_t memory_size = 0;
   bool may_write = true;
+  std::uint32_t sampler = 0;
+  const ImageLayout* image = nullptr;  // lies in the memory's owner
 };
 
 struct Launch {
@@ -54,6 +60,10 @@ struct Launch {
   std::size_t shared_bytes = 0;
   // Allocations that words inside its structs point into, and that it may or may not use.
   std::vector<Ref<Object>> guessed_memory;
+  // Runs the kernel's own code. Null if there is none that gpumock can run.
+  std::shared_ptr<KernelRunner> code;
+  // The module's variables that the code names, in the order of its signature.
+  std::vector<Argument> variables;
 
   const std::string& readable_name() const { return source_name.empty() ? kernel : source_name; }
 };
@@ -87,6 +97,7 @@ struct Command {
       for (const Argument& argument : launch->arguments) {
         if (argument.memory.owner) visit(argument.memory);
       }
+      for (const Argument& variable : launch->variables) visit(variable.memory);
     }
   }
 

@@ -1,10 +1,12 @@
 // The part of the executor that runs a task: in the caller if it is short, and else on a worker.
+// device_code.cpp has the kernels that run their own code.
 //
 // The caller waits for that worker, without the lock. So one thread's commands still run one at a
 // time, in the schedule's order, and the same seed gives the same values.
 #include <cstdlib>
 
 #include "core/config/options.hpp"
+#include "core/order/in_use.hpp"
 #include "core/os/lock.hpp"
 #include "core/report/findings.hpp"
 #include "core/sim/device_clock.hpp"
@@ -76,25 +78,32 @@ void Executor::run(Execution& execution) {
     return timeline().finish(task, TaskError::none, foreseen_footprint(command));
   }
   if (execution.is_host_call()) return run_host_call(execution);
-  if (launch) record_launch(*launch, runner != nullptr);
+  if (launch) record_launch(*launch, command.origin, runner != nullptr);
   if (!begin_host_sides(command, *task.activity())) {
     end_host_sides(command);
     return timeline().finish(task, TaskError::execution, foreseen_footprint(command));
   }
+  if (runner && runner == launch->code) return run_device_code(execution, *runner);
   if (is_long) return run_on_worker(execution, std::move(runner));
   bytes_moved_under_lock_ += bytes;
   conclude(execution, execute(command, nullptr));
 }
 
-void Executor::conclude(Execution& execution, const RunResult& result) {
+void Executor::conclude(Execution& execution, RunResult&& given) {
+  RunResult result = std::move(given);
   const Command& command = execution.command;
-  if (result.mishap) {
-    const bool is_launch = std::holds_alternative<Launch>(command.action);
-    raise(result.mishap->rule, result.mishap->message,
-          {{is_launch ? "launched at" : "enqueued at", command.origin}});
+  for (RunResult::Mishap& mishap : result.mishaps) {
+    std::vector<Evidence>& evidence = mishap.before_launch;
+    evidence.push_back(
+        {std::holds_alternative<Launch>(command.action) ? "launched at" : "enqueued at",
+         command.origin});
+    evidence.insert(evidence.end(), mishap.after_launch.begin(), mishap.after_launch.end());
+    raise(mishap.rule, mishap.message, evidence, mishap.count);
   }
+  for (const Ref<Object>& memory : result.reached) add_late_use(execution.task(), *memory);
+  if (result.has_polled_host) execution.mark_as_waiting_for_host();
   end_host_sides(command);
-  timeline().finish(execution.task(), result.mishap ? TaskError::execution : TaskError::none,
+  timeline().finish(execution.task(), result.has_failed ? TaskError::execution : TaskError::none,
                     result.footprint);
 }
 
@@ -114,18 +123,22 @@ void Executor::run_on_worker(Execution& execution, std::shared_ptr<KernelRunner>
           },
           [this, &execution, result] {
             --working_tasks_;
-            conclude(execution, *result);
+            conclude(execution, std::move(*result));
             if (!is_own_job_awaited()) advance();
           }};
   ++working_tasks_;
   ++attendants_;
   run_on_worker_and_await(std::move(job), patience);
+  stop_attending();
+  if (task->is_finished() || !launch) return;
+  await_kernels_at_exit();
+  if (const auto slow = stand_in_for(*launch)) slow->has_outlasted_patience = true;
+}
+
+void Executor::stop_attending() {
   --attendants_;
   bytes_moved_under_lock_ = 0;
   take_back_left_tasks();
-  if (task->is_finished() || !launch) return;
-  await_kernels_at_exit();
-  if (const auto slow = runner_for(*launch)) slow->has_outlasted_patience = true;
 }
 
 void Executor::take_back_left_tasks() {
@@ -135,6 +148,7 @@ void Executor::take_back_left_tasks() {
 
 void Executor::forget_attending_threads() {
   attendants_ = 0;
+  std::ranges::move(std::exchange(running_in_callers_, {}), std::back_inserter(inherited_runs_));
   take_back_left_tasks();
 }
 

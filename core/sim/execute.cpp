@@ -40,8 +40,10 @@ RunResult execute(const Command& command, const KernelRunner* runner) {
   const auto* fill = std::get_if<Fill>(&command.action);
   RunResult result{foreseen_footprint(command)};
   if ((copy && !perform(*copy)) || (fill && !perform(*fill))) {
-    result.mishap = {Rule::out_of_bounds,
-                     "the transfer's host memory was unmapped or protected when the transfer ran"};
+    result.mishaps = {
+        {Rule::out_of_bounds,
+         "the transfer's host memory was unmapped or protected when the transfer ran"}};
+    result.has_failed = true;
   }
   return result;
 }
@@ -72,7 +74,7 @@ const char* action_name(const Command& command) {
 bool reaches_into_host(const Command& command) {
   const auto* launch = std::get_if<Launch>(&command.action);
   bool reaches =
-      launch ? runner_for(*launch) != nullptr : std::holds_alternative<HostCall>(command.action);
+      launch ? stand_in_for(*launch) != nullptr : std::holds_alternative<HostCall>(command.action);
   command.for_each_place([&](const Place& place) { reaches = reaches || place.is_applications(); });
   return reaches;
 }

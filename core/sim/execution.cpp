@@ -22,8 +22,8 @@ Execution::Execution(Command&& given) : command(std::move(given)) {
   for (const Ref<Object>& object : command.also_uses) uses.certain.push_back(object);
   if (const auto* launch = std::get_if<Launch>(&command.action)) {
     uses.guessed = launch->guessed_memory;
-    const auto runner = runner_for(*launch);
-    if (runner && runner->waits_for_host) mark_as_waiting_for_host();
+    const auto stand_in = stand_in_for(*launch);
+    if (stand_in && stand_in->waits_for_host) mark_as_waiting_for_host();
   }
   uses.allocates = command.allocates;
   uses.frees = command.frees;

@@ -26,6 +26,7 @@ class Execution final : public Pending {
   // Calls `notify` once the task has got that far, which it has not yet.
   void watch(Progress progress, std::function<void()> notify);
   bool is_watched() const { return !watchers_.empty(); }
+  using Pending::mark_as_waiting_for_host;
   using Pending::timestamps;
 
   Command command;

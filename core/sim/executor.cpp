@@ -25,7 +25,7 @@ Ref<Task> Executor::submit(Queue& queue, Command&& command, std::span<const Ref<
   Ref<Task> task =
       timeline().add(queue, execution.describe(), std::move(added), waits_for, ordering);
   execution.timestamps().queued = read_device_clock();
-  if (options().schedule != Schedule::eager && has_runners()) {
+  if (options().schedule != Schedule::eager) {
     for (const Ref<Task>& kernel : find_rival_kernels(*task, execution.command))
       want_unless_manual(*kernel);
   }

@@ -17,6 +17,7 @@ namespace gpumock::core {
 
 class Execution;
 class KernelRunner;
+class UnfinishedRun;
 struct RunResult;
 
 class Executor {
@@ -65,6 +66,9 @@ class Executor {
   // Those that some thread is seeing to, and those that only watch a word of memory.
   std::size_t busy_tasks() const { return working_tasks_ + left_to_attendants_.size(); }
   std::size_t polling_tasks() const { return polling_tasks_; }
+  // At a standstill: each kernel that goes round in a circle will soon end, as a deadlock. Returns
+  // whether there is any.
+  bool give_up_stuck_kernels();
   bool has_deferred_work() const { return !deferred_.empty(); }
   void reseed(std::uint64_t seed) { random_.seed(seed); }
 
@@ -85,7 +89,11 @@ class Executor {
   void run(Execution& execution);
   void run_on_worker(Execution& execution, std::shared_ptr<KernelRunner> runner);
   void run_host_call(Execution& execution);
-  static void conclude(Execution& execution, const RunResult& result);
+  static void conclude(Execution& execution, RunResult&& given);
+  void run_device_code(Execution& execution, const KernelRunner& code);
+  void resume_on_own_thread(Execution& execution, std::shared_ptr<UnfinishedRun> rest);
+  void skip_inherited_work();
+  void stop_attending();
   void take_back_left_tasks();
 
   // Tasks that are free to start, by sequence.
@@ -98,7 +106,11 @@ class Executor {
 
   std::size_t working_tasks_ = 0;
   std::size_t polling_tasks_ = 0;
-  // Threads that wait for a worker, and will then go on to run what is ready.
+  std::size_t stuck_kernels_ = 0;  // of those
+  std::uint64_t deadlock_verdicts_ = 0;
+  std::vector<Execution*> running_in_callers_;
+  std::vector<Execution*> inherited_runs_;  // the same, in a parent process
+  // Threads that run a kernel or wait for a worker, and will then go on to run what is ready.
   std::size_t attendants_ = 0;
   std::vector<Execution*> left_to_attendants_;
   std::size_t bytes_moved_under_lock_ = 0;

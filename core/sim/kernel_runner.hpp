@@ -1,35 +1,62 @@
 // Whatever runs in place of device code, or runs the code itself.
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
+#include <vector>
 
-#include "core/report/rule.hpp"
+#include "core/report/findings.hpp"
 #include "core/sim/command.hpp"
 
 namespace gpumock::core {
 
+class UnfinishedRun;
+
+// It holds Refs, so one that has any must be dropped under the lock.
 struct RunResult {
-  // A mistake of the application's, which fails the command.
+  // A mistake of the application's.
   struct Mishap {
     Rule rule;
     std::string message;
+    std::vector<Evidence> before_launch;  // in the report, which has the launch's own stack too
+    std::vector<Evidence> after_launch;
+    std::uint64_t count = 1;
   };
 
   Footprint footprint;
-  std::optional<Mishap> mishap;
+  std::vector<Mishap> mishaps;
+  bool has_failed = false;
+  // It has read a flag that the host may have set, and is then ordered as a host function is.
+  bool has_polled_host = false;
+  // Memory that it got to through pointers which were no arguments.
+  std::vector<Ref<Object>> reached;
+  // Not null if the kernel is waiting for a word to change. Nothing else here counts until it is.
+  std::unique_ptr<UnfinishedRun> rest;
+};
+
+// These need no lock.
+class UnfinishedRun {
+ public:
+  virtual ~UnfinishedRun() = default;
+
+  // Whether it goes round in a circle, which only the host or another command could break.
+  virtual bool is_stuck() const = 0;
+  // Runs for a little while, and returns whether it has finished.
+  virtual bool resume() = 0;
+  // If it has not finished, nothing ever will let it.
+  virtual RunResult conclude() = 0;
 };
 
 class KernelRunner {
  public:
   virtual ~KernelRunner() = default;
 
-  // Runs on a worker, without the lock, and perhaps for several launches at once. Each argument's
-  // Place::bytes() needs no lock. Whoever drops the last reference to a runner has unlocked too.
+  // Runs without the lock, and perhaps for several launches at once. Each argument's Place::bytes()
+  // needs no lock. Whoever drops the last reference to a stand-in has unlocked too.
   virtual RunResult run(const Launch& launch) const = 0;
 
-  // It may wait for what the host does after the launch, and is then ordered after that, as a host
-  // function is. These two need the lock.
+  // A stand-in may wait for what the host does after the launch, and is then ordered after that, as
+  // a host function is. These two need the lock.
   bool waits_for_host = false;
   // The executor's note that a launch took so long that it may have been waiting for the host.
   bool has_outlasted_patience = false;

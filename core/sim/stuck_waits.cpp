@@ -57,6 +57,8 @@ bool await_unless_stuck(const std::function<bool()>& is_over) {
     } else if (executor().has_deferred_work()) {
       // Its callbacks may be what ends this wait.
       executor().run_all();
+    } else if (executor().give_up_stuck_kernels()) {
+      await_progress_until(SteadyClock::now() + stuck_check_period);
     } else {
       break;
     }

@@ -29,7 +29,7 @@ bool drop_finished(std::span<const Ref<Task>>& tasks) {
 }  // namespace
 
 void Executor::start_waiting(std::span<const Ref<Task>> tasks) {
-  skip_inherited_jobs();
+  skip_inherited_work();
   for (const Ref<Task>& task : tasks) {
     Queue* queue = task->activity() ? task->activity()->queue->queue : nullptr;
     if (queue) flush(*queue);
@@ -81,7 +81,7 @@ bool Executor::wait_for_users_of(const Object& object) {
 }
 
 bool Executor::poll(Task& task) {
-  skip_inherited_jobs();
+  skip_inherited_work();
   if (!task.is_finished() && Execution::of(task).polls < polls_before_progress)
     ++Execution::of(task).polls;
   // A loop may poll a new marker each time, and its enqueues also keep the idle timer off.

@@ -50,6 +50,22 @@ std::string variable_text(const char* name) {
   return value ? value : "";
 }
 
+std::string source_name_of(const std::string& symbol) {
+  const std::string full = demangled(symbol.c_str());
+  if (full == symbol) return {};
+  constexpr std::string_view sycl_preamble = "typeinfo name for ";
+  if (full.starts_with(sycl_preamble)) return full.substr(sycl_preamble.size());
+  // The name lies between the return type, which only templates have, and the parameters.
+  std::size_t end = full.size();
+  std::size_t start = end;
+  for (int depth = 0; start > 0 && (depth > 0 || full[start - 1] != ' '); --start) {
+    const char letter = full[start - 1];
+    depth += letter == ')' || letter == '>' ? 1 : letter == '(' || letter == '<' ? -1 : 0;
+    if (depth == 0 && end == full.size()) end = start - 1;
+  }
+  return full.substr(start, end - start);
+}
+
 std::string counted(std::uint64_t count, std::string_view noun) {
   const char* plural = noun.ends_with("ch") || noun.ends_with("s") ? "es" : "s";
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);

@@ -25,6 +25,9 @@ std::string_view base_name(std::string_view path);
 std::string variable_text(const char* name);
 // The name itself, unless it is a C++ symbol.
 std::string demangled(const char* name);
+// What the source calls a kernel whose name is mangled: "blas::scale<float>" for a function, or the
+// type that names a SYCL kernel. Empty for a plain name.
+std::string source_name_of(const std::string& symbol);
 // "1 error", "2 errors"
 std::string counted(std::uint64_t count, std::string_view noun);
 // Decimal, or hexadecimal after 0x.

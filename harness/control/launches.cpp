@@ -129,9 +129,10 @@ class StandIn : public core::KernelRunner {
     });
     core::RunResult result{running.take_footprint()};
     if (complaint) {
-      result.mishap = {core::Rule::invalid_call,
-                       fmt::format("the stand-in of kernel \"{}\" failed: {}", launch.kernel,
-                                   *complaint != '\0' ? complaint : "it gave no reason")};
+      result.mishaps = {{core::Rule::invalid_call,
+                         fmt::format("the stand-in of kernel \"{}\" failed: {}", launch.kernel,
+                                     *complaint != '\0' ? complaint : "it gave no reason")}};
+      result.has_failed = true;
     }
     return result;
   }

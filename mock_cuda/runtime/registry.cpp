@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "core/ledger/handles.hpp"
+#include "core/sim/launches.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_cuda/runtime/abi/entry_points.hpp"
 
@@ -185,6 +186,7 @@ void __cudaUnregisterFatBinary(void** handle) {
 void __cudaRegisterFunction(void** binary, const char* stub, char*, const char* name, int, uint3*,
                             uint3*, dim3*, dim3*, int*) {
   add_symbol(&Registry::kernels, binary, stub, name);
+  gpumock::core::note_kernel(name);
 }
 
 void __cudaRegisterVar(void** binary, char* shadow, char*, const char* name, int, size_t, int,

@@ -3,6 +3,7 @@
 #include <bit>
 #include <list>
 
+#include "core/sim/launches.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_hip/abi/entry_points.hpp"
 #include "mock_hip/objects/thread_state.hpp"
@@ -122,6 +123,7 @@ Result<> register_function(void** binary, const void* host_function, char* /*stu
                            const char* name, unsigned /*thread_limit*/, void* /*thread_id*/,
                            void* /*block_id*/, dim3* /*block*/, dim3* /*grid*/, int* /*warp*/) {
   registry().functions.emplace(host_function, TRY(read_symbol(binary, name)));
+  core::note_kernel(name);
   return {};
 }
 

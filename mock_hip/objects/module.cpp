@@ -2,6 +2,8 @@
 
 #include "core/os/lock.hpp"
 #include "core/sim/driver_threads.hpp"
+#include "core/sim/launches.hpp"
+#include "core/support/text.hpp"
 
 namespace gpumock::hip {
 namespace {
@@ -27,9 +29,10 @@ Function::Function(Device& device, device_code::KernelSignature signature)
     : Object(kind),
       device_(device),
       signature_(std::move(signature)),
-      source_name_(device_code::source_name_of(signature_.name)) {
+      source_name_(core::source_name_of(signature_.name)) {
   make_driver_owned();
   set_name(source_name_.empty() ? signature_.name : source_name_);
+  core::note_kernel(signature_.name);
 }
 
 size_t Function::max_threads() const {

@@ -76,7 +76,7 @@ Result<> kernel_create(Module& module, const ze_kernel_desc_t* desc_pointer,
   REQUIRE(module.unresolved.empty(), ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED,
           "{} imports \"{}\", and has not been linked", module.describe(),
           *module.unresolved.begin());
-  const auto* found = device_code::find_by_name(module.program.kernels, name);
+  const auto* found = device_code::find_by_name(module.code->kernels, name);
   REQUIRE(found, ZE_RESULT_ERROR_INVALID_KERNEL_NAME, "{} has no kernel \"{}\"", module.describe(),
           name);
   kernel = handle_of(create<Kernel>(module, *found));

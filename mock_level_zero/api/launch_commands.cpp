@@ -59,6 +59,9 @@ Result<> launch_kernel(CommandList& list, Kernel& kernel, const ze_group_count_t
   core::Command command{.also_uses = {&kernel.module}};
   // A capture copies the kernel, and so needs only its code.
   if (!list.capture) command.also_uses.emplace_back(&kernel);
+  // zeMemFreeExt looks for this.
+  if (kernel.indirect_access != 0) command.also_uses.emplace_back(&list.context());
+  TRY(kernel.module.loaded->bind(launch, kernel.sub_group_size()));
   if (bind_arguments(launch, kernel, list) && !is_empty) command.action = std::move(launch);
   list.add(core::make_work(core::WorkType::kernel, std::move(command)), std::move(use));
   return list.end_append();

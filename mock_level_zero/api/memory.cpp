@@ -114,11 +114,19 @@ Result<> mem_free_ext(Context& context, const ze_memory_free_ext_desc_t* desc, v
   const uint32_t policy = TRY(given(desc, "pMemFreeDesc")).freePolicy;
   TRY(require_at_most("freePolicy", policy, 0x3));
   const Ref<Memory> memory = &TRY(lookup_memory_to_free(context, pointer));
+  // A launch with indirect access uses the context, which stands for all of its memory.
+  const Ref<Context> owner = &context;
   if (policy == ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE) {
-    if (!core::executor().wait_for_users_of(*memory)) return Failure{ZE_RESULT_ERROR_DEVICE_LOST};
+    if (!core::executor().wait_for_users_of(*memory) || !core::executor().wait_for_users_of(*owner))
+      return Failure{ZE_RESULT_ERROR_DEVICE_LOST};
     // Another thread may have freed it meanwhile.
     TRY(core::require_reference(*memory, ZE_RESULT_ERROR_INVALID_ARGUMENT, "ptr"));
-  } else if (policy != ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_DEFER_FREE) {
+  } else if (policy == ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_DEFER_FREE) {
+    for (const Ref<core::Task>& launch : core::unfinished_users_of(context)) {
+      memory->add_use();
+      core::executor().watch(*launch, core::Progress::finished, [memory] { memory->remove_use(); });
+    }
+  } else {
     core::report_if_in_use(*memory, "freed");
   }
   memory->release();

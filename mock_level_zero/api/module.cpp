@@ -1,9 +1,12 @@
 #include "mock_level_zero/objects/module.hpp"
 
 #include <cstring>
+#include <deque>
 
 #include "core/os/lock.hpp"
 #include "core/support/text.hpp"
+#include "engine/front_ends.hpp"
+#include "engine/serialization.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/api/context.hpp"
 #include "mock_level_zero/objects/build_log.hpp"
@@ -11,15 +14,22 @@
 namespace gpumock::level_zero {
 namespace {
 
+// As on a real driver, a native binary is a cache that only the same format can read.
+// serialization.cpp says when this must change.
+constexpr std::string_view native_magic = "gpumock Level Zero 3";
+
+using Constants = std::vector<device_code::spirv::Specialization>;
+
 // Only the module knows how many bytes each value has.
-Result<> read_constants(ModuleSource& source, const ze_module_constants_t* pointer) {
-  if (!pointer) return {};
+Result<Constants> read_constants(std::span<const std::byte> spirv,
+                                 const ze_module_constants_t* pointer) {
+  Constants read;
+  if (!pointer) return read;
   const auto& constants = TRY(given(pointer, "pConstants"));
   const auto ids = TRY(given_array(constants.pConstantIds, constants.numConstants, "pConstantIds"));
   const auto values = TRY(given_array(constants.pConstantValues, ids.size(), "pConstantValues"));
-  if (ids.empty()) return {};
-  const auto module =
-      core::without_lock([&] { return device_code::spirv::read_header(source.spirv); });
+  if (ids.empty()) return read;
+  const auto module = core::without_lock([&] { return device_code::spirv::read_header(spirv); });
   for (size_t i = 0; module && i < ids.size(); ++i) {
     const auto& declared = module->specialization_constants;
     const auto found =
@@ -29,9 +39,9 @@ Result<> read_constants(ModuleSource& source, const ze_module_constants_t* point
     const size_t size = std::min(found->size, sizeof bits);
     TRY(given_array(static_cast<const std::byte*>(values[i]), size, {"pConstantValues", i}));
     std::memcpy(&bits, values[i], size);
-    source.constants.push_back({ids[i], bits});
+    read.push_back({ids[i], bits});
   }
-  return {};
+  return read;
 }
 
 Result<std::span<const std::byte>> read_input(const uint8_t* bytes, size_t size) {
@@ -77,6 +87,56 @@ Result<> conclude_build(ze_module_build_log_handle_t* log, const std::string& er
   return {};
 }
 
+engine::Built link_parts(const std::deque<engine::Built>& parts, const engine::Cache& cache) {
+  std::vector<const engine::Module*> modules;
+  for (const engine::Built& part : parts) {
+    if (!part.module) return part;
+    modules.push_back(&*part.module);
+  }
+  return engine::link(modules, cache);
+}
+
+// The module, and those of `all` that it needs directly or through them. Adds an error for each
+// import that none exports.
+std::vector<Ref<Module>> needed_by(Module& module, const std::vector<Ref<Module>>& all,
+                                   std::string& errors) {
+  std::vector<Ref<Module>> needed{&module};
+  for (size_t next = 0; next < needed.size(); ++next) {
+    for (const std::string& name : needed[next]->code->imports) {
+      const auto exporter = std::ranges::find_if(all, [&](const Ref<Module>& one) {
+        return std::ranges::count(one->code->exports, name) +
+                   std::ranges::count(one->code->weak_exports, name) !=
+               0;
+      });
+      if (exporter == all.end()) {
+        if (next == 0) errors += fmt::format("error: no module exports \"{}\"\n", name);
+      } else if (std::ranges::count(needed, exporter->get(), &Ref<Module>::get) == 0) {
+        needed.push_back(*exporter);
+      }
+    }
+  }
+  return needed;
+}
+
+// The first, to the others. Returns the errors, and releases the lock meanwhile.
+std::string link_dynamically(const std::vector<Ref<Module>>& modules) {
+  std::vector<const engine::Module*> inputs;
+  std::vector<std::weak_ptr<engine::LoadedModule>> exporters;
+  for (const Ref<Module>& module : modules) {
+    inputs.push_back(module->code.get());
+    if (module.get() != modules.front().get()) exporters.push_back(module->loaded);
+  }
+  engine::Built linked = core::without_lock(
+      [&, cache = engine::Cache::chosen()] { return engine::link(inputs, cache); });
+  if (!linked.module) return linked.log;
+  Module& importer = *modules.front();
+  if (importer.loaded)
+    importer.loaded->link_with(std::make_shared<engine::Module>(std::move(*linked.module)),
+                               std::move(exporters));
+  importer.unresolved.clear();
+  return {};
+}
+
 }  // namespace
 
 Result<> module_create(ze_context_handle_t handle, ze_device_handle_t device_handle,
@@ -88,23 +148,28 @@ Result<> module_create(ze_context_handle_t handle, ze_device_handle_t device_han
   const auto& desc = TRY(given(desc_pointer, "desc"));
   auto& module = TRY(given(output, "phModule"));
   TRY(require_at_most("desc->format", desc.format, ZE_MODULE_FORMAT_NATIVE));
-  Program program;
+  const engine::Cache cache = engine::Cache::chosen();
+  std::deque<engine::Built> parts;
   for (const Input& input : TRY(read_inputs(desc))) {
     if (desc.format == ZE_MODULE_FORMAT_IL_SPIRV) {
-      program.sources.push_back({core::without_lock(
-          [&] { return std::vector(input.bytes.begin(), input.bytes.end()); })});
-      TRY(read_constants(program.sources.back(), input.constants));
-    } else if (auto sources = core::without_lock([&] { return read_native_binary(input.bytes); })) {
-      std::ranges::move(*sources, std::back_inserter(program.sources));
+      const Constants constants = TRY(read_constants(input.bytes, input.constants));
+      parts.push_back(core::without_lock(
+          [&] { return engine::translate_spirv(input.bytes, constants, cache); }));
+    } else if (auto native = core::without_lock(
+                   [&] { return engine::from_bytes<engine::Module>(native_magic, input.bytes); })) {
+      parts.push_back({std::move(native)});
     } else {
-      return conclude_build(log, "error: gpumock reads only native binaries that it wrote itself\n",
-                            ZE_RESULT_ERROR_INVALID_NATIVE_BINARY);
+      return conclude_build(
+          log, "error: gpumock reads only native binaries that this release of it wrote\n",
+          ZE_RESULT_ERROR_INVALID_NATIVE_BINARY);
     }
   }
-  const std::string errors = core::without_lock([&] { return program.link(); });
+  engine::Built built =
+      core::without_lock([&] { return link_parts(std::exchange(parts, {}), cache); });
   TRY(require_undestroyed(*context, Context::role));
-  TRY(conclude_build(log, errors, ZE_RESULT_ERROR_MODULE_BUILD_FAILURE));
-  module = handle_of(create<Module>(*context, device, std::move(program)));
+  TRY(conclude_build(log, built.log, ZE_RESULT_ERROR_MODULE_BUILD_FAILURE));
+  module = handle_of(create<Module>(
+      *context, device, std::make_shared<engine::Module>(std::move(built.module).value())));
   return {};
 }
 
@@ -113,28 +178,26 @@ Result<> module_destroy(ze_module_handle_t handle) { return destroy<Module>(hand
 Result<> module_dynamic_link(uint32_t count, ze_module_handle_t* handles,
                              ze_module_build_log_handle_t* log) {
   REQUIRE(handles, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "phModules is null");
-  std::vector<Module*> modules;
-  std::set<std::string> exports;
+  std::vector<Ref<Module>> modules;
   for (ze_module_handle_t handle : TRY(given_array(handles, count, "phModules"))) {
     Module& module = TRY(lookup<Module>(handle, {"phModules", modules.size()}));
-    modules.push_back(&module);
+    modules.emplace_back(&module);
     check_same_context(module, module.context, *modules.front(), modules.front()->context);
-    exports.insert(module.program.exports.begin(), module.program.exports.end());
-    exports.insert(module.program.weak_exports.begin(), module.program.weak_exports.end());
   }
   std::string errors;
-  for (const Module* module : modules) {
-    for (const std::string& name : module->unresolved) {
-      if (!exports.contains(name)) errors += fmt::format("error: no module exports \"{}\"\n", name);
-    }
+  std::vector<std::vector<Ref<Module>>> links;
+  for (const Ref<Module>& module : modules) {
+    if (!module->unresolved.empty()) links.push_back(needed_by(*module, modules, errors));
   }
-  TRY(conclude_build(log, errors, ZE_RESULT_ERROR_MODULE_LINK_FAILURE));
-  for (Module* module : modules) module->unresolved.clear();
-  return {};
+  for (const auto& link : links) {
+    if (errors.empty()) errors = link_dynamically(link);
+  }
+  return conclude_build(log, errors, ZE_RESULT_ERROR_MODULE_LINK_FAILURE);
 }
 
 Result<> module_get_native_binary(Module& module, size_t* size, uint8_t* output) {
-  const auto binary = write_native_binary(module.program.sources);
+  const auto binary =
+      core::without_lock([code = module.code] { return engine::to_bytes(native_magic, *code); });
   TRY(give(size, binary.size()));
   if (!output) return {};
   // The size is only an output: the specification trusts the buffer to be large enough.
@@ -146,13 +209,15 @@ Result<> module_get_native_binary(Module& module, size_t* size, uint8_t* output)
 Result<> module_get_global_pointer(Module& module, const char* name, size_t* size, void** pointer) {
   const std::string wanted =
       TRY(core::host_string(name, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "pGlobalName"));
-  const Memory& memory = TRY(module.variable(wanted));
+  const auto* variable = device_code::find_by_name(module.code->variables, wanted);
+  if (!variable) return Failure{ZE_RESULT_ERROR_INVALID_GLOBAL_NAME};
+  const core::Allocation& memory = TRY(module.loaded->variable(*variable));
   TRY(give_if_asked(size, memory.size()));
   return give_if_asked(pointer, const_cast<void*>(memory.address()));
 }
 
 Result<> module_get_kernel_names(Module& module, uint32_t* count, const char** output) {
-  const auto& kernels = module.program.kernels;
+  const auto& kernels = module.code->kernels;
   const auto names = TRY(items_to_fill(count, output, kernels.size()));
   for (size_t i = 0; i < names.size(); ++i) names[i] = kernels[i].name.c_str();
   return {};
@@ -160,7 +225,7 @@ Result<> module_get_kernel_names(Module& module, uint32_t* count, const char** o
 
 Result<> module_get_properties(Module& module, ze_module_properties_t* output) {
   TRY(given(output, "pModuleProperties")).flags =
-      module.program.imports.empty() ? 0 : ZE_MODULE_PROPERTY_FLAG_IMPORTS;
+      module.code->imports.empty() ? 0 : ZE_MODULE_PROPERTY_FLAG_IMPORTS;
   return {};
 }
 

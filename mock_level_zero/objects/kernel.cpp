@@ -1,5 +1,7 @@
 #include "mock_level_zero/objects/kernel.hpp"
 
+#include "core/sim/launches.hpp"
+#include "core/support/text.hpp"
 #include "mock_level_zero/profile.hpp"
 
 namespace gpumock::level_zero {
@@ -8,10 +10,11 @@ Kernel::Kernel(Module& its_module, const device_code::KernelSignature& its_signa
     : Object(kind),
       module(its_module),
       signature(its_signature),
-      source_name(device_code::source_name_of(signature.name)),
+      source_name(core::source_name_of(signature.name)),
       arguments(signature.parameters.size()) {
   add_parent(module);
   set_name(source_name.empty() ? signature.name : source_name);
+  core::note_kernel(signature.name);
   if (signature.requires_group_size()) group_size = signature.required_group_size;
 }
 

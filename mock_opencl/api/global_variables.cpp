@@ -7,29 +7,18 @@
 namespace gpumock::opencl {
 namespace {
 
-Result<core::Storage&> storage_of_variable(Program& program, const Device& device,
-                                           const std::string& name) {
-  REQUIRE(program.is_for(device) && program.build_for(device).is_executable(),
-          CL_INVALID_PROGRAM_EXECUTABLE, "{} has not been built for {}", program.describe(),
-          device.describe());
-  const auto& module = program.build_for(device).module;
-  const auto* variable = device_code::find_by_name(module->variables, name);
-  REQUIRE(variable, CL_INVALID_ARG_VALUE, "{} has no variable \"{}\"", program.describe(), name);
-  const auto [entry, is_new] = program.variables.try_emplace({module, name}, variable->size);
-  if (is_new && !variable->initial_bytes.empty())
-    std::ranges::copy(variable->initial_bytes, entry->second.bytes());
-  return entry->second;
-}
-
 Result<> transfer_variable(Submission& submission, const HostTransfer& transfer, cl_program handle,
                            const char* given_name, size_t size, size_t offset) {
   Program& program = TRY(lookup_beside<Program>(submission.queue(), handle, Program::role));
   const std::string name = TRY(core::host_string(given_name, CL_INVALID_VALUE, "name"));
-  core::Storage& storage = TRY(storage_of_variable(program, submission.queue().device(), name));
-  REQUIRE(core::fits_within(offset, size, storage.size()), CL_INVALID_VALUE,
+  engine::LoadedModule& loaded = TRY(program.load_for(submission.queue().device()));
+  const auto* variable = device_code::find_by_name(loaded.module().variables, name);
+  REQUIRE(variable, CL_INVALID_ARG_VALUE, "{} has no variable \"{}\"", program.describe(), name);
+  REQUIRE(core::fits_within(offset, size, variable->size), CL_INVALID_VALUE,
           "offset is {} and size is {}, but \"{}\" has {} bytes", offset, size, name,
-          storage.size());
-  return transfer.submit(submission, {.owner = &program, .storage = &storage, .offset = offset}, {},
+          variable->size);
+  core::Allocation& memory = TRY(loaded.variable(*variable));
+  return transfer.submit(submission, memory.place_of(memory.address()).advanced(offset), {},
                          {size});
 }
 

@@ -86,9 +86,12 @@ Result<> enqueue_fill_image(Submission& submission, cl_mem handle, const void* c
   Image& image = TRY(lookup_image(submission.queue(), handle));
   TRY(core::require_host_range(color, sizeof(cl_float4), CL_INVALID_VALUE, "fill_color"));
   const ImageRegion part = TRY(region_of(image, origin, region));
-  return submission.submit(
-      CL_COMMAND_FILL_IMAGE,
-      {core::Fill{part.place, part.extent, encode_color(image.shape().format, color)}});
+  core::Color given;
+  std::memcpy(given.data(), color, sizeof given);
+  std::vector<std::byte> element(image.shape().element_size);
+  image.layout().format.encode(given, element.data());
+  return submission.submit(CL_COMMAND_FILL_IMAGE,
+                           {core::Fill{part.place, part.extent, std::move(element)}});
 }
 
 }  // namespace gpumock::opencl

@@ -148,7 +148,8 @@ Result<> get_kernel_work_group_info(Kernel& kernel, cl_device_id device, const Q
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
       return query.answer<size_t>(limits.get<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE));
     case CL_KERNEL_PRIVATE_MEM_SIZE:
-      // No code is generated, so nothing spills.
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
+      // A kernel is not compiled until it is launched.
       return query.answer<cl_ulong>(0);
     default:
       return query.unknown();

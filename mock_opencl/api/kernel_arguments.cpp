@@ -2,6 +2,7 @@
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/allocation.hpp"
 #include "mock_opencl/api/context.hpp"
+#include "mock_opencl/objects/image.hpp"
 #include "mock_opencl/objects/kernel.hpp"
 #include "mock_opencl/objects/memory.hpp"
 #include "mock_opencl/objects/sampler.hpp"
@@ -57,6 +58,7 @@ struct GivenArgument {
 Bound bind_memory(Memory& memory, bool may_write) {
   return {{.bytes = bytes_of(handle_of(memory)),
            .is_memory = true,
+           .is_handle = true,
            .memory = memory.place(),
            .memory_size = memory.size(),
            .may_write = may_write && !has_any(memory.flags(), CL_MEM_READ_ONLY)},
@@ -107,13 +109,15 @@ Result<Bound> bind_image(const GivenArgument& given) {
               !(writes && has_any(memory.flags(), CL_MEM_READ_ONLY)),
           CL_INVALID_ARG_VALUE, "the flags of {} forbid the access that {} declares",
           memory.describe(), given.role.text());
-  return bind_memory(memory, writes);
+  Bound bound = bind_memory(memory, writes);
+  bound.value.image = &static_cast<const Image&>(memory).layout();
+  return bound;
 }
 
 Result<Bound> bind_sampler(const GivenArgument& given) {
   cl_sampler handle = TRY(given.read_handle<Sampler>());
   Sampler& sampler = TRY(lookup_beside<Sampler>(given.kernel, handle, given.role));
-  return Bound{{.bytes = bytes_of(handle)}, &sampler};
+  return Bound{{.bytes = bytes_of(handle), .sampler = sampler.bits()}, &sampler};
 }
 
 Result<Bound> bind_argument(const GivenArgument& given) {

@@ -11,10 +11,7 @@ using device_code::volume_of;
 
 Result<Kernel&> lookup_kernel_for(const Queue& queue, cl_kernel handle) {
   Kernel& kernel = TRY(lookup_beside<Kernel>(queue, handle, Kernel::role));
-  Program& program = kernel.program();
-  REQUIRE(program.is_for(queue.device()) && program.build_for(queue.device()).is_executable(),
-          CL_INVALID_PROGRAM_EXECUTABLE, "{} has not been built for {}", program.describe(),
-          queue.device().describe());
+  TRY(kernel.program().load_for(queue.device()));
   return kernel;
 }
 
@@ -94,10 +91,14 @@ Result<> check_arguments(const Kernel& kernel, const Device& device) {
   return {};
 }
 
-core::Command launch_of(const Kernel& kernel, const core::Geometry& geometry) {
+Result<core::Command> launch_of(const Kernel& kernel, const Device& device,
+                                const core::Geometry& geometry) {
   core::Launch launch{
       .kernel = kernel.signature().name, .geometry = geometry, .source_name = kernel.source_name()};
+  launch.arguments.reserve(kernel.arguments.size());
   for (const auto& argument : kernel.arguments) launch.arguments.push_back(argument->value);
+  engine::LoadedModule& loaded = TRY(kernel.program().load_for(device));
+  TRY(loaded.bind(launch, kernel.sub_group_size()));
   core::Command command{std::move(launch)};
   // A freed one is no error: whether this launch follows that pointer cannot be known.
   for (const auto* list : {&kernel.indirect.svm, &kernel.indirect.usm}) {
@@ -118,7 +119,8 @@ Result<> submit_launch(Submission& submission, cl_command_type type, cl_kernel h
   const bool is_empty = volume_of(geometry.global_size) == 0;
   if (!is_empty) TRY(set_local_size(kernel, geometry, local));
   submission.hold(kernel);
-  return submission.submit(type, is_empty ? core::Command{} : launch_of(kernel, geometry));
+  if (is_empty) return submission.submit(type, {});
+  return submission.submit(type, TRY(launch_of(kernel, submission.queue().device(), geometry)));
 }
 
 }  // namespace

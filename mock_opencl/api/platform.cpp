@@ -43,7 +43,7 @@ Result<> get_platform_info(cl_platform_id handle, cl_platform_info name, size_t 
   return TRY(lookup_platform(handle)).profile().platform.answer({name, capacity, value, size_out});
 }
 
-// Both are hints, and libclang cannot safely be unloaded.
+// Both are hints, and LLVM cannot safely be unloaded.
 Result<> unload_compiler() { return {}; }
 
 Result<> unload_platform_compiler(Platform& /*platform*/) { return {}; }

@@ -56,11 +56,20 @@ cl_program_binary_type binary_type_of(const Program::Build& build) {
                                                              : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
 }
 
+size_t global_variable_bytes(const Program::Build& build) {
+  size_t total = 0;
+  if (!build.module) return total;
+  for (const device_code::Variable& variable : build.module->variables)
+    total += variable.is_constant ? 0 : variable.size;
+  return total;
+}
+
 Result<compiler::Module> read_binary(const unsigned char* binary, size_t length, size_t index) {
   REQUIRE(length > 0, CL_INVALID_VALUE, "lengths[{}] is 0", index);
   const auto bytes = TRY(core::host_bytes(binary, length, CL_INVALID_VALUE, {"binaries", index}));
   auto module = core::without_lock([&] { return compiler::from_binary(bytes); });
-  REQUIRE(module, CL_INVALID_BINARY, "binaries[{}] is damaged, or is not from gpumock", index);
+  REQUIRE(module, CL_INVALID_BINARY,
+          "binaries[{}] is damaged, or is not from this release of gpumock", index);
   return std::move(*module);
 }
 
@@ -206,7 +215,7 @@ Result<> get_program_build_info(Program& program, cl_device_id device, const Que
     case CL_PROGRAM_BINARY_TYPE:
       return query.answer<cl_program_binary_type>(binary_type_of(build));
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-      return query.answer<size_t>(0);
+      return query.answer<size_t>(global_variable_bytes(build));
     default:
       return query.unknown();
   }

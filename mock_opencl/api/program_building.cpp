@@ -1,11 +1,8 @@
 // Building, compiling and linking. Like real drivers, these finish, and run their callback, before
 // they return.
-#include <pthread.h>
 
 #include <functional>
-#include <mutex>
 
-#include "core/config/options.hpp"
 #include "core/os/lock.hpp"
 #include "core/support/text.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
@@ -84,7 +81,7 @@ std::string first_error_in(const std::string& log) {
 using Outcomes = std::vector<std::optional<compiler::Outcome>>;
 using Modules = std::vector<std::shared_ptr<const compiler::Module>>;
 
-// A compiler is slow, and libclang must not be opened under the lock. Meanwhile another thread may
+// A compiler is slow, and must not be opened under the lock. Meanwhile another thread may
 // release `owner` or a sub-device, so they are held until the caller drops the result.
 struct UnlockedBuild {
   UnlockedBuild(core::Object& owner, const BuildRequest& request,
@@ -103,6 +100,7 @@ Result<> record_outcome(Program& program, Program::Build& build, compiler::Outco
   const bool succeeded = outcome.verdict == compiler::Verdict::success;
   build.status = succeeded ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
   build.log = std::move(outcome.log);
+  build.unload();
   if (succeeded || program.origin() != Program::Origin::binary) {
     // Freeing a large module takes long too.
     core::Call::current()->after_unlock([replaced = std::exchange(build.module, nullptr)] {});
@@ -141,32 +139,23 @@ Result<> rebuild(Program& program, const BuildRequest& request, const BuildStep&
   return record_outcomes(program, request, step, done.outcomes);
 }
 
-// A fork waits for it, since a child could never use a libclang that another thread was inside.
-std::mutex compiler_mutex;
-
-[[gnu::constructor]] void keep_forks_out_of_compiler() {
-  const auto unlock = [] { compiler_mutex.unlock(); };
-  pthread_atfork([] { compiler_mutex.lock(); }, unlock, unlock);
-}
-
 // From source or from SPIR-V, which gives the same on all devices.
 Result<> translate(Program& program, const BuildRequest& request, const BuildStep& step,
                    std::vector<compiler::Header> headers) {
   TRY(require_compiler(program.context()));
   const compiler::Target target = target_of(program.context());
-  return rebuild(program, request, step,
-                 [&, values = program.il.values, libclang = core::options().libclang] {
-                   compiler::Outcome outcome;
-                   if (program.origin() == Program::Origin::il) {
-                     outcome = compiler::compile_il(program.il.bytes, values, request.options);
-                   } else {
-                     const std::lock_guard one_at_a_time(compiler_mutex);
-                     outcome = compiler::compile(
-                         {program.source(), request.options, std::move(headers), target, libclang});
-                   }
-                   if (&step == &building) outcome = compiler::link_alone(std::move(outcome));
-                   return Outcomes(request.devices.size(), outcome);
-                 });
+  return rebuild(
+      program, request, step, [&, values = program.il.values, cache = engine::Cache::chosen()] {
+        compiler::Outcome outcome;
+        if (program.origin() == Program::Origin::il) {
+          outcome = compiler::compile_il(program.il.bytes, values, request.options, cache);
+        } else {
+          outcome = compiler::compile(
+              {program.source(), request.options, std::move(headers), target, cache});
+        }
+        if (&step == &building) outcome = compiler::link_alone(std::move(outcome));
+        return Outcomes(request.devices.size(), outcome);
+      });
 }
 
 Result<> build_binaries(Program& program, const BuildRequest& request) {
@@ -192,7 +181,7 @@ Result<std::vector<compiler::Header>> read_headers(const Program& program, cl_ui
   TRY(core::host_array(names, count, CL_INVALID_VALUE, "header_include_names"));
   std::vector<compiler::Header> headers(count);
   for (cl_uint i = 0; i < count; ++i) {
-    headers[i].source =
+    headers[i].text =
         TRY(lookup_beside<Program>(program, handles[i], {"input_headers", i})).source();
     headers[i].name =
         TRY(core::host_string(names[i], CL_INVALID_VALUE, {"header_include_names", i}));
@@ -265,10 +254,10 @@ Result<cl_program> link_program(Context& context, cl_uint count, const cl_device
     by_device.push_back(TRY(link_inputs_for(*device, inputs)));
   REQUIRE(!std::ranges::all_of(by_device, &Modules::empty), CL_INVALID_OPERATION,
           "the input programs have not been compiled");
-  UnlockedBuild done(context, request, [&] {
+  UnlockedBuild done(context, request, [&, cache = engine::Cache::chosen()] {
     Outcomes outcomes(by_device.size());
     for (size_t i = 0; i < outcomes.size(); ++i) {
-      if (!by_device[i].empty()) outcomes[i] = compiler::link(by_device[i], request.options);
+      if (!by_device[i].empty()) outcomes[i] = compiler::link(by_device[i], request.options, cache);
     }
     return outcomes;
   });

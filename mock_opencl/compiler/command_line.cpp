@@ -28,8 +28,8 @@ std::vector<std::string> extensions_and_features(const Target& target, unsigned 
 void describe_target(Arguments& arguments, const Target& target, unsigned language_version) {
   // SPIR gives the type layout of a 64-bit device. But where __SPIR__ is defined, clang's header
   // claims every extension that it knows.
-  arguments.insert(arguments.end(), {"--target=spir64", "-U__SPIR__", "-U__SPIR64__", "-U__SPIR",
-                                     "-U__SPIR64", "-U__IMAGE_SUPPORT__", "-U__opencl_c_int64"});
+  arguments.insert(arguments.end(), {"-U__SPIR__", "-U__SPIR64__", "-U__SPIR", "-U__SPIR64",
+                                     "-U__IMAGE_SUPPORT__", "-U__opencl_c_int64"});
   arguments.push_back("-D__OPENCL_VERSION__=" + std::to_string(target.device_version));
   if (target.has_images) arguments.emplace_back("-D__IMAGE_SUPPORT__=1");
 
@@ -38,18 +38,16 @@ void describe_target(Arguments& arguments, const Target& target, unsigned langua
     switches += ",+" + name;
     arguments.push_back("-D" + name);  // clang defines only those that it knows
   }
-  arguments.insert(arguments.end(), {"-Xclang", switches, "-include", prelude_name});
+  arguments.insert(arguments.end(), {switches, "-include", prelude_name});
 }
 
 void choose_warnings(Arguments& arguments, const Options& options) {
   if (options.no_warnings) arguments.emplace_back("-w");
   if (options.warnings_are_errors && !options.no_warnings) {
     arguments.emplace_back("-Werror");
-    return;
-  }
-  // Later versions of clang make these errors. The verdict must not depend on which is installed.
-  for (const char* warning : {"int-conversion", "implicit-int", "incompatible-pointer-types"}) {
-    arguments.push_back(concat("-Wno-error=", warning));
+  } else {
+    // Drivers that are built on an older clang only warn of it.
+    arguments.emplace_back("-Wno-error=int-conversion");
   }
 }
 
@@ -62,12 +60,12 @@ void add_include_folder(Arguments& arguments, const std::string& folder) {
 }  // namespace
 
 std::vector<std::string> clang_arguments(const Options& options, const Target& target) {
-  // Given -xcl, clang includes opencl-c-base.h, and declares each builtin function on first use.
-  Arguments arguments = {"-xcl", "-cl-std=CL" + language_version_name(options.language_version),
-                         "-fspell-checking", "-Xclang", "-disable-pragma-debug-crash"};
+  Arguments arguments = {"-cl-std=CL" + language_version_name(options.language_version)};
   describe_target(arguments, target, options.language_version);
   choose_warnings(arguments, options);
   if (options.single_precision_constants) arguments.emplace_back("-cl-single-precision-constant");
+  if (options.argument_info) arguments.emplace_back("-cl-kernel-arg-info");
+  if (options.uniform_work_groups) arguments.emplace_back("-cl-uniform-work-group-size");
   if (options.fast_relaxed_math) arguments.emplace_back("-D__FAST_RELAXED_MATH__=1");
   for (const std::string& macro : options.macros) arguments.push_back("-D" + macro);
   for (const std::string& folder : options.include_folders) add_include_folder(arguments, folder);
@@ -96,7 +94,7 @@ Header extension_prelude(const Target& target) {
   Header prelude{prelude_name};
   for (const std::string& name : target.extensions) {
     const std::string pragma = "#pragma OPENCL EXTENSION " + name;
-    prelude.source += concat(pragma, " : begin\n", pragma, " : end\n");
+    prelude.text += concat(pragma, " : begin\n", pragma, " : end\n");
   }
   return prelude;
 }

@@ -1,11 +1,10 @@
 #include "mock_opencl/compiler/compiler.hpp"
 
 #include "core/support/text.hpp"
-#include "mock_opencl/compiler/build_log.hpp"
+#include "engine/front_ends.hpp"
+#include "engine/serialization.hpp"
 #include "mock_opencl/compiler/command_line.hpp"
-#include "mock_opencl/compiler/kernels.hpp"
 #include "mock_opencl/compiler/options.hpp"
-#include "mock_opencl/compiler/symbols.hpp"
 #include "mock_opencl/compiler/text.hpp"
 
 namespace gpumock::opencl::compiler {
@@ -37,9 +36,10 @@ std::optional<Outcome> refuse_compile_options(const Options& options, const Targ
                                           "; its newest is CL", language_version_name(newest)));
 }
 
-// For a language that has these types whether the device does or not.
-std::optional<Outcome> refuse_pipes_and_queues(const std::vector<KernelSignature>& kernels) {
-  for (const KernelSignature& kernel : kernels) {
+// Some versions of the language have pipes and queues whether the device does or not.
+Outcome outcome_of(engine::Built built, ModuleKind kind = ModuleKind::object) {
+  if (!built.module) return {Verdict::failure, std::move(built.log)};
+  for (const KernelSignature& kernel : built.module->kernels) {
     for (const Parameter& parameter : kernel.parameters) {
       if (parameter.kind != ParameterKind::pipe && parameter.kind != ParameterKind::device_queue)
         continue;
@@ -48,18 +48,13 @@ std::optional<Outcome> refuse_pipes_and_queues(const std::vector<KernelSignature
                             "\" takes a pipe or a queue, which the device does not support"));
     }
   }
-  return std::nullopt;
+  return {Verdict::success, std::move(built.log), {std::move(*built.module), kind}};
 }
 
-Outcome link_as(ModuleKind kind, const std::vector<const device_code::ModuleInterface*>& inputs) {
-  auto [linked, log] = device_code::link_statically(inputs);
-  if (kind == ModuleKind::executable) {
-    for (const std::string& symbol : linked.imports) {
-      log += concat("error: '", core::demangled(symbol.c_str()), "' is used but never defined\n");
-    }
-  }
-  if (!log.empty()) return {Verdict::failure, log};
-  return {Verdict::success, {}, {std::move(linked), kind}};
+// As on a real driver, a binary is a cache that only the same format can read. serialization.cpp
+// says when this must change.
+std::string magic_of(ModuleKind kind) {
+  return concat("gpumock OpenCL 4.", std::to_string(static_cast<int>(kind)));
 }
 
 }  // namespace
@@ -73,33 +68,19 @@ Outcome compile(const CompileRequest& request) {
   const std::string conflict = feature_conflict(request.target, options.language_version);
   if (!conflict.empty()) return refusal(Verdict::failure, conflict);
 
-  const OpenedLibclang opened = open_libclang(request.libclang);
-  if (opened.library == nullptr) return refusal(Verdict::failure, opened.problem);
-
-  std::vector<Header> headers = {extension_prelude(request.target)};
-  headers.insert(headers.end(), request.headers.begin(), request.headers.end());
-  const TranslationUnit unit{*opened.library, clang_arguments(options, request.target),
-                             request.source, headers};
-  BuildLog log = read_build_log(unit);
-  if (log.has_errors) return {Verdict::failure, std::move(log.text)};
-
-  Module module{{.kernels = read_kernels(unit, options)}};
-  if (!contains(request.target.language_versions, options.language_version)) {
-    if (auto refused = refuse_pipes_and_queues(module.kernels)) return *refused;
-  }
-  read_symbols(unit, module);
-  return {Verdict::success, std::move(log.text), std::move(module)};
+  engine::OpenClSource source{request.source,
+                              {extension_prelude(request.target)},
+                              clang_arguments(options, request.target)};
+  source.headers.insert(source.headers.end(), request.headers.begin(), request.headers.end());
+  return outcome_of(engine::compile_opencl_c(source, request.cache));
 }
 
 Outcome compile_il(std::span<const std::byte> il,
                    std::span<const device_code::spirv::Specialization> values,
-                   std::string_view options) {
+                   std::string_view options, const engine::Cache& cache) {
   const Options parsed = parse_options(options, Step::compile);
   if (!parsed.error.empty()) return refusal(Verdict::invalid_options, parsed.error);
-  device_code::spirv::Reading reading = device_code::spirv::read(il, values);
-  if (!reading.module) return {.log = reading.log};
-  if (auto refused = refuse_pipes_and_queues(reading.module->kernels)) return *refused;
-  return {Verdict::success, {}, {std::move(*reading.module)}};
+  return outcome_of(engine::translate_spirv(il, values, cache));
 }
 
 Outcome reuse_binary(const Module& binary, std::string_view options, const Target& target) {
@@ -108,19 +89,36 @@ Outcome reuse_binary(const Module& binary, std::string_view options, const Targe
   return {Verdict::success, {}, binary};
 }
 
-Outcome link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view options) {
+Outcome link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view options,
+             const engine::Cache& cache) {
   const Options parsed = parse_options(options, Step::link);
   if (!parsed.error.empty()) return refusal(Verdict::invalid_options, parsed.error);
-  std::vector<const device_code::ModuleInterface*> modules;
+  std::vector<const engine::Module*> modules;
   for (const auto& input : inputs) modules.push_back(input.get());
-  return link_as(parsed.create_library ? ModuleKind::library : ModuleKind::executable, modules);
+  Outcome linked = outcome_of(engine::link(modules, cache), ModuleKind::library);
+  return parsed.create_library ? linked : link_alone(std::move(linked));
 }
 
 Outcome link_alone(Outcome compiled) {
   if (compiled.verdict != Verdict::success) return compiled;
-  Outcome linked = link_as(ModuleKind::executable, {&compiled.module});
-  linked.log.insert(0, compiled.log);
-  return linked;
+  for (const std::string& symbol : compiled.module.imports)
+    compiled.log +=
+        concat("error: '", core::demangled(symbol.c_str()), "' is used but never defined\n");
+  if (!compiled.module.imports.empty()) return {Verdict::failure, std::move(compiled.log)};
+  compiled.module.kind = ModuleKind::executable;
+  return compiled;
+}
+
+std::vector<std::byte> to_binary(const Module& module) {
+  return engine::to_bytes<engine::Module>(magic_of(module.kind), module);
+}
+
+std::optional<Module> from_binary(std::span<const std::byte> binary) {
+  for (const ModuleKind kind : {ModuleKind::executable, ModuleKind::object, ModuleKind::library}) {
+    if (auto module = engine::from_bytes<engine::Module>(magic_of(kind), binary))
+      return Module{std::move(*module), kind};
+  }
+  return std::nullopt;
 }
 
 }  // namespace gpumock::opencl::compiler

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "device_code/spirv/module.hpp"
+#include "engine/cache.hpp"
 #include "mock_opencl/compiler/module.hpp"
 
 namespace gpumock::opencl::compiler {
@@ -24,17 +25,14 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
-struct Header {
-  std::string name;
-  std::string source;
-};
+using Header = engine::SourceFile;
 
 struct CompileRequest {
   std::string source;
   std::string options;
   std::vector<Header> headers;
   Target target;
-  std::string libclang;  // the library to open; empty to search for one
+  engine::Cache cache;
 };
 
 enum class Verdict { success, invalid_options, failure };
@@ -49,10 +47,11 @@ Outcome compile(const CompileRequest& request);
 // The options of the language mean nothing to SPIR-V, but must be well formed.
 Outcome compile_il(std::span<const std::byte> il,
                    std::span<const device_code::spirv::Specialization> values,
-                   std::string_view options);
+                   std::string_view options, const engine::Cache& cache);
 // Checks the options of a build against the device, and gives the binary as it is.
 Outcome reuse_binary(const Module& binary, std::string_view options, const Target& target);
-Outcome link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view options);
+Outcome link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view options,
+             const engine::Cache& cache);
 // Completes a build, which began with one of the first three.
 Outcome link_alone(Outcome compiled);
 

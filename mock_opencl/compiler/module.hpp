@@ -1,7 +1,7 @@
 // What a step of a build gives.
 #pragma once
 
-#include "device_code/module_interface.hpp"
+#include "engine/module.hpp"
 
 namespace gpumock::opencl::compiler {
 
@@ -13,7 +13,7 @@ using device_code::ParameterKind;
 
 enum class ModuleKind : std::uint8_t { object, library, executable };
 
-struct Module : device_code::ModuleInterface {
+struct Module : engine::Module {
   ModuleKind kind = ModuleKind::object;
 
   bool operator==(const Module&) const = default;

@@ -10,7 +10,7 @@ namespace {
 struct Flag {
   std::string_view name;
   std::optional<Step> only_for;
-  bool Options::*effect = nullptr;  // null if it changes only the generated code
+  bool Options::*effect = nullptr;  // null if it only allows what gpumock does not do
 };
 
 constexpr std::optional<Step> either_step;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/sim/image.hpp"
 #include "mock_opencl/objects/memory.hpp"
 
 namespace gpumock::opencl {
@@ -33,10 +34,12 @@ class Image : public Memory {
   Image(Context& context, const Request& request, const ImageShape& shape);
 
   const ImageShape& shape() const { return shape_; }
+  const core::ImageLayout& layout() const { return layout_; }
   core::Place place() override { return shape_.lay_out(Memory::place(), shape_.pitches); }
 
  private:
   ImageShape shape_;
+  core::ImageLayout layout_;
 };
 
 }  // namespace gpumock::opencl

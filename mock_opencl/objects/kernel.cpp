@@ -1,5 +1,6 @@
 #include "mock_opencl/objects/kernel.hpp"
 
+#include "core/sim/launches.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::opencl {
@@ -9,8 +10,9 @@ Kernel::Kernel(Program& program, device_code::KernelSignature signature)
       arguments(signature.parameters.size()),
       program_(program),
       signature_(std::move(signature)),
-      source_name_(device_code::source_name_of(signature_.name)) {
+      source_name_(core::source_name_of(signature_.name)) {
   set_name(source_name_.empty() ? signature_.name : source_name_);
+  core::note_kernel(signature_.name);
   add_parent(program);
   ++program.live_kernels;
 }
@@ -21,6 +23,12 @@ size_t Kernel::local_memory_size() const {
     if (argument) size = core::saturating_add(size, argument->value.local_size);
   }
   return size;
+}
+
+size_t Kernel::sub_group_size() const {
+  if (signature_.required_sub_group_size != 0) return signature_.required_sub_group_size;
+  return std::max<size_t>(
+      context().limits().get<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE), 1);
 }
 
 Result<const device_code::Parameter&> Kernel::parameter(cl_uint index) const {

@@ -34,6 +34,7 @@ class Kernel : public core::Object {
   const char* name() const { return signature_.name.c_str(); }
   const std::string& source_name() const { return source_name_; }
   size_t local_memory_size() const;
+  size_t sub_group_size() const;
   Result<const device_code::Parameter&> parameter(cl_uint index) const;
 
   std::vector<std::optional<BoundArgument>> arguments;

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/sim/storage.hpp"
 #include "device_code/spirv/module.hpp"
+#include "engine/loaded_module.hpp"
 #include "mock_opencl/compiler/module.hpp"
 #include "mock_opencl/objects/context.hpp"
 
@@ -31,7 +30,10 @@ class Program : public core::Object {
     std::string options;
     std::string log;
     std::shared_ptr<const compiler::Module> module;
+    std::shared_ptr<engine::LoadedModule> loaded;  // once an executable has been used
 
+    // Commands under way keep the code and the variables that they need.
+    void unload();
     // A loaded binary has a module, but is no executable until it has been built.
     bool is_executable() const {
       return status == CL_BUILD_SUCCESS && module->kind == compiler::ModuleKind::executable;
@@ -51,14 +53,14 @@ class Program : public core::Object {
   const std::vector<Build>& builds() const { return builds_; }
   // That of the first device which has one.
   Result<const compiler::Module&> executable() const;
+  Result<engine::LoadedModule&> load_for(const Device& device);
 
   size_t live_kernels = 0;
   Il il;  // empty for any other origin
-  // Each build has variables of its own. A rebuild leaves the old ones to the commands under way.
-  std::map<std::pair<std::shared_ptr<const compiler::Module>, std::string>, core::Storage>
-      variables;
 
  private:
+  void on_death() override;
+
   Context& context_;
   std::vector<Device*> devices_;
   Origin origin_;

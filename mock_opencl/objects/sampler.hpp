@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/sim/image.hpp"
 #include "mock_opencl/objects/context.hpp"
 
 namespace gpumock::opencl {
@@ -22,6 +23,15 @@ class Sampler : public core::Object {
 
   Context& context() const { return context_; }
   const Modes& modes() const { return modes_; }
+  // As a kernel has it.
+  std::uint32_t bits() const {
+    using namespace core::sampling;
+    constexpr std::uint32_t by_addressing[] = {address_none, clamp_to_edge, clamp, repeat,
+                                               mirrored_repeat};
+    return (modes_.normalized != CL_FALSE ? normalized : 0) |
+           by_addressing[modes_.addressing - CL_ADDRESS_NONE] |
+           (modes_.filter == CL_FILTER_LINEAR ? linear : nearest);
+  }
   const PropertyList<cl_sampler_properties>& properties() const { return properties_; }
 
  private:

@@ -1,0 +1,65 @@
+// The part of the executor that runs a kernel's own code. That runs in the caller, without the
+// lock, until it ends or waits for a word to change: the caller may be who is to change it.
+#include "core/os/lock.hpp"
+#include "core/sim/execution.hpp"
+#include "core/sim/executor.hpp"
+
+namespace gpumock::core {
+
+void Executor::run_device_code(Execution& execution, const KernelRunner& code) {
+  ++working_tasks_;
+  ++attendants_;
+  running_in_callers_.push_back(&execution);
+  RunResult result =
+      without_lock([&] { return code.run(std::get<Launch>(execution.command.action)); });
+  std::erase(running_in_callers_, &execution);
+  --working_tasks_;
+  if (result.rest) {
+    resume_on_own_thread(execution, std::move(result.rest));
+  } else {
+    conclude(execution, std::move(result));
+  }
+  const bool has_left_tasks = !left_to_attendants_.empty();
+  stop_attending();
+  if (has_left_tasks) announce_progress();
+}
+
+// In short turns, so that it counts as a poll only while it is stuck.
+void Executor::resume_on_own_thread(Execution& execution, std::shared_ptr<UnfinishedRun> rest) {
+  const bool was_stuck = rest->is_stuck();
+  ++(was_stuck ? polling_tasks_ : working_tasks_);
+  if (was_stuck) ++stuck_kernels_;
+  const auto has_finished = std::make_shared<std::optional<bool>>();
+  UnfinishedRun& run = *rest;
+  const auto take_stock = [this, &execution, rest = std::move(rest), was_stuck, has_finished,
+                           earlier_verdicts = deadlock_verdicts_] {
+    --(was_stuck ? polling_tasks_ : working_tasks_);
+    if (was_stuck) --stuck_kernels_;
+    // With no answer, the thread that ran it is a parent process's.
+    if (!*has_finished) return conclude(execution, {});
+    const bool is_given_up = rest->is_stuck() && earlier_verdicts != deadlock_verdicts_;
+    if (!**has_finished && !is_given_up) return resume_on_own_thread(execution, rest);
+    ++working_tasks_;
+    RunResult result = without_lock([&] { return rest->conclude(); });
+    --working_tasks_;
+    conclude(execution, std::move(result));
+    advance();
+  };
+  run_on_own_thread({[&run, has_finished] { *has_finished = run.resume(); }, take_stock});
+  newly_busy_worker = nullptr;
+}
+
+bool Executor::give_up_stuck_kernels() {
+  ++deadlock_verdicts_;
+  return stuck_kernels_ != 0;
+}
+
+void Executor::skip_inherited_work() {
+  skip_inherited_jobs();
+  for (Execution* execution : std::exchange(inherited_runs_, {})) {
+    --working_tasks_;
+    conclude(*execution, {});
+  }
+}
+
+}  // namespace gpumock::core

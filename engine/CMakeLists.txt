@@ -1,0 +1,40 @@
+# The engine runs the kernels of the OpenCL and Level Zero fakes.
+if(NOT GPUMOCK_NEEDS_ENGINE)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp run/*.cpp)
+add_library(gpumock_engine STATIC ${sources})
+target_link_libraries(gpumock_engine PUBLIC gpumock_device_code PRIVATE ${CMAKE_DL_LIBS})
+set_source_files_properties(serialization.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Those that link LLVM are opened on first use.
+function(gpumock_add_plugin name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(gpumock_${name} MODULE ${sources})
+  gpumock_place_with_fakes(gpumock_${name})
+  target_include_directories(gpumock_${name} SYSTEM PRIVATE ${GPUMOCK_LLVM_INCLUDE_DIR})
+  target_link_libraries(gpumock_${name} PRIVATE gpumock_device_code ${ARGN} ${GPUMOCK_LLVM_LIBRARY})
+  # The time goes in LLVM's own libraries. They are built with no sanitizer, and their containers
+  # lose track of poison that one side sets and the other does not clear.
+  target_compile_options(gpumock_${name} PRIVATE -O1 -fno-sanitize=all)
+  target_compile_definitions(gpumock_${name} PRIVATE NDEBUG)
+  set_target_properties(gpumock_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  add_dependencies(gpumock_engine gpumock_${name})
+  set(targets ${targets} gpumock_${name} PARENT_SCOPE)
+endfunction()
+
+set(targets gpumock_engine)
+gpumock_add_plugin(llvm ${CMAKE_DL_LIBS})
+if(opencl IN_LIST GPUMOCK_WANTED_FAKES)
+  gpumock_add_plugin(clang ${GPUMOCK_CLANG_LIBRARY})
+endif()
+
+foreach(target IN LISTS targets)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_include_directories(${target} SYSTEM PRIVATE ${GPUMOCK_XXHASH_INCLUDE_DIR})
+  target_compile_definitions(${target} PRIVATE XXH_INLINE_ALL)
+  foreach(setting LLVM_MAJOR LLVM_LIBRARY SPIRV_TRANSLATOR LIBCLC CLANG_RESOURCE_DIR)
+    target_compile_definitions(${target} PRIVATE GPUMOCK_${setting}="${GPUMOCK_${setting}}")
+  endforeach()
+endforeach()

@@ -1,0 +1,94 @@
+// What generated code and the runtime share: both go by the offsets in these structs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gpumock::engine::abi {
+
+// Memory that a pointer may reach.
+struct Region {
+  std::uint64_t begin = 0;  // as the kernel sees it
+  std::uint64_t size = 0;
+  std::uint64_t to_host = 0;  // added to an address, gives that of its bytes
+  std::uint64_t origin = 0;   // the address that footprints count from
+  // For each AccessKind and each 4 KiB from the origin: a bit for each byte that was touched, or
+  // null.
+  std::uint64_t** pages[3] = {};
+  const void* details = nullptr;
+};
+
+// Functions of the runtime. They take the State, and then numbers.
+enum class Service : std::uint8_t {
+  access,  // (site, item, address, bytes, object, base): checks it, and returns where to make it
+  find,    // (site, address): the Region that holds the address, or an empty one
+  note,    // (region, kind, first address, step, count, bytes): accesses that are known to be sound
+  tick,    // (): the fuel is spent; returns more
+  stop,    // (site, item): a trap, or a loop that cannot end; does not return
+  image,   // (site, item, image, sampler): with an ImageOperands in the scratch bytes
+  print,   // (site, item, format, count): with that many PrintArguments there
+  count,
+};
+
+struct ImageOperands {
+  std::uint32_t coordinates[4];  // integers, or the bits of floats
+  std::uint32_t color[4];
+  std::uint32_t bounds[3];  // from here on, the answers to a query
+  std::uint32_t channel_order;
+  std::uint32_t channel_type;
+};
+
+struct PrintArgument {
+  std::uint32_t element_bytes;
+  std::uint32_t elements;
+  std::byte bytes[128];
+};
+inline constexpr std::size_t max_print_arguments = 64;
+
+// A work-item's part in a collective function. The result takes the operand's place.
+struct Exchange {
+  std::uint64_t other;  // the work-item to take a value from, or the size of a cluster
+  std::byte value[16];  // or more
+};
+
+// Generated code runs a tile of work-items at a time: a work-group, or for a kernel that cannot
+// tell, any block of the range.
+struct State {
+  std::uint64_t dimensions;
+  std::uint64_t global_size[3];
+  std::uint64_t global_offset[3];
+  std::uint64_t local_size[3];  // as enqueued
+  std::uint64_t group_count[3];
+  std::uint64_t group_id[3];
+  std::uint64_t first_id[3];  // the global id of the tile's first work-item
+  std::uint64_t tile[3];
+
+  const std::byte* arguments;
+  const Region* regions;  // by the number of the object
+  const Region** recent;  // by site: where a pointer of unknown origin last led
+  std::byte* local;
+  std::byte* frames;       // private variables
+  std::byte* saved;        // values that outlive a suspension: an array over the tile for each
+  std::byte* uniform_in;   // those that the whole group shares, from the last barrier
+  std::byte* uniform_out;  // and for the next
+  std::byte* exchanges;
+  std::uint16_t* points;  // where each work-item is suspended
+  void* services[static_cast<int>(Service::count)];
+
+  // Generated code changes only these.
+  std::int64_t fuel;
+  alignas(16) std::byte scratch[max_print_arguments * sizeof(PrintArgument)];
+};
+
+inline constexpr std::uint16_t start_point = 0;
+inline constexpr std::uint16_t end_point = UINT16_MAX;
+inline constexpr std::size_t max_tile_items = 4096;
+// After each local or private variable, so that an overrun lands in no other.
+inline constexpr std::size_t variable_gap_bytes = 64;
+
+// Runs each work-item of those columns and rows from `point` until it is suspended or ends. Rows
+// are counted through all slices.
+using Entry = void (*)(State* state, std::uint32_t point, std::uint32_t first_x,
+                       std::uint32_t end_x, std::uint32_t first_row, std::uint32_t end_row);
+
+}  // namespace gpumock::engine::abi

@@ -1,0 +1,19 @@
+// From source or SPIR-V to a module. These functions are slow and thread-safe, and must not be
+// called under the machine's lock.
+#pragma once
+
+#include <span>
+
+#include "device_code/spirv/module.hpp"
+#include "engine/cache.hpp"
+
+namespace gpumock::engine {
+
+Built compile_opencl_c(const OpenClSource& source, const Cache& cache);
+Built translate_spirv(std::span<const std::byte> bytes,
+                      std::span<const device_code::spirv::Specialization> values,
+                      const Cache& cache);
+// The result imports what no input exports.
+Built link(std::span<const Module* const> inputs, const Cache& cache);
+
+}  // namespace gpumock::engine

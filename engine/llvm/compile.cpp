@@ -1,0 +1,204 @@
+#include "engine/llvm/compile.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include <mutex>
+
+#include "core/support/immortal.hpp"
+#include "engine/llvm/context.hpp"
+#include "engine/llvm/passes.hpp"
+
+namespace gpumock::engine::ir {
+namespace {
+
+constexpr unsigned most_unrolled_iterations = 32;
+constexpr unsigned most_unrolled_instructions = 1500;
+constexpr int unrolling_rounds = 3;
+
+const orc::JITTargetMachineBuilder& host_machine() {
+  static const auto& machine = *[] {
+    auto* host =
+        new orc::JITTargetMachineBuilder(cantFail(orc::JITTargetMachineBuilder::detectHost()));
+    std::vector<std::string> features = host->getFeatures().getFeatures();
+    std::ranges::sort(features);
+    host->setFeatures(join(features, ","))
+        .setRelocationModel(Reloc::PIC_)
+        .setCodeModel(CodeModel::Small);
+    host->getOptions().TrapUnreachable = true;
+    return host;
+  }();
+  return machine;
+}
+
+// Making one takes longer than compiling a small kernel, and one serves one thread at a time.
+class BorrowedMachine {
+ public:
+  explicit BorrowedMachine(bool optimises)
+      : spare_(core::immortal<Spares>()[optimises ? 1 : 0]), machine_(spare_.exchange(nullptr)) {
+    if (!machine_)
+      machine_ =
+          cantFail(orc::JITTargetMachineBuilder(host_machine())
+                       .setCodeGenOptLevel(optimises ? CodeGenOpt::Default : CodeGenOpt::None)
+                       .createTargetMachine());
+  }
+  BorrowedMachine(const BorrowedMachine&) = delete;
+  BorrowedMachine& operator=(const BorrowedMachine&) = delete;
+  ~BorrowedMachine() { machine_.reset(spare_.exchange(machine_.release())); }
+
+  TargetMachine& operator*() const { return *machine_; }
+
+ private:
+  struct Spares : std::array<std::atomic<TargetMachine*>, 2> {};
+
+  std::atomic<TargetMachine*>& spare_;
+  std::unique_ptr<TargetMachine> machine_;
+};
+
+// Then private arrays become registers, and a loop over work-items has no loop inside it.
+bool mark_short_loops(Function& function, Optimiser& optimiser) {
+  ScalarEvolution& evolution = optimiser.analysis<ScalarEvolutionAnalysis>(function);
+  bool has_marked = false;
+  for (Loop* loop : optimiser.analysis<LoopAnalysis>(function).getLoopsInPreorder()) {
+    const unsigned iterations = evolution.getSmallConstantTripCount(loop);
+    std::size_t size = 0;
+    for (const BasicBlock* block : loop->blocks()) size += block->size();
+    const bool is_short = loop->isInnermost() && iterations != 0 &&
+                          iterations <= most_unrolled_iterations &&
+                          size * iterations <= most_unrolled_instructions;
+    loop->setLoopID(nullptr);
+    addStringMetadataToLoop(loop, is_short ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable");
+    has_marked = has_marked || is_short;
+  }
+  return has_marked;
+}
+
+void simplify_work_item(KernelFunction& kernel, Optimiser& optimiser) {
+  Function& function = *kernel.function;
+  optimiser.run(function, "instcombine,simplifycfg,loop-mssa(loop-rotate,licm)");
+  for (int round = 0;; ++round) {
+    drop_needless_checks(kernel, optimiser);
+    optimiser.run(function, "sroa,early-cse<memssa>,instcombine,simplifycfg,loop-simplify");
+    if (round == unrolling_rounds || !mark_short_loops(function, optimiser)) break;
+    optimiser.run(function, "loop(loop-unroll-full),instcombine,simplifycfg");
+  }
+}
+
+// Both variants go the same way up to the checks, so that they make the same accesses.
+void transform(KernelFunction& kernel, Optimiser& optimiser) {
+  const bool optimises = kernel.request.optimises;
+  gather_kernel(kernel);
+  expand_built_ins(kernel);
+  promote_private_variables(kernel, optimiser);
+  optimiser.run(*kernel.function, "early-cse,simplifycfg,adce");
+  add_checks(kernel);
+  guard_waits(kernel, optimiser);
+  stop_stalled_loops(kernel, optimiser);
+  weaken_group_atomics(kernel);
+  StripDebugInfo(kernel.module);
+  kernel.plan.instructions = kernel.function->getInstructionCount();
+
+  link_library(kernel);
+  if (optimises) simplify_work_item(kernel, optimiser);
+  place_memory(kernel);
+  make_resumable(kernel, optimiser);
+  make_entry(kernel);
+  Function& entry = *kernel.function;
+  entry.removeFnAttr(Attribute::NullPointerIsValid);
+  if (optimises) {
+    optimiser.run(entry,
+                  "early-cse,instcombine,simplifycfg,adce,loop-mssa(licm),loop-simplify,lcssa");
+    hoist_checks(kernel, optimiser);
+    optimiser.run(entry, "instcombine,adce,loop-simplify");
+  }
+  guard_loops(kernel, optimiser);
+  lower_checks(kernel);
+  optimiser.run(
+      entry, optimises
+                 ? "early-cse<memssa>,simplifycfg,loop-mssa(licm,simple-loop-unswitch<nontrivial>),"
+                   "simplifycfg,instcombine,loop-mssa(licm),loop(indvars,loop-deletion),loop-"
+                   "vectorize,instcombine,simplifycfg,slp-vectorizer,instcombine,loop-mssa(licm)"
+                 : "early-cse,adce");
+}
+
+// What the kernel was not found to use must need no symbol.
+void remove_unused(llvm::Module& module) {
+  for (GlobalAlias& alias : make_early_inc_range(module.aliases())) alias.eraseFromParent();
+  for (bool has_removed = true; std::exchange(has_removed, false);) {
+    for (GlobalObject& symbol : make_early_inc_range(module.global_objects())) {
+      symbol.removeDeadConstantUsers();
+      symbol.setComdat(nullptr);
+      if (symbol.getName() == entry_name) continue;
+      if (!symbol.isDeclaration()) symbol.setLinkage(GlobalValue::InternalLinkage);
+      if (!symbol.use_empty()) continue;
+      symbol.eraseFromParent();
+      has_removed = true;
+    }
+  }
+  module.setModuleInlineAsm("");
+}
+
+// Unoptimised code may give each value a slot of its own.
+std::size_t stack_bound_of(const llvm::Module& module) {
+  std::size_t bytes = 0;
+  for (const Function& function : module) {
+    for (const Instruction& instruction : instructions(function)) {
+      if (instruction.getType()->isSized())
+        bytes += 2 * alignTo(module.getDataLayout().getTypeAllocSize(instruction.getType()), 8);
+    }
+  }
+  return bytes;
+}
+
+std::string emit_object_code(llvm::Module& module, TargetMachine& machine) {
+  std::string problems;
+  raw_string_ostream complaints(problems);
+  if (verifyModule(module, &complaints))
+    throw Unrunnable{"gpumock's compiler makes invalid code of it: " +
+                     StringRef(problems).split('\n').first.str()};
+  SmallString<0> object;
+  raw_svector_ostream stream(object);
+  legacy::PassManager passes;
+  machine.addPassesToEmitFile(passes, stream, nullptr, CGFT_ObjectFile, /*DisableVerify=*/true);
+  passes.run(module);
+  return object.str().str();
+}
+
+}  // namespace
+
+const std::string& host_description() {
+  static const auto& text =
+      *new std::string(host_machine().getCPU() + host_machine().getFeatures().getString());
+  return text;
+}
+
+CompiledKernel compile_kernel(const KernelRequest& request) try {
+  Context context;
+  auto read = getLazyBitcodeModule(MemoryBufferRef(request.bitcode, ""), context);
+  if (!read) return {"its code is damaged: " + toString(read.takeError())};
+  llvm::Module& module = **read;
+  const BorrowedMachine machine(request.optimises);
+  module.setTargetTriple((*machine).getTargetTriple().str());
+  module.setDataLayout((*machine).createDataLayout());
+  KernelFunction kernel(module, request);
+  {
+    Optimiser optimiser(*machine);
+    transform(kernel, optimiser);
+  }
+  remove_unused(module);
+  if (getenv("DUMPIR")) module.print(errs(), nullptr);
+  kernel.plan.stack_bytes = stack_bound_of(module);
+  std::string object_code = emit_object_code(module, *machine);
+  return {context.errors, std::move(kernel.plan), std::move(object_code)};
+} catch (const Unrunnable& refusal) {
+  return {refusal.reason};
+}
+
+}  // namespace gpumock::engine::ir

@@ -1,0 +1,119 @@
+// The function that the runtime calls: loops over the rows and columns of a tile, around the
+// kernel.
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "engine/llvm/passes.hpp"
+
+namespace gpumock::engine::ir {
+namespace {
+
+// Each point gets its own copy of the code that can follow it, unless there are more than this.
+constexpr std::size_t most_specialised_points = 96;
+
+// It has at least one iteration.
+void build_loop(Builder& b, Value* first, Value* end, function_ref<void(Value*)> body) {
+  BasicBlock* before = b.GetInsertBlock();
+  BasicBlock* header = BasicBlock::Create(b.getContext(), "", before->getParent());
+  BasicBlock* after = BasicBlock::Create(b.getContext(), "", before->getParent());
+  b.CreateBr(header);
+  b.SetInsertPoint(header);
+  PHINode* index = b.CreatePHI(first->getType(), 2);
+  index->addIncoming(first, before);
+  body(index);
+  Value* next = b.CreateAdd(index, b.getInt32(1), "", true, true);
+  index->addIncoming(next, b.GetInsertBlock());
+  b.CreateCondBr(b.CreateICmpULT(next, end), header, after);
+  b.SetInsertPoint(after);
+}
+
+class EntryBuilder {
+ public:
+  explicit EntryBuilder(KernelFunction& kernel)
+      : kernel_(kernel),
+        step_(*kernel.function),
+        b_(step_.getContext()),
+        entry_(kernel.make_function(entry_name, b_.getVoidTy(), 5)) {}
+
+  void build() {
+    kernel_.function = &entry_;
+    b_.SetInsertPoint(BasicBlock::Create(b_.getContext(), "", &entry_));
+    const std::size_t points = kernel_.plan.points.size();
+    if (kernel_.request.optimises && points > 1 && points <= most_specialised_points) {
+      SwitchInst* choice =
+          b_.CreateSwitch(entry_.getArg(1), BasicBlock::Create(b_.getContext(), "", &entry_));
+      for (std::size_t point = 0; point < points; ++point) {
+        b_.SetInsertPoint(point == abi::start_point
+                              ? choice->getDefaultDest()
+                              : BasicBlock::Create(b_.getContext(), "", &entry_));
+        if (point != abi::start_point) choice->addCase(b_.getInt32(point), b_.GetInsertBlock());
+        add_loops(b_.getInt32(point));
+      }
+    } else {
+      add_loops(entry_.getArg(1));
+    }
+    step_.eraseFromParent();
+  }
+
+ private:
+  Value* tile_size(unsigned axis) {
+    return b_.CreateTrunc(kernel_.tile_size(b_, axis), b_.getInt32Ty());
+  }
+
+  void add_loops(Value* point) {
+    const std::size_t known_width = kernel_.request.tile[0];
+    const bool is_whole = known_width != 0 && !kernel_.plan.has_suspensions();
+    Value* width = tile_size(0);
+    Value* height = tile_size(1);
+    Value* first_x =
+        kernel_.plan.has_suspensions() ? static_cast<Value*>(entry_.getArg(2)) : b_.getInt32(0);
+    // The bound lets LLVM see that the loop is short.
+    Value* end_x =
+        is_whole
+            ? width
+            : b_.CreateBinaryIntrinsic(
+                  Intrinsic::umin, entry_.getArg(3),
+                  known_width != 0
+                      ? width
+                      : b_.getInt32(kernel_.plan.needs_groups ? INT32_MAX : abi::max_tile_items));
+    std::array<Value*, 4> ids{};
+    CallInst* call = nullptr;
+    build_loop(b_, entry_.getArg(4), entry_.getArg(5), [&](Value* row) {
+      const bool is_flat = !kernel_.plan.needs_groups || kernel_.request.tile[2] == 1;
+      ids[1] = is_flat ? row : b_.CreateURem(row, height);
+      ids[2] = is_flat ? b_.getInt32(0) : b_.CreateUDiv(row, height);
+      Value* row_start = b_.CreateMul(row, width, "", true, true);
+      build_loop(b_, first_x, end_x, [&](Value* x) {
+        ids[0] = x;
+        ids[linear_axis] = b_.CreateAdd(row_start, x, "", true, true);
+        call = b_.CreateCall(&step_, {entry_.getArg(0), point});
+        if (kernel_.plan.has_suspensions()) store_point(call, ids[linear_axis]);
+      });
+    });
+    b_.CreateRetVoid();
+    InlineFunctionInfo info;
+    InlineFunction(*call, info, nullptr, /*InsertLifetime=*/false);
+    for (CallBase* inlined : info.InlinedCallSites) {
+      if (kernel_.is(inlined, Marker::local_id))
+        replace(inlined, ids[number_in(*cast<CallInst>(inlined))]);
+    }
+  }
+
+  void store_point(Value* point, Value* item) {
+    Value* points = kernel_.load_state(b_, b_.getPtrTy(), offsetof(abi::State, points));
+    Value* address =
+        b_.CreateInBoundsGEP(b_.getInt16Ty(), points, b_.CreateZExt(item, b_.getInt64Ty()));
+    b_.CreateStore(b_.CreateTrunc(point, b_.getInt16Ty()), address)
+        ->setMetadata(LLVMContext::MD_tbaa, kernel_.tag("points"));
+  }
+
+  KernelFunction& kernel_;
+  Function& step_;
+  Builder b_;
+  Function& entry_;
+};
+
+}  // namespace
+
+void make_entry(KernelFunction& kernel) { EntryBuilder(kernel).build(); }
+
+}  // namespace gpumock::engine::ir

@@ -1,0 +1,79 @@
+// The library's one export, and the loading of object code with ORC.
+#include <dlfcn.h>
+#include <llvm/ExecutionEngine/JITLink/JITLinkMemoryManager.h>
+#include <llvm/ExecutionEngine/Orc/Core.h>
+#include <llvm/ExecutionEngine/Orc/ExecutionUtils.h>
+#include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
+#include <llvm/Support/TargetSelect.h>
+
+#include <mutex>
+
+#include "engine/llvm/compile.hpp"
+#include "engine/llvm/link.hpp"
+#include "engine/llvm/passes.hpp"
+#include "engine/plugins.hpp"
+
+namespace gpumock::engine::ir {
+namespace {
+
+// What generated code calls by name: mathematics, copies, and arithmetic that the processor lacks.
+constexpr const char* system_libraries[] = {"libm.so.6", "libc.so.6", "libgcc_s.so.1"};
+
+class Plugin final : public LlvmPlugin {
+ public:
+  Plugin()
+      : session_(std::make_unique<orc::UnsupportedExecutorProcessControl>()),
+        layer_(session_, cantFail(jitlink::InProcessMemoryManager::Create())),
+        system_(session_.createBareJITDylib("system")) {
+    InitializeNativeTarget();
+    InitializeNativeTargetAsmPrinter();
+    session_.setErrorReporter(consumeError);
+    for (const char* name : system_libraries)
+      system_.addGenerator(std::make_unique<orc::DynamicLibrarySearchGenerator>(
+          sys::DynamicLibrary(dlopen(name, RTLD_LAZY | RTLD_LOCAL)), '\0'));
+  }
+
+  Built link(std::span<const std::string_view> bitcodes,
+             std::span<const device_code::spirv::InlinedLines> lines) const override {
+    return link_modules(bitcodes, lines);
+  }
+  CompiledKernel compile(const KernelRequest& request) const override {
+    return compile_kernel(request);
+  }
+  const std::string& host() const override { return host_description(); }
+
+  LoadedCode load(std::string_view object_code) const override {
+    const std::lock_guard one_at_a_time(mutex_);
+    orc::JITDylib& library = session_.createBareJITDylib(std::to_string(++libraries_));
+    library.addToLinkOrder(system_);
+    Error error = layer_.add(library, MemoryBuffer::getMemBufferCopy(object_code));
+    auto entry = error ? Expected<JITEvaluatedSymbol>(std::move(error))
+                       : session_.lookup({&library}, entry_name);
+    if (!entry)
+      return {nullptr, &library,
+              "its machine code cannot be loaded: " + toString(entry.takeError())};
+    return {reinterpret_cast<abi::Entry>(entry->getAddress()), &library};
+  }
+
+  void unload(void* handle) const override {
+    const std::lock_guard one_at_a_time(mutex_);
+    consumeError(session_.removeJITDylib(*static_cast<orc::JITDylib*>(handle)));
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable orc::ExecutionSession session_;
+  mutable orc::ObjectLinkingLayer layer_;
+  orc::JITDylib& system_;
+  mutable std::uint64_t libraries_ = 0;
+};
+
+}  // namespace
+
+// Never destroyed: applications launch kernels from static destructors.
+extern "C" [[gnu::visibility("default")]] const LlvmPlugin* gpumock_plugin() {
+  static const auto* plugin = new Plugin;
+  return plugin;
+}
+
+}  // namespace gpumock::engine::ir

@@ -1,0 +1,124 @@
+// What the runtime needs to know of a compiled kernel.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/order/footprint.hpp"
+#include "device_code/signature.hpp"
+
+namespace gpumock::engine {
+
+struct SourceFrame {
+  std::string function;
+  std::string file;
+  int line = 0;
+};
+
+struct Location {
+  std::vector<SourceFrame> frames;  // innermost first; empty without line information
+  std::string text;                 // of the innermost line, if the source is at hand
+};
+
+// A kernel's pointers come from numbered objects: its parameters from 1 on, then its signature's
+// variables, then its local variables.
+inline constexpr std::uint32_t unknown_object = 0;
+
+struct MemoryObject {
+  std::string name;
+  std::size_t offset = 0;  // of a parameter among the arguments, and of any other in its block
+  std::size_t size = 0;
+  bool is_read = false;
+  bool is_written = false;
+};
+
+enum class Space : std::uint8_t { unknown, global, constant, local, private_variable };
+
+// A place in the code that calls the runtime.
+struct Site {
+  enum class Kind : std::uint8_t {
+    access,
+    image_read,
+    image_sample,
+    image_write,
+    image_query,
+    print,
+    trap,
+    failed_assertion,
+    endless_loop
+  };
+
+  Kind kind{};
+  std::uint32_t location = 0;
+  core::AccessKind access{};
+  Space space{};
+  std::uint32_t alignment = 1;
+  // If the pointer can come from one local or private variable only.
+  std::string variable;
+  std::size_t variable_size = 0;
+};
+
+// Where a work-item is suspended, until others have come too or have had their turn.
+struct Point {
+  enum class Kind : std::uint8_t {
+    start,
+    yield,
+    barrier,
+    reduce,
+    inclusive_scan,
+    exclusive_scan,
+    gather,
+    ballot
+  };
+  enum class Operation : std::uint8_t { add, multiply, minimum, maximum, bit_and, bit_or, bit_xor };
+  enum class Number : std::uint8_t { signed_integer, unsigned_integer, single_real, double_real };
+
+  Kind kind{};
+  bool is_for_sub_group = false;
+  bool needs_all = true;  // or else it is for those that come
+  Operation operation{};
+  Number number{};  // integers are 64 bits wide here
+  std::uint64_t identity = 0;
+  std::uint32_t location = 0;
+};
+
+struct Plan {
+  std::vector<Location> locations;
+  std::vector<Site> sites;
+  std::vector<Point> points;
+  std::vector<MemoryObject> objects;
+  std::vector<MemoryObject> private_variables;
+
+  std::size_t argument_bytes = 0;
+  std::size_t local_bytes = 0;
+  std::size_t frame_bytes = 0;  // these three are for each work-item
+  std::size_t saved_bytes = 0;
+  std::size_t exchange_bytes = 0;
+  std::size_t uniform_bytes = 0;
+  std::size_t stack_bytes = 0;
+  std::size_t instructions = 0;
+
+  bool needs_groups = false;        // it can tell which work-group it is in
+  bool may_wait = false;            // it has a loop that polls memory
+  bool is_order_free = true;        // apart from races, the order of its groups cannot show
+  bool has_stray_pointers = false;  // some come from no known object
+
+  bool has_suspensions() const { return points.size() > 1; }
+};
+
+struct KernelRequest {
+  std::string_view bitcode;
+  const device_code::KernelSignature* signature = nullptr;
+  std::vector<std::string> variables;  // the names of the signature's
+  std::size_t sub_group_size = 0;
+  bool optimises = false;
+  device_code::Extents tile{};  // zeros for code that runs any
+};
+
+struct CompiledKernel {
+  std::string problem;  // why it cannot run, to follow "because"; else empty
+  Plan plan;
+  std::string object_code;
+};
+
+}  // namespace gpumock::engine

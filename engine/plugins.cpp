@@ -1,0 +1,93 @@
+#include "engine/plugins.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include <mutex>
+#include <shared_mutex>
+
+#include "core/os/guarded_access.hpp"
+#include "core/os/libraries.hpp"
+#include "core/os/memory_limits.hpp"
+#include "core/os/threads.hpp"
+#include "core/support/immortal.hpp"
+#include "engine/default_arithmetic.hpp"
+
+namespace gpumock::engine {
+namespace {
+
+constexpr const char* clang_plugin_file = "libgpumock_clang.so";
+constexpr const char* llvm_plugin_file = "libgpumock_llvm.so";
+// clang recurses on long expressions, which generated programs have.
+constexpr std::size_t compiler_stack_bytes = std::size_t{64} << 20;
+
+struct Compilations : std::shared_mutex {};
+
+[[gnu::constructor]] void keep_forks_out_of_compiler() {
+  pthread_atfork([] { core::immortal<Compilations>().lock(); },
+                 [] { core::immortal<Compilations>().unlock(); },
+                 // The child's thread is not the one that locked it.
+                 [] { new (&core::immortal<Compilations>()) Compilations; });
+}
+
+std::string plugin_path(const char* file) { return core::fakes_folder() + '/' + file; }
+
+template <typename Plugin>
+const Plugin& open_plugin(const char* file) {
+  void* library = dlopen(plugin_path(file).c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  void* make = library ? dlsym(library, "gpumock_plugin") : nullptr;
+  if (!make) {
+    throw Unavailable{
+        fmt::format("gpumock cannot load its compiler, which needs the libraries of LLVM and "
+                    "clang " GPUMOCK_LLVM_MAJOR ": {}{}",
+                    dlerror(), core::describe_memory_limits())};
+  }
+  return *reinterpret_cast<const Plugin* (*)()>(make)();
+}
+
+}  // namespace
+
+const ClangPlugin& clang_plugin() {
+  static const auto& plugin = open_plugin<ClangPlugin>(clang_plugin_file);
+  return plugin;
+}
+
+const LlvmPlugin& llvm_plugin() {
+  static const auto& plugin = open_plugin<LlvmPlugin>(llvm_plugin_file);
+  return plugin;
+}
+
+std::string run_compiler(const std::function<void()>& work) try {
+  const std::shared_lock no_fork(core::immortal<Compilations>());
+  bool has_survived = false;
+  core::run_with_stack(compiler_stack_bytes, [&] {
+    // LLVM folds some constants with the host's arithmetic.
+    const DefaultArithmetic arithmetic;
+    has_survived = core::run_guarded(work);
+  });
+  return has_survived ? "" : "the compiler crashed on it, which is a fault of gpumock's";
+} catch (const Unavailable& unavailable) {
+  return unavailable.reason;
+} catch (const std::bad_alloc&) {
+  return "the host has too little memory for the compiler" + core::describe_memory_limits();
+}
+
+const std::string& compiler_identity() {
+  static const std::string& identity = *[] {
+    auto* text = new std::string;
+    for (const std::string& path :
+         {plugin_path(clang_plugin_file), plugin_path(llvm_plugin_file),
+          std::string(GPUMOCK_LLVM_LIBRARY), std::string(GPUMOCK_SPIRV_TRANSLATOR),
+          std::string(GPUMOCK_LIBCLC)}) {
+      struct stat file {};
+      stat(path.c_str(), &file);
+      *text += fmt::format("{} {}.{} ", file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+    }
+    return text;
+  }();
+  return identity;
+}
+
+}  // namespace gpumock::engine

@@ -1,0 +1,65 @@
+// The two libraries that link LLVM. Each is opened on first use, with its symbols kept apart from
+// those of any other LLVM in the process. No function here may be called under the machine's lock.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "device_code/spirv/plain_module.hpp"
+#include "engine/abi.hpp"
+#include "engine/module.hpp"
+#include "engine/plan.hpp"
+
+namespace gpumock::engine {
+
+class ClangPlugin {
+ public:
+  struct Output {
+    std::string bitcode;  // empty after an error
+    std::string log;
+    bool is_repeatable = true;  // it has read no file of the user's, and no clock
+  };
+
+  virtual Output compile(const OpenClSource& source) const = 0;
+
+ protected:
+  ~ClangPlugin() = default;
+};
+
+class LlvmPlugin {
+ public:
+  struct LoadedCode {
+    abi::Entry entry = nullptr;
+    void* handle = nullptr;
+    std::string problem;
+  };
+
+  // Links what front ends have made, and describes it. `lines` are those of one module from SPIR-V.
+  virtual Built link(std::span<const std::string_view> bitcodes,
+                     std::span<const device_code::spirv::InlinedLines> lines) const = 0;
+  virtual CompiledKernel compile(const KernelRequest& request) const = 0;
+  // What object code depends on: the processor and its features.
+  virtual const std::string& host() const = 0;
+  virtual LoadedCode load(std::string_view object_code) const = 0;
+  virtual void unload(void* handle) const = 0;
+
+ protected:
+  ~LlvmPlugin() = default;
+};
+
+// Each throws Unavailable.
+const ClangPlugin& clang_plugin();
+const LlvmPlugin& llvm_plugin();
+
+struct Unavailable {
+  std::string reason;
+};
+
+// Runs `work`, which uses the plugins, on a deep stack and with no fork meanwhile: a child could
+// never use a compiler that another thread was inside. Returns why it failed, or nothing.
+std::string run_compiler(const std::function<void()>& work);
+
+// Changes whenever the plugins or what they stand on do.
+const std::string& compiler_identity();
+
+}  // namespace gpumock::engine

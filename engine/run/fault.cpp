@@ -1,0 +1,130 @@
+#include "engine/run/fault.hpp"
+
+#include <fmt/format.h>
+
+#include "core/support/text.hpp"
+
+namespace gpumock::engine {
+namespace {
+
+// An address below this is a null pointer, and an offset from one.
+constexpr std::uint64_t lowest_address = 1 << 16;
+
+core::Evidence evidence_of(const char* label, const Location* location,
+                           const core::Launch& launch) {
+  core::Evidence evidence{label};
+  if (!location) return evidence;
+  for (const SourceFrame& frame : location->frames) {
+    const std::string& function = frame.function.empty() ? launch.readable_name() : frame.function;
+    evidence.in_kernel.push_back(
+        std::make_shared<core::Frame>(core::Frame{function, frame.file, frame.line}));
+  }
+  return evidence;
+}
+
+template <typename T>
+std::string spell_point(const std::array<T, 3>& point, std::size_t dimensions) {
+  if (dimensions == 1) return std::to_string(point[0]);
+  return fmt::format("({})", fmt::join(point.begin(), point.begin() + dimensions, ", "));
+}
+
+std::string describe_item(const Fault& fault, const core::Launch& launch) {
+  const core::Geometry& geometry = launch.geometry;
+  device_code::Extents group{};
+  device_code::Extents local{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    group[axis] = (fault.item[axis] - geometry.global_offset[axis]) / geometry.local_size[axis];
+    local[axis] = (fault.item[axis] - geometry.global_offset[axis]) % geometry.local_size[axis];
+  }
+  return fmt::format("work-item {} (group {}, local id {}) of kernel \"{}\"",
+                     spell_point(fault.item, geometry.dimensions),
+                     spell_point(group, geometry.dimensions),
+                     spell_point(local, geometry.dimensions), launch.readable_name());
+}
+
+const char* verb_of(const Fault& fault) {
+  constexpr const char* verbs[] = {"reads", "atomically accesses", "writes"};
+  return verbs[static_cast<int>(fault.access)];
+}
+
+std::string describe_memory(const Fault& fault) {
+  const bool has_name = fault.name && !fault.name->empty();
+  const std::string named = has_name ? fmt::format("{} \"{}\"", fault.role, *fault.name) : "";
+  if (fault.owner)
+    return fault.owner->describe() + (has_name ? fmt::format(", its {}", named) : "");
+  return fmt::format("{} ({})", has_name ? named : fmt::format("a {}", fault.role),
+                     core::counted(fault.size, "byte"));
+}
+
+std::string describe_access(const Fault& fault) {
+  const std::string access =
+      fmt::format("{} {}", verb_of(fault), core::counted(fault.bytes, "byte"));
+  if (fault.kind != Fault::Kind::no_memory) {
+    return fmt::format("{} at offset {} of {}", access,
+                       static_cast<std::int64_t>(fault.address - fault.begin),
+                       describe_memory(fault));
+  }
+  if (fault.address < lowest_address) return access + " through a null pointer";
+  return fmt::format("{} at {:#x}, which is in no memory that the device can reach", access,
+                     fault.address);
+}
+
+std::pair<core::Rule, std::string> verdict_on(const Fault& fault) {
+  using core::Rule;
+  switch (fault.kind) {
+    case Fault::Kind::out_of_bounds:
+    case Fault::Kind::no_memory:
+      return {Rule::out_of_bounds, describe_access(fault)};
+    case Fault::Kind::after_release:
+      return {Rule::use_after_release, fmt::format("{}, which has been {}", describe_access(fault),
+                                                   fault.owner->identity().kind->ended)};
+    case Fault::Kind::misaligned:
+      return {Rule::kernel_fault, describe_access(fault) + ", which is not aligned for its type"};
+    case Fault::Kind::outside_image:
+      return {Rule::out_of_bounds,
+              fmt::format(
+                  "{} element {} of {}, whose size is {}", verb_of(fault),
+                  spell_point(fault.coordinates, fault.dimensions), describe_memory(fault),
+                  fmt::join(fault.bounds.begin(), fault.bounds.begin() + fault.dimensions, " x "))};
+    case Fault::Kind::trap:
+      return {Rule::kernel_fault, "traps, or comes to code that is marked as unreachable"};
+    case Fault::Kind::failed_assertion:
+      return {Rule::kernel_fault, "fails an assertion"};
+    case Fault::Kind::endless_loop:
+      return {Rule::deadlock,
+              "is in a loop that can never end, since nothing that it tests changes"};
+    case Fault::Kind::endless_wait:
+      return {Rule::deadlock, "goes round in a loop, and nothing changes what it waits for"};
+    case Fault::Kind::missed_barrier:
+      return {Rule::kernel_fault,
+              "has ended without coming to a barrier or a collective function that others of its "
+              "group wait at"};
+    case Fault::Kind::other_barrier:
+      return {Rule::kernel_fault,
+              "waits at another barrier or collective function than others of its group"};
+    case Fault::Kind::lost_memory:
+      break;
+  }
+  return {Rule::use_after_release,
+          "or another of its group uses memory that the application has unmapped"};
+}
+
+}  // namespace
+
+core::RunResult::Mishap describe(const Fault& fault, const core::Launch& launch) {
+  const auto [rule, deed] = verdict_on(fault);
+  core::RunResult::Mishap mishap{rule, describe_item(fault, launch) + ' ' + deed};
+  if (fault.location && !fault.location->text.empty())
+    mishap.message += fmt::format(": `{}`", fault.location->text);
+  mishap.count = fault.count;
+  mishap.before_launch = {evidence_of("in the kernel", fault.location, launch),
+                          evidence_of("others wait at", fault.other_location, launch)};
+  if (!fault.owner) return mishap;
+  if (fault.kind == Fault::Kind::after_release)
+    mishap.after_launch.push_back({fmt::format("{} at", fault.owner->identity().kind->ended),
+                                   fault.owner->identity().released});
+  mishap.after_launch.push_back({"created at", fault.owner->identity().created});
+  return mishap;
+}
+
+}  // namespace gpumock::engine

@@ -1,0 +1,50 @@
+// What a work-item did wrong. It is noted as the kernel runs, and put into words at the end.
+#pragma once
+
+#include "core/sim/kernel_runner.hpp"
+#include "engine/plan.hpp"
+
+namespace gpumock::engine {
+
+struct Fault {
+  enum class Kind : std::uint8_t {
+    out_of_bounds,
+    no_memory,
+    after_release,
+    misaligned,
+    outside_image,
+    trap,
+    failed_assertion,
+    endless_loop,
+    endless_wait,
+    missed_barrier,
+    other_barrier,
+    lost_memory
+  };
+
+  Kind kind{};
+  const Location* location = nullptr;
+  device_code::Extents item{};  // its global id
+  std::uint64_t count = 1;
+
+  core::AccessKind access{};
+  std::uint64_t address = 0;
+  std::uint64_t bytes = 0;
+
+  // What the pointer came from.
+  const core::Object* owner = nullptr;
+  const std::string* name = nullptr;
+  const char* role = nullptr;  // "argument"
+  std::uint64_t begin = 0;
+  std::uint64_t size = 0;
+
+  std::size_t dimensions = 0;  // of an image
+  std::array<std::int64_t, 3> coordinates{};
+  std::array<std::size_t, 3> bounds{};
+  const Location* other_location = nullptr;
+};
+
+// It needs the machine's lock.
+core::RunResult::Mishap describe(const Fault& fault, const core::Launch& launch);
+
+}  // namespace gpumock::engine

@@ -1,0 +1,195 @@
+#include "engine/run/group.hpp"
+
+#include <cstring>
+
+#include "engine/run/worker.hpp"
+
+namespace gpumock::engine {
+namespace {
+
+constexpr std::size_t part_alignment = 128;
+constexpr std::size_t max_group_bytes = std::size_t{4} << 30;
+// A turn is counted and not timed, so that groups take their turns in the same order in every run.
+constexpr unsigned rounds_in_turn = 1 << 16;
+constexpr unsigned yields_in_turn = 16;
+// Those at a function for whoever comes wait this many rounds for others that are polling.
+constexpr unsigned rounds_of_grace = 8;
+
+bool is_live(std::uint16_t point) { return point != abi::end_point; }
+
+}  // namespace
+
+void Group::lay_out(std::size_t local_bytes) {
+  const Plan& plan = code_->plan;
+  const std::size_t sizes[] = {local_bytes,
+                               core::saturating_multiply(plan.frame_bytes, frame_count()),
+                               plan.saved_bytes * items_,
+                               plan.uniform_bytes,
+                               plan.uniform_bytes,
+                               plan.exchange_bytes * items_,
+                               plan.has_suspensions() ? sizeof(std::uint16_t) * items_ : 0};
+  for (std::size_t which = 0; which < part_count; ++which)
+    offsets_[which + 1] =
+        core::round_up(core::saturating_add(offsets_[which], sizes[which]), part_alignment);
+  if (offsets_.back() > max_group_bytes) throw std::bad_alloc();
+  if (offsets_.back() <= capacity_) return;
+  memory_ = make_zeros<std::byte>(offsets_.back() + part_alignment);
+  capacity_ = offsets_.back();
+  start_ = reinterpret_cast<std::byte*>(
+      core::round_up(reinterpret_cast<std::uintptr_t>(memory_.get()), part_alignment));
+}
+
+void Group::prepare(const Setting& setting, const Variant& code, std::size_t index) {
+  const core::Geometry& geometry = setting.launch.geometry;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::size_t count = setting.group_count[axis];
+    id_[axis] =
+        index < count ? std::exchange(index, 0) : std::exchange(index, index / count) % count;
+    const std::size_t first = id_[axis] * geometry.local_size[axis];
+    first_id_[axis] = geometry.global_offset[axis] + first;
+    tile_[axis] = std::min(geometry.local_size[axis], geometry.global_size[axis] - first);
+  }
+  items_ = tile_[0] * tile_[1] * tile_[2];
+  // The last group of a range that it does not divide is smaller.
+  code_ = code.tile[0] == 0 || code.tile == tile_ ? &code : &setting.cheap;
+  lay_out(setting.local_bytes);
+  // What an earlier group has left there would depend on the number of threads.
+  if (setting.local_bytes != 0) std::memset(part(local), 0, setting.local_bytes);
+  common_point_ = abi::start_point;
+}
+
+void Group::show_to(abi::State& state) const {
+  std::ranges::copy(id_, state.group_id);
+  std::ranges::copy(first_id_, state.first_id);
+  std::ranges::copy(tile_, state.tile);
+  state.local = part(local);
+  state.frames = part(frames);
+  state.saved = part(saved);
+  state.uniform_in = part(uniform_in);
+  state.uniform_out = part(uniform_out);
+  state.exchanges = part(exchanges);
+  state.points = item_points().data();
+}
+
+void Group::run_ready_items(Worker& worker) const {
+  const std::size_t width = tile_[0];
+  const std::size_t rows = tile_[1] * tile_[2];
+  if (common_point_) return code_->entry(&worker, *common_point_, 0, width, 0, rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::uint16_t* at = &item_points()[row * width];
+    const std::uint8_t* is_ready = &is_ready_[row * width];
+    for (std::size_t first = 0, end = 1; first < width; first = end++) {
+      if (is_ready[first] == 0) continue;
+      while (end < width && is_ready[end] != 0 && at[end] == at[first]) ++end;
+      code_->entry(&worker, at[first], first, end, row, row + 1);
+    }
+  }
+}
+
+bool Group::release_together(Worker& worker, std::uint16_t point) {
+  common_point_ = point;
+  const Point& place = code_->plan.points[point];
+  if (place.kind == Point::Kind::yield || place.kind == Point::Kind::barrier)
+    return place.kind == Point::Kind::yield;
+  const std::size_t step =
+      place.is_for_sub_group ? worker.setting().kernel.sub_group_size() : items_;
+  for (std::size_t first = 0; first < items_; first += step)
+    exchange_values(worker, code_->plan, point, first, std::min(items_, first + step));
+  return false;
+}
+
+void Group::release(Worker& worker, std::uint16_t point, std::size_t first, std::size_t end) {
+  exchange_values(worker, code_->plan, point, first, end);
+  for (std::size_t item = first; item < end; ++item)
+    is_ready_[item] |= item_points()[item] == point ? 1 : 0;
+}
+
+// As on a GPU, work-items that have ended hold up no others.
+bool Group::release_if_gathered(Worker& worker, bool is_sub_group, std::size_t first,
+                                std::size_t end) {
+  const auto all = item_points().subspan(first, end - first);
+  const auto live = std::ranges::find_if(all, is_live);
+  if (live == all.end() || std::ranges::any_of(all, [&](std::uint16_t point) {
+        return is_live(point) && point != *live;
+      }))
+    return false;
+  const Point& place = code_->plan.points[*live];
+  if (place.kind == Point::Kind::yield || place.is_for_sub_group != is_sub_group) return false;
+  if (const auto ended = std::ranges::find(all, abi::end_point);
+      ended != all.end() && place.needs_all)
+    worker.note({Fault::Kind::missed_barrier}, place.location, first + (ended - all.begin()));
+  release(worker, *live, first, end);
+  return true;
+}
+
+bool Group::release_apart(Worker& worker, bool may_split) {
+  common_point_.reset();
+  is_ready_.assign(items_, 0);
+  const Plan& plan = code_->plan;
+  const std::size_t step = worker.setting().kernel.sub_group_size();
+  bool has_yielded = false;
+  bool has_released = false;
+  for (std::size_t first = 0; first < items_; first += step) {
+    const std::size_t end = std::min(items_, first + step);
+    bool is_polling = false;
+    std::uint16_t first_optional = abi::end_point;
+    for (std::size_t item = first; item < end; ++item) {
+      const std::uint16_t point = item_points()[item];
+      if (!is_live(point)) continue;
+      if (plan.points[point].kind == Point::Kind::yield) is_polling = (is_ready_[item] = 1);
+      if (!plan.points[point].needs_all) first_optional = std::min(first_optional, point);
+    }
+    has_yielded = has_yielded || is_polling;
+    if (!is_polling && release_if_gathered(worker, true, first, end)) {
+      has_released = true;
+    } else if (is_live(first_optional) && (!is_polling || may_split)) {
+      release(worker, first_optional, first, end);
+      has_released = true;
+    }
+  }
+  if (!has_yielded && !has_released && !release_if_gathered(worker, false, 0, items_))
+    end_at_different_barriers(worker);
+  return has_yielded;
+}
+
+void Group::end_at_different_barriers(Worker& worker) const {
+  const auto all = item_points();
+  const std::uint16_t first = *std::ranges::find_if(all, is_live);
+  const auto other = std::ranges::find_if(
+      all, [&](std::uint16_t point) { return is_live(point) && point != first; });
+  const Plan& plan = code_->plan;
+  worker.note({.kind = Fault::Kind::other_barrier,
+               .other_location = &plan.locations[plan.points[first].location]},
+              plan.points[*other].location, other - all.begin());
+  worker.end(Worker::Ending::fault);
+}
+
+bool Group::take_turn(Worker& worker) {
+  worker.enter(*this);
+  const Plan& plan = code_->plan;
+  for (unsigned round = 1, yields = 0; round <= rounds_in_turn && yields < yields_in_turn;
+       ++round) {
+    run_ready_items(worker);
+    worker.spend_fuel();
+    if (!plan.has_suspensions()) return true;
+    std::memcpy(part(uniform_in), part(uniform_out), plan.uniform_bytes);
+    const std::uint16_t* at = item_points().data();
+    const bool are_together = std::memcmp(at, at + 1, (items_ - 1) * sizeof *at) == 0;
+    if (are_together && !is_live(*at)) return true;
+    if (are_together ? release_together(worker, *at)
+                     : release_apart(worker, round % rounds_of_grace == 0))
+      ++yields;
+  }
+  return false;
+}
+
+std::pair<std::uint32_t, std::size_t> Group::first_waiting() const {
+  const auto all = item_points();
+  auto found = std::ranges::find_if(all, [&](std::uint16_t point) {
+    return is_live(point) && code_->plan.points[point].kind == Point::Kind::yield;
+  });
+  if (found == all.end()) found = std::ranges::find_if(all, is_live);
+  return {code_->plan.points[*found].location, found - all.begin()};
+}
+
+}  // namespace gpumock::engine

@@ -1,0 +1,72 @@
+// A work-group under way: its memory, and the order in which its work-items run.
+#pragma once
+
+#include "engine/run/kernel.hpp"
+#include "engine/run/marks.hpp"
+
+namespace gpumock::engine {
+
+class Worker;
+struct Setting;
+
+// Has the work-items from `first` to `end` that wait at `point` exchange their values.
+void exchange_values(const abi::State& state, const Plan& plan, std::uint16_t point,
+                     std::size_t first, std::size_t end);
+
+class Group {
+ public:
+  // Makes it the launch's group with that index, at its start.
+  void prepare(const Setting& setting, const Variant& code, std::size_t index);
+  // Returns whether it has ended. If not, it is waiting for memory to change, or is just long.
+  bool take_turn(Worker& worker);
+
+  const Variant& code() const { return *code_; }
+  void show_to(abi::State& state) const;
+  std::size_t frame_count() const { return code_->plan.has_suspensions() ? items_ : 1; }
+  std::span<const std::byte> contents() const { return {start_, offsets_.back()}; }
+  bool is_large() const { return capacity_ > (std::size_t{16} << 20); }
+  // The location of a work-item that has not ended, and its index.
+  std::pair<std::uint32_t, std::size_t> first_waiting() const;
+
+ private:
+  enum Part : std::uint8_t {
+    local,
+    frames,
+    saved,
+    uniform_in,
+    uniform_out,
+    exchanges,
+    points,
+    part_count
+  };
+
+  std::byte* part(Part which) const { return start_ + offsets_[which]; }
+  std::span<std::uint16_t> item_points() const {
+    return {reinterpret_cast<std::uint16_t*>(part(points)), items_};
+  }
+  void lay_out(std::size_t local_bytes);
+
+  void run_ready_items(Worker& worker) const;
+  // Each returns whether any work-item has yielded.
+  bool release_together(Worker& worker, std::uint16_t point);
+  bool release_apart(Worker& worker, bool may_split);
+  void release(Worker& worker, std::uint16_t point, std::size_t first, std::size_t end);
+  bool release_if_gathered(Worker& worker, bool is_sub_group, std::size_t first, std::size_t end);
+  [[noreturn]] void end_at_different_barriers(Worker& worker) const;
+
+  const Variant* code_ = nullptr;
+  device_code::Extents id_{};
+  device_code::Extents first_id_{};
+  device_code::Extents tile_{};
+  std::size_t items_ = 0;
+
+  std::unique_ptr<std::byte[], Free> memory_;
+  std::size_t capacity_ = 0;
+  std::byte* start_ = nullptr;
+  std::array<std::size_t, part_count + 1> offsets_{};
+
+  std::optional<std::uint16_t> common_point_;  // if all are to go on from the same one
+  std::vector<std::uint8_t> is_ready_;         // if not
+};
+
+}  // namespace gpumock::engine

@@ -1,0 +1,68 @@
+// A kernel of a module, and the machine code that has been made for it. It is compiled cheaply at
+// its first launch, and well once its launches have taken about as long as that would.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+
+#include "core/sim/kernel_runner.hpp"
+#include "engine/cache.hpp"
+#include "engine/plugins.hpp"
+
+namespace gpumock::engine {
+
+using Duration = std::chrono::steady_clock::duration;
+
+struct Variant {
+  bool is_optimised = false;
+  device_code::Extents tile{};  // zeros if it runs any
+  std::string problem;          // why it cannot run
+  Plan plan;
+  abi::Entry entry = nullptr;
+  void* handle = nullptr;
+  Variant* next = nullptr;
+};
+
+class Kernel final : public core::KernelRunner {
+ public:
+  Kernel(std::shared_ptr<const Module> module, const device_code::KernelSignature& signature,
+         std::size_t sub_group_size, Cache cache)
+      : module_(std::move(module)),
+        signature_(signature),
+        sub_group_size_(sub_group_size),
+        cache_(std::move(cache)) {}
+  Kernel(const Kernel&) = delete;
+  Kernel& operator=(const Kernel&) = delete;
+  ~Kernel() override;
+
+  core::RunResult run(const core::Launch& launch) const override;
+
+  const device_code::KernelSignature& signature() const { return signature_; }
+  std::size_t sub_group_size() const { return sub_group_size_; }
+
+  const Variant& cheap_variant() const;
+  // Null unless it has been made, and can run.
+  const Variant* optimised_variant(const device_code::Extents& tile) const;
+  // The same, after it has been made if that pays: the cheap one has just run for `spent`, and
+  // would need `expected` for the rest of the launch.
+  const Variant* optimise_if_due(const device_code::Extents& tile, Duration spent,
+                                 Duration expected) const;
+
+  // Launches that are not to try more threads, since that has just gained nothing.
+  mutable std::atomic<int> serial_launches = 0;
+
+ private:
+  const Variant* find(bool is_optimised, const device_code::Extents& tile) const;
+  const Variant* make(bool is_optimised, const device_code::Extents& tile, bool may_compile) const;
+
+  std::shared_ptr<const Module> module_;
+  const device_code::KernelSignature& signature_;
+  std::size_t sub_group_size_;
+  Cache cache_;
+
+  mutable std::atomic<Variant*> variants_ = nullptr;
+  mutable std::atomic<Duration::rep> cheap_time_ = 0;  // since one was last optimised
+  mutable std::atomic<bool> has_missed_cache_ = false;
+};
+
+}  // namespace gpumock::engine

@@ -1,0 +1,222 @@
+#include "engine/run/launch.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <thread>
+
+#include "core/os/lock.hpp"
+#include "core/os/memory_limits.hpp"
+#include "core/support/terminal.hpp"
+#include "engine/run/waves.hpp"
+
+namespace gpumock::engine {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Between two looks at the clock. None of these times changes a value or a finding.
+constexpr Duration chunk_time = 250us;
+constexpr Duration least_time_for_waves = 1ms;
+// After this long in which no group has ended, one that polls may be waiting for the caller.
+constexpr Duration callers_patience = 200ms;
+constexpr Duration resumed_turn_time = 10ms;
+
+// A GPU holds only so many, and a kernel that needs more at once hangs there too.
+constexpr std::size_t max_resident_groups = 8192;
+constexpr std::size_t remembered_states = 32;
+
+class Run final : public core::UnfinishedRun {
+ public:
+  Run(const Kernel& kernel, const Variant& cheap, const core::Launch& launch)
+      : setting_(kernel, cheap, launch),
+        worker_(Worker::hire(setting_)),
+        tile_(cheap.plan.needs_groups ? launch.geometry.local_size : device_code::Extents{}),
+        code_(kernel.optimised_variant(tile_)),
+        chunk_(cheap.plan.needs_groups ? 1 : 64),
+        now_(setting_.watch.start()),
+        last_progress_(now_) {
+    if (!code_) code_ = &cheap;
+  }
+
+  // Returns whether it has finished.
+  bool run_until_waiting(Duration patience) {
+    while (!is_over()) {
+      if (worker_->parked.empty()) {
+        run_chunk();
+      } else {
+        run_parked_groups();
+        if (is_stuck_ && !may_wait()) return true;
+        if (!is_over() && may_wait() && (is_stuck_ || now_ - last_progress_ > patience))
+          return false;
+      }
+      if (setting_.watch.is_interrupted(now_) && !is_over())
+        worker_->ending = Worker::Ending::interruption;
+    }
+    return true;
+  }
+
+  bool is_stuck() const override { return is_stuck_; }
+
+  bool resume() override {
+    flush_output(worker_->output);
+    if (is_stuck_) std::this_thread::sleep_for(std::max<Duration>(500us, 4 * digest_time_));
+    last_progress_ = now_ = Clock::now();
+    return run_until_waiting(resumed_turn_time);
+  }
+
+  core::RunResult conclude() override {
+    setting_.watch.stop();
+    flush_output(worker_->output);
+    if (!is_over()) worker_->report_parked_as_stuck();
+    core::RunResult result{.has_failed = worker_->ending != Worker::Ending::none,
+                           .has_polled_host = has_polled_host(),
+                           .reached = std::move(setting_.reached)};
+    // What is noted ahead of a loop has not all happened if the launch is cut short.
+    if (!result.has_failed) result.footprint = touched_.into_footprint(*worker_);
+    if (!worker_->faults.empty()) {
+      const core::MachineLock lock;
+      for (const Fault& fault : worker_->faults)
+        result.mishaps.push_back(describe(fault, setting_.launch));
+    }
+    const std::string& name = setting_.launch.readable_name();
+    if (worker_->ending == Worker::Ending::interruption)
+      core::print_error(fmt::format("kernel \"{}\" was interrupted, and its command fails", name));
+    if (worker_->ending == Worker::Ending::no_memory)
+      result.mishaps.push_back(out_of_memory(setting_.launch));
+    return result;
+  }
+
+  static core::RunResult::Mishap out_of_memory(const core::Launch& launch) {
+    return {core::Rule::kernel_not_run,
+            fmt::format("the host has too little memory to run kernel \"{}\"{}; smaller "
+                        "work-groups or private arrays need less",
+                        launch.readable_name(), core::describe_memory_limits())};
+  }
+
+ private:
+  bool may_wait() const { return setting_.cheap.plan.may_wait; }
+  bool is_over() const {
+    return worker_->ending != Worker::Ending::none ||
+           (next_unit_ == setting_.units && worker_->parked.empty());
+  }
+
+  bool has_polled_host() const {
+    return may_wait() && std::ranges::any_of(worker_->memory.tracks(), [](const auto& track) {
+             return track->storage->is_host_visible();
+           });
+  }
+
+  void run_chunk() {
+    const std::size_t started =
+        worker_->run_units(next_unit_, std::min(chunk_, setting_.units - next_unit_), *code_);
+    next_unit_ += started;
+    const Clock::time_point before = std::exchange(now_, Clock::now());
+    const Duration spent = now_ - before;
+    last_progress_ = now_;
+    if (started == 0) return;
+    const std::chrono::duration<double> unit_time = std::chrono::duration<double>(spent) / started;
+    // A short chunk is mostly the cost of starting one.
+    const bool is_measured = spent > chunk_time / 4;
+    const auto expected = std::chrono::duration_cast<Duration>(
+        std::min<std::chrono::duration<double>>(unit_time * (setting_.units - next_unit_), 1h));
+    if (spent < chunk_time) chunk_ = std::min(chunk_ * (is_measured ? 2 : 4), setting_.units);
+    if (!code_->is_optimised) {
+      if (const Variant* better =
+              setting_.kernel.optimise_if_due(tile_, spent, is_measured ? expected : 0s)) {
+        code_ = better;
+        now_ = Clock::now();
+        return;
+      }
+    }
+    if (++chunks_ > 2 && is_measured && expected > least_time_for_waves &&
+        code_->plan.is_order_free && worker_->parked.empty() && !is_over() &&
+        (code_->is_optimised || expected < 20 * least_time_for_waves) &&
+        !std::exchange(has_tried_waves_, true)) {
+      next_unit_ = run_in_waves(setting_, *code_, next_unit_, unit_time, touched_);
+      now_ = Clock::now();
+    }
+  }
+
+  void run_parked_groups() {
+    const std::size_t resident = worker_->parked.size();
+    worker_->resume_parked();
+    bool has_advanced = worker_->parked.size() < resident;
+    // They may be waiting for a group that has not started.
+    const std::size_t wanted =
+        has_advanced || !may_wait() ? 0 : std::min(2 * resident, max_resident_groups);
+    while (worker_->parked.size() < wanted && next_unit_ < setting_.units &&
+           worker_->ending == Worker::Ending::none) {
+      next_unit_ += worker_->run_units(next_unit_, 1, *code_);
+      has_advanced = true;
+    }
+    now_ = Clock::now();
+    if (has_advanced) {
+      last_progress_ = now_;
+      states_.clear();
+      is_stuck_ = false;
+    } else if (!is_over() && (is_stuck_ || now_ - last_digest_ > 4 * digest_time_)) {
+      look_for_circle();
+    }
+  }
+
+  // All that it has written, and all that its work-items know.
+  XXH64_hash_t digest() {
+    XXH64_hash_t hash = 0;
+    const auto add = [&](const std::byte* bytes, std::size_t size) {
+      hash = XXH3_64bits_withSeed(bytes, size, hash);
+    };
+    for (const auto& group : worker_->parked)
+      add(group->contents().data(), group->contents().size());
+    touched_.take_from(*worker_);
+    for (const Touched::Entry& entry : touched_.entries()) {
+      for (const core::AccessKind kind : {core::AccessKind::atomic, core::AccessKind::write}) {
+        const core::ByteSet& bytes = entry.bytes[static_cast<int>(kind)];
+        for (auto run = bytes.first_run_in({0, SIZE_MAX}); run;
+             run = bytes.first_run_in({run->end, SIZE_MAX}))
+          add(entry.storage->bytes() + run->begin, run->end - run->begin);
+      }
+    }
+    return hash;
+  }
+
+  void look_for_circle() {
+    const XXH64_hash_t state = digest();
+    is_stuck_ = std::ranges::count(states_, state) != 0;
+    if (states_.size() == remembered_states) states_.erase(states_.begin());
+    if (!is_stuck_) states_.push_back(state);
+    last_digest_ = Clock::now();
+    digest_time_ = last_digest_ - now_;
+  }
+
+  Setting setting_;
+  Worker::Lease worker_;
+  Touched touched_;
+  device_code::Extents tile_;
+  const Variant* code_;
+
+  std::size_t next_unit_ = 0;
+  std::size_t chunk_;
+  std::size_t chunks_ = 0;
+  bool has_tried_waves_ = false;
+  Clock::time_point now_;
+  Clock::time_point last_progress_;
+
+  std::vector<XXH64_hash_t> states_;
+  Clock::time_point last_digest_;
+  Duration digest_time_{};
+  bool is_stuck_ = false;
+};
+
+}  // namespace
+
+core::RunResult run_launch(const Kernel& kernel, const Variant& cheap,
+                           const core::Launch& launch) try {
+  auto run = std::make_unique<Run>(kernel, cheap, launch);
+  if (run->run_until_waiting(callers_patience)) return run->conclude();
+  return {.rest = std::move(run)};
+} catch (const std::bad_alloc&) {
+  return {.mishaps = {Run::out_of_memory(launch)}, .has_failed = true};
+}
+
+}  // namespace gpumock::engine

@@ -1,0 +1,63 @@
+// The bytes of one piece of memory that one thread has touched in one way.
+#pragma once
+
+#include <cstdlib>
+#include <memory>
+#include <vector>
+
+#include "core/order/byte_set.hpp"
+
+namespace gpumock::engine {
+
+struct Free {
+  void operator()(void* memory) const { std::free(memory); }
+};
+
+// Zeros that take no memory until they are touched. Throws std::bad_alloc.
+template <typename T>
+std::unique_ptr<T[], Free> make_zeros(std::size_t count) {
+  void* memory = std::calloc(count, sizeof(T));
+  if (!memory) throw std::bad_alloc();
+  return std::unique_ptr<T[], Free>(static_cast<T*>(memory));
+}
+
+class Marks {
+ public:
+  static constexpr std::size_t page_bytes = core::ByteSet::page_bytes;
+
+  Marks() { full_page_.fill(UINT64_MAX); }
+
+  // While it is empty: makes room for offsets up to `size`.
+  void cover(std::size_t size);
+  // Generated code sets bits in the pages that are there, as abi::Region describes.
+  std::uint64_t** directory() const { return directory_.get(); }
+  bool has_page(std::size_t offset) const { return directory_[offset / page_bytes] != nullptr; }
+
+  // This one leaves the pages there.
+  void set(core::ByteRange range);
+  // These two join what adjoins before they set any bit.
+  void add(core::ByteRange range);
+  void add_rows(core::ByteRange first, std::size_t pitch, std::size_t rows);
+
+  bool empty() const { return touched_.empty() && range_.begin == range_.end && rows_ == 0; }
+  // Each leaves it empty. The first gives nothing, and takes nothing, unless it knows of just one
+  // range.
+  std::optional<core::ByteRange> take_range();
+  core::ByteSet take();
+
+ private:
+  void set_in_page(std::size_t index, std::size_t begin, std::size_t end);
+  void flush_rows();
+
+  std::unique_ptr<std::uint64_t*[], Free> directory_;
+  std::size_t directory_size_ = 0;
+  std::vector<core::ByteSet::Page> touched_;
+  core::ByteSet::Bits full_page_;
+
+  core::ByteRange range_;
+  core::ByteRange first_row_;
+  std::size_t pitch_ = 0;
+  std::size_t rows_ = 0;
+};
+
+}  // namespace gpumock::engine

@@ -1,0 +1,91 @@
+// The memory of a launch as one thread sees it: what a pointer may reach, and what has been
+// touched.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "core/sim/command.hpp"
+#include "engine/abi.hpp"
+#include "engine/plan.hpp"
+#include "engine/run/undo_log.hpp"
+
+namespace gpumock::engine {
+
+struct Track {
+  const core::Object* owner = nullptr;
+  core::Storage* storage = nullptr;
+  UndoLog::Pages* undo = nullptr;
+  Marks marks[3];  // by AccessKind
+};
+
+// What an abi::Region's `details` point to.
+struct RegionDetails {
+  const core::Object* owner = nullptr;
+  Track* track = nullptr;  // null for local and private memory
+  const std::string* name = nullptr;
+  const char* role = nullptr;
+  bool is_released = false;
+};
+
+inline const RegionDetails& details_of(const abi::Region& region) {
+  return *static_cast<const RegionDetails*>(region.details);
+}
+
+inline bool holds(const abi::Region& region, std::uint64_t address, std::uint64_t bytes) {
+  return core::fits_within(address - region.begin, bytes, region.size);
+}
+
+// What the kernel gets for a pointer argument.
+std::uint64_t address_in(const core::Argument& argument);
+// For a group, with the gaps between its arrays.
+std::size_t local_bytes_of(const Plan& plan, const core::Launch& launch);
+
+class Memory {
+ public:
+  // `reached` gets the allocations that are found by address, under the machine's lock.
+  void begin(const Plan& plan, const core::Launch& launch,
+             std::vector<core::Ref<core::Object>>& reached, UndoLog* undo);
+  // For another variant of the kernel, or another group's local and private memory.
+  void enter(const Plan& plan, std::byte* local, std::byte* frames, std::size_t frame_count);
+
+  const abi::Region* regions() const { return regions_.data(); }
+  const abi::Region** recent() { return recent_.data(); }
+  const abi::Region& nowhere() const { return regions_[unknown_object]; }
+  // The one that holds the address, or else one that it has just missed, or else nowhere().
+  const abi::Region& find(std::uint64_t address);
+
+  // Those of this launch.
+  std::span<const std::unique_ptr<Track>> tracks() const { return {tracks_.data(), used_tracks_}; }
+
+ private:
+  abi::Region region_of(const core::Place& place, std::uint64_t origin, const std::string* name,
+                        const char* role);
+  abi::Region untracked_region(const std::string& name, const char* role, std::size_t size);
+  const abi::Region& find_private(std::uint64_t address);
+  const abi::Region& find_allocation(std::uint64_t address);
+
+  const Plan* plan_ = nullptr;
+  std::vector<core::Ref<core::Object>>* reached_ = nullptr;
+  UndoLog* undo_ = nullptr;
+
+  std::vector<abi::Region> regions_;
+  std::vector<std::pair<std::uint32_t, std::size_t>>
+      local_offsets_;  // of each region in local memory
+  std::vector<abi::Region> private_regions_;
+  std::deque<abi::Region> found_;
+  std::map<std::uint64_t, const abi::Region*> found_by_begin_;
+  std::deque<RegionDetails> details_;
+  std::vector<const abi::Region*> recent_;
+  std::byte* local_ = nullptr;
+  std::byte* frames_ = nullptr;
+  std::size_t frame_count_ = 0;
+
+  std::vector<std::unique_ptr<Track>> tracks_;
+  std::size_t used_tracks_ = 0;
+  // Where marks go that nobody wants.
+  core::ByteSet::Bits waste_page_{};
+  std::vector<std::uint64_t*> waste_directory_;
+};
+
+}  // namespace gpumock::engine

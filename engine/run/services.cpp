@@ -1,0 +1,229 @@
+// The part of a worker that generated code calls.
+#include <cstdio>
+#include <cstring>
+
+#include "engine/run/images.hpp"
+#include "engine/run/printf.hpp"
+#include "engine/run/worker.hpp"
+
+namespace gpumock::engine {
+namespace {
+
+// A device faults only on a page that is not mapped, and runs on after a shorter overrun.
+constexpr std::uint64_t farthest_survived_overrun = std::uint64_t{1} << 20;
+constexpr std::size_t largest_unflushed_output = std::size_t{1} << 20;
+
+template <typename T>
+T from_number(std::uint64_t number) {
+  if constexpr (std::is_pointer_v<T>) {
+    return reinterpret_cast<T>(number);
+  } else {
+    return static_cast<T>(number);
+  }
+}
+
+template <typename>
+using Number = std::uint64_t;
+
+template <auto method>
+struct AsService;
+
+template <typename R, typename... Parameters, R (Worker::*method)(Parameters...)>
+struct AsService<method> {
+  // No exception can pass through generated code.
+  [[gnu::flatten]] static R call(abi::State* state, Number<Parameters>... numbers) {
+    Worker& worker = *static_cast<Worker*>(state);
+    try {
+      return (worker.*method)(from_number<Parameters>(numbers)...);
+    } catch (const std::bad_alloc&) {
+      worker.ending = Worker::Ending::no_memory;
+    }
+    worker.end(worker.ending);
+  }
+};
+
+template <auto method>
+void* service() {
+  return reinterpret_cast<void*>(&AsService<method>::call);
+}
+
+}  // namespace
+
+Worker::Worker()
+    : abi::State{.services = {service<&Worker::access>(), service<&Worker::find>(),
+                              service<&Worker::note_run>(), service<&Worker::tick>(),
+                              service<&Worker::stop>(), service<&Worker::use_image>(),
+                              service<&Worker::print>()}} {}
+
+void Worker::save_for_undo(const Track& track, core::AccessKind kind, core::ByteRange range) {
+  if (track.undo && kind != core::AccessKind::read && !track.undo->save(range))
+    end(Ending::wave_called_off);
+}
+
+void Worker::mark(const abi::Region& region, core::AccessKind kind, std::uint64_t address,
+                  std::size_t bytes) {
+  const std::size_t offset = address - region.origin;
+  std::uint64_t* words = region.pages[static_cast<int>(kind)][offset / Marks::page_bytes];
+  if (words && offset % 64 + bytes <= 64) {
+    words[offset % Marks::page_bytes / 64] |= UINT64_MAX >> (64 - bytes) << offset % 64;
+  } else {
+    mark_slowly(region, kind, {offset, offset + bytes});
+  }
+}
+
+[[gnu::noinline]] void Worker::mark_slowly(const abi::Region& region, core::AccessKind kind,
+                                           core::ByteRange range) {
+  Track* track = details_of(region).track;
+  if (!track) return;
+  save_for_undo(*track, kind, range);
+  track->marks[static_cast<int>(kind)].set(range);
+}
+
+[[gnu::noinline]] std::byte* Worker::refuse_access(const Site& site, std::size_t item,
+                                                   std::uint64_t address, std::size_t bytes,
+                                                   const abi::Region& region) {
+  const RegionDetails& details = details_of(region);
+  const bool is_near = core::fits_within(address - region.begin + farthest_survived_overrun, bytes,
+                                         region.size + 2 * farthest_survived_overrun) &&
+                       bytes <= farthest_survived_overrun;
+  using enum Fault::Kind;
+  const Fault::Kind kind = region.begin == 0               ? no_memory
+                           : details.is_released           ? after_release
+                           : holds(region, address, bytes) ? misaligned
+                                                           : out_of_bounds;
+  note({.kind = kind,
+        .access = site.access,
+        .address = address,
+        .bytes = bytes,
+        .owner = details.owner,
+        .name = details.name,
+        .role = details.role,
+        .begin = region.begin,
+        .size = region.size},
+       site.location, item);
+  if (kind == no_memory || kind == misaligned || !is_near) end(Ending::fault);
+  auto& decoys = decoys_[site.access == core::AccessKind::read ? 0 : 1];
+  if (decoys.empty() || decoys.back().size() < bytes) decoys.emplace_back(2 * bytes);
+  if (site.access == core::AccessKind::atomic) std::memset(decoys.back().data(), 0, bytes);
+  return decoys.back().data();
+}
+
+std::byte* Worker::access(std::uint32_t number, std::size_t item, std::uint64_t address,
+                          std::size_t bytes, std::uint32_t object, std::uint64_t base) {
+  const Site& site = plan().sites[number];
+  auto* const as_given = reinterpret_cast<std::byte*>(address);
+  const bool is_aligned = (address & (site.alignment - 1)) == 0;
+  if (bytes == 0) return as_given;
+  if (site.space == Space::private_variable) {
+    if (is_aligned && core::fits_within(address - base, bytes, site.variable_size)) return as_given;
+    const RegionDetails details{.name = &site.variable, .role = "private variable"};
+    return refuse_access(site, item, address, bytes,
+                         {.begin = base, .size = site.variable_size, .details = &details});
+  }
+  const abi::Region* region = site.space == Space::unknown ? recent[number] : &regions[object];
+  if (!holds(*region, address, bytes) && (site.space == Space::unknown || region->begin == 0)) {
+    region = &memory.find(address);
+    if (details_of(*region).is_released) return refuse_access(site, item, address, bytes, *region);
+    // Generated code takes it that an aligned access has its bits in one word.
+    if (site.space == Space::unknown && region->origin % 16 == 0) recent[number] = region;
+  }
+  if (!is_aligned || !holds(*region, address, bytes))
+    return refuse_access(site, item, address, bytes, *region);
+  if (site.space == Space::global || site.space == Space::unknown)
+    mark(*region, site.access, address, bytes);
+  return as_given + region->to_host;
+}
+
+const abi::Region* Worker::find(std::uint32_t site, std::uint64_t address) {
+  if (address == 0 || holds(*recent[site], address, 1)) return recent[site];
+  const abi::Region& region = memory.find(address);
+  if (details_of(region).is_released || region.origin % 16 != 0) return &memory.nowhere();
+  return recent[site] = &region;
+}
+
+void Worker::note_run(const abi::Region* region, core::AccessKind kind, std::uint64_t first,
+                      std::int64_t step, std::size_t count, std::size_t bytes) {
+  Track* track = details_of(*region).track;
+  if (!track || count == 0) return;
+  const std::size_t pitch = std::abs(step);
+  const std::size_t extent = pitch * (count - 1);
+  const std::size_t begin = first - region->origin - (step < 0 ? extent : 0);
+  Marks& marks = track->marks[static_cast<int>(kind)];
+  if (pitch <= Marks::page_bytes) {
+    save_for_undo(*track, kind, {begin, begin + extent + bytes});
+  } else if (track->undo) {
+    for (std::size_t at = begin; at <= begin + extent; at += pitch)
+      save_for_undo(*track, kind, {at, at + bytes});
+  }
+  if (pitch <= bytes || count == 1) return marks.add({begin, begin + extent + bytes});
+  marks.add_rows({begin, begin + bytes}, pitch, count);
+}
+
+void Worker::stop(std::uint32_t number, std::size_t item) {
+  const Site& site = plan().sites[number];
+  note({site.kind == Site::Kind::trap               ? Fault::Kind::trap
+        : site.kind == Site::Kind::failed_assertion ? Fault::Kind::failed_assertion
+                                                    : Fault::Kind::endless_loop},
+       site.location, item);
+  end(Ending::fault);
+}
+
+void Worker::use_image(std::uint32_t number, std::size_t item, std::size_t argument,
+                       std::uint32_t sampler) {
+  const Site& site = plan().sites[number];
+  const auto& given = setting_->launch.arguments;
+  // SPIR-V can make an image of any number.
+  if (argument >= given.size() || !given[argument].image) {
+    note({Fault::Kind::trap}, site.location, item);
+    end(Ending::fault);
+  }
+  const abi::Region& region = regions[argument + 1];
+  ImageAccess image(*this, given[argument], region,
+                    *reinterpret_cast<abi::ImageOperands*>(scratch));
+  if (image.perform(site.kind, sampler)) return;
+  const core::ImageLayout& layout = *given[argument].image;
+  note({.kind = Fault::Kind::outside_image,
+        .access =
+            site.kind == Site::Kind::image_write ? core::AccessKind::write : core::AccessKind::read,
+        .owner = details_of(region).owner,
+        .name = details_of(region).name,
+        .role = "argument",
+        .dimensions = layout.dimensions + (layout.is_array ? 1U : 0U),
+        .coordinates = image.missed_element(),
+        .bounds = layout.bounds},
+       site.location, item);
+}
+
+std::string_view Worker::read_text(std::uint32_t site, std::size_t item, std::uint64_t address,
+                                   std::size_t most) {
+  const abi::Region& region = memory.find(address);
+  if (details_of(region).is_released || !holds(region, address, 1)) {
+    refuse_access(plan().sites[site], item, address, 1, region);
+    return {};
+  }
+  const auto* text = reinterpret_cast<const char*>(address + region.to_host);
+  const std::size_t room = region.begin + region.size - address;
+  const std::size_t length = strnlen(text, std::min(room, most));
+  if (length == room && length < most)
+    refuse_access(plan().sites[site], item, address + length, 1, region);
+  return {text, length};
+}
+
+int Worker::print(std::uint32_t site, std::size_t item, std::uint64_t format, std::size_t count) {
+  const std::span given(reinterpret_cast<const abi::PrintArgument*>(scratch), count);
+  const auto read = [&](std::uint64_t address, std::size_t most) {
+    return read_text(site, item, address, most);
+  };
+  const bool is_printed = append_formatted(output, read(format, SIZE_MAX), given, std::cref(read));
+  if (output.size() > largest_unflushed_output) flush_output(output);
+  return is_printed ? 0 : -1;
+}
+
+void flush_output(std::string& output) {
+  if (output.empty()) return;
+  std::fwrite(output.data(), 1, output.size(), stdout);
+  std::fflush(stdout);
+  output.clear();
+}
+
+}  // namespace gpumock::engine

@@ -1,0 +1,196 @@
+#include "engine/run/worker.hpp"
+
+#include <cstring>
+
+#include "core/os/guarded_access.hpp"
+#include "core/os/threads.hpp"
+#include "engine/default_arithmetic.hpp"
+
+namespace gpumock::engine {
+namespace {
+
+constexpr std::size_t runtime_stack_bytes = std::size_t{96} << 10;
+constexpr std::int64_t fuel_between_ticks = 4096;
+
+std::array<std::atomic<Worker*>, 64> idle_workers;
+
+}  // namespace
+
+Setting::Setting(const Kernel& its_kernel, const Variant& its_cheap, const core::Launch& its_launch)
+    : kernel(its_kernel),
+      cheap(its_cheap),
+      launch(its_launch),
+      local_bytes(local_bytes_of(cheap.plan, launch)),
+      arguments(cheap.plan.argument_bytes),
+      watch(launch.readable_name()) {
+  const core::Geometry& geometry = launch.geometry;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    group_count[axis] = (geometry.global_size[axis] - 1) / geometry.local_size[axis] + 1;
+  units = device_code::volume_of(cheap.plan.needs_groups ? group_count : geometry.global_size);
+  for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
+    const core::Argument& argument = launch.arguments[index];
+    const MemoryObject& slot = cheap.plan.objects[index + 1];
+    const std::uint64_t number = argument.image       ? index
+                                 : argument.is_memory ? address_in(argument)
+                                                      : argument.sampler;
+    const bool is_number = argument.is_memory || argument.sampler != 0;
+    const auto bytes = is_number ? std::as_bytes(std::span(&number, 1)) : std::span(argument.bytes);
+    std::copy_n(bytes.begin(), std::min(bytes.size(), slot.size), arguments.data() + slot.offset);
+  }
+}
+
+void Worker::GiveBack::operator()(Worker* worker) const {
+  for (const auto& track : worker->memory.tracks()) {
+    for (Marks& marks : track->marks) {
+      if (!marks.empty()) marks.take();
+    }
+  }
+  worker->parked.clear();
+  if (worker->group_ && worker->group_->is_large()) worker->group_.reset();
+  for (auto& decoys : worker->decoys_) decoys.clear();
+  for (std::atomic<Worker*>& slot : idle_workers) {
+    if (Worker* none = nullptr; slot.compare_exchange_strong(none, worker)) return;
+  }
+  delete worker;
+}
+
+Worker::Lease Worker::hire(Setting& setting, bool is_speculative, UndoLog* undo) {
+  Lease worker;
+  for (auto slot = idle_workers.begin(); !worker && slot != idle_workers.end(); ++slot)
+    worker.reset(slot->exchange(nullptr));
+  if (!worker) worker.reset(new Worker);
+  worker->setting_ = &setting;
+  worker->is_speculative_ = is_speculative;
+  worker->ending = Ending::none;
+  worker->faults.clear();
+  worker->output.clear();
+  worker->fuel = fuel_between_ticks;
+  worker->memory.begin(setting.cheap.plan, setting.launch, setting.reached, undo);
+  worker->regions = worker->memory.regions();
+  worker->arguments = setting.arguments.data();
+  const core::Geometry& geometry = setting.launch.geometry;
+  worker->dimensions = geometry.dimensions;
+  std::ranges::copy(geometry.global_size, worker->global_size);
+  std::ranges::copy(geometry.global_offset, worker->global_offset);
+  std::ranges::copy(geometry.local_size, worker->local_size);
+  std::ranges::copy(setting.group_count, worker->group_count);
+  return worker;
+}
+
+template <typename Body>
+void Worker::run_guarded(const Variant& code, const Body& body) {
+  core::run_with_stack(
+      runtime_stack_bytes + std::max(code.plan.stack_bytes, setting_->cheap.plan.stack_bytes),
+      [this, &body] {
+        const DefaultArithmetic arithmetic;
+        try {
+          if (core::run_guarded(body) || ending != Ending::none) return;
+          faults.push_back(
+              {.kind = Fault::Kind::lost_memory, .item = {first_id[0], first_id[1], first_id[2]}});
+          ending = Ending::fault;
+        } catch (const std::bad_alloc&) {
+          ending = Ending::no_memory;
+        }
+      });
+}
+
+void Worker::enter(const Group& group) {
+  code_ = &group.code();
+  group.show_to(*this);
+  memory.enter(code_->plan, local, frames, group.frame_count());
+  recent = memory.recent();
+}
+
+// In blocks as large as the rows allow, which keeps the order of the work-items.
+void Worker::run_items(std::size_t first, std::size_t count, const Variant& code) {
+  group_->prepare(*setting_, code, 0);
+  enter(*group_);
+  const std::size_t width = global_size[0];
+  while (count > 0) {
+    const std::size_t row = first / width;
+    const device_code::Extents start{first % width, row % global_size[1], row / global_size[1]};
+    tile[0] = std::min({width - start[0], count, abi::max_tile_items});
+    tile[1] = tile[0] < width ? 1
+                              : std::min(std::min(count, abi::max_tile_items) / width,
+                                         global_size[1] - start[1]);
+    tile[2] = 1;
+    for (std::size_t axis = 0; axis < 3; ++axis) first_id[axis] = global_offset[axis] + start[axis];
+    code.entry(this, abi::start_point, 0, tile[0], 0, tile[1]);
+    first += tile[0] * tile[1];
+    count -= tile[0] * tile[1];
+    spend_fuel();
+  }
+}
+
+std::size_t Worker::run_units(std::size_t first, std::size_t count, const Variant& code) {
+  std::size_t started = 0;
+  run_guarded(code, [&] {
+    if (!group_) group_ = std::make_unique<Group>();
+    if (!code.plan.needs_groups) {
+      started = count;
+      return run_items(first, count, code);
+    }
+    while (started < count) {
+      group_->prepare(*setting_, code, first + started++);
+      if (group_->take_turn(*this)) continue;
+      if (is_speculative_) end(Ending::wave_called_off);
+      return parked.push_back(std::move(group_));
+    }
+  });
+  return started;
+}
+
+void Worker::resume_parked() {
+  const Variant* deepest = &setting_->cheap;
+  for (const auto& group : parked) {
+    if (group->code().plan.stack_bytes > deepest->plan.stack_bytes) deepest = &group->code();
+  }
+  run_guarded(*deepest, [&] {
+    for (auto& group : parked) {
+      if (group->take_turn(*this)) group.reset();
+    }
+  });
+  std::erase(parked, nullptr);
+}
+
+void Worker::report_parked_as_stuck() {
+  enter(*parked.front());
+  const auto [location, item] = parked.front()->first_waiting();
+  note({Fault::Kind::endless_wait}, location, item);
+  ending = Ending::fault;
+}
+
+void Worker::spend_fuel() {
+  if (--fuel <= 0) fuel = tick();
+}
+
+std::int64_t Worker::tick() {
+  const Clock::time_point now = Clock::now();
+  // What it has read in a race may keep it in a loop.
+  if (is_speculative_ && now > deadline) end(Ending::wave_called_off);
+  if (!is_speculative_ && setting_->watch.is_interrupted(now)) end(Ending::interruption);
+  return fuel_between_ticks;
+}
+
+void Worker::note(Fault fault, std::uint32_t location, std::size_t item) {
+  if (is_speculative_) end(Ending::wave_called_off);
+  fault.location = &plan().locations[location];
+  for (Fault& earlier : faults) {
+    if (earlier.location != fault.location || earlier.kind != fault.kind ||
+        earlier.access != fault.access || earlier.name != fault.name)
+      continue;
+    ++earlier.count;
+    return;
+  }
+  fault.item = {first_id[0] + item % tile[0], first_id[1] + item / tile[0] % tile[1],
+                first_id[2] + item / tile[0] / tile[1]};
+  faults.push_back(fault);
+}
+
+void Worker::end(Ending why) {
+  ending = why;
+  core::leave_guarded_body();
+  std::abort();
+}
+
+}  // namespace gpumock::engine

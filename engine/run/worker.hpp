@@ -1,0 +1,102 @@
+// What one thread needs to run its part of a launch. Generated code calls back into it.
+//
+// A launch is cut into units, which are run in order: its groups, or its work-items if the kernel
+// cannot tell one group from another.
+#pragma once
+
+#include "engine/run/fault.hpp"
+#include "engine/run/group.hpp"
+#include "engine/run/memory.hpp"
+#include "engine/run/watch.hpp"
+
+namespace gpumock::engine {
+
+// What the workers of a launch share.
+struct Setting {
+  Setting(const Kernel& its_kernel, const Variant& its_cheap, const core::Launch& its_launch);
+
+  const Kernel& kernel;
+  const Variant& cheap;
+  const core::Launch& launch;
+  device_code::Extents group_count{};
+  std::size_t units = 0;
+  std::size_t local_bytes = 0;
+  std::vector<std::byte> arguments;
+  std::vector<core::Ref<core::Object>> reached;  // it changes only under the machine's lock
+  Watch watch;
+};
+
+class Worker : public abi::State {
+ public:
+  enum class Ending : std::uint8_t { none, fault, interruption, no_memory, wave_called_off };
+
+  // Workers are kept between launches, for the memory that they hold.
+  struct GiveBack {
+    void operator()(Worker* worker) const;
+  };
+  using Lease = std::unique_ptr<Worker, GiveBack>;
+  // A speculative one runs beside others, and gives up at the first thing that is out of the
+  // ordinary.
+  static Lease hire(Setting& setting, bool is_speculative = false, UndoLog* undo = nullptr);
+
+  // Returns how many it has started. That is fewer if it ends, or if it parks a group that is
+  // waiting.
+  std::size_t run_units(std::size_t first, std::size_t count, const Variant& code);
+  // Gives each parked group a turn.
+  void resume_parked();
+  void report_parked_as_stuck();
+
+  // For a Group and for the services. Those that end the launch leave by a jump, which destroys
+  // nothing.
+  const Setting& setting() const { return *setting_; }
+  const Plan& plan() const { return code_->plan; }
+  void enter(const Group& group);
+  void spend_fuel();
+  void note(Fault fault, std::uint32_t location, std::size_t item);
+  [[noreturn]] void end(Ending why);
+  void mark(const abi::Region& region, core::AccessKind kind, std::uint64_t address,
+            std::size_t bytes);
+  std::byte* access(std::uint32_t number, std::size_t item, std::uint64_t address,
+                    std::size_t bytes, std::uint32_t object, std::uint64_t base);
+
+  Memory memory;
+  Ending ending = Ending::none;
+  std::vector<Fault> faults;
+  std::string output;
+  std::vector<std::unique_ptr<Group>> parked;
+  Clock::time_point deadline;  // of a speculative one
+
+ private:
+  Worker();
+
+  template <typename Body>
+  void run_guarded(const Variant& code, const Body& body);
+  void run_items(std::size_t first, std::size_t count, const Variant& code);
+  void mark_slowly(const abi::Region& region, core::AccessKind kind, core::ByteRange range);
+  void save_for_undo(const Track& track, core::AccessKind kind, core::ByteRange range);
+  std::byte* refuse_access(const Site& site, std::size_t item, std::uint64_t address,
+                           std::size_t bytes, const abi::Region& region);
+
+  const abi::Region* find(std::uint32_t site, std::uint64_t address);
+  void note_run(const abi::Region* region, core::AccessKind kind, std::uint64_t first,
+                std::int64_t step, std::size_t count, std::size_t bytes);
+  std::int64_t tick();
+  void stop(std::uint32_t number, std::size_t item);
+  void use_image(std::uint32_t number, std::size_t item, std::size_t argument,
+                 std::uint32_t sampler);
+  int print(std::uint32_t site, std::size_t item, std::uint64_t format, std::size_t count);
+  std::string_view read_text(std::uint32_t site, std::size_t item, std::uint64_t address,
+                             std::size_t most);
+
+  Setting* setting_ = nullptr;
+  const Variant* code_ = nullptr;
+  bool is_speculative_ = false;
+  std::unique_ptr<Group> group_;
+  // A bad read gets its zeros from the first, and a bad write goes to the second. Those that were
+  // too small stay, since generated code may still point into them.
+  std::vector<std::vector<std::byte>> decoys_[2];
+};
+
+void flush_output(std::string& output);
+
+}  // namespace gpumock::engine

@@ -1,0 +1,18 @@
+// Program binaries and entries of the cache: a magic string, a checksum and a document.
+#pragma once
+
+#include <span>
+
+#include "engine/module.hpp"
+#include "engine/plan.hpp"
+
+namespace gpumock::engine {
+
+// For a Module, a Built or a CompiledKernel.
+template <typename T>
+std::vector<std::byte> to_bytes(std::string_view magic, const T& value);
+// Nothing unless to_bytes() wrote them, with this magic string.
+template <typename T>
+std::optional<T> from_bytes(std::string_view magic, std::span<const std::byte> bytes);
+
+}  // namespace gpumock::engine
