@@ -7,6 +7,13 @@ if(NOT benchmark_FOUND)
 endif()
 
 find_library(GPUMOCK_OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+add_executable(kernel_benchmarks EXCLUDE_FROM_ALL engine/main.cpp engine/measurements.cpp)
+target_include_directories(kernel_benchmarks PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(kernel_benchmarks PRIVATE gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER} fmt::fmt)
+target_compile_definitions(kernel_benchmarks PRIVATE KERNELS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/engine"
+  OCLGRIND_ICD="${GPUMOCK_OCLGRIND_ICD}" FAKE_ICD="$<TARGET_FILE:mock_opencl>")
+add_dependencies(kernel_benchmarks mock_opencl)
+
 add_executable(benchmarks EXCLUDE_FROM_ALL
   main.cpp drivers.cpp timed_workloads.cpp isolated_workloads.cpp growth_workloads.cpp targets.cpp)
 target_include_directories(benchmarks PRIVATE ${PROJECT_SOURCE_DIR})

@@ -21,6 +21,12 @@ MDNode* tag_below(MDNode* parent, StringRef name) {
   return MDBuilder(parent->getContext()).createTBAAScalarTypeNode(name, parent);
 }
 
+// LLVM forgets what is known of an instruction when it moves it out of a branch or a loop.
+Builder at_start(const Builder& b) {
+  BasicBlock& entry = b.GetInsertBlock()->getParent()->getEntryBlock();
+  return {&entry, entry.begin()};
+}
+
 MDNode* root_tag(LLVMContext& context) { return MDBuilder(context).createTBAARoot("gpumock"); }
 
 MDNode* access_tag(MDNode* type) {
@@ -89,7 +95,8 @@ LoadInst* KernelFunction::load_constant(Builder& b, Type* type, Value* base,
 }
 
 Value* KernelFunction::load_state(Builder& b, Type* type, std::size_t offset) const {
-  LoadInst* load = load_constant(b, type, b.GetInsertBlock()->getParent()->getArg(0), offset);
+  Builder first = at_start(b);
+  LoadInst* load = load_constant(first, type, b.GetInsertBlock()->getParent()->getArg(0), offset);
   // What it points to may then be read ahead of a branch.
   const std::size_t pointee = offset == offsetof(abi::State, arguments) ? plan.argument_bytes
                               : offset == offsetof(abi::State, regions)
@@ -110,7 +117,7 @@ Value* KernelFunction::local_id(Builder& b, unsigned axis) const {
   const std::size_t size =
       axis == linear_axis ? device_code::volume_of(request.tile) : request.tile[axis];
   if (size == 1) return b.getInt32(0);
-  CallInst* id = b.CreateCall(&marker(Marker::local_id), b.getInt32(axis));
+  CallInst* id = at_start(b).CreateCall(&marker(Marker::local_id), b.getInt32(axis));
   id->setMetadata(
       LLVMContext::MD_range,
       MDBuilder(b.getContext()).createRange(APInt(32, 0), APInt(32, size != 0 ? size : INT32_MAX)));
@@ -144,8 +151,9 @@ CallInst* KernelFunction::call_service(Builder& b, abi::Service service, Type* r
                           ? b.CreatePtrToInt(argument, b.getInt64Ty())
                           : b.CreateZExt(argument, b.getInt64Ty()));
   }
-  Value* callee = load_state(
-      b, b.getPtrTy(), offsetof(abi::State, services) + sizeof(void*) * static_cast<int>(service));
+  Value* callee =
+      load_constant(b, b.getPtrTy(), numbers[0],
+                    offsetof(abi::State, services) + sizeof(void*) * static_cast<int>(service));
   CallInst* call = b.CreateCall(FunctionType::get(result, types, false), callee, numbers);
   call->setDoesNotThrow();
   return service == abi::Service::image || service == abi::Service::print ? call : as_own(call);

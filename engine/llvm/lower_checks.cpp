@@ -92,8 +92,12 @@ class InlineCheck {
                              b_.CreateAnd(b_.CreateUDiv(offset, b_.getInt64(bits_in_word)),
                                           core::ByteSet::page_bytes / bits_in_word - 1));
     Value* bits = b_.CreateShl(b_.getInt64(UINT64_MAX >> (bits_in_word - bytes_)), bit);
-    kernel_.as_own(b_.CreateStore(
-        b_.CreateOr(kernel_.as_own(b_.CreateLoad(b_.getInt64Ty(), word)), bits), word));
+    Value* marked = kernel_.as_own(b_.CreateLoad(b_.getInt64Ty(), word));
+    // A locked instruction would wait for the store, and mostly goes to a word that it has been to
+    // before.
+    if (site_.access == core::AccessKind::atomic)
+      return require(b_.CreateICmpEQ(b_.CreateAnd(marked, bits), bits));
+    kernel_.as_own(b_.CreateStore(b_.CreateOr(marked, bits), word));
   }
 
   const KernelFunction& kernel_;

@@ -162,7 +162,7 @@ const abi::Region& Memory::find_allocation(std::uint64_t address) {
   return *known;
 }
 
-const abi::Region& Memory::find(std::uint64_t address) {
+[[gnu::noinline]] const abi::Region& Memory::find(std::uint64_t address) {
   if (address - to_number(frames_) < frame_count_ * plan_->frame_bytes)
     return find_private(address);
   const abi::Region* missed = nullptr;

@@ -168,30 +168,34 @@ void Worker::stop(std::uint32_t number, std::size_t item) {
   end(Ending::fault);
 }
 
-void Worker::use_image(std::uint32_t number, std::size_t item, std::size_t argument,
-                       std::uint32_t sampler) {
-  const Site& site = plan().sites[number];
-  const auto& given = setting_->launch.arguments;
+[[gnu::noinline]] void Worker::refuse_image(const Site& site, std::size_t item,
+                                            std::size_t argument) {
   // SPIR-V can make an image of any number.
-  if (argument >= given.size() || !given[argument].image) {
+  if (argument >= images_.size() || !images_[argument]) {
     note({Fault::Kind::trap}, site.location, item);
     end(Ending::fault);
   }
-  const abi::Region& region = regions[argument + 1];
-  ImageAccess image(*this, given[argument], region,
-                    *reinterpret_cast<abi::ImageOperands*>(scratch));
-  if (image.perform(site.kind, sampler)) return;
-  const core::ImageLayout& layout = *given[argument].image;
+  const RegionDetails& details = details_of(regions[argument + 1]);
+  const core::ImageLayout& layout = images_[argument]->layout();
   note({.kind = Fault::Kind::outside_image,
         .access =
             site.kind == Site::Kind::image_write ? core::AccessKind::write : core::AccessKind::read,
-        .owner = details_of(region).owner,
-        .name = details_of(region).name,
-        .role = "argument",
+        .owner = details.owner,
+        .name = details.name,
+        .role = details.role,
         .dimensions = layout.dimensions + (layout.is_array ? 1U : 0U),
-        .coordinates = image.missed_element(),
+        .coordinates = images_[argument]->missed_element(),
         .bounds = layout.bounds},
        site.location, item);
+}
+
+void Worker::use_image(std::uint32_t number, std::size_t item, std::size_t argument,
+                       std::uint32_t sampler) {
+  const Site& site = plan().sites[number];
+  if (argument >= images_.size() || !images_[argument] ||
+      !images_[argument]->perform(site.kind, sampler,
+                                  *reinterpret_cast<abi::ImageOperands*>(scratch)))
+    refuse_image(site, item, argument);
 }
 
 std::string_view Worker::read_text(std::uint32_t site, std::size_t item, std::uint64_t address,

@@ -68,6 +68,11 @@ Worker::Lease Worker::hire(Setting& setting, bool is_speculative, UndoLog* undo)
   worker->memory.begin(setting.cheap.plan, setting.launch, setting.reached, undo);
   worker->regions = worker->memory.regions();
   worker->arguments = setting.arguments.data();
+  worker->images_.clear();
+  for (const core::Argument& argument : setting.launch.arguments) {
+    std::optional<Image>& image = worker->images_.emplace_back();
+    if (argument.image) image.emplace(*worker, argument, worker->regions[worker->images_.size()]);
+  }
   const core::Geometry& geometry = setting.launch.geometry;
   worker->dimensions = geometry.dimensions;
   std::ranges::copy(geometry.global_size, worker->global_size);

@@ -6,6 +6,7 @@
 
 #include "engine/run/fault.hpp"
 #include "engine/run/group.hpp"
+#include "engine/run/images.hpp"
 #include "engine/run/memory.hpp"
 #include "engine/run/watch.hpp"
 
@@ -77,6 +78,8 @@ class Worker : public abi::State {
   std::byte* refuse_access(const Site& site, std::size_t item, std::uint64_t address,
                            std::size_t bytes, const abi::Region& region);
 
+  void refuse_image(const Site& site, std::size_t item, std::size_t argument);
+
   const abi::Region* find(std::uint32_t site, std::uint64_t address);
   void note_run(const abi::Region* region, core::AccessKind kind, std::uint64_t first,
                 std::int64_t step, std::size_t count, std::size_t bytes);
@@ -92,6 +95,7 @@ class Worker : public abi::State {
   const Variant* code_ = nullptr;
   bool is_speculative_ = false;
   std::unique_ptr<Group> group_;
+  std::vector<std::optional<Image>> images_;  // by argument
   // A bad read gets its zeros from the first, and a bad write goes to the second. Those that were
   // too small stay, since generated code may still point into them.
   std::vector<std::vector<std::byte>> decoys_[2];

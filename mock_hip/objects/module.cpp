@@ -15,6 +15,12 @@ static_assert(device_code::codes::out_of_memory == hipErrorOutOfMemory &&
               device_code::codes::no_binary_for_gpu == hipErrorNoBinaryForGpu &&
               device_code::codes::not_supported == hipErrorNotSupported);
 
+amdgpu::Outcome read_code(device_code::Bytes image, const std::string& target) {
+  amdgpu::Outcome outcome = amdgpu::load(image, target);
+  for (const auto& kernel : outcome.image.kernels) core::note_kernel(kernel.name);
+  return outcome;
+}
+
 Result<Module&> make_module(Device& device, amdgpu::Outcome outcome) {
   if (outcome.code == hipErrorNotSupported) {
     return core::unsupported(hipErrorNotSupported, "a compressed offload bundle");
@@ -32,7 +38,6 @@ Function::Function(Device& device, device_code::KernelSignature signature)
       source_name_(core::source_name_of(signature_.name)) {
   make_driver_owned();
   set_name(source_name_.empty() ? signature_.name : source_name_);
-  core::note_kernel(signature_.name);
 }
 
 size_t Function::max_threads() const {
@@ -58,14 +63,14 @@ Module::~Module() {
 Result<Module&> Module::load(const void* image, Device& device) {
   const std::string target = profile().target;
   return make_module(device, core::without_lock([&] {
-                       return amdgpu::load(amdgpu::measure(image, core::is_readable), target);
+                       return read_code(amdgpu::measure(image, core::is_readable), target);
                      }));
 }
 
 Result<Module&> Module::load_file(const std::string& path, Device& device) {
   const std::string target = profile().target;
   auto outcome = core::without_lock([&]() -> std::optional<amdgpu::Outcome> {
-    if (const auto image = device_code::read_file(path)) return amdgpu::load(*image, target);
+    if (const auto image = device_code::read_file(path)) return read_code(*image, target);
     return std::nullopt;
   });
   // Programs try one folder after another.

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "core/os/lock.hpp"
+#include "core/sim/launches.hpp"
 #include "core/support/text.hpp"
 #include "engine/front_ends.hpp"
 #include "engine/serialization.hpp"
@@ -92,6 +93,7 @@ engine::Built link_parts(const std::deque<engine::Built>& parts, const engine::C
   for (const engine::Built& part : parts) {
     if (!part.module) return part;
     modules.push_back(&*part.module);
+    for (const auto& kernel : part.module->kernels) core::note_kernel(kernel.name);
   }
   return engine::link(modules, cache);
 }

@@ -1,6 +1,5 @@
 #include "mock_level_zero/objects/kernel.hpp"
 
-#include "core/sim/launches.hpp"
 #include "core/support/text.hpp"
 #include "mock_level_zero/profile.hpp"
 
@@ -14,7 +13,6 @@ Kernel::Kernel(Module& its_module, const device_code::KernelSignature& its_signa
       arguments(signature.parameters.size()) {
   add_parent(module);
   set_name(source_name.empty() ? signature.name : source_name);
-  core::note_kernel(signature.name);
   if (signature.requires_group_size()) group_size = signature.required_group_size;
 }
 

@@ -1,5 +1,6 @@
 #include "mock_opencl/compiler/compiler.hpp"
 
+#include "core/sim/launches.hpp"
 #include "core/support/text.hpp"
 #include "engine/front_ends.hpp"
 #include "engine/serialization.hpp"
@@ -106,6 +107,7 @@ Outcome link_alone(Outcome compiled) {
         concat("error: '", core::demangled(symbol.c_str()), "' is used but never defined\n");
   if (!compiled.module.imports.empty()) return {Verdict::failure, std::move(compiled.log)};
   compiled.module.kind = ModuleKind::executable;
+  for (const KernelSignature& kernel : compiled.module.kernels) core::note_kernel(kernel.name);
   return compiled;
 }
 

@@ -1,6 +1,5 @@
 #include "mock_opencl/objects/kernel.hpp"
 
-#include "core/sim/launches.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::opencl {
@@ -12,7 +11,6 @@ Kernel::Kernel(Program& program, device_code::KernelSignature signature)
       signature_(std::move(signature)),
       source_name_(core::source_name_of(signature_.name)) {
   set_name(source_name_.empty() ? signature_.name : source_name_);
-  core::note_kernel(signature_.name);
   add_parent(program);
   ++program.live_kernels;
 }

@@ -1,6 +1,7 @@
 #include "mock_cuda/driver/api/jit.hpp"
 
 #include "core/os/lock.hpp"
+#include "core/sim/launches.hpp"
 #include "mock_cuda/driver/objects/device.hpp"
 
 namespace gpumock::cuda {
@@ -109,7 +110,11 @@ Result<GivenImage> read_image_file(const char* given_path) {
 
 images::Outcome load_image(GivenImage image) {
   const images::Target target = image_target();
-  return core::without_lock([&] { return images::load(std::exchange(image, {}).bytes, target); });
+  return core::without_lock([&] {
+    images::Outcome outcome = images::load(std::exchange(image, {}).bytes, target);
+    for (const auto& kernel : outcome.image.kernels) core::note_kernel(kernel.name);
+    return outcome;
+  });
 }
 
 }  // namespace gpumock::cuda

@@ -1,7 +1,6 @@
 #include "mock_cuda/driver/objects/function.hpp"
 
 #include "core/ledger/handles.hpp"
-#include "core/sim/launches.hpp"
 #include "core/support/text.hpp"
 #include "mock_cuda/driver/objects/library.hpp"
 #include "mock_cuda/driver/objects/occupancy.hpp"
@@ -21,7 +20,6 @@ Code::Code(const core::Kind& kind, ImagePointer image, size_t index)
       source_name_(core::source_name_of(signature().name)) {
   make_driver_owned();
   set_name(source_name_.empty() ? signature().name : source_name_);
-  core::note_kernel(signature().name);
 }
 
 Result<int> Code::attribute(int which, const FunctionSettings& settings) const {
