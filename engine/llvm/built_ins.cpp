@@ -135,8 +135,8 @@ bool is_built_in(StringRef symbol) {
     if (name.startswith(prefix)) return true;
   }
   return is_failed_assertion(symbol) ||
-         (is_mangled &&
-          (name.contains("sub_group") || name.startswith("intel_") || name.startswith("ndrange_")));
+         (is_mangled && (name.contains("sub_group") || name.startswith("work_group") ||
+                         name.startswith("intel_") || name.startswith("ndrange_")));
 }
 
 bool is_failed_assertion(StringRef symbol) {

@@ -7,12 +7,19 @@ namespace {
 using Kind = Point::Kind;
 using Operation = Point::Operation;
 
-constexpr std::pair<const char*, Operation> operations[] = {
-    {"add", Operation::add},           {"mul", Operation::multiply},
-    {"min", Operation::minimum},       {"max", Operation::maximum},
-    {"and", Operation::bit_and},       {"or", Operation::bit_or},
-    {"xor", Operation::bit_xor},       {"logical_and", Operation::bit_and},
-    {"logical_or", Operation::bit_or}, {"logical_xor", Operation::bit_xor}};
+constexpr std::pair<const char*, Operation> operations[] = {{"add", Operation::add},
+                                                            {"mul", Operation::multiply},
+                                                            {"min", Operation::minimum},
+                                                            {"max", Operation::maximum},
+                                                            {"and", Operation::bit_and},
+                                                            {"or", Operation::bit_or},
+                                                            {"xor", Operation::bit_xor},
+                                                            {"bitwise_and", Operation::bit_and},
+                                                            {"bitwise_or", Operation::bit_or},
+                                                            {"bitwise_xor", Operation::bit_xor},
+                                                            {"logical_and", Operation::bit_and},
+                                                            {"logical_or", Operation::bit_or},
+                                                            {"logical_xor", Operation::bit_xor}};
 constexpr std::pair<const char*, Kind> accumulations[] = {
     {"reduce_", Kind::reduce},
     {"scan_inclusive_", Kind::inclusive_scan},
