@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h>
 #include <llvm/IR/DebugInfo.h>
@@ -91,6 +92,27 @@ void simplify_work_item(KernelFunction& kernel, Optimiser& optimiser) {
   }
 }
 
+// A row of a group is seldom longer than a few vectors, so none of it should be left to a scalar
+// loop.
+void shape_vector_loops(Function& function, Optimiser& optimiser) {
+  Type* points = FixedVectorType::get(Type::getInt16Ty(function.getContext()), 16);
+  const bool has_masks =
+      optimiser.analysis<TargetIRAnalysis>(function).isLegalMaskedStore(points, Align(1));
+  for (Loop* loop : optimiser.analysis<LoopAnalysis>(function).getLoopsInPreorder()) {
+    if (!loop->isInnermost()) continue;
+    addStringMetadataToLoop(loop, "llvm.loop.interleave.count", 1);
+    if (has_masks) addStringMetadataToLoop(loop, "llvm.loop.vectorize.predicate.enable", 1);
+  }
+}
+
+void polish(Function& entry, Optimiser& optimiser) {
+  optimiser.run(entry,
+                "early-cse<memssa>,simplifycfg,loop-mssa(licm,simple-loop-unswitch<nontrivial>),"
+                "simplifycfg,instcombine,loop-mssa(licm),loop(indvars,loop-deletion)");
+  shape_vector_loops(entry, optimiser);
+  optimiser.run(entry, "loop-vectorize,instcombine,simplifycfg,loop-mssa(licm)");
+}
+
 // Both variants go the same way up to the checks, so that they make the same accesses.
 void transform(KernelFunction& kernel, Optimiser& optimiser) {
   const bool optimises = kernel.request.optimises;
@@ -120,12 +142,8 @@ void transform(KernelFunction& kernel, Optimiser& optimiser) {
   }
   guard_loops(kernel, optimiser);
   lower_checks(kernel);
-  optimiser.run(
-      entry, optimises
-                 ? "early-cse<memssa>,simplifycfg,loop-mssa(licm,simple-loop-unswitch<nontrivial>),"
-                   "simplifycfg,instcombine,loop-mssa(licm),loop(indvars,loop-deletion),loop-"
-                   "vectorize,instcombine,simplifycfg,slp-vectorizer,instcombine,loop-mssa(licm)"
-                 : "early-cse,adce");
+  if (optimises) return polish(entry, optimiser);
+  optimiser.run(entry, "early-cse,adce");
 }
 
 // What the kernel was not found to use must need no symbol.

@@ -22,6 +22,7 @@ constexpr std::uint64_t shortest_noted_loop = 6;
 // A loop whose conditions keep turning is better checked as it goes.
 constexpr unsigned most_short_runs = 4;
 constexpr std::uint64_t shortest_long_run = 8;
+constexpr unsigned deepest_recomputed_value = 4;
 
 struct HoistedCheck {
   Check check;
@@ -205,7 +206,31 @@ class LoopTwin {
     return after;
   }
 
+  // Its value in the run's last iteration. Where that needs nothing from the twin, the vectoriser
+  // is free to mask the twin's last lanes.
+  Value* last_value(Value* value, ValueToValueMapTy& twins, unsigned depth = 0) {
+    auto* instruction = dyn_cast<Instruction>(value);
+    if (!instruction || !loop_.contains(instruction)) return value;
+    if (const auto counter = counters_.find(value); counter != counters_.end()) {
+      const Line& line = counter->second;
+      Value* distance = b_.CreateMul(
+          b_.CreateTrunc(b_.CreateSub(count_, b_.getInt64(1)), line.step->getType()), line.step);
+      return value->getType()->isPointerTy() ? b_.CreateGEP(b_.getInt8Ty(), line.start, distance)
+                                             : b_.CreateAdd(line.start, distance);
+    }
+    if (depth == deepest_recomputed_value || isa<PHINode, LoadInst, CallInst>(instruction) ||
+        !lines_.has(instruction))
+      return twins[value];
+    Instruction* copy = instruction->clone();
+    for (Use& operand : copy->operands()) operand = last_value(operand, twins, depth + 1);
+    return b_.Insert(copy);
+  }
+
   void connect() {
+    for (PHINode& value : header_->phis()) {
+      if (const std::optional<Line> line = lines_.of(&value); line && !line->limit)
+        counters_[&value] = *line;
+    }
     const bool has_notes =
         any_of(hoisted_, [](const HoistedCheck& hoisted) { return hoisted.bounds.region; });
     BasicBlock* one_by_one = new_block();
@@ -223,9 +248,6 @@ class LoopTwin {
     note_footprints();
     ValueToValueMapTy twins;
     BasicBlock* after = build_twin(twins);
-    const auto twin_of = [&](Value* value) {
-      return twins.count(value) != 0 ? static_cast<Value*>(twins[value]) : value;
-    };
 
     b_.SetInsertPoint(after);
     short_runs_->addIncoming(b_.getInt32(0), preheader_);
@@ -234,19 +256,19 @@ class LoopTwin {
                      b_.CreateZExt(b_.CreateICmpULT(count_, b_.getInt64(shortest_long_run)),
                                    b_.getInt32Ty())),
         after);
-    const auto* branch = cast<BranchInst>(latch_->getTerminator());
-    const bool goes_on_if_true = branch->getSuccessor(0) == header_;
-    b_.CreateCondBr(twin_of(branch->getCondition()), goes_on_if_true ? plan_ : exit_,
-                    goes_on_if_true ? exit_ : plan_);
     for (PHINode& result : exit_->phis())
-      result.addIncoming(twin_of(result.getIncomingValueForBlock(latch_)), after);
+      result.addIncoming(last_value(result.getIncomingValueForBlock(latch_), twins), after);
     for (PHINode& value : header_->phis()) {
       auto* start = cast<PHINode>(starts_[&value]);
       start->addIncoming(value.getIncomingValueForBlock(preheader_), preheader_);
-      start->addIncoming(twin_of(value.getIncomingValueForBlock(latch_)), after);
+      start->addIncoming(last_value(value.getIncomingValueForBlock(latch_), twins), after);
       value.setIncomingValueForBlock(preheader_, start);
       value.replaceIncomingBlockWith(preheader_, one_by_one);
     }
+    const auto* branch = cast<BranchInst>(latch_->getTerminator());
+    const bool goes_on_if_true = branch->getSuccessor(0) == header_;
+    b_.CreateCondBr(last_value(branch->getCondition(), twins), goes_on_if_true ? plan_ : exit_,
+                    goes_on_if_true ? exit_ : plan_);
     preheader_->getTerminator()->replaceSuccessorWith(header_, plan_);
     Builder(one_by_one).CreateBr(header_);
     addStringMetadataToLoop(&loop_, "llvm.loop.isvectorized", 1);
@@ -267,6 +289,7 @@ class LoopTwin {
   PHINode* short_runs_ = nullptr;
   Value* iterations_ = nullptr;
   Value* count_ = nullptr;  // of the run
+  DenseMap<Value*, Line> counters_;
   std::vector<HoistedCheck> hoisted_;
   std::vector<std::pair<BranchInst*, Value*>> settled_branches_;
 };

@@ -25,6 +25,8 @@ class Lines {
       : loop_(loop), starts_(starts), b_(b) {}
 
   std::optional<Line> of(Value* value);
+  // Whether of() has found one.
+  bool has(Value* value) const { return known_.lookup(value).has_value(); }
   // Whether the way from one block to the next is taken, once that is known of the first.
   std::optional<Line> of_edge(BasicBlock* from, BasicBlock* to);
   // For phis in the loop's body: whether each block is come to.
