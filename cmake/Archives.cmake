@@ -18,19 +18,17 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "The fakes load in place of real drivers only under the gpumock command, or in
 a test that links its harness. They name each mistake with its source lines.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# dpkg-shlibdeps cannot see what is opened with dlopen.
+# dpkg-shlibdeps cannot see what is opened with dlopen, started as a program or read as data.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libunwind8)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libgmock-dev)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.22), python3-pytest")
+if(GPUMOCK_NEEDS_ENGINE)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
+    ", libclc-${GPUMOCK_LLVM_MAJOR}, llvm-spirv-${GPUMOCK_LLVM_MAJOR}")
+endif()
 if("mock_opencl" IN_LIST built_fakes)
   string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", ocl-icd-libopencl1 | libopencl1")
-  # libclang needs the opencl-c-base.h of its own version.
-  if(GPUMOCK_LIBCLANG_INCLUDE_DIR MATCHES "/llvm-([0-9]+)/")
-    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
-      ", libclang1-${CMAKE_MATCH_1}, libclang-common-${CMAKE_MATCH_1}-dev")
-  else()
-    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libclang-dev")
-  endif()
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libclang-common-${GPUMOCK_LLVM_MAJOR}-dev")
 endif()
 if("mock_level_zero" IN_LIST built_fakes)
   string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libze1")

@@ -47,6 +47,8 @@ class InstalledTree(Workspace):
             "include/gpumock/runtime.hpp",
             f"{LIBDIR}/libgpumock.so.0",
             f"{LIBDIR}/libgpumock_gtest.a",
+            f"{LIBDIR}/gpumock/libgpumock_clang.so",
+            f"{LIBDIR}/gpumock/libgpumock_llvm.so",
             "share/doc/gpumock/LICENSE",
             "share/doc/gpumock/docs/installing.md",
             "share/gpumock/profiles/h100.json",
@@ -298,7 +300,8 @@ class Archives(Workspace):
     def test_the_deb_names_its_needs_and_runs_where_it_is_unpacked(self):
         archive = self.pack("DEB", "*.deb")
         depends = self.sh("dpkg-deb", "--field", archive, "Depends")
-        for package in ("libunwind8", "libclang", "libdw1", "libfmt", "libstdc++6"):
+        engine = ("libllvm15", "libclang-cpp15", "libclang-common-15", "libclc-15", "llvm-spirv-15")
+        for package in ("libunwind8", "libdw1", "libfmt", "libstdc++6", *engine):
             self.assertIn(package, depends)
         self.assertNotRegex(depends, "cuda|nvidia|hip")
         # A shlibs file would offer the fakes to other packages as the real libraries.
@@ -321,8 +324,8 @@ class Embedding(Workspace):
         return self.configure("parent", "-UGPUMOCK_*", "-UCMAKE_DISABLE_*", *options, status=status)
 
     def test_all_that_is_missing_is_named_at_once(self):
-        missing = ("-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON", "-DGPUMOCK_LIBCLANG_INCLUDE_DIR=")
-        self.assertIn("apt-get install libcli11-dev libclang-dev", self.embed(*missing, status=1))
+        missing = ("-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON", "-DGPUMOCK_LIBCLC=")
+        self.assertIn("apt-get install libcli11-dev libclc-15", self.embed(*missing, status=1))
 
     def test_a_fake_that_is_named_must_be_built(self):
         self.assertIn('unknown fake "opncl"', self.embed("-DGPUMOCK_FAKES=opncl", status=1))
@@ -339,7 +342,8 @@ class Embedding(Workspace):
     def test_cuda_alone_needs_nothing_of_opencl_and_keeps_its_plain_names(self):
         self.embed(
             "-DGPUMOCK_FAKES=cuda",
-            "-DGPUMOCK_LIBCLANG_INCLUDE_DIR=",
+            "-DGPUMOCK_OPENCL_INCLUDE_DIR=",
+            "-DGPUMOCK_LLVM_INCLUDE_DIR=",
             "-DGPUMOCK_CUDA_INCLUDE_DIR=" + os.environ["CUDA_HEADERS"],
             code="target_link_libraries(x gpumock::cuda gpumock::cudart gpumock::cudart_static)\n"
             "file(GENERATE OUTPUT name CONTENT $<TARGET_SONAME_FILE_NAME:mock_cuda>)",
@@ -374,7 +378,8 @@ class FetchedConsumer(Workspace):
 
         build = self.root / "fetched"
         libraries = {path.name for path in build.glob("_deps/gpumock-build/lib/**/lib*.so")}
-        self.assertEqual(libraries, {"libgpumock.so", "libgpumock_core.so", "libmock_opencl.so"})
+        parts = {f"libgpumock_{part}.so" for part in ("core", "llvm", "clang")}
+        self.assertEqual(libraries, {"libgpumock.so", "libmock_opencl.so", *parts})
         own = build / "_deps/gpumock-build"
         output = self.assert_doctor_reaches_the_fake(own / "bin/gpumock", own / "lib/gpumock")
         self.assertIn("this build has no libcuda.so.1", output)

@@ -125,6 +125,7 @@ class Workspace(unittest.TestCase):
         output = self.sh(command, "doctor", OCL_ICD_VENDORS="/no/such/folder/")
         fake = re.escape(str(fakes / "libmock_opencl.so"))
         self.assertRegex(output, rf"with gpumock +{fake}\n.*\n +ok +the fake works")
+        self.assertRegex(output, r"ok +OpenCL C compiles")
         return output
 
     def assert_only_leaks_fail(self, results, outputs):
