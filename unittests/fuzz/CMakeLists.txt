@@ -24,10 +24,6 @@ function(add_fuzz_test name calls)
   add_test(NAME Fuzz.${name} COMMAND fuzz --calls ${calls} ${WITH_UNPARSED_ARGUMENTS} ${demands})
   set_tests_properties(Fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 600 ENVIRONMENT
     "${GPUMOCK_TSAN_OPTIONS}:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/thread_sanitizer.supp'")
-  # A wild pointer may fault in the moment when libclang's handler is installed, which allocates.
-  if(GPUMOCK_SANITIZE)
-    set_property(TEST Fuzz.${name} APPEND PROPERTY ENVIRONMENT LIBCLANG_DISABLE_CRASH_RECOVERY=1)
-  endif()
 endfunction()
 
 # Adds an API's description, and its short runs. They ask for a little less than they reach, since
@@ -54,11 +50,11 @@ endfunction()
 if(TARGET mock_hip)
   gpumock_hip_code_object(fuzz FUZZ_HIP_BUNDLE ../mock_hip/inputs/kernels.hip)
 endif()
-add_fuzzed_api(opencl mock_opencl apis/opencl.cpp HEADERS gpumock_whole_opencl TOOL GPUMOCK_LLVM_SPIRV)
+add_fuzzed_api(opencl mock_opencl apis/opencl.cpp HEADERS gpumock_whole_opencl TOOL GPUMOCK_SPIRV_COMPILER)
 add_fuzzed_api(cuda mock_cuda apis/cuda_driver.cpp HEADERS gpumock_cuda_headers)
 add_fuzzed_api(cudart mock_cudart apis/cuda_runtime.cpp HEADERS gpumock_cudart_headers)
 add_fuzzed_api(level-zero mock_level_zero apis/level_zero.cpp
-  HEADERS gpumock_level_zero_headers TOOL GPUMOCK_LLVM_SPIRV)
+  HEADERS gpumock_level_zero_headers TOOL GPUMOCK_SPIRV_COMPILER)
 add_fuzzed_api(hip mock_hip apis/hip.cpp HEADERS gpumock_hip_headers TOOL GPUMOCK_HIP_CLANG_WORKS)
 if(fuzzed_apis)
   add_fuzz_test(AllTogether 30000 ${fuzzed_apis} --round 5000)

@@ -13,10 +13,17 @@ Module sample_module() {
                                .required_group_size = {9, 10, 11},
                                .needs_uniform_groups = true,
                                .shared_bytes = 12,
+                               .private_bytes = 13,
+                               .variables = {0},
                                .attributes = "cold",
                                .has_argument_info = true};
-  const device_code::Variable variable{"v", 4, 2, {std::byte{0}, std::byte{0xff}}, true};
-  return {{{kernel}, {variable}, {"f"}, {"k"}, {"w"}, {"u"}}, ModuleKind::library};
+  const device_code::Variable variable{.name = "v",
+                                       .size = 16,
+                                       .alignment = 8,
+                                       .initial_bytes = {std::byte{0}, std::byte{0xff}},
+                                       .is_constant = true,
+                                       .pointers = {{8, "v"}}};
+  return {{{{kernel}, {variable}, {"f"}, {"k"}, {"w"}, {"u"}}, "bitcode"}, ModuleKind::library};
 }
 
 TEST(CompilerBinary, KeepsEveryField) {
@@ -66,6 +73,15 @@ TEST(CompilerBinary, RejectsAnUnknownKindDespiteARightChecksum) {
   EXPECT_FALSE(from_binary(to_binary({{}, static_cast<ModuleKind>(3)})));
   Module module = sample_module();
   module.kernels[0].parameters[0].shape = static_cast<ImageShape>(6);
+  EXPECT_FALSE(from_binary(to_binary(module)));
+}
+
+TEST(CompilerBinary, RejectsWhatLiesOutsideItsVariablesDespiteARightChecksum) {
+  Module module = sample_module();
+  module.kernels[0].variables = {1};
+  EXPECT_FALSE(from_binary(to_binary(module)));
+  module = sample_module();
+  module.variables[0].pointers[0].offset = 9;
   EXPECT_FALSE(from_binary(to_binary(module)));
 }
 

@@ -9,13 +9,6 @@ Module object(const char* source) {
   return outcome.module;
 }
 
-Outcome link_all(const std::vector<Module>& inputs, const char* options = "") {
-  std::vector<std::shared_ptr<const Module>> pointers;
-  pointers.reserve(inputs.size());
-  for (const Module& input : inputs) pointers.push_back(std::make_shared<Module>(input));
-  return link(pointers, options);
-}
-
 constexpr const char* caller = "int f(void); kernel void k() { f(); }";
 constexpr const char* callee = "int f(void) { return 1; } kernel void other() {}";
 
@@ -82,7 +75,7 @@ TEST(CompilerLinker, StaticInlineAndWeakDefinitionsMayRepeat) {
     static void a(void) {}
     static constant int b = 1;
     inline void c(void) {}
-    __attribute__((weak)) void d(void) {})");
+    __attribute__((weak)) void d(void) { a(), c(), (void)b; })");
   EXPECT_TRUE(is_clean(
       link_all({module, module, object("void c(void), d(void); kernel void k() { c(); d(); }")})));
 }
@@ -95,9 +88,6 @@ TEST(CompilerLinker, AWeakDefinitionNeedsWhatItUses) {
 TEST(CompilerLinker, StaticFunctionsStayInTheirObject) {
   EXPECT_TRUE(
       fails(link_all({object(caller), object("static int f(void) { return 1; }")}), "'f' is used"));
-  EXPECT_TRUE(
-      fails(link_all({object("static int f(void); kernel void k() { f(); }"), object(callee)}),
-            "'static f' is used"));
 }
 
 TEST(CompilerLinker, TellsOverloadsApart) {

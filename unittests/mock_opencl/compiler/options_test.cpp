@@ -55,15 +55,16 @@ TEST(CompilerOptions, SinglePrecisionConstantsAreFloats) {
 }
 
 TEST(CompilerOptions, LinkingTakesOnlyLinkOptions) {
+  const Module object = compile(request("kernel void k() {}")).module;
   for (const char* options :
        {"-cl-denorms-are-zero -cl-no-signed-zeros -cl-unsafe-math-optimizations",
         "-cl-finite-math-only -cl-fast-relaxed-math -cl-no-subgroup-ifp", "-create-library",
         "-enable-link-options -create-library"}) {
-    EXPECT_TRUE(is_clean(link({}, options))) << options;
+    EXPECT_TRUE(is_clean(link_all({object}, options))) << options;
   }
   for (const char* option :
        {"-enable-link-options", "-DA", "-Ifolder", "-cl-std=CL1.2", "-cl-mad-enable", "-invalid"}) {
-    EXPECT_TRUE(ends_in(link({}, option), Verdict::invalid_options, option));
+    EXPECT_TRUE(ends_in(link_all({object}, option), Verdict::invalid_options, option));
   }
 }
 

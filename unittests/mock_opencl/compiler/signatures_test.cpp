@@ -20,10 +20,8 @@ Parameter parameter(const std::string& declaration) {
     typedef write_only image2d_t canvas_t;
     typedef sampler_t lookup_t;
   )";
-  CompileRequest program =
+  const CompileRequest program =
       request(types + "kernel void k(" + declaration + ") {}", "-cl-std=CL3.0");
-  program.target.features.insert(program.target.features.end(),
-                                 {"__opencl_c_pipes", "__opencl_c_generic_address_space"});
   Parameter result = first_kernel(program).parameters.at(0);
   EXPECT_EQ(result.name, "x");
   return result;
@@ -79,7 +77,7 @@ TEST(CompilerSignatures, PointersHaveTheQualifiersOfWhatTheyPointTo) {
       {"__local volatile uint4* restrict x", "uint4*", local_pointer, "volatile restrict"},
       {"constant struct padded* x", "struct padded*", constant_pointer, "const"},
       {"global count_t* x", "count_t*", global_pointer, ""},
-      {"tile_t x", "tile_t", local_pointer, "const"},
+      {"tile_t x", "float*", local_pointer, "const"},
       {"local const float x[]", "float*", local_pointer, "const"},
       {"global int x[restrict 4]", "int*", global_pointer, "restrict"}};
   for (const auto& [declaration, type_name, kind, qualifiers] : cases) {
@@ -108,15 +106,10 @@ TEST(CompilerSignatures, ImagesHaveATypeAndAnAccess) {
   }
 }
 
-TEST(CompilerSignatures, KnowsSamplersAndPipes) {
+TEST(CompilerSignatures, KnowsSamplers) {
   EXPECT_EQ(parameter("const sampler_t x"),
             (Parameter{"x", "sampler_t", ParameterKind::sampler, 8}));
   EXPECT_EQ(parameter("lookup_t x").kind, ParameterKind::sampler);
-  EXPECT_EQ(parameter("write_only pipe unsigned x"), (Parameter{.name = "x",
-                                                                .type_name = "uint",
-                                                                .kind = ParameterKind::pipe,
-                                                                .size = 8,
-                                                                .access = Access::write_only}));
 }
 
 TEST(CompilerSignatures, GathersTheAttributesOfAllDeclarations) {
@@ -143,7 +136,7 @@ TEST(CompilerSignatures, APlainKernelHasNoAttributes) {
             (KernelSignature{.name = "k", .needs_uniform_groups = true}));
 }
 
-TEST(CompilerSignatures, AddsUpLocalVariablesWithTheirAlignment) {
+TEST(CompilerSignatures, AddsUpTheLocalVariablesThatAreUsedWithTheirAlignment) {
   const KernelSignature kernel = first_kernel(request(R"(
     typedef local float4 row_t[2];
     kernel void k(local int* dynamic) {
@@ -151,7 +144,11 @@ TEST(CompilerSignatures, AddsUpLocalVariablesWithTheirAlignment) {
       row_t rows[8];
       local int count;
       local int* private_pointer = dynamic;
+      local int unused[100];
       int private_array[100];
+      flags[0] = private_array[*private_pointer];
+      rows[0][0] = 0;
+      count = 0;
     })"));
   EXPECT_EQ(kernel.shared_bytes, 16 + 8 * 2 * 16 + 4U);
 }

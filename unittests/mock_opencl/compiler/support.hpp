@@ -4,7 +4,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <string>
 
 #include "mock_opencl/compiler/compiler.hpp"
@@ -16,22 +15,27 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-// GPUMOCK_LIBCLANG runs the tests on another version of libclang.
 inline CompileRequest request(std::string source, std::string options = "") {
-  const char* libclang = std::getenv("GPUMOCK_LIBCLANG");
   return {.source = std::move(source),
           .options = std::move(options),
           .target = {.extensions = {"cl_khr_fp16", "cl_khr_fp64", "cl_khr_3d_image_writes"},
                      .features = {"__opencl_c_fp64", "__opencl_c_int64", "__opencl_c_images",
                                   "__opencl_c_3d_image_writes", "__opencl_c_read_write_images"},
                      .language_versions = {100, 110, 120, 300}},
-          .libclang = libclang != nullptr ? libclang : ""};
+          .cache = engine::Cache()};
 }
 
 inline Outcome build(const CompileRequest& program) { return link_alone(compile(program)); }
 
 inline Outcome build(const Module& binary, std::string_view options, const Target& target) {
   return link_alone(reuse_binary(binary, options, target));
+}
+
+inline Outcome link_all(const std::vector<Module>& inputs, std::string_view options = "") {
+  std::vector<std::shared_ptr<const Module>> pointers;
+  pointers.reserve(inputs.size());
+  for (const Module& input : inputs) pointers.push_back(std::make_shared<Module>(input));
+  return link(pointers, options, engine::Cache());
 }
 
 inline testing::AssertionResult ends_in(const Outcome& outcome, Verdict verdict,

@@ -1,22 +1,10 @@
+// The compiler runs inside the application, and must not disturb it.
 #include <csignal>
 #include <thread>
 
 #include "unittests/mock_opencl/compiler/support.hpp"
 
-namespace gpumock::opencl::compiler::test::libclang {
-
-TEST(CompilerLibclang, SaysWhatToInstallIfTheLibraryIsUnusable) {
-  const std::pair<const char*, const char*> cases[] = {
-      {"/no/such/libclang.so", "cannot open /no/such/libclang.so"},
-      {"libm.so.6", "libm.so.6 is not a usable libclang"}};
-  for (const auto& [path, reason] : cases) {
-    CompileRequest program = request("");
-    program.libclang = path;
-    const Outcome outcome = build(program);
-    EXPECT_TRUE(fails(outcome, reason));
-    EXPECT_THAT(outcome.log, AllOf(HasSubstr("libclang-dev"), HasSubstr("GPUMOCK_LIBCLANG")));
-  }
-}
+namespace gpumock::opencl::compiler::test::process {
 
 bool first_build_keeps_signal_handlers() {
   constexpr int signals[] = {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGINT, SIGPIPE};
@@ -27,17 +15,17 @@ bool first_build_keeps_signal_handlers() {
   return kept;
 }
 
-TEST(CompilerLibclang, LeavesTheApplicationsSignalHandlers) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");  // a new process, which has yet to open libclang
+TEST(CompilerInProcess, LeavesTheApplicationsSignalHandlers) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // a new process, which has yet to load clang
   EXPECT_EXIT(std::_Exit(first_build_keeps_signal_handlers() ? 0 : 1), testing::ExitedWithCode(0),
               "");
 }
 
-TEST(CompilerLibclang, IgnoresClangsPragmasForCrashing) {
+TEST(CompilerInProcess, IgnoresClangsPragmasForCrashing) {
   EXPECT_TRUE(is_clean(build(request("#pragma clang __debug parser_crash\n"))));
 }
 
-TEST(CompilerLibclang, BuildsOnSeveralThreadsAtOnce) {
+TEST(CompilerInProcess, BuildsOnSeveralThreadsAtOnce) {
   std::vector<std::jthread> threads;
   for (const std::string name : {"a", "b", "c", "d"}) {
     threads.emplace_back([name] {
@@ -49,4 +37,4 @@ TEST(CompilerLibclang, BuildsOnSeveralThreadsAtOnce) {
   }
 }
 
-}  // namespace gpumock::opencl::compiler::test::libclang
+}  // namespace gpumock::opencl::compiler::test::process
