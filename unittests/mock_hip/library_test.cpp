@@ -108,9 +108,11 @@ TEST_F(HipLibrary, FaultsAndSpiesReachBothLibrariesAndTheLastError) {
 TEST_F(HipLibrary, RunsAProgramWithChevronsInPlaceOfTheSystemsLibrary) {
   NEEDS_CODE_OBJECTS();
   variables_["PROGRAM"] = HIP_PROGRAM;
-  const auto outcome = expect_status(0, "gpumock run -- \"$PROGRAM\"");
+  const auto outcome = expect_status(0, "gpumock run --device-code skip -- \"$PROGRAM\"");
   EXPECT_EQ(outcome.out, "hipSuccess\nhipErrorInvalidValue\n7 9\n");
   EXPECT_THAT(outcome.err, testing::HasSubstr("1 kernel launch had no stand-in"));
+  EXPECT_THAT(expect_status(86, "gpumock run -- \"$PROGRAM\"").err,
+              testing::ContainsRegex("error: kernel-not-run: [^\n]*kernel \"add<int>\""));
   EXPECT_THAT(
       expect_status(86, "gpumock run -- \"$PROGRAM\" bug").err,
       testing::HasSubstr("use-after-release: hipLaunchKernel: argument 0 of kernel \"add<int>\""));

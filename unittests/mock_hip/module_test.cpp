@@ -81,6 +81,14 @@ TEST_F(HipModule, BundlesAndBareCodeObjectsGiveKernelsAndVariables) {
   }
 }
 
+TEST_F(HipModule, ALaunchThatNothingRunsIsAnErrorButSucceeds) {
+  set_option("device-code", "run");
+  ok(launch("tile", 1, 1));
+  gives(hipSuccess, "kernel-not-run", hipStreamSynchronize(stream));
+  ok(scale(memory, 2, stream));
+  gives(hipSuccess, "", hipStreamSynchronize(stream));
+}
+
 TEST_F(HipModule, ARefusalNamesItsCause) {
   using testing::HasSubstr;
   const std::string elf = bytes_of_file(HIP_ELF);

@@ -43,6 +43,7 @@ std::string bytes_of_file(const char* path) {
 World::World() {
   // A fixture is constructed even if its test skips.
   if (!on_fake("hip")) return;
+  set_option("device-code", "skip");
   ok(hipStreamCreate(&stream));
   ok(hipStreamCreateWithFlags(&non_blocking, hipStreamNonBlocking));
   ok(hipEventCreate(&event));

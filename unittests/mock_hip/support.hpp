@@ -42,6 +42,7 @@ hipError_t launch_host_function(hipStream_t stream, hipHostFn_t function, void* 
 std::string bytes_of_file(const char* path);
 
 // Common objects on the current device. It synchronises and destroys those that are not null.
+// From then on, the test skips the kernels that have no stand-in.
 struct World {
   World();
   World(const World&) = delete;

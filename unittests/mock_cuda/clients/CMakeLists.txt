@@ -5,7 +5,7 @@ if(NOT GPUMOCK_CLIENT_PYTHON)
   return()
 endif()
 
-# The script checks its own results, and any finding fails the run.
+# The script checks the results of its copies, and any finding fails the run.
 function(add_cuda_client name package script)
   execute_process(COMMAND ${GPUMOCK_CLIENT_PYTHON} -c "import importlib.metadata as m; m.version('${package}')"
     RESULT_VARIABLE missing ERROR_QUIET)
@@ -13,7 +13,7 @@ function(add_cuda_client name package script)
     message(STATUS "${GPUMOCK_CLIENT_PYTHON} has no ${package}: leaving out ${name}")
     return()
   endif()
-  add_test(NAME ${name} COMMAND gpumock run --strict ${ARGN} --
+  add_test(NAME ${name} COMMAND gpumock run --strict --device-code skip ${ARGN} --
     ${GPUMOCK_CLIENT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${name} PROPERTIES LABELS clients TIMEOUT 120)
 endfunction()

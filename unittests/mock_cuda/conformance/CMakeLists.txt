@@ -44,7 +44,8 @@ set_target_properties(cuda_conformance_cases PROPERTIES
 
 # The cases provoke errors on purpose, so only their answers count, not the findings.
 add_test(NAME CudaConformance.OnFake
-  COMMAND gpumock run --stacks off --suppress ${CMAKE_CURRENT_SOURCE_DIR}/all_findings.supp --
+  COMMAND gpumock run --stacks off --device-code skip
+    --suppress ${CMAKE_CURRENT_SOURCE_DIR}/all_findings.supp --
     $<TARGET_FILE:cuda_conformance> --jobs 4)
 set_tests_properties(CudaConformance.OnFake PROPERTIES LABELS sanitized)
 set_property(TEST CudaConformance.OnFake APPEND PROPERTY ENVIRONMENT ${GPUMOCK_TSAN_OPTIONS})

@@ -46,6 +46,31 @@ TEST_F(CudaHarness, AStandInGoesByItsSourceNameAndReachesIntoStructs) {
   EXPECT_THAT(launches(), ElementsAre(IsLaunchOf("twice<int>"), IsLaunchOf("apply")));
 }
 
+TEST_F(CudaHarness, ALaunchThatNothingRunsIsAnErrorButSucceeds) {
+  set_option("device-code", "run");
+  ok(fill(memory, s, 5));
+  ok(scale(memory, s));
+  EXPECT_EQ(word_at(memory), 5U);
+  const std::vector<Finding> raised = take_findings();
+  ASSERT_EQ(raised.size(), 1U);
+  EXPECT_EQ(raised[0].rule, "kernel-not-run");
+  EXPECT_EQ(raised[0].severity, "error");
+  EXPECT_THAT(raised[0].message,
+              testing::AllOf(HasSubstr("\"scale\""), HasSubstr("--device-code skip")));
+
+  stand_in("scale", [](const Launch&, std::span<unsigned> values, float) { ++values[0]; });
+  ok(scale(memory, s));
+  EXPECT_EQ(word_at(memory), 6U);
+}
+
+TEST_F(CudaHarness, AKernelOfAGraphIsReportedOnlyWhenTheGraphIsLaunched) {
+  set_option("device-code", "run");
+  CUgraph graph = capture(s, [&] { ok(scale(memory, s)); });
+  ok(cuCtxSynchronize());
+  EXPECT_THAT(take_findings(), IsEmpty());
+  EXPECT_FINDING("kernel-not-run", launch_once(graph, s); ok(cuCtxSynchronize()));
+}
+
 TEST_F(CudaHarness, EveryFormOfLaunchGivesTheSameArguments) {
   CUfunction kernel = function("scale");
   struct {

@@ -82,6 +82,7 @@ void on_thread(const std::function<void()>& body) { std::thread(body).join(); }
 World::World(CUdevice device) {
   // A fixture is still constructed when its test is to be skipped.
   if (!on_fake()) return;
+  set_option("device-code", "skip");
   const size_t older = live_objects().size();
   ok(cuInit(0));
   ok(cuCtxCreate(&context, nullptr, 0, device));

@@ -39,6 +39,7 @@ void launch_once(CUgraph graph, CUstream stream);
 void on_thread(const std::function<void()>& body);
 
 // A context of its own, current, with some objects. All that it contains ends with it.
+// From then on, the test skips the kernels that have no stand-in.
 struct World {
   explicit World(CUdevice device = 0);
   World(const World&) = delete;

@@ -11,6 +11,7 @@ class CudartHarness : public FakeTest {};
 
 TEST_F(CudartHarness, TheDriversWorkIsNoCallOfItsOwn) {
   IN_OWN_PROCESS();
+  set_option("device-code", "skip");
   fail("cuMemAlloc");
   void* memory = new_memory();
   ok(saxpy(memory, memory, nullptr));

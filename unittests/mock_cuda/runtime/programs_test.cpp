@@ -88,8 +88,26 @@ TEST_F(CudartNvccProgram, RunsWithStandInsHoweverItFindsTheRuntime) {
   }
 }
 
+TEST_F(CudartNvccProgram, WithoutStandInsFailsUnlessDeviceCodeIsSkipped) {
+  expect_status(86, R"(gpumock run --json report.json -- "$BUILT/saxpy_shared")");
+  EXPECT_THAT(report().each("rule"), ElementsAre("kernel-not-run"));
+  EXPECT_THAT(expect_status(0, R"(gpumock run --device-code skip -- "$BUILT/saxpy_shared")").err,
+              HasSubstr("2 kernel launches had no stand-in and did not run"));
+}
+
+TEST_F(CudartProgram, AStandInOfALibraryThatMatchesNoKernelIsAWarningAtExit) {
+  const std::string run = R"(gpumock run --json report.json --kernels "$STAND_INS" -- )";
+  output_of(run + "scenario compute 1");
+  EXPECT_THAT(report().each("severity"), ElementsAre("warning"));
+  EXPECT_THAT(report().each("message"), ElementsAre(HasSubstr("a stand-in matches no kernel")));
+  // A process that has no kernels may be a helper of the one that the library is for.
+  output_of(run + "scenario start");
+  EXPECT_THAT(report().each("rule"), IsEmpty());
+}
+
 TEST_F(CudartNvccProgram, TheStaticLibraryAndTheVariableNeedNoCommand) {
-  EXPECT_EQ(output_of(R"("$BUILT/saxpy_fake_static")"), "1 2 cudaSuccess\n");
+  EXPECT_EQ(output_of(R"(GPUMOCK_DEVICE_CODE=skip "$BUILT/saxpy_fake_static")"),
+            "1 2 cudaSuccess\n");
   EXPECT_EQ(output_of(R"(GPUMOCK_KERNELS="$STAND_INS" "$BUILT/saxpy_fake_static")"),
             "61 122 cudaSuccess\n");
 }

@@ -53,6 +53,7 @@ void capture_and_launch(cudaStream_t stream, const std::function<void()>& captur
 }
 
 World::World() {
+  set_option("device-code", "skip");
   ok(cudaSetDevice(0));
   ok(cudaStreamCreate(&s));
   ok(cudaStreamCreateWithFlags(&non_blocking, cudaStreamNonBlocking));

@@ -31,7 +31,7 @@ void on_thread(const std::function<void()>& body);
 void capture_and_launch(cudaStream_t stream, const std::function<void()>& captured,
                         const std::function<void()>& before_launch);
 
-// Objects of device 0, which it frees again.
+// Objects of device 0, which it frees again. The test then skips kernels that have no stand-in.
 struct World {
   World();
   World(const World&) = delete;
