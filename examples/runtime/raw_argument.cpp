@@ -25,7 +25,7 @@ int main() try {
   queue.fill(buffer, 10);
   queue.launch(program.get_kernel("apply"), 1, {buffer, line});
   queue.copy(buffer, value).wait();
-  std::printf("result: %d\n", value[0]);  // 42; the fakes run no device code, and leave 10
+  std::printf("result: %d\n", value[0]);  // 42
 
   try {
     queue.launch(program.get_kernel("add"), 1, {buffer, line});

@@ -27,7 +27,7 @@ TEST_P(DoctorUnderLoader, NamesTheLoaderAndTheDriversOnBothSides) {
                      "without gpumock +/[^\n]*libpocl[^\n]*\n[^\n]*Portable Computing Language",
                      "icds/gone.icd names a driver that cannot be loaded: libgone.so",
                      "with gpumock +/[^\n]*libmock_opencl.so\n +gpumock GPU[^\n]*\n +ok +the fake",
-                     "ok +OpenCL C compiles, with /[^\n]*libclang", "\n0 problems, "});
+                     "ok +OpenCL C compiles\n", "\n0 problems, "});
   EXPECT_THAT(out, Not(HasSubstr("\x1b")));
 }
 
@@ -63,13 +63,12 @@ TEST_F(DoctorCommand, NamesEveryBadVariableAndStillTriesTheFakes) {
   const Outcome run = expect_status(1,
                                     "GPUMOCK_SCHEDULE=lasy GPUMOCK_PROFILE=./gone.json "
                                     "GPUMOCK_DRIVER=reel GPUMOCK_JSON=no/r.json "
-                                    "GPUMOCK_LIBCLANG=/gone.so gpumock doctor");
-  expect_lines(run.out,
-               {"problem +GPUMOCK_SCHEDULE: [^\n]*\"lazy\".\n +to fix +correct or unset GPUMOCK_SC",
-                "problem +GPUMOCK_PROFILE: [^\n]*gone.json", "problem +GPUMOCK_DRIVER: [^\n]*real",
-                "problem +GPUMOCK_JSON: cannot write no/r.json",
-                "problem +[^\n]*/gone.so[^\n]*\n +to fix +correct or unset GPUMOCK_LIBCLANG",
-                "ok +the fake works", "\n5 problems, "});
+                                    "gpumock doctor");
+  expect_lines(
+      run.out,
+      {"problem +GPUMOCK_SCHEDULE: [^\n]*\"lazy\".\n +to fix +correct or unset GPUMOCK_SC",
+       "problem +GPUMOCK_PROFILE: [^\n]*gone.json", "problem +GPUMOCK_DRIVER: [^\n]*real",
+       "problem +GPUMOCK_JSON: cannot write no/r.json", "ok +the fake works", "\n4 problems, "});
 }
 
 TEST_F(DoctorCommand, OnlyWarnsOfVariablesThatGetInTheWay) {
@@ -117,7 +116,15 @@ TEST_F(DoctorCommand, SaysWhyALoaderOrADriverCannotBeLoaded) {
                {"warning +[^\n]*lib/libOpenCL.so.1: file too short[^\n]*\n +to fix +remove that"});
 }
 
-TEST_F(DoctorCommand, DoesNotBlameLibclangForADeviceWithoutACompiler) {
+TEST_F(DoctorCommand, SaysWhatToInstallIfTheCompilerCannotBeLoaded) {
+  const Outcome run = expect_status(1, R"sh(
+      mkdir lib; echo text >lib/libclang-cpp.so.15
+      LD_LIBRARY_PATH=lib gpumock doctor)sh");
+  expect_lines(run.out, {"problem +clBuildProgram fails: [^\n]*libclang-cpp.so.15",
+                         "to fix +install libclang-cpp15"});
+}
+
+TEST_F(DoctorCommand, DoesNotBlameClangForADeviceWithoutACompiler) {
   write("p", R"({"version": 1, "opencl": {"device": {"CL_DEVICE_COMPILER_AVAILABLE": false}}})");
   expect_lines(output_of("GPUMOCK_PROFILE=./p gpumock doctor"), {"device has no compiler\n"});
 }

@@ -43,7 +43,8 @@ TEST_F(RunOptions, EachTakesEffectHoweverItIsGiven) {
       {"schedule", "lazy", "schedule", "0000000000000000"},
       {"handles", "quarantine", "handles", "fresh\n"},
       {"handles", "reuse", "handles", "same\n"},
-      {"libclang", "./absent.so", "build", "failed\n"},
+      {"device-code", "run", "compute 1", "42\n"},
+      {"device-code", "skip", "compute 1", "0\n"},
       {"fail", "clCreateBuffer", "codes", "-6 -6 -6 "},
       {"fail", "clCreateBuffer@2", "codes", "0 -6 0 "},
       {"fail", "clCreateBuffer@4", "codes", "0 0 0 "},
@@ -59,8 +60,40 @@ TEST_F(RunOptions, EachTakesEffectHoweverItIsGiven) {
 }
 
 TEST_F(RunOptions, DefaultToEagerAndQuarantine) {
-  EXPECT_EQ(output_of("gpumock run -- scenario handles build schedule"),
-            "fresh\nbuilt\n1111111111111111");
+  EXPECT_EQ(output_of("gpumock run -- scenario handles compute 1 schedule"),
+            "fresh\n42\n1111111111111111");
+}
+
+TEST_F(RunOptions, TheSummaryCountsOnlySkippedKernels) {
+  const std::string program = " --json report.json -- scenario compute 1 compute 2";
+  EXPECT_THAT(expect_status(0, "gpumock run --device-code skip" + program).err,
+              HasSubstr("gpumock: note: 2 kernel launches had no stand-in and did not run\n"));
+  EXPECT_EQ(report()["/summary/launches_without_stand_in"], "2");
+  EXPECT_THAT(sh("gpumock run" + program).err, testing::Not(HasSubstr("did not run")));
+  EXPECT_EQ(report()["/summary/launches"], "2");
+  EXPECT_EQ(report()["/summary/launches_without_stand_in"], "0");
+}
+
+TEST_F(RunOptions, EitherSetOfKernelChecksFindsAnOverrun) {
+  for (const std::string checks : {"all", "bounds"}) {
+    const std::string start = "gpumock run --json report.json --kernel-checks " + checks;
+    EXPECT_EQ(output_of(start + " -- scenario compute 1"), "42\n");
+    EXPECT_EQ(expect_status(86, start + " -- scenario compute 2").out, "42\n");
+    EXPECT_THAT(report().each("rule"), ElementsAre("out-of-bounds")) << checks;
+  }
+}
+
+TEST_F(RunOptions, TheCacheIsWhereTheOptionOrTheEnvironmentSays) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"gpumock run", "../home/.cache/gpumock"},
+      {R"(XDG_CACHE_HOME="$PWD/caches" gpumock run)", "./caches/gpumock"},
+      {R"(XDG_CACHE_HOME="$PWD/caches" gpumock run --cache 'my cache')", "./my cache"}};
+  for (const auto& [start, folder] : cases) {
+    output_of("rm -rf ../home/.cache ./*cache*; mkdir -p sub; " + start +
+              " -- scenario chdir sub compute 1");
+    EXPECT_EQ(output_of("find . ../home -name '*.gpumock' | sed 's|/../[^/]*$||' | sort -u"),
+              folder + '\n');
+  }
 }
 
 TEST_F(RunOptions, TheSeedDecidesTheRandomSchedule) {
@@ -150,6 +183,8 @@ TEST_F(RunOptions, ABadValueIsNamedBeforeTheProgramDoesAnything) {
       {"idle-ms", "1.5", R"("1.5" is not a whole number)"},
       {"schedule", "lasy", R"(unknown value "lasy"; did you mean "lazy"?)"},
       {"handles", "keep", "the choices are quarantine, reuse"},
+      {"device-code", "none", "the choices are run, skip"},
+      {"kernel-checks", "bound", R"(did you mean "bounds"?)"},
       {"stacks", "maybe", R"(unknown value "maybe")"},
       {"fail", "clCreateBufer", R"(did you mean "clCreateBuffer"?)"},
       {"fail", "clFinish@0", "the call after @ must be a number from 1"},

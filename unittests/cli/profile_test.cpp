@@ -105,7 +105,7 @@ TEST_F(ProfileCommand, DoesNotAnswerWhatAnOlderDriverDidNot) {
   EXPECT_EQ(recorded[platform + "unanswered_queries/0"], "CL_PLATFORM_NUMERIC_VERSION");
   EXPECT_EQ(recorded[platform + "unanswered_queries/3"], "CL_DEVICE_SVM_CAPABILITIES");
   EXPECT_EQ(recorded[platform + "device/CL_DEVICE_OPENCL_C_ALL_VERSIONS/2"], "OpenCL C:1.2.0");
-  EXPECT_EQ(output_of("gpumock run --profile out.json -- scenario build"), "built\n");
+  EXPECT_EQ(output_of("gpumock run --profile out.json -- scenario compute 1"), "42\n");
 }
 
 TEST_F(ProfileCommand, RecordsEveryPlatformOrTheChosenOne) {

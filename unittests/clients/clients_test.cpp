@@ -98,9 +98,6 @@ TEST_F(Piglit, PassesAllButTheKnownProgramsAndHasOnlyItsRealBugsReported) {
       {"cl-api-get-device-info", "should contains 'OpenCL 1.1'"},
       {"cl-api-get-extension-function-address-for-platform",
        "return NULL if platform is not a valid platform"},
-      {"cl-custom-buffer-flags", "had no stand-in"},
-      {"cl-custom-flush-after-enqueue-kernel", "had no stand-in"},
-      {"cl-custom-run-simple-kernel", "had no stand-in"},
       {"cl-custom-use-sub-buffer-in-kernel", "CL_MISALIGNED_SUB_BUFFER_OFFSET"}};
   std::map<std::string, std::set<std::string>> errors = {
       {"cl-api-create-buffer", {"leak"}},

@@ -1,4 +1,4 @@
-"""A correct PyOpenCL program. It checks what it can without running device code."""
+"""A correct PyOpenCL program. It checks the results of its copies and kernels."""
 
 import numpy as np
 import pyopencl as cl
@@ -32,8 +32,10 @@ assert program.scale.num_args == 2
 launched = program.scale(queue, values.shape, None, second, np.float32(2))
 launched.wait()
 assert launched.profile.end >= launched.profile.start
+cl.enqueue_copy(queue, result, second)
+assert (result == 2 * values).all()
 
 array = cl_array.to_device(queue, values)
 assert (array.copy().get() == values).all()
-assert (2 * array + array).get().shape == values.shape
+assert ((2 * array + array).get() == 3 * values).all()
 print("done")

@@ -168,6 +168,7 @@ class Reference(Check):
         self.expect_none(
             f"{page.name}: the code has no {found[0]}"
             for page in pages().values()
+            if page.name != "CHANGELOG.md"  # it names what was removed
             for found in re.finditer(r"\b(?:gpumock::(\w+)|((?:GPUMOCK|gpumock)_\w+))", page.text)
             if (found[1] or found[2]) not in known
         )

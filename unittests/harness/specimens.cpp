@@ -7,6 +7,7 @@
 #include <gpumock/control.h>
 #include <gpumock/findings.hpp>
 #include <gpumock/fixture.hpp>
+#include <gpumock/stand_in.hpp>
 
 namespace gpumock::specimens {
 
@@ -19,6 +20,17 @@ cl_context make_context() {
 void release_twice() {
   cl_context context = make_context();
   clReleaseContext(context);
+  clReleaseContext(context);
+}
+
+// Builds the kernels `scale` and `shift`, and creates the first.
+void make_kernels() {
+  const char* source = "kernel void scale() {} kernel void shift() {}";
+  cl_context context = make_context();
+  cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
+  clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
+  clReleaseKernel(clCreateKernel(program, "scale", nullptr));
+  clReleaseProgram(program);
   clReleaseContext(context);
 }
 
@@ -43,6 +55,16 @@ TEST_F(Specimen, ReleasesTwice) {
 }
 
 TEST_F(Specimen, ExpectsInVain) { expect_finding("double-release"); }
+
+TEST_F(Specimen, MisspellsAStandIn) {
+  stand_in("scael", [](const Launch&) {});
+  make_kernels();
+}
+
+TEST_F(Specimen, LeavesItsStandInsUnused) {
+  for (const char* kernel : {"scale", "shift"}) stand_in(kernel, [](const Launch&) {});
+  make_kernels();
+}
 
 TEST_F(Specimen, SkipsHalfWay) {
   expect_finding("double-release");

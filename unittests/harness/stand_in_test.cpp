@@ -78,10 +78,20 @@ TEST_F(StandIns, GetTheValuesOfTheEnqueueAndTheRestOfAnAllocation) {
   EXPECT_THAT(take_only("invalid-call").message, HasSubstr("argument 1 is not memory"));
 }
 
-TEST_F(StandIns, ALaunchWithoutOneIsLoggedAndComputesNothing) {
+TEST_F(StandIns, ALaunchWithoutOneRunsTheKernel) {
+  EXPECT_EQ(run_sum(), CL_COMPLETE);
+  EXPECT_EQ(contents_of(total).front(), 6);
+  EXPECT_EQ(testing::PrintToString(launches()), "{ sum over 8 x 2 }");
+}
+
+TEST_F(StandIns, AreAllThatRunsWhenDeviceCodeIsSkipped) {
+  set_option("device-code", "skip");
   EXPECT_EQ(run_sum(), CL_COMPLETE);
   EXPECT_EQ(contents_of(total).front(), 0);
   EXPECT_EQ(testing::PrintToString(launches()), "{ sum over 8 x 2 }");
+  stand_in("sum", [](const Launch&, Terms, LocalMemory, std::span<int> sum) { sum[0] = 1; });
+  EXPECT_EQ(run_sum(), CL_COMPLETE);
+  EXPECT_EQ(contents_of(total).front(), 1);
 }
 
 TEST_F(StandIns, AMismatchOrAnExceptionFailsTheLaunch) {

@@ -60,6 +60,13 @@ TEST_F(Verdict, FindingsMustBeThoseExpected) {
   expect_failure("ExpectsInVain", {"The test expected a finding .*double-release"});
 }
 
+TEST_F(Verdict, AStandInMustMatchAKernelButNeedNotRun) {
+  expect_failure(
+      "MisspellsAStandIn",
+      {"invalid-call: .*a stand-in matches no kernel.*\"scael\"; did you mean \"scale\""});
+  expect_verdict("LeavesItsStandInsUnused", "OK");
+}
+
 TEST_F(Verdict, ATestThatStopsEarlyIsNotBlamedForLeaks) {
   expect_verdict("SkipsHalfWay", "SKIPPED", {"not today"});
   const std::string output = specimen("StopsAtAnAssertion");

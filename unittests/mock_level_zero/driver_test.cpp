@@ -175,7 +175,7 @@ TEST_F(LevelZeroDriver, AnOldOneLacksTheNewerFunctions) {
 
 TEST_F(LevelZeroDriver, AskingAnOldOneForGraphIdsIsUnsafe) {
   GPUMOCK_NEEDS_OPTIONS("profile=intel-gpu-1.14");
-  EXPECT_FINDING(IsFinding("unsafe-lookup", testing::HasSubstr("driver 1.14.37021")),
+  EXPECT_FINDING(IsFinding("unsafe-lookup", testing::HasSubstr("driver 1.14.37022")),
                  EXPECT_EQ(function_by_name("zeGraphGetIdExt"), nullptr));
   gpumock::tests::check_bug_kind({"unsafe-lookup"}, [](bool buggy) {
     if (buggy || driver_version() >= 0x010F9809) function_by_name("zeGraphGetIdExt");

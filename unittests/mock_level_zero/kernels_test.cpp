@@ -1,6 +1,7 @@
 // Modules, kernels and launches.
 #include <gpumock/launches.hpp>
 
+#include "test_locations.hpp"
 #include "unittests/mock_level_zero/support.hpp"
 
 namespace gpumock::level_zero::tests {
@@ -109,6 +110,12 @@ TEST_F(LevelZeroKernels, ANativeBinaryLoadsAgain) {
   EXPECT_REFUSED(INVALID_NATIVE_BINARY, build(binary, ZE_MODULE_FORMAT_NATIVE));
   EXPECT_REFUSED(INVALID_NATIVE_BINARY,
                  build(spirv_from(ZE_KERNELS_SPIRV), ZE_MODULE_FORMAT_NATIVE));
+}
+
+TEST_F(LevelZeroKernels, ANativeBinaryOfAnEarlierReleaseIsInvalid) {
+  const Bytes binary = spirv_from(GPUMOCK_TEST_TESTS_DIR "/input/data/level-zero-binary-2.bin");
+  ASSERT_TRUE(std::string(binary.begin(), binary.end()).starts_with("gpumock Level Zero 2"));
+  EXPECT_REFUSED(INVALID_NATIVE_BINARY, build(binary, ZE_MODULE_FORMAT_NATIVE));
 }
 
 TEST_F(LevelZeroKernels, ImportsMustBeLinked) {

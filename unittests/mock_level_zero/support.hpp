@@ -126,4 +126,4 @@ void expect_refusal(const char* rule, ze_result_t expected, ze_result_t actual, 
 #define NEEDS_NEWER_FLAGS() \
   if (!takes_newer_flags()) GTEST_SKIP() << "this loader's validation refuses newer flags"
 #define NEEDS_SPIRV() \
-  if (spirv_from(ZE_KERNELS_SPIRV).empty()) GTEST_SKIP() << "llvm-spirv is not installed"
+  if (spirv_from(ZE_KERNELS_SPIRV).empty()) GTEST_SKIP() << "clang-15 is not installed"

@@ -17,25 +17,16 @@ void affine_stand_in(const gpumock::Launch& launch, std::span<int> values, Affin
   }
 }
 
-void write_group_sizes(const gpumock::Launch& launch, std::span<int> out, std::size_t scratch) {
-  EXPECT_EQ(scratch, 2 * sizeof(int));
+void group_sizes_stand_in(const gpumock::Launch& launch, std::span<int> out) {
+  EXPECT_EQ(launch.shared_bytes, 2 * sizeof(int));
   out[0] = static_cast<int>(launch.local_size[0]);
   out[1] = static_cast<int>(launch.local_size[1]);
 }
 
-void set_stand_ins(rt::backend which) {
+void set_stand_ins() {
   gpumock::stand_in("scale", scale_stand_in);
   gpumock::stand_in("affine", affine_stand_in);
-  if (which == cuda || which == hip) {
-    gpumock::stand_in("group_sizes", [](const gpumock::Launch& launch, std::span<int> out) {
-      write_group_sizes(launch, out, launch.shared_bytes);
-    });
-  } else {
-    gpumock::stand_in("group_sizes", [](const gpumock::Launch& launch, std::span<int> out,
-                                        gpumock::LocalMemory scratch) {
-      write_group_sizes(launch, out, scratch.size);
-    });
-  }
+  gpumock::stand_in("group_sizes", group_sizes_stand_in);
 }
 
 void record_skip(const std::string& reason) { GTEST_SKIP() << reason; }
@@ -57,7 +48,7 @@ rt::program build_kernels(const rt::context& context) {
 }
 
 rt::program build_kernels(const rt::context& context, rt::code_format format) {
-  set_stand_ins(context.get_backend());
+  if (context.get_backend() == cuda || context.get_backend() == hip) set_stand_ins();
   return {context, format, kernels_code(format)};
 }
 

@@ -65,7 +65,7 @@ struct Affine {
   std::int16_t last;
 };
 
-// Builds those in kernels/, and gives the fakes their stand-ins.
+// Builds those in kernels/, and gives the fake CUDA and HIP their stand-ins.
 rt::program build_kernels(const rt::context& context);
 rt::program build_kernels(const rt::context& context, rt::code_format format);
 rt::code_format usual_format(rt::backend which);

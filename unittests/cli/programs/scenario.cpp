@@ -84,17 +84,30 @@ void print_whether_handle_returns() {
   std::puts(first == second ? "same" : "fresh");
 }
 
-void print_build_code() {
-  const char* source = "kernel void nothing(void) {}";
-  cl_program program = clCreateProgramWithSource(context(), 1, &source, nullptr, nullptr);
-  std::puts(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr) == 0 ? "built" : "failed");
-  clReleaseProgram(program);
-}
-
 cl_command_queue make_queue() {
   cl_device_id device = nullptr;
   clGetContextInfo(context(), CL_CONTEXT_DEVICES, sizeof device, &device, nullptr);
   return clCreateCommandQueue(context(), device, 0, nullptr);
+}
+
+// Has a kernel store 42 in each of so many ints, and prints the one int that its buffer holds.
+void print_computed() {
+  const size_t work_items = std::atoi(*next_word++);
+  const char* source = "kernel void answer(global int* out) { out[get_global_id(0)] = 42; }";
+  cl_program program = clCreateProgramWithSource(context(), 1, &source, nullptr, nullptr);
+  clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
+  cl_kernel kernel = clCreateKernel(program, "answer", nullptr);
+  cl_command_queue queue = make_queue();
+  int value = 0;
+  cl_mem buffer = clCreateBuffer(context(), CL_MEM_COPY_HOST_PTR, sizeof value, &value, nullptr);
+  clSetKernelArg(kernel, 0, sizeof buffer, &buffer);
+  clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &work_items, nullptr, 0, nullptr, nullptr);
+  clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof value, &value, 0, nullptr, nullptr);
+  std::printf("%d\n", value);
+  clReleaseMemObject(buffer);
+  clReleaseCommandQueue(queue);
+  clReleaseKernel(kernel);
+  clReleaseProgram(program);
 }
 
 // For each of 16 reads, whether its byte had arrived when the call returned.
@@ -200,7 +213,7 @@ constexpr Step steps[] = {
     {"machine", print_machine},
     {"codes", print_codes_of_three_buffers},
     {"handles", print_whether_handle_returns},
-    {"build", print_build_code},
+    {"compute", print_computed},
     {"schedule", print_schedule},
 
     {"unmapped-handle", [] { retain(forbidden_page()); }},

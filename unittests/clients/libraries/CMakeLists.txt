@@ -4,21 +4,19 @@ if(NOT GPUMOCK_OPENCL_CLIENTS)
   return()
 endif()
 
-# The arguments are those of `gpumock run`. No kernel runs, so most of these programs end with a
-# failed check of their own. A test therefore goes by `last_words` and by the lack of findings.
+# The arguments are those of `gpumock run`. Not all of these programs put their verdict in their
+# exit status, so a test goes by `last_words`, and by the lack of findings and of failed checks.
 function(add_opencl_client name last_words)
   add_test(NAME OpenClClients.${name} COMMAND gpumock run ${ARGN})
   set_tests_properties(OpenClClients.${name} PROPERTIES LABELS clients TIMEOUT 600
     PASS_REGULAR_EXPRESSION "${last_words}"
-    FAIL_REGULAR_EXPRESSION "gpumock: (error|warning|summary: [1-9]|the program was killed)"
-    ENVIRONMENT "PYOPENCL_TEST=gpumock;XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
+    FAIL_REGULAR_EXPRESSION "gpumock: (error|warning|summary: [1-9]|the program was killed)|[1-9][0-9]* test.s. failed"
+    ENVIRONMENT PYOPENCL_TEST=gpumock)
 endfunction()
 
 function(leave_out client package)
   message(STATUS "${package} is not installed: leaving out the tests of ${client}")
 endfunction()
-
-set(ran_kernels "kernel launches had no stand-in")
 
 find_program(GPUMOCK_CLPEAK clpeak)
 if(GPUMOCK_CLPEAK)
@@ -32,7 +30,7 @@ find_program(GPUMOCK_CLBLAST_TEST clblast_test_xaxpy)
 if(GPUMOCK_CLBLAST_TEST)
   get_filename_component(clblast_folder ${GPUMOCK_CLBLAST_TEST} DIRECTORY)
   foreach(routine xaxpy xaxpybatched xdot xger xomatcopy xsyrk xtrsv)
-    add_opencl_client(ClBlast.${routine} "Completed all test-cases.*${ran_kernels}"
+    add_opencl_client(ClBlast.${routine} "Completed all test-cases.* [1-9][0-9]* test.s. passed"
       --schedule lazy -- ${clblast_folder}/clblast_test_${routine} -q)
   endforeach()
 else()
@@ -42,7 +40,7 @@ endif()
 find_program(GPUMOCK_CLFFT_CLIENT clFFT-client)
 if(GPUMOCK_CLFFT_CLIENT)
   function(add_clfft_client name)
-    add_opencl_client(ClFft.${name} "Internal Client Test"
+    add_opencl_client(ClFft.${name} "Internal Client Test [*]+PASS"
       --schedule lazy -- ${GPUMOCK_CLFFT_CLIENT} ${ARGN})
   endfunction()
   add_clfft_client(OneKernel -x 1024)
@@ -59,7 +57,7 @@ if(GPUMOCK_BOOST_COMPUTE_INCLUDE)
   target_include_directories(boost_compute_client SYSTEM PRIVATE ${GPUMOCK_BOOST_COMPUTE_INCLUDE})
   target_link_libraries(boost_compute_client PRIVATE gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
   foreach(schedule eager lazy random)
-    add_opencl_client(BoostCompute.${schedule} "the bytes are right.*${ran_kernels}"
+    add_opencl_client(BoostCompute.${schedule} "the results are right"
       --schedule ${schedule} -- $<TARGET_FILE:boost_compute_client>)
   endforeach()
 else()
@@ -77,9 +75,8 @@ if(GPUMOCK_PYOPENCL_TESTS)
     set_tests_properties(OpenClClients.PyOpenCl.${name} PROPERTIES
       WORKING_DIRECTORY ${GPUMOCK_PYOPENCL_TESTS})
   endfunction()
-  add_pyopencl_client(Wrapper "\n[0-9]+ passed" test_wrapper.py test_enqueue_copy.py -k
-    "not (image_2d or image_3d or vector_args or global_offset or coarse_grain_svm)")
-  add_pyopencl_client(Arrays "[0-9]+ passed.*${ran_kernels}" test_array.py)
+  add_pyopencl_client(Wrapper "\n[0-9]+ passed" test_wrapper.py test_enqueue_copy.py)
+  add_pyopencl_client(Arrays "\n[0-9]+ passed" test_array.py)
 else()
   leave_out(PyOpenCL python-pyopencl-doc)
 endif()

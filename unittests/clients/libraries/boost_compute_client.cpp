@@ -1,4 +1,4 @@
-// Boost.Compute's containers, transfers and algorithms. Only the transfers have results to check.
+// Boost.Compute's containers, transfers and algorithms. It checks their results.
 #include <boost/compute/algorithm/copy.hpp>
 #include <boost/compute/algorithm/fill.hpp>
 #include <boost/compute/algorithm/inclusive_scan.hpp>
@@ -37,19 +37,26 @@ bool transfers_are_right(compute::command_queue& queue) {
   return are_equal;
 }
 
-void run_algorithms(compute::command_queue& queue) {
-  compute::vector<int> numbers(std::size_t{100'000}, 1, queue);
+bool algorithms_are_right(compute::command_queue& queue) {
+  std::vector<int> expected(20'000);
+  std::iota(expected.begin(), expected.end(), -10'000);
+  const std::vector<int> reversed(expected.rbegin(), expected.rend());
+  compute::vector<int> numbers(reversed.begin(), reversed.end(), queue);
   compute::sort(numbers.begin(), numbers.end(), queue);
-  compute::inclusive_scan(numbers.begin(), numbers.end(), numbers.begin(), queue);
   int sum = 0;
   compute::reduce(numbers.begin(), numbers.end(), &sum, queue);
+  compute::inclusive_scan(numbers.begin(), numbers.end(), numbers.begin(), queue);
+
+  std::vector<int> received(numbers.size());
+  compute::copy(numbers.begin(), numbers.end(), received.begin(), queue);
+  std::partial_sum(expected.begin(), expected.end(), expected.begin());
+  return received == expected && sum == expected.back();
 }
 
 }  // namespace
 
 int main() {
   compute::command_queue& queue = compute::system::default_queue();
-  run_algorithms(queue);
-  if (!transfers_are_right(queue)) return 1;
-  std::puts("the bytes are right");
+  if (!algorithms_are_right(queue) || !transfers_are_right(queue)) return 1;
+  std::puts("the results are right");
 }

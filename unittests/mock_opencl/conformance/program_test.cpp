@@ -1,6 +1,9 @@
 // Programs from source and from binaries: building, compiling and linking.
+#include <fstream>
+
 #include <gpumock/objects.hpp>
 
+#include "test_locations.hpp"
 #include "unittests/mock_opencl/conformance/support.hpp"
 
 namespace gpumock::conformance::program {
@@ -171,6 +174,15 @@ TEST_F(ClProgram, ComesBackFromItsBinary) {
   EXPECT_EQ(Info(clGetKernelInfo, make_kernel(loaded, "first")).get<cl_uint>(CL_KERNEL_NUM_ARGS),
             1U);
   EXPECT_REJECTED(CL_INVALID_OPERATION, try_compile(loaded));
+}
+
+TEST_F(ClProgram, RejectsABinaryOfAnEarlierGpumock) {
+  GPUMOCK_NEEDS_FAKE();
+  std::ifstream file(GPUMOCK_TEST_TESTS_DIR "/input/data/opencl-binary-3.bin", std::ios::binary);
+  const std::string binary(std::istreambuf_iterator<char>(file), {});
+  ASSERT_THAT(binary, testing::StartsWith("gpumock OpenCL 3"));
+  EXPECT_REJECTED(CL_INVALID_BINARY, load(Bytes(binary.begin(), binary.end())));
+  EXPECT_EQ(binary_status, CL_INVALID_BINARY);
 }
 
 TEST_F(ClProgram, RejectsBadBinaries) {

@@ -22,7 +22,7 @@ class ClIl : public ExtensionTest {
  protected:
   void SetUp() override {
     NEEDS_FEATURE(has_extension("cl_khr_il_program"), "SPIR-V programs");
-    NEEDS_FEATURE(!kernels.empty(), "clang and llvm-spirv at build time");
+    NEEDS_FEATURE(!kernels.empty(), "clang-15 at build time");
   }
 
   cl_program create(const Bytes& bytes) {

@@ -17,7 +17,7 @@ int noted_line = 0;
 
 const char* kernels_source = R"(
   kernel void scale(global float* values, float factor) {}
-  kernel void sum(global const int* terms, local int* scratch, global int* total) {}
+  kernel void sum(global const int* terms, local int* scratch, global int* total) { *total = terms[0] + terms[1]; }
   kernel void sample(sampler_t sampler) {})";
 
 std::string story_line(const std::string& label, const std::string& file, int line) {

@@ -50,5 +50,5 @@ def test_a_copy_is_asynchronous(gpumock, queue):
 
 def test_a_sum_is_one_launch(gpumock, queue):
     array = cl.array.to_device(queue, np.ones(1024, np.float32))
-    (array + array).finish()
+    assert ((array + array).get() == 2).all()
     assert [launch.kernel for launch in gpumock.launches()] == ["axpbyz"]

@@ -77,12 +77,12 @@ int gpu_is_idle(Gpu* gpu) {
   return status == CL_COMPLETE;
 }
 
-/* A build brings libclang into the process. */
+/* A build brings clang and LLVM into the process, and a launch the code that they make. */
 void gpu_use_specialities(Gpu* gpu) {
-  const char* source = "kernel void clear(global int* values) { *values = 0; }";
+  const char* source = "kernel void add(global int* value) { *value += 2; }";
   cl_program program = clCreateProgramWithSource(gpu->context, 1, &source, NULL, NULL);
   CHECK(clBuildProgram(program, 0, NULL, "", NULL, NULL) == CL_SUCCESS);
-  clReleaseKernel(clCreateKernel(program, "clear", NULL));
+  cl_kernel kernel = clCreateKernel(program, "add", NULL);
   clReleaseProgram(program);
 
   cl_mem buffer = clCreateBuffer(gpu->context, 0, sizeof(int), NULL, NULL);
@@ -90,6 +90,12 @@ void gpu_use_specialities(Gpu* gpu) {
                                          0, NULL, NULL, NULL);
   *mapped = 1;
   clEnqueueUnmapMemObject(gpu->queue, buffer, mapped, 0, NULL, NULL);
-  gpu_wait(gpu);
+  const size_t one = 1;
+  int sum = 0;
+  clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
+  clEnqueueNDRangeKernel(gpu->queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL);
+  clEnqueueReadBuffer(gpu->queue, buffer, CL_TRUE, 0, sizeof sum, &sum, 0, NULL, NULL);
+  CHECK(sum == 3);
+  clReleaseKernel(kernel);
   clReleaseMemObject(buffer);
 }
