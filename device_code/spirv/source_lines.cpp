@@ -118,6 +118,8 @@ SourceLine SourceLines::line_in(Id scope, Word line) const {
       place.file = file_of(optional_operand(*definition, number == debug_function ? 2 : 0));
     if (number == debug_function) {
       place.function = string_of(optional_operand(*definition, 0));
+      // DPC++ gives a kernel the symbol of a type's name, which the launch can spell better.
+      if (place.function.starts_with("_ZTS")) place.function.clear();
       break;
     }
     scope = optional_operand(*definition, number == debug_lexical_block ? 3 : 2);

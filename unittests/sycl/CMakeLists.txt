@@ -21,12 +21,13 @@ function(compile_with_dpcpp name)
   set(objects ${objects} ${name}.o PARENT_SCOPE)
 endfunction()
 
-# The stand-ins expect the arguments that are left once the device code is optimised.
-foreach(name memory globals execution)
+foreach(name memory globals execution kernels)
   compile_with_dpcpp(${name} -fsycl -O1 -Xarch_host -O0 -Xarch_host -gline-tables-only)
 endforeach()
+# A report must name a line of its kernel.
+compile_with_dpcpp(mistakes -fsycl -O1 -g -Xarch_host -O0)
 # These have no kernels, and compile twice as fast without the device's pass.
-foreach(name main interop mistakes)
+foreach(name main interop)
   compile_with_dpcpp(${name} -O0 -gline-tables-only -DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING)
 endforeach()
 set(client ${CMAKE_CURRENT_BINARY_DIR}/sycl_client)
@@ -35,11 +36,6 @@ add_custom_command(OUTPUT ${client}
     ${libraries}/libze_loader.so.1 ${libraries}/libOpenCL.so -Wl,-rpath,${libraries}
   DEPENDS ${objects} VERBATIM)
 add_custom_target(sycl_clients ALL DEPENDS ${client})
-
-add_library(sycl_stand_ins MODULE stand_ins.cpp)
-target_include_directories(sycl_stand_ins PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
-set_target_properties(sycl_stand_ins PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_dependencies(sycl_clients sycl_stand_ins)
 
 set(level_zero ONEAPI_DEVICE_SELECTOR=level_zero:gpu)
 set(V1_environment ${level_zero} SYCL_UR_USE_LEVEL_ZERO_V2=0)
@@ -54,14 +50,14 @@ set(OpenCL_options ${suppressed})
 # These meet faults of DPC++'s own, which docs/dpcpp.md lists.
 set(V1_left_out -two_devices)
 set(V1Batched_left_out ${V1_left_out})
-set(V1Unpooled_left_out ${V1_left_out})
+set(V1Unpooled_left_out ${V1_left_out} -specialization_constants)
 set(V2_left_out -barriers -without_events -sub_devices -graph_with_native_command)
 set(V2Unpooled_left_out ${V2_left_out})
 
 # The program checks its own results, and any finding fails the run.
 function(add_sycl_test name backend schedule)
   add_test(NAME ${name} COMMAND gpumock run --strict --devices 2 --schedule ${schedule}
-    --kernels $<TARGET_FILE:sycl_stand_ins> ${${backend}_options} -- ${client} ${ARGN})
+    ${${backend}_options} -- ${client} ${ARGN})
   set_tests_properties(${name} PROPERTIES
     LABELS clients TIMEOUT 120 ENVIRONMENT "${${backend}_environment}")
 endfunction()
@@ -90,4 +86,7 @@ add_sycl_mistake(missing_dependency "error: race" V1 V2 OpenCL)
 add_sycl_mistake(early_reuse "error: host-memory-changed" V1 V2 OpenCL)
 add_sycl_mistake(forgotten_free "error: leak: [A-Za-z]*Alloc" V1Unpooled V2Unpooled OpenCL)
 add_sycl_mistake(overrun "error: out-of-bounds" V1Unpooled V2Unpooled OpenCL)
+add_sycl_mistake(kernel_overrun
+  "error: out-of-bounds: [^\n]*work-item 255 [^\n]* writes 4 bytes at offset 1024 .*mistakes.cpp:34\n"
+  V1Unpooled V2Unpooled OpenCL)
 add_sycl_mistake(barriers "error: race" V2)

@@ -1,14 +1,10 @@
 // Kernels, events, host tasks, bundles and queries.
 #include <algorithm>
-#include <cassert>
-#include <cmath>
 #include <thread>
 
 #include "scenario.hpp"
 
-class Number;
 class Specialized;
-class Sum;
 
 constexpr sycl::specialization_id<int> setting{3};
 
@@ -23,16 +19,16 @@ void kernel(sycl::queue& queue) {
   CHECK(download(queue, memory, {scale(queue, memory, 3, {doubled})}) == times(6, input));
 }
 
-// The stand-in writes down the launch's geometry and the size of its local memory.
 void work_groups(sycl::queue& queue) {
   const Usm memory(queue, alloc::shared);
   int* output = memory.get();
   queue
       .submit([&](sycl::handler& handler) {
         const sycl::local_accessor<int> scratch(10, handler);
-        handler.parallel_for<Number>(sycl::nd_range<2>({8, 32}, {2, 16}), [=](sycl::nd_item<2> i) {
-          scratch[i.get_local_id(0)] = scratch.byte_size();
+        handler.parallel_for(sycl::nd_range<2>({8, 32}, {2, 16}), [=](sycl::nd_item<2> i) {
+          if (i.get_local_linear_id() == 31) scratch[0] = scratch.byte_size();
           sycl::group_barrier(i.get_group());
+          if (i.get_global_linear_id() != 0) return;
           for (int dimension = 0; dimension < 2; ++dimension) {
             output[dimension] = i.get_global_range(dimension);
             output[2 + dimension] = i.get_local_range(dimension);
@@ -200,42 +196,12 @@ void kernel_bundles(sycl::queue& queue) {
         .submit([&](sycl::handler& handler) {
           handler.use_kernel_bundle(bundle);
           handler.single_task<Specialized>([=](sycl::kernel_handler constants) {
-            *output = constants.get_specialization_constant<setting>() > 0;
+            *output = constants.get_specialization_constant<setting>();
           });
         })
         .wait();
-    CHECK(*output == 1);
+    CHECK(*output == 9);
   }
-}
-
-// These have no stand-ins, so only the runtime's own calls are tried.
-void reductions(sycl::queue& queue) {
-  const Usm sum(queue, alloc::shared);
-  queue
-      .parallel_for<Sum>(sycl::range(4096), sycl::reduction(sum.get(), std::plus<>()),
-                         [](sycl::id<1> i, auto& total) { total += i; })
-      .wait();
-  sycl::buffer<float> largest{1};
-  queue.submit([&](sycl::handler& handler) {
-    handler.parallel_for(sycl::nd_range<1>(4096, 64),
-                         sycl::reduction(largest, handler, sycl::maximum<>()),
-                         [](sycl::nd_item<1> i, auto& most) { most.combine(i.get_global_id(0)); });
-  });
-}
-
-void device_libraries(sycl::queue& queue) {
-  const Usm memory(queue);
-  int* values = memory.get();
-  queue
-      .submit([&](sycl::handler& handler) {
-        sycl::stream out(256, 64, handler);
-        handler.single_task([=] {
-          assert(values[0] != -1);
-          values[1] = std::sin(static_cast<float>(values[2])) + sycl::exp(1.0F * values[3]);
-          out << "text";
-        });
-      })
-      .wait();
 }
 
 template <typename... Queries, typename Object>
@@ -282,7 +248,5 @@ Scenarios execution_scenarios() {
           {"threads", threads},
           {"dropped_queue", dropped_queue},
           {"kernel_bundles", kernel_bundles},
-          {"reductions", reductions},
-          {"device_libraries", device_libraries},
           {"queries", queries}};
 }

@@ -16,9 +16,11 @@ void round_trip(sycl::queue& queue) {
   const std::vector<int> input = counting_from(3);
   std::vector<int> output(count);
   queue.copy(input.data(), Global).wait();
-  queue.single_task([] { Global[0] = Global[count - 1] - (count - 1); }).wait();
+  queue.single_task([] { Global[0] = Global[count - 1] + Global[1]; }).wait();
   queue.copy(Global, output.data()).wait();
-  CHECK(output == input);
+  std::vector<int> expected = input;
+  expected[0] = input.back() + input[1];
+  CHECK(output == expected);
 }
 
 void image_globals(sycl::queue& queue) { round_trip<in_image>(queue); }

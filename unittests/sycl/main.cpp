@@ -11,6 +11,7 @@ Scenarios choose(const std::vector<std::string>& names) {
   Scenarios correct = memory_scenarios();
   correct.merge(global_scenarios());
   correct.merge(execution_scenarios());
+  correct.merge(kernel_scenarios());
   correct.merge(interop_scenarios());
   Scenarios all = mistaken_scenarios();
   all.insert(correct.begin(), correct.end());

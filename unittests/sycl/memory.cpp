@@ -5,6 +5,8 @@
 
 using sycl::usm::alloc;
 
+class Scale;
+
 sycl::event scale(sycl::queue& queue, const Usm& memory, int factor,
                   const std::vector<sycl::event>& after) {
   int* values = memory.get();
@@ -14,7 +16,7 @@ sycl::event scale(sycl::queue& queue, const Usm& memory, int factor,
 sycl::event scale(sycl::queue& queue, sycl::buffer<int>& buffer, int factor) {
   return queue.submit([&](sycl::handler& handler) {
     const sycl::accessor values(buffer, handler);
-    handler.parallel_for<ScaleBuffer>(buffer.size(), [=](sycl::id<1> i) { values[i] *= factor; });
+    handler.parallel_for(buffer.size(), [=](sycl::id<1> i) { values[i] *= factor; });
   });
 }
 

@@ -28,11 +28,18 @@ void overrun(sycl::queue& queue) {
   queue.memset(memory.get(), 0, bytes + 1).wait();
 }
 
+void kernel_overrun(sycl::queue& queue) {
+  const Usm memory(queue);
+  int* values = memory.get();
+  queue.parallel_for(count, [=](sycl::id<1> i) { values[i + 1] = 1; }).wait();
+}
+
 }  // namespace
 
 Scenarios mistaken_scenarios() {
   return {{"missing_dependency", missing_dependency},
           {"early_reuse", early_reuse},
           {"forgotten_free", forgotten_free},
-          {"overrun", overrun}};
+          {"overrun", overrun},
+          {"kernel_overrun", kernel_overrun}};
 }

@@ -18,12 +18,9 @@ using Scenarios = std::map<std::string, void (*)(sycl::queue&)>;
 Scenarios memory_scenarios();
 Scenarios global_scenarios();
 Scenarios execution_scenarios();
+Scenarios kernel_scenarios();
 Scenarios interop_scenarios();
 Scenarios mistaken_scenarios();
-
-// The names that stand_ins.cpp knows the kernels by.
-class Scale;
-class ScaleBuffer;
 
 inline constexpr std::size_t count = 256;
 inline constexpr std::size_t bytes = count * sizeof(int);
