@@ -11,7 +11,9 @@ foreach(name buggy repaired error_path)
   add_test(NAME Demo.${name} COMMAND gpumock run -- $<TARGET_FILE:demo_${name}>)
 endforeach()
 set_tests_properties(Demo.buggy PROPERTIES PASS_REGULAR_EXPRESSION
-  "use-after-release.*buggy.cpp:13.*buggy.cpp:7.*leak.*100 objects.*buggy.cpp:14.*summary: 2 errors")
+  "out-of-bounds.*work-item 1000 .*buggy.cpp:16.*buggy.cpp:10.*leak.*10 objects.*buggy.cpp:16.*summary: 3 errors")
+set_tests_properties(Demo.repaired PROPERTIES
+  PASS_REGULAR_EXPRESSION "sum 1024000" FAIL_REGULAR_EXPRESSION "gpumock: ")
 
 add_executable(example_testing testing.cpp)
 target_link_libraries(example_testing PRIVATE

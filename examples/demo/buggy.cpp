@@ -1,22 +1,29 @@
 // Two bugs that a real GPU is likely to hide. repaired.cpp is the same program without them.
+#include <cstdio>
+#include <numeric>
+#include <vector>
+
 #include "gpu.hpp"
 
-void bind(const Gpu& gpu) {
-  cl_mem values = clCreateBuffer(gpu.context, CL_MEM_READ_WRITE, 4096, nullptr, nullptr);
-  clSetKernelArg(gpu.scale, 0, sizeof values, &values);
-  clReleaseMemObject(values);  // A kernel does not retain its arguments.
+cl_mem upload(const Gpu& gpu, std::vector<float>& values) {
+  const size_t bytes = values.size() * sizeof(float);
+  return clCreateBuffer(gpu.context, CL_MEM_COPY_HOST_PTR, bytes, values.data(), nullptr);
 }
 
 void step(const Gpu& gpu) {
-  const size_t items = 1024;
-  cl_event done = nullptr;
-  clEnqueueNDRangeKernel(gpu.queue, gpu.scale, 1, nullptr, &items, nullptr, 0, nullptr, nullptr);
-  clEnqueueMarkerWithWaitList(gpu.queue, 0, nullptr, &done);  // Nobody releases the event.
+  const size_t items = 1024;  // Rounded up, but the kernel does not test its id.
+  cl_event done = nullptr;    // Nobody releases it.
+  clEnqueueNDRangeKernel(gpu.queue, gpu.scale, 1, nullptr, &items, nullptr, 0, nullptr, &done);
   clWaitForEvents(1, &done);
 }
 
 int main() {
   const Gpu gpu;
-  bind(gpu);
-  for (int i = 0; i < 100; ++i) step(gpu);
+  std::vector<float> values(1000, 1);
+  cl_mem buffer = upload(gpu, values);
+  clSetKernelArg(gpu.scale, 0, sizeof buffer, &buffer);
+  for (int i = 0; i < 10; ++i) step(gpu);
+  clEnqueueReadBuffer(gpu.queue, buffer, CL_TRUE, 0, 4000, values.data(), 0, nullptr, nullptr);
+  clReleaseMemObject(buffer);
+  std::printf("sum %.0f\n", std::reduce(values.begin(), values.end()));
 }

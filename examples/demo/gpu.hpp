@@ -5,7 +5,7 @@
 
 struct Gpu {
   Gpu() {
-    const char* source = "kernel void scale(global float* v) { v[get_global_id(0)] *= 2; }";
+    const char* source = "kernel void scale(global float* v) {\n  v[get_global_id(0)] *= 2;\n}";
     cl_platform_id platform = nullptr;
     clGetPlatformIDs(1, &platform, nullptr);
     clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
