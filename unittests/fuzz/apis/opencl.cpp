@@ -148,6 +148,13 @@ void describe_queries(Description& api) {
   query<CL_KERNEL_FUNCTION_NAME, 6>(api, "clGetKernelInfo");
   query<CL_KERNEL_ARG_ADDRESS_QUALIFIER, 5>(api, "clGetKernelArgInfo");
   query<CL_KERNEL_WORK_GROUP_SIZE, 6>(api, "clGetKernelWorkGroupInfo");
+  api.parameter(
+      "clGetKernelSubGroupInfo*", 2,
+      mostly_one_of<CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
+                    CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, CL_KERNEL_MAX_NUM_SUB_GROUPS>);
+  api.parameter("clGetKernelSubGroupInfo*", 3, mostly_one_of<8, 16, 24>);
+  api.parameter("clGetKernelSubGroupInfo*", 4, sizes);
+  api.parameter("clGetKernelSubGroupInfo*", 5, mostly_one_of<8, 24>);
   query<CL_EVENT_COMMAND_QUEUE, 5>(api, "clGetEventInfo");
   query<CL_PROFILING_COMMAND_QUEUED, 5>(api, "clGetEventProfilingInfo");
   query<CL_MEM_ALLOC_TYPE_INTEL, 4>(api, "clGetMemAllocInfoINTEL");
