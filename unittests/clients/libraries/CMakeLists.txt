@@ -20,8 +20,10 @@ endfunction()
 
 find_program(GPUMOCK_CLPEAK clpeak)
 if(GPUMOCK_CLPEAK)
+  # Its other tests are sized to keep a GPU busy.
   add_opencl_client(Clpeak "Kernel launch latency : [0-9.]+ us"
-    --profile ${CMAKE_CURRENT_SOURCE_DIR}/small_memory.json -- ${GPUMOCK_CLPEAK})
+    --profile ${CMAKE_CURRENT_SOURCE_DIR}/small_memory.json --
+    ${GPUMOCK_CLPEAK} --transfer-bandwidth --kernel-latency)
 else()
   leave_out(clpeak clpeak)
 endif()
@@ -29,10 +31,16 @@ endif()
 find_program(GPUMOCK_CLBLAST_TEST clblast_test_xaxpy)
 if(GPUMOCK_CLBLAST_TEST)
   get_filename_component(clblast_folder ${GPUMOCK_CLBLAST_TEST} DIRECTORY)
-  foreach(routine xaxpy xaxpybatched xdot xger xomatcopy xsyrk xtrsv)
+  foreach(routine xaxpy xdot xger xomatcopy xsyrk xtrsv)
     add_opencl_client(ClBlast.${routine} "Completed all test-cases.* [1-9][0-9]* test.s. passed"
       --schedule lazy -- ${clblast_folder}/clblast_test_${routine} -q)
   endforeach()
+  # In half precision, CLBlast uploads these factors as halves, and its kernel reads them as floats.
+  add_opencl_client(ClBlast.xaxpybatched
+    "HAXPYBATCHED.*error: out-of-bounds: [^\n]*arg_alphas.*summary: 1 error"
+    --schedule lazy -- ${clblast_folder}/clblast_test_xaxpybatched -q)
+  set_tests_properties(OpenClClients.ClBlast.xaxpybatched PROPERTIES
+    FAIL_REGULAR_EXPRESSION "[1-9][0-9]* test.s. failed.*HAXPYBATCHED")
 else()
   leave_out(CLBlast clblast-tests)
 endif()
@@ -75,7 +83,9 @@ if(GPUMOCK_PYOPENCL_TESTS)
     set_tests_properties(OpenClClients.PyOpenCl.${name} PROPERTIES
       WORKING_DIRECTORY ${GPUMOCK_PYOPENCL_TESTS})
   endfunction()
-  add_pyopencl_client(Wrapper "\n[0-9]+ passed" test_wrapper.py test_enqueue_copy.py)
+  # The test that is left out frees memory that is still in use.
+  add_pyopencl_client(Wrapper "\n[0-9]+ passed" test_wrapper.py test_enqueue_copy.py
+    -k "not coarse_grain_svm")
   add_pyopencl_client(Arrays "\n[0-9]+ passed" test_array.py)
 else()
   leave_out(PyOpenCL python-pyopencl-doc)
