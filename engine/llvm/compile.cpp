@@ -146,6 +146,22 @@ void transform(KernelFunction& kernel, Optimiser& optimiser) {
   optimiser.run(entry, "early-cse,adce");
 }
 
+// LLVM has no code for some of its own functions on halves, and makes such calls as it optimises.
+void compute_halves_as_floats(Function& function) {
+  for (IntrinsicInst* call : all_of_type<IntrinsicInst>(function)) {
+    Type* type = call->getType();
+    if (!type->getScalarType()->isHalfTy() ||
+        any_of(call->args(), [&](const Value* argument) { return argument->getType() != type; }))
+      continue;
+    Builder b(call);
+    Type* wide = type->getWithNewType(b.getFloatTy());
+    SmallVector<Value*> arguments;
+    for (Value* argument : call->args()) arguments.push_back(b.CreateFPExt(argument, wide));
+    replace(call,
+            b.CreateFPTrunc(b.CreateIntrinsic(call->getIntrinsicID(), wide, arguments), type));
+  }
+}
+
 // What the kernel was not found to use must need no symbol.
 void remove_unused(llvm::Module& module) {
   for (GlobalAlias& alias : make_early_inc_range(module.aliases())) alias.eraseFromParent();
@@ -210,6 +226,7 @@ CompiledKernel compile_kernel(const KernelRequest& request) try {
     Optimiser optimiser(*machine);
     transform(kernel, optimiser);
   }
+  compute_halves_as_floats(*kernel.function);
   remove_unused(module);
   if (getenv("DUMPIR")) module.print(errs(), nullptr);
   kernel.plan.stack_bytes = stack_bound_of(module);

@@ -8,6 +8,8 @@
 
 #include <mutex>
 
+#include "core/os/guarded_access.hpp"
+#include "core/support/terminal.hpp"
 #include "engine/llvm/compile.hpp"
 #include "engine/llvm/link.hpp"
 #include "engine/llvm/passes.hpp"
@@ -19,6 +21,13 @@ namespace {
 // What generated code calls by name: mathematics, copies, and arithmetic that the processor lacks.
 constexpr const char* system_libraries[] = {"libm.so.6", "libc.so.6", "libgcc_s.so.1"};
 
+// Only if the work is gpumock's does it not return. Another user of LLVM ends the process, as it
+// would have.
+void give_up(void* /*context*/, const char* reason, bool /*wants_diagnosis*/) {
+  core::print_error("LLVM gives up: " + StringRef(reason).split('\n').first.str());
+  core::leave_guarded_body();
+}
+
 class Plugin final : public LlvmPlugin {
  public:
   Plugin()
@@ -27,6 +36,9 @@ class Plugin final : public LlvmPlugin {
         system_(session_.createBareJITDylib("system")) {
     InitializeNativeTarget();
     InitializeNativeTargetAsmPrinter();
+    install_fatal_error_handler(give_up);
+    install_bad_alloc_error_handler([](void* /*context*/, const char* /*reason*/,
+                                       bool /*wants_diagnosis*/) { throw std::bad_alloc(); });
     session_.setErrorReporter(consumeError);
     for (const char* name : system_libraries)
       system_.addGenerator(std::make_unique<orc::DynamicLibrarySearchGenerator>(
