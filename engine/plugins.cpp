@@ -15,6 +15,14 @@
 #include "core/support/immortal.hpp"
 #include "engine/default_arithmetic.hpp"
 
+// ThreadSanitizer's, if the program has it. They apply to writes too.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" [[gnu::weak, gnu::visibility("default")]] void AnnotateIgnoreReadsBegin(const char* file,
+                                                                                   int line);
+extern "C" [[gnu::weak, gnu::visibility("default")]] void AnnotateIgnoreReadsEnd(const char* file,
+                                                                                 int line);
+// NOLINTEND(readability-identifier-naming)
+
 namespace gpumock::engine {
 namespace {
 
@@ -25,7 +33,22 @@ constexpr std::size_t compiler_stack_bytes = std::size_t{64} << 20;
 
 struct Compilations : std::shared_mutex {};
 
+// It sees LLVM's calls of the C library but not its atomics, and would report races in the
+// program's name.
+class HiddenFromThreadSanitizer {
+ public:
+  HiddenFromThreadSanitizer() {
+    if (AnnotateIgnoreReadsBegin) AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
+  }
+  HiddenFromThreadSanitizer(const HiddenFromThreadSanitizer&) = delete;
+  HiddenFromThreadSanitizer& operator=(const HiddenFromThreadSanitizer&) = delete;
+  ~HiddenFromThreadSanitizer() {
+    if (AnnotateIgnoreReadsEnd) AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
+  }
+};
+
 [[gnu::constructor]] void keep_forks_out_of_compiler() {
+  core::immortal<Compilations>();
   pthread_atfork([] { core::immortal<Compilations>().lock(); },
                  [] { core::immortal<Compilations>().unlock(); },
                  // The child's thread is not the one that locked it.
@@ -65,6 +88,7 @@ std::string run_compiler(const std::function<void()>& work) try {
   core::run_with_stack(compiler_stack_bytes, [&] {
     // LLVM folds some constants with the host's arithmetic.
     const DefaultArithmetic arithmetic;
+    const HiddenFromThreadSanitizer hidden;
     has_survived = core::run_guarded(work);
   });
   return has_survived ? "" : "the compiler crashed on it, which is a fault of gpumock's";
@@ -76,6 +100,7 @@ std::string run_compiler(const std::function<void()>& work) try {
 
 const std::string& compiler_identity() {
   static const std::string& identity = *[] {
+    const HiddenFromThreadSanitizer hidden;
     auto* text = new std::string;
     for (const std::string& path :
          {plugin_path(clang_plugin_file), plugin_path(llvm_plugin_file),

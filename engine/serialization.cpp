@@ -20,7 +20,7 @@ AS_ARRAY(device_code::Parameter, v.name, v.type_name, v.kind, v.size, v.shape, v
          v.is_restrict, v.is_volatile)
 AS_ARRAY(device_code::KernelSignature, v.name, v.parameters, v.required_group_size,
          v.group_size_hint, v.required_sub_group_size, v.needs_uniform_groups, v.shared_bytes,
-         v.private_bytes, v.variables, v.attributes, v.has_argument_info)
+         v.variables, v.attributes, v.has_argument_info)
 AS_ARRAY(device_code::Variable::Pointer, v.offset, v.target)
 AS_ARRAY(device_code::Variable, v.name, v.size, v.alignment, v.initial_bytes, v.is_constant,
          v.pointers)

@@ -59,7 +59,9 @@ Translation run_translator(const device_code::spirv::PlainModule& module) {
   std::string command =
       "ulimit -c 0; ulimit -t 120; ulimit -v 8000000; exec \"$0\" -r --spirv-target-env=CL2.0 -o - "
       "/dev/stdin";
-  if (module.has_argument_info) command += " --spirv-gen-kernel-arg-name-md";
+  if (module.has_argument_info)
+    command +=
+        " --spirv-gen-kernel-arg-name-md --preserve-ocl-kernel-arg-type-metadata-through-string";
   const char* arguments[] = {"sh", "-c", command.c_str(), GPUMOCK_SPIRV_TRANSLATOR, nullptr};
   const char* environment[] = {"LLVM_DISABLE_SYMBOLIZATION=1", nullptr};
   if (access(GPUMOCK_SPIRV_TRANSLATOR, X_OK) != 0)

@@ -81,7 +81,7 @@ class Rewriter {
   Rewriter(Word bound, std::span<const Specialization> values) : next_id_(bound), values_(values) {}
 
   PlainModule rewrite(std::span<const Instruction> instructions, Word version) {
-    for (const Instruction& instruction : instructions) note_decoration(instruction);
+    for (const Instruction& instruction : instructions) survey(instruction);
     for (const Instruction& instruction : instructions) {
       if (!lines_.take(instruction) &&
           std::ranges::count(meaningless_opcodes, instruction.opcode()) == 0)
@@ -95,7 +95,10 @@ class Rewriter {
   }
 
  private:
-  void note_decoration(const Instruction& instruction) {
+  void survey(const Instruction& instruction) {
+    if (instruction.opcode() == spv::OpFunction) function_ids_.insert(instruction[1]);
+    if (instruction.opcode() == spv::OpConstant || instruction.opcode() == spv::OpSpecConstant)
+      constants_[instruction[1]] = instruction[2];
     if (instruction.opcode() != spv::OpDecorate) return;
     const Id id = instruction[0];
     const Word decoration = instruction[1];
@@ -133,7 +136,12 @@ class Rewriter {
         return false;
       case spv::OpEntryPoint:
         if (instruction[0] != spv::ExecutionModelKernel) instruction.reject("declares a shader");
+        if (!function_ids_.contains(instruction[1]))
+          instruction.reject("declares a kernel that has no body");
         return false;
+      case spv::OpExecutionModeId:
+        spell_out_sizes(instruction);
+        return true;
       case spv::OpSource:
         emit(preamble_, spv::OpSource, {spv::SourceLanguageOpenCL_C, 200'000});
         return true;
@@ -163,6 +171,22 @@ class Rewriter {
       return true;
     }
     return std::ranges::count(meaningful_decorations, instruction[1]) == 0;
+  }
+
+  // The translator takes only literals. The other modes that have ids are hints.
+  void spell_out_sizes(const Instruction& mode) {
+    if (mode[1] != spv::ExecutionModeLocalSizeId && mode[1] != spv::ExecutionModeLocalSizeHintId)
+      return;
+    const auto size = [&](std::size_t operand) {
+      if (!constants_.contains(mode[operand]))
+        mode.reject("names " + id_text(mode[operand]) + ", which is no plain constant");
+      const auto given = specialised_.find(mode[operand]);
+      return given != specialised_.end() ? static_cast<Word>(given->second)
+                                         : constants_[mode[operand]];
+    };
+    const Word literal = mode[1] == spv::ExecutionModeLocalSizeId ? spv::ExecutionModeLocalSize
+                                                                  : spv::ExecutionModeLocalSizeHint;
+    emit(preamble_, spv::OpExecutionMode, {mode[0], literal, size(2), size(3), size(4)});
   }
 
   void specialise(const Instruction& constant) {
@@ -212,6 +236,8 @@ class Rewriter {
   Id next_id_;
   std::span<const Specialization> values_;
   std::map<Id, std::uint64_t> specialised_;
+  std::map<Id, Word> constants_;
+  std::set<Id> function_ids_;
   std::map<Id, std::string> new_names_;
   std::set<Id> unlinked_built_ins_;
   bool has_strings_ = false;

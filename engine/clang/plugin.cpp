@@ -84,8 +84,9 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_of(const OpenClSource& sou
       llvm::vfs::createPhysicalFileSystem());
   const auto embedded = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   files->pushOverlay(embedded);
+  // clang crashes on embedding an empty text.
   embedded->addFile(embedded_folder + source_name, 0,
-                    llvm::MemoryBuffer::getMemBuffer(source.text));
+                    llvm::MemoryBuffer::getMemBufferCopy(source.text + '\n'));
   // Of several headers with one name, the first counts.
   for (const auto& [name, text] : source.headers) {
     const std::filesystem::path path =

@@ -13,6 +13,9 @@ using device_code::ImageShape;
 using device_code::Parameter;
 using device_code::ParameterKind;
 
+constexpr std::size_t max_sub_group_size = 64;
+constexpr std::size_t max_initialised_bytes = std::size_t{256} << 20;
+
 bool is_module_variable(const GlobalVariable& variable) {
   return !variable.isDeclaration() && variable.getAddressSpace() != local_address_space &&
          !variable.getName().startswith("llvm.");
@@ -131,13 +134,17 @@ class Describer {
   device_code::ModuleInterface take() { return std::move(described_); }
 
  private:
-  static void write_bytes(device_code::Variable& variable, std::size_t offset, const void* bytes,
-                          std::size_t size) {
+  void write_bytes(device_code::Variable& variable, std::size_t offset, const void* bytes,
+                   std::size_t size) {
+    initialised_bytes_ +=
+        std::max(variable.initial_bytes.size(), offset + size) - variable.initial_bytes.size();
+    if (initialised_bytes_ > max_initialised_bytes)
+      throw Unrunnable{"the initializers exceed 256 MiB"};
     variable.initial_bytes.resize(std::max(variable.initial_bytes.size(), offset + size));
     std::memcpy(&variable.initial_bytes[offset], bytes, size);
   }
 
-  void write(device_code::Variable& variable, std::size_t offset, const Constant& value) const {
+  void write(device_code::Variable& variable, std::size_t offset, const Constant& value) {
     if (value.isNullValue() || isa<UndefValue>(value)) return;
     if (const auto* sequence = dyn_cast<ConstantDataSequential>(&value))
       return write_bytes(variable, offset, sequence->getRawDataValues().data(),
@@ -219,6 +226,12 @@ class Describer {
     signature.required_sub_group_size =
         numbers_of(kernel, "intel_reqd_sub_group_size", attributes)[0];
     signature.attributes = join(attributes, " ");
+    if (kernel.hasMetadata("reqd_work_group_size") &&
+        device_code::volume_of(signature.required_group_size) == 0)
+      throw Unrunnable{fmt::format("kernel \"{}\" requires an empty work-group", signature.name)};
+    if (signature.required_sub_group_size > max_sub_group_size)
+      throw Unrunnable{fmt::format("kernel \"{}\" requires sub-groups of {}", signature.name,
+                                   signature.required_sub_group_size)};
     add_memory(signature, kernel);
     return signature;
   }
@@ -236,6 +249,7 @@ class Describer {
   }
 
   const DataLayout& layout_;
+  std::size_t initialised_bytes_ = 0;
   device_code::ModuleInterface described_;
   DenseMap<const Constant*, std::size_t> indices_;
 };

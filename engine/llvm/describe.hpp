@@ -7,6 +7,7 @@
 
 namespace gpumock::engine::ir {
 
+// Throws Unrunnable.
 device_code::ModuleInterface describe_module(const llvm::Module& module);
 
 }  // namespace gpumock::engine::ir

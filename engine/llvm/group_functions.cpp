@@ -158,6 +158,44 @@ Value* shuffle_across(BuiltInCall& call, Value* own, Value* neighbours, Value* f
   return b.CreateSelect(b.CreateICmpULT(from, size), near, far);
 }
 
+// Each lane has every n-th element of the block, for sub-groups of n.
+Value* block_element(BuiltInCall& call, Type* type, unsigned index) {
+  if (call.parameter(0).contains("image"))
+    throw Unrunnable{"gpumock does not have block reads and writes of images"};
+  Value* offset =
+      call.b.CreateAdd(lane_of(call), call.b.getInt64(index * call.kernel.request.sub_group_size));
+  return call.b.CreateGEP(type->getScalarType(), call[0], offset);
+}
+
+Value* read_block(BuiltInCall& call) {
+  Type* element = call.type()->getScalarType();
+  Value* all = Constant::getNullValue(call.type());
+  for (unsigned index = 0; index < elements_in(call.type()); ++index) {
+    Value* one = call.b.CreateLoad(element, block_element(call, element, index));
+    all = call.type()->isVectorTy() ? call.b.CreateInsertElement(all, one, index) : one;
+  }
+  return all;
+}
+
+Value* write_block(BuiltInCall& call) {
+  Type* type = call[1]->getType();
+  for (unsigned index = 0; index < elements_in(type); ++index) {
+    Value* address = block_element(call, type, index);
+    call.b.CreateStore(type->isVectorTy() ? call.b.CreateExtractElement(call[1], index) : call[1],
+                       address);
+  }
+  return nullptr;
+}
+
+void add_block_functions(Expansions& all) {
+  for (const std::string type : {"", "_uc", "_us", "_ui", "_ul"}) {
+    for (const char* width : width_suffixes) {
+      all["intel_sub_group_block_read" + type + width] = read_block;
+      all["intel_sub_group_block_write" + type + width] = write_block;
+    }
+  }
+}
+
 void add_accumulations(Expansions& all) {
   for (const char* scope :
        {"work_group_", "sub_group_", "sub_group_non_uniform_", "sub_group_clustered_"}) {
@@ -265,6 +303,7 @@ void add_group_functions(Expansions& all) {
   add_accumulations(all);
   add_shuffles(all);
   add_ballots(all);
+  add_block_functions(all);
 }
 
 }  // namespace gpumock::engine::ir

@@ -91,7 +91,7 @@ void tidy(llvm::Module& module) {
 }  // namespace
 
 Built link_modules(std::span<const std::string_view> bitcodes,
-                   std::span<const InlinedLines> lines) {
+                   std::span<const InlinedLines> lines) try {
   Context context;
   std::unique_ptr<llvm::Module> whole;
   for (const std::string_view bitcode : bitcodes) {
@@ -109,6 +109,8 @@ Built link_modules(std::span<const std::string_view> bitcodes,
   raw_string_ostream stream(module.bitcode);
   WriteBitcodeToFile(*whole, stream);
   return {std::move(module)};
+} catch (const Unrunnable& refusal) {
+  return {.log = "error: " + refusal.reason + '\n'};
 }
 
 }  // namespace gpumock::engine::ir

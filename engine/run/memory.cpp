@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/order/host_buffers.hpp"
 #include "core/os/lock.hpp"
 #include "core/sim/allocation.hpp"
 
@@ -158,6 +159,8 @@ const abi::Region& Memory::find_allocation(std::uint64_t address) {
     known = &found_.emplace_back(region_of(allocation->place_of(allocation->address()),
                                            allocation->start(), nullptr, nullptr));
   }
+  // No command has declared what the kernel may write here.
+  core::host_buffers().forget(allocation->address(), allocation->size());
   reached_->emplace_back(allocation);
   return *known;
 }

@@ -179,10 +179,12 @@ std::int64_t Worker::tick() {
 
 void Worker::note(Fault fault, std::uint32_t location, std::size_t item) {
   if (is_speculative_) end(Ending::wave_called_off);
-  fault.location = &plan().locations[location];
+  // Every variant has the same ones.
+  fault.location = &setting_->cheap.plan.locations[location];
+  const auto name_in = [](const Fault& one) { return one.name ? std::string_view(*one.name) : ""; };
   for (Fault& earlier : faults) {
     if (earlier.location != fault.location || earlier.kind != fault.kind ||
-        earlier.access != fault.access || earlier.name != fault.name)
+        earlier.access != fault.access || name_in(earlier) != name_in(fault))
       continue;
     ++earlier.count;
     return;

@@ -55,7 +55,8 @@ Outcome outcome_of(engine::Built built, ModuleKind kind = ModuleKind::object) {
 // As on a real driver, a binary is a cache that only the same format can read. serialization.cpp
 // says when this must change.
 std::string magic_of(ModuleKind kind) {
-  return concat("gpumock OpenCL 4.", std::to_string(static_cast<int>(kind)));
+  constexpr const char* names[] = {"object", "library", "executable"};
+  return concat("gpumock OpenCL 4 ", names[static_cast<int>(kind)]);
 }
 
 }  // namespace
