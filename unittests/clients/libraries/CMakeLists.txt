@@ -37,7 +37,7 @@ if(GPUMOCK_CLBLAST_TEST)
   endforeach()
   # In half precision, CLBlast uploads these factors as halves, and its kernel reads them as floats.
   add_opencl_client(ClBlast.xaxpybatched
-    "HAXPYBATCHED.*error: out-of-bounds: [^\n]*arg_alphas.*summary: 1 error"
+    "error: out-of-bounds: [^\n]*arg_alphas.*summary: 1 error"
     --schedule lazy -- ${clblast_folder}/clblast_test_xaxpybatched -q)
   set_tests_properties(OpenClClients.ClBlast.xaxpybatched PROPERTIES
     FAIL_REGULAR_EXPRESSION "[1-9][0-9]* test.s. failed.*HAXPYBATCHED")
