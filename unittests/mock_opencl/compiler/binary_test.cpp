@@ -13,7 +13,6 @@ Module sample_module() {
                                .required_group_size = {9, 10, 11},
                                .needs_uniform_groups = true,
                                .shared_bytes = 12,
-                               .private_bytes = 13,
                                .variables = {0},
                                .attributes = "cold",
                                .has_argument_info = true};
