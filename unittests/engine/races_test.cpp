@@ -66,6 +66,27 @@ TEST_P(EngineRaces, ACopyRacesOnlyWithWhatTheKernelWrites) {
   expect_race();
 }
 
+TEST_P(EngineRaces, ALongLoopIsKnownToItsLastByte) {
+  constexpr cl_int turns = 1'500'000;
+  cl_kernel kernel = gpu.kernel(R"(kernel void k(global char* v, int turns) {
+      for (int i = turns - 1; i >= 0; --i) v[3 * i + 1] = 1;
+    })");
+  const auto read_beside_kernel = [&](std::size_t offset) {
+    cl_mem shared = gpu.buffer(std::vector<char>(std::size_t{3} * turns));
+    Gpu::bind(kernel, shared, turns);
+    cl_event done = gpu.enqueue(gpu.another_queue(), kernel, {{1}});
+    char bytes[2];
+    check(clEnqueueReadBuffer(gpu.queue, shared, CL_TRUE, offset, sizeof bytes, bytes, 0, nullptr,
+                              nullptr));
+    Gpu::wait_for(done);
+  };
+  read_beside_kernel(2);
+  read_beside_kernel(3 * turns - 4);
+  EXPECT_THAT(take_findings(), IsEmpty());
+  read_beside_kernel(0);
+  expect_race();
+}
+
 TEST_P(EngineRaces, AWaitOrdersTwoWriters) {
   cl_mem shared = gpu.zeros(items);
   Gpu::wait_for(start(shared, "v[i] = i;"));
