@@ -14,6 +14,10 @@ constexpr Word newest_translated_version = 0x00010400;
 // The specification lets no module have more ids.
 constexpr Word max_bound = 4'194'303;
 
+constexpr Word strongest_semantics = Word{spv::MemorySemanticsSequentiallyConsistentMask} |
+                                     spv::MemorySemanticsWorkgroupMemoryMask |
+                                     spv::MemorySemanticsCrossWorkgroupMemoryMask;
+
 // SPV_INTEL_global_variable_decorations, and its successor. Debian's headers have neither.
 constexpr Word early_host_access_decoration = 6147;
 constexpr Word host_access_decoration = 6188;
@@ -142,6 +146,9 @@ class Rewriter {
       case spv::OpExecutionModeId:
         spell_out_sizes(instruction);
         return true;
+      case spv::OpControlBarrier:
+      case spv::OpMemoryBarrier:
+        return is_strengthened(instruction);
       case spv::OpSource:
         emit(preamble_, spv::OpSource, {spv::SourceLanguageOpenCL_C, 200'000});
         return true;
@@ -189,6 +196,19 @@ class Rewriter {
     emit(preamble_, spv::OpExecutionMode, {mode[0], literal, size(2), size(3), size(4)});
   }
 
+  // Unoptimised code computes the scope and the semantics, where the translator needs constants.
+  bool is_strengthened(const Instruction& barrier) {
+    if (std::ranges::all_of(barrier.operands_from(0),
+                            [&](Id id) { return constants_.contains(id); }))
+      return false;
+    std::vector<Word> operands;
+    if (barrier.opcode() == spv::OpControlBarrier) operands.push_back(barrier[0]);
+    operands.push_back(new_constant(spv::ScopeCrossDevice));
+    operands.push_back(new_constant(strongest_semantics));
+    emit(*section_, barrier.opcode(), {}, operands);
+    return true;
+  }
+
   void specialise(const Instruction& constant) {
     const auto given = specialised_.find(constant[1]);
     if (constant.opcode() != spv::OpSpecConstant) {
@@ -206,18 +226,27 @@ class Rewriter {
   }
 
   // The translator does not mind that a module has a type twice.
+  Id word_type() {
+    if (word_type_ == 0) emit(declarations_, spv::OpTypeInt, {word_type_ = next_id_++, 32, 0});
+    return word_type_;
+  }
+
+  Id new_constant(Word value) {
+    const Id id = next_id_++;
+    emit(declarations_, spv::OpConstant, {word_type(), id, value});
+    return id;
+  }
+
   void declare_line_function() {
     void_type_ = next_id_++;
-    index_type_ = next_id_++;
     line_function_ = next_id_++;
     const Id function_type = next_id_++;
     emit_linkage(preamble_, line_function_, line_function, spv::LinkageTypeImport);
     emit(declarations_, spv::OpTypeVoid, {void_type_});
-    emit(declarations_, spv::OpTypeInt, {index_type_, 32, 0});
-    emit(declarations_, spv::OpTypeFunction, {function_type, void_type_, index_type_});
+    emit(declarations_, spv::OpTypeFunction, {function_type, void_type_, word_type()});
     std::vector<Word> declaration;
     emit(declaration, spv::OpFunction, {void_type_, line_function_, 0, function_type});
-    emit(declaration, spv::OpFunctionParameter, {index_type_, next_id_++});
+    emit(declaration, spv::OpFunctionParameter, {word_type(), next_id_++});
     emit(declaration, spv::OpFunctionEnd, {});
     functions_.insert(functions_.begin(), declaration.begin(), declaration.end());
   }
@@ -226,9 +255,7 @@ class Rewriter {
     const std::optional<std::size_t> line = lines_.current();
     if (!line || std::exchange(marked_line_, line) == line) return;
     if (line_function_ == 0) declare_line_function();
-    if (*line == line_constants_.size())
-      emit(declarations_, spv::OpConstant,
-           {index_type_, line_constants_.emplace_back(next_id_++), static_cast<Word>(*line)});
+    if (*line == line_constants_.size()) line_constants_.push_back(new_constant(*line));
     emit(functions_, spv::OpFunctionCall,
          {void_type_, next_id_++, line_function_, line_constants_[*line]});
   }
@@ -251,7 +278,7 @@ class Rewriter {
   std::optional<std::size_t> marked_line_;
   std::vector<Id> line_constants_;
   Id void_type_ = 0;
-  Id index_type_ = 0;
+  Id word_type_ = 0;
   Id line_function_ = 0;
 };
 

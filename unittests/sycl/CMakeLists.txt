@@ -24,8 +24,8 @@ endfunction()
 foreach(name memory globals execution kernels)
   compile_with_dpcpp(${name} -fsycl -O1 -Xarch_host -O0 -Xarch_host -gline-tables-only)
 endforeach()
-# A report must name a line of its kernel.
-compile_with_dpcpp(mistakes -fsycl -O1 -g -Xarch_host -O0)
+# A debug build, whose reports must name a line of its kernel.
+compile_with_dpcpp(mistakes -fsycl -O0 -g)
 # These have no kernels, and compile twice as fast without the device's pass.
 foreach(name main interop)
   compile_with_dpcpp(${name} -O0 -gline-tables-only -DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING)
@@ -87,6 +87,6 @@ add_sycl_mistake(early_reuse "error: host-memory-changed" V1 V2 OpenCL)
 add_sycl_mistake(forgotten_free "error: leak: [A-Za-z]*Alloc" V1Unpooled V2Unpooled OpenCL)
 add_sycl_mistake(overrun "error: out-of-bounds" V1Unpooled V2Unpooled OpenCL)
 add_sycl_mistake(kernel_overrun
-  "error: out-of-bounds: [^\n]*work-item 255 [^\n]* writes 4 bytes at offset 1024 .*mistakes.cpp:34\n"
+  "error: out-of-bounds: [^\n]*work-item 255 [^\n]* writes 4 bytes at offset 1024 [^\n]*\n[^\n]*mistakes.cpp:39\n"
   V1Unpooled V2Unpooled OpenCL)
 add_sycl_mistake(barriers "error: race" V2)

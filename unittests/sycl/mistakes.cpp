@@ -1,4 +1,6 @@
 // What gpumock must still find through DPC++, with the suppressions in force.
+#include <cmath>
+
 #include "scenario.hpp"
 
 namespace {
@@ -31,7 +33,13 @@ void overrun(sycl::queue& queue) {
 void kernel_overrun(sycl::queue& queue) {
   const Usm memory(queue);
   int* values = memory.get();
-  queue.parallel_for(count, [=](sycl::id<1> i) { values[i + 1] = 1; }).wait();
+  const auto shift = [=](sycl::nd_item<1> i) {
+    const float value = values[i.get_global_id(0)];
+    sycl::group_barrier(i.get_group());
+    values[i.get_global_id(0) + 1] = std::cos(value);
+    sycl::atomic_fence(sycl::memory_order::release, sycl::memory_scope::device);
+  };
+  queue.parallel_for(sycl::nd_range<1>(count, count), shift).wait();
 }
 
 }  // namespace
