@@ -27,6 +27,11 @@ class EnginePrograms : public KernelTest {
     return program;
   }
 
+  cl_program from_spirv(const std::string& code) {
+    return gpu.keep(clCreateProgramWithIL(gpu.context, code.data(), code.size(), nullptr),
+                    clReleaseProgram);
+  }
+
   cl_program linked(const std::vector<cl_program>& parts, const char* options = "") {
     return gpu.keep(clLinkProgram(gpu.context, 0, nullptr, options, parts.size(), parts.data(),
                                   nullptr, nullptr, nullptr),
@@ -86,15 +91,28 @@ TEST_F(EnginePrograms, AKernelMayCallAnother) {
 TEST_F(EnginePrograms, SpirvTakesTheValuesOfItsSpecializationConstants) {
   const std::string code = contents_of(ENGINE_LIBRARY_SPIRV);
   if (code.empty()) GTEST_SKIP() << "llvm-spirv is not installed";
-  const auto from_spirv = [&] {
-    return gpu.keep(clCreateProgramWithIL(gpu.context, code.data(), code.size(), nullptr),
-                    clReleaseProgram);
-  };
-  EXPECT_EQ(result_of(gpu.built(from_spirv(), ""), "add_setting"), 3);
-  cl_program specialized = from_spirv();
+  EXPECT_EQ(result_of(gpu.built(from_spirv(code), ""), "add_setting"), 3);
+  cl_program specialized = from_spirv(code);
   const cl_int setting = -8;
   check(clSetProgramSpecializationConstant(specialized, 7, sizeof setting, &setting));
   EXPECT_EQ(result_of(gpu.built(specialized, ""), "add_setting"), -8);
+}
+
+TEST_F(EnginePrograms, LinkedSpirvKeepsItsSourceLines) {
+  std::vector<cl_program> parts;
+  for (const char* path : {ENGINE_LIBRARY_SPIRV, ENGINE_USER_SPIRV}) {
+    const std::string code = contents_of(path);
+    if (code.empty()) GTEST_SKIP() << "llvm-spirv is not installed";
+    check(clCompileProgram(parts.emplace_back(from_spirv(code)), 0, nullptr, "", 0, nullptr,
+                           nullptr, nullptr, nullptr));
+  }
+  cl_program program = linked(parts);
+  EXPECT_EQ(result_of(program, "call_library"), 101);
+  gpu.run(gpu.kernel_of(program, "reverse"), {{2}, {2}}, gpu.zeros(1), Local{8});
+  EXPECT_THAT(
+      take_findings(),
+      ElementsAre(IsKernelFinding("out-of-bounds", contents_of(ENGINE_LIBRARY_SOURCE), "reads"),
+                  IsFinding("out-of-bounds", HasSubstr("writes"))));
 }
 
 TEST_F(EnginePrograms, ACommandBufferRunsItsKernelsAtEachReplay) {
