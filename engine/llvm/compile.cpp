@@ -128,7 +128,7 @@ void transform(KernelFunction& kernel, Optimiser& optimiser) {
   kernel.plan.instructions = kernel.function->getInstructionCount();
 
   link_library(kernel);
-  if (optimises) simplify_work_item(kernel, optimiser);
+  if (kernel.may_change_layout()) simplify_work_item(kernel, optimiser);
   place_memory(kernel);
   make_resumable(kernel, optimiser);
   make_entry(kernel);

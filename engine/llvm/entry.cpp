@@ -64,8 +64,8 @@ class EntryBuilder {
     const bool is_whole = known_width != 0 && !kernel_.plan.has_suspensions();
     Value* width = tile_size(0);
     Value* height = tile_size(1);
-    Value* first_x =
-        kernel_.plan.has_suspensions() ? static_cast<Value*>(entry_.getArg(2)) : b_.getInt32(0);
+    Value* first_x = kernel_.plan.needs_groups && !is_whole ? static_cast<Value*>(entry_.getArg(2))
+                                                            : b_.getInt32(0);
     // The bound lets LLVM see that the loop is short.
     Value* end_x =
         is_whole

@@ -128,15 +128,15 @@ Value* first_lane(BuiltInCall& call) {
 }
 
 // The first argument's bits for the lanes of a mask.
-Value* masked_bits(BuiltInCall& call, const char* mask, const char* second_mask = nullptr) {
-  Builder& b = call.b;
-  Value* lanes = work_item_value(call.kernel, b, mask);
-  if (second_mask) lanes = b.CreateOr(lanes, work_item_value(call.kernel, b, second_mask));
-  return b.CreateBitCast(b.CreateAnd(call[0], lanes), b.getInt128Ty());
+Value* masked_bits(BuiltInCall& call, const char* mask) {
+  return call.b.CreateBitCast(call.b.CreateAnd(call[0], work_item_value(call.kernel, call.b, mask)),
+                              call.b.getInt128Ty());
 }
 
+// Also those that a group's last sub-group lacks.
 Value* all_lanes_bits(BuiltInCall& call) {
-  return masked_bits(call, "get_sub_group_lt_mask", "get_sub_group_ge_mask");
+  return call.b.CreateAnd(call.b.CreateBitCast(call[0], call.b.getInt128Ty()),
+                          APInt::getLowBitsSet(128, call.kernel.request.sub_group_size));
 }
 
 Value* broadcast_in_group(BuiltInCall& call) {

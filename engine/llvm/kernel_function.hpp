@@ -107,6 +107,12 @@ class KernelFunction {
     return access;
   }
 
+  // Optimised code for groups of any size lays out its memory as cheap code does, so that it can
+  // take over a group that is under way.
+  bool may_change_layout() const {
+    return request.optimises && (request.tile[0] != 0 || !plan.needs_groups);
+  }
+
   std::uint32_t first_variable() const { return 1 + request.signature->parameters.size(); }
   std::uint32_t first_local_variable() const { return first_variable() + request.variables.size(); }
   Space space_of(std::uint32_t object) const;

@@ -108,8 +108,8 @@ void link_library(KernelFunction& kernel) {
     if (module.getFunction(name)->isDeclaration())
       throw Unrunnable{fmt::format("libclc does not have \"{}\"", demangle(name))};
   }
-  for (CallInst* call : kernel.request.optimises ? all_of_type<CallInst>(*kernel.function)
-                                                 : std::vector<CallInst*>()) {
+  for (CallInst* call : kernel.may_change_layout() ? all_of_type<CallInst>(*kernel.function)
+                                                   : std::vector<CallInst*>()) {
     Function* callee = call->getCalledFunction();
     if (!callee || callee->isDeclaration() || callee->size() != 1 ||
         callee->getInstructionCount() > longest_inlined_function ||

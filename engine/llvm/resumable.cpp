@@ -31,7 +31,7 @@ class Splitter {
     const auto is_group_wide = [](const Point& point) {
       return !point.is_for_sub_group && point.kind != Point::Kind::yield;
     };
-    if (kernel.request.optimises && all_of(kernel.plan.points, is_group_wide))
+    if (kernel.may_change_layout() && all_of(kernel.plan.points, is_group_wide))
       find_uniform_values(optimiser);
     optimiser.forget();
   }

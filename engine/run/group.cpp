@@ -14,6 +14,8 @@ constexpr unsigned rounds_in_turn = 1 << 16;
 constexpr unsigned yields_in_turn = 16;
 // Those at a function for whoever comes wait this many rounds for others that are polling.
 constexpr unsigned rounds_of_grace = 8;
+// Between two, optimised code may take over.
+constexpr std::size_t items_in_cheap_slice = 16;
 
 bool is_live(std::uint16_t point) { return point != abi::end_point; }
 
@@ -51,7 +53,10 @@ void Group::prepare(const Setting& setting, const Variant& code, std::size_t ind
   }
   items_ = tile_[0] * tile_[1] * tile_[2];
   // The last group of a range that it does not divide is smaller.
-  code_ = code.tile[0] == 0 || code.tile == tile_ ? &code : &setting.cheap;
+  code_ = code.is_optimised && (code.tile[0] == 0 || code.tile == tile_)
+              ? &code
+              : setting.kernel.optimised_variant({});
+  if (!code_) code_ = &setting.cheap;
   lay_out(setting.local_bytes);
   // What an earlier group has left there would depend on the number of threads.
   if (setting.local_bytes != 0) std::memset(part(local), 0, setting.local_bytes);
@@ -71,17 +76,35 @@ void Group::show_to(abi::State& state) const {
   state.points = item_points().data();
 }
 
-void Group::run_ready_items(Worker& worker) const {
+void Group::run_row(Worker& worker, std::uint16_t point, std::size_t row, std::size_t first,
+                    std::size_t end) {
+  while (first < end) {
+    const std::size_t next =
+        code_->is_optimised ? end : std::min(end, first + items_in_cheap_slice);
+    code_->entry(&worker, point, std::exchange(first, next), next, row, row + 1);
+    if (const Variant* better = code_->is_optimised ? nullptr : worker.code_for_long_group()) {
+      code_ = better;
+      worker.enter(*this);
+    }
+  }
+}
+
+void Group::run_ready_items(Worker& worker) {
   const std::size_t width = tile_[0];
   const std::size_t rows = tile_[1] * tile_[2];
-  if (common_point_) return code_->entry(&worker, *common_point_, 0, width, 0, rows);
+  if (common_point_ && code_->is_optimised)
+    return code_->entry(&worker, *common_point_, 0, width, 0, rows);
   for (std::size_t row = 0; row < rows; ++row) {
+    if (common_point_) {
+      run_row(worker, *common_point_, row, 0, width);
+      continue;
+    }
     const std::uint16_t* at = &item_points()[row * width];
     const std::uint8_t* is_ready = &is_ready_[row * width];
     for (std::size_t first = 0, end = 1; first < width; first = end++) {
       if (is_ready[first] == 0) continue;
       while (end < width && is_ready[end] != 0 && at[end] == at[first]) ++end;
-      code_->entry(&worker, at[first], first, end, row, row + 1);
+      run_row(worker, at[first], row, first, end);
     }
   }
 }

@@ -46,7 +46,9 @@ class Group {
   }
   void lay_out(std::size_t local_bytes);
 
-  void run_ready_items(Worker& worker) const;
+  void run_ready_items(Worker& worker);
+  void run_row(Worker& worker, std::uint16_t point, std::size_t row, std::size_t first,
+               std::size_t end);
   // Each returns whether any work-item has yielded.
   bool release_together(Worker& worker, std::uint16_t point);
   bool release_apart(Worker& worker, bool may_split);

@@ -107,9 +107,10 @@ const Variant* Kernel::optimise_if_due(const device_code::Extents& tile, Duratio
   if (at_stake < loading_time) return nullptr;
   const bool may_compile = at_stake > least_optimising_time + cheap_variant().plan.instructions *
                                                                   optimising_time_per_instruction;
-  if (!find(true, tile) && (may_compile || !has_missed_cache_)) {
-    has_missed_cache_ = !make(true, tile, may_compile);
-    if (!has_missed_cache_) cheap_time_ = 0;
+  std::atomic<bool>& has_missed_cache = has_missed_cache_[tile[0] == 0 ? 0 : 1];
+  if (!find(true, tile) && (may_compile || !has_missed_cache)) {
+    has_missed_cache = !make(true, tile, may_compile);
+    if (!has_missed_cache) cheap_time_ = 0;
   }
   return optimised_variant(tile);
 }

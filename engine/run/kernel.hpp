@@ -41,7 +41,8 @@ class Kernel final : public core::KernelRunner {
   std::size_t sub_group_size() const { return sub_group_size_; }
 
   const Variant& cheap_variant() const;
-  // Null unless it has been made, and can run.
+  // Null unless it has been made, and can run. One for any tile can take over a group from the
+  // cheap one.
   const Variant* optimised_variant(const device_code::Extents& tile) const;
   // The same, after it has been made if that pays: the cheap one has just run for `spent`, and
   // would need `expected` for the rest of the launch.
@@ -61,8 +62,8 @@ class Kernel final : public core::KernelRunner {
   Cache cache_;
 
   mutable std::atomic<Variant*> variants_ = nullptr;
-  mutable std::atomic<Duration::rep> cheap_time_ = 0;  // since one was last optimised
-  mutable std::atomic<bool> has_missed_cache_ = false;
+  mutable std::atomic<Duration::rep> cheap_time_ = 0;   // since one was last optimised
+  mutable std::atomic<bool> has_missed_cache_[2] = {};  // for any tile, and for one
 };
 
 }  // namespace gpumock::engine

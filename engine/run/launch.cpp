@@ -33,7 +33,7 @@ class Run final : public core::UnfinishedRun {
         worker_(Worker::hire(setting_)),
         tile_(cheap.plan.needs_groups ? launch.geometry.local_size : device_code::Extents{}),
         code_(kernel.optimised_variant(tile_)),
-        chunk_(cheap.plan.needs_groups ? 1 : 64),
+        chunk_(cheap.plan.needs_groups ? 1 : 16),
         now_(setting_.watch.start()),
         last_progress_(now_) {
     if (!code_) code_ = &cheap;

@@ -10,6 +10,7 @@ namespace gpumock::engine {
 namespace {
 
 constexpr std::size_t runtime_stack_bytes = std::size_t{96} << 10;
+constexpr std::chrono::milliseconds long_group_time{4};
 constexpr std::int64_t fuel_between_ticks = 4096;
 
 std::array<std::atomic<Worker*>, 64> idle_workers;
@@ -137,6 +138,8 @@ std::size_t Worker::run_units(std::size_t first, std::size_t count, const Varian
     }
     while (started < count) {
       group_->prepare(*setting_, code, first + started++);
+      last_tick_ = {};
+      unbilled_time_ = {};
       if (group_->take_turn(*this)) continue;
       if (is_speculative_) end(Ending::wave_called_off);
       return parked.push_back(std::move(group_));
@@ -169,8 +172,15 @@ void Worker::spend_fuel() {
   if (--fuel <= 0) fuel = tick();
 }
 
+const Variant* Worker::code_for_long_group() {
+  if (unbilled_time_ < long_group_time) return nullptr;
+  return setting_->kernel.optimise_if_due({}, std::exchange(unbilled_time_, {}), {});
+}
+
 std::int64_t Worker::tick() {
   const Clock::time_point now = Clock::now();
+  if (last_tick_ != Clock::time_point()) unbilled_time_ += now - last_tick_;
+  last_tick_ = now;
   // What it has read in a race may keep it in a loop.
   if (is_speculative_ && now > deadline) end(Ending::wave_called_off);
   if (!is_speculative_ && setting_->watch.is_interrupted(now)) end(Ending::interruption);

@@ -53,6 +53,9 @@ class Worker : public abi::State {
   const Plan& plan() const { return code_->plan; }
   void enter(const Group& group);
   void spend_fuel();
+  // For a group in cheap code: optimised code to go on with, once it has run for long enough. Else
+  // null.
+  const Variant* code_for_long_group();
   void note(Fault fault, std::uint32_t location, std::size_t item);
   [[noreturn]] void end(Ending why);
   void mark(const abi::Region& region, core::AccessKind kind, std::uint64_t address,
@@ -94,6 +97,8 @@ class Worker : public abi::State {
   Setting* setting_ = nullptr;
   const Variant* code_ = nullptr;
   bool is_speculative_ = false;
+  Clock::time_point last_tick_;
+  Duration unbilled_time_{};  // between ticks, since it last began a group
   std::unique_ptr<Group> group_;
   std::vector<std::optional<Image>> images_;  // by argument
   // A bad read gets its zeros from the first, and a bad write goes to the second. Those that were
