@@ -154,6 +154,8 @@ gpumock_status gpumock_set_stand_in(const char* kernel, gpumock_stand_in stand_i
       if (destroy) destroy(data);
     });
     const std::string name = control::required(kernel, "kernel");
+    // A real driver may have the kernel, and gpumock does not see those.
+    if (gpumock_is_fake(nullptr) == 0) core::note_kernel(name);
     const auto runner = stand_in ? std::make_shared<control::StandIn>(stand_in, owned) : nullptr;
     const auto replaced = core::with_lock([&] { return core::set_stand_in(name, runner); });
   });

@@ -46,6 +46,7 @@ TEST_F(ClDeprecated, MarkerAndWaitForEventsNeedEvents) {
 }
 
 TEST_F(ClDeprecated, TaskIsOneWorkItem) {
+  // On a real driver the kernel runs instead, and the stand-in is no mistake.
   stand_in("count",
            [](const Launch& launch, std::span<std::uint8_t> out) { out[0] = launch.work_items(); });
   const Kernel kernel = make_kernel(
