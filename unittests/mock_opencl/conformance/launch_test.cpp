@@ -1,5 +1,4 @@
-// Launching kernels. On the fake a stand-in does what the kernel does on a real driver.
-#include <gpumock/stand_in.hpp>
+// Launching kernels.
 
 #include "unittests/mock_opencl/conformance/support.hpp"
 
@@ -27,21 +26,6 @@ constexpr const char* source = R"(
 
 class ClLaunch : public QueueTest {
  protected:
-  ClLaunch() {
-    stand_in("add", [](const Launch& launch, std::span<std::uint8_t> bytes, std::uint8_t addend) {
-      for (std::size_t i = 0; i < launch.global_size[0]; ++i)
-        bytes[launch.global_offset[0] + i] += addend;
-    });
-    stand_in("geometry", [](const Launch& launch, std::span<std::uint8_t> out, LocalMemory) {
-      out[0] = launch.dimensions;
-      for (std::size_t i = 0; i < 3; ++i) {
-        out[1 + i] = launch.global_size[i];
-        out[4 + i] = launch.local_size[i];
-        out[7 + i] = launch.global_offset[i];
-      }
-    });
-  }
-
   using Sizes = std::vector<std::size_t>;
 
   cl_int launch(cl_kernel kernel, const Sizes& global, const Sizes& local = {},

@@ -1,5 +1,4 @@
 // Coarse-grained shared virtual memory.
-#include <gpumock/stand_in.hpp>
 
 #include "unittests/mock_opencl/conformance/support.hpp"
 
@@ -180,9 +179,6 @@ TEST_F(ClSvm, BacksABuffer) {
 }
 
 TEST_F(ClSvm, ReachesAKernelFromInsideAnAllocation) {
-  stand_in("clear", [](const Launch& launch, std::span<std::uint8_t> bytes) {
-    std::memset(bytes.data(), 0, launch.work_items());
-  });
   const Kernel kernel = make_kernel(
       build("kernel void clear(global uchar* bytes) { bytes[get_global_id(0)] = 0; }"), "clear");
   const std::size_t count = 8;

@@ -67,9 +67,6 @@ TEST_F(ClIl, KernelsHaveSignaturesAndRun) {
   EXPECT_EQ(argument.text(CL_KERNEL_ARG_TYPE_NAME), "int*");
   EXPECT_EQ(argument.get<cl_bitfield>(CL_KERNEL_ARG_TYPE_QUALIFIER), CL_KERNEL_ARG_TYPE_RESTRICT);
 
-  stand_in("scale", [](const Launch&, std::span<cl_int> values, Settings given) {
-    for (cl_int& value : values) value = static_cast<cl_int>(value * given.factor);
-  });
   const Memory buffer = buffer_of({1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 4, 0, 0, 0});
   const Settings settings{'x', 3};
   const std::size_t items = 4;

@@ -11,9 +11,6 @@ cl_version ExtensionTest::version_of(const std::string& extension) const {
 }
 
 Kernel ExtensionTest::make_add_one() {
-  stand_in("add_one", [](const Launch& launch, std::span<std::uint8_t> bytes) {
-    for (std::uint8_t& byte : bytes.first(launch.work_items())) ++byte;
-  });
   return make_kernel(build("kernel void add_one(global uchar* p) { ++p[get_global_id(0)]; }"),
                      "add_one");
 }

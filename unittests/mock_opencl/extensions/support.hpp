@@ -20,7 +20,7 @@ class ExtensionTest : public QueueTest {
     return reinterpret_cast<Function*>(clGetExtensionFunctionAddressForPlatform(platform, name));
   }
 
-  // `add_one(global uchar*)`, with its stand-in.
+  // `add_one(global uchar*)`.
   Kernel make_add_one();
 };
 
