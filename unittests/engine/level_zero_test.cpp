@@ -1,7 +1,8 @@
 // Kernels from SPIR-V, on the fake Level Zero driver.
-#include <level_zero/ze_api.h>
-
+#include "mock_level_zero/newer_api.hpp"
 #include "unittests/engine/support.hpp"
+
+#define ZE_BY_NAME(function) by_name<decltype(gpumock::level_zero::function)>(#function)
 
 namespace engine_tests {
 namespace {
@@ -18,12 +19,11 @@ class EngineLevelZero : public gpumock::FakeTest {
   void SetUp() override {
     if (library_code.empty()) GTEST_SKIP() << "llvm-spirv is not installed";
     std::uint32_t one = 1;
-    ze_driver_handle_t driver = nullptr;
     succeed(zeInit(0));
-    succeed(zeDriverGet(&one, &driver));
-    succeed(zeDeviceGet(driver, &one, &device_));
+    succeed(zeDriverGet(&one, &driver_));
+    succeed(zeDeviceGet(driver_, &one, &device_));
     const ze_context_desc_t context_desc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
-    context_ = make(zeContextDestroy, zeContextCreate, driver, &context_desc);
+    context_ = make(zeContextDestroy, zeContextCreate, driver_, &context_desc);
     const ze_command_queue_desc_t queue_desc{ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC};
     queue_ = make(zeCommandQueueDestroy, zeCommandQueueCreate, context_, device_, &queue_desc);
     const ze_host_mem_alloc_desc_t memory_desc{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
@@ -53,19 +53,39 @@ class EngineLevelZero : public gpumock::FakeTest {
     return make(zeModuleDestroy, create);
   }
 
-  // A closed list that launches the kernel on `values`, in groups of four.
-  ze_command_list_handle_t list_with(ze_module_handle_t module, const std::string& name,
-                                     std::uint32_t groups = count / 4) {
+  // On `values`, in groups of four.
+  void launch(ze_command_list_handle_t list, ze_module_handle_t module, const std::string& name,
+              std::uint32_t groups = count / 4) {
     const ze_kernel_desc_t kernel_desc{ZE_STRUCTURE_TYPE_KERNEL_DESC, nullptr, 0, name.c_str()};
     ze_kernel_handle_t kernel = make(zeKernelDestroy, zeKernelCreate, module, &kernel_desc);
     succeed(zeKernelSetGroupSize(kernel, 4, 1, 1));
     succeed(zeKernelSetArgumentValue(kernel, 0, sizeof values, &values));
     if (name == "reverse") succeed(zeKernelSetArgumentValue(kernel, 1, 4 * sizeof(int), nullptr));
+    const ze_group_count_t grid{groups, 1, 1};
+    succeed(zeCommandListAppendLaunchKernel(list, kernel, &grid, nullptr, 0, nullptr));
+  }
+
+  ze_command_list_handle_t immediate_list() {
+    const ze_command_queue_desc_t desc{.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+                                       .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
+    return make(zeCommandListDestroy, zeCommandListCreateImmediate, context_, device_, &desc);
+  }
+
+  ze_event_handle_t new_event() {
+    const ze_event_pool_desc_t pool_desc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr,
+                                         ZE_EVENT_POOL_FLAG_HOST_VISIBLE, 1};
+    ze_event_pool_handle_t pool =
+        make(zeEventPoolDestroy, zeEventPoolCreate, context_, &pool_desc, 1, &device_);
+    const ze_event_desc_t desc{ZE_STRUCTURE_TYPE_EVENT_DESC};
+    return make(zeEventDestroy, zeEventCreate, pool, &desc);
+  }
+
+  ze_command_list_handle_t list_with(ze_module_handle_t module, const std::string& name,
+                                     std::uint32_t groups = count / 4) {
     const ze_command_list_desc_t list_desc{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC};
     ze_command_list_handle_t list =
         make(zeCommandListDestroy, zeCommandListCreate, context_, device_, &list_desc);
-    const ze_group_count_t grid{groups, 1, 1};
-    succeed(zeCommandListAppendLaunchKernel(list, kernel, &grid, nullptr, 0, nullptr));
+    launch(list, module, name, groups);
     succeed(zeCommandListClose(list));
     return list;
   }
@@ -80,10 +100,6 @@ class EngineLevelZero : public gpumock::FakeTest {
     return {values, values + count};
   }
 
-  const std::string library_code = contents_of(ENGINE_LIBRARY_SPIRV);
-  int* values = nullptr;
-
- private:
   template <typename Handle, typename Create, typename... Arguments>
   Handle make(ze_result_t (*destroy)(Handle), Create create, Arguments... arguments) {
     Handle handle = nullptr;
@@ -92,6 +108,18 @@ class EngineLevelZero : public gpumock::FakeTest {
     return handle;
   }
 
+  template <typename Function>
+  Function* by_name(const char* name) const {
+    void* address = nullptr;
+    succeed(zeDriverGetExtensionFunctionAddress(driver_, name, &address));
+    return reinterpret_cast<Function*>(address);
+  }
+
+  const std::string library_code = contents_of(ENGINE_LIBRARY_SPIRV);
+  int* values = nullptr;
+
+ private:
+  ze_driver_handle_t driver_ = nullptr;
   ze_device_handle_t device_ = nullptr;
   ze_context_handle_t context_ = nullptr;
   ze_command_queue_handle_t queue_ = nullptr;
@@ -102,6 +130,23 @@ TEST_F(EngineLevelZero, AListRunsItsKernelAtEachExecution) {
   ze_command_list_handle_t list = list_with(module_of(library_code), "reverse");
   EXPECT_THAT(after(list), ElementsAre(3, 2, 1, 0, 7, 6, 5, 4));
   EXPECT_EQ(after(list), counting(count));
+}
+
+TEST_F(EngineLevelZero, AGraphRunsItsKernelAtEachReplay) {
+  ze_command_list_handle_t list = immediate_list();
+  succeed(ZE_BY_NAME(zeCommandListBeginGraphCaptureExt)(list, nullptr));
+  launch(list, module_of(library_code), "add_setting");
+  auto* graph = make(ZE_BY_NAME(zeGraphDestroyExt), ZE_BY_NAME(zeCommandListEndGraphCaptureExt),
+                     list, nullptr);
+  auto* instance = make(ZE_BY_NAME(zeExecutableGraphDestroyExt), ZE_BY_NAME(zeGraphInstantiateExt),
+                        graph, nullptr);
+  EXPECT_EQ(Ints(values, values + count), counting(count));
+  for (const int first : {3, 6}) {
+    ze_event_handle_t done = new_event();
+    succeed(ZE_BY_NAME(zeCommandListAppendGraphExt)(list, instance, nullptr, done, 0, nullptr));
+    succeed(zeEventHostSynchronize(done, UINT64_MAX));
+    EXPECT_EQ(Ints(values, values + count), counting(count, first));
+  }
 }
 
 TEST_F(EngineLevelZero, ANativeBinaryHoldsTheSpecializedCode) {
