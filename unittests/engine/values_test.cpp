@@ -1,6 +1,8 @@
 // A few answers from each family of built-in functions.
 #include <fmt/core.h>
 
+#include <array>
+
 #include "unittests/engine/support.hpp"
 
 namespace engine_tests {
@@ -155,6 +157,39 @@ TEST_F(EngineValues, PrintfWritesInTheOrderOfTheWorkItems) {
   gpu.run(kernel, {{2}});
   EXPECT_EQ(testing::internal::GetCapturedStdout(),
             "0  0.50 text 0x10000000000 0,-1 a%\n1  1.50 text 0x10000000000 1,-1 b%\n");
+}
+
+// It runs for long enough to be optimised on the way, between one work-item and the next.
+TEST_F(EngineValues, ALongGroupKeepsItsVariablesAcrossBarriers) {
+  constexpr cl_uint items = 64;
+  constexpr cl_uint rounds = 6000;
+  const Ints got = gpu.results_of(fmt::format(R"(kernel void k(global uint* out) {{
+      local uint tile[{0}];
+      uint id = get_local_id(0), own[8] = {{id}}, sum = 0, shared = 1;
+      for (uint round = 0; round < {1}; ++round) {{
+        for (uint i = 1; i < 8; ++i) own[i] += own[i - 1] ^ shared;
+        tile[id] = own[round % 8];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        sum = sum * 3 + tile[(id + round) % {0}];
+        shared = shared * 5 + round;
+        barrier(CLK_LOCAL_MEM_FENCE);
+      }}
+      out[id] = sum;
+    }})",
+                                              items, rounds),
+                                  items, items);
+
+  std::vector<std::array<cl_uint, 8>> own(items);
+  for (cl_uint id = 0; id < items; ++id) own[id][0] = id;
+  std::vector<cl_uint> sums(items);
+  for (cl_uint round = 0, shared = 1; round < rounds; shared = shared * 5 + round++) {
+    for (auto& its : own) {
+      for (std::size_t i = 1; i < its.size(); ++i) its[i] += its[i - 1] ^ shared;
+    }
+    for (cl_uint id = 0; id < items; ++id)
+      sums[id] = sums[id] * 3 + own[(id + round) % items][round % 8];
+  }
+  EXPECT_EQ(got, Ints(sums.begin(), sums.end()));
 }
 
 TEST_F(EngineValues, EachWorkItemHasItsOwnCopyOfAStructArgument) {

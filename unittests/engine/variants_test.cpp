@@ -19,6 +19,8 @@ namespace compiler = gpumock::opencl::compiler;
 using Plane = RandomKernel::Plane;
 constexpr std::size_t plane_bytes = RandomKernel::plane_bytes;
 
+enum class Code : std::uint8_t { cheap, for_its_group_size, for_any_group_size };
+
 struct Observed {
   std::array<std::vector<std::uint32_t>, 3> values;
   std::vector<std::string> findings;
@@ -60,11 +62,12 @@ class DirectLaunch {
     buffers_.clear();
   }
 
-  Observed run(const std::shared_ptr<const gpumock::engine::Module>& module, bool optimises) {
+  Observed run(const std::shared_ptr<const gpumock::engine::Module>& module, Code wanted) {
     const gpumock::engine::Kernel code(module, module->kernels.at(0), 32, gpumock::engine::Cache());
-    const auto tile = code.cheap_variant().plan.needs_groups ? kernel_.local_size
-                                                             : gpumock::device_code::Extents{};
-    if (optimises && !code.optimise_if_due(tile, {}, std::chrono::hours(1)))
+    const auto tile = wanted == Code::for_its_group_size && code.cheap_variant().plan.needs_groups
+                          ? kernel_.local_size
+                          : gpumock::device_code::Extents{};
+    if (wanted != Code::cheap && !code.optimise_if_due(tile, {}, std::chrono::hours(1)))
       throw std::runtime_error("it cannot be optimised");
     const core::RunResult result = code.run(launch_);
     EXPECT_FALSE(result.has_failed || result.rest);
@@ -136,9 +139,10 @@ int compare_variants(Flavour flavour) {
   for (const unsigned seed : chosen_seeds(12)) {
     const RandomKernel kernel = random_kernel(seed, flavour);
     const auto module = module_of(kernel, "");
-    const Observed cheap = DirectLaunch(kernel).run(module, false);
-    const Observed optimised = DirectLaunch(kernel).run(module, true);
-    const Observed twin = DirectLaunch(kernel).run(module_of(kernel, "-DRECORD"), false);
+    const Observed cheap = DirectLaunch(kernel).run(module, Code::cheap);
+    const Observed optimised = DirectLaunch(kernel).run(
+        module, seed % 3 == 0 ? Code::for_any_group_size : Code::for_its_group_size);
+    const Observed twin = DirectLaunch(kernel).run(module_of(kernel, "-DRECORD"), Code::cheap);
 
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, kernel.describe()));
     EXPECT_TRUE(cheap.values == twin.values);
