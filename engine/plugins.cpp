@@ -51,8 +51,12 @@ class HiddenFromThreadSanitizer {
   core::immortal<Compilations>();
   pthread_atfork([] { core::immortal<Compilations>().lock(); },
                  [] { core::immortal<Compilations>().unlock(); },
-                 // The child's thread is not the one that locked it.
-                 [] { new (&core::immortal<Compilations>()) Compilations; });
+                 // The child's thread is not the one that locked it, so only ThreadSanitizer takes
+                 // it for unlocked.
+                 [] {
+                   core::immortal<Compilations>().unlock();
+                   new (&core::immortal<Compilations>()) Compilations;
+                 });
 }
 
 std::string plugin_path(const char* file) { return core::fakes_folder() + '/' + file; }

@@ -18,9 +18,9 @@ namespace {
 
 struct StandInsByKernel : std::map<std::string, std::shared_ptr<KernelRunner>> {};
 struct LastingStandIns : StandInsByKernel {};
-struct KernelSymbols : std::set<std::string, std::less<>> {
-  std::mutex mutex;
-};
+struct KernelSymbols : std::set<std::string, std::less<>> {};
+// Apart from the set, whose making ThreadSanitizer would otherwise take to race with locking it.
+constinit std::mutex kernel_symbols_mutex;
 struct LaunchLog : Ring<Launch, 1024> {};
 
 void log_launch(Launch launch) {
@@ -74,13 +74,13 @@ std::shared_ptr<KernelRunner> runner_for(const Launch& launch) {
 }
 
 void note_kernel(std::string_view symbol) {
-  const std::lock_guard guard(immortal<KernelSymbols>().mutex);
+  const std::lock_guard guard(kernel_symbols_mutex);
   if (!immortal<KernelSymbols>().contains(symbol)) immortal<KernelSymbols>().emplace(symbol);
 }
 
 void report_unmatched_stand_ins(bool is_at_exit) {
   if (immortal<StandInsByKernel>().empty()) return;
-  const std::lock_guard guard(immortal<KernelSymbols>().mutex);
+  const std::lock_guard guard(kernel_symbols_mutex);
   // A process with no kernel at all may have been given the stand-ins for the sake of another.
   if (immortal<KernelSymbols>().empty()) return;
   std::vector<std::string> names;

@@ -106,6 +106,11 @@ Value* saturate_integer(Builder& b, Value* integer, bool was_signed, Type* type,
   return b.CreateIntCast(integer, type, was_signed);
 }
 
+Value* extreme_of(Builder& b, Value* x, Value* y, bool is_greatest) {
+  Value* is_beaten = b.CreateFCmp(is_greatest ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT, x, y);
+  return b.CreateSelect(b.CreateOr(is_beaten, b.CreateFCmpUNO(x, x)), y, x);
+}
+
 Value* multiply_add(Builder& b, Value* x, Value* y, Value* z) {
   Type* type = x->getType();
   // LLVM would compute with floats, and round twice.

@@ -23,6 +23,8 @@ Value* integer_to_real(Builder& b, Value* integer, bool is_signed, Type* type, R
 Value* real_to_real(Builder& b, Value* real, Type* type, Rounding rounding);
 Value* saturate_integer(Builder& b, Value* integer, bool was_signed, Type* type, bool is_signed);
 
+// fmin or fmax. With LLVM's own, the sign of a zero would change as it optimises.
+Value* extreme_of(Builder& b, Value* x, Value* y, bool is_greatest);
 // With one rounding, also for halves.
 Value* multiply_add(Builder& b, Value* x, Value* y, Value* z);
 

@@ -10,12 +10,12 @@ Value* by_sign(BuiltInCall& call, Intrinsic::ID of_signed, Intrinsic::ID of_unsi
 }
 
 Value* lesser(BuiltInCall& call, Value* x, Value* y) {
-  return x->getType()->isFPOrFPVectorTy() ? call.b.CreateMinNum(x, y)
+  return x->getType()->isFPOrFPVectorTy() ? extreme_of(call.b, x, y, false)
                                           : by_sign(call, Intrinsic::smin, Intrinsic::umin, x, y);
 }
 
 Value* greater(BuiltInCall& call, Value* x, Value* y) {
-  return x->getType()->isFPOrFPVectorTy() ? call.b.CreateMaxNum(x, y)
+  return x->getType()->isFPOrFPVectorTy() ? extreme_of(call.b, x, y, true)
                                           : by_sign(call, Intrinsic::smax, Intrinsic::umax, x, y);
 }
 

@@ -20,8 +20,8 @@ class LineTable {
  public:
   LineTable(llvm::Module& module, std::span<const InlinedLines> lines)
       : lines_(lines), debug_(module) {
-    debug_.createCompileUnit(dwarf::DW_LANG_OpenCL, debug_.createFile("", ""), "", false, "", 0, "",
-                             DICompileUnit::LineTablesOnly);
+    debug_.createCompileUnit(dwarf::DW_LANG_OpenCL, debug_.createFile("<SPIR-V>", ""), "", false,
+                             "", 0, "", DICompileUnit::LineTablesOnly);
     module.setModuleFlag(
         llvm::Module::Warning, "Debug Info Version",
         ConstantAsMetadata::get(Builder(module.getContext()).getInt32(DEBUG_METADATA_VERSION)));

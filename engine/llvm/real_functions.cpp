@@ -11,10 +11,9 @@ using Arguments = ArrayRef<Value*>;
 using ScalarFunction = std::function<Value*(Builder&, Arguments)>;
 
 constexpr std::pair<const char*, Intrinsic::ID> instructions_by_name[] = {
-    {"ceil", Intrinsic::ceil},      {"copysign", Intrinsic::copysign}, {"fabs", Intrinsic::fabs},
-    {"floor", Intrinsic::floor},    {"fmax", Intrinsic::maxnum},       {"fmin", Intrinsic::minnum},
-    {"rint", Intrinsic::nearbyint}, {"round", Intrinsic::round},       {"sqrt", Intrinsic::sqrt},
-    {"trunc", Intrinsic::trunc}};
+    {"ceil", Intrinsic::ceil},   {"copysign", Intrinsic::copysign}, {"fabs", Intrinsic::fabs},
+    {"floor", Intrinsic::floor}, {"rint", Intrinsic::nearbyint},    {"round", Intrinsic::round},
+    {"sqrt", Intrinsic::sqrt},   {"trunc", Intrinsic::trunc}};
 
 // The C library's are quicker and nearer to the exact value than libclc's, and need no compiling.
 constexpr const char* c_functions[] = {
@@ -184,6 +183,9 @@ Value* expand_geometric(BuiltInCall& call) {
 void add_own_functions(Expansions& all) {
   all["fma"] = all["mad"] = [](BuiltInCall& call) {
     return multiply_add(call.b, call[0], call[1], call[2]);
+  };
+  all["fmin"] = all["fmax"] = [](BuiltInCall& call) {
+    return extreme_of(call.b, call[0], call.spread(1, call.type()), call.name == "fmax");
   };
   all["rsqrt"] = [](BuiltInCall& call) {
     Value* root = call.b.CreateUnaryIntrinsic(Intrinsic::sqrt, widened(call.b, call[0]));

@@ -1,4 +1,6 @@
 // Relational functions, shuffles and explicit conversions.
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "engine/llvm/built_ins.hpp"
@@ -87,6 +89,24 @@ Value* convert(BuiltInCall& call) {
              : b.CreateIntCast(value, call.type(), call.is_signed(0));
 }
 
+// To the nearest, and to even in a tie.
+Value* to_bfloat16(BuiltInCall& call) {
+  Builder& b = call.b;
+  Value* bits = bits_of(call, 0);
+  Value* nudge = b.CreateAdd(b.CreateAnd(b.CreateLShr(bits, 16), 1),
+                             ConstantInt::get(bits->getType(), 0x7fff));
+  Value* rounded = b.CreateAdd(bits, nudge);
+  Value* quiet = b.CreateOr(bits, 0x400000);
+  return b.CreateTrunc(
+      b.CreateLShr(b.CreateSelect(b.CreateFCmpUNO(call[0], call[0]), quiet, rounded), 16),
+      call.type());
+}
+
+Value* from_bfloat16(BuiltInCall& call) {
+  return call.b.CreateBitCast(
+      call.b.CreateShl(call.b.CreateZExt(call[0], integer_like(call.type())), 16), call.type());
+}
+
 }  // namespace
 
 void add_vector_functions(Expansions& all) {
@@ -111,6 +131,10 @@ void add_vector_functions(Expansions& all) {
         call[1], call[0]);
   };
   all["bitselect"] = select_bits;
+  for (const char* width : width_suffixes) {
+    all[fmt::format("intel_convert_bfloat16{0}_as_ushort{0}", width)] = to_bfloat16;
+    all[fmt::format("intel_convert_as_bfloat16{0}_float{0}", width)] = from_bfloat16;
+  }
   all["shuffle"] = all["shuffle2"] = shuffle;
   for (const std::string type : {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong",
                                  "half", "float", "double"}) {

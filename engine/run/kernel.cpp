@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/os/sanitizers.hpp"
 #include "engine/run/launch.hpp"
 
 namespace gpumock::engine {
@@ -19,6 +20,7 @@ constexpr microseconds optimising_time_per_instruction{60};
 std::atomic<Variant*> abandoned_variants = nullptr;
 
 void push(std::atomic<Variant*>& list, Variant* variant) {
+  core::note_releasing_store(&list);
   variant->next = list;
   while (!list.compare_exchange_weak(variant->next, variant)) {
   }
@@ -50,6 +52,7 @@ core::RunResult Kernel::run(const core::Launch& launch) const {
 
 const Variant* Kernel::find(bool is_optimised, const device_code::Extents& tile) const {
   const Variant* variant = variants_;
+  core::note_acquiring_load(&variants_);
   while (variant && (variant->is_optimised != is_optimised || variant->tile != tile))
     variant = variant->next;
   return variant;
@@ -77,7 +80,14 @@ const Variant* Kernel::make(bool is_optimised, const device_code::Extents& tile,
     std::optional<CompiledKernel> compiled = cache_.find<CompiledKernel>(key);
     if (!compiled && !may_compile) return;
     if (!compiled) {
+      const auto T0 = std::chrono::steady_clock::now();
       compiled = llvm_plugin().compile(request);
+      if (FILE* F = getenv("TIMES") ? fopen(getenv("TIMES"), "a") : nullptr) {
+        fprintf(F, "%d %zu %zu %zu %.1f %s\n", is_optimised, compiled->plan.instructions,
+                compiled->plan.sites.size(), compiled->plan.points.size(),
+                (std::chrono::steady_clock::now() - T0).count() / 1e6, signature_.name.c_str());
+        fclose(F);
+      }  // TEMP
       if (!compiled->problem.empty()) return add({.problem = compiled->problem});
       cache_.keep(key, *compiled);
     }

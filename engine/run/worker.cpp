@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/os/guarded_access.hpp"
+#include "core/os/sanitizers.hpp"
 #include "core/os/threads.hpp"
 #include "engine/default_arithmetic.hpp"
 
@@ -49,6 +50,7 @@ void Worker::GiveBack::operator()(Worker* worker) const {
   worker->parked.clear();
   if (worker->group_ && worker->group_->is_large()) worker->group_.reset();
   for (auto& decoys : worker->decoys_) decoys.clear();
+  core::note_releasing_store(worker);
   for (std::atomic<Worker*>& slot : idle_workers) {
     if (Worker* none = nullptr; slot.compare_exchange_strong(none, worker)) return;
   }
@@ -60,6 +62,7 @@ Worker::Lease Worker::hire(Setting& setting, bool is_speculative, UndoLog* undo)
   for (auto slot = idle_workers.begin(); !worker && slot != idle_workers.end(); ++slot)
     worker.reset(slot->exchange(nullptr));
   if (!worker) worker.reset(new Worker);
+  core::note_acquiring_load(worker.get());
   worker->setting_ = &setting;
   worker->is_speculative_ = is_speculative;
   worker->ending = Ending::none;
