@@ -12,9 +12,11 @@ core::Result<core::Allocation&> LoadedModule::variable(const device_code::Variab
   if (!exporters_.empty() && !device_code::find_by_name(own_->variables, variable.name)) {
     for (const auto& weak : exporters_) {
       const auto exporter = weak.lock();
-      if (const auto* its =
-              exporter ? device_code::find_by_name(exporter->own_->variables, variable.name)
-                       : nullptr)
+      const auto* its =
+          exporter ? device_code::find_by_name(exporter->own_->variables, variable.name) : nullptr;
+      // The linker renames what is private to a module, perhaps to a name that is another
+      // variable's here.
+      if (its && its->size == variable.size && its->initial_bytes == variable.initial_bytes)
         return exporter->variable(*its);
     }
   }

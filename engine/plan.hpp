@@ -28,8 +28,6 @@ struct MemoryObject {
   std::string name;
   std::size_t offset = 0;  // of a parameter among the arguments, and of any other in its block
   std::size_t size = 0;
-  bool is_read = false;
-  bool is_written = false;
 };
 
 enum class Space : std::uint8_t { unknown, global, constant, local, private_variable };

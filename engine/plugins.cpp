@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
+#include <atomic>
+#include <cstdlib>
 #include <mutex>
 #include <shared_mutex>
 
@@ -32,6 +34,8 @@ constexpr const char* llvm_plugin_file = "libgpumock_llvm.so";
 constexpr std::size_t compiler_stack_bytes = std::size_t{64} << 20;
 
 struct Compilations : std::shared_mutex {};
+
+std::atomic<bool> is_llvm_destroyed = false;
 
 // It sees LLVM's calls of the C library but not its atomics, and would report races in the
 // program's name.
@@ -88,6 +92,9 @@ const LlvmPlugin& llvm_plugin() {
 
 std::string run_compiler(const std::function<void()>& work) try {
   const std::shared_lock no_fork(core::immortal<Compilations>());
+  if (is_llvm_destroyed)
+    return "the process is exiting, and LLVM's static objects are gone; build and launch it once "
+           "before";
   bool has_survived = false;
   core::run_with_stack(compiler_stack_bytes, [&] {
     // LLVM folds some constants with the host's arithmetic.
@@ -95,6 +102,8 @@ std::string run_compiler(const std::function<void()>& work) try {
     const HiddenFromThreadSanitizer hidden;
     has_survived = core::run_guarded(work);
   });
+  // Each use may have made more of them, and this runs before those are destroyed.
+  std::atexit([] { is_llvm_destroyed = true; });
   return has_survived ? "" : "the compiler crashed on it, which is a fault of gpumock's";
 } catch (const Unavailable& unavailable) {
   return unavailable.reason;
@@ -108,8 +117,8 @@ const std::string& compiler_identity() {
     auto* text = new std::string;
     for (const std::string& path :
          {plugin_path(clang_plugin_file), plugin_path(llvm_plugin_file),
-          std::string(GPUMOCK_LLVM_LIBRARY), std::string(GPUMOCK_SPIRV_TRANSLATOR),
-          std::string(GPUMOCK_LIBCLC)}) {
+          std::string(GPUMOCK_LLVM_LIBRARY), std::string(GPUMOCK_CLANG_LIBRARY),
+          std::string(GPUMOCK_SPIRV_TRANSLATOR), std::string(GPUMOCK_LIBCLC)}) {
       struct stat file {};
       stat(path.c_str(), &file);
       *text += fmt::format("{} {}.{} ", file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);

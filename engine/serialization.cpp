@@ -29,7 +29,7 @@ AS_ARRAY(engine::Module, v.kernels, v.variables, v.functions, v.exports, v.weak_
 
 AS_ARRAY(engine::SourceFrame, v.function, v.file, v.line)
 AS_ARRAY(engine::Location, v.frames, v.text)
-AS_ARRAY(engine::MemoryObject, v.name, v.offset, v.size, v.is_read, v.is_written)
+AS_ARRAY(engine::MemoryObject, v.name, v.offset, v.size)
 AS_ARRAY(engine::Site, v.kind, v.location, v.access, v.space, v.alignment, v.variable,
          v.variable_size)
 AS_ARRAY(engine::Point, v.kind, v.is_for_sub_group, v.needs_all, v.operation, v.number, v.identity,

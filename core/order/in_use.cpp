@@ -27,6 +27,15 @@ void for_each_used(const Uses& uses, Queue& queue, Visit visit) {
   visit(queue);
 }
 
+void begin_use(Task& task, Object& object) {
+  object.add_use();
+  Usage& usage = usage_of(object);
+  if (usage.unfinished.size() > 2 * ++usage.unfinished_count) {
+    std::erase_if(usage.unfinished, [](const Ref<Task>& user) { return user->is_finished(); });
+  }
+  usage.unfinished.emplace_back(&task);
+}
+
 const Activity* find_unknown_user(const Object& object) {
   // The newest, which is the same under every schedule.
   const Activity* newest = nullptr;
@@ -90,17 +99,12 @@ bool report_if_in_use(const Object& object, std::string_view verb) {
 void begin_uses(Task& task) {
   const Uses& uses = task.pending()->uses;
   for (const Ref<Object>& object : uses.guessed) object->add_use();
-  for_each_used(uses, *task.queue(), [&](Object& object) {
-    object.add_use();
-    Usage& usage = usage_of(object);
-    if (usage.unfinished.size() > 2 * ++usage.unfinished_count) {
-      std::erase_if(usage.unfinished, [](const Ref<Task>& user) { return user->is_finished(); });
-    }
-    usage.unfinished.emplace_back(&task);
-  });
+  for_each_used(uses, *task.queue(), [&](Object& object) { begin_use(task, object); });
 }
 
-void add_late_use(const Task& task, const Object& object) {
+void add_late_use(Task& task, Object& object) {
+  task.pending()->uses.certain.emplace_back(&object);
+  begin_use(task, object);
   usage_of(object).started.add(task.activity());
 }
 

@@ -18,7 +18,7 @@ std::span<const Ref<Activity>> started_users_of(const Object& object);
 void begin_uses(Task& task);
 void check_uses(const Task& task);
 // For an object that the task turned out to use only as it ran.
-void add_late_use(const Task& task, const Object& object);
+void add_late_use(Task& task, Object& object);
 void end_uses(const Uses& uses, Queue& queue);
 
 }  // namespace gpumock::core

@@ -69,12 +69,14 @@ std::size_t page_size() {
 
 bool run_guarded(void (*body)(const void*), const void* context) {
   sigjmp_buf exit_point;
+  // However the body is left.
+  const struct Restorer {
+    sigjmp_buf* outer;
+    ~Restorer() { guard_exit = outer; }
+  } restorer{guard_exit};
   // Saving the signal mask costs a system call, and only ThreadSanitizer's handler changes it.
   if (sigsetjmp(exit_point, has_thread_sanitizer() ? 1 : 0) != 0) return false;
   guard_exit = &exit_point;
-  const struct Disarm {
-    ~Disarm() { guard_exit = nullptr; }
-  } even_after_an_exception;
   std::atomic_signal_fence(std::memory_order_seq_cst);
   body(context);
   std::atomic_signal_fence(std::memory_order_seq_cst);

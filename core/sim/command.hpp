@@ -64,6 +64,7 @@ struct Launch {
   std::shared_ptr<KernelRunner> code;
   // The module's variables that the code names, in the order of its signature.
   std::vector<Argument> variables;
+  Task* running_task = nullptr;  // for add_late_use(), while its own code runs
 
   const std::string& readable_name() const { return source_name.empty() ? kernel : source_name; }
 };

@@ -6,14 +6,21 @@
 
 namespace gpumock::core {
 
-void Executor::run_device_code(Execution& execution, const KernelRunner& code) {
+template <typename Work>
+RunResult Executor::run_in_caller(Execution& execution, const Work& work) {
   ++working_tasks_;
-  ++attendants_;
   running_in_callers_.push_back(&execution);
-  RunResult result =
-      without_lock([&] { return code.run(std::get<Launch>(execution.command.action)); });
+  RunResult result = without_lock(work);
   std::erase(running_in_callers_, &execution);
   --working_tasks_;
+  return result;
+}
+
+void Executor::run_device_code(Execution& execution, const KernelRunner& code) {
+  ++attendants_;
+  auto& launch = std::get<Launch>(execution.command.action);
+  launch.running_task = &execution.task();
+  RunResult result = run_in_caller(execution, [&] { return code.run(launch); });
   if (result.rest) {
     resume_on_own_thread(execution, std::move(result.rest));
   } else {
@@ -39,10 +46,7 @@ void Executor::resume_on_own_thread(Execution& execution, std::shared_ptr<Unfini
     if (!*has_finished) return conclude(execution, {});
     const bool is_given_up = rest->is_stuck() && earlier_verdicts != deadlock_verdicts_;
     if (!**has_finished && !is_given_up) return resume_on_own_thread(execution, rest);
-    ++working_tasks_;
-    RunResult result = without_lock([&] { return rest->conclude(); });
-    --working_tasks_;
-    conclude(execution, std::move(result));
+    conclude(execution, run_in_caller(execution, [&] { return rest->conclude(); }));
     advance();
   };
   run_on_own_thread({[&run, has_finished] { *has_finished = run.resume(); }, take_stock});

@@ -6,7 +6,6 @@
 #include <cstdlib>
 
 #include "core/config/options.hpp"
-#include "core/order/in_use.hpp"
 #include "core/os/lock.hpp"
 #include "core/report/findings.hpp"
 #include "core/sim/device_clock.hpp"
@@ -100,7 +99,6 @@ void Executor::conclude(Execution& execution, RunResult&& given) {
     evidence.insert(evidence.end(), mishap.after_launch.begin(), mishap.after_launch.end());
     raise(mishap.rule, mishap.message, evidence, mishap.count);
   }
-  for (const Ref<Object>& memory : result.reached) add_late_use(execution.task(), *memory);
   if (result.has_polled_host) execution.mark_as_waiting_for_host();
   end_host_sides(command);
   timeline().finish(execution.task(), result.has_failed ? TaskError::execution : TaskError::none,

@@ -90,6 +90,8 @@ class Executor {
   void run_on_worker(Execution& execution, std::shared_ptr<KernelRunner> runner);
   void run_host_call(Execution& execution);
   static void conclude(Execution& execution, RunResult&& given);
+  template <typename Work>
+  RunResult run_in_caller(Execution& execution, const Work& work);
   void run_device_code(Execution& execution, const KernelRunner& code);
   void resume_on_own_thread(Execution& execution, std::shared_ptr<UnfinishedRun> rest);
   void skip_inherited_work();

@@ -12,7 +12,6 @@ namespace gpumock::core {
 
 class UnfinishedRun;
 
-// It holds Refs, so one that has any must be dropped under the lock.
 struct RunResult {
   // A mistake of the application's.
   struct Mishap {
@@ -28,8 +27,6 @@ struct RunResult {
   bool has_failed = false;
   // It has read a flag that the host may have set, and is then ordered as a host function is.
   bool has_polled_host = false;
-  // Memory that it got to through pointers which were no arguments.
-  std::vector<Ref<Object>> reached;
   // Not null if the kernel is waiting for a word to change. Nothing else here counts until it is.
   std::unique_ptr<UnfinishedRun> rest;
 };

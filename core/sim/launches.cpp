@@ -1,6 +1,7 @@
 #include "core/sim/launches.hpp"
 
 #include <fmt/core.h>
+#include <pthread.h>
 
 #include <map>
 #include <mutex>
@@ -22,6 +23,12 @@ struct KernelSymbols : std::set<std::string, std::less<>> {};
 // Apart from the set, whose making ThreadSanitizer would otherwise take to race with locking it.
 constinit std::mutex kernel_symbols_mutex;
 struct LaunchLog : Ring<Launch, 1024> {};
+
+// Before the machine starts, so that a fork takes the machine's lock first.
+[[gnu::constructor]] void keep_forks_out_of_kernel_symbols() {
+  const auto unlock = [] { kernel_symbols_mutex.unlock(); };
+  pthread_atfork([] { kernel_symbols_mutex.lock(); }, unlock, unlock);
+}
 
 void log_launch(Launch launch) {
   for (Argument& argument : launch.arguments) argument.memory = {};

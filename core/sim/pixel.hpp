@@ -30,9 +30,6 @@ struct PixelFormat {
   bool holds_integers() const {
     return encoding == Encoding::signed_integer || encoding == Encoding::unsigned_integer;
   }
-  // What lies around an image: all zeros, but opaque if the format has no alpha.
-  Color border() const;
-  Color decode(const std::byte* element) const;
   void encode(const Color& color, std::byte* element) const;
 };
 

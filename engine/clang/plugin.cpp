@@ -107,6 +107,8 @@ std::vector<std::string> arguments_for(const OpenClSource& source) {
                                         "-relaxed-aliasing",
                                         "-disable-lifetime-markers",
                                         "-ffp-contract=on",
+                                        "-fpreserve-vec3-type",
+                                        "-fno-strict-float-cast-overflow",
                                         "-fgnuc-version=4.2.1",
                                         "-finclude-default-header",
                                         "-fdeclare-opencl-builtins",

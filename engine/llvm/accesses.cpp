@@ -51,7 +51,9 @@ LoadInst* load_from_region(const KernelFunction& kernel, Builder& b, const Site&
 
 Bounds bounds_of(const KernelFunction& kernel, Builder& b, const Site& site, Value* base,
                  Value* object, Value* region) {
-  if (site.variable_size != 0 || site.space == Space::private_variable)
+  if (site.space == Space::private_variable)
+    return {b.CreatePtrToInt(base, b.getInt64Ty()), b.CreateZExt(object, b.getInt64Ty())};
+  if (site.variable_size != 0)
     return {b.CreatePtrToInt(base, b.getInt64Ty()), b.getInt64(site.variable_size)};
   if (site.space != Space::unknown) region = kernel.region(b, object);
   const auto field = [&](std::size_t offset) {

@@ -55,16 +55,20 @@ class Twins {
   DenseMap<Value*, Value*> twins_;
 };
 
+Value* without_address_space(Builder& b, Value* pointer) {
+  return b.CreatePointerBitCastOrAddrSpaceCast(pointer, b.getPtrTy());
+}
+
 class CheckAdder {
  public:
   explicit CheckAdder(KernelFunction& kernel)
       : kernel_(kernel),
-        flat_(PointerType::get(kernel.module.getContext(), 0), true,
-              [](Builder& b, Value* pointer) {
-                return b.CreatePointerBitCastOrAddrSpaceCast(pointer, b.getPtrTy());
-              }),
+        flat_(PointerType::get(kernel.module.getContext(), 0), true, without_address_space),
+        starts_(PointerType::get(kernel.module.getContext(), 0), false, without_address_space),
         numbers_(Type::getInt32Ty(kernel.module.getContext()), false,
                  [&kernel](Builder& b, Value* pointer) {
+                   if (const auto* variable = dyn_cast<AllocaInst>(pointer))
+                     return b.getInt32(describe_private_variable(*variable).second);
                    return b.getInt32(kernel.is(pointer, Marker::object)
                                          ? number_in(*cast<CallInst>(pointer))
                                          : unknown_object);
@@ -76,9 +80,10 @@ class CheckAdder {
               .access = access.kind,
               .alignment = static_cast<std::uint32_t>(access.alignment.value())};
     const auto [base, tag] = trace(*access.pointer, site);
-    Value* object = site.space == Space::unknown || site.space == Space::private_variable
-                        ? b.getInt32(unknown_object)
-                        : numbers_.of(base ? base : access.pointer->get());
+    Value* object =
+        site.space == Space::unknown
+            ? b.getInt32(unknown_object)
+            : numbers_.of(base && !isa<PHINode, SelectInst>(base) ? base : access.pointer->get());
     Value* address = flat_.of(*access.pointer);
     Value* bytes = b.CreateZExtOrTrunc(access.bytes, b.getInt64Ty());
     Value* checked =
@@ -102,10 +107,13 @@ class CheckAdder {
     getUnderlyingObjects(pointer, origins, nullptr, /*MaxLookup=*/0);
     erase_if(origins, [](const Value* origin) { return isa<ConstantPointerNull>(origin); });
     Value* only = origins.size() == 1 ? const_cast<Value*>(origins[0]) : nullptr;
-    if (const auto* variable = dyn_cast_or_null<AllocaInst>(only)) {
+    if (!origins.empty() &&
+        all_of(origins, [](const Value* origin) { return isa<AllocaInst>(origin); })) {
       site.space = Space::private_variable;
-      std::tie(site.variable, site.variable_size) = describe_private_variable(*variable);
-      return {only, kernel_.tag("private", true)};
+      if (only)
+        std::tie(site.variable, site.variable_size) =
+            describe_private_variable(*cast<AllocaInst>(only));
+      return {only ? only : starts_.of(pointer), kernel_.tag("private", true)};
     }
     if (origins.empty() ||
         !all_of(origins, [&](const Value* origin) { return kernel_.is(origin, Marker::object); })) {
@@ -118,9 +126,6 @@ class CheckAdder {
       site.space = origin == origins[0] || site.space == kernel_.space_of(number)
                        ? kernel_.space_of(number)
                        : Space::global;
-      MemoryObject& object = kernel_.plan.objects[number];
-      object.is_read = object.is_read || site.access != core::AccessKind::write;
-      object.is_written = object.is_written || site.access != core::AccessKind::read;
     }
     if (!only) return {nullptr, kernel_.any_kernel_data()};
     if (number >= kernel_.first_local_variable())
@@ -152,6 +157,7 @@ class CheckAdder {
 
   KernelFunction& kernel_;
   Twins flat_;  // with no address space, which LLVM's analyses do not see through
+  Twins starts_;
   Twins numbers_;
   std::optional<std::pair<AtomicRMWInst::BinOp, Value*>> atomic_kind_;
 };

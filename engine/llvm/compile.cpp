@@ -113,9 +113,44 @@ void polish(Function& entry, Optimiser& optimiser) {
   optimiser.run(entry, "loop-vectorize,instcombine,simplifycfg,loop-mssa(licm)");
 }
 
-// Both variants go the same way up to the checks, so that they make the same accesses.
+// LLVM has no code for some of its own functions on halves, and makes such calls as it optimises.
+void compute_halves_as_floats(Function& function) {
+  for (IntrinsicInst* call : all_of_type<IntrinsicInst>(function)) {
+    Type* type = call->getType();
+    if (!type->getScalarType()->isHalfTy() ||
+        any_of(call->args(), [&](const Value* argument) { return argument->getType() != type; }))
+      continue;
+    Builder b(call);
+    Type* wide = type->getWithNewType(b.getFloatTy());
+    SmallVector<Value*> arguments;
+    for (Value* argument : call->args()) arguments.push_back(b.CreateFPExt(argument, wide));
+    replace(call,
+            b.CreateFPTrunc(b.CreateIntrinsic(call->getIntrinsicID(), wide, arguments), type));
+  }
+}
+
+void finish_entry(KernelFunction& kernel, Function& entry, Optimiser& optimiser) {
+  kernel.function = &entry;
+  // It has it from the code that was inlined, and would keep its loops from being vectorised.
+  entry.removeFnAttr(Attribute::NullPointerIsValid);
+  if (kernel.request.optimises) {
+    optimiser.run(entry,
+                  "early-cse,instcombine,simplifycfg,adce,loop-mssa(licm),loop-simplify,lcssa");
+    hoist_checks(kernel, optimiser);
+    optimiser.run(entry, "instcombine,adce,loop-simplify");
+  }
+  guard_loops(kernel, optimiser);
+  lower_checks(kernel);
+  if (kernel.request.optimises) {
+    polish(entry, optimiser);
+  } else {
+    optimiser.run(entry, "early-cse,adce");
+  }
+  compute_halves_as_floats(entry);
+}
+
+// All variants go the same way up to the checks, so that they make the same accesses.
 void transform(KernelFunction& kernel, Optimiser& optimiser) {
-  const bool optimises = kernel.request.optimises;
   gather_kernel(kernel);
   expand_built_ins(kernel);
   promote_private_variables(kernel, optimiser);
@@ -131,35 +166,7 @@ void transform(KernelFunction& kernel, Optimiser& optimiser) {
   if (kernel.may_change_layout()) simplify_work_item(kernel, optimiser);
   place_memory(kernel);
   make_resumable(kernel, optimiser);
-  make_entry(kernel);
-  Function& entry = *kernel.function;
-  entry.removeFnAttr(Attribute::NullPointerIsValid);
-  if (optimises) {
-    optimiser.run(entry,
-                  "early-cse,instcombine,simplifycfg,adce,loop-mssa(licm),loop-simplify,lcssa");
-    hoist_checks(kernel, optimiser);
-    optimiser.run(entry, "instcombine,adce,loop-simplify");
-  }
-  guard_loops(kernel, optimiser);
-  lower_checks(kernel);
-  if (optimises) return polish(entry, optimiser);
-  optimiser.run(entry, "early-cse,adce");
-}
-
-// LLVM has no code for some of its own functions on halves, and makes such calls as it optimises.
-void compute_halves_as_floats(Function& function) {
-  for (IntrinsicInst* call : all_of_type<IntrinsicInst>(function)) {
-    Type* type = call->getType();
-    if (!type->getScalarType()->isHalfTy() ||
-        any_of(call->args(), [&](const Value* argument) { return argument->getType() != type; }))
-      continue;
-    Builder b(call);
-    Type* wide = type->getWithNewType(b.getFloatTy());
-    SmallVector<Value*> arguments;
-    for (Value* argument : call->args()) arguments.push_back(b.CreateFPExt(argument, wide));
-    replace(call,
-            b.CreateFPTrunc(b.CreateIntrinsic(call->getIntrinsicID(), wide, arguments), type));
-  }
+  for (Function* entry : make_entry(kernel)) finish_entry(kernel, *entry, optimiser);
 }
 
 // What the kernel was not found to use must need no symbol.
@@ -226,9 +233,7 @@ CompiledKernel compile_kernel(const KernelRequest& request) try {
     Optimiser optimiser(*machine);
     transform(kernel, optimiser);
   }
-  compute_halves_as_floats(*kernel.function);
   remove_unused(module);
-  if (getenv("DUMPIR")) module.print(errs(), nullptr);
   kernel.plan.stack_bytes = stack_bound_of(module);
   std::string object_code = emit_object_code(module, *machine);
   return {context.errors, std::move(kernel.plan), std::move(object_code)};

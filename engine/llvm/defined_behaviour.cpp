@@ -70,6 +70,10 @@ void define_intrinsic(Builder& b, IntrinsicInst& call) {
     case Intrinsic::ctlz:
     case Intrinsic::cttz:
       return call.setArgOperand(1, b.getFalse());
+    case Intrinsic::fptosi_sat:
+    case Intrinsic::fptoui_sat:
+      return replace(&call, real_to_integer(b, call.getArgOperand(0), call.getType(),
+                                            call.getIntrinsicID() == Intrinsic::fptosi_sat));
     case Intrinsic::expect:
     case Intrinsic::annotation:
     case Intrinsic::ptr_annotation:

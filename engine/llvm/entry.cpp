@@ -2,6 +2,8 @@
 // kernel.
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <utility>
+
 #include "engine/llvm/passes.hpp"
 
 namespace gpumock::engine::ir {
@@ -26,32 +28,19 @@ void build_loop(Builder& b, Value* first, Value* end, function_ref<void(Value*)>
   b.SetInsertPoint(after);
 }
 
-class EntryBuilder {
+// An abi::Entry that runs from one point, or from any.
+class Stretch {
  public:
-  explicit EntryBuilder(KernelFunction& kernel)
+  Stretch(KernelFunction& kernel, StringRef name)
       : kernel_(kernel),
         step_(*kernel.function),
         b_(step_.getContext()),
-        entry_(kernel.make_function(entry_name, b_.getVoidTy(), 5)) {}
+        entry_(kernel.make_function(name, b_.getVoidTy(), 5)) {}
 
-  void build() {
-    kernel_.function = &entry_;
+  Function* build(std::optional<std::uint32_t> point) {
     b_.SetInsertPoint(BasicBlock::Create(b_.getContext(), "", &entry_));
-    const std::size_t points = kernel_.plan.points.size();
-    if (kernel_.request.optimises && points > 1 && points <= most_specialised_points) {
-      SwitchInst* choice =
-          b_.CreateSwitch(entry_.getArg(1), BasicBlock::Create(b_.getContext(), "", &entry_));
-      for (std::size_t point = 0; point < points; ++point) {
-        b_.SetInsertPoint(point == abi::start_point
-                              ? choice->getDefaultDest()
-                              : BasicBlock::Create(b_.getContext(), "", &entry_));
-        if (point != abi::start_point) choice->addCase(b_.getInt32(point), b_.GetInsertBlock());
-        add_loops(b_.getInt32(point));
-      }
-    } else {
-      add_loops(entry_.getArg(1));
-    }
-    step_.eraseFromParent();
+    add_loops(point ? b_.getInt32(*point) : static_cast<Value*>(entry_.getArg(1)));
+    return &entry_;
   }
 
  private:
@@ -114,6 +103,31 @@ class EntryBuilder {
 
 }  // namespace
 
-void make_entry(KernelFunction& kernel) { EntryBuilder(kernel).build(); }
+std::vector<Function*> make_entry(KernelFunction& kernel) {
+  const std::size_t points = kernel.plan.points.size();
+  std::vector<Function*> stretches;
+  if (!kernel.request.optimises || points == 1 || points > most_specialised_points) {
+    stretches.push_back(Stretch(kernel, entry_name).build(std::nullopt));
+  } else {
+    // As one function they would take far longer to compile.
+    for (std::size_t point = 0; point < points; ++point)
+      stretches.push_back(Stretch(kernel, "gpumock.stretch").build(point));
+    Builder b(kernel.module.getContext());
+    Function& entry = kernel.make_function(entry_name, b.getVoidTy(), 5);
+    b.SetInsertPoint(BasicBlock::Create(b.getContext(), "", &entry));
+    Type* table_type = ArrayType::get(b.getPtrTy(), points);
+    auto* table = new GlobalVariable(
+        kernel.module, table_type, true, GlobalValue::InternalLinkage,
+        ConstantArray::get(cast<ArrayType>(table_type),
+                           std::vector<Constant*>(stretches.begin(), stretches.end())));
+    Value* chosen = b.CreateLoad(b.getPtrTy(), b.CreateGEP(b.getPtrTy(), table, entry.getArg(1)));
+    b.CreateCall(entry.getFunctionType(), chosen,
+                 SmallVector<Value*>(make_pointer_range(entry.args())))
+        ->setTailCall();
+    b.CreateRetVoid();
+  }
+  std::exchange(kernel.function, nullptr)->eraseFromParent();
+  return stretches;
+}
 
 }  // namespace gpumock::engine::ir

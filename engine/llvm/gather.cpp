@@ -36,6 +36,7 @@ class Callees {
     EliminateUnreachableBlocks(function);
     define_behaviour(function);
     promote_scalars(function);
+    narrow_to_components(function);
     std::size_t size = function.getInstructionCount();
     for (CallInst* call : all_of_type<CallInst>(function)) {
       if (call->isInlineAsm()) throw Unrunnable{"it has inline assembly"};
@@ -98,11 +99,9 @@ Value* read_parameter(KernelFunction& kernel, Builder& b, const Argument& parame
 CallInst* call_kernel(KernelFunction& kernel, Function& source) {
   Plan& plan = kernel.plan;
   for (const device_code::Parameter& parameter : kernel.request.signature->parameters) {
-    const bool is_image = parameter.kind == device_code::ParameterKind::image;
-    plan.objects.push_back(
-        {parameter.name, append_aligned(plan.argument_bytes, parameter.size, sizeof(void*)),
-         parameter.size, is_image && parameter.access != device_code::Access::write_only,
-         is_image && parameter.access != device_code::Access::read_only});
+    plan.objects.push_back({parameter.name,
+                            append_aligned(plan.argument_bytes, parameter.size, sizeof(void*)),
+                            parameter.size});
     plan.needs_groups =
         plan.needs_groups || parameter.kind == device_code::ParameterKind::local_pointer;
   }

@@ -166,6 +166,7 @@ class LoopTwin {
       Value* first = bounds.to_host ? b_.CreateGEP(b_.getInt8Ty(), address.start, bounds.to_host)
                                     : address.start;
       auto* twin = cast<CallInst>(twins[check.call]);
+      check.call->addFnAttr(Attribute::Cold);
       Builder at(twin);
       replace(twin, address.step ? at.CreateInBoundsGEP(at.getInt8Ty(), first,
                                                         at.CreateNSWMul(iteration, address.step))

@@ -45,8 +45,8 @@ struct Check {
 
   Value* address() const { return call->getArgOperand(0); }
   Value* bytes() const { return call->getArgOperand(1); }
-  Value* base() const { return call->getArgOperand(2); }  // null unless there is only one object
-  Value* object() const { return call->getArgOperand(3); }
+  Value* base() const { return call->getArgOperand(2); }    // null if it is one of several objects
+  Value* object() const { return call->getArgOperand(3); }  // for a private variable, its size
   std::uint32_t site() const { return cast<ConstantInt>(call->getArgOperand(4))->getZExtValue(); }
   Value* item() const { return call->getArgOperand(5); }
 };
@@ -120,7 +120,8 @@ class KernelFunction {
   llvm::Module& module;
   const KernelRequest& request;
   Plan plan;
-  // At first `i32 (ptr state, i32 point)`, which returns the next point. Later an abi::Entry.
+  // At first `i32 (ptr state, i32 point)`, which returns the next point. Later each abi::Entry in
+  // turn.
   Function* function = nullptr;
   std::map<std::uint32_t, Constant*> constant_objects;  // with their values
 

@@ -10,6 +10,8 @@ namespace {
 
 // With more, the time to compile them outweighs what they save.
 constexpr std::size_t most_inline_checks = 512;
+// The same for those that run only where a loop's twin cannot.
+constexpr std::size_t most_cold_inline_checks = 16;
 constexpr std::uint64_t bits_in_word = 64;
 
 Value* ask_runtime(const KernelFunction& kernel, Builder& b, const Check& check) {
@@ -116,8 +118,10 @@ void lower_checks(KernelFunction& kernel) {
     const Check check{call};
     const auto* constant = dyn_cast<ConstantInt>(check.bytes());
     const std::uint64_t bytes = constant ? constant->getZExtValue() : 0;
-    if (kernel.request.optimises && calls.size() <= most_inline_checks && bytes > 0 &&
-        bytes <= bits_in_word) {
+    if (kernel.request.optimises &&
+        (call->hasFnAttr(Attribute::Cold) ? kernel.plan.sites.size() <= most_cold_inline_checks
+                                          : calls.size() <= most_inline_checks) &&
+        bytes > 0 && bytes <= bits_in_word) {
       InlineCheck(kernel, check, bytes).build();
     } else {
       Builder b(call);

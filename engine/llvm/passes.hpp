@@ -33,6 +33,8 @@ class Optimiser {
 void define_behaviour(Function& function);
 void replace_undefined_values(Function& function);
 void fuse_multiply_adds(Function& function);
+// Makes an access to some components of a vector touch only those.
+void narrow_to_components(Function& function);
 
 // Makes the function: the kernel with all that it calls, on parameters and variables from the
 // State.
@@ -58,8 +60,9 @@ void drop_needless_checks(KernelFunction& kernel, Optimiser& optimiser);
 void place_memory(KernelFunction& kernel);
 // Turns each suspension into a return, from which the function can go on when it is called again.
 void make_resumable(KernelFunction& kernel, Optimiser& optimiser);
-// Puts it in loops over the work-items of a tile.
-void make_entry(KernelFunction& kernel);
+// Puts it in loops over the work-items of a tile. Returns the functions that take its place, for
+// the passes below.
+std::vector<Function*> make_entry(KernelFunction& kernel);
 // Gives loops a twin whose checks are made ahead of it, for many iterations at once.
 void hoist_checks(KernelFunction& kernel, Optimiser& optimiser);
 // Lets long loops be interrupted, and carries out each Marker::stalled.

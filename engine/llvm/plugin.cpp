@@ -82,7 +82,7 @@ class Plugin final : public LlvmPlugin {
 
 }  // namespace
 
-// Never destroyed: applications launch kernels from static destructors.
+// Never destroyed, and its code with it: applications launch kernels from static destructors.
 extern "C" [[gnu::visibility("default")]] const LlvmPlugin* gpumock_plugin() {
   static const auto* plugin = new Plugin;
   return plugin;

@@ -12,8 +12,8 @@ using std::chrono::microseconds;
 
 // Rough costs, by which the choice between variants goes. It changes no value and no finding.
 constexpr microseconds loading_time{500};
-constexpr microseconds least_optimising_time{12'000};
-constexpr microseconds optimising_time_per_instruction{60};
+constexpr microseconds least_optimising_time{10'000};
+constexpr microseconds optimising_time_per_instruction{250};
 
 // Those of kernels that are gone. A kernel may end under the machine's lock, where it cannot wait
 // for a compiler.
@@ -80,14 +80,7 @@ const Variant* Kernel::make(bool is_optimised, const device_code::Extents& tile,
     std::optional<CompiledKernel> compiled = cache_.find<CompiledKernel>(key);
     if (!compiled && !may_compile) return;
     if (!compiled) {
-      const auto T0 = std::chrono::steady_clock::now();
       compiled = llvm_plugin().compile(request);
-      if (FILE* F = getenv("TIMES") ? fopen(getenv("TIMES"), "a") : nullptr) {
-        fprintf(F, "%d %zu %zu %zu %.1f %s\n", is_optimised, compiled->plan.instructions,
-                compiled->plan.sites.size(), compiled->plan.points.size(),
-                (std::chrono::steady_clock::now() - T0).count() / 1e6, signature_.name.c_str());
-        fclose(F);
-      }  // TEMP
       if (!compiled->problem.empty()) return add({.problem = compiled->problem});
       cache_.keep(key, *compiled);
     }

@@ -24,6 +24,8 @@ constexpr Duration resumed_turn_time = 10ms;
 
 // A GPU holds only so many, and a kernel that needs more at once hangs there too.
 constexpr std::size_t max_resident_groups = 8192;
+constexpr std::size_t freely_resident_bytes = std::size_t{16} << 20;
+constexpr std::size_t turns_before_more_groups = 256;
 constexpr std::size_t remembered_states = 32;
 
 class Run final : public core::UnfinishedRun {
@@ -40,23 +42,26 @@ class Run final : public core::UnfinishedRun {
   }
 
   // Returns whether it has finished.
-  bool run_until_waiting(Duration patience) {
+  bool run_until_waiting(Duration patience) try {
     while (!is_over()) {
       if (worker_->parked.empty()) {
         run_chunk();
       } else {
         run_parked_groups();
         if (is_stuck_ && !may_wait()) return true;
-        if (!is_over() && may_wait() && (is_stuck_ || now_ - last_progress_ > patience))
+        if (!is_over() && may_wait() && (is_stuck() || now_ - last_progress_ > patience))
           return false;
       }
       if (setting_.watch.is_interrupted(now_) && !is_over())
         worker_->ending = Worker::Ending::interruption;
     }
     return true;
+  } catch (const std::bad_alloc&) {
+    worker_->ending = Worker::Ending::no_memory;
+    return true;
   }
 
-  bool is_stuck() const override { return is_stuck_; }
+  bool is_stuck() const override { return is_stuck_ && !can_start_more(); }
 
   bool resume() override {
     flush_output(worker_->output);
@@ -70,14 +75,14 @@ class Run final : public core::UnfinishedRun {
     flush_output(worker_->output);
     if (!is_over()) worker_->report_parked_as_stuck();
     core::RunResult result{.has_failed = worker_->ending != Worker::Ending::none,
-                           .has_polled_host = has_polled_host(),
-                           .reached = std::move(setting_.reached)};
+                           .has_polled_host = has_polled_host()};
     // What is noted ahead of a loop has not all happened if the launch is cut short.
     if (!result.has_failed) result.footprint = touched_.into_footprint(*worker_);
-    if (!worker_->faults.empty()) {
+    if (!worker_->faults.empty() || !setting_.released.empty()) {
       const core::MachineLock lock;
       for (const Fault& fault : worker_->faults)
         result.mishaps.push_back(describe(fault, setting_.launch));
+      setting_.released.clear();
     }
     const std::string& name = setting_.launch.readable_name();
     if (worker_->ending == Worker::Ending::interruption)
@@ -96,6 +101,10 @@ class Run final : public core::UnfinishedRun {
 
  private:
   bool may_wait() const { return setting_.cheap.plan.may_wait; }
+  bool can_start_more() const {
+    return may_wait() && next_unit_ < setting_.units &&
+           worker_->parked.size() < max_resident_groups;
+  }
   bool is_over() const {
     return worker_->ending != Worker::Ending::none ||
            (next_unit_ == setting_.units && worker_->parked.empty());
@@ -138,13 +147,23 @@ class Run final : public core::UnfinishedRun {
     }
   }
 
+  // The parked groups may be waiting for one that has not started. They may also just be long, so
+  // once they take much memory, they get ever more turns first.
+  bool should_start_more() {
+    if (!can_start_more()) return false;
+    const std::size_t bytes = worker_->parked.size() * worker_->parked.front()->contents().size();
+    if (!is_stuck_ && ++fruitless_turns_ < bytes / freely_resident_bytes * turns_before_more_groups)
+      return false;
+    fruitless_turns_ = 0;
+    return true;
+  }
+
   void run_parked_groups() {
     const std::size_t resident = worker_->parked.size();
     worker_->resume_parked();
     bool has_advanced = worker_->parked.size() < resident;
-    // They may be waiting for a group that has not started.
     const std::size_t wanted =
-        has_advanced || !may_wait() ? 0 : std::min(2 * resident, max_resident_groups);
+        !has_advanced && should_start_more() ? std::min(2 * resident, max_resident_groups) : 0;
     while (worker_->parked.size() < wanted && next_unit_ < setting_.units &&
            worker_->ending == Worker::Ending::none) {
       next_unit_ += worker_->run_units(next_unit_, 1, *code_);
@@ -198,6 +217,7 @@ class Run final : public core::UnfinishedRun {
   std::size_t next_unit_ = 0;
   std::size_t chunk_;
   std::size_t chunks_ = 0;
+  std::size_t fruitless_turns_ = 0;
   bool has_tried_waves_ = false;
   Clock::time_point now_;
   Clock::time_point last_progress_;

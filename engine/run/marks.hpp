@@ -31,7 +31,6 @@ class Marks {
   void cover(std::size_t size);
   // Generated code sets bits in the pages that are there, as abi::Region describes.
   std::uint64_t** directory() const { return directory_.get(); }
-  bool has_page(std::size_t offset) const { return directory_[offset / page_bytes] != nullptr; }
 
   // This one leaves the pages there.
   void set(core::ByteRange range);

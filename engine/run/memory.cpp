@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/order/host_buffers.hpp"
+#include "core/order/in_use.hpp"
 #include "core/os/lock.hpp"
 #include "core/sim/allocation.hpp"
 
@@ -70,10 +71,11 @@ abi::Region Memory::untracked_region(const std::string& name, const char* role, 
 }
 
 void Memory::begin(const Plan& plan, const core::Launch& launch,
-                   std::vector<core::Ref<core::Object>>& reached, UndoLog* undo) {
+                   std::vector<core::Ref<core::Object>>& released, UndoLog* undo) {
   plan_ = nullptr;
   local_ = nullptr;
-  reached_ = &reached;
+  released_ = &released;
+  task_ = launch.running_task;
   undo_ = undo;
   used_tracks_ = 0;
   found_.clear();
@@ -149,19 +151,19 @@ const abi::Region& Memory::find_allocation(std::uint64_t address) {
   if (!allocation) return nowhere();
   const abi::Region*& known = found_by_begin_[allocation->start()];
   if (known) return *known;
-  const bool is_released = allocation->is_retired();
-  if (is_released) {
+  if (allocation->is_retired()) {
+    released_->emplace_back(allocation);
     known = &found_.emplace_back(abi::Region{.begin = allocation->start(),
                                              .size = allocation->size(),
                                              .details = &details_.emplace_back(RegionDetails{
                                                  .owner = allocation, .is_released = true})});
   } else {
+    if (task_) core::add_late_use(*task_, *allocation);
+    // No command has declared what the kernel may write here.
+    core::host_buffers().forget(allocation->address(), allocation->size());
     known = &found_.emplace_back(region_of(allocation->place_of(allocation->address()),
                                            allocation->start(), nullptr, nullptr));
   }
-  // No command has declared what the kernel may write here.
-  core::host_buffers().forget(allocation->address(), allocation->size());
-  reached_->emplace_back(allocation);
   return *known;
 }
 
@@ -175,7 +177,13 @@ const abi::Region& Memory::find_allocation(std::uint64_t address) {
       missed = &region;
   }
   const abi::Region& allocation = find_allocation(address);
-  return missed && !holds(allocation, address, 1) ? *missed : allocation;
+  if (holds(allocation, address, 1)) return allocation;
+  if (missed) return *missed;
+  const bool is_just_past = allocation.begin != 0 &&
+                            address - allocation.begin < allocation.size + abi::variable_gap_bytes;
+  const abi::Region& next =
+      is_just_past ? allocation : find_allocation(address + abi::variable_gap_bytes);
+  return next.begin > address ? next : allocation;
 }
 
 }  // namespace gpumock::engine

@@ -43,9 +43,10 @@ std::size_t local_bytes_of(const Plan& plan, const core::Launch& launch);
 
 class Memory {
  public:
-  // `reached` gets the allocations that are found by address, under the machine's lock.
+  // `released` keeps the freed allocations that are found by address, and changes under the
+  // machine's lock.
   void begin(const Plan& plan, const core::Launch& launch,
-             std::vector<core::Ref<core::Object>>& reached, UndoLog* undo);
+             std::vector<core::Ref<core::Object>>& released, UndoLog* undo);
   // For another variant of the kernel, or another group's local and private memory.
   void enter(const Plan& plan, std::byte* local, std::byte* frames, std::size_t frame_count);
 
@@ -66,7 +67,8 @@ class Memory {
   const abi::Region& find_allocation(std::uint64_t address);
 
   const Plan* plan_ = nullptr;
-  std::vector<core::Ref<core::Object>>* reached_ = nullptr;
+  std::vector<core::Ref<core::Object>>* released_ = nullptr;
+  core::Task* task_ = nullptr;
   UndoLog* undo_ = nullptr;
 
   std::vector<abi::Region> regions_;

@@ -114,11 +114,12 @@ std::byte* Worker::access(std::uint32_t number, std::size_t item, std::uint64_t 
   auto* const as_given = reinterpret_cast<std::byte*>(address);
   const bool is_aligned = (address & (site.alignment - 1)) == 0;
   if (bytes == 0) return as_given;
+  // It is given the size in place of an object.
   if (site.space == Space::private_variable) {
-    if (is_aligned && core::fits_within(address - base, bytes, site.variable_size)) return as_given;
+    if (is_aligned && core::fits_within(address - base, bytes, object)) return as_given;
     const RegionDetails details{.name = &site.variable, .role = "private variable"};
     return refuse_access(site, item, address, bytes,
-                         {.begin = base, .size = site.variable_size, .details = &details});
+                         {.begin = base, .size = object, .details = &details});
   }
   const abi::Region* region = site.space == Space::unknown ? recent[number] : &regions[object];
   if (!holds(*region, address, bytes) && (site.space == Space::unknown || region->begin == 0)) {

@@ -18,27 +18,6 @@ constexpr Seconds longest_wave_time = std::chrono::milliseconds(16);
 constexpr std::size_t pieces_per_thread = 8;
 constexpr int launches_after_setback = 16;
 
-// If it reads nothing that it writes, running it again is as good as undoing it.
-bool needs_undo(const Setting& setting) {
-  const Plan& plan = setting.cheap.plan;
-  const core::Launch& launch = setting.launch;
-  std::vector<const core::Storage*> read;
-  std::vector<const core::Storage*> written;
-  std::size_t number = 1;
-  for (const auto* list : {&launch.arguments, &launch.variables}) {
-    for (const core::Argument& argument : *list) {
-      const MemoryObject& object = plan.objects[number++];
-      // With no memory of its own, it leads wherever its address does.
-      if (argument.is_memory && !argument.is_handle && address_in(argument) != 0 &&
-          (!argument.memory.owner || argument.memory_size == 0))
-        return true;
-      if (object.is_read && argument.memory.storage) read.push_back(argument.memory.storage);
-      if (object.is_written) written.push_back(argument.memory.storage);
-    }
-  }
-  return plan.has_stray_pointers || std::ranges::find_first_of(read, written) != read.end();
-}
-
 class Waves {
  public:
   Waves(Setting& setting, const Variant& code, std::size_t first, Seconds unit_time,
@@ -50,9 +29,8 @@ class Waves {
         first_(first),
         touched_(threads),
         between_waves_(static_cast<std::ptrdiff_t>(threads), Judge{this}) {
-    if (needs_undo(setting)) undo_.emplace();
     for (std::size_t thread = 0; thread < threads; ++thread)
-      workers_.push_back(Worker::hire(setting, true, undo_ ? &*undo_ : nullptr));
+      workers_.push_back(Worker::hire(setting, &undo_));
   }
 
   std::size_t run() {
@@ -106,7 +84,7 @@ class Waves {
       wave.take_from(one);
     }
     if (!is_sound) {
-      if (undo_) take_back(wave);
+      take_back(wave);
       return give_up();
     }
     total_.take_from(wave);
@@ -117,18 +95,18 @@ class Waves {
     first_ = end_;
     if (!has_gained && ++fruitless_waves_ == 2) return give_up();
     if (setting_.watch.is_interrupted(now)) return;
-    const double load = undo_ ? undo_->load() : 0;
+    const double load = undo_.load();
     wave_time_ = load > 0.5   ? wave_time_ / 2
                  : load > 0.2 ? wave_time_
                               : std::min(2 * wave_time_, longest_wave_time);
-    if (undo_) undo_->clear();
+    undo_.clear();
     plan_wave();
   }
 
   void take_back(const Touched& wave) {
     for (const Touched::Entry& entry : wave.entries()) {
       for (const core::AccessKind kind : {core::AccessKind::atomic, core::AccessKind::write})
-        undo_->pages_of(*entry.storage).restore(entry.bytes[static_cast<int>(kind)]);
+        undo_.pages_of(*entry.storage).restore(entry.bytes[static_cast<int>(kind)]);
     }
   }
 
@@ -141,7 +119,7 @@ class Waves {
   const Variant& code_;
   Seconds unit_time_;
   Touched& total_;
-  std::optional<UndoLog> undo_;
+  UndoLog undo_;
 
   std::size_t first_;
   std::size_t end_ = 0;

@@ -57,19 +57,19 @@ void Worker::GiveBack::operator()(Worker* worker) const {
   delete worker;
 }
 
-Worker::Lease Worker::hire(Setting& setting, bool is_speculative, UndoLog* undo) {
+Worker::Lease Worker::hire(Setting& setting, UndoLog* undo) {
   Lease worker;
   for (auto slot = idle_workers.begin(); !worker && slot != idle_workers.end(); ++slot)
     worker.reset(slot->exchange(nullptr));
   if (!worker) worker.reset(new Worker);
   core::note_acquiring_load(worker.get());
   worker->setting_ = &setting;
-  worker->is_speculative_ = is_speculative;
+  worker->is_speculative_ = undo != nullptr;
   worker->ending = Ending::none;
   worker->faults.clear();
   worker->output.clear();
   worker->fuel = fuel_between_ticks;
-  worker->memory.begin(setting.cheap.plan, setting.launch, setting.reached, undo);
+  worker->memory.begin(setting.cheap.plan, setting.launch, setting.released, undo);
   worker->regions = worker->memory.regions();
   worker->arguments = setting.arguments.data();
   worker->images_.clear();

@@ -23,7 +23,7 @@ struct Setting {
   std::size_t units = 0;
   std::size_t local_bytes = 0;
   std::vector<std::byte> arguments;
-  std::vector<core::Ref<core::Object>> reached;  // it changes only under the machine's lock
+  std::vector<core::Ref<core::Object>> released;  // it changes only under the machine's lock
   Watch watch;
 };
 
@@ -36,9 +36,9 @@ class Worker : public abi::State {
     void operator()(Worker* worker) const;
   };
   using Lease = std::unique_ptr<Worker, GiveBack>;
-  // A speculative one runs beside others, and gives up at the first thing that is out of the
-  // ordinary.
-  static Lease hire(Setting& setting, bool is_speculative = false, UndoLog* undo = nullptr);
+  // One with an undo log is speculative: it runs beside others, and gives up at the first thing
+  // that is out of the ordinary.
+  static Lease hire(Setting& setting, UndoLog* undo = nullptr);
 
   // Returns how many it has started. That is fewer if it ends, or if it parks a group that is
   // waiting.
