@@ -24,7 +24,7 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libgmock-dev)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.22), python3-pytest")
 if(GPUMOCK_NEEDS_ENGINE)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
-    ", libclc-${GPUMOCK_LLVM_MAJOR}, llvm-spirv-${GPUMOCK_LLVM_MAJOR}")
+    ", libllvm${GPUMOCK_LLVM_MAJOR}, libclc-${GPUMOCK_LLVM_MAJOR}, llvm-spirv-${GPUMOCK_LLVM_MAJOR}")
 endif()
 if("mock_opencl" IN_LIST built_fakes)
   string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", ocl-icd-libopencl1 | libopencl1")

@@ -22,8 +22,9 @@ constexpr const char* c_functions[] = {
     "fmod", "hypot", "ldexp",     "lgamma", "log",   "log10", "log1p", "log2",
     "logb", "pow",   "remainder", "sin",    "sinh",  "tan",   "tanh",  "tgamma"};
 constexpr const char* libclc_functions[] = {
-    "acospi", "asinpi", "atan2pi", "atanpi", "cbrt", "cospi", "degrees",    "maxmag", "minmag",
-    "pown",   "powr",   "radians", "rootn",  "sign", "sinpi", "smoothstep", "tanpi"};
+    "acospi", "asinpi", "atan2pi", "cbrt",    "degrees", "maxmag",
+    "minmag", "pown",   "powr",    "radians", "sign",    "smoothstep",
+};
 // These have twins that may be less exact.
 constexpr const char* functions_with_native_forms[] = {
     "cos", "exp", "exp10", "exp2", "log", "log10", "log2", "powr", "rsqrt", "sin", "sqrt", "tan"};
@@ -180,6 +181,32 @@ Value* expand_geometric(BuiltInCall& call) {
       call.type());
 }
 
+// libclc gives some of these functions' zeros the wrong sign. `sign` has the right one.
+Expansion with_signed_zeros(const char* name, Value* (*sign)(Builder&, Value*)) {
+  return by_element([=](Builder& b, Arguments given) {
+    Value* result = call_libclc(b, name, given[0]->getType(), given);
+    Value* zero = b.CreateBinaryIntrinsic(Intrinsic::copysign, result, sign(b, given[0]));
+    return b.CreateSelect(b.CreateFCmpOEQ(result, real(result, 0)), zero, result);
+  });
+}
+
+Value* negated_if_odd(Builder& b, Value* whole) {
+  Value* halved = b.CreateFMul(b.CreateUnaryIntrinsic(Intrinsic::trunc, whole), real(whole, 0.5));
+  Value* is_even = b.CreateFCmpOEQ(halved, b.CreateUnaryIntrinsic(Intrinsic::trunc, halved));
+  return b.CreateSelect(is_even, whole, b.CreateFNeg(whole));
+}
+
+// For those whose float forms in libclc flush tiny results to zero.
+ScalarFunction by_doubles(const char* name) {
+  return [name](Builder& b, Arguments given) {
+    SmallVector<Value*> wide;
+    for (Value* argument : given)
+      wide.push_back(argument->getType()->isFloatTy() ? b.CreateFPExt(argument, b.getDoubleTy())
+                                                      : argument);
+    return call_libclc(b, name, b.getDoubleTy(), wide);
+  };
+}
+
 void add_own_functions(Expansions& all) {
   all["fma"] = all["mad"] = [](BuiltInCall& call) {
     return multiply_add(call.b, call[0], call[1], call[2]);
@@ -244,9 +271,12 @@ void add_real_functions(Expansions& all) {
   all["lgamma_r"] =
       with_integer_output([](Builder& b, Arguments given) { return call_c(b, "lgamma_r", given); });
   // The C library gives too few bits of the quotient.
-  all["remquo"] = with_integer_output([](Builder& b, Arguments given) {
-    return call_libclc(b, "remquo", given[0]->getType(), given);
-  });
+  all["remquo"] = with_integer_output(by_doubles("remquo"));
+  all["rootn"] = by_element(by_doubles("rootn"));
+  for (const char* name : {"atanpi", "sinpi"})
+    all[name] = with_signed_zeros(name, [](Builder& /*b*/, Value* x) { return x; });
+  all["cospi"] = with_signed_zeros("cospi", [](Builder& /*b*/, Value* x) { return real(x, 1); });
+  all["tanpi"] = with_signed_zeros("tanpi", negated_if_odd);
   all["sincos"] = [](BuiltInCall& call) {
     call.b.CreateStore(
         map_elements(call, call.type(), 1,
