@@ -28,6 +28,9 @@ const char* const pocl_on_one_thread = "OCL_ICD_VENDORS=libpocl.so.2 POCL_MAX_PT
 const char* const oclgrind =
     "OCL_ICD_VENDORS='" OCLGRIND_ICD
     "' OCLGRIND_DATA_RACES=1 OCLGRIND_UNINITIALIZED=1 OCLGRIND_NUM_THREADS=1";
+// Its check for uninitialised values crashes on a kernel that reads an image.
+const char* const oclgrind_for_images =
+    "OCL_ICD_VENDORS='" OCLGRIND_ICD "' OCLGRIND_DATA_RACES=1 OCLGRIND_NUM_THREADS=1";
 
 void keep_to_one_processor() {
   cpu_set_t one;
@@ -110,7 +113,8 @@ void compare_kernels(const Comparison& comparison, bool is_tuned) {
     const auto times =
         comparison.best_of({pocl_on_one_thread, all_checks, bounds}, "kernel", shape);
     const double parallel = comparison.best_of({all_checks}, "parallel", shape, 2)[0];
-    const auto small = comparison.best_of({oclgrind, all_checks}, "small", shape, 1);
+    const auto small = comparison.best_of(
+        {shape.reads_image() ? oclgrind_for_images : oclgrind, all_checks}, "small", shape, 1);
     fmt::print("{:<18}{:>9.2f}{:>12.2f}{:>12.2f}{:>14.2f}{:>14.0f}\n", shape.kernel, times[0] * 1e3,
                times[1] / times[0], times[2] / times[0], times[1] / parallel, small[0] / small[1]);
     std::fflush(stdout);

@@ -65,7 +65,7 @@ class Bench {
     cl_uint index = 0;
     for (cl_mem buffer : buffers_) set(index++, buffer);
     set(index++, static_cast<cl_int>(side_));
-    if (!std::string_view(shape_.kernel).starts_with("image")) return;
+    if (!shape_.reads_image()) return;
     std::vector<cl_uint> pixels(side_ * side_);
     std::ranges::generate(pixels, std::ref(random_));
     const cl_image_format format{CL_RGBA, CL_UNORM_INT8};
@@ -109,21 +109,23 @@ class Bench {
  private:
   template <typename T>
   void set(cl_uint index, const T& value) const {
-    require(clSetKernelArg(kernel_, index, sizeof value, &value),
-            "clSetKernelArg");  // NOLINT(bugprone-sizeof-expression)
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the argument may be a handle
+    require(clSetKernelArg(kernel_, index, sizeof value, &value), "clSetKernelArg");
   }
 
-  // Row by row, so that the host needs next to no memory.
+  // A large one in parts, so that the host needs next to no memory. A small one at once, since
+  // Oclgrind takes the rest of a buffer that is written in parts for uninitialised.
   template <typename Next>
   cl_mem filled(Next next) const {
-    std::vector<decltype(next())> row(side_);
-    const std::size_t row_bytes = side_ * sizeof row[0];
-    cl_mem buffer = created("clCreateBuffer", clCreateBuffer, context_, CL_MEM_READ_WRITE,
-                            row_bytes * side_, nullptr);
-    for (std::size_t index = 0; index < side_; ++index) {
-      std::ranges::generate(row, next);
-      require(clEnqueueWriteBuffer(queue_, buffer, CL_TRUE, index * row_bytes, row_bytes,
-                                   row.data(), 0, nullptr, nullptr),
+    std::vector<decltype(next())> part(std::min<std::size_t>(side_ * side_, 1 << 20));
+    const std::size_t part_bytes = part.size() * sizeof part[0];
+    const std::size_t bytes = side_ * side_ * sizeof part[0];
+    cl_mem buffer =
+        created("clCreateBuffer", clCreateBuffer, context_, CL_MEM_READ_WRITE, bytes, nullptr);
+    for (std::size_t offset = 0; offset < bytes; offset += part_bytes) {
+      std::ranges::generate(part, next);
+      require(clEnqueueWriteBuffer(queue_, buffer, CL_TRUE, offset, part_bytes, part.data(), 0,
+                                   nullptr, nullptr),
               "clEnqueueWriteBuffer");
     }
     return buffer;

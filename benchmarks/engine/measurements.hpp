@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
+#include <string_view>
 
 namespace gpumock::bench {
 
@@ -12,6 +12,8 @@ struct Shape {
   unsigned dimensions;
   std::size_t side;        // of its buffers, against PoCL
   std::size_t small_side;  // against Oclgrind
+
+  bool reads_image() const { return std::string_view(kernel).starts_with("image"); }
 };
 
 inline constexpr Shape shapes[] = {{"saxpy", true, 1, 1024, 256},

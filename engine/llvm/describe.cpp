@@ -187,6 +187,7 @@ class Describer {
           reached.insert(cast<Constant>(operand));
       }
     };
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows on the way
     for (std::size_t next = 0; next < reached.size(); ++next) {
       if (const auto* function = dyn_cast<Function>(reached[next])) {
         for (const Instruction& instruction : instructions(*function)) add_operands(instruction);

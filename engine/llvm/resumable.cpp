@@ -1,5 +1,6 @@
 // A work-item that is suspended returns. What it will need again is saved, or else computed anew,
 // so that the stretch between two barriers can become a plain loop over the work-items.
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/DivergenceAnalysis.h>
@@ -61,8 +62,8 @@ class Splitter {
     const auto& loops = optimiser.analysis<LoopAnalysis>(function_);
     ReversePostOrderTraversal<const Function*> order(&function_);
     if (containsIrreducibleCFG<const BasicBlock*>(order, loops)) return;
-    SyncDependenceAnalysis joins(dominators,
-                                 optimiser.analysis<PostDominatorTreeAnalysis>(function_), loops);
+    const auto& post_dominators = optimiser.analysis<PostDominatorTreeAnalysis>(function_);
+    SyncDependenceAnalysis joins(dominators, post_dominators, loops);
     DivergenceAnalysisImpl divergence(function_, nullptr, dominators, loops, joins,
                                       /*IsLCSSAForm=*/true);
     for (const Instruction& instruction : instructions(function_)) {
@@ -72,9 +73,37 @@ class Splitter {
         divergence.markDivergent(instruction);
     }
     divergence.compute();
+    if (may_fall_out_of_step(divergence, post_dominators)) return;
     for (const Instruction& instruction : instructions(function_)) {
       if (!divergence.isDivergent(instruction)) uniform_.insert(&instruction);
     }
+  }
+
+  // Whether some work-items may come to a barrier that others pass by on their way to a later one.
+  bool may_fall_out_of_step(const DivergenceAnalysisImpl& divergence,
+                            const PostDominatorTree& post_dominators) const {
+    SmallPtrSet<const BasicBlock*, 16> with_barrier;
+    df_iterator_default_set<BasicBlock*> before_barrier;
+    for (CallInst* call : kernel_.calls_of(Marker::suspend)) {
+      with_barrier.insert(call->getParent());
+      for ([[maybe_unused]] BasicBlock* block :
+           inverse_depth_first_ext(call->getParent(), before_barrier)) {
+      }
+    }
+    for (BasicBlock* fork : before_barrier) {
+      if (!divergence.isDivergent(*fork->getTerminator()) ||
+          count_if(successors(fork),
+                   [&](BasicBlock* next) { return before_barrier.contains(next); }) < 2)
+        continue;
+      df_iterator_default_set<BasicBlock*> seen;
+      seen.insert(post_dominators.getNode(fork)->getIDom()->getBlock());
+      for (BasicBlock* next : successors(fork)) {
+        if (any_of(depth_first_ext(next, seen),
+                   [&](const BasicBlock* block) { return with_barrier.contains(block); }))
+          return true;
+      }
+    }
+    return false;
   }
 
   // The suspensions that it lives through.
@@ -154,6 +183,7 @@ class Splitter {
   void recompute(const std::vector<Instruction*>& values) {
     std::vector<DenseMap<Value*, Value*>> copies(suspensions_.size());
     std::vector<Instruction*> firsts;
+    firsts.reserve(suspensions_.size());
     for (const Suspension& suspension : suspensions_) firsts.push_back(&suspension.after->front());
     std::vector<std::pair<Instruction*, SmallVector<const Suspension*>>> recomputed;
     for (Instruction* value : values) {

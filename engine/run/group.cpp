@@ -171,11 +171,12 @@ bool Group::release_apart(Worker& worker, bool may_split) {
     }
   }
   if (!has_yielded && !has_released && !release_if_gathered(worker, false, 0, items_))
-    end_at_different_barriers(worker);
+    release_from_different_barriers(worker);
   return has_yielded;
 }
 
-void Group::end_at_different_barriers(Worker& worker) const {
+// A GPU counts those that come to a barrier, whichever it is in the source.
+void Group::release_from_different_barriers(Worker& worker) {
   const auto all = item_points();
   const std::uint16_t first = *std::ranges::find_if(all, is_live);
   const auto other = std::ranges::find_if(
@@ -184,7 +185,13 @@ void Group::end_at_different_barriers(Worker& worker) const {
   worker.note({.kind = Fault::Kind::other_barrier,
                .other_location = &plan.locations[plan.points[first].location]},
               plan.points[*other].location, other - all.begin());
-  worker.end(Worker::Ending::fault);
+  for (std::size_t item = 0; item < items_; ++item) {
+    if (!is_live(all[item])) continue;
+    const Point& place = plan.points[all[item]];
+    if (place.kind != Point::Kind::barrier || place.is_for_sub_group)
+      worker.end(Worker::Ending::fault);
+    is_ready_[item] = 1;
+  }
 }
 
 bool Group::take_turn(Worker& worker) {

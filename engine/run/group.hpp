@@ -54,7 +54,7 @@ class Group {
   bool release_apart(Worker& worker, bool may_split);
   void release(Worker& worker, std::uint16_t point, std::size_t first, std::size_t end);
   bool release_if_gathered(Worker& worker, bool is_sub_group, std::size_t first, std::size_t end);
-  [[noreturn]] void end_at_different_barriers(Worker& worker) const;
+  void release_from_different_barriers(Worker& worker);
 
   const Variant* code_ = nullptr;
   device_code::Extents id_{};

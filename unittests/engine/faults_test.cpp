@@ -32,6 +32,10 @@ constexpr Mistake mistakes[] = {
     {"DifferentBarriers",
      "if (bad && id == 3) { barrier(CLK_LOCAL_MEM_FENCE); out[0] = 1; } "
      "else { out[id] = 2; barrier(CLK_GLOBAL_MEM_FENCE); }",
+     "kernel-fault", "work-item 3 (group 0, local id 3) of kernel \"k\" waits at another barrier",
+     false},
+    {"BarrierBesideAReduction",
+     "if (bad && id == 3) barrier(CLK_LOCAL_MEM_FENCE); else out[id] = work_group_reduce_add(id);",
      "kernel-fault", "work-item 3 (group 0, local id 3) of kernel \"k\" waits at another barrier"},
     {"SkippedBarrier", "if (id != 5 || !bad) barrier(CLK_LOCAL_MEM_FENCE);", "kernel-fault",
      "work-item 5 (group 0, local id 5) of kernel \"k\" has ended without", false},
