@@ -11,6 +11,7 @@
 #include "core/os/libraries.hpp"
 #include "core/process/driver_choice.hpp"
 #include "core/process/linked_drivers.hpp"
+#include "core/process/ptx_switches.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
@@ -129,6 +130,7 @@ core::OptionSet enter_environment(const std::vector<GivenOption>& given, const s
   export_options(options);
   core::DriverChoice{.is_real = false, .icds = icds}.tell_loaders();
   core::prefer_fake_drivers(path_of(program));
+  core::ask_compilers_for_ptx(options);
   // DPC++ otherwise hides the devices of vendors that it does not know. A user's own list stays.
   setenv("SYCL_DEVICE_ALLOWLIST", "", /*overwrite=*/0);
   return options;

@@ -1,15 +1,16 @@
-// nvcc links NVIDIA's runtime statically by default, and that cannot run on the fake driver.
+// nvcc links NVIDIA's runtime statically by default, and gpumock can redirect that only by its
+// symbols.
 #pragma once
 
 #include <string>
 
+#include "device_code/cuda/static_runtime.hpp"
+
 namespace gpumock::cli {
 
-bool file_has_static_cudart(const std::string& path);
-// Three indented lines.
-std::string ways_to_relink_cudart();
+device_code::StaticRuntime static_cudart_in(const std::string& path);
 
-// Says how to relink, if the program has it. The program still runs: it may use only the driver.
+// Says what to do if the program's cannot be redirected. It still runs: it may use only the driver.
 void warn_of_static_cudart(const std::string& program);
 
 }  // namespace gpumock::cli

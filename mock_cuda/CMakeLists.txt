@@ -26,3 +26,6 @@ target_precompile_headers(${fake} PRIVATE driver/abi/entry_points.hpp driver/obj
 gpumock_compile_lightly(driver/abi/exports.cpp)
 
 add_subdirectory(runtime)
+if(TARGET gpumock::cudart)
+  add_subdirectory(preload)
+endif()

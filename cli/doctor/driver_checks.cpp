@@ -40,15 +40,17 @@ const char* remedy_for(std::string_view failure_of_fake) {
                                                                           : "raise --timeout";
 }
 
+bool is_gpumocks(const std::string& item) {
+  return item == core::sonames::cuda_preload || is_in_fakes_folder(item);
+}
+
 // As they would be had `gpumock env` or `gpumock run` not set them.
 Variables without_gpumock(Variables variables) {
-  std::vector<std::string> names(std::begin(selecting_variables), std::end(selecting_variables));
-  names.emplace_back("LD_PRELOAD");
-  for (const std::string& name : names) {
+  for (const std::string name : selecting_variables) {
     if (!variables.contains(name)) continue;
     const std::string separator = name == "ZE_ENABLE_ALT_DRIVERS" ? "," : ":";
     std::vector<std::string> items = core::split(variables[name], separator[0]);
-    if (std::erase_if(items, is_in_fakes_folder) == 0) continue;
+    if (std::erase_if(items, is_gpumocks) == 0) continue;
     variables[name] = core::join(items, separator);
     if (items.empty()) variables.erase(name);
   }
@@ -108,9 +110,10 @@ void check_fake_side(Checkup& checkup, const CheckedApi& api, const ProbeAnswers
                            "give the profile a cuda.driver_version of at least 13000");
   }
   // The fake CUDA runtime loads on another libcuda.so.1, but cannot use it.
-  if (lacks_driver && variables.contains("LD_PRELOAD")) {
+  if (const Variables own = without_gpumock(variables);
+      lacks_driver && own.contains("LD_PRELOAD")) {
     return checkup.problem(
-        fmt::format("LD_PRELOAD={} keeps the fakes from working", variables.at("LD_PRELOAD")),
+        fmt::format("LD_PRELOAD={} keeps the fakes from working", own.at("LD_PRELOAD")),
         "take the drivers out of LD_PRELOAD");
   }
   if (!fake.failure.empty()) {

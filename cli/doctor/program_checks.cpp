@@ -19,6 +19,8 @@
 namespace gpumock::cli {
 namespace {
 
+using device_code::StaticRuntime;
+
 // Each library's name, and its path; empty if it is not found.
 using Dependencies = std::map<std::string, std::string>;
 
@@ -62,13 +64,7 @@ class ProgramCheck {
                               "link it without -static");
     }
     check_permissions(*file);
-    const bool has_own_cudart = file_has_static_cudart(path_);
-    if (has_own_cudart) {
-      checkup_.problem(
-          "it has NVIDIA's CUDA runtime linked in, whose calls fail on the fake driver",
-          "relink it in one of these ways:\n" + ways_to_relink_cudart());
-    }
-    check_libraries(own->interpreter, has_own_cudart);
+    check_libraries(own->interpreter, check_own_cudart());
     check_sanitizer(file->sanitizer);
     if (file->has_source_lines) return Checkup::ok("it has debug information for source lines");
     checkup_.warning("it has no debug information, so reports will have no source lines",
@@ -86,6 +82,18 @@ class ProgramCheck {
     }
     checkup_.problem("it is no 64-bit program for this processor, so it cannot load the fakes",
                      "name the executable itself, built for this machine");
+  }
+
+  // Returns whether it has one.
+  bool check_own_cudart() {
+    const StaticRuntime runtime = static_cudart_in(path_);
+    if (runtime == StaticRuntime::redirectable) {
+      Checkup::ok("it has NVIDIA's CUDA runtime linked in, which gpumock redirects");
+    } else if (runtime != StaticRuntime::none) {
+      checkup_.problem(fmt::format("it {}", why_not_redirected(runtime)),
+                       remedy_for(runtime, path_));
+    }
+    return runtime != StaticRuntime::none;
   }
 
   void check_permissions(const ProgramFile& file) {
@@ -113,7 +121,10 @@ class ProgramCheck {
     bool has_api = has_own_cudart;
     for (const auto& [name, path] : under_run) {
       has_api = has_api || is_linked_driver(name) || core::is_loader(name);
-      if (is_linked_driver(name)) {
+      if (name.starts_with("libcudart") && !path.empty() && !is_in_fakes_folder(path) &&
+          static_cudart_in(path) == StaticRuntime::redirectable) {
+        check_cudart_inside(path);
+      } else if (is_linked_driver(name)) {
         check_driver(name, path, as_a_child[name]);
       } else {
         check_library(name, path);
@@ -128,10 +139,19 @@ class ProgramCheck {
                        "install that library, or add its folder to LD_LIBRARY_PATH");
     } else if (core::is_loader(name)) {
       Checkup::fact("links", path);
-    } else if (!is_in_fakes_folder(path) && file_has_static_cudart(path)) {
+    } else if (!is_in_fakes_folder(path)) {
+      check_cudart_inside(path);
+    }
+  }
+
+  void check_cudart_inside(const std::string& library) {
+    const StaticRuntime runtime = static_cudart_in(library);
+    if (runtime == StaticRuntime::redirectable) {
+      Checkup::ok(library + " has NVIDIA's CUDA runtime, which gpumock redirects");
+    } else if (runtime != StaticRuntime::none) {
       checkup_.warning(
-          fmt::format("{} has NVIDIA's CUDA runtime inside, so calls into it will fail", path),
-          "if it is yours, relink it with -cudart shared; otherwise keep it out of these tests");
+          fmt::format("{} {}, so calls into it will fail", library, why_not_redirected(runtime)),
+          remedy_for(runtime, library));
     }
   }
 
@@ -149,7 +169,8 @@ class ProgramCheck {
       checkup_.problem(
           fmt::format("it gets {}, since a library's DT_RPATH or LD_PRELOAD beats the fakes", path),
           use_runpath + fake);
-    } else if (!path_as_a_child.empty() && !is_in_fakes_folder(path_as_a_child)) {
+    } else if (!path_as_a_child.empty() && !is_in_fakes_folder(path_as_a_child) &&
+               static_cudart_in(path_as_a_child) != StaticRuntime::redirectable) {
       checkup_.warning(fmt::format("its DT_RPATH leads to {}, which it gets if a script starts it; "
                                    "gpumock run corrects that only for the command itself",
                                    path_as_a_child),

@@ -1,4 +1,4 @@
-# Links a program that uses CUDA so that the fakes can take the place of NVIDIA's libraries.
+# Builds a program that uses CUDA so that it links without a driver, and its kernels keep their PTX.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22)
 
@@ -23,69 +23,26 @@ function(gpumock_linked_items variable target)
   set(${variable} ${items} PARENT_SCOPE)
 endfunction()
 
-function(gpumock_has_cuda_sources variable target)
-  set(${variable} OFF PARENT_SCOPE)
-  get_property(sources TARGET ${target} PROPERTY SOURCES)
-  get_property(folder TARGET ${target} PROPERTY SOURCE_DIR)
-  foreach(source IN LISTS sources)
-    set(language "")
-    if(NOT source MATCHES "[<>]")
-      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder} NORMALIZE)
-      get_source_file_property(language ${source} TARGET_DIRECTORY ${target} LANGUAGE)
+# gpumock runs kernels from their PTX, which "90-real", "native" and "all" leave out for the device.
+function(gpumock_keep_ptx target)
+  get_property(architectures TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
+  if(architectures MATCHES "^(all|all-major|native)$")
+    # The GPU that the build finds, if any, or else that of the default profile.
+    set(number 90)
+    if(architectures STREQUAL "native" AND CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]+")
+      set(number ${CMAKE_MATCH_0})
     endif()
-    if(language STREQUAL "CUDA" OR (NOT language AND source MATCHES "\\.cu>*$"))
-      set(${variable} ON PARENT_SCOPE)
-      return()
-    endif()
-  endforeach()
-endfunction()
-
-# Whether TARGET, or something that it links, may get NVIDIA's runtime other than through CUDA::cudart.
-function(gpumock_needs_shared_cudart variable target)
-  set(${variable} OFF PARENT_SCOPE)
-  gpumock_linked_items(items ${target})
-  if("${items}" MATCHES "(^|;)(gpumock::cudart|mock_cudart)(_static)?(;|$)")
-    return()
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--generate-code=arch=compute_${number},code=compute_${number}>")
+  elseif(architectures MATCHES "-real")
+    list(TRANSFORM architectures REPLACE "-real$" "")
+    list(REMOVE_DUPLICATES architectures)
+    set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES ${architectures})
   endif()
-  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-  foreach(item IN LISTS items)
-    set(has_sources OFF)
-    if(TARGET ${item} AND "CUDA" IN_LIST languages)
-      gpumock_has_cuda_sources(has_sources ${item})
-    endif()
-    if(has_sources OR item MATCHES "^(CUDA::|lib|-l)?cudart_static(\\.a)?$")
-      set(${variable} ON PARENT_SCOPE)
-      return()
-    endif()
-  endforeach()
 endfunction()
 
-# NVIDIA's shared runtime goes first on the link line, so the linker takes nothing from the static
-# one, however that got there. The fake has the same name and replaces it when a test starts.
-function(gpumock_link_shared_cudart target)
-  get_property(fakes GLOBAL PROPERTY GPUMOCK_BUILT_FAKES)
-  find_file(GPUMOCK_SHARED_CUDART libcudart.so.13 NO_DEFAULT_PATH
-    DOC "NVIDIA's shared runtime, which replaces the static one in programs under test"
-    HINTS ${CUDAToolkit_LIBRARY_DIR} ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES}
-      ${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES} ${CUDA_TOOLKIT_ROOT_DIR}/lib64)
-  if(NOT "mock_cudart" IN_LIST fakes)
-    message(WARNING "${target} uses CUDA, but gpumock was built without the fake CUDA runtime")
-    return()
-  elseif(NOT GPUMOCK_SHARED_CUDART)
-    message(WARNING "${target} cannot run on gpumock's CUDA runtime, which is that of CUDA 13: its "
-      "toolkit has no libcudart.so.13 (see GPUMOCK_SHARED_CUDART)")
-    return()
-  endif()
-  message(STATUS "gpumock: ${target} links the shared CUDA runtime, for the fake to replace")
-  string(JOIN "$<COMMA>" option
-    LINKER:--push-state --no-as-needed ${GPUMOCK_SHARED_CUDART} --pop-state)
-  target_link_options(${target} PRIVATE "$<HOST_LINK:${option}>")
-  get_filename_component(toolkit ${GPUMOCK_SHARED_CUDART} DIRECTORY)
-  set_property(TARGET ${target} APPEND PROPERTY BUILD_RPATH ${toolkit})
-endfunction()
-
-# Applies to TARGET and to the project's shared libraries under it. It may be called again.
-function(gpumock_link_for_fake_cuda target)
+# Applies to TARGET and to the project's libraries under it. It may be called again.
+function(gpumock_prepare_for_fake_cuda target)
   gpumock_linked_items(items ${target})
   foreach(item IN LISTS items)
     if(NOT TARGET ${item} OR item MATCHES "^gpumock(::|_)")
@@ -97,13 +54,15 @@ function(gpumock_link_for_fake_cuda target)
     endif()
     get_property(type TARGET ${item} PROPERTY TYPE)
     get_property(is_imported TARGET ${item} PROPERTY IMPORTED)
-    get_property(is_done TARGET ${item} PROPERTY GPUMOCK_HAS_SHARED_CUDART)
-    if(type MATCHES "EXECUTABLE|SHARED|MODULE" AND NOT is_imported AND NOT is_done)
-      gpumock_needs_shared_cudart(needs_it ${item})
-      if(needs_it)
-        gpumock_link_shared_cudart(${item})
-        set_property(TARGET ${item} PROPERTY GPUMOCK_HAS_SHARED_CUDART ON)
+    set(makes_one_image OFF)
+    foreach(image PTX CUBIN OPTIX)
+      get_property(makes_it TARGET ${item} PROPERTY CUDA_${image}_COMPILATION)
+      if(makes_it)
+        set(makes_one_image ON)
       endif()
+    endforeach()
+    if(NOT is_imported AND NOT makes_one_image AND NOT type MATCHES "INTERFACE|UTILITY")
+      gpumock_keep_ptx(${item})
     endif()
   endforeach()
 

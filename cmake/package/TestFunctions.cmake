@@ -113,7 +113,7 @@ function(gpumock_prepare_test_target target)
   # one ends after every other.
   foreach(folder ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_SOURCE_DIR})
     cmake_language(EVAL CODE
-      "cmake_language(DEFER DIRECTORY [[${folder}]] CALL gpumock_link_for_fake_cuda ${target})")
+      "cmake_language(DEFER DIRECTORY [[${folder}]] CALL gpumock_prepare_for_fake_cuda ${target})")
   endforeach()
   cmake_language(DEFER CALL gpumock_bind_googletest)
 endfunction()

@@ -23,6 +23,19 @@ void prepend_to_variable(const char* name, const std::string& item) {
   setenv(name, (others.empty() ? item : item + ":" + others).c_str(), 1);
 }
 
+// A sanitizer's runtime that the user preloads must stay first.
+void preload_last(const std::string& library) {
+  const std::string others = variable_text("LD_PRELOAD");
+  if (others.find(base_name(library)) != std::string::npos) return;
+  setenv("LD_PRELOAD", (others.empty() ? library : others + ":" + library).c_str(), 1);
+}
+
+void let_address_sanitizer_start_behind_preloads() {
+  const std::string option = "verify_asan_link_order=0";
+  if (variable_text("ASAN_OPTIONS").find(option) == std::string::npos)
+    prepend_to_variable("ASAN_OPTIONS", option);
+}
+
 bool is_real_driver(const std::filesystem::path& path, const std::string& name) {
   std::error_code error;
   return path.filename() == name && path.parent_path().filename() != "stubs" &&
@@ -109,13 +122,18 @@ void prefer_driver(const std::string& library, const std::string& program) {
   // process ahead of its own, so it is the last resort.
   if (!has_overriding_search_path(program, std::string(base_name(library)))) return;
   prepend_to_variable("LD_PRELOAD", name_to_preload(library));
-  prepend_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+  let_address_sanitizer_start_behind_preloads();
 }
 
 void prefer_fake_drivers(const std::string& program) {
   for (const char* name : sonames::linked_drivers) {
     if (const std::string fake = fake_driver(name); !fake.empty()) prefer_driver(fake, program);
   }
+  const std::string redirector = fake_driver(sonames::cuda_preload);
+  if (redirector.empty()) return;
+  // LD_PRELOAD splits at blanks, and the search path has the folder too.
+  preload_last(redirector.find(' ') == std::string::npos ? redirector : sonames::cuda_preload);
+  let_address_sanitizer_start_behind_preloads();
 }
 
 }  // namespace gpumock::core

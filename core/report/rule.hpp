@@ -23,6 +23,7 @@ enum class Rule : std::uint8_t {
   unsafe_lookup,
   kernel_not_run,
   kernel_fault,
+  use_after_fork,
   unflushed_wait,
   after_shutdown,
   invalid_call,

@@ -13,6 +13,7 @@
 #include "core/process/driver_choice.hpp"
 #include "core/process/linked_drivers.hpp"
 #include "core/process/machine.hpp"
+#include "core/process/ptx_switches.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
@@ -68,12 +69,28 @@ std::string describe_selection(const core::DriverChoice& choice, const std::stri
 
 constexpr const char* restarted_variable = "GPUMOCK_RESTARTED";
 
+// The preloaded library sends the calls of NVIDIA's runtime to the fake.
+bool is_redirected(std::string_view name) {
+  return name.starts_with("libcudart.") &&
+         !core::loaded_driver(core::sonames::cuda_preload).empty();
+}
+
+// Opened now, it redirects the libraries that are loaded later. Returns whether it came too late
+// for one that is loaded already.
+bool open_redirector_late() {
+  const std::string path = core::fake_driver(core::sonames::cuda_preload);
+  if (path.empty() || !core::loaded_driver(core::sonames::cuda_preload).empty()) return false;
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  if (!library) throw core::InputError(fmt::format("cannot load a fake driver: {}", dlerror()));
+  return reinterpret_cast<bool (*)()>(dlsym(library, "gpumock_finds_nvidias_runtime"))();
+}
+
 // The library to load in place of the one of that name; empty if nothing is to change.
 std::string replacement_for(const char* name, const core::DriverChoice& choice) {
   const std::string fake = core::fake_driver(name);
   const std::string loaded = core::loaded_driver(name);
   std::error_code error;
-  if (fake.empty() || loaded.empty() ||
+  if (fake.empty() || loaded.empty() || (!choice.is_real && is_redirected(name)) ||
       std::filesystem::equivalent(loaded, fake, error) != choice.is_real)
     return {};
   // With no real driver to swap in, the fake answers that there is no device.
@@ -98,8 +115,8 @@ void select_linked_drivers(const core::DriverChoice& choice, char** argv) {
   for (const char* name : core::sonames::linked_drivers) {
     if (std::string other = replacement_for(name, choice); !other.empty()) wanted.push_back(other);
   }
-  if (wanted.empty()) return;
-  if (argv && !has_restarted) {
+  const bool has_missed_a_runtime = !choice.is_real && open_redirector_late();
+  if (argv && !has_restarted && (has_missed_a_runtime || !wanted.empty())) {
     // The first is put on the path last, so that no other's folder shadows it.
     std::for_each(wanted.rbegin(), wanted.rend(), [](const std::string& library) {
       core::prefer_driver(library, "/proc/self/exe");
@@ -107,6 +124,8 @@ void select_linked_drivers(const core::DriverChoice& choice, char** argv) {
     setenv(restarted_variable, "1", 1);
     execv(std::filesystem::read_symlink("/proc/self/exe").c_str(), argv);
   }
+  // A runtime that was missed may never be called. If it is, the driver says what to do.
+  if (wanted.empty()) return;
   throw core::InputError(
       fmt::format("another {} is loaded already; start the program with LD_PRELOAD={}",
                   core::base_name(wanted[0]), core::join(wanted, ":")));
@@ -119,6 +138,10 @@ std::string select_drivers(const core::DriverChoice& choice, char** argv) {
   select_linked_drivers(choice, argv);
   choice.tell_loaders();
   choice.is_real ? load_installed_drivers() : core::load_fakes();
+  if (!choice.is_real) {
+    const core::MachineLock lock;
+    core::ask_compilers_for_ptx(core::option_set());
+  }
   return core::printable(describe_selection(choice, named));
 }
 

@@ -176,7 +176,7 @@ TEST_F(DoctorOfProgram, WantsDebugInformationInItOrBesideIt) {
   expect_lines(examine("echo changed >>full", 0), {"warning +it has no debug information"});
 }
 
-TEST_F(DoctorOfProgram, NamesAStaticCudartAndASanitizer) {
+TEST_F(DoctorOfProgram, NamesAStrippedCudartAndASanitizer) {
   const std::string out = examine(R"(
       echo 'const char a[] = "cuGetExportTable", b[] = "insufficient for CUDA runtime version";
             void __tsan_init(void) {}' >>app.c

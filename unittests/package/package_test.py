@@ -275,8 +275,12 @@ class CudaConsumer(Workspace):
         self.assertEqual(len(results), 12)
         self.assert_only_leaks_fail(results, outputs)
         self.assertIn(leaked_line("kernel.cu"), outputs["my_app.leak"])
-        # By itself it is still a program for a GPU.
-        self.assertRegex(self.sh("ldd", "cuda/my_app"), r"libcudart\.so\.13 => /(?!.*gpumock)")
+        # It is linked as it would be without gpumock.
+        self.assertNotIn("libcudart", self.sh("ldd", "cuda/my_app"))
+        # The project asks for machine code alone.
+        flags = (self.root / "cuda/compile_commands.json").read_text()
+        self.assertEqual(flags.count("code=[compute_80,sm_80]"), 2)
+        self.assertIn("PASSED", self.sh("cuda/kernel_tests"))
 
 
 class Archives(Workspace):

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "core/os/libraries.hpp"
 #include "core/os/lock.hpp"
+#include "core/support/immortal.hpp"
 #include "device_code/cuda/static_runtime.hpp"
 #include "mock_cuda/driver/abi/entry_points.hpp"
 #include "mock_cuda/driver/abi/symbols.hpp"
@@ -42,9 +44,24 @@ const core::Library* calling_library() {
   return nullptr;
 }
 
-bool embeds_nvidias_runtime(const core::Library& library) {
+// Each asks several times, and is named once.
+struct TableSeekers : std::set<const core::Library*> {};
+
+// Empty unless the file has NVIDIA's runtime.
+std::string explain_static_runtime(const std::string& path) {
+  using device_code::StaticRuntime;
   const core::MachineUnlock unlock;
-  return device_code::has_static_cudart(library.path);
+  const StaticRuntime runtime = device_code::static_runtime_of(path);
+  if (runtime == StaticRuntime::none) return {};
+  if (runtime != StaticRuntime::redirectable) {
+    return fmt::format("{} {}. To fix: {}", path, why_not_redirected(runtime),
+                       remedy_for(runtime, path));
+  }
+  return fmt::format(
+      "{} has NVIDIA's CUDA runtime, which was not redirected, or has a newer function than "
+      "gpumock's. To fix: start the program with `gpumock run`, and let nothing overwrite "
+      "LD_PRELOAD",
+      path);
 }
 
 }  // namespace
@@ -83,15 +100,12 @@ Result<> get_export_table(const void** table, const CUuuid* /*id*/) {
   give_if_asked(table, nullptr);
   // Others, such as NVRTC, go on without the tables.
   const core::Library* caller = calling_library();
-  if (!caller || !embeds_nvidias_runtime(*caller)) return Failure{CUDA_ERROR_NOT_SUPPORTED};
+  const bool is_new = caller && core::immortal<TableSeekers>().insert(caller).second;
+  const std::string cause = is_new ? explain_static_runtime(caller->path) : "";
+  if (cause.empty()) return Failure{CUDA_ERROR_NOT_SUPPORTED};
   return core::unsupported(
       CUDA_ERROR_NOT_SUPPORTED,
-      fmt::format(
-          "NVIDIA's private tables. {} has NVIDIA's CUDA runtime linked in, which needs them, "
-          "so its runtime calls fail on the fake. If you built that file, relink it with the "
-          "shared runtime "
-          "(nvcc -cudart shared, or CMAKE_CUDA_RUNTIME_LIBRARY=Shared), which gpumock replaces",
-          caller->path));
+      "NVIDIA's private tables, without which the calls of its runtime fail. " + cause);
 }
 
 }  // namespace gpumock::cuda

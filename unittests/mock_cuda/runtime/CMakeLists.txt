@@ -3,6 +3,8 @@ gpumock_unit_tests(cudart_tests LIBRARIES mock_cudart mock_cuda ${CMAKE_DL_LIBS}
 find_file(GPUMOCK_NVIDIA_CUDART libcudart.so.13 PATHS ${GPUMOCK_CUDA_INCLUDE_DIR}/..
   PATH_SUFFIXES lib lib64 NO_DEFAULT_PATH)
 target_compile_definitions(cudart_tests PRIVATE
+  CONTROL_LIBRARY="$<TARGET_FILE:gpumock_control>"
+  NVCC="$<$<BOOL:${GPUMOCK_NVCC}>:${GPUMOCK_NVCC}>"
   CUDART_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}"
   NVIDIA_CUDART="$<$<BOOL:${GPUMOCK_NVIDIA_CUDART}>:${GPUMOCK_NVIDIA_CUDART}>")
 
@@ -15,7 +17,9 @@ add_library(cudart_stand_ins MODULE programs/stand_ins.c)
 target_include_directories(cudart_stand_ins PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
 add_executable(cudart_prober programs/prober.c)
 target_link_libraries(cudart_prober PRIVATE mock_cudart mock_cuda)
-add_dependencies(unittests cudart_prober cudart_global_buffer cudart_stand_ins)
+add_executable(cudart_opener programs/opener.c)
+target_link_libraries(cudart_opener PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(unittests cudart_opener cudart_prober cudart_global_buffer cudart_stand_ins)
 
 if(NOT GPUMOCK_NVCC OR NOT GPUMOCK_NVIDIA_CUDART)
   message(STATUS "No nvcc with its libcudart: the tests of programs that it compiles will skip")
@@ -25,13 +29,14 @@ endif()
 # One object, linked in each way that users link.
 get_filename_component(toolkit ${GPUMOCK_NVIDIA_CUDART} DIRECTORY)
 set(nvcc ${GPUMOCK_NVCC} -arch=sm_80)
-add_custom_command(OUTPUT saxpy_nvidia_static saxpy_shared saxpy_rpath saxpy_fake_static
-  COMMAND ${nvcc} -c ${CMAKE_CURRENT_SOURCE_DIR}/programs/saxpy.cu -o saxpy.o
+add_custom_command(OUTPUT saxpy_nvidia_static saxpy_shared saxpy_rpath saxpy_fake_static libsaxpy.so
+  COMMAND ${nvcc} -c -g -Xcompiler -fPIC ${CMAKE_CURRENT_SOURCE_DIR}/programs/saxpy.cu -o saxpy.o
   COMMAND ${nvcc} saxpy.o --no-device-link -L${toolkit} -o saxpy_nvidia_static
   COMMAND ${nvcc} saxpy.o --no-device-link -L${toolkit} -cudart shared -o saxpy_shared
   COMMAND ${nvcc} saxpy.o --no-device-link -L${toolkit} -cudart shared -o saxpy_rpath
     -Xlinker --disable-new-dtags -Xlinker -rpath=${toolkit}
   COMMAND ${nvcc} saxpy.o --no-device-link -L${GPUMOCK_FAKES_DIR} -L${toolkit} -o saxpy_fake_static
+  COMMAND ${nvcc} saxpy.o --no-device-link -L${toolkit} -shared -o libsaxpy.so
   DEPENDS programs/saxpy.cu mock_cudart_static BYPRODUCTS saxpy.o VERBATIM)
 add_custom_target(cudart_nvcc_programs DEPENDS saxpy_shared)
 add_dependencies(unittests cudart_nvcc_programs)
@@ -42,7 +47,7 @@ if(NOT GPUMOCK_CLIENT_PYTHON)
 endif()
 add_custom_command(OUTPUT thrust_vector
   COMMAND ${nvcc} ${CMAKE_CURRENT_SOURCE_DIR}/programs/thrust_vector.cu --no-device-link
-    -L${toolkit} -cudart shared -o thrust_vector
+    -L${toolkit} -o thrust_vector
   DEPENDS programs/thrust_vector.cu VERBATIM)
 add_custom_target(cudart_thrust_client ALL DEPENDS thrust_vector)
 foreach(schedule eager lazy)

@@ -1,28 +1,10 @@
 // Whole programs, linked in each way that users link them.
 #include <dlfcn.h>
 
+#include "unittests/mock_cuda/runtime/program_fixtures.hpp"
 #include "unittests/mock_cuda/runtime/support.hpp"
-#include "unittests/support/shell.hpp"
 
 namespace gpumock::cudart_tests::programs {
-
-class CudartProgram : public process_tests::ShellTest {
- protected:
-  CudartProgram() {
-    variables_["BUILT"] = CUDART_PROGRAMS;
-    variables_["STAND_INS"] = CUDART_PROGRAMS "/libcudart_stand_ins.so";
-    variables_["NVIDIA_CUDART"] = NVIDIA_CUDART;
-    variables_["UNITTESTS"] = std::filesystem::read_symlink("/proc/self/exe");
-  }
-};
-
-class CudartNvccProgram : public CudartProgram {
- protected:
-  void SetUp() override {
-    if (!std::filesystem::exists(CUDART_PROGRAMS "/saxpy_shared")) GTEST_SKIP() << "needs nvcc";
-    CudartProgram::SetUp();
-  }
-};
 
 TEST_F(CudartProgram, AFreeAfterTheExitHandlerIsAWarningAndNoLeak) {
   const std::string run = R"(gpumock run --json report.json -- "$BUILT/cudart_global_buffer" )";
@@ -80,11 +62,12 @@ TEST_F(CudartProgram, ATestBinarySwapsInTheRuntimeThatIsAskedFor) {
 }
 
 TEST_F(CudartNvccProgram, RunsWithStandInsHoweverItFindsTheRuntime) {
-  for (const char* program : {"saxpy_shared", "saxpy_rpath", "saxpy_fake_static"}) {
+  for (const char* program :
+       {"saxpy_nvidia_static", "saxpy_shared", "saxpy_rpath", "saxpy_fake_static"}) {
     const auto outcome = expect_status(
         0, std::string(R"(gpumock run --strict --kernels "$STAND_INS" -- "$BUILT"/)") + program);
     EXPECT_EQ(outcome.out, "61 122 cudaSuccess\n") << program;
-    EXPECT_THAT(outcome.err, testing::Not(HasSubstr("relink"))) << program;
+    EXPECT_THAT(outcome.err, testing::Not(HasSubstr("To fix"))) << program;
   }
 }
 
@@ -110,22 +93,6 @@ TEST_F(CudartNvccProgram, TheStaticLibraryAndTheVariableNeedNoCommand) {
             "1 2 cudaSuccess\n");
   EXPECT_EQ(output_of(R"(GPUMOCK_KERNELS="$STAND_INS" "$BUILT/saxpy_fake_static")"),
             "61 122 cudaSuccess\n");
-}
-
-TEST_F(CudartNvccProgram, NvidiasStaticRuntimeIsRecognised) {
-  const auto outcome =
-      expect_status(1, R"(strip -o app "$BUILT/saxpy_nvidia_static" && gpumock run -- ./app)");
-  EXPECT_THAT(outcome.err, HasSubstr("./app has NVIDIA's CUDA runtime linked in"));
-  EXPECT_THAT(outcome.err, HasSubstr("-cudart shared"));
-}
-
-// Behind a shell, the command cannot see the program, so the driver has to explain.
-TEST_F(CudartNvccProgram, NvidiasRuntimeIsNamedWhenItAsksForItsTables) {
-  const auto outcome = expect_status(
-      1, R"(strip -o app "$BUILT/saxpy_nvidia_static" && gpumock run --stacks off -- sh -c ./app)");
-  EXPECT_THAT(outcome.err, HasSubstr("unsupported-call: cuGetExportTable"));
-  EXPECT_THAT(outcome.err, HasSubstr("/app has NVIDIA's CUDA runtime linked in, which needs them"));
-  EXPECT_THAT(outcome.err, HasSubstr("relink"));
 }
 
 }  // namespace gpumock::cudart_tests::programs

@@ -1,6 +1,7 @@
 # Each way in which a project links CUDA. Every program passes, and fails when told to leak.
 cmake_minimum_required(VERSION 3.22)
-set(CMAKE_CUDA_ARCHITECTURES 80)
+set(CMAKE_CUDA_ARCHITECTURES 80-real)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CUDA_STANDARD 17)
 project(cuda C CXX CUDA)
 enable_testing()

@@ -1,0 +1,42 @@
+// An executable or a library in this process.
+#pragma once
+
+#include <link.h>
+
+#include <optional>
+#include <span>
+
+namespace gpumock::preload {
+
+struct LoadedObject {
+  // Whether a name among its dynamic symbols ends so. It reads no file.
+  bool may_import(const char* name) const;
+  bool has_code_at(ElfW(Addr) address, size_t size) const;
+  bool is_executable() const { return *path == '\0'; }
+
+  const char* path = "";
+  ElfW(Addr) base = 0;
+  std::span<const ElfW(Phdr)> segments;
+};
+
+// Stops at the first for which `is_wanted` holds. The executable comes first. `is_wanted` runs
+// under a lock of the dynamic linker's, and must not load a library.
+template <typename Predicate>
+std::optional<LoadedObject> find_loaded_object(Predicate is_wanted) {
+  struct Search {
+    Predicate& is_wanted;
+    std::optional<LoadedObject> found;
+  } search{is_wanted, {}};
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t /*size*/, void* data) {
+        auto& [wants, found] = *static_cast<Search*>(data);
+        const LoadedObject object{
+            info->dlpi_name, info->dlpi_addr, {info->dlpi_phdr, info->dlpi_phnum}};
+        if (wants(object)) found = object;
+        return found ? 1 : 0;
+      },
+      &search);
+  return search.found;
+}
+
+}  // namespace gpumock::preload
