@@ -51,6 +51,14 @@ void Memory::allocate(std::size_t alignment) {
                        std::max(alignment, device_.driver().alignment));
 }
 
+Result<> Memory::take_from_device() {
+  return device_.take_memory(round_up(size(), device_.driver().alignment));
+}
+
+void Memory::return_to_device() {
+  device_.return_memory(round_up(size(), device_.driver().alignment));
+}
+
 Result<> Memory::charge() {
   if (location_ != Location::device) {
     const std::size_t on_device = location_ == Location::managed ? device_.total_memory() : 0;
@@ -62,7 +70,7 @@ Result<> Memory::charge() {
   if (pool_) {
     TRY(pool_->take(size()));
   } else if (location_ == Location::device) {
-    TRY(device_.take_memory(round_up(size(), device_.driver().alignment)));
+    TRY(take_from_device());
   }
   is_charged_ = true;
   reservation_ = std::move(*reservation);
@@ -75,7 +83,7 @@ void Memory::refund() {
   if (pool_) {
     pool_->give_back(size());
   } else if (location_ == Location::device) {
-    device_.return_memory(round_up(size(), device_.driver().alignment));
+    return_to_device();
   }
 }
 

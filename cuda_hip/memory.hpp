@@ -40,6 +40,10 @@ class Memory : public Allocation {
   std::vector<std::uint64_t> freeing_graphs;
 
  private:
+  // For device memory that is no pool's.
+  virtual Result<> take_from_device();
+  virtual void return_to_device();
+
   void on_death() override;
   void refund();
 

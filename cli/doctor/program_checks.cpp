@@ -164,7 +164,7 @@ class ProgramCheck {
       checkup_.problem(fmt::format("it needs {}, and this gpumock has no fake of that name", name),
                        name.starts_with("libamdhip64")
                            ? "build it with HIP 5 or 6, and gpumock with HIP's headers"
-                           : "build it with CUDA 13, and gpumock with CUDA's headers");
+                           : "build it with CUDA 12 or 13, and gpumock with CUDA's headers");
     } else if (!is_in_fakes_folder(path)) {
       checkup_.problem(
           fmt::format("it gets {}, since a library's DT_RPATH or LD_PRELOAD beats the fakes", path),

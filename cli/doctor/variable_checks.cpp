@@ -27,7 +27,6 @@ constexpr const char* adds_a_layer =
 constexpr const char* unset_it = "unset it";
 
 constexpr Interference interferences[] = {
-    {"CUDA_VISIBLE_DEVICES", fakes_ignore_it},
     {"HIP_VISIBLE_DEVICES", fakes_ignore_it},
     {"OCL_ICD_DEFAULT_PLATFORM", gpumock_overrides_it},
     {"OCL_ICD_FILENAMES",
@@ -65,7 +64,13 @@ class VariableCheck {
     bool has_said_something = false;
     for (const auto& [name, value] : current_variables()) {
       const std::string trimmed(core::trim(value));
-      if (!trimmed.empty() && check(name, trimmed)) has_said_something = true;
+      // Even an empty one counts.
+      if (name == "CUDA_VISIBLE_DEVICES") {
+        check_visible_devices(trimmed);
+        has_said_something = true;
+      } else if (!trimmed.empty() && check(name, trimmed)) {
+        has_said_something = true;
+      }
     }
     if (!has_said_something) Checkup::ok("none is set that gets in the way");
     return sound_;
@@ -99,6 +104,16 @@ class VariableCheck {
       Checkup::fact("set", found->remedy ? assignment : assignment + ": " + found->effect);
     }
     return true;
+  }
+
+  void check_visible_devices(const std::string& value) {
+    const std::string assignment = "CUDA_VISIBLE_DEVICES=" + value;
+    // The fakes are checked without it.
+    sound_.erase("CUDA_VISIBLE_DEVICES");
+    if (value == "0") return Checkup::fact("set", assignment + ": CUDA programs see one device");
+    checkup_.warning(
+        assignment + ": it chooses among the fake CUDA devices too, and may leave none",
+        "unset it, or make --devices cover what it names");
   }
 
   void check_driver_choice(const std::string& value) {

@@ -14,6 +14,7 @@ inline constexpr const char* mock_hip_6 = "libamdhip64.so.6";
 inline constexpr const char* mock_hip_implementation = "libmock_hip.so";
 
 // Those that a program names itself, with no loader in between. Each follows what it needs.
-inline constexpr const char* linked_drivers[] = {mock_cuda, mock_cudart, mock_hip_6, mock_hip};
+inline constexpr const char* linked_drivers[] = {mock_cuda, mock_cudart, mock_cudart_12, mock_hip_6,
+                                                 mock_hip};
 
 }  // namespace gpumock::core::sonames

@@ -14,6 +14,8 @@
 namespace gpumock::core {
 namespace {
 
+thread_local bool forks_a_trial = false;
+
 void detach_from(pid_t parent) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -29,11 +31,15 @@ void detach_from(pid_t parent) {
 
 }  // namespace
 
+bool is_forking_a_trial() { return forks_a_trial; }
+
 TrialProcess::TrialProcess(const std::function<int(const Journal&)>& body,
                            bool lists_fallible_calls) {
   journal_.counters().lists_fallible_calls = lists_fallible_calls ? 1 : 0;
   const pid_t parent = getpid();
+  forks_a_trial = true;
   process_ = fork();
+  forks_a_trial = false;
   if (process_ < 0) {
     throw std::system_error(errno, std::generic_category(), "cannot start a run of the sweep");
   }

@@ -13,6 +13,10 @@
 
 namespace gpumock::core {
 
+// For a handler of pthread_atfork. A trial stands for the process itself, and so may go on using a
+// driver that a fork would lose.
+bool is_forking_a_trial();
+
 class TrialProcess {
  public:
   // `body` runs in the child, and gives its exit status. Throws std::system_error.

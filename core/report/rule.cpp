@@ -24,6 +24,7 @@ constexpr RuleRow rule_rows[] = {
     {Rule::unsafe_lookup, "unsafe-lookup", Severity::error},
     {Rule::kernel_not_run, "kernel-not-run", Severity::error},
     {Rule::kernel_fault, "kernel-fault", Severity::error},
+    {Rule::use_after_fork, "use-after-fork", Severity::error},
     {Rule::unflushed_wait, "unflushed-wait", Severity::warning},
     {Rule::after_shutdown, "after-shutdown", Severity::warning},
     {Rule::invalid_call, "invalid-call", Severity::warning},

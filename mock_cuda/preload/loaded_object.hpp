@@ -9,7 +9,7 @@
 namespace gpumock::preload {
 
 struct LoadedObject {
-  // Whether a name among its dynamic symbols ends so. It reads no file.
+  // Whether the name of one of its dynamic symbols or needed libraries ends so. It reads no file.
   bool may_import(const char* name) const;
   bool has_code_at(ElfW(Addr) address, size_t size) const;
   bool is_executable() const { return *path == '\0'; }

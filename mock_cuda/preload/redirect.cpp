@@ -27,9 +27,9 @@ struct [[gnu::packed]] Jump {
 constexpr size_t function_alignment = 16;
 
 // NVIDIA's runtime opens the driver by name. Few objects open any library, and the files of the
-// others stay unread. The fake's link the fake driver.
+// others stay unread. Only gpumock's own link its core.
 bool may_have_runtime(const LoadedObject& object) {
-  return object.may_import("dlopen") && !object.may_import("gpumock_cuda_driver");
+  return object.may_import("dlopen") && !object.may_import("libgpumock_core.so");
 }
 
 // The soname of the fake for the file's runtime; null if there is no such runtime.
@@ -39,7 +39,10 @@ const char* fake_for(const SymbolFile& file) {
     if (symbol.st_shndx == SHN_UNDEF) continue;
     names.add(file.name_of(symbol), ELF64_ST_BIND(symbol.st_info) == STB_LOCAL);
   }
-  return names.major_version() == 13 ? core::sonames::mock_cudart : nullptr;
+  const int version = names.major_version();
+  return version == 13   ? core::sonames::mock_cudart
+         : version == 12 ? core::sonames::mock_cudart_12
+                         : nullptr;
 }
 
 // By its path, since NVIDIA's library may be loaded under the same name.

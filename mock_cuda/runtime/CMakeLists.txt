@@ -7,7 +7,7 @@ target_include_directories(gpumock_cudart_headers SYSTEM INTERFACE ${cudart_head
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp abi/*.cpp)
 gpumock_add_fake(fake mock_cudart EXPORTS libcudart.so.13:cuda* libcudart.so.13:__cuda*
-  SOURCES ${sources})
+  libcudart.so.13:gpumock_cuda_runtime SOURCES ${sources})
 add_library(gpumock::cudart ALIAS ${fake})
 target_compile_definitions(${fake} PRIVATE CUDA_ENABLE_DEPRECATED)
 target_link_libraries(${fake} PUBLIC gpumock_cudart_headers PRIVATE gpumock_cuda_hip gpumock::cuda)
@@ -15,6 +15,13 @@ target_link_libraries(${fake} PUBLIC gpumock_cudart_headers PRIVATE gpumock_cuda
 # reference to the driver is weak, which alone would not make the linker keep that library.
 target_link_options(${fake} PRIVATE LINKER:--disable-new-dtags LINKER:--no-as-needed)
 gpumock_compile_lightly(abi/exports.cpp)
+
+file(GLOB sources CONFIGURE_DEPENDS cuda_12/*.cpp)
+gpumock_add_fake(older mock_cudart_12 NO_LINK_NAME EXPORTS libcudart.so.12:cuda* libcudart.so.12:__cuda*
+  SOURCES ${sources})
+target_compile_definitions(${older} PRIVATE CUDA_ENABLE_DEPRECATED)
+target_link_libraries(${older} PRIVATE gpumock_cudart_headers gpumock_core ${CMAKE_DL_LIBS})
+add_dependencies(${older} ${fake})
 
 # The static library must need no C++ or sanitizer library, and must suit any compiler's linker. Its
 # tail calls keep it out of reported stacks.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <type_traits>
 
+#include "core/calls/exports.hpp"
 #include "cuda_hip/calls.hpp"
 #include "mock_cuda/driver/abi/for_runtime.hpp"
 #include "mock_cuda/runtime/abi/declarations.hpp"
@@ -15,7 +16,8 @@ using namespace cuda_hip::calls;
 
 using Driver = cuda::DriverInterface;
 
-inline constexpr int runtime_version = 13000;
+// Of the library that the application called.
+inline int major_version() { return core::called_symbol.version == 12 ? 12 : 13; }
 
 template <typename A, typename B>
 constexpr bool may_share_a_layout() {

@@ -71,6 +71,7 @@ Result<> func_set_shared_mem_config(const void* function, cudaSharedMemConfig co
 
 Result<> func_get_name(const char** name, const void* function) {
   TRY(given(name, "name"));
+  TRY(gpumock_cuda_driver.pass(cuda::Gate::initialised));
   if (const char* registered = name_of_stub(function)) return give(name, registered);
   return driver(&Driver::cuKernelGetName, name, TRY(kernel_of(function)));
 }

@@ -5,15 +5,26 @@ namespace {
 
 // Kept, since it can be asked for where the driver would refuse. 0 until the driver has started.
 int known_device_count = 0;
+int known_driver_version = 0;
+// The runtime tries only once.
+core::Code start_error = cudaSuccess;
 
 bool has_fake_driver() { return &gpumock_cuda_driver != nullptr; }
 
-Result<> start_driver() {
-  if (known_device_count > 0) return {};
+Result<> initialise_driver() {
   TRY(driver(&Driver::cuInit, 0U));
-  if (TRY(ask(&Driver::cuDriverGetVersion)) < runtime_version)
-    return Failure{cudaErrorInsufficientDriver};
+  known_driver_version = TRY(ask(&Driver::cuDriverGetVersion));
   known_device_count = TRY(ask(&Driver::cuDeviceGetCount));
+  return {};
+}
+
+Result<> start_driver() {
+  if (known_device_count == 0 && start_error == cudaSuccess) {
+    if (const Result<> started = initialise_driver(); !started.ok())
+      start_error = started.failure().code;
+  }
+  if (start_error != cudaSuccess) return Failure{start_error};
+  if (known_driver_version / 1000 < major_version()) return Failure{cudaErrorInsufficientDriver};
   return {};
 }
 
@@ -33,7 +44,9 @@ Result<> enter_context() {
 Result<> pass(Gate gate) {
   if (!has_fake_driver()) return Failure{cudaErrorInsufficientDriver};
   if (gate == Gate::none) return {};
-  TRY(start_driver());
+  const Result<> started = start_driver();
+  if (gate == Gate::tried) return {};
+  TRY(started);
   return gate == Gate::context ? enter_context() : Result<>{};
 }
 

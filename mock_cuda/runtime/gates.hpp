@@ -8,6 +8,7 @@ namespace gpumock::cudart {
 // Each includes the one before it.
 enum class Gate {
   none,
+  tried,       // the driver has been initialised, if it can be
   started,     // the driver has been initialised
   last_error,  // the call reads the last error, and so does not set it
   driver,      // the driver has not shut down

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "mock_cuda/runtime/abi/entry_points.hpp"
+#include "mock_cuda/runtime/gates.hpp"
 #include "mock_cuda/runtime/registry.hpp"
 
 namespace gpumock::cudart {
@@ -13,6 +14,33 @@ struct Configurations {
   size_t depth = 0;
 };
 thread_local Configurations configurations;
+
+Result<> check_axes_as_cuda_12(const char* what, const dim3& size, int first_limit) {
+  const std::array sizes{size.x, size.y, size.z};
+  for (int axis = 0; axis < 3; ++axis) {
+    const unsigned most =
+        TRY(ask(&Driver::cuDeviceGetAttribute, first_limit + axis, current_device()));
+    REQUIRE(sizes[axis] > 0 && sizes[axis] <= most, cudaErrorInvalidConfiguration,
+            "the {} is {} x {} x {}, but dimension {} must be from 1 to {}", what, size.x, size.y,
+            size.z, axis, most);
+  }
+  return {};
+}
+
+// CUDA 12 checks the device's limits itself, with a code of its own. CUDA 13 leaves it to the
+// driver.
+Result<CUkernel> kernel_to_launch(const void* function, const dim3& grid, const dim3& block) {
+  CUkernel kernel = TRY(kernel_of(function));
+  if (major_version() != 12) return kernel;
+  TRY(check_axes_as_cuda_12("grid", grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X));
+  TRY(check_axes_as_cuda_12("block", block, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X));
+  const size_t threads = size_t{block.x} * block.y * block.z;
+  const size_t most = TRY(ask(&Driver::cuDeviceGetAttribute,
+                              CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, current_device()));
+  REQUIRE(threads <= most, cudaErrorInvalidConfiguration,
+          "the block has {} threads, but the device takes at most {}", threads, most);
+  return kernel;
+}
 
 }  // namespace
 
@@ -29,7 +57,8 @@ Result<> launch_kernel_ex(const cudaLaunchConfig_t* given_config, const void* fu
                               p.stream,
                               as<CUlaunchAttribute*>(p.attrs),
                               p.numAttrs};
-  return driver(&Driver::cuLaunchKernelEx, &config, TRY(kernel_of(function)), arguments, nullptr);
+  return driver(&Driver::cuLaunchKernelEx, &config,
+                TRY(kernel_to_launch(function, p.gridDim, p.blockDim)), arguments, nullptr);
 }
 
 Result<> launch_kernel(const void* function, dim3 grid, dim3 block, void** arguments,
@@ -40,8 +69,8 @@ Result<> launch_kernel(const void* function, dim3 grid, dim3 block, void** argum
 
 Result<> launch_cooperative_kernel(const void* function, dim3 grid, dim3 block, void** arguments,
                                    size_t shared_bytes, cudaStream_t stream) {
-  return driver(&Driver::cuLaunchCooperativeKernel, TRY(kernel_of(function)), grid.x, grid.y,
-                grid.z, block.x, block.y, block.z, shared_bytes, stream, arguments);
+  return driver(&Driver::cuLaunchCooperativeKernel, TRY(kernel_to_launch(function, grid, block)),
+                grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, stream, arguments);
 }
 
 #pragma GCC visibility push(default)

@@ -1,5 +1,6 @@
 #include "mock_opencl/objects/device.hpp"
 
+#include "core/config/device_uuid.hpp"
 #include "core/sim/device_clock.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/platform.hpp"
@@ -16,7 +17,7 @@ Result<> answer_identity(const Device& device, const Query& query) {
   switch (query.name) {
     case CL_DEVICE_UUID_KHR:
       return query.answer_list(
-          platform == 0 ? fmt::format("gpumock-device{:02}", device.index())
+          platform == 0 ? core::device_uuid(device.index())
                         : fmt::format("gpumock-cl{:02}-d{:02}", platform, device.index()));
     case CL_DRIVER_UUID_KHR:
       return query.answer_list(fmt::format("gpumock-driver{:02}", platform));

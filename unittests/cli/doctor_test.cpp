@@ -79,7 +79,7 @@ TEST_F(DoctorCommand, OnlyWarnsOfVariablesThatGetInTheWay) {
   expect_lines(out, {"warning +GPUMOCK_SEDE has no effect\n +to fix +rename it GPUMOCK_SEED,",
                      "warning +GPUMOCK_FAIL=clCreateContext: calls fail on purpose",
                      "warning +GPUMOCK_DRIVER=real", "warning +SYCL_DEVICE_ALLOWLIST=x",
-                     "set +CUDA_VISIBLE_DEVICES=-1: the fakes ignore it"});
+                     "warning +CUDA_VISIBLE_DEVICES=-1: it chooses among the fake"});
   EXPECT_THAT(out, Not(HasSubstr("GPUMOCK_DIR")));
   EXPECT_EQ(output_of("cat r.json"), "mine\n");
 }
@@ -150,7 +150,7 @@ class DoctorOfProgram : public DoctorCommand {
 
   const std::string make_libraries_ = R"(
       mkdir -p real
-      for name in libcuda.so.1 libcudart.so.12 libgone.so; do
+      for name in libcuda.so.1 libcudart.so.11.0 libgone.so; do
         cc -shared -Wl,-soname,$name app.c -o real/$name
       done
       link() { cc -g app.c -Wl,--no-as-needed "$@"; }
@@ -192,10 +192,10 @@ TEST_F(DoctorOfProgram, NamesSearchPathsThatBeatTheFakes) {
                {"warning +its DT_RPATH leads to [^\n]*real/libcuda.so.1", "--enable-new-dtags"});
   const std::string out = examine(make_libraries_ + R"(
       link -shared real/libcuda.so.1 "$old_rpath" -o libmiddle.so
-      link ./libmiddle.so real/libcudart.so.12 real/libgone.so -o app)",
+      link ./libmiddle.so real/libcudart.so.11.0 real/libgone.so -o app)",
                                   1);
   expect_lines(out, {"problem +it gets [^\n]*real/libcuda.so.1, since a library's DT_RPATH",
-                     "problem +it needs libcudart.so.12, and this gpumock has no fake",
+                     "problem +it needs libcudart.so.11.0, and this gpumock has no fake",
                      "problem +it needs libgone.so, which is not found"});
 }
 

@@ -204,8 +204,8 @@ TEST_F(ProfileKeys, EachDeviceHasItsOwnUuidAndAddress) {
   if (!has_program("clinfo")) GTEST_SKIP() << "clinfo is not installed";
   EXPECT_EQ(output_of("gpumock run --profile h200 --devices 2 -- clinfo --raw | "
                       "awk '/DEVICE_UUID|PCI_BUS_I/ {print $NF}'"),
-            "6770756d-6f63-6b2d-6465-766963653030\n0\n0000:00:06.0\n"
-            "6770756d-6f63-6b2d-6465-766963653031\n1\n0000:01:06.0\n");
+            "30306770-756d-6f63-6b2d-646576696365\n0\n0000:00:06.0\n"
+            "30316770-756d-6f63-6b2d-646576696365\n1\n0000:01:06.0\n");
 }
 
 TEST_F(ProfileKeys, AWrongQueryOrFormatGetsItsSpelling) {

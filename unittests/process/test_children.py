@@ -5,16 +5,25 @@ import shlex
 import pytest
 
 
+def expect_fork_to_work(user, plugin, *arguments):
+    """Only CUDA refuses a fork. Its child then stops at the first call, and so fails its parent."""
+    if "cuda" in plugin.name:
+        user.run(70, "gpumock", "run", "--json", "report.json", *arguments)
+        assert user.rules() == {"use-after-fork"}
+    else:
+        assert user.run(0, "gpumock", "run", *arguments) == ""
+
+
 @pytest.mark.parametrize("schedule", ["eager", "lazy"])
 def test_a_fork_works_while_other_threads_are_in_calls(user, plugin, schedule):
     steps = ["open", plugin, "work", "fork-amid-work"]
-    assert user.run(0, "gpumock", "run", "--schedule", schedule, "process_host", *steps) == ""
+    expect_fork_to_work(user, plugin, "--schedule", schedule, "process_host", *steps)
 
 
 def test_a_fork_works_while_a_callback_is_under_way(user, plugin):
     if "level_zero" in plugin.name:
         pytest.skip("Level Zero's plug-in has no callback")
-    assert user.run(0, "gpumock", "run", "process_host", "open", plugin, "fork-amid-callback") == ""
+    expect_fork_to_work(user, plugin, "process_host", "open", plugin, "fork-amid-callback")
 
 
 def test_a_fork_builds_programs_while_other_threads_do(user, opencl):

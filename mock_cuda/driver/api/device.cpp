@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "core/config/device_uuid.hpp"
 #include "mock_cuda/driver/abi/entry_points.hpp"
 
 namespace gpumock::cuda {
 namespace {
 
 int attribute_of(const Device& device, int attribute) {
-  return limit(attribute) + (attribute == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID ? device.ordinal() : 0);
+  return limit(attribute) +
+         (attribute == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID ? static_cast<int>(device.index()) : 0);
 }
 
 std::array<unsigned, 3> pci_address_of(const Device& device) {
@@ -38,9 +40,7 @@ Result<> device_get_name(char* name, int length, CUdevice device) {
 
 Result<> device_get_uuid(CUuuid* uuid, CUdevice device) {
   TRY(given(uuid, "uuid"));
-  const std::string bytes =
-      fmt::format("gpumock-device{:02}", TRY(lookup_device(device)).ordinal());
-  bytes.copy(uuid->bytes, sizeof uuid->bytes);
+  core::device_uuid(TRY(lookup_device(device)).index()).copy(uuid->bytes, sizeof uuid->bytes);
   return {};
 }
 

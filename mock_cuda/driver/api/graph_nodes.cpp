@@ -1,5 +1,6 @@
 // Adding nodes to a graph, and changing them.
 #include "mock_cuda/driver/abi/entry_points.hpp"
+#include "mock_cuda/driver/api/driver.hpp"
 #include "mock_cuda/driver/api/graph_update.hpp"
 #include "mock_cuda/driver/api/node_parameters.hpp"
 
@@ -27,6 +28,7 @@ Result<CUgraphNodeParams> generic(const CUDA_MEMCPY3D* copy) {
 }
 
 Result<CUgraphNodeParams> generic(const CUDA_MEMSET_NODE_PARAMS* memset) {
+  TRY(refuse_forked_child(CUDA_ERROR_INVALID_VALUE));
   const auto& p = TRY(given(memset, "memsetParams"));
   return of_type(CU_GRAPH_NODE_TYPE_MEMSET, &CUgraphNodeParams::memset,
                  {p.dst, p.pitch, p.value, p.elementSize, p.width, p.height});

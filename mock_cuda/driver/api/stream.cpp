@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mock_cuda/driver/abi/entry_points.hpp"
+#include "mock_cuda/driver/api/driver.hpp"
 
 namespace gpumock::cuda {
 namespace {
@@ -30,6 +31,8 @@ Result<> stream_create(CUstream* handle, unsigned flags) {
 }
 
 Result<> stream_destroy(CUstream handle) {
+  // The real driver crashes instead.
+  TRY(refuse_forked_child());
   Stream* stream = is_default_stream(handle) ? nullptr : &TRY(lookup_for_destroy<Stream>(handle));
   // A stale handle may have been given to a default stream since.
   REQUIRE(stream && !stream->is_driver_owned(), CUDA_ERROR_INVALID_HANDLE,

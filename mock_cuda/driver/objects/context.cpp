@@ -27,7 +27,8 @@ bool wait_or_give_up(const core::Tasks& tasks) {
 
 }  // namespace
 
-Context::Context(Device& device, bool is_primary) : Object(kind), device_(device) {
+Context::Context(Device& device, bool is_primary)
+    : Object(kind), allocation_pages(device), variable_pages(device), device_(device) {
   if (!is_primary) return;
   set_name(fmt::format("primary of device {}", device.ordinal()));
   device.primary_context = this;

@@ -5,6 +5,7 @@
 
 #include "cuda_hip/stream_calls.hpp"
 #include "mock_cuda/driver/objects/device.hpp"
+#include "mock_cuda/driver/objects/page_heap.hpp"
 
 namespace gpumock::cuda {
 
@@ -53,6 +54,8 @@ class Context : public core::Object {
   void add_dependent(Object& object);
 
   State state;
+  // Variables of modules share no page with allocations.
+  PageHeap allocation_pages, variable_pages;
   core::StreamFamily streams{stream_codes};
 
  private:

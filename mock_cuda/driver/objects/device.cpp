@@ -3,29 +3,32 @@
 #include <algorithm>
 
 #include "core/support/immortal.hpp"
+#include "mock_cuda/driver/objects/visible_devices.hpp"
 
 namespace gpumock::cuda {
 namespace {
 
-constexpr size_t device_page_bytes = size_t{2} << 20;
-
-struct Devices : std::vector<Device*> {
-  Devices() {
-    while (size() < profile().devices) push_back(&create<Device>(static_cast<int>(size())));
-  }
-};
+struct Devices : std::vector<Device*> {};
 
 }  // namespace
 
 size_t Device::taken_memory(size_t used) const {
-  return core::round_up(used, device_page_bytes) + active_contexts * profile().context_memory;
+  return used + active_contexts * profile().context_memory;
 }
 
 const std::vector<Device*>& devices() { return core::immortal<Devices>(); }
 
+Result<> make_visible_devices() {
+  auto& all = core::immortal<Devices>();
+  const std::vector<unsigned> indices = TRY(read_visible_devices());
+  for (const unsigned index : indices)
+    all.push_back(&create<Device>(static_cast<int>(all.size()), index));
+  return {};
+}
+
 Result<Device&> lookup_device(CUdevice ordinal, CUresult code) {
   REQUIRE(ordinal >= 0 && static_cast<size_t>(ordinal) < devices().size(), code,
-          "there is no device {}; the last is {}", ordinal, devices().size() - 1);
+          "there is no device {}; the last is {}", ordinal, std::ssize(devices()) - 1);
   return *devices()[ordinal];
 }
 

@@ -17,8 +17,11 @@ class Device : public cuda_hip::Device {
  public:
   static constexpr core::Kind kind{"CUdevice"};
 
-  explicit Device(int ordinal) : cuda_hip::Device(kind, cuda::driver, ordinal) {}
+  Device(int ordinal, unsigned index)
+      : cuda_hip::Device(kind, cuda::driver, ordinal), index_(index) {}
 
+  // Its place in the machine, whatever CUDA_VISIBLE_DEVICES hides. Its UUID and its bus go by that.
+  unsigned index() const { return index_; }
   size_t total_memory() const override { return profile().total_memory; }
 
   // Each is made on first need.
@@ -31,9 +34,13 @@ class Device : public cuda_hip::Device {
 
  private:
   size_t taken_memory(size_t used) const override;
+
+  unsigned index_;
 };
 
+// Those that the process sees. cuInit makes them.
 const std::vector<Device*>& devices();
+Result<> make_visible_devices();
 Result<Device&> lookup_device(CUdevice ordinal, CUresult code = CUDA_ERROR_INVALID_DEVICE);
 // 90 for compute capability 9.0.
 unsigned architecture();

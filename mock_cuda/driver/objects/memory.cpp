@@ -17,6 +17,17 @@ Memory::~Memory() = default;
 
 Pool* Memory::pool() const { return static_cast<Pool*>(cuda_hip::Memory::pool()); }
 
+PageHeap& Memory::pages() const {
+  return is(memory_kinds.variable) ? context_->variable_pages : context_->allocation_pages;
+}
+
+Result<> Memory::take_from_device() {
+  place_in_pages_ = TRY(pages().take(size()));
+  return {};
+}
+
+void Memory::return_to_device() { pages().give_back(place_in_pages_, size()); }
+
 Memory* find_memory(CUdeviceptr address) {
   return static_cast<Memory*>(cuda_hip::find_memory(driver, as_host(address)));
 }

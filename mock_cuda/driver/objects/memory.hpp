@@ -33,7 +33,12 @@ class Memory : public cuda_hip::Memory {
   std::unique_ptr<ManagedAdvice> advice;
 
  private:
+  Result<> take_from_device() override;
+  void return_to_device() override;
+  PageHeap& pages() const;
+
   Context* context_ = nullptr;
+  size_t place_in_pages_ = 0;
 };
 
 // The usable memory that holds the byte at `address`; null, with no finding, if there is none.

@@ -2,7 +2,9 @@
 #include "core/calls/exports.hpp"
 
 #include "core/calls/boundary.hpp"
+#include "core/os/lock.hpp"
 #include "mock_cuda/runtime/abi/entry_points.hpp"
+#include "mock_cuda/runtime/abi/for_cuda_12.hpp"
 #include "mock_cuda/runtime/errors.hpp"
 #include "mock_cuda/runtime/gates.hpp"
 #include "mock_cuda/runtime/registry.hpp"
@@ -30,9 +32,15 @@ constexpr core::FaultCodes fault_codes{.no_device = cudaErrorNoDevice,
                                        .launch = cudaErrorLaunchOutOfResources,
                                        .execution = cudaErrorLaunchFailure};
 
-// The functions that return no code need nothing, and cannot fail.
+// The functions that return no code cannot fail.
 template <Gate gate, typename R>
-struct Convention : core::PlainConvention<cudaError_t, R> {};
+struct Convention : core::PlainConvention<cudaError_t, R> {
+  template <typename Function, typename... Arguments>
+  static Result<R> invoke(Function body, Arguments... arguments) {
+    static_cast<void>(pass(gate));
+    return body(arguments...);
+  }
+};
 
 template <Gate gate>
 struct Convention<gate, cudaError_t>
@@ -86,6 +94,30 @@ constinit core::EntryPoint init_module_entry{{"__cudaInitModule", &api.names}, &
 using InitModule = core::Boundary<init_module_entry, &place_managed_variables,
                                   Convention<Gate::context, cudaError_t>, cudaError_t(void**)>;
 
+constinit core::EntryPoint many_devices_refused{
+    {"cudaLaunchCooperativeKernelMultiDevice", &api.names}, &api, core::Coverage::not_modelled};
+
+int device_attribute(CUdevice_attribute attribute, int device) {
+  const core::MachineLock lock;
+  return ask(&Driver::cuDeviceGetAttribute, attribute, device).take();
+}
+
+int counted_devices() {
+  const core::MachineLock lock;
+  return device_count();
+}
+
+constexpr RuntimeInterface runtime_interface{
+    device_attribute,
+    counted_devices,
+    note_result,
+    refusal<many_devices_refused>,
+#define MODELLED(name, ...) name##_boundary::enter,
+#define HELPER(name, ...) ::name,
+#define NOT_MODELLED(name, ...) refusal<name##_refused>,
+#include TABLE
+};
+
 }  // namespace
 
 #define MODELLED(name, body, purpose, risk, twin, arity, gate) \
@@ -95,6 +127,9 @@ using InitModule = core::Boundary<init_module_entry, &place_managed_variables,
 #include TABLE
 
 }  // namespace gpumock::cudart
+
+constinit const gpumock::cudart::RuntimeInterface gpumock_cuda_runtime =
+    gpumock::cudart::runtime_interface;
 
 char __cudaInitModule(void** binary) {
   return gpumock::cudart::InitModule::original(binary) == cudaSuccess ? 1 : 0;

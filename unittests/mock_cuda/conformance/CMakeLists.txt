@@ -25,7 +25,7 @@ if(TARGET mock_cudart)
   add_library(cudart_conformance_cases OBJECT ${runtime_cases})
   target_include_directories(cudart_conformance_cases PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(cudart_conformance_cases PRIVATE CUDA_ENABLE_DEPRECATED)
-  target_link_libraries(cudart_conformance_cases PUBLIC mock_cudart)
+  target_link_libraries(cudart_conformance_cases PUBLIC mock_cudart ${CMAKE_DL_LIBS})
   target_link_libraries(cuda_conformance_cases PRIVATE cudart_conformance_cases)
 endif()
 
@@ -49,6 +49,11 @@ add_test(NAME CudaConformance.OnFake
     $<TARGET_FILE:cuda_conformance> --jobs 4)
 set_tests_properties(CudaConformance.OnFake PROPERTIES LABELS sanitized)
 set_property(TEST CudaConformance.OnFake APPEND PROPERTY ENVIRONMENT ${GPUMOCK_TSAN_OPTIONS})
+if(TARGET mock_cudart)
+  add_test(NAME CudaConformance.OnFakeH200
+    COMMAND gpumock run --profile h200 -- $<TARGET_FILE:cuda_conformance> cuda_12_device_properties)
+  set_tests_properties(CudaConformance.OnFakeH200 PROPERTIES FAIL_REGULAR_EXPRESSION skipped)
+endif()
 
 if(NOT GPUMOCK_NVCC)
   message(STATUS "No nvcc: the CUDA conformance cases that need device code will skip")

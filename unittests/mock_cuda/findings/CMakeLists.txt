@@ -14,3 +14,8 @@ target_link_options(cuda_device_lister PRIVATE LINKER:-rpath-link,${GPUMOCK_FAKE
 target_compile_definitions(cuda_finding_tests PRIVATE
   GPUMOCK_DEVICE_LISTER="$<TARGET_FILE:cuda_device_lister>")
 add_dependencies(unittests cuda_device_lister)
+
+add_executable(cuda_process_user process_user.c)
+target_link_libraries(cuda_process_user PRIVATE mock_cuda)
+target_compile_definitions(cuda_finding_tests PRIVATE GPUMOCK_PROCESS_USER="$<TARGET_FILE:cuda_process_user>")
+add_dependencies(unittests cuda_process_user)

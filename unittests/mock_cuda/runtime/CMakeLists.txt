@@ -2,7 +2,9 @@ gpumock_unit_tests(cudart_tests LIBRARIES mock_cudart mock_cuda ${CMAKE_DL_LIBS}
 
 find_file(GPUMOCK_NVIDIA_CUDART libcudart.so.13 PATHS ${GPUMOCK_CUDA_INCLUDE_DIR}/..
   PATH_SUFFIXES lib lib64 NO_DEFAULT_PATH)
+set(GPUMOCK_NVIDIA_CUDART_12 "" CACHE FILEPATH "NVIDIA's libcudart.so.12 of CUDA 12.9, for the tests")
 target_compile_definitions(cudart_tests PRIVATE
+  NVIDIA_CUDART_12="${GPUMOCK_NVIDIA_CUDART_12}"
   CONTROL_LIBRARY="$<TARGET_FILE:gpumock_control>"
   NVCC="$<$<BOOL:${GPUMOCK_NVCC}>:${GPUMOCK_NVCC}>"
   CUDART_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}"
@@ -19,7 +21,9 @@ add_executable(cudart_prober programs/prober.c)
 target_link_libraries(cudart_prober PRIVATE mock_cudart mock_cuda)
 add_executable(cudart_opener programs/opener.c)
 target_link_libraries(cudart_opener PRIVATE ${CMAKE_DL_LIBS})
-add_dependencies(unittests cudart_opener cudart_prober cudart_global_buffer cudart_stand_ins)
+add_executable(cudart_12_user programs/cuda_12_user.c)
+target_link_libraries(cudart_12_user PRIVATE mock_cudart_12)
+add_dependencies(unittests cudart_12_user cudart_opener cudart_prober cudart_global_buffer cudart_stand_ins)
 
 if(NOT GPUMOCK_NVCC OR NOT GPUMOCK_NVIDIA_CUDART)
   message(STATUS "No nvcc with its libcudart: the tests of programs that it compiles will skip")

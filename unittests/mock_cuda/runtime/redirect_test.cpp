@@ -119,7 +119,7 @@ class CudartLookalike : public CudartProgram {
     write("runtime.c", R"(#include <dlfcn.h>
         #include <stdio.h>
         static void* MARK(void) { return dlopen("libcuda.so.1", RTLD_LAZY); }
-        int cudaMemGetDefaultMemPool(void) { return !MARK(); }
+        int VERSION_MARK(void) { return !MARK(); }
         int cudaRuntimeGetVersion(int* version) { *version = 1; return 0; }
         int cudaOfTheProgram(void) { return puts("own") < 0; }
         int main(void) {
@@ -130,13 +130,27 @@ class CudartLookalike : public CudartProgram {
         })");
   }
 
-  const std::string build_ = "cc runtime.c -fPIC -DMARK=libcudart_static_1 -ldl -o app ";
+  const std::string build_ =
+      "cc runtime.c -fPIC -DMARK=libcudart_static_1 -DVERSION_MARK=cudaMemGetDefaultMemPool -ldl "
+      "-o app ";
 };
 
 TEST_F(CudartLookalike, OnlyThePublicFunctionsOfARuntimeAreRedirected) {
   EXPECT_EQ(output_of(build_ + "&& gpumock run ./app"), "13000 own\n");
   EXPECT_EQ(output_of("gpumock run -- env GPUMOCK_DRIVER=real ./app"), "1 own\n");
-  EXPECT_EQ(output_of("cc runtime.c -DMARK=shim -ldl -o app && gpumock run ./app"), "1 own\n");
+  EXPECT_EQ(output_of("cc runtime.c -DMARK=shim -DVERSION_MARK=cudaMemGetDefaultMemPool -ldl -o "
+                      "app && gpumock run ./app"),
+            "1 own\n");
+}
+
+TEST_F(CudartLookalike, ARuntimeGoesToTheFakeOfItsVersionIfThereIsOne) {
+  const std::string build = "cc runtime.c -DMARK=__cudart1 -ldl -o app -DVERSION_MARK=";
+  EXPECT_EQ(output_of(build + "cudaGetDeviceProperties_v2 && gpumock run ./app"), "12090 own\n");
+  write("texts.c",
+        R"(const char a[] = "cuGetExportTable", b[] = "insufficient for CUDA runtime version";)");
+  const auto outcome = expect_status(0, build + "cudaThreadExit texts.c && gpumock run ./app");
+  EXPECT_EQ(outcome.out, "1 own\n");
+  EXPECT_THAT(outcome.err, HasSubstr("./app has a CUDA runtime from before CUDA 12"));
 }
 
 TEST_F(CudartLookalike, DamagedSectionHeadersHarmNoProgram) {

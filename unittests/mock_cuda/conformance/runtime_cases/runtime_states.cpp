@@ -381,6 +381,80 @@ CASE(runtime_calls_in_a_host_function) {
   cudaStreamSynchronize(s);
 }
 
+static void try_valid_calls() {
+  for (const Row& row : valid_calls) OBSERVE(row.text, outcome_of(row));
+  SEE(cudaGetLastError());
+  SEE(cudaPeekAtLastError());
+  SEE(cudaDeviceReset());
+  SEE(cudaGetLastError());
+}
+
+CASE(runtime_calls_in_a_fork) {
+  set_up_runtime();
+  in_child([] {
+    SEE(cudaGetLastError());
+    try_valid_calls();
+    code.chevrons(1, 1, 0, nullptr);
+    SEE(cudaGetLastError());
+    SEE(cudaFree(a));
+    SEE(cudaStreamDestroy(s));
+  });
+  SEE(cudaMemset(a, 0, 4));
+}
+
+CASE(runtime_forks_at_each_stage) {
+  find_registered_code();
+  const auto try_a_child = [](const char* stage) {
+    const Label label(stage);
+    in_child([] {
+      SEE(cudaGetLastError());
+      SEE(cudaGetDeviceCount(out));
+      SEE(cudaGetDevice(out));
+      SEE(cudaMalloc(made, 4));
+      SEE(cudaGetLastError());
+      SEE(cudaGetLastError());
+    });
+  };
+  try_a_child("before any call");
+  in_child([&] {
+    cudaRuntimeGetVersion(out);
+    try_a_child("after cudaRuntimeGetVersion");
+  });
+  in_child([&] {
+    cudaDriverGetVersion(out);
+    try_a_child("after cudaDriverGetVersion");
+  });
+  in_child([&] {
+    cudaGetErrorName(cudaSuccess);
+    try_a_child("after cudaGetErrorName");
+  });
+  in_child([&] {
+    cudaGetLastError();
+    try_a_child("after cudaGetLastError");
+  });
+  in_child([&] {
+    cuInit(0);
+    try_a_child("after cuInit");
+  });
+  cudaGetDeviceCount(out);
+  try_a_child("after cudaGetDeviceCount");
+}
+
+CASE(runtime_calls_with_no_visible_device) {
+  find_registered_code();
+  for (const char* value : {"", "0,0"}) {
+    in_child([&] {
+      const Label label(show(value));
+      setenv("CUDA_VISIBLE_DEVICES", value, 1);
+      SEE(cudaGetLastError());
+      try_valid_calls();
+      setenv("CUDA_VISIBLE_DEVICES", "0", 1);
+      SEE(cudaGetDeviceCount(out));
+      in_child([] { OBSERVE("cudaGetDeviceCount in a child", cudaGetDeviceCount(out)); });
+    });
+  }
+}
+
 CASE(runtime_starts_lazily) {
   find_registered_code();
   cudaDeviceProp properties;

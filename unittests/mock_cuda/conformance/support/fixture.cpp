@@ -1,9 +1,11 @@
 #include "support/fixture.hpp"
 
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <fstream>
 #include <iterator>
@@ -11,6 +13,8 @@
 
 namespace conformance {
 namespace {
+
+constexpr unsigned child_timeout_seconds = 20;
 
 std::string read_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
@@ -243,6 +247,19 @@ void on_thread(CUcontext context, const std::function<void()>& body) {
     if (context) cuCtxSetCurrent(context);
     body();
   }).join();
+}
+
+void in_child(const std::function<void()>& body) {
+  const pid_t child = fork();
+  if (child == 0) {
+    // A fork inherits no alarm.
+    alarm(child_timeout_seconds);
+    body();
+    _exit(0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (WIFSIGNALED(status)) std::raise(WTERMSIG(status));
 }
 
 Hold::Hold(CUstream stream, int milliseconds) : milliseconds_(milliseconds) {

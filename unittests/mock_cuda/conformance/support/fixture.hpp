@@ -92,6 +92,9 @@ std::string bytes(CUdeviceptr pointer, size_t count);
 // Runs `body` on a new thread, with `context` current, and waits for it.
 void on_thread(CUcontext context, const std::function<void()>& body);
 
+// Runs `body` in a forked process, and waits for it. This one dies if that one does.
+void in_child(const std::function<void()>& body);
+
 // Keeps a stream busy until it is destroyed, or until a time-out frees a call that waits for it.
 class Hold {
  public:
