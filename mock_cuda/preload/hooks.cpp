@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "mock_cuda/preload/nvcc_flags.hpp"
+#include "mock_cuda/preload/python_bindings.hpp"
 #include "mock_cuda/preload/redirect.hpp"
 
 namespace gpumock::preload {
@@ -14,7 +15,10 @@ namespace {
 void redirect_unless_real(const LoadedObject& object) {
   const int error = errno;
   const char* driver = std::getenv("GPUMOCK_DRIVER");
-  if (!driver || !std::strstr(driver, "real")) redirect_runtime(object);
+  if (!driver || !std::strstr(driver, "real")) {
+    redirect_runtime(object);
+    redirect_python_bindings(object);
+  }
   errno = error;
 }
 

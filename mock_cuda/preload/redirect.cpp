@@ -6,13 +6,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <climits>
+#include <cstdint>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
-#include "core/os/sonames.hpp"
 #include "device_code/cuda/runtime_names.hpp"
+#include "mock_cuda/preload/fake_runtime.hpp"
 #include "mock_cuda/preload/symbol_file.hpp"
 
 namespace gpumock::preload {
@@ -32,29 +31,14 @@ bool may_have_runtime(const LoadedObject& object) {
   return object.may_import("dlopen") && !object.may_import("libgpumock_core.so");
 }
 
-// The soname of the fake for the file's runtime; null if there is no such runtime.
-const char* fake_for(const SymbolFile& file) {
+// 0 if it has none that can be redirected.
+int runtime_version_of(const SymbolFile& file) {
   device_code::RuntimeNames names;
   for (const ElfW(Sym) & symbol : file.symbols()) {
     if (symbol.st_shndx == SHN_UNDEF) continue;
     names.add(file.name_of(symbol), ELF64_ST_BIND(symbol.st_info) == STB_LOCAL);
   }
-  const int version = names.major_version();
-  return version == 13   ? core::sonames::mock_cudart
-         : version == 12 ? core::sonames::mock_cudart_12
-                         : nullptr;
-}
-
-// By its path, since NVIDIA's library may be loaded under the same name.
-void* open_fake(const char* soname) {
-  Dl_info own{};
-  char folder[PATH_MAX];
-  if (dladdr(reinterpret_cast<void*>(&open_fake), &own) == 0 || !realpath(own.dli_fname, folder))
-    return nullptr;
-  *std::strrchr(folder, '/') = '\0';
-  char path[2 * PATH_MAX];
-  std::snprintf(path, sizeof path, "%s/%s", folder, soname);
-  return dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  return names.major_version();
 }
 
 bool is_function(const ElfW(Sym) & symbol) {
@@ -104,26 +88,22 @@ bool write_jumps(const LoadedObject& object, const SymbolFile& file, void* fake)
   return true;
 }
 
-void explain_failure(const LoadedObject& object, const char* reason) {
-  dprintf(STDERR_FILENO, "gpumock: cannot redirect the CUDA runtime of %s: %s\n",
-          object.is_executable() ? program_invocation_name : object.path,
-          reason ? reason : std::strerror(errno));
-}
-
 }  // namespace
 
 bool has_nvidias_runtime(const LoadedObject& object) {
-  return may_have_runtime(object) && fake_for(SymbolFile(object)) != nullptr;
+  return may_have_runtime(object) && runtime_version_of(SymbolFile(object)) != 0;
 }
 
 void redirect_runtime(const LoadedObject& object) {
   if (!may_have_runtime(object)) return;
   const SymbolFile file(object);
-  const char* soname = fake_for(file);
-  if (!soname) return;
-  void* fake = open_fake(soname);
-  if (!fake) return explain_failure(object, dlerror());
-  if (!write_jumps(object, file, fake)) explain_failure(object, nullptr);
+  const int version = runtime_version_of(file);
+  void* fake = version != 0 ? open_fake_runtime(version) : nullptr;
+  if (!fake) return;
+  if (!write_jumps(object, file, fake)) {
+    dprintf(STDERR_FILENO, "gpumock: cannot redirect the CUDA runtime of %s: %s\n",
+            object.is_executable() ? program_invocation_name : object.path, std::strerror(errno));
+  }
   // The names that the fake lacks are no error of the program's.
   dlerror();
 }

@@ -70,3 +70,35 @@ def test_init(gpumock): assert cu.cuInit(0) == (cu.CUresult.CUDA_SUCCESS,)
     run = session("test_it.py", files={"test_it.py": test})
     assert "1 passed" in run.stdout and run.returncode == 0
     assert "cuGetProcAddress" not in run.stdout
+
+
+@pytest.mark.parametrize("before", [[], ["gpumock", "run", "--"]])
+def test_cuda_bindings_runtime_reaches_the_fake(session, before):
+    pytest.importorskip("cuda.bindings")
+    test = """
+from cuda.bindings import runtime as rt
+def test_it(gpumock):
+    code, properties = rt.cudaGetDeviceProperties(0)
+    assert (code, properties.name) == (0, b"NVIDIA H100 80GB HBM3")
+    code, memory = rt.cudaMalloc(4)
+    answer = bytearray(4)
+    rt.cudaMemset(memory, 7, 4)
+    rt.cudaMemcpy(answer, memory, 4, rt.cudaMemcpyKind.cudaMemcpyDefault)
+    assert list(answer) == [7] * 4 and rt.cudaFree(memory) == (0,)
+"""
+    run = session(files={"test_it.py": test}, before=before)
+    assert "1 passed" in run.stdout and run.returncode == 0, run.stdout
+
+
+@pytest.mark.parametrize("per_thread", [0, 1])
+def test_cuda_bindings_runtime_chooses_its_default_stream(session, per_thread):
+    pytest.importorskip("cuda.bindings")
+    test = f"""
+from cuda.bindings import runtime as rt
+def test_it():
+    assert (rt.cudaStreamGetId(0) == rt.cudaStreamGetId(rt.cudaStreamPerThread)) == {per_thread}
+"""
+    run = session(
+        files={"test_it.py": test}, CUDA_PYTHON_CUDA_PER_THREAD_DEFAULT_STREAM=str(per_thread)
+    )
+    assert "1 passed" in run.stdout, run.stdout
