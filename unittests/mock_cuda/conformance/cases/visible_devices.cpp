@@ -23,7 +23,7 @@ static void try_value(const std::string& shown, const std::string& value,
                       const char* name = variable) {
   in_child([&] {
     setenv(name, value.c_str(), 1);
-    OBSERVE(("<" + shown + ">").c_str(), start());
+    say("<" + shown + ">", start());
   });
 }
 
