@@ -69,9 +69,9 @@ std::string describe_selection(const core::DriverChoice& choice, const std::stri
 
 constexpr const char* restarted_variable = "GPUMOCK_RESTARTED";
 
-// The preloaded library sends the calls of NVIDIA's runtime to the fake.
+// The preloaded library sends the calls of NVIDIA's runtime and cuBLAS to the fakes.
 bool is_redirected(std::string_view name) {
-  return name.starts_with("libcudart.") &&
+  return (name.starts_with("libcudart.") || name.starts_with("libcublas")) &&
          !core::loaded_driver(core::sonames::cuda_preload).empty();
 }
 
@@ -85,6 +85,12 @@ bool open_redirector_late() {
   return reinterpret_cast<bool (*)()>(dlsym(library, "gpumock_finds_nvidias_runtime"))();
 }
 
+// NVIDIA's cuBLAS is slow to load, and of no use on a machine without its driver.
+std::string usable_real_library(const std::string& name) {
+  static const bool has_cuda = !core::installed_driver(core::sonames::mock_cuda).empty();
+  return has_cuda || !name.starts_with("libcublas") ? core::installed_driver(name) : "";
+}
+
 // The library to load in place of the one of that name; empty if nothing is to change.
 std::string replacement_for(const char* name, const core::DriverChoice& choice) {
   const std::string fake = core::fake_driver(name);
@@ -94,14 +100,14 @@ std::string replacement_for(const char* name, const core::DriverChoice& choice) 
       std::filesystem::equivalent(loaded, fake, error) != choice.is_real)
     return {};
   // With no real driver to swap in, the fake answers that there is no device.
-  return choice.is_real ? core::installed_driver(name) : fake;
+  return choice.is_real ? usable_real_library(name) : fake;
 }
 
 // A later dlopen by name would find the fake, through the test binary's search path.
 void load_installed_drivers() {
   for (const char* name : core::sonames::linked_drivers) {
     if (!core::loaded_driver(name).empty()) continue;
-    const std::string installed = core::installed_driver(name);
+    const std::string installed = usable_real_library(name);
     if (!installed.empty()) dlopen(installed.c_str(), RTLD_LAZY | RTLD_LOCAL);
   }
 }

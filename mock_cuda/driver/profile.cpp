@@ -42,8 +42,8 @@ std::map<int, std::size_t> read_limits(const core::Setting& settings) {
 
 Profile read_profile(const core::Setting& section) {
   section.allow_only({"name", "devices", "driver_version", "newest_ptx", "last_attribute",
-                      "total_memory", "context_memory", "greatest_stream_priority", "limits",
-                      "attributes"});
+                      "total_memory", "context_memory", "reserved_memory", "driver_release",
+                      "greatest_stream_priority", "limits", "attributes"});
   const auto read_int = [&](const char* key, std::uint64_t least, std::uint64_t most) {
     return static_cast<int>(section.at(key).as_unsigned(least, most));
   };
@@ -54,6 +54,8 @@ Profile read_profile(const core::Setting& section) {
   read.newest_ptx = read_int("newest_ptx", 10, 999);
   read.total_memory = section.at("total_memory").as_unsigned();
   read.context_memory = section.at("context_memory").as_unsigned();
+  read.reserved_memory = section.at("reserved_memory").as_unsigned();
+  read.driver_release = section.at("driver_release").as_string();
   const core::Setting& priority = section.at("greatest_stream_priority");
   read.greatest_stream_priority = priority.as_int(INT_MIN);
   if (read.greatest_stream_priority > 0) priority.refuse(priority.key() + " must be 0 or less");

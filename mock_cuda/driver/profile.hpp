@@ -17,7 +17,9 @@ struct Profile {
   int driver_version = 0;
   unsigned newest_ptx = 0;
   std::size_t total_memory = 0;
-  std::size_t context_memory = 0;  // what each context takes for itself
+  std::size_t context_memory = 0;   // what each context takes for itself
+  std::size_t reserved_memory = 0;  // what the driver keeps beyond the total, which only NVML shows
+  std::string driver_release;
   std::map<int, int> attributes;
   std::map<int, std::size_t> limits;  // as a new context has them, but for the unsupported
   int greatest_stream_priority = 0;

@@ -10,7 +10,9 @@
 #include <cstdio>
 #include <cstring>
 
+#include "core/os/sonames.hpp"
 #include "device_code/cuda/runtime_names.hpp"
+#include "device_code/cuda/vendor_libraries.hpp"
 #include "mock_cuda/preload/fake_runtime.hpp"
 #include "mock_cuda/preload/symbol_file.hpp"
 
@@ -55,24 +57,23 @@ bool has_room_for_jump(const SymbolFile& file, const ElfW(Sym) & function) {
          });
 }
 
-// Calls `visit` with the address of each public function, and that of the fake's. The file's own
-// functions and those that nvcc generates may have such names too, but the fake lacks those.
-template <typename Visit>
-void for_each_public_function(const LoadedObject& object, const SymbolFile& file, void* fake,
-                              Visit visit) {
+// Calls `visit` with the address of each function for whose name `find_target` has one, and that.
+template <typename FindTarget, typename Visit>
+void for_each_jump(const LoadedObject& object, const SymbolFile& file, FindTarget find_target,
+                   Visit visit) {
   for (const ElfW(Sym) & symbol : file.symbols()) {
-    const std::string_view name = is_function(symbol) ? file.name_of(symbol) : "";
-    if (!name.starts_with("cuda") && !name.starts_with("__cuda")) continue;
+    const void* target = is_function(symbol) ? find_target(file.name_of(symbol)) : nullptr;
     const ElfW(Addr) address = object.base + symbol.st_value;
-    if (!object.has_code_at(address, sizeof(Jump)) || !has_room_for_jump(file, symbol)) continue;
-    if (const void* target = dlsym(fake, file.name_of(symbol))) visit(address, target);
+    if (target && object.has_code_at(address, sizeof(Jump)) && has_room_for_jump(file, symbol))
+      visit(address, target);
   }
 }
 
-bool write_jumps(const LoadedObject& object, const SymbolFile& file, void* fake) {
+template <typename FindTarget>
+bool write_jumps(const LoadedObject& object, const SymbolFile& file, FindTarget find_target) {
   ElfW(Addr) first = UINTPTR_MAX;
   ElfW(Addr) end = 0;
-  for_each_public_function(object, file, fake, [&](ElfW(Addr) address, const void* /*target*/) {
+  for_each_jump(object, file, find_target, [&](ElfW(Addr) address, const void* /*target*/) {
     first = std::min(first, address);
     end = std::max(end, address + sizeof(Jump));
   });
@@ -81,11 +82,63 @@ bool write_jumps(const LoadedObject& object, const SymbolFile& file, void* fake)
   void* pages = reinterpret_cast<void*>(first);
   // They stay executable, for other code on the same pages.
   if (mprotect(pages, end - first, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) return false;
-  for_each_public_function(object, file, fake, [](ElfW(Addr) address, const void* target) {
+  for_each_jump(object, file, find_target, [](ElfW(Addr) address, const void* target) {
     *reinterpret_cast<Jump*>(address) = {.target = target};
   });
   mprotect(pages, end - first, PROT_READ | PROT_EXEC);
   return true;
+}
+
+void explain_failure(const LoadedObject& object) {
+  dprintf(STDERR_FILENO, "gpumock: cannot redirect the CUDA functions of %s: %s\n",
+          object.is_executable() ? program_invocation_name : object.path, std::strerror(errno));
+}
+
+// The file's own functions and those that nvcc generates may have such names too, but the fake
+// lacks those.
+void redirect_to_fake(const LoadedObject& object, const SymbolFile& file, void* fake,
+                      std::initializer_list<std::string_view> prefixes) {
+  if (!fake) return;
+  const auto find_target = [&](const char* name) {
+    const bool is_public = std::ranges::any_of(prefixes, [&](std::string_view prefix) {
+      return std::string_view(name).starts_with(prefix);
+    });
+    return is_public ? dlsym(fake, name) : nullptr;
+  };
+  if (!write_jumps(object, file, find_target)) explain_failure(object);
+  // The names that the fake lacks are no error of the program's.
+  dlerror();
+}
+
+// NVIDIA's has a version node that is named like the fake's file; null for any other file.
+const char* fake_cublas_for(const SymbolFile& file) {
+  using namespace core::sonames;
+  for (const ElfW(Sym) & symbol : file.symbols()) {
+    if (symbol.st_shndx != SHN_ABS) continue;
+    for (const char* soname : {mock_cublas, mock_cublas_12, mock_cublas_lt, mock_cublas_lt_12}) {
+      if (std::strcmp(file.name_of(symbol), soname) == 0) return soname;
+    }
+  }
+  return nullptr;
+}
+
+// The rest of such a library stays as it is, so a program may still load it and ask its version.
+void refuse_first_calls(const LoadedObject& object, const SymbolFile& file) {
+  using device_code::first_calls;
+  const auto is_own = [&](const device_code::FirstCall& call) {
+    return call.library.is_in_file(object.path);
+  };
+  if (std::ranges::none_of(first_calls, is_own)) return;
+  void* driver = open_fake(core::sonames::mock_cuda);
+  if (!driver) return;
+  const auto refusal = reinterpret_cast<void* (*)(size_t)>(dlsym(driver, "gpumock_cuda_refusal"));
+  const auto find_target = [&](const char* name) -> void* {
+    for (size_t i = 0; i < std::size(first_calls); ++i) {
+      if (std::strcmp(first_calls[i].function, name) == 0) return refusal(i);
+    }
+    return nullptr;
+  };
+  if (!write_jumps(object, file, find_target)) explain_failure(object);
 }
 
 }  // namespace
@@ -97,15 +150,11 @@ bool has_nvidias_runtime(const LoadedObject& object) {
 void redirect_runtime(const LoadedObject& object) {
   if (!may_have_runtime(object)) return;
   const SymbolFile file(object);
-  const int version = runtime_version_of(file);
-  void* fake = version != 0 ? open_fake_runtime(version) : nullptr;
-  if (!fake) return;
-  if (!write_jumps(object, file, fake)) {
-    dprintf(STDERR_FILENO, "gpumock: cannot redirect the CUDA runtime of %s: %s\n",
-            object.is_executable() ? program_invocation_name : object.path, std::strerror(errno));
-  }
-  // The names that the fake lacks are no error of the program's.
-  dlerror();
+  if (const int version = runtime_version_of(file); version != 0)
+    redirect_to_fake(object, file, open_fake_runtime(version), {"cuda", "__cuda"});
+  if (const char* soname = fake_cublas_for(file))
+    redirect_to_fake(object, file, open_fake(soname), {"cublas"});
+  refuse_first_calls(object, file);
 }
 
 }  // namespace gpumock::preload

@@ -1,4 +1,5 @@
-// Sends the public functions of NVIDIA's CUDA runtime to the fake's, in memory.
+// Sends the public functions of NVIDIA's CUDA runtime and cuBLAS to the fakes', in memory. The
+// first calls of its other libraries go to a finding.
 #pragma once
 
 #include "mock_cuda/preload/loaded_object.hpp"

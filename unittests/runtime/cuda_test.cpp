@@ -184,7 +184,6 @@ TEST_F(RuntimeCuda, ADriverThatDoesNotStartHidesNoOther) {
 class Cublas {
  public:
   Cublas() {
-    if (is_fake(cuda)) skip("cuBLAS embeds NVIDIA's runtime, which cannot run on the fake");
     library_ = dlopen("libcublas.so.13", RTLD_NOW);
     if (!library_) library_ = dlopen("libcublas.so.12", RTLD_NOW);
     if (!library_) skip(dlerror());

@@ -3,26 +3,9 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "core/config/device_uuid.hpp"
 #include "mock_cuda/driver/abi/entry_points.hpp"
 
 namespace gpumock::cuda {
-namespace {
-
-int attribute_of(const Device& device, int attribute) {
-  return limit(attribute) +
-         (attribute == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID ? static_cast<int>(device.index()) : 0);
-}
-
-std::array<unsigned, 3> pci_address_of(const Device& device) {
-  const auto part = [&](int attribute) {
-    return static_cast<unsigned>(attribute_of(device, attribute));
-  };
-  return {part(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID), part(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
-          part(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)};
-}
-
-}  // namespace
 
 Result<> device_get_count(int* count) { return give(count, static_cast<int>(devices().size())); }
 
@@ -40,8 +23,7 @@ Result<> device_get_name(char* name, int length, CUdevice device) {
 
 Result<> device_get_uuid(CUuuid* uuid, CUdevice device) {
   TRY(given(uuid, "uuid"));
-  core::device_uuid(TRY(lookup_device(device)).index()).copy(uuid->bytes, sizeof uuid->bytes);
-  return {};
+  return give(uuid, uuid_of(TRY(lookup_device(device)).index()));
 }
 
 Result<> device_get_luid(char* /*luid*/, unsigned* /*node_mask*/, CUdevice device) {
@@ -62,7 +44,7 @@ Result<> device_get_attribute(int* value, CUdevice_attribute attribute, CUdevice
   const int wanted = number(attribute);
   REQUIRE_VALID(wanted <= profile().last_attribute && profile().attributes.contains(wanted),
                 "this driver has no attribute {}", wanted);
-  return give(value, attribute_of(device, wanted));
+  return give(value, attribute_of(device.index(), wanted));
 }
 
 Result<> device_compute_capability(int* major, int* minor, CUdevice device) {
@@ -93,7 +75,7 @@ Result<> device_get_properties(CUdevprop* properties, CUdevice device) {
 
 Result<> device_get_pci_bus_id(char* id, int length, CUdevice ordinal) {
   TRY(given(id, "pciBusId"));
-  const auto [domain, bus, slot] = pci_address_of(TRY(lookup_device(ordinal)));
+  const auto [domain, bus, slot] = pci_address_of(TRY(lookup_device(ordinal)).index());
   const std::string text = fmt::format("{:04X}:{:02X}:{:02X}.0", domain, bus, slot);
   TRY(give_truncated(id, length, text));
   REQUIRE_VALID(static_cast<size_t>(length) > text.size(), "len is {}, but the id needs {}", length,
@@ -109,7 +91,7 @@ Result<> device_get_by_pci_bus_id(CUdevice* ordinal, const char* id) {
   REQUIRE_VALID(std::sscanf(text.c_str(), "%x:%x:%x", &address[0], &address[1], &address[2]) == 3,
                 "pciBusId is \"{}\"", id);
   const auto found = std::ranges::find(
-      devices(), address, [](const Device* device) { return pci_address_of(*device); });
+      devices(), address, [](const Device* device) { return pci_address_of(device->index()); });
   if (found == devices().end()) return Failure{CUDA_ERROR_INVALID_DEVICE};
   return give(ordinal, (*found)->ordinal());
 }

@@ -98,14 +98,19 @@ class DotNode {
         id_names(), id_values(), rows);
   }
 
+  std::string kernel_name() const {
+    if (const auto& function = details<KernelDetails>().function) return function->signature().name;
+    const auto* launch = std::get_if<core::Launch>(&node_.work.commands[0].action);
+    return launch ? launch->kernel : "";
+  }
+
   std::string kernel() const {
     const auto& kernel = details<KernelDetails>();
-    const std::string name =
-        core::dot_text(kernel.function->signature().name, core::DotShape::record);
+    const std::string name = core::dot_text(kernel_name(), core::DotShape::record);
     const std::string geometry =
         fmt::format(R"(\<\<\<{},{},{}\>\>\>)", dimensions_text(kernel.grid),
                     dimensions_text(kernel.block), kernel.shared_bytes);
-    const std::string function = hex(kernel.function->address());
+    const std::string function = hex(kernel.function ? kernel.function->address() : nullptr);
     if (!wants(CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES)) {
       return fmt::format("style=\"bold\" shape=\"octagon\" label=\"{}\n{}\n{}{}\"", id_, name,
                          shows_handles() ? handle_line() + "func handle: " + function + "\n" : "",

@@ -41,7 +41,8 @@ CUgraphExecUpdateResult compare_work(const GraphExec& exec, const Work& a, const
   if (a.type != WorkType::kernel) return CU_GRAPH_EXEC_UPDATE_SUCCESS;
   const auto& before = std::any_cast<const KernelDetails&>(a.details);
   const auto& after = std::any_cast<const KernelDetails&>(b.details);
-  if (&before.function->context() != &after.function->context()) {
+  if (before.function && after.function &&
+      &before.function->context() != &after.function->context()) {
     return CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE;
   }
   const bool uses_priority = (exec.flags & CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY) != 0;

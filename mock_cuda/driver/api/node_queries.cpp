@@ -41,6 +41,8 @@ Result<> graph_node_get_type(CUgraphNode handle, CUgraphNodeType* type) {
 
 Result<> graph_kernel_node_get_params(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS* parameters) {
   const KernelDetails& kernel = TRY(kernel_of(handle));
+  // A library's kernel has no function that the application could launch.
+  if (!kernel.function) return give(parameters, {nullptr, 1, 1, 1, 1, 1, 1});
   return give(parameters, {handle_of(*kernel.function), kernel.grid[0], kernel.grid[1],
                            kernel.grid[2], kernel.block[0], kernel.block[1], kernel.block[2],
                            kernel.shared_bytes, kernel.arguments->pointers.data(), nullptr,

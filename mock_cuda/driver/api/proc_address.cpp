@@ -11,6 +11,7 @@
 #include "device_code/cuda/static_runtime.hpp"
 #include "mock_cuda/driver/abi/entry_points.hpp"
 #include "mock_cuda/driver/abi/symbols.hpp"
+#include "mock_cuda/driver/abi/vendor_refusals.hpp"
 #include "mock_cuda/driver/profile.hpp"
 
 namespace gpumock::cuda {
@@ -101,6 +102,11 @@ Result<> get_export_table(const void** table, const CUuuid* /*id*/) {
   // Others, such as NVRTC, go on without the tables.
   const core::Library* caller = calling_library();
   const bool is_new = caller && core::immortal<TableSeekers>().insert(caller).second;
+  for (const auto& [library, function] : device_code::first_calls) {
+    if (is_new && library.is_in_file(caller->path))
+      return core::reject(Rule::unsupported_call, CUDA_ERROR_NOT_SUPPORTED,
+                          explain_missing_library(library));
+  }
   const std::string cause = is_new ? explain_static_runtime(caller->path) : "";
   if (cause.empty()) return Failure{CUDA_ERROR_NOT_SUPPORTED};
   return core::unsupported(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/config/device_uuid.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_cuda/driver/objects/visible_devices.hpp"
 
@@ -30,6 +31,25 @@ Result<Device&> lookup_device(CUdevice ordinal, CUresult code) {
   REQUIRE(ordinal >= 0 && static_cast<size_t>(ordinal) < devices().size(), code,
           "there is no device {}; the last is {}", ordinal, std::ssize(devices()) - 1);
   return *devices()[ordinal];
+}
+
+CUuuid uuid_of(unsigned index) {
+  CUuuid uuid{};
+  core::device_uuid(index).copy(uuid.bytes, sizeof uuid.bytes);
+  return uuid;
+}
+
+std::array<unsigned, 3> pci_address_of(unsigned index) {
+  const auto part = [&](int attribute) {
+    return static_cast<unsigned>(attribute_of(index, attribute));
+  };
+  return {part(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID), part(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+          part(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)};
+}
+
+int attribute_of(unsigned index, int attribute) {
+  return limit(attribute) +
+         (attribute == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID ? static_cast<int>(index) : 0);
 }
 
 unsigned architecture() {

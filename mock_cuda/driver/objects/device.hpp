@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "cuda_hip/device.hpp"
@@ -42,6 +43,11 @@ class Device : public cuda_hip::Device {
 const std::vector<Device*>& devices();
 Result<> make_visible_devices();
 Result<Device&> lookup_device(CUdevice ordinal, CUresult code = CUDA_ERROR_INVALID_DEVICE);
+// These go by the index, so that they serve for hidden devices too.
+CUuuid uuid_of(unsigned index);
+// Its domain, bus and device.
+std::array<unsigned, 3> pci_address_of(unsigned index);
+int attribute_of(unsigned index, int attribute);
 // 90 for compute capability 9.0.
 unsigned architecture();
 

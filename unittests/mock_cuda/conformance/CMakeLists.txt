@@ -29,6 +29,21 @@ if(TARGET mock_cudart)
   target_link_libraries(cuda_conformance_cases PRIVATE cudart_conformance_cases)
 endif()
 
+if(TARGET mock_cublas)
+  file(GLOB cublas_cases CONFIGURE_DEPENDS cublas_cases/*.cpp)
+  add_library(cublas_conformance_cases OBJECT ${cublas_cases})
+  target_include_directories(cublas_conformance_cases PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(cublas_conformance_cases PUBLIC mock_cublas mock_cublas_lt ${CMAKE_DL_LIBS})
+  target_link_libraries(cuda_conformance_cases PRIVATE cublas_conformance_cases)
+endif()
+
+if(TARGET mock_nvml)
+  set(nvml_cases nvml_cases/nvml.cpp)
+  target_sources(cuda_conformance_cases PRIVATE ${nvml_cases})
+  set_source_files_properties(${nvml_cases} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_link_libraries(cuda_conformance_cases PRIVATE mock_nvml)
+endif()
+
 add_executable(cuda_conformance runner/main.cpp)
 target_link_libraries(cuda_conformance PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(cuda_conformance cuda_conformance_cases)
@@ -42,13 +57,23 @@ set(files ${output}/cuda_conformance_files)
 set_target_properties(cuda_conformance_cases PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${files} PREFIX "" OUTPUT_NAME cases SKIP_BUILD_RPATH ON)
 
-# The cases provoke errors on purpose, so only their answers count, not the findings.
-add_test(NAME CudaConformance.OnFake
-  COMMAND gpumock run --stacks off --device-code skip
-    --suppress ${CMAKE_CURRENT_SOURCE_DIR}/all_findings.supp --
-    $<TARGET_FILE:cuda_conformance> --jobs 4)
-set_tests_properties(CudaConformance.OnFake PROPERTIES LABELS sanitized)
-set_property(TEST CudaConformance.OnFake APPEND PROPERTY ENVIRONMENT ${GPUMOCK_TSAN_OPTIONS})
+# Runs the areas of these source files. The cases provoke errors on purpose, so only their answers
+# count, not the findings.
+function(add_conformance_test name device_code)
+  list(FILTER ARGN EXCLUDE REGEX "/fixture.cpp$")
+  list(TRANSFORM ARGN REPLACE "^.*/(.+)[.]cpp$" "\\1")
+  add_test(NAME ${name}
+    COMMAND gpumock run --stacks off --device-code ${device_code}
+      --suppress ${CMAKE_CURRENT_SOURCE_DIR}/all_findings.supp --
+      $<TARGET_FILE:cuda_conformance> --jobs 4 ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS sanitized)
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${GPUMOCK_TSAN_OPTIONS})
+endfunction()
+
+add_conformance_test(CudaConformance.OnFake skip ${cases} ${runtime_cases} ${nvml_cases})
+if(cublas_cases)
+  add_conformance_test(CudaConformance.Cublas run ${cublas_cases})
+endif()
 if(TARGET mock_cudart)
   add_test(NAME CudaConformance.OnFakeH200
     COMMAND gpumock run --profile h200 -- $<TARGET_FILE:cuda_conformance> cuda_12_device_properties)

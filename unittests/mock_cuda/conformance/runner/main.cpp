@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
   void* cases = dlopen((files / "cases.so").c_str(), RTLD_LAZY);
   if (!cases) {
     const std::string reason = dlerror();
-    const bool no_driver = reason.starts_with("libcuda");
+    const bool no_driver = reason.starts_with("libcu") || reason.starts_with("libnvidia");
     std::printf("%s: %s\n", no_driver ? "skipped: no CUDA driver or runtime" : "error",
                 reason.c_str());
     return no_driver ? conformance::exit_skipped : conformance::exit_usage;

@@ -1,0 +1,1 @@
+gpumock_unit_tests(nvml_tests LIBRARIES mock_nvml mock_cuda)
