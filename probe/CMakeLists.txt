@@ -24,6 +24,6 @@ endfunction()
 
 probe_api(opencl gpumock_whole_opencl
   opencl_queries.cpp opencl_recorder.cpp ../mock_opencl/image_format.cpp)
-probe_api(cuda gpumock_cuda_headers)
+probe_api(cuda gpumock_cuda_headers nvml.cpp)
 probe_api(level_zero gpumock_level_zero_headers)
 probe_api(hip gpumock_hip_headers)

@@ -7,6 +7,7 @@
 #include "probe/answers.hpp"
 #include "probe/apis.hpp"
 #include "probe/library.hpp"
+#include "probe/nvml.hpp"
 #include "probe/section.hpp"
 
 namespace gpumock::probe {
@@ -67,16 +68,20 @@ class CudaDriver {
     CALL(cuda_, cuDeviceTotalMem, &total, device_);
     CALL(cuda_, cuCtxGetStreamPriorityRange, &least_priority, &greatest_priority);
     const Json all_attributes = attributes();
-    say_section({{"name", names_[0]},
-                 {"devices", count_like_first(names_, "CUDA_VISIBLE_DEVICES")},
-                 {"driver_version", version_},
-                 {"newest_ptx", newest_ptx()},
-                 {"last_attribute", std::prev(all_attributes.end()).key()},
-                 {"total_memory", total},
-                 {"context_memory", total - std::min(free, total)},
-                 {"greatest_stream_priority", greatest_priority},
-                 {"limits", limits()},
-                 {"attributes", all_attributes}});
+    Json section({{"name", names_[0]},
+                  {"devices", count_like_first(names_, "CUDA_VISIBLE_DEVICES")},
+                  {"driver_version", version_},
+                  {"newest_ptx", newest_ptx()},
+                  {"last_attribute", std::prev(all_attributes.end()).key()},
+                  {"total_memory", total},
+                  {"context_memory", total - std::min(free, total)},
+                  {"greatest_stream_priority", greatest_priority},
+                  {"limits", limits()},
+                  {"attributes", all_attributes}});
+    char address[32]{};
+    CALL(cuda_, cuDeviceGetPCIBusId, address, sizeof address, device_);
+    add_nvml_keys(section, address, total);
+    say_section(section);
     note_shortfalls();
   }
 

@@ -139,6 +139,8 @@ TEST_F(ProfileOfH200, GivesTheSameCudaAttributesAndLimits) {
 
 TEST_F(ProfileOfH200, IsWhatTheRecorderWrites) {
   if (!has_program("cuda_facts")) GTEST_SKIP() << "this build has no fake CUDA";
+  if (sh(R"(ls "$FAKES/libnvidia-ml.so.1")").status != 0)
+    GTEST_SKIP() << "this build has no fake NVML";
   EXPECT_EQ(output_of("gpumock run --profile h200 -- gpumock profile --api opencl,cuda"),
             output_of("cat \"$TESTS\"/../profiles/h200.json"));
 }

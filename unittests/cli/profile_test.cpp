@@ -47,9 +47,9 @@ TEST_F(ProfileCommand, ARoundTripIsAFixedPoint) {
 // These profiles name every key, so a key that the fake gains and the recorder lacks shows here.
 TEST_F(ProfileCommand, RecordsEveryKeyOfTheBuiltInProfiles) {
   const std::tuple<std::string, const char*, const char*> cases[] = {
-      {"h100", "cuda", "libcuda.so.1"},
       {"intel-gpu", "level_zero", "libmock_level_zero.so"},
-      {"amd-gpu", "hip", "libamdhip64.so.6"}};
+      {"amd-gpu", "hip", "libamdhip64.so.6"},
+      {"h100", "cuda", "libnvidia-ml.so.1"}};
   for (const auto& [name, api, fake] : cases) {
     if (!has_fake(fake)) GTEST_SKIP() << "this build has no " << fake;
     record(output_of("cat \"$TESTS\"/../profiles/" + name + ".json"), std::string("--api ") + api);
