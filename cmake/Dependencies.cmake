@@ -41,7 +41,8 @@ gpumock_require("the SPIR-V headers" spirv-headers GPUMOCK_SPIRV_INCLUDE_DIR)
 
 # The one version of LLVM for which both Debian 12 and Ubuntu 24.04 have the translator and libclc.
 set(GPUMOCK_LLVM_MAJOR 15)
-if(opencl IN_LIST GPUMOCK_WANTED_FAKES OR level_zero IN_LIST GPUMOCK_WANTED_FAKES)
+if(opencl IN_LIST GPUMOCK_WANTED_FAKES OR level_zero IN_LIST GPUMOCK_WANTED_FAKES
+    OR cuda IN_LIST GPUMOCK_WANTED_FAKES)
   set(GPUMOCK_NEEDS_ENGINE ON)
   set(llvm_root /usr/lib/llvm-${GPUMOCK_LLVM_MAJOR})
   find_library(GPUMOCK_LLVM_LIBRARY LLVM-${GPUMOCK_LLVM_MAJOR} HINTS ${llvm_root}/lib)
@@ -49,7 +50,7 @@ if(opencl IN_LIST GPUMOCK_WANTED_FAKES OR level_zero IN_LIST GPUMOCK_WANTED_FAKE
   find_program(GPUMOCK_SPIRV_TRANSLATOR llvm-spirv-${GPUMOCK_LLVM_MAJOR})
   find_file(GPUMOCK_LIBCLC nvptx64--.bc PATH_SUFFIXES lib/clc share/clc)
   find_path(GPUMOCK_XXHASH_INCLUDE_DIR xxhash.h)
-  set(note "unless GPUMOCK_FAKES leaves out opencl and level_zero")
+  set(note "unless GPUMOCK_FAKES leaves out opencl, level_zero and cuda")
   gpumock_require("LLVM ${GPUMOCK_LLVM_MAJOR}, ${note}" llvm-${GPUMOCK_LLVM_MAJOR}-dev
     GPUMOCK_LLVM_LIBRARY AND GPUMOCK_LLVM_INCLUDE_DIR)
   gpumock_require("its SPIR-V translator" llvm-spirv-${GPUMOCK_LLVM_MAJOR} GPUMOCK_SPIRV_TRANSLATOR)

@@ -1,25 +1,31 @@
-# The engine runs the kernels of the OpenCL and Level Zero fakes.
+# The engine runs the kernels of the OpenCL, Level Zero and CUDA fakes.
 if(NOT GPUMOCK_NEEDS_ENGINE)
   return()
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp run/*.cpp)
 add_library(gpumock_engine STATIC ${sources})
-target_link_libraries(gpumock_engine PUBLIC gpumock_device_code PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(gpumock_engine PUBLIC gpumock_ptx PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(serialization.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Those that link LLVM are opened on first use.
 function(gpumock_add_plugin name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(gpumock_${name} MODULE ${sources})
   gpumock_place_with_fakes(gpumock_${name})
   target_include_directories(gpumock_${name} SYSTEM PRIVATE ${GPUMOCK_LLVM_INCLUDE_DIR})
-  target_link_libraries(gpumock_${name} PRIVATE gpumock_device_code ${ARGN} ${GPUMOCK_LLVM_LIBRARY})
+  target_link_libraries(gpumock_${name} PRIVATE gpumock_ptx ${ARGN} ${GPUMOCK_LLVM_LIBRARY})
   # The time goes in LLVM's own libraries. They are built with no sanitizer, and their containers
   # lose track of poison that one side sets and the other does not clear.
   target_compile_options(gpumock_${name} PRIVATE -O1 -fno-sanitize=all)
   target_compile_definitions(gpumock_${name} PRIVATE NDEBUG)
-  set_target_properties(gpumock_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  # One batch for each folder, since each batch has to read LLVM's headers.
+  set_target_properties(gpumock_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    get_filename_component(folder ${source} DIRECTORY)
+    get_filename_component(folder ${folder} NAME)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
   add_dependencies(gpumock_engine gpumock_${name})
   set(targets ${targets} gpumock_${name} PARENT_SCOPE)
 endfunction()

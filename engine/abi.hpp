@@ -27,8 +27,17 @@ enum class Service : std::uint8_t {
   stop,    // (site, item): a trap, or a loop that cannot end; does not return
   image,   // (site, item, image, sampler): with an ImageOperands in the scratch bytes
   print,   // (site, item, format, count): with that many PrintArguments there
+  // The rest are for CUDA.
+  print_packed,  // (site, item, format, arguments): those lie in the kernel's memory
+  assertion,     // (site, item, text, file, line, function): one has failed; does not return
+  allocate,      // (bytes): from the device's heap; 0 if that is full
+  release,       // (site, item, address)
+  round,         // (RoundedOperation, Rounding, a, b, c): on the bits of doubles
   count,
 };
+
+enum class Rounding : std::uint8_t { unstated, nearest_even, toward_zero, upward, downward };
+enum class RoundedOperation : std::uint8_t { add, multiply, multiply_add, divide, square_root };
 
 struct ImageOperands {
   std::uint32_t coordinates[4];  // integers, or the bits of floats
@@ -47,7 +56,9 @@ inline constexpr std::size_t max_print_arguments = 64;
 
 // A work-item's part in a collective function. The result takes the operand's place.
 struct Exchange {
-  std::uint64_t other;  // the work-item to take a value from, or the size of a cluster
+  // The work-item to take a value from, the size of a cluster, or the number of a barrier. For CUDA
+  // the upper half has the mask of lanes, or the barrier's count of threads.
+  std::uint64_t other;
   std::byte value[16];  // or more
 };
 
@@ -62,6 +73,13 @@ struct State {
   std::uint64_t group_id[3];
   std::uint64_t first_id[3];  // the global id of the tile's first work-item
   std::uint64_t tile[3];
+  std::uint64_t cluster_size[3];  // in groups
+  std::uint64_t has_clusters;
+  std::uint64_t dynamic_local_bytes;
+  std::uint64_t local_bytes;  // as the kernel declares them, with the dynamic ones
+  std::uint64_t multiprocessors;
+  std::uint64_t grid_id;
+  std::uint64_t grid_workspace;  // the address of a cooperative launch's barrier, or 0
 
   const std::byte* arguments;
   const Region* regions;  // by the number of the object
@@ -85,6 +103,14 @@ inline constexpr std::uint16_t end_point = UINT16_MAX;
 inline constexpr std::size_t max_tile_items = 4096;
 // After each local or private variable, so that an overrun lands in no other.
 inline constexpr std::size_t variable_gap_bytes = 64;
+
+// CUDA's shared memory has addresses of 32 bits: an offset in the group's local memory from
+// first_shared_address on, and above shared_rank_shift one more than the rank of another group of
+// the cluster. A generic address is that plus shared_window, which the host cannot have.
+inline constexpr std::uint64_t shared_window = 0xf000'0000'0000;
+inline constexpr std::uint64_t first_shared_address = 1024;
+inline constexpr unsigned shared_rank_shift = 24;
+inline constexpr unsigned warp_size = 32;
 
 // Runs each work-item of those columns and rows from `point` until it is suspended or ends. Rows
 // are counted through all slices.

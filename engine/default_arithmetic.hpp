@@ -4,6 +4,8 @@
 
 #include <cfenv>
 
+#include "engine/abi.hpp"
+
 namespace gpumock::engine {
 
 class DefaultArithmetic {
@@ -19,5 +21,12 @@ class DefaultArithmetic {
  private:
   std::fenv_t applications_;
 };
+
+// For the next instructions of this thread. A compiler may move arithmetic past it, unless its
+// operand and its result are volatile.
+inline void set_rounding(abi::Rounding rounding) {
+  constexpr int modes[] = {FE_TONEAREST, FE_TONEAREST, FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD};
+  std::fesetround(modes[static_cast<int>(rounding)]);
+}
 
 }  // namespace gpumock::engine

@@ -4,11 +4,14 @@
 
 #include "core/support/text.hpp"
 #include "device_code/bytes.hpp"
+#include "device_code/cuda/ptx/program.hpp"
 #include "engine/plugins.hpp"
 #include "engine/translator.hpp"
 
 namespace gpumock::engine {
 namespace {
+
+constexpr std::string_view error_prefix = "error: ";
 
 // With their lengths, so that no two lists give the same text.
 void append_counted(std::string& text, std::string_view part) {
@@ -21,7 +24,7 @@ Built cached(const std::string& key, const Cache& cache, const std::function<boo
   Built built;
   bool may_keep = false;
   const std::string problem = run_compiler([&] { may_keep = build(built); });
-  if (!problem.empty()) return {.log = "error: " + problem + '\n'};
+  if (!problem.empty()) return {.log = fmt::format("{}{}\n", error_prefix, problem)};
   if (may_keep && built.module) cache.keep(key, built);
   return built;
 }
@@ -62,6 +65,31 @@ Built translate_spirv(std::span<const std::byte> bytes,
                     : Built{.log = "error: " + translation.problem + '\n'};
         return true;
       });
+}
+
+Built translate_ptx(std::vector<device_code::cuda::ptx::Definition> definitions,
+                    const Cache& cache) {
+  namespace ptx = device_code::cuda::ptx;
+  Built result =
+      cached(cache_key({"PTX", ptx::fingerprint_of(definitions)}), cache, [&](Built& built) {
+        try {
+          for (ptx::Definition& definition : definitions) {
+            const auto& symbol = *definition.symbol;
+            const bool is_needed = symbol.kind == device_code::cuda::SymbolKind::function ||
+                                   &definition == definitions.data();
+            if (is_needed && !symbol.text.empty())
+              definition.function = ptx::parse_function(symbol);
+          }
+          built = llvm_plugin().translate(definitions);
+        } catch (const device_code::Refusal& refusal) {
+          built.log = "gpumock cannot read " + refusal.reason;
+        }
+        return true;
+      });
+  if (result.log.starts_with(error_prefix))
+    result.log =
+        result.log.substr(error_prefix.size(), result.log.size() - error_prefix.size() - 1);
+  return result;
 }
 
 Built link(std::span<const Module* const> inputs, const Cache& cache) {

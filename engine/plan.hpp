@@ -9,6 +9,9 @@
 
 namespace gpumock::engine {
 
+// Stands for the source of PTX that has no line directives.
+inline constexpr const char* ptx_file_name = "<PTX>";
+
 struct SourceFrame {
   std::string function;
   std::string file;
@@ -27,7 +30,7 @@ inline constexpr std::uint32_t unknown_object = 0;
 struct MemoryObject {
   std::string name;
   std::size_t offset = 0;  // of a parameter among the arguments, and of any other in its block
-  std::size_t size = 0;
+  std::size_t size = 0;    // 0 for the local variable whose size the launch gives; that lies last
 };
 
 enum class Space : std::uint8_t { unknown, global, constant, local, private_variable };
@@ -43,7 +46,9 @@ struct Site {
     print,
     trap,
     failed_assertion,
-    endless_loop
+    endless_loop,
+    stack_overflow,
+    heap
   };
 
   Kind kind{};
@@ -66,7 +71,16 @@ struct Point {
     inclusive_scan,
     exclusive_scan,
     gather,
-    ballot
+    ballot,
+    // The rest are for CUDA.
+    match,
+    matrix_load,
+    matrix_store,
+    matrix_product,
+    named_barrier,  // gives the sum of the values
+    arrival,        // at a named barrier, with no wait
+    cluster_arrival,
+    cluster_wait
   };
   enum class Operation : std::uint8_t { add, multiply, minimum, maximum, bit_and, bit_or, bit_xor };
   enum class Number : std::uint8_t { signed_integer, unsigned_integer, single_real, double_real };
@@ -75,8 +89,9 @@ struct Point {
   bool is_for_sub_group = false;
   bool needs_all = true;  // or else it is for those that come
   Operation operation{};
-  Number number{};  // integers are 64 bits wide here
-  std::uint64_t identity = 0;
+  Number number{};             // integers are 64 bits wide here
+  std::uint64_t identity = 0;  // or a MatrixForm
+  bool has_mask = false;       // it is for the lanes of a warp that each work-item names
   std::uint32_t location = 0;
 };
 
@@ -100,6 +115,7 @@ struct Plan {
   bool may_wait = false;            // it has a loop that polls memory
   bool is_order_free = true;        // apart from races, the order of its groups cannot show
   bool has_stray_pointers = false;  // some come from no known object
+  bool uses_cluster = false;        // it waits for other groups, or reaches into their memory
 
   bool has_suspensions() const { return points.size() > 1; }
 };

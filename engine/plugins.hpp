@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 
+#include "device_code/cuda/ptx/syntax.hpp"
 #include "device_code/spirv/plain_module.hpp"
 #include "engine/abi.hpp"
 #include "engine/module.hpp"
@@ -37,6 +38,9 @@ class LlvmPlugin {
   // Links what front ends have made, and describes it. `lines` are those of one module from SPIR-V.
   virtual Built link(std::span<const std::string_view> bitcodes,
                      std::span<const device_code::spirv::InlinedLines> lines) const = 0;
+  // The first is the kernel.
+  virtual Built translate(
+      std::span<const device_code::cuda::ptx::Definition> definitions) const = 0;
   virtual CompiledKernel compile(const KernelRequest& request) const = 0;
   // What object code depends on: the processor and its features.
   virtual const std::string& host() const = 0;

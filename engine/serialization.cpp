@@ -33,11 +33,11 @@ AS_ARRAY(engine::MemoryObject, v.name, v.offset, v.size)
 AS_ARRAY(engine::Site, v.kind, v.location, v.access, v.space, v.alignment, v.variable,
          v.variable_size)
 AS_ARRAY(engine::Point, v.kind, v.is_for_sub_group, v.needs_all, v.operation, v.number, v.identity,
-         v.location)
+         v.has_mask, v.location)
 AS_ARRAY(engine::Plan, v.locations, v.sites, v.points, v.objects, v.private_variables,
          v.argument_bytes, v.local_bytes, v.frame_bytes, v.saved_bytes, v.exchange_bytes,
          v.uniform_bytes, v.stack_bytes, v.instructions, v.needs_groups, v.may_wait,
-         v.is_order_free, v.has_stray_pointers)
+         v.is_order_free, v.has_stray_pointers, v.uses_cluster)
 AS_ARRAY(engine::CompiledKernel, v.problem, v.plan, v.object_code)
 
 #undef AS_ARRAY

@@ -21,7 +21,7 @@ file(GLOB calls CONFIGURE_DEPENDS driver/api/*.cpp driver/abi/*.cpp)
 gpumock_add_fake(fake mock_cuda EXPORTS cu* gpumock_cuda_* SOURCES ${objects} ${calls})
 add_library(gpumock::cuda ALIAS ${fake})
 target_compile_definitions(${fake} PRIVATE CUDA_ENABLE_DEPRECATED)
-target_link_libraries(${fake} PUBLIC gpumock_cuda_headers PRIVATE gpumock_cuda_hip gpumock_cuda_images)
+target_link_libraries(${fake} PUBLIC gpumock_cuda_headers PRIVATE gpumock_cuda_hip gpumock_cuda_images gpumock_engine)
 target_precompile_headers(${fake} PRIVATE driver/abi/entry_points.hpp driver/objects/stream.hpp)
 gpumock_compile_lightly(driver/abi/exports.cpp)
 

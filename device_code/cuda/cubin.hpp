@@ -8,7 +8,8 @@ namespace gpumock::device_code::cuda::cubin {
 
 Unit read(Bytes image, const Target& target);
 
-// A cubin with the unit's symbols, attributes and data, and no code. The unit must be laid out.
+// A cubin with the unit's symbols, attributes data and PTX, and no machine code. The unit must be
+// laid out.
 std::vector<std::byte> write(const Unit& unit);
 
 }  // namespace gpumock::device_code::cuda::cubin

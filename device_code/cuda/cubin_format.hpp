@@ -7,6 +7,11 @@
 
 namespace gpumock::device_code::cuda::cubin {
 
+// Only the cubins that gpumock links have such sections: one for each input's PTX.
+inline constexpr const char* ptx_section = ".gpumock.ptx";
+// One that was compiled with -lineinfo or -G has its PTX here, with a zero for each end of a line.
+inline constexpr const char* debug_ptx_section = ".nv_debug_ptx_txt";
+
 inline constexpr std::uint16_t elf_machine = 190;
 
 // Up to ABI version 7, e_flags has the architecture in byte 0 and the PTX target in byte 2. From

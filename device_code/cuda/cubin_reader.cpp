@@ -44,6 +44,13 @@ class CubinReader {
     for (const ElfSymbol& entry : entries_) indices_.push_back(add_symbol(entry));
     read_function_records();
     if (unit_.is_relocatable) read_uses();
+    for (const ElfSection& section : elf_.sections()) {
+      if (section.name != ptx_section && !section.name.starts_with(debug_ptx_section)) continue;
+      elf_.charge(section.header.sh_size);
+      std::string text(as_text(elf_.contents(section)));
+      std::ranges::replace(text, '\0', '\n');
+      unit_.sources.push_back(std::make_shared<Source>(Source{std::move(text)}));
+    }
     return std::move(unit_);
   }
 

@@ -73,6 +73,9 @@ class CubinWriter {
         if (symbol.is_defined && (symbol.linkage == Linkage::internal) == is_local) add(symbol);
       }
     }
+    for (const auto& source : unit_.sources)
+      append_bytes(add_section(ptx_section, SHT_PROGBITS).data,
+                   std::as_bytes(std::span(source->text)));
     return assemble();
   }
 

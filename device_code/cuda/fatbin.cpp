@@ -114,6 +114,13 @@ const Entry* choose(const std::vector<Entry>& entries, const Target& target) {
   return best;
 }
 
+std::string newest_ptx(std::vector<Entry> entries, const Target& target) {
+  std::erase_if(entries, [](const Entry& entry) { return entry.kind != Entry::Kind::ptx; });
+  const Entry* entry = choose(entries, target);
+  std::vector<std::byte> storage;
+  return entry ? std::string(before_nul(expand(*entry, storage))) : "";
+}
+
 Bytes expand(const Entry& entry, std::vector<std::byte>& storage) {
   if (entry.compression == Entry::Compression::none) return entry.stored;
   const auto method = entry.compression == Entry::Compression::lz4 ? expand_lz4 : expand_zstd;

@@ -20,6 +20,7 @@ struct Wrapper {
   std::uint32_t magic;
   std::uint32_t version;
   const void* fatbin;
+  const void* linked_fatbins;  // in version 2: the linker's inputs, and then a null
 };
 
 inline bool is_wrapper(Bytes image) { return as_text(image).starts_with("\xb1\x43\x62\x46"); }
@@ -40,6 +41,9 @@ std::vector<Entry> entries(Bytes image);
 
 // The closest cubin that runs on the device, or else the newest PTX that compiles for it.
 const Entry* choose(const std::vector<Entry>& entries, const Target& target);
+
+// The text of the newest that compiles for the device. Empty if there is none.
+std::string newest_ptx(std::vector<Entry> entries, const Target& target);
 
 // The result may point into `storage`.
 Bytes expand(const Entry& entry, std::vector<std::byte>& storage);

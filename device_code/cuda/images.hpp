@@ -10,6 +10,10 @@
 
 namespace gpumock::device_code::cuda {
 
+namespace ptx {
+class Program;
+}
+
 struct Target {
   unsigned architecture = 90;  // the device's compute capability
   unsigned newest_ptx = 90;    // the newest PTX ISA that the driver knows
@@ -21,6 +25,10 @@ struct Image : ModuleInterface {
   unsigned binary_target = 0;  // CU_FUNC_ATTRIBUTE_BINARY_VERSION
   // By name. A library may have so many that a search would keep other threads waiting.
   std::unordered_map<std::string, std::size_t> kernel_indices;
+
+  std::shared_ptr<const ptx::Program> program;  // null if it has no PTX that can be used
+  std::string ptx_problem;                      // with the PTX that came beside machine code
+  std::string origin;                           // the file that holds it, if that is known
 };
 
 using Outcome = ImageOrRefusal<Image>;
@@ -32,7 +40,10 @@ Bytes measure(const void* image, ReadableTest is_readable);
 // The fatbin behind the CUDA runtime's wrapper; any other image as it is.
 const void* unwrap(const void* image, ReadableTest is_readable);
 
-Outcome load(Bytes image, const Target& target);
+// The fatbins that the one behind a wrapper was linked from, with -rdc=true. Only they have PTX.
+std::vector<Bytes> linked_fatbins(const void* image, ReadableTest is_readable);
+
+Outcome load(Bytes image, const Target& target, std::span<const Bytes> linked_from = {});
 
 // In the order of CUjitInputType.
 enum class InputType : std::uint8_t { cubin, ptx, fatbin, object, library, nvvm };

@@ -1,63 +1,16 @@
-// Resolves the symbols of several inputs against each other. No code is generated.
+// cuLink. No machine code is generated: the output carries the inputs' PTX.
 #include <algorithm>
 #include <optional>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "device_code/cuda/cubin.hpp"
 #include "device_code/cuda/fatbin.hpp"
 #include "device_code/cuda/host_objects.hpp"
+#include "device_code/cuda/merger.hpp"
 #include "device_code/cuda/ptx/module.hpp"
 
 namespace gpumock::device_code::cuda {
 namespace {
-
-[[noreturn]] void refuse_link(const std::string& why) {
-  refuse_with_log(codes::invalid_source, "nvlink", why);
-}
-
-// The inputs so far, as one unit.
-class Program {
- public:
-  const Unit& unit() const { return unit_; }
-
-  void merge(Unit input) {
-    unit_.ptx_target = std::max(unit_.ptx_target, input.ptx_target);
-    std::vector<std::size_t> places;
-    places.reserve(input.symbols.size());
-    for (const Symbol& symbol : input.symbols) places.push_back(place_of(symbol));
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      Symbol& symbol = input.symbols[i];
-      for (std::size_t& used : symbol.uses) used = places[used];
-      Symbol& held = unit_.symbols[places[i]];
-      if (replaces(symbol, held)) held = std::move(symbol);
-    }
-  }
-
- private:
-  // A new name gets a placeholder, which any declaration replaces.
-  std::size_t place_of(const Symbol& symbol) {
-    const std::size_t next = unit_.symbols.size();
-    if (symbol.linkage != Linkage::internal) {
-      const auto [entry, is_new] = places_.try_emplace(symbol.name, next);
-      if (!is_new) return entry->second;
-    }
-    unit_.symbols.push_back({.kind = symbol.kind, .is_defined = false});
-    return next;
-  }
-
-  static bool replaces(const Symbol& symbol, const Symbol& held) {
-    if (symbol.is_code() != held.is_code())
-      refuse_link(fmt::format("'{}' is both a function and a variable", symbol.name));
-    if (symbol.is_defined != held.is_defined) return symbol.is_defined;
-    if (symbol.is_defined && symbol.linkage == Linkage::visible && held.linkage == Linkage::visible)
-      refuse_link(fmt::format("'{}' is defined by two inputs", symbol.name));
-    return held.name.empty() || symbol.linkage > held.linkage;
-  }
-
-  Unit unit_;
-  std::unordered_map<std::string, std::size_t> places_;
-};
 
 Unit read_linkable_cubin(Bytes data, const Target& target) {
   Unit unit = cubin::read(data, target);
@@ -75,15 +28,19 @@ Unit read_linkable_fatbin(Bytes data, const Target& target) {
   if (entry == nullptr) return {};
   std::vector<std::byte> storage;
   const Bytes code = fatbin::expand(*entry, storage);
-  if (entry->kind == fatbin::Entry::Kind::cubin) return read_linkable_cubin(code, target);
-  return ptx::read_relocatable(before_nul(code), target);
+  if (entry->kind == fatbin::Entry::Kind::ptx)
+    return ptx::read_relocatable(before_nul(code), target);
+  Unit unit = read_linkable_cubin(code, target);
+  if (std::string text = fatbin::newest_ptx(entries, target); !text.empty())
+    unit.sources.push_back(std::make_shared<Source>(Source{std::move(text)}));
+  return unit;
 }
 
 }  // namespace
 
 struct Linker::State {
   Target target;
-  Program program;
+  Merger program;
   std::vector<Unit> library_members;  // each is linked only if it defines a missing symbol
   std::optional<Outcome> failure;     // the first one, which complete() repeats
 

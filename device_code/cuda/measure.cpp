@@ -26,6 +26,18 @@ Bytes measure(const void* image, ReadableTest is_readable) {
   return extent.bytes();
 }
 
+std::vector<Bytes> linked_fatbins(const void* image, ReadableTest is_readable) {
+  ReadablePrefix extent(image, is_readable);
+  fatbin::Wrapper wrapper;
+  std::vector<Bytes> found;
+  if (!fatbin::is_wrapper(magic_number(extent)) || !extent.read(0, wrapper) || wrapper.version != 2)
+    return found;
+  ReadablePrefix list(wrapper.linked_fatbins, is_readable);
+  for (const void* next = nullptr; list.read(found.size() * sizeof next, next) && next;)
+    found.push_back(measure(next, is_readable));
+  return found;
+}
+
 const void* unwrap(const void* image, ReadableTest is_readable) {
   ReadablePrefix extent(image, is_readable);
   fatbin::Wrapper wrapper;

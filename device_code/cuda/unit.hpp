@@ -1,6 +1,7 @@
 // The symbols of one PTX text or cubin: what the readers produce and the linker merges.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,13 @@ inline constexpr std::size_t constant_bank_bytes = 65536;
 enum class SymbolKind { kernel, function, global, constant, shared, opaque };
 enum class Linkage { internal, weak, visible };
 
+// A PTX text, and what its line directives refer to.
+struct Source {
+  std::string text;
+  std::map<std::uint64_t, std::string> files;
+  std::string_view debug_strings;  // the contents of the section .debug_str
+};
+
 struct Symbol {
   std::string name;
   SymbolKind kind = SymbolKind::global;
@@ -23,6 +31,12 @@ struct Symbol {
   KernelSignature code;
   std::vector<std::size_t> uses;  // indices of symbols
 
+  // Only PTX has the rest.
+  std::string_view text;  // of code, from its results to its closing brace; of a variable, its name
+  const Source* source = nullptr;
+  bool is_address_taken = false;
+  bool calls_indirectly = false;
+
   bool is_code() const { return kind == SymbolKind::kernel || kind == SymbolKind::function; }
 };
 
@@ -31,6 +45,7 @@ struct Unit {
   bool is_relocatable = true;
   unsigned ptx_target = 0;
   unsigned binary_target = 0;
+  std::vector<std::shared_ptr<const Source>> sources;
 };
 
 // Whether the driver supplies this symbol to device code, as it does vprintf and malloc.

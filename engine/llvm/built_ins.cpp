@@ -68,9 +68,9 @@ StringRef plain_name(StringRef symbol) {
 const Expansions& expansions() {
   static const Expansions& all = *[] {
     auto* table = new Expansions;
-    for (const auto add :
-         {add_work_item_functions, add_group_functions, add_memory_functions, add_atomic_functions,
-          add_image_functions, add_integer_functions, add_real_functions, add_vector_functions})
+    for (const auto add : {add_work_item_functions, add_group_functions, add_memory_functions,
+                           add_atomic_functions, add_image_functions, add_integer_functions,
+                           add_real_functions, add_vector_functions, add_cuda_functions})
       add(*table);
     return table;
   }();

@@ -44,6 +44,10 @@ void add_image_functions(Expansions& all);
 void add_integer_functions(Expansions& all);
 void add_real_functions(Expansions& all);
 void add_vector_functions(Expansions& all);
+void add_cuda_functions(Expansions& all);
+
+// Suspends the work-item at a collective function, and gives the result.
+Value* exchange(BuiltInCall& call, const Point& point, Value* value, Value* other, Type* result);
 
 // Whether a module may call it without defining it.
 bool is_built_in(StringRef symbol);

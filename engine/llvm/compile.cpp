@@ -153,6 +153,7 @@ void finish_entry(KernelFunction& kernel, Function& entry, Optimiser& optimiser)
 void transform(KernelFunction& kernel, Optimiser& optimiser) {
   gather_kernel(kernel);
   expand_built_ins(kernel);
+  find_pointer_origins(kernel, optimiser);
   promote_private_variables(kernel, optimiser);
   optimiser.run(*kernel.function, "early-cse,simplifycfg,adce");
   add_checks(kernel);

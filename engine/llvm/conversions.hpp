@@ -5,7 +5,7 @@
 
 namespace gpumock::engine::ir {
 
-enum class Rounding : std::uint8_t { unstated, nearest_even, toward_zero, upward, downward };
+using abi::Rounding;
 
 // By the suffix of a function's name: "_rte".
 Rounding rounding_in(StringRef name);

@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t max_kernel_instructions = 2'000'000;
 constexpr std::size_t least_variable_alignment = 16;
+constexpr std::size_t dynamic_variable_alignment = 1024;
 
 std::string readable(const GlobalValue& symbol) {
   return core::demangled(symbol.getName().str().c_str());
@@ -153,6 +154,16 @@ class VariableAddresses {
     b_.SetCurrentDebugLocation({});
   }
 
+  // The launch gives its size, so it must lie behind all others.
+  void place_dynamic_variable() {
+    Plan& plan = kernel_.plan;
+    for (MemoryObject& object : drop_begin(plan.objects, kernel_.first_local_variable())) {
+      if (object.size != 0) continue;
+      object.offset = alignTo(plan.local_bytes, dynamic_variable_alignment);
+      plan.local_bytes = object.offset + abi::variable_gap_bytes;
+    }
+  }
+
   Value* value_of(Constant* constant) {
     if (isa<ConstantData>(constant)) return constant;
     if (const auto known = values_.find(constant); known != values_.end()) return known->second;
@@ -233,6 +244,7 @@ void resolve_variables(KernelFunction& kernel) {
     b.CreateRet(b.getInt32(abi::end_point));
     instruction->eraseFromParent();
   }
+  addresses.place_dynamic_variable();
 }
 
 }  // namespace

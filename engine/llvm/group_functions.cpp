@@ -34,26 +34,6 @@ Point point_for(const BuiltInCall& call, Kind kind) {
       .kind = kind, .is_for_sub_group = call.name.contains("sub_group"), .needs_all = !is_for_any};
 }
 
-Value* exchange(BuiltInCall& call, const Point& point, Value* value, Value* other, Type* result) {
-  Builder& b = call.b;
-  KernelFunction& kernel = call.kernel;
-  constexpr std::size_t value_offset = offsetof(abi::Exchange, value);
-  const std::size_t bytes =
-      value_offset + kernel.module.getDataLayout().getTypeStoreSize(value->getType());
-  kernel.plan.exchange_bytes = std::max(
-      {kernel.plan.exchange_bytes, sizeof(abi::Exchange), alignTo(bytes, sizeof(std::uint64_t))});
-  MDNode* tag = kernel.tag("exchanges");
-  Value* slot = b.CreateCall(&kernel.marker(Marker::exchange));
-  Value* place = b.CreateConstInBoundsGEP1_64(b.getInt8Ty(), slot, value_offset);
-  b.CreateAlignedStore(b.CreateZExtOrTrunc(other, b.getInt64Ty()), slot, Align(1))
-      ->setMetadata(LLVMContext::MD_tbaa, tag);
-  b.CreateAlignedStore(value, place, Align(1))->setMetadata(LLVMContext::MD_tbaa, tag);
-  kernel.suspend(b, point);
-  LoadInst* answer = b.CreateAlignedLoad(result, place, Align(1));
-  answer->setMetadata(LLVMContext::MD_tbaa, tag);
-  return answer;
-}
-
 std::uint64_t identity_of(Operation operation, Type* type, bool is_signed) {
   if (type->isFloatingPointTy()) {
     const double number = operation == Operation::multiply  ? 1
@@ -290,6 +270,27 @@ void add_ballots(Expansions& all) {
 }
 
 }  // namespace
+
+Value* exchange(BuiltInCall& call, const Point& point, Value* value, Value* other, Type* result) {
+  Builder& b = call.b;
+  KernelFunction& kernel = call.kernel;
+  constexpr std::size_t value_offset = offsetof(abi::Exchange, value);
+  const DataLayout& layout = kernel.module.getDataLayout();
+  const std::size_t bytes = value_offset + std::max(layout.getTypeStoreSize(value->getType()),
+                                                    layout.getTypeStoreSize(result));
+  kernel.plan.exchange_bytes = std::max(
+      {kernel.plan.exchange_bytes, sizeof(abi::Exchange), alignTo(bytes, sizeof(std::uint64_t))});
+  MDNode* tag = kernel.tag("exchanges");
+  Value* slot = b.CreateCall(&kernel.marker(Marker::exchange));
+  Value* place = b.CreateConstInBoundsGEP1_64(b.getInt8Ty(), slot, value_offset);
+  b.CreateAlignedStore(b.CreateZExtOrTrunc(other, b.getInt64Ty()), slot, Align(1))
+      ->setMetadata(LLVMContext::MD_tbaa, tag);
+  b.CreateAlignedStore(value, place, Align(1))->setMetadata(LLVMContext::MD_tbaa, tag);
+  kernel.suspend(b, point);
+  LoadInst* answer = b.CreateAlignedLoad(result, place, Align(1));
+  answer->setMetadata(LLVMContext::MD_tbaa, tag);
+  return answer;
+}
 
 void add_group_functions(Expansions& all) {
   // A work-group's first work-item makes its copies, so waiting for them is waiting for that one.

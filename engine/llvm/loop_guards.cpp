@@ -53,8 +53,12 @@ bool has_instruction(const Loop& loop, Predicate predicate) {
 }
 
 // Whether it reads memory in a way that is meant to see another's write.
-bool polls(const KernelFunction& kernel, const Instruction& instruction) {
+bool polls(const KernelFunction& kernel, const Loop& loop, const Instruction& instruction) {
   if (isa<FenceInst>(instruction)) return true;
+  // A weak exchange is gpumock's own way to make one atomic change.
+  if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
+      exchange && exchange->isWeak() && loop.getHeader() == exchange->getParent())
+    return false;
   if (instruction.use_empty() || !(instruction.isAtomic() || instruction.isVolatile()))
     return false;
   auto* pointer = dyn_cast<CallInst>(instruction.getOperand(0));
@@ -142,7 +146,7 @@ void guard_waits(KernelFunction& kernel, Optimiser& optimiser) {
     const Slice slice(kernel, *loop, conditions_of(exits));
     const bool is_open = slice.reads_memory || slice.has_choices;
     const bool is_polling = is_open && has_instruction(*loop, [&](const Instruction& instruction) {
-                              return polls(kernel, instruction);
+                              return polls(kernel, *loop, instruction);
                             });
     for (BasicBlock* latch : SetVector<BasicBlock*>(latches.begin(), latches.end())) {
       // Each way out has been tried, and will give the same answer again.

@@ -40,6 +40,8 @@ void narrow_to_components(Function& function);
 // State.
 void gather_kernel(KernelFunction& kernel);
 void expand_built_ins(KernelFunction& kernel);
+// For PTX, whose addresses are integers.
+void find_pointer_origins(KernelFunction& kernel, Optimiser& optimiser);
 // Keeps in memory only those private variables that are indexed or pointed to.
 void promote_private_variables(KernelFunction& kernel, Optimiser& optimiser);
 // Its name in the source, and its size.

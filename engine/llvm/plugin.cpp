@@ -13,6 +13,7 @@
 #include "engine/llvm/compile.hpp"
 #include "engine/llvm/link.hpp"
 #include "engine/llvm/passes.hpp"
+#include "engine/llvm/ptx/translate.hpp"
 #include "engine/plugins.hpp"
 
 namespace gpumock::engine::ir {
@@ -48,6 +49,9 @@ class Plugin final : public LlvmPlugin {
   Built link(std::span<const std::string_view> bitcodes,
              std::span<const device_code::spirv::InlinedLines> lines) const override {
     return link_modules(bitcodes, lines);
+  }
+  Built translate(std::span<const device_code::cuda::ptx::Definition> definitions) const override {
+    return ptx::translate_kernel(definitions);
   }
   CompiledKernel compile(const KernelRequest& request) const override {
     return compile_kernel(request);

@@ -1,6 +1,7 @@
 // Private variables become registers where they can, and else lie in the runtime's memory, never on
 // a stack.
 #include "engine/llvm/accesses.hpp"
+#include "engine/llvm/cuda_calls.hpp"
 #include "engine/llvm/passes.hpp"
 
 namespace gpumock::engine::ir {
@@ -127,6 +128,7 @@ void promote_private_variables(KernelFunction& kernel, Optimiser& optimiser) {
   replace_undefined_values(function);
   // What an earlier work-item has left would depend on how the kernel is compiled.
   for (AllocaInst* variable : all_of_type<AllocaInst>(function)) {
+    if (source_name(*variable) == call_stack_name) continue;
     Builder b(variable->getNextNode());
     b.CreateMemSet(variable, b.getInt8(0), size_of(*variable), Align(1))
         ->setMetadata(LLVMContext::MD_tbaa, kernel.any_kernel_data());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/support/text.hpp"
+#include "engine/abi.hpp"
 
 namespace gpumock::engine {
 namespace {
@@ -28,7 +29,7 @@ std::string spell_point(const std::array<T, 3>& point, std::size_t dimensions) {
   return fmt::format("({})", fmt::join(point.begin(), point.begin() + dimensions, ", "));
 }
 
-std::string describe_item(const Fault& fault, const core::Launch& launch) {
+std::string describe_item(const Fault& fault, const core::Launch& launch, bool is_cuda) {
   const core::Geometry& geometry = launch.geometry;
   device_code::Extents group{};
   device_code::Extents local{};
@@ -36,6 +37,10 @@ std::string describe_item(const Fault& fault, const core::Launch& launch) {
     group[axis] = (fault.item[axis] - geometry.global_offset[axis]) / geometry.local_size[axis];
     local[axis] = (fault.item[axis] - geometry.global_offset[axis]) % geometry.local_size[axis];
   }
+  if (is_cuda)
+    return fmt::format("thread {} in block {} of kernel \"{}\"",
+                       spell_point(local, geometry.dimensions),
+                       spell_point(group, geometry.dimensions), launch.readable_name());
   return fmt::format("work-item {} (group {}, local id {}) of kernel \"{}\"",
                      spell_point(fault.item, geometry.dimensions),
                      spell_point(group, geometry.dimensions),
@@ -65,6 +70,15 @@ std::string describe_access(const Fault& fault) {
                        describe_memory(fault));
   }
   if (fault.address < lowest_address) return access + " through a null pointer";
+  if (const std::uint64_t shared = fault.address - abi::shared_window; shared <= UINT32_MAX) {
+    const std::uint64_t tag = shared >> abi::shared_rank_shift;
+    return tag == 0 ? fmt::format("{} at shared address {:#x}, which is in no shared variable",
+                                  access, shared)
+                    : fmt::format(
+                          "{} in the shared memory of block {} of its cluster, which is not "
+                          "running or has no variable there",
+                          access, tag - 1);
+  }
   return fmt::format("{} at {:#x}, which is in no memory that the device can reach", access,
                      fault.address);
 }
@@ -89,7 +103,8 @@ std::pair<core::Rule, std::string> verdict_on(const Fault& fault) {
     case Fault::Kind::trap:
       return {Rule::kernel_fault, "traps, or comes to code that is marked as unreachable"};
     case Fault::Kind::failed_assertion:
-      return {Rule::kernel_fault, "fails an assertion"};
+      return {Rule::kernel_fault,
+              fault.name ? "fails the assertion " + *fault.name : "fails an assertion"};
     case Fault::Kind::endless_loop:
       return {Rule::deadlock,
               "is in a loop that can never end, since nothing that it tests changes"};
@@ -102,6 +117,19 @@ std::pair<core::Rule, std::string> verdict_on(const Fault& fault) {
     case Fault::Kind::other_barrier:
       return {Rule::kernel_fault,
               "waits at another barrier or collective function than others of its group"};
+    case Fault::Kind::missed_warp_function:
+      return {Rule::kernel_fault,
+              "calls a warp function whose mask names a lane that does not come to one with the "
+              "same mask"};
+    case Fault::Kind::stuck_barrier:
+      return {Rule::deadlock, "waits at a barrier that too few threads come to"};
+    case Fault::Kind::stack_overflow:
+      return {Rule::kernel_fault, "recurses so deep that its stack overflows"};
+    case Fault::Kind::bad_free:
+      return {Rule::kernel_fault,
+              fmt::format("frees {:#x}, which malloc() in a kernel did not return", fault.address)};
+    case Fault::Kind::second_free:
+      return {Rule::double_release, fmt::format("frees {} a second time", fault.owner->describe())};
     case Fault::Kind::lost_memory:
       break;
   }
@@ -111,11 +139,35 @@ std::pair<core::Rule, std::string> verdict_on(const Fault& fault) {
 
 }  // namespace
 
-core::RunResult::Mishap describe(const Fault& fault, const core::Launch& launch) {
+CudaGrid::Failure failure_of(Fault::Kind kind) {
+  using Failure = CudaGrid::Failure;
+  switch (kind) {
+    case Fault::Kind::misaligned:
+      return Failure::misaligned_address;
+    case Fault::Kind::failed_assertion:
+      return Failure::assertion;
+    case Fault::Kind::trap:
+      return Failure::trap;
+    case Fault::Kind::endless_loop:
+    case Fault::Kind::endless_wait:
+    case Fault::Kind::stuck_barrier:
+      return Failure::timeout;
+    case Fault::Kind::bad_free:
+    case Fault::Kind::second_free:
+      return Failure::other;
+    default:
+      return Failure::illegal_address;
+  }
+}
+
+core::RunResult::Mishap describe(const Fault& fault, const core::Launch& launch, bool is_cuda) {
   const auto [rule, deed] = verdict_on(fault);
-  core::RunResult::Mishap mishap{rule, describe_item(fault, launch) + ' ' + deed};
+  core::RunResult::Mishap mishap{rule, describe_item(fault, launch, is_cuda) + ' ' + deed};
   if (fault.location && !fault.location->text.empty())
     mishap.message += fmt::format(": `{}`", fault.location->text);
+  if (fault.location && !fault.location->frames.empty() &&
+      fault.location->frames[0].file == ptx_file_name)
+    mishap.message += " (compile with -lineinfo to see the line of the source)";
   mishap.count = fault.count;
   mishap.before_launch = {evidence_of("in the kernel", fault.location, launch),
                           evidence_of("others wait at", fault.other_location, launch)};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/sim/kernel_runner.hpp"
+#include "engine/cuda_grid.hpp"
 #include "engine/plan.hpp"
 
 namespace gpumock::engine {
@@ -19,6 +20,11 @@ struct Fault {
     endless_wait,
     missed_barrier,
     other_barrier,
+    missed_warp_function,
+    stuck_barrier,
+    stack_overflow,
+    bad_free,
+    second_free,
     lost_memory
   };
 
@@ -45,6 +51,7 @@ struct Fault {
 };
 
 // It needs the machine's lock.
-core::RunResult::Mishap describe(const Fault& fault, const core::Launch& launch);
+core::RunResult::Mishap describe(const Fault& fault, const core::Launch& launch, bool is_cuda);
+CudaGrid::Failure failure_of(Fault::Kind kind);
 
 }  // namespace gpumock::engine

@@ -19,17 +19,27 @@ constexpr std::size_t items_in_cheap_slice = 16;
 
 bool is_live(std::uint16_t point) { return point != abi::end_point; }
 
+// Mostly with no division, which would show in a launch of small groups.
+std::size_t take_digit(std::size_t& number, std::size_t base) {
+  if (base == 1) return 0;
+  return number < base ? std::exchange(number, 0) : std::exchange(number, number / base) % base;
+}
+
 }  // namespace
 
-void Group::lay_out(std::size_t local_bytes) {
+void Group::lay_out(const Setting& setting) {
   const Plan& plan = code_->plan;
-  const std::size_t sizes[] = {local_bytes,
-                               core::saturating_multiply(plan.frame_bytes, frame_count()),
-                               plan.saved_bytes * items_,
-                               plan.uniform_bytes,
-                               plan.uniform_bytes,
-                               plan.exchange_bytes * items_,
-                               plan.has_suspensions() ? sizeof(std::uint16_t) * items_ : 0};
+  const std::size_t sizes[] = {
+      setting.local_bytes,
+      core::saturating_multiply(plan.frame_bytes, frame_count()),
+      plan.saved_bytes * items_,
+      plan.uniform_bytes,
+      plan.uniform_bytes,
+      plan.exchange_bytes * items_,
+      plan.has_suspensions() ? sizeof(std::uint16_t) * items_ : 0,
+      setting.grid && plan.has_suspensions()
+          ? sizeof(std::uint32_t) * (named_barriers + (plan.uses_cluster ? items_ : 0))
+          : 0};
   for (std::size_t which = 0; which < part_count; ++which)
     offsets_[which + 1] =
         core::round_up(core::saturating_add(offsets_[which], sizes[which]), part_alignment);
@@ -43,10 +53,15 @@ void Group::lay_out(std::size_t local_bytes) {
 
 void Group::prepare(const Setting& setting, const Variant& code, std::size_t index) {
   const core::Geometry& geometry = setting.launch.geometry;
+  index_ = index;
+  // Those of a cluster come in a row.
+  device_code::Extents in_cluster{};
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    in_cluster[axis] = take_digit(index, setting.cluster_size[axis]);
   for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::size_t size = setting.cluster_size[axis];
     const std::size_t count = setting.group_count[axis];
-    id_[axis] =
-        index < count ? std::exchange(index, 0) : std::exchange(index, index / count) % count;
+    id_[axis] = take_digit(index, size == 1 ? count : count / size) * size + in_cluster[axis];
     const std::size_t first = id_[axis] * geometry.local_size[axis];
     first_id_[axis] = geometry.global_offset[axis] + first;
     tile_[axis] = std::min(geometry.local_size[axis], geometry.global_size[axis] - first);
@@ -57,7 +72,8 @@ void Group::prepare(const Setting& setting, const Variant& code, std::size_t ind
               ? &code
               : setting.kernel.optimised_variant({});
   if (!code_) code_ = &setting.cheap;
-  lay_out(setting.local_bytes);
+  lay_out(setting);
+  if (setting.grid) std::memset(part(arrivals), 0, offsets_[arrivals + 1] - offsets_[arrivals]);
   // What an earlier group has left there would depend on the number of threads.
   if (setting.local_bytes != 0) std::memset(part(local), 0, setting.local_bytes);
   common_point_ = abi::start_point;
@@ -206,9 +222,12 @@ bool Group::take_turn(Worker& worker) {
     const std::uint16_t* at = item_points().data();
     const bool are_together = std::memcmp(at, at + 1, (items_ - 1) * sizeof *at) == 0;
     if (are_together && !is_live(*at)) return true;
-    if (are_together ? release_together(worker, *at)
-                     : release_apart(worker, round % rounds_of_grace == 0))
-      ++yields;
+    const bool is_plain =
+        are_together && plan.points[*at].kind <= Point::Kind::barrier && !plan.points[*at].has_mask;
+    const bool has_yielded = worker.setting().grid && !is_plain ? release_warps(worker)
+                             : are_together                     ? release_together(worker, *at)
+                                            : release_apart(worker, round % rounds_of_grace == 0);
+    if (has_yielded) ++yields;
   }
   return false;
 }

@@ -20,6 +20,8 @@ class Group {
   // Returns whether it has ended. If not, it is waiting for memory to change, or is just long.
   bool take_turn(Worker& worker);
 
+  std::size_t index() const { return index_; }
+  const std::byte* local_memory() const { return part(local); }
   const Variant& code() const { return *code_; }
   void show_to(abi::State& state) const;
   std::size_t frame_count() const { return code_->plan.has_suspensions() ? items_ : 1; }
@@ -37,6 +39,7 @@ class Group {
     uniform_out,
     exchanges,
     points,
+    arrivals,  // at each named barrier in warps, and then of each work-item at its cluster's
     part_count
   };
 
@@ -44,7 +47,8 @@ class Group {
   std::span<std::uint16_t> item_points() const {
     return {reinterpret_cast<std::uint16_t*>(part(points)), items_};
   }
-  void lay_out(std::size_t local_bytes);
+  std::uint32_t* arrival_counts() const { return reinterpret_cast<std::uint32_t*>(part(arrivals)); }
+  void lay_out(const Setting& setting);
 
   void run_ready_items(Worker& worker);
   void run_row(Worker& worker, std::uint16_t point, std::size_t row, std::size_t first,
@@ -56,7 +60,14 @@ class Group {
   bool release_if_gathered(Worker& worker, bool is_sub_group, std::size_t first, std::size_t end);
   void release_from_different_barriers(Worker& worker);
 
+  // CUDA's rules for the same, in warps.cpp.
+  class Warps;
+  bool release_warps(Worker& worker);
+
+  static constexpr std::size_t named_barriers = 16;
+
   const Variant* code_ = nullptr;
+  std::size_t index_ = 0;
   device_code::Extents id_{};
   device_code::Extents first_id_{};
   device_code::Extents tile_{};

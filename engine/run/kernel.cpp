@@ -40,14 +40,18 @@ Kernel::~Kernel() {
     push(abandoned_variants, std::exchange(variant, variant->next));
 }
 
-core::RunResult Kernel::run(const core::Launch& launch) const {
-  const Variant& cheap = cheap_variant();
-  if (cheap.problem.empty()) return run_launch(*this, cheap, launch);
+core::RunResult not_run(const core::Launch& launch, std::string_view reason) {
   return {
       .mishaps = {
           {core::Rule::kernel_not_run,
            fmt::format("kernel \"{}\" computed nothing, because {}; a stand-in can take its place",
-                       launch.readable_name(), cheap.problem)}}};
+                       launch.readable_name(), reason)}}};
+}
+
+core::RunResult Kernel::run(const core::Launch& launch, const CudaGrid* grid) const {
+  const Variant& cheap = cheap_variant();
+  return cheap.problem.empty() ? run_launch(*this, cheap, launch, grid)
+                               : not_run(launch, cheap.problem);
 }
 
 const Variant* Kernel::find(bool is_optimised, const device_code::Extents& tile) const {

@@ -7,6 +7,7 @@
 
 #include "core/sim/kernel_runner.hpp"
 #include "engine/cache.hpp"
+#include "engine/cuda_grid.hpp"
 #include "engine/plugins.hpp"
 
 namespace gpumock::engine {
@@ -23,6 +24,9 @@ struct Variant {
   Variant* next = nullptr;
 };
 
+// The reason follows "because".
+core::RunResult not_run(const core::Launch& launch, std::string_view reason);
+
 class Kernel final : public core::KernelRunner {
  public:
   Kernel(std::shared_ptr<const Module> module, const device_code::KernelSignature& signature,
@@ -35,7 +39,8 @@ class Kernel final : public core::KernelRunner {
   Kernel& operator=(const Kernel&) = delete;
   ~Kernel() override;
 
-  core::RunResult run(const core::Launch& launch) const override;
+  core::RunResult run(const core::Launch& launch) const override { return run(launch, nullptr); }
+  core::RunResult run(const core::Launch& launch, const CudaGrid* grid) const;
 
   const device_code::KernelSignature& signature() const { return signature_; }
   std::size_t sub_group_size() const { return sub_group_size_; }

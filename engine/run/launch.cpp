@@ -30,8 +30,8 @@ constexpr std::size_t remembered_states = 32;
 
 class Run final : public core::UnfinishedRun {
  public:
-  Run(const Kernel& kernel, const Variant& cheap, const core::Launch& launch)
-      : setting_(kernel, cheap, launch),
+  Run(const Kernel& kernel, const Variant& cheap, const core::Launch& launch, const CudaGrid* grid)
+      : setting_(kernel, cheap, launch, grid),
         worker_(Worker::hire(setting_)),
         tile_(cheap.plan.needs_groups ? launch.geometry.local_size : device_code::Extents{}),
         code_(kernel.optimised_variant(tile_)),
@@ -81,9 +81,11 @@ class Run final : public core::UnfinishedRun {
     if (!worker_->faults.empty() || !setting_.released.empty()) {
       const core::MachineLock lock;
       for (const Fault& fault : worker_->faults)
-        result.mishaps.push_back(describe(fault, setting_.launch));
+        result.mishaps.push_back(describe(fault, setting_.launch, setting_.grid != nullptr));
       setting_.released.clear();
     }
+    if (setting_.grid && worker_->ending == Worker::Ending::fault)
+      setting_.grid->on_failure(failure_of(worker_->last_fault));
     const std::string& name = setting_.launch.readable_name();
     if (worker_->ending == Worker::Ending::interruption)
       core::print_error(fmt::format("kernel \"{}\" was interrupted, and its command fails", name));
@@ -230,9 +232,9 @@ class Run final : public core::UnfinishedRun {
 
 }  // namespace
 
-core::RunResult run_launch(const Kernel& kernel, const Variant& cheap,
-                           const core::Launch& launch) try {
-  auto run = std::make_unique<Run>(kernel, cheap, launch);
+core::RunResult run_launch(const Kernel& kernel, const Variant& cheap, const core::Launch& launch,
+                           const CudaGrid* grid) try {
+  auto run = std::make_unique<Run>(kernel, cheap, launch, grid);
   if (run->run_until_waiting(callers_patience)) return run->conclude();
   return {.rest = std::move(run)};
 } catch (const std::bad_alloc&) {

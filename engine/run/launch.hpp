@@ -5,6 +5,7 @@
 
 namespace gpumock::engine {
 
-core::RunResult run_launch(const Kernel& kernel, const Variant& cheap, const core::Launch& launch);
+core::RunResult run_launch(const Kernel& kernel, const Variant& cheap, const core::Launch& launch,
+                           const CudaGrid* grid);
 
 }  // namespace gpumock::engine

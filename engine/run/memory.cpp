@@ -33,7 +33,7 @@ std::uint64_t address_in(const core::Argument& argument) {
 }
 
 std::size_t local_bytes_of(const Plan& plan, const core::Launch& launch) {
-  std::size_t total = core::round_up(plan.local_bytes, local_alignment);
+  std::size_t total = core::round_up(plan.local_bytes + launch.shared_bytes, local_alignment);
   for (const core::Argument& argument : launch.arguments) {
     if (argument.local_size != 0)
       total = core::saturating_add(total, with_gap(argument.local_size));
@@ -70,9 +70,10 @@ abi::Region Memory::untracked_region(const std::string& name, const char* role, 
           .details = &details_.emplace_back(RegionDetails{.name = &name, .role = role})};
 }
 
-void Memory::begin(const Plan& plan, const core::Launch& launch,
+void Memory::begin(const Plan& plan, const core::Launch& launch, bool is_cuda,
                    std::vector<core::Ref<core::Object>>& released, UndoLog* undo) {
   plan_ = nullptr;
+  shared_by_begin_.clear();
   local_ = nullptr;
   released_ = &released;
   task_ = launch.running_task;
@@ -110,14 +111,18 @@ void Memory::begin(const Plan& plan, const core::Launch& launch,
   for (const core::Argument& variable : launch.variables)
     regions_[number++] = region_of(variable.memory, start_of(variable.memory), nullptr, "variable");
   for (; number < regions_.size(); ++number) {
+    const auto& [name, offset, size] = plan.objects[number];
     regions_[number] =
-        untracked_region(plan.objects[number].name, "local variable", plan.objects[number].size);
-    local_offsets_.emplace_back(number, plan.objects[number].offset);
+        size == 0 ? untracked_region(name, "dynamic shared memory", launch.shared_bytes)
+                  : untracked_region(name, is_cuda ? "shared variable" : "local variable", size);
+    local_offsets_.emplace_back(number, offset);
   }
 }
 
 void Memory::enter(const Plan& plan, std::byte* local, std::byte* frames, std::size_t frame_count) {
-  if (&plan == plan_ && local == local_ && frames == frames_ && frame_count == frame_count_) return;
+  if (&plan == plan_ && local == local_ && frames == frames_ && frame_count == frame_count_ &&
+      !plan.uses_cluster)
+    return;
   if (std::exchange(plan_, &plan) != &plan) {
     private_regions_.clear();
     for (const MemoryObject& variable : plan.private_variables)
@@ -165,6 +170,39 @@ const abi::Region& Memory::find_allocation(std::uint64_t address) {
                                            allocation->start(), nullptr, nullptr));
   }
   return *known;
+}
+
+const abi::Region& Memory::find_shared(std::uint64_t address, const std::byte* local) {
+  const std::uint64_t window =
+      (address >> abi::shared_rank_shift << abi::shared_rank_shift) + abi::first_shared_address;
+  for (const auto& [number, offset] : local_offsets_) {
+    const std::uint64_t begin = window + offset;
+    if (address - begin >= regions_[number].size + abi::variable_gap_bytes) continue;
+    abi::Region& region = shared_by_begin_[begin] = regions_[number];
+    region.begin = region.origin = begin;
+    region.to_host = to_number(local) - window;
+    return region;
+  }
+  return nowhere();
+}
+
+void Memory::note_release(const abi::Region& region) {
+  std::ranges::replace(recent_, &region, &nowhere());
+  found_by_begin_[region.begin] = &found_.emplace_back(
+      abi::Region{.begin = region.begin,
+                  .size = region.size,
+                  .details = &details_.emplace_back(
+                      RegionDetails{.owner = details_of(region).owner, .is_released = true})});
+}
+
+std::uint64_t Memory::make_grid_workspace() {
+  static const std::string& name = *new std::string;
+  grid_workspace_ = {};
+  abi::Region& region =
+      found_.emplace_back(untracked_region(name, "grid's barrier", sizeof grid_workspace_));
+  region.begin = region.origin = to_number(&grid_workspace_);
+  found_by_begin_[region.begin] = &region;
+  return region.begin;
 }
 
 [[gnu::noinline]] const abi::Region& Memory::find(std::uint64_t address) {

@@ -45,7 +45,7 @@ class Memory {
  public:
   // `released` keeps the freed allocations that are found by address, and changes under the
   // machine's lock.
-  void begin(const Plan& plan, const core::Launch& launch,
+  void begin(const Plan& plan, const core::Launch& launch, bool is_cuda,
              std::vector<core::Ref<core::Object>>& released, UndoLog* undo);
   // For another variant of the kernel, or another group's local and private memory.
   void enter(const Plan& plan, std::byte* local, std::byte* frames, std::size_t frame_count);
@@ -55,6 +55,13 @@ class Memory {
   const abi::Region& nowhere() const { return regions_[unknown_object]; }
   // The one that holds the address, or else one that it has just missed, or else nowhere().
   const abi::Region& find(std::uint64_t address);
+
+  // The same for a generic address in CUDA's shared memory. `local` is that of the group it names.
+  const abi::Region& find_shared(std::uint64_t address, const std::byte* local);
+  // The kernel has freed it.
+  void note_release(const abi::Region& region);
+  // Returns the address of the zeros that cooperative groups keep their barrier in.
+  std::uint64_t make_grid_workspace();
 
   // Those of this launch.
   std::span<const std::unique_ptr<Track>> tracks() const { return {tracks_.data(), used_tracks_}; }
@@ -77,6 +84,8 @@ class Memory {
   std::vector<abi::Region> private_regions_;
   std::deque<abi::Region> found_;
   std::map<std::uint64_t, const abi::Region*> found_by_begin_;
+  std::map<std::uint64_t, abi::Region> shared_by_begin_;
+  alignas(16) std::array<std::uint32_t, 4> grid_workspace_{};
   std::deque<RegionDetails> details_;
   std::vector<const abi::Region*> recent_;
   std::byte* local_ = nullptr;

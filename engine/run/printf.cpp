@@ -45,29 +45,31 @@ std::uint64_t element_of(const abi::PrintArgument& argument, unsigned index) {
 
 class Formatter {
  public:
-  Formatter(std::string& output, std::span<const abi::PrintArgument> arguments,
-            const ReadText& read_text)
-      : output_(output), arguments_(arguments), read_text_(read_text) {}
+  Formatter(std::string& output, const NextArgument& next_argument, const ReadText& read_text)
+      : output_(output), next_argument_(next_argument), read_text_(read_text) {}
 
   // `format` is what follows a percent sign.
   bool convert(std::string_view& format) {
     const std::optional<Conversion> conversion = parse(format);
-    if (!conversion || arguments_.empty()) return false;
+    if (!conversion) return false;
+    const bool is_integer =
+        std::string_view("diouxXc").find(conversion->letter) != std::string_view::npos;
+    const abi::PrintArgument* argument =
+        next_argument_(is_integer ? std::max(conversion->integer_bytes, 4U) : 8);
+    if (!argument) return false;
     for (unsigned index = 0; index < conversion->elements; ++index) {
       if (index != 0) output_ += ',';
-      append_element(*conversion, element_of(arguments_.front(), index),
-                     arguments_.front().element_bytes);
+      append_element(*conversion, element_of(*argument, index), argument->element_bytes);
     }
-    arguments_ = arguments_.subspan(1);
     return true;
   }
 
  private:
   int take_number(std::string_view& format) {
     int number = 0;
-    if (!arguments_.empty() && take_prefix(format, "*")) {
-      number = static_cast<int>(element_of(arguments_.front(), 0));
-      arguments_ = arguments_.subspan(1);
+    if (take_prefix(format, "*")) {
+      if (const abi::PrintArgument* argument = next_argument_(4))
+        number = static_cast<int>(element_of(*argument, 0));
     } else {
       const std::string_view digits = take_any_of(format, "0123456789");
       std::from_chars(digits.begin(), digits.end(), number);
@@ -137,15 +139,15 @@ class Formatter {
   }
 
   std::string& output_;
-  std::span<const abi::PrintArgument> arguments_;
+  const NextArgument& next_argument_;
   const ReadText& read_text_;
 };
 
 }  // namespace
 
 bool append_formatted(std::string& output, std::string_view format,
-                      std::span<const abi::PrintArgument> arguments, const ReadText& read_text) {
-  Formatter formatter(output, arguments, read_text);
+                      const NextArgument& next_argument, const ReadText& read_text) {
+  Formatter formatter(output, next_argument, read_text);
   while (!format.empty()) {
     const std::string_view plain = format.substr(0, format.find('%'));
     output += plain;

@@ -11,7 +11,6 @@ namespace {
 
 // A device faults only on a page that is not mapped, and runs on after a shorter overrun.
 constexpr std::uint64_t farthest_survived_overrun = std::uint64_t{1} << 20;
-constexpr std::size_t largest_unflushed_output = std::size_t{1} << 20;
 
 template <typename T>
 T from_number(std::uint64_t number) {
@@ -53,7 +52,17 @@ Worker::Worker()
     : abi::State{.services = {service<&Worker::access>(), service<&Worker::find>(),
                               service<&Worker::note_run>(), service<&Worker::tick>(),
                               service<&Worker::stop>(), service<&Worker::use_image>(),
-                              service<&Worker::print>()}} {}
+                              service<&Worker::print>(), service<&Worker::print_packed>(),
+                              service<&Worker::fail_assertion>(), service<&Worker::allocate>(),
+                              service<&Worker::release>(), service<&Worker::round>()}} {}
+
+const abi::Region& Worker::region_at(std::uint64_t address) {
+  const std::uint64_t in_window = address - abi::shared_window;
+  if (!setting_->grid || in_window > UINT32_MAX) return memory.find(address);
+  const std::size_t tag = in_window >> abi::shared_rank_shift;
+  const Group* owner = tag == 0 ? running_ : peer(tag - 1);
+  return owner ? memory.find_shared(address, owner->local_memory()) : memory.nowhere();
+}
 
 void Worker::save_for_undo(const Track& track, core::AccessKind kind, core::ByteRange range) {
   if (track.undo && kind != core::AccessKind::read && !track.undo->save(range))
@@ -123,7 +132,7 @@ std::byte* Worker::access(std::uint32_t number, std::size_t item, std::uint64_t 
   }
   const abi::Region* region = site.space == Space::unknown ? recent[number] : &regions[object];
   if (!holds(*region, address, bytes) && (site.space == Space::unknown || region->begin == 0)) {
-    region = &memory.find(address);
+    region = &region_at(address);
     if (details_of(*region).is_released) return refuse_access(site, item, address, bytes, *region);
     // Generated code takes it that an aligned access has its bits in one word.
     if (site.space == Space::unknown && region->origin % 16 == 0) recent[number] = region;
@@ -137,7 +146,7 @@ std::byte* Worker::access(std::uint32_t number, std::size_t item, std::uint64_t 
 
 const abi::Region* Worker::find(std::uint32_t site, std::uint64_t address) {
   if (address == 0 || holds(*recent[site], address, 1)) return recent[site];
-  const abi::Region& region = memory.find(address);
+  const abi::Region& region = region_at(address);
   if (details_of(region).is_released || region.origin % 16 != 0) return &memory.nowhere();
   return recent[site] = &region;
 }
@@ -164,6 +173,7 @@ void Worker::stop(std::uint32_t number, std::size_t item) {
   const Site& site = plan().sites[number];
   note({site.kind == Site::Kind::trap               ? Fault::Kind::trap
         : site.kind == Site::Kind::failed_assertion ? Fault::Kind::failed_assertion
+        : site.kind == Site::Kind::stack_overflow   ? Fault::Kind::stack_overflow
                                                     : Fault::Kind::endless_loop},
        site.location, item);
   end(Ending::fault);
@@ -201,7 +211,7 @@ void Worker::use_image(std::uint32_t number, std::size_t item, std::size_t argum
 
 std::string_view Worker::read_text(std::uint32_t site, std::size_t item, std::uint64_t address,
                                    std::size_t most) {
-  const abi::Region& region = memory.find(address);
+  const abi::Region& region = region_at(address);
   if (details_of(region).is_released || !holds(region, address, 1)) {
     refuse_access(plan().sites[site], item, address, 1, region);
     return {};
@@ -215,11 +225,15 @@ std::string_view Worker::read_text(std::uint32_t site, std::size_t item, std::ui
 }
 
 int Worker::print(std::uint32_t site, std::size_t item, std::uint64_t format, std::size_t count) {
-  const std::span given(reinterpret_cast<const abi::PrintArgument*>(scratch), count);
+  std::span given(reinterpret_cast<const abi::PrintArgument*>(scratch), count);
+  const auto next = [&](unsigned /*bytes*/) {
+    return given.empty() ? nullptr : std::exchange(given, given.subspan(1)).data();
+  };
   const auto read = [&](std::uint64_t address, std::size_t most) {
     return read_text(site, item, address, most);
   };
-  const bool is_printed = append_formatted(output, read(format, SIZE_MAX), given, std::cref(read));
+  const bool is_printed =
+      append_formatted(output, read(format, SIZE_MAX), std::cref(next), std::cref(read));
   if (output.size() > largest_unflushed_output) flush_output(output);
   return is_printed ? 0 : -1;
 }

@@ -18,16 +18,19 @@ std::array<std::atomic<Worker*>, 64> idle_workers;
 
 }  // namespace
 
-Setting::Setting(const Kernel& its_kernel, const Variant& its_cheap, const core::Launch& its_launch)
+Setting::Setting(const Kernel& its_kernel, const Variant& its_cheap, const core::Launch& its_launch,
+                 const CudaGrid* its_grid)
     : kernel(its_kernel),
       cheap(its_cheap),
       launch(its_launch),
+      grid(its_grid),
       local_bytes(local_bytes_of(cheap.plan, launch)),
       arguments(cheap.plan.argument_bytes),
       watch(launch.readable_name()) {
   const core::Geometry& geometry = launch.geometry;
   for (std::size_t axis = 0; axis < 3; ++axis)
     group_count[axis] = (geometry.global_size[axis] - 1) / geometry.local_size[axis] + 1;
+  if (grid && grid->cluster[0] != 0) cluster_size = grid->cluster;
   units = device_code::volume_of(cheap.plan.needs_groups ? group_count : geometry.global_size);
   for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
     const core::Argument& argument = launch.arguments[index];
@@ -69,7 +72,8 @@ Worker::Lease Worker::hire(Setting& setting, UndoLog* undo) {
   worker->faults.clear();
   worker->output.clear();
   worker->fuel = fuel_between_ticks;
-  worker->memory.begin(setting.cheap.plan, setting.launch, setting.released, undo);
+  worker->memory.begin(setting.cheap.plan, setting.launch, setting.grid != nullptr,
+                       setting.released, undo);
   worker->regions = worker->memory.regions();
   worker->arguments = setting.arguments.data();
   worker->images_.clear();
@@ -83,7 +87,18 @@ Worker::Lease Worker::hire(Setting& setting, UndoLog* undo) {
   std::ranges::copy(geometry.global_offset, worker->global_offset);
   std::ranges::copy(geometry.local_size, worker->local_size);
   std::ranges::copy(setting.group_count, worker->group_count);
+  if (setting.grid) worker->describe_grid(*setting.grid);
   return worker;
+}
+
+void Worker::describe_grid(const CudaGrid& grid) {
+  std::ranges::copy(setting_->cluster_size, cluster_size);
+  has_clusters = grid.cluster[0] != 0 ? 1 : 0;
+  dynamic_local_bytes = setting_->launch.shared_bytes;
+  local_bytes = grid.static_shared_bytes + dynamic_local_bytes;
+  multiprocessors = grid.multiprocessors;
+  grid_id = grid.id;
+  grid_workspace = grid.is_cooperative ? memory.make_grid_workspace() : 0;
 }
 
 template <typename Body>
@@ -96,6 +111,7 @@ void Worker::run_guarded(const Variant& code, const Body& body) {
           if (core::run_guarded(body) || ending != Ending::none) return;
           faults.push_back(
               {.kind = Fault::Kind::lost_memory, .item = {first_id[0], first_id[1], first_id[2]}});
+          last_fault = Fault::Kind::lost_memory;
           ending = Ending::fault;
         } catch (const std::bad_alloc&) {
           ending = Ending::no_memory;
@@ -105,9 +121,23 @@ void Worker::run_guarded(const Variant& code, const Body& body) {
 
 void Worker::enter(const Group& group) {
   code_ = &group.code();
+  running_ = &group;
   group.show_to(*this);
   memory.enter(code_->plan, local, frames, group.frame_count());
   recent = memory.recent();
+}
+
+std::size_t Worker::index_of_peer(std::size_t rank) const {
+  const std::size_t size = device_code::volume_of(setting_->cluster_size);
+  return rank < size ? running_->index() / size * size + rank : SIZE_MAX;
+}
+
+const Group* Worker::peer(std::size_t rank) const {
+  const std::size_t index = index_of_peer(rank);
+  if (index == running_->index()) return running_;
+  const auto found = std::ranges::find_if(
+      parked, [&](const auto& group) { return group && group->index() == index; });
+  return found == parked.end() ? nullptr : found->get();
 }
 
 // In blocks as large as the rows allow, which keeps the order of the work-items.
@@ -141,6 +171,7 @@ std::size_t Worker::run_units(std::size_t first, std::size_t count, const Varian
     }
     while (started < count) {
       group_->prepare(*setting_, code, first + started++);
+      started_groups_ = first + started;
       last_tick_ = {};
       unbilled_time_ = {};
       if (group_->take_turn(*this)) continue;
@@ -192,6 +223,7 @@ std::int64_t Worker::tick() {
 
 void Worker::note(Fault fault, std::uint32_t location, std::size_t item) {
   if (is_speculative_) end(Ending::wave_called_off);
+  last_fault = fault.kind;
   // Every variant has the same ones.
   fault.location = &setting_->cheap.plan.locations[location];
   const auto name_in = [](const Fault& one) { return one.name ? std::string_view(*one.name) : ""; };

@@ -14,11 +14,14 @@ namespace gpumock::engine {
 
 // What the workers of a launch share.
 struct Setting {
-  Setting(const Kernel& its_kernel, const Variant& its_cheap, const core::Launch& its_launch);
+  Setting(const Kernel& its_kernel, const Variant& its_cheap, const core::Launch& its_launch,
+          const CudaGrid* its_grid);
 
   const Kernel& kernel;
   const Variant& cheap;
   const core::Launch& launch;
+  const CudaGrid* grid;  // null unless it is CUDA's
+  device_code::Extents cluster_size{1, 1, 1};
   device_code::Extents group_count{};
   std::size_t units = 0;
   std::size_t local_bytes = 0;
@@ -63,9 +66,15 @@ class Worker : public abi::State {
   std::byte* access(std::uint32_t number, std::size_t item, std::uint64_t address,
                     std::size_t bytes, std::uint32_t object, std::uint64_t base);
 
+  // The group with that rank in the cluster of the one that is running. Null unless it is under
+  // way.
+  const Group* peer(std::size_t rank) const;
+  bool has_peer_started(std::size_t rank) const { return index_of_peer(rank) < started_groups_; }
+
   Memory memory;
   Ending ending = Ending::none;
   std::vector<Fault> faults;
+  Fault::Kind last_fault{};
   std::string output;
   std::vector<std::unique_ptr<Group>> parked;
   Clock::time_point deadline;  // of a speculative one
@@ -94,7 +103,23 @@ class Worker : public abi::State {
   std::string_view read_text(std::uint32_t site, std::size_t item, std::uint64_t address,
                              std::size_t most);
 
+  int print_packed(std::uint32_t site, std::size_t item, std::uint64_t format,
+                   std::uint64_t packed);
+  void fail_assertion(std::uint32_t site, std::size_t item, std::uint64_t text, std::uint64_t file,
+                      unsigned line, std::uint64_t function);
+  std::uint64_t allocate(std::size_t bytes);
+  void release(std::uint32_t site, std::size_t item, std::uint64_t address);
+  std::uint64_t round(abi::RoundedOperation operation, abi::Rounding rounding, std::uint64_t a,
+                      std::uint64_t b, std::uint64_t c);
+
+  void describe_grid(const CudaGrid& grid);
+  const abi::Region& region_at(std::uint64_t address);
+  std::size_t index_of_peer(std::size_t rank) const;
+
   Setting* setting_ = nullptr;
+  const Group* running_ = nullptr;
+  std::size_t started_groups_ = 0;
+  std::string assertion_;
   const Variant* code_ = nullptr;
   bool is_speculative_ = false;
   Clock::time_point last_tick_;
@@ -106,6 +131,7 @@ class Worker : public abi::State {
   std::vector<std::vector<std::byte>> decoys_[2];
 };
 
+inline constexpr std::size_t largest_unflushed_output = std::size_t{1} << 20;
 void flush_output(std::string& output);
 
 }  // namespace gpumock::engine

@@ -27,7 +27,9 @@ std::size_t read_alignment(Lexer& lexer) {
 }
 
 void append_element(const Lexer& lexer, const Specifiers& specifiers, Constant value,
-                    std::vector<std::byte>& bytes) {
+                    Variable& storage) {
+  std::vector<std::byte>& bytes = storage.initial_bytes;
+  if (!value.symbol.empty()) storage.pointers.push_back({bytes.size(), std::string(value.symbol)});
   const char family = specifiers.type[1];
   if (family != 'b' && value.is_floating() != (family == 'f'))
     lexer.fail("the initial value does not suit type {}", specifiers.type);
@@ -39,17 +41,16 @@ void append_element(const Lexer& lexer, const Specifiers& specifiers, Constant v
 }
 
 // ptxas stores the values one after another: it does not pad an inner list that is short.
-std::vector<std::byte> read_initialiser(Lexer& lexer, const Specifiers& specifiers,
-                                        const SymbolUser& use) {
-  std::vector<std::byte> bytes;
+void read_initialiser(Lexer& lexer, const Specifiers& specifiers, const SymbolUser& use,
+                      Variable& storage) {
   std::size_t depth = 0;
   for (;;) {
     bool opened = false;
     for (; lexer.accept("{"); opened = true) ++depth;
     if (!opened || !lexer.at("}"))
-      append_element(lexer, specifiers, read_constant(lexer, use), bytes);
+      append_element(lexer, specifiers, read_constant(lexer, use), storage);
     while (depth > 0 && lexer.accept("}")) --depth;
-    if (depth == 0) return bytes;
+    if (depth == 0) return;
     lexer.expect(",");
   }
 }
@@ -91,6 +92,7 @@ Specifiers read_specifiers(Lexer& lexer) {
     } else if (word == ".attribute") {
       specifiers.is_managed |= read_attributes(lexer);
     } else if (word == ".ptr") {
+      specifiers.is_pointer = true;
       // This space and alignment are those of the memory pointed to.
       if (at_state_space(lexer) ||
           is_among(lexer.peek().text, " .generic .texref .samplerref .surfref "))
@@ -139,12 +141,31 @@ Declarator read_declarator(Lexer& lexer, const Specifiers& specifiers, const Sym
     lexer.skip_past("}");
     return declarator;
   }
-  storage.initial_bytes = read_initialiser(lexer, specifiers, use);
+  read_initialiser(lexer, specifiers, use, storage);
   if (!has_length)
     storage.size = (storage.initial_bytes.size() + known_bytes - 1) / known_bytes * known_bytes;
   if (storage.initial_bytes.size() > storage.size)
     lexer.fail("'{}' has more initial values than elements", declarator.name);
+  std::erase_if(storage.pointers, [&](const Variable::Pointer& pointer) {
+    return pointer.offset + sizeof(std::uint64_t) > storage.initial_bytes.size();
+  });
   return declarator;
+}
+
+std::vector<Declaration> read_parameters(Lexer& lexer) {
+  std::vector<Declaration> parameters;
+  if (!lexer.accept("(") || lexer.accept(")")) return parameters;
+  do {
+    const Specifiers specifiers = read_specifiers(lexer);
+    if (specifiers.space != ".param" && specifiers.space != ".reg")
+      lexer.fail("a parameter cannot be in {}", specifiers.space);
+    parameters.push_back(
+        {specifiers, read_declarator(lexer, specifiers, [&](std::string_view name) {
+           lexer.fail("'{}' is not a constant", name);
+         })});
+  } while (lexer.accept(","));
+  lexer.expect(")");
+  return parameters;
 }
 
 }  // namespace gpumock::device_code::cuda::ptx

@@ -15,6 +15,7 @@ struct Specifiers {
   std::size_t lanes = 1;
   std::size_t alignment = 1;
   bool is_managed = false;
+  bool is_pointer = false;  // a parameter with .ptr
 
   // A texture, sampler or surface.
   bool is_opaque() const { return type.ends_with("ref") || space == ".tex"; }
@@ -26,12 +27,20 @@ struct Declarator {
   Variable storage;                    // of size 0 for an array of unknown length
 };
 
+struct Declaration {
+  Specifiers specifiers;
+  Declarator declarator;
+};
+
 bool at_declaration(const Lexer& lexer);
 
 Specifiers read_specifiers(Lexer& lexer);
 
 // A name, with its dimensions and initialiser.
 Declarator read_declarator(Lexer& lexer, const Specifiers& specifiers, const SymbolUser& use);
+
+// A list in parentheses, if one is next.
+std::vector<Declaration> read_parameters(Lexer& lexer);
 
 // Reads the parentheses after .attribute, and returns whether .managed is in them.
 bool read_attributes(Lexer& lexer);

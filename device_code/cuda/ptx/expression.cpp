@@ -53,8 +53,10 @@ class Evaluator {
     for (int level = 0; (level = precedence(lexer_.peek().text)) >= lowest;) {
       const std::string_view op = lexer_.take().text;
       const Constant right = binary(level + 1, depth + 1);
-      if (left.type == Type::address || right.type == Type::address) {
-        left = {Type::address};
+      if (!left.symbol.empty() || !right.symbol.empty()) {
+        if (!right.symbol.empty() || (op != "+" && op != "-"))
+          lexer_.fail("an address can only have a number added to it");
+        left.bits = apply_integer(op, left, right).bits;
       } else if (left.is_floating() || right.is_floating()) {
         left = apply_floating(op, left.as_double(), right.as_double());
       } else {
@@ -120,7 +122,7 @@ class Evaluator {
     if (name == "WARP_SZ") return {Type::signed_integer, 32};
     if (name == "generic" && lexer_.accept("(")) return rest_of_parentheses(depth);
     use_(name);
-    return {Type::address};
+    return {Type::unsigned_integer, 0, name};
   }
 
   Constant rest_of_parentheses(int depth) {
@@ -138,8 +140,10 @@ class Evaluator {
       return decimal_fraction();
     const std::uint64_t value = lexer_.expect_integer("a constant");
     if (value != 0 && lexer_.accept("(")) {  // a mask, which picks one byte
-      const std::uint64_t masked = rest_of_parentheses(depth).bits & value;
-      return {Type::unsigned_integer, masked >> std::countr_zero(value)};
+      const Constant whole = rest_of_parentheses(depth);
+      // An address in a packed struct comes as its eight bytes in a row. The first stands for all.
+      return {Type::unsigned_integer, (whole.bits & value) >> std::countr_zero(value),
+              value == 0xff ? whole.symbol : ""};
     }
     const bool is_unsigned = text.ends_with('U') || value >> 63 != 0;
     return {is_unsigned ? Type::unsigned_integer : Type::signed_integer, value};

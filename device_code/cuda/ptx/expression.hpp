@@ -8,11 +8,11 @@
 namespace gpumock::device_code::cuda::ptx {
 
 struct Constant {
-  // An address is not known until the module is loaded, and counts as 0.
-  enum class Type { signed_integer, unsigned_integer, single, real, address };
+  enum class Type { signed_integer, unsigned_integer, single, real };
 
   Type type = Type::signed_integer;
-  std::uint64_t bits = 0;  // a float's for `single`, a double's for `real`
+  std::uint64_t bits = 0;   // a float's for `single`, a double's for `real`
+  std::string_view symbol;  // whose address is to be added, once the module is loaded
 
   bool is_floating() const { return type == Type::single || type == Type::real; }
   double as_double() const;

@@ -72,7 +72,9 @@ bool is_among(std::string_view word, std::string_view list) {
   return false;
 }
 
-Lexer::Lexer(std::string_view text) : text_(text), rest_(text), last_(text) { next_ = scan(); }
+Lexer::Lexer(std::string_view text, std::string_view part) : text_(text), rest_(part), last_(part) {
+  next_ = scan();
+}
 
 Token Lexer::scan() {
   rest_.remove_prefix(blank_prefix(rest_));

@@ -21,11 +21,18 @@ std::size_t blank_prefix(std::string_view text);
 
 class Lexer {
  public:
-  explicit Lexer(std::string_view text);
+  explicit Lexer(std::string_view text) : Lexer(text, text) {}
+  // Reads only `part`, but counts lines from the start of `text`.
+  Lexer(std::string_view text, std::string_view part);
 
   const Token& peek() const { return next_; }
   bool at(std::string_view text) const { return next_.text == text; }
   bool at(TokenKind kind) const { return next_.kind == kind; }
+
+  // From `start`, which is a part of the text, to the end of the last token taken.
+  std::string_view since(std::string_view start) const {
+    return {start.data(), last_.data() + last_.size()};
+  }
 
   Token take();
   bool accept(std::string_view text);

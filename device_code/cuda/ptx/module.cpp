@@ -4,6 +4,7 @@
 
 #include "core/support/checked_math.hpp"
 #include "device_code/cuda/ptx/body.hpp"
+#include "device_code/cuda/ptx/body_check.hpp"
 #include "device_code/cuda/ptx/header.hpp"
 
 namespace gpumock::device_code::cuda::ptx {
@@ -17,7 +18,10 @@ std::size_t parameter_base(unsigned architecture) {
 class ModuleReader {
  public:
   ModuleReader(std::string_view text, const Target& target)
-      : lexer_(text), target_(target), header_(read_header(lexer_, target)) {}
+      : source_(std::make_shared<Source>(Source{std::string(text)})),
+        lexer_(source_->text),
+        target_(target),
+        header_(read_header(lexer_, target)) {}
 
   Unit read() {
     while (!lexer_.at(TokenKind::end)) read_directive();
@@ -32,22 +36,29 @@ class ModuleReader {
       const auto used = symbols_.find(name);
       if (!used) lexer_.fail_at(name, fmt::format("'{}' is not declared", name));
       symbols_[user].uses.push_back(*used);
+      symbols_[*used].is_address_taken = true;
     }
-    return {.symbols = symbols_.release(),
-            .ptx_target = header_.architecture.number,
-            .binary_target = target_.architecture};
+    Unit unit{.symbols = symbols_.release(),
+              .ptx_target = header_.architecture.number,
+              .binary_target = target_.architecture,
+              .sources = {source_}};
+    for (Symbol& symbol : unit.symbols) symbol.source = source_.get();
+    return unit;
   }
 
  private:
   void read_directive() {
-    if (skip_annotation(lexer_)) return;
-    if (lexer_.accept(".section")) {
+    if (lexer_.accept(".file")) {
+      source_->files.insert(read_file_directive(lexer_));
+    } else if (lexer_.accept(".section")) {
+      const std::string_view name = lexer_.peek().text;
       lexer_.skip_past("{");
       lexer_.skip_past("}");
+      if (name == ".debug_str") source_->debug_strings = lexer_.since(name);
       has_sections_ = true;
     } else if (lexer_.accept(".alias")) {
       read_alias();
-    } else {
+    } else if (!skip_annotation(lexer_)) {
       read_symbol();
     }
   }
@@ -106,11 +117,12 @@ class ModuleReader {
 
   void read_function(Symbol symbol, bool is_extern) {
     const bool is_kernel = symbol.kind == SymbolKind::kernel;
-    std::vector<Declarator> parameters;
     if (lexer_.accept(".attribute")) read_attributes(lexer_);
-    if (!is_kernel) read_parameters(parameters, is_kernel);  // the results
+    const std::string_view start = lexer_.peek().text;
+    std::vector<Declaration> parameters;
+    if (!is_kernel) parameters = read_parameters(lexer_);  // the results
     const std::string_view name = lexer_.expect(TokenKind::name, "a function's name");
-    read_parameters(parameters, is_kernel);
+    std::ranges::move(read_parameters(lexer_), std::back_inserter(parameters));
     if (is_kernel) place_parameters(name, parameters, symbol.code);
     read_tuning(symbol.code);
     // A prototype's semicolon is optional before another directive.
@@ -121,28 +133,19 @@ class ModuleReader {
     if (!symbol.is_defined && !is_extern) promised_.push_back(name);
     const bool has_body = symbol.is_defined;
     const std::size_t index = symbols_.declare(lexer_, name, std::move(symbol));
-    if (has_body) read_body(lexer_, symbols_, index, parameters);
+    if (!has_body) return;
+    check_body(lexer_, symbols_, index, parameters);
+    symbols_[index].text = lexer_.since(start);
   }
 
-  void read_parameters(std::vector<Declarator>& parameters, bool is_kernel) {
-    if (!lexer_.accept("(") || lexer_.accept(")")) return;
-    do {
-      const Specifiers specifiers = read_specifiers(lexer_);
-      if (specifiers.space != ".param" && (is_kernel || specifiers.space != ".reg"))
-        lexer_.fail("a parameter cannot be in {}", specifiers.space);
-      parameters.push_back(read_declarator(lexer_, specifiers, [&](std::string_view name) {
-        lexer_.fail("'{}' is not a constant", name);
-      }));
-    } while (lexer_.accept(","));
-    lexer_.expect(")");
-  }
-
-  void place_parameters(std::string_view name, const std::vector<Declarator>& parameters,
+  void place_parameters(std::string_view name, const std::vector<Declaration>& parameters,
                         KernelSignature& kernel) const {
     const std::size_t base = parameter_base(target_.architecture);
     const bool allows_large = header_.version >= 81 && header_.architecture.number >= 70;
     const std::size_t limit = allows_large ? 32764 : 4352;
-    for (const Declarator& parameter : parameters) {
+    for (const auto& [specifiers, parameter] : parameters) {
+      if (specifiers.space != ".param")
+        lexer_.fail("a parameter cannot be in {}", specifiers.space);
       const Variable& storage = parameter.storage;
       if (storage.size == 0) lexer_.fail("parameter '{}' has no length", parameter.name);
       const std::size_t offset =
@@ -196,6 +199,7 @@ class ModuleReader {
     return dimensions;
   }
 
+  std::shared_ptr<Source> source_;
   Lexer lexer_;
   Target target_;
   Header header_;

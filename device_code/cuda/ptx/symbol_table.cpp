@@ -11,6 +11,7 @@ std::size_t SymbolTable::declare(const Lexer& lexer, std::string_view name, Symb
     lexer.fail_at(name, fmt::format("'{}' is defined twice", name));
   if (earlier.kind != symbol.kind)
     lexer.fail_at(name, fmt::format("'{}' was declared as another kind of symbol", name));
+  symbol.is_address_taken = earlier.is_address_taken;
   if (symbol.is_defined) earlier = std::move(symbol);
   return entry->second;
 }
@@ -42,7 +43,8 @@ Symbol variable_symbol(const Lexer& lexer, const Specifiers& specifiers, Declara
   return {.name = std::string(declarator.name),
           .kind = kind,
           .is_defined = !is_extern,
-          .storage = std::move(declarator.storage)};
+          .storage = std::move(declarator.storage),
+          .text = declarator.name};
 }
 
 }  // namespace gpumock::device_code::cuda::ptx

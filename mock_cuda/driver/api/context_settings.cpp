@@ -91,10 +91,7 @@ Result<> ctx_get_limit(size_t* value, CUlimit which) {
   if (number(which) == CU_LIMIT_SHMEM_SIZE) {
     return give(value, limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
   }
-  const LimitRule rule = TRY(find_limit_rule(number(which)));
-  const auto set = context.state.limits.find(rule.limit);
-  return give(value,
-              set == context.state.limits.end() ? profile().limits.at(rule.limit) : set->second);
+  return give(value, context.limit_of(TRY(find_limit_rule(number(which))).limit));
 }
 
 Result<> ctx_set_limit(CUlimit which, size_t value) {

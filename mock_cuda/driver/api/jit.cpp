@@ -1,5 +1,7 @@
 #include "mock_cuda/driver/api/jit.hpp"
 
+#include <dlfcn.h>
+
 #include "core/os/lock.hpp"
 #include "core/sim/launches.hpp"
 #include "mock_cuda/driver/objects/device.hpp"
@@ -97,7 +99,11 @@ images::Target image_target() { return {architecture(), profile().newest_ptx}; }
 
 Result<GivenImage> image_at(const void* image) {
   TRY(core::require_host_range(image, 1, CUDA_ERROR_INVALID_VALUE, "image"));
-  return GivenImage{core::without_lock([&] { return images::measure(image, core::is_readable); })};
+  return core::without_lock([&] {
+    Dl_info holder{};
+    return GivenImage{.bytes = images::measure(image, core::is_readable),
+                      .path = dladdr(image, &holder) != 0 ? holder.dli_fname : ""};
+  });
 }
 
 Result<GivenImage> read_image_file(const char* given_path) {
@@ -105,13 +111,14 @@ Result<GivenImage> read_image_file(const char* given_path) {
   REQUIRE_VALID(!path.empty(), "the path is empty");
   auto file = core::without_lock([&] { return device_code::read_file(path); });
   REQUIRE(file, CUDA_ERROR_FILE_NOT_FOUND, "cannot read {}", path);
-  return GivenImage{*file, std::move(*file)};
+  return GivenImage{*file, std::move(*file), path};
 }
 
 images::Outcome load_image(GivenImage image) {
   const images::Target target = image_target();
   return core::without_lock([&] {
-    images::Outcome outcome = images::load(std::exchange(image, {}).bytes, target);
+    images::Outcome outcome = images::load(image.bytes, target, image.linked_from);
+    outcome.image.origin = std::exchange(image, {}).path;
     for (const auto& kernel : outcome.image.kernels) core::note_kernel(kernel.name);
     return outcome;
   });

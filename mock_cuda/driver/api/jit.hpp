@@ -42,6 +42,8 @@ images::Target image_target();
 struct GivenImage {
   device_code::Bytes bytes;
   std::vector<std::byte> file;  // holds the bytes, unless the application does
+  std::string path;             // of that, or of the program or library that has them
+  std::vector<device_code::Bytes> linked_from;
 };
 
 // These three release the lock, since an image may be huge.

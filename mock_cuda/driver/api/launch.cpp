@@ -2,6 +2,7 @@
 
 #include "mock_cuda/driver/abi/entry_points.hpp"
 #include "mock_cuda/driver/api/driver.hpp"
+#include "mock_cuda/driver/objects/device_runs.hpp"
 #include "mock_cuda/driver/objects/event.hpp"
 #include "mock_cuda/driver/objects/library.hpp"
 #include "mock_cuda/driver/objects/occupancy.hpp"
@@ -27,17 +28,25 @@ Result<> check_axes(const char* what, const Dimensions& sizes, int first_limit) 
   return {};
 }
 
-Result<> check_cluster(const KernelDetails& launch) {
-  const Function& function = *launch.function;
+Dimensions required_cluster_of(const Function& function) {
   const auto required = [&](CUfunction_attribute axis) {
     return static_cast<unsigned>(function.get(axis));
   };
-  const Dimensions fixed{required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
-                         required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
-                         required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};
+  return {required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
+          required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
+          required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};
+}
+
+Dimensions cluster_of(const KernelDetails& launch) {
   const auto asked = launch.attributes.get(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim;
-  Dimensions cluster{asked.x, asked.y, asked.z};
-  if (cluster == Dimensions{}) cluster = fixed;
+  const Dimensions cluster{asked.x, asked.y, asked.z};
+  return cluster == Dimensions{} ? required_cluster_of(*launch.function) : cluster;
+}
+
+Result<> check_cluster(const KernelDetails& launch) {
+  const Function& function = *launch.function;
+  const Dimensions fixed = required_cluster_of(function);
+  const Dimensions cluster = cluster_of(launch);
   if (cluster == Dimensions{} && !function.signature().needs_cluster) return {};
   const size_t most = function.get(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) != 0
                           ? largest_cluster_size
@@ -95,6 +104,8 @@ core::Work kernel_work(KernelDetails details, bool for_graph) {
                                 .shared_bytes = details.shared_bytes},
                                function.signature(), *details.arguments, for_graph);
   command.also_uses = {&function};
+  if (auto* launch = std::get_if<core::Launch>(&command.action))
+    bind_code(*launch, function, cluster_of(details), details.attributes.is_cooperative());
   return core::make_work(core::WorkType::kernel, std::move(command), std::move(details));
 }
 

@@ -31,8 +31,15 @@ Result<Module&> current_module_of(CUlibrary handle) {
 Result<> library_load_data(CUlibrary* handle, const void* code, CUjit_option* jit_names,
                            void** jit_values, unsigned jit_count, CUlibraryOption* names,
                            void** values, unsigned count) {
-  if (code) code = core::without_lock([&] { return images::unwrap(code, core::is_readable); });
+  std::vector<device_code::Bytes> linked_from;
+  if (code) {
+    code = core::without_lock([&] {
+      linked_from = images::linked_fatbins(code, core::is_readable);
+      return images::unwrap(code, core::is_readable);
+    });
+  }
   GivenImage image = TRY(image_at(code));
+  image.linked_from = std::move(linked_from);
   return load_library(handle, std::move(image), jit_names, jit_values, jit_count, names, values,
                       count);
 }

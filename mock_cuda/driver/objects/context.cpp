@@ -39,9 +39,15 @@ Context::Context(Device& device, bool is_primary)
 void Context::activate(unsigned flags) {
   state = {.id = ++last_context_id, .flags = flags};
   streams.has_failed_task = false;
+  kernel_error = 0;
   is_active_ = true;
   ++device_.active_contexts;
   create<Stream>(*this, core::Stream::Role::legacy).make_driver_owned();
+}
+
+size_t Context::limit_of(int which) const {
+  const auto set = state.limits.find(which);
+  return set == state.limits.end() ? profile().limits.at(which) : set->second;
 }
 
 void Context::add_dependent(Object& object) {
@@ -65,6 +71,7 @@ Ref<core::Task> Context::mark(const core::Tasks& after) const {
 
 Result<> Context::notice_failures() {
   if (!is_active_) return Failure{CUDA_ERROR_CONTEXT_IS_DESTROYED};
+  if (streams.has_failed_task && state.health.error == 0) state.health.error = kernel_error;
   return state.health.notice_failures(streams, device_lost);
 }
 

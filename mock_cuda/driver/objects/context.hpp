@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <set>
 
 #include "cuda_hip/stream_calls.hpp"
+#include "engine/cuda_grid.hpp"
 #include "mock_cuda/driver/objects/device.hpp"
 #include "mock_cuda/driver/objects/page_heap.hpp"
 
@@ -24,6 +26,8 @@ class Context : public core::Object {
     Ref<core::Task> barrier;
     Ref<core::Task> last_record;
     cuda_hip::Health health;
+    std::shared_ptr<engine::DeviceHeap> heap;
+    std::uint64_t grids = 0;  // launched so far
   };
 
   Context(Device& device, bool is_primary);
@@ -32,6 +36,9 @@ class Context : public core::Object {
   bool is_primary() const { return device_.primary_context == this; }
   bool is_usable() const override { return is_active_; }
   bool synchronizes_memops() const { return (state.flags & CU_CTX_SYNC_MEMOPS) != 0; }
+
+  // For one that the profile has.
+  size_t limit_of(int which) const;
 
   void activate(unsigned flags);
   // Waits for its work, and destroys all that it contains. Releases the lock meanwhile.
@@ -43,7 +50,10 @@ class Context : public core::Object {
   // Fails, with no finding, once a command of its has failed and a wait or a poll has noticed.
   Result<> require_health() const { return state.health.require(); }
   // Between tests.
-  void recover() { state.health.recover(streams); }
+  void recover() {
+    state.health.recover(streams);
+    kernel_error = 0;
+  }
   // These release the lock meanwhile. They fail if it has failed or is gone by the time they end,
   // and a poll also if any task has yet to finish.
   Result<> await(const core::Tasks& tasks);
@@ -57,6 +67,7 @@ class Context : public core::Object {
   // Variables of modules share no page with allocations.
   PageHeap allocation_pages, variable_pages;
   core::StreamFamily streams{stream_codes};
+  std::atomic<int> kernel_error = 0;  // the code for the first kernel that has faulted
 
  private:
   Result<> notice_failures();

@@ -8,6 +8,10 @@
 #include "device_code/cuda/images.hpp"
 #include "mock_cuda/driver/objects/context.hpp"
 
+namespace gpumock::engine {
+class PtxKernel;
+}
+
 namespace gpumock::cuda {
 
 namespace images = device_code::cuda;
@@ -24,6 +28,7 @@ class Code : public core::Object {
  public:
   const device_code::KernelSignature& signature() const { return image_->kernels[index_]; }
   size_t index() const { return index_; }
+  const images::Image& image() const { return *image_; }
   // Without the parameter types, for a mangled name; otherwise empty.
   const std::string& source_name() const { return source_name_; }
 
@@ -78,6 +83,7 @@ class Function : public Code {
   Ref<Kernel> kernel;  // if its module is a library's
   FunctionSettings settings;
   NextLaunch next_launch;
+  std::shared_ptr<engine::PtxKernel> code;  // from its first launch on
   bool is_loaded = false;  // loading is lazy: asking for it by name, or launching it, loads it
 
  private:

@@ -39,6 +39,11 @@ Result<Module&> Library::module_in(Context& context) {
   return module;
 }
 
+Module& Library::oldest_module() const {
+  return **std::ranges::find_if(modules_,
+                                [](const Ref<Module>& module) { return module->is_live(); });
+}
+
 std::vector<Ref<Context>> Library::contexts() const {
   std::vector<Ref<Context>> contexts;
   for (const Ref<Module>& module : modules_) {

@@ -17,6 +17,8 @@ class Library : public core::Object {
   // Each is made on first need.
   Kernel& kernel(size_t index);
   Result<Module&> module_in(Context& context);
+  // Of those that are live. There must be one.
+  Module& oldest_module() const;
   std::vector<Ref<Context>> contexts() const;
 
  private:

@@ -31,8 +31,28 @@ Result<> Module::add_variable(const device_code::Variable& variable) {
   Memory& memory =
       TRY(allocate_memory(new Memory(memory_kinds.variable, location, variable.size, context_),
                           std::bit_ceil(std::min(variable.alignment, core::page_size()))));
-  variables_.emplace_back(variable, memory);
+  variables_by_name_.emplace(variable.name, &variables_.emplace_back(variable, memory));
   return {};
+}
+
+cuda_hip::ModuleVariable* Module::find_variable(const std::string& name) {
+  const auto found = variables_by_name_.find(name);
+  if (found == variables_by_name_.end()) return nullptr;
+  const bool is_shared = library_ && found->second->declaration().is_managed;
+  return is_shared ? library_->oldest_module().variables_by_name_.at(name) : found->second;
+}
+
+Memory& Module::ready_variable(const std::string& name) {
+  // With no recursion, since a list of variables may be of any length.
+  std::vector<cuda_hip::ModuleVariable*> pending{find_variable(name)};
+  while (!pending.empty()) {
+    cuda_hip::ModuleVariable* next = pending.back();
+    pending.pop_back();
+    next->initialize_now([&](const std::string& target) {
+      return pending.emplace_back(find_variable(target))->memory().start();
+    });
+  }
+  return static_cast<Memory&>(find_variable(name)->memory());
 }
 
 Function& Module::function(size_t index) {
@@ -71,15 +91,15 @@ Result<> Module::give_variable(CUdeviceptr* address, size_t* size, const char* g
   REQUIRE_VALID(address || size, "dptr and bytes are both null");
   REQUIRE_VALID(!name.empty() && (only_managed || !image_->kernel_indices.contains(name)),
                 "\"{}\" names no variable", name);
-  const auto* declaration = device_code::find_by_name(image_->variables, name);
-  if (!declaration || (only_managed && !declaration->is_managed))
+  cuda_hip::ModuleVariable* variable = find_variable(name);
+  if (!variable || (only_managed && !variable->declaration().is_managed))
     return Failure{CUDA_ERROR_NOT_FOUND};
-  cuda_hip::ModuleVariable& variable = variables_[declaration - image_->variables.data()];
-  const Ref<Module> keep = this;
-  variable.initialize();
+  const Ref<Module> keep[] = {this, library_ ? &library_->oldest_module() : nullptr};
+  variable->initialize();
   TRY(core::require_live(*this, invalid, role));
-  give_if_asked(address, as_device(variable.memory().address()));
-  give_if_asked(size, declaration->size);
+  const Memory& memory = ready_variable(name);
+  give_if_asked(address, as_device(memory.address()));
+  give_if_asked(size, memory.size());
   return {};
 }
 

@@ -27,7 +27,11 @@ class Module : public core::Object {
   // Answers cuModuleGetGlobal and its kin. Releases the lock meanwhile.
   Result<> give_variable(CUdeviceptr* address, size_t* size, const char* name, bool only_managed);
 
+  // For a launch. A managed variable of a library is one for all its contexts.
+  Memory& ready_variable(const std::string& name);
+
  private:
+  cuda_hip::ModuleVariable* find_variable(const std::string& name);
   Result<> add_variable(const device_code::Variable& variable);
   void on_death() override;
 
@@ -37,6 +41,7 @@ class Module : public core::Object {
   std::map<size_t, Ref<Function>> functions_;
   std::map<std::string, Ref<Function>> device_functions_;
   std::deque<cuda_hip::ModuleVariable> variables_;  // in the image's order
+  std::unordered_map<std::string_view, cuda_hip::ModuleVariable*> variables_by_name_;
 };
 
 // Fills as much of the array as there are items for.

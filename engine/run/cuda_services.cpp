@@ -1,0 +1,82 @@
+// The services that only CUDA's kernels call.
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+
+#include "engine/default_arithmetic.hpp"
+#include "engine/run/printf.hpp"
+#include "engine/run/worker.hpp"
+
+namespace gpumock::engine {
+
+int Worker::print_packed(std::uint32_t site, std::size_t item, std::uint64_t format,
+                         std::uint64_t packed) {
+  if (format == 0) return -1;
+  abi::PrintArgument argument{.elements = 1};
+  int count = 0;
+  const auto next = [&](unsigned bytes) -> const abi::PrintArgument* {
+    packed = core::round_up(packed, bytes) + bytes;
+    const abi::Region& region = region_at(packed - bytes);
+    if (!holds(region, packed - bytes, bytes)) return nullptr;
+    std::memcpy(argument.bytes, reinterpret_cast<const void*>(packed - bytes + region.to_host),
+                bytes);
+    argument.element_bytes = bytes;
+    ++count;
+    return &argument;
+  };
+  const auto read = [&](std::uint64_t address, std::size_t most) {
+    return read_text(site, item, address, most);
+  };
+  append_formatted(output, read(format, SIZE_MAX), std::cref(next), std::cref(read));
+  if (output.size() > largest_unflushed_output) flush_output(output);
+  return count;
+}
+
+void Worker::fail_assertion(std::uint32_t site, std::size_t item, std::uint64_t text,
+                            std::uint64_t file, unsigned line, std::uint64_t function) {
+  const auto read = [&](std::uint64_t address) { return read_text(site, item, address, SIZE_MAX); };
+  const std::string_view parts[] = {read(text), read(file), read(function)};
+  assertion_ = fmt::format("`{}` at {}:{}", parts[0], parts[1], line);
+  note({.kind = Fault::Kind::failed_assertion, .name = &assertion_}, plan().sites[site].location,
+       item);
+  fmt::print(stderr, "{}:{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.\n",
+             parts[1], line, parts[2], group_id[0], group_id[1], group_id[2], item % tile[0],
+             item / tile[0] % tile[1], item / tile[0] / tile[1], parts[0]);
+  end(Ending::fault);
+}
+
+std::uint64_t Worker::allocate(std::size_t bytes) { return setting_->grid->heap->allocate(bytes); }
+
+void Worker::release(std::uint32_t site, std::size_t item, std::uint64_t address) {
+  if (address == 0) return;
+  const abi::Region& region = memory.find(address);
+  if (setting_->grid->heap->release(address)) return memory.note_release(region);
+  const RegionDetails& details = details_of(region);
+  note({.kind = details.is_released && region.begin == address ? Fault::Kind::second_free
+                                                               : Fault::Kind::bad_free,
+        .address = address,
+        .owner = details.owner},
+       plan().sites[site].location, item);
+  end(Ending::fault);
+}
+
+std::uint64_t Worker::round(abi::RoundedOperation operation, abi::Rounding rounding,
+                            std::uint64_t a, std::uint64_t b, std::uint64_t c) {
+  const volatile auto x = std::bit_cast<double>(a);
+  const auto y = std::bit_cast<double>(b);
+  using enum abi::RoundedOperation;
+  set_rounding(rounding);
+  const volatile double result = operation == add        ? x + y
+                                 : operation == multiply ? x * y
+                                 : operation == multiply_add
+                                     ? std::fma(x, y, std::bit_cast<double>(c))
+                                 : operation == divide ? x / y
+                                                       : std::sqrt(x);
+  set_rounding(abi::Rounding::nearest_even);
+  return std::bit_cast<std::uint64_t>(+result);
+}
+
+}  // namespace gpumock::engine

@@ -1,0 +1,14 @@
+// What joins a launch to the engine.
+#pragma once
+
+#include "core/sim/command.hpp"
+#include "cuda_hip/kernel_arguments.hpp"
+#include "mock_cuda/driver/objects/function.hpp"
+
+namespace gpumock::cuda {
+
+// Gives the launch the function's code and variables. `cluster` is zeros if it has none.
+void bind_code(core::Launch& launch, Function& function, const cuda_hip::Dimensions& cluster,
+               bool is_cooperative);
+
+}  // namespace gpumock::cuda
