@@ -128,10 +128,26 @@ class Product {
       return form_.is_altered && !is_exclusive_or ? std::clamp<double>(sum, INT32_MIN, INT32_MAX)
                                                   : sum;
     }
-    const unsigned step = std::min<unsigned>(form_.k, form_.a == Element::tf32 ? 8 : 16);
+    if (bits_of(form_.a) == 8) return dot_of_bytes(a, b, sum);
+    const unsigned step = form_.a == Element::tf32 && form_.n == 16 ? 4 : form_.k;
     for (unsigned at = 0; at < form_.k; at += step)
       sum = add_in_one_step(a + at, b + at, step, sum);
     return sum;
+  }
+
+  // They are made halves, and go through the core in two turns before C is added.
+  double dot_of_bytes(const double* a, const double* b, double start) const {
+    double sum = 0;
+    for (const unsigned turn : {0, 2}) {
+      std::vector<double> left;
+      std::vector<double> right;
+      for (unsigned at = turn; at < form_.k; at += 4) {
+        left.insert(left.end(), a + at, a + at + 2);
+        right.insert(right.end(), b + at, b + at + 2);
+      }
+      sum = add_in_one_step(left.data(), right.data(), left.size(), sum);
+    }
+    return static_cast<float>(sum) + static_cast<float>(start);
   }
 
   double dot_of_doubles(const double* a, const double* b, double sum) const {
@@ -158,7 +174,9 @@ class Product {
     const double sum = static_cast<double>(units) / scale;
     const bool is_half = form_.d == Element::f16;
     const double quantum = power_of_two(exponent_of(sum, form_.d) - (is_half ? 10 : 23));
-    return (is_half ? std::nearbyint(sum / quantum) : std::trunc(sum / quantum)) * quantum + 0.0;
+    return static_cast<float>(
+               (is_half ? std::nearbyint(sum / quantum) : std::trunc(sum / quantum)) * quantum) +
+           0.0F;
   }
 
   MatrixForm form_;

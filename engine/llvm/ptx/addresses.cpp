@@ -46,6 +46,10 @@ Value* generic_address(Step& step, const Operand& operand, StateSpace space) {
                                      : address;
 }
 
+Value* is_shared_address(Builder& b, Value* generic) {
+  return b.CreateICmpEQ(b.CreateLShr(generic, 32), b.getInt64(abi::shared_window >> 32));
+}
+
 Value* pointer_to(Step& step, const Operand& operand, StateSpace space, std::size_t bytes) {
   step.require(operand.kind == Operand::Kind::address);
   // With no integer on the way, parameters become plain values once the calls are inlined.

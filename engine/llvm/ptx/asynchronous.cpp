@@ -134,7 +134,7 @@ void reduce_block(Step& step, Value* to, Value* from, Value* bytes) {
   b.CreateCondBr(b.CreateICmpULT(at, bytes), body, after);
   b.SetInsertPoint(body);
   Value* operand = b.CreateLoad(type.in(b.getContext()), b.CreateGEP(b.getInt8Ty(), from, at));
-  reduce_into(step, operation, type, false, b.CreateGEP(b.getInt8Ty(), to, at), operand);
+  reduce_into(step, operation, type, b.getFalse(), b.CreateGEP(b.getInt8Ty(), to, at), operand);
   b.CreateStore(b.CreateAdd(at, b.getInt32(type.bits() / 8)), offset);
   b.CreateBr(test);
   b.SetInsertPoint(after);
@@ -197,8 +197,8 @@ void store_asynchronously(Step& step) {
   unsigned bytes = 0;
   for (const Operand& element : step.elements_of(step[1])) {
     Value* value = step.read(element, type.in(b.getContext()));
-    reduce_into(step, operation, type, false, b.CreateConstGEP1_64(b.getInt8Ty(), pointer, bytes),
-                value);
+    reduce_into(step, operation, type, b.getFalse(),
+                b.CreateConstGEP1_64(b.getInt8Ty(), pointer, bytes), value);
     bytes += type.bits() / 8;
   }
   MemoryBarrier(step, step[2], space).complete(b.getInt32(bytes));

@@ -7,16 +7,20 @@ namespace {
 
 constexpr AtomicOrdering strongest = AtomicOrdering::SequentiallyConsistent;
 
-Value* reduce_reals(Step& step, StringRef operation, const DataType& type, bool flushes, Value* old,
-                    Value* operand) {
+Value* reduce_reals(Step& step, StringRef operation, const DataType& type, Value* flushes,
+                    Value* old, Value* operand) {
   Builder& b = step.b;
-  auto results = unpack_reals(b, b.CreateBitCast(old, operand->getType()), type, flushes);
-  const auto given = unpack_reals(b, operand, type, flushes);
+  const auto flushed = [&](Value* real) {
+    return flushes == b.getFalse() ? real
+                                   : b.CreateSelect(flushes, flush_subnormal(b, real, type), real);
+  };
+  auto results = unpack_reals(b, b.CreateBitCast(old, operand->getType()), type, false);
+  const auto given = unpack_reals(b, operand, type, false);
   for (const auto& [result, other] : zip(results, given)) {
     if (operation == ".add") {
-      result = b.CreateFAdd(result, other);
+      result = flushed(result);
+      result = flushed(b.CreateFAdd(result, flushed(other)));
       if (!type.is_native_real()) result = round_to(b, result, type, {});
-      if (flushes) result = flush_subnormal(b, result, type);
     } else {
       result = extreme_real_of(b, result, other, operation == ".max");
     }
@@ -40,6 +44,10 @@ void change_atomically(Step& step) {
   const std::vector<Operand> results = has_result ? step.elements_of(step[0]) : operands;
   step.require(results.size() == operands.size());
   Value* pointer = pointer_to(step, step[first], space, type.bits() / 8);
+  // The units that add floats in global memory flush them.
+  Value* flushes = b.getInt1(type.is(".f32") && space != StateSpace::shared);
+  if (type.is(".f32") && space == StateSpace::generic)
+    flushes = b.CreateNot(is_shared_address(b, generic_address(step, step[first], space)));
   SmallVector<Value*> old;
   for (const Operand& operand : operands) {
     Value* value = step.read(operand, type.in(b.getContext()));
@@ -51,9 +59,7 @@ void change_atomically(Step& step) {
                                                      Align(type.bits() / 8), strongest, strongest),
                                0));
     } else {
-      // The units that add floats in global memory flush them.
-      old.push_back(reduce_into(step, operation, type,
-                                type.is(".f32") && space != StateSpace::shared, place, value));
+      old.push_back(reduce_into(step, operation, type, flushes, place, value));
     }
   }
   for (std::size_t index = 0; has_result && index < old.size(); ++index)
@@ -97,7 +103,7 @@ Value* update_atomically(Step& step, Value* pointer, Type* type,
   return old;
 }
 
-Value* reduce_into(Step& step, StringRef operation, const DataType& type, bool flushes,
+Value* reduce_into(Step& step, StringRef operation, const DataType& type, Value* flushes,
                    Value* pointer, Value* operand) {
   Builder& b = step.b;
   Type* bits = b.getIntNTy(type.bits());

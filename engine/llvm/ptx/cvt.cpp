@@ -17,6 +17,7 @@ class Conversion {
   }
 
   void translate() {
+    if (to_.is(".tf32") && step_.take(".rna")) return step_.give(to_tf32_with_ties_away());
     if (to_.is_real()) return step_.give(to_reals());
     Type* type = to_.in(b_.getContext());
     Value* value = step_.read(1, from_);
@@ -30,9 +31,9 @@ class Conversion {
   }
 
  private:
-  // Only floats are flushed.
+  // Only floats are flushed, and not on their way to halves.
   SmallVector<Value*, 2> unpack(Value* value) {
-    return unpack_reals(b_, value, from_, flushes_ && from_.is(".f32"));
+    return unpack_reals(b_, value, from_, flushes_ && from_.is(".f32") && !to_.is(".f16"));
   }
 
   // If a modifier asks for that.
@@ -68,8 +69,22 @@ class Conversion {
                       Rounding::unstated);
   }
 
+  // A GPU does it with integers, and so cuts the bits of a NaN.
+  Value* to_tf32_with_ties_away() {
+    constexpr std::uint32_t last_place = 0x2000;
+    const auto is_finite = [&](Value* bits) {
+      return b_.CreateICmpULT(b_.CreateAnd(bits, INT32_MAX), b_.getInt32(FloatToBits(INFINITY)));
+    };
+    const auto if_finite = [&](Value* bits, std::uint32_t then, std::uint32_t otherwise) {
+      return b_.CreateAdd(
+          bits, b_.CreateSelect(is_finite(bits), b_.getInt32(then), b_.getInt32(otherwise)));
+    };
+    Value* bits = b_.CreateAnd(if_finite(step_.read_word(1), last_place / 2, 0), -last_place);
+    return step_.take(".satfinite") ? if_finite(bits, 0, -last_place) : bits;
+  }
+
   Value* to_reals() {
-    const Narrowing how{step_.take_rounding(), step_.take(".rna"), step_.take(".satfinite")};
+    const Narrowing how{step_.take_rounding(), step_.take(".satfinite")};
     const bool is_rectified = step_.take(".relu");
     Value* first = step_.read(1, from_);
     SmallVector<Value*, 2> reals =
@@ -78,17 +93,22 @@ class Conversion {
     if (reals.size() < to_.count && from_.is_real())
       reals.insert(reals.begin(), unpack(step_.read(2, from_))[0]);
     step_.require(reals.size() == to_.count);
+    const Value* as_read = reals[0];
     for (Value*& real : reals) {
-      real = to_whole_number(real);
+      Value* const given = real = to_whole_number(real);
       const bool is_exact =
           &from_ == &to_ ||
           (to_.is_native_real() && real->getType()->getPrimitiveSizeInBits() <= to_.bits());
       real = is_exact ? b_.CreateFPExt(real, to_.is(".f64") ? b_.getDoubleTy() : b_.getFloatTy())
                       : round_to(b_, real, to_, how);
-      if (flushes_ && to_.is(".f32")) real = flush_subnormal(b_, real, to_);
+      if (flushes_ && to_.is(".f32"))
+        real = flush_if_tiny(b_, real, round_to(b_, b_.CreateFAdd(given, given), to_, how), to_);
       real = saturates_ ? saturate_real(b_, real) : is_rectified ? rectify(b_, real) : real;
     }
-    return pack_reals(step_, reals, to_);
+    // The unit for doubles passes a NaN on, and so does what is a mere move.
+    const bool is_move = to_.is(".f32") && reals[0] == as_read;
+    return pack_reals(step_, reals, to_,
+                      from_.is(".f64") || (is_move && !flushes_ && !from_.is(".f16")));
   }
 
   Step& step_;

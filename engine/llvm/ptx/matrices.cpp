@@ -91,6 +91,7 @@ void multiply_matrices(Step& step) {
                                           : form.d == Element::s32 && step.take(".satfinite");
   step.ignore(".popc");
   require_fit(step, form);
+  step.require(form.d != Element::f16 || form.a == Element::f16);
   step.require(bits_of(form.a) == bits_of(form.b) && bits_of(form.c) >= 16 &&
                bits_of(form.d) >= 16);
   const bool are_doubles = form.d == Element::f64;

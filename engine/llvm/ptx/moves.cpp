@@ -143,8 +143,7 @@ void test_address(Step& step) {
       step.take_one_of(".global .const .local .shared .shared::cta .shared::cluster");
   step.require(!space.empty());
   if (space == ".const") return step.give(is_in_constant_memory(step, address));
-  Value* is_shared =
-      is_within(b, address, b.getInt64(abi::shared_window), b.getInt64(std::uint64_t{1} << 32));
+  Value* is_shared = is_shared_address(b, address);
   if (space == ".shared::cluster") return step.give(is_shared);
   if (space.startswith(".shared")) {
     Value* tag = b.CreateLShr(part_of(b, address, 32, 0), abi::shared_rank_shift);

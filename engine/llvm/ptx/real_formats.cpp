@@ -27,6 +27,12 @@ double greatest_in(const DataType& type) {
                                     1 - least_exponent_in(type));
 }
 
+// By a product, which keeps the sign and does not look at the bits of a NaN.
+Value* flush_below(Builder& b, Value* real, Value* measure, double bound) {
+  Value* is_tiny = b.CreateFCmpOLT(magnitude_of(b, measure), real_like(measure, bound));
+  return b.CreateFMul(real, b.CreateSelect(is_tiny, real_like(real, 0), real_like(real, 1)));
+}
+
 Value* decode_real(Builder& b, Value* bits, const DataType& type) {
   if (type.is_native_real()) return bits;
   const auto at_top_of = [&](Value* value, unsigned width) {
@@ -42,9 +48,9 @@ Value* decode_real(Builder& b, Value* bits, const DataType& type) {
                         ConstantFP::getNaN(b.getFloatTy()), real);
 }
 
-Value* encode_real(Step& step, Value* real, const DataType& type) {
+Value* encode_real(Step& step, Value* real, const DataType& type, bool keeps_nans) {
   Builder& b = step.b;
-  if (type.is(".f64")) return real;
+  if (type.is(".f64") || (type.is(".f32") && keeps_nans)) return real;
   if (type.is(".f32")) return step.call(result_marker, b.getFloatTy(), real);
   Value* bits = real;
   if (is_e4m3(type)) bits = b.CreateFMul(real, real_like(real, e4m3_to_half));
@@ -55,6 +61,7 @@ Value* encode_real(Step& step, Value* real, const DataType& type) {
   }
   bits = part_of(b, bits, type.element_bits,
                  bits->getType()->getIntegerBitWidth() / type.element_bits - 1);
+  if (keeps_nans) return bits;
   const APInt nan =
       APInt::getSignedMaxValue(type.element_bits) & (type.is(".tf32") ? 0xffff'e000 : UINT64_MAX);
   return b.CreateSelect(is_nan(b, real), b.getInt(nan), bits);
@@ -67,11 +74,12 @@ Value* magnitude_of(Builder& b, Value* real) {
   return b.CreateUnaryIntrinsic(Intrinsic::fabs, real);
 }
 
-// By a product, which keeps the sign and does not look at the bits of a NaN.
 Value* flush_subnormal(Builder& b, Value* real, const DataType& type) {
-  Value* is_tiny = b.CreateFCmpOLT(magnitude_of(b, real),
-                                   real_like(real, std::ldexp(1, least_exponent_in(type))));
-  return b.CreateFMul(real, b.CreateSelect(is_tiny, real_like(real, 0), real_like(real, 1)));
+  return flush_below(b, real, real, std::ldexp(1, least_exponent_in(type)));
+}
+
+Value* flush_if_tiny(Builder& b, Value* real, Value* doubled, const DataType& type) {
+  return flush_below(b, real, doubled, std::ldexp(2, least_exponent_in(type)));
 }
 
 Value* extreme_real_of(Builder& b, Value* x, Value* y, bool is_greatest) {
@@ -101,15 +109,14 @@ SmallVector<Value*, 2> unpack_reals(Builder& b, Value* whole, const DataType& ty
   return elements;
 }
 
-Value* pack_reals(Step& step, ArrayRef<Value*> elements, const DataType& type) {
+Value* pack_reals(Step& step, ArrayRef<Value*> elements, const DataType& type, bool keeps_nans) {
   SmallVector<Value*, 2> parts;
-  for (Value* element : elements) parts.push_back(encode_real(step, element, type));
+  for (Value* element : elements) parts.push_back(encode_real(step, element, type, keeps_nans));
   return pack(step.b, parts);
 }
 
 Value* round_to(Builder& b, Value* real, const DataType& type, Narrowing how) {
-  const bool is_plain =
-      how.rounding <= Rounding::nearest_even && !how.ties_go_away && !how.stays_finite;
+  const bool is_plain = how.rounding <= Rounding::nearest_even && !how.stays_finite;
   if (is_plain && type.is(".f32")) return b.CreateFPCast(real, b.getFloatTy());
   if (is_plain && real->getType()->isFloatTy() && type.element_bits == 16 &&
       !has_float_exponent(type))
@@ -123,11 +130,9 @@ Value* round_to(Builder& b, Value* real, const DataType& type, Narrowing how) {
       b.CreateSub(power, b.getInt64(std::uint64_t{type.fraction_bits} << 52)), b.getDoubleTy());
   constexpr Intrinsic::ID to_whole[] = {Intrinsic::nearbyint, Intrinsic::nearbyint,
                                         Intrinsic::trunc, Intrinsic::ceil, Intrinsic::floor};
-  Value* rounded = b.CreateFMul(
-      b.CreateUnaryIntrinsic(
-          how.ties_go_away ? Intrinsic::round : to_whole[static_cast<int>(how.rounding)],
-          b.CreateFDiv(real, last_place)),
-      last_place);
+  Value* rounded = b.CreateFMul(b.CreateUnaryIntrinsic(to_whole[static_cast<int>(how.rounding)],
+                                                       b.CreateFDiv(real, last_place)),
+                                last_place);
 
   Value* overflows = how.rounding == Rounding::upward ? b.CreateFCmpOGT(real, real_like(real, 0))
                      : how.rounding == Rounding::downward

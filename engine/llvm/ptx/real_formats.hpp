@@ -7,10 +7,13 @@ namespace gpumock::engine::ir::ptx {
 
 // With `flushes`, a subnormal one becomes a zero of its sign.
 SmallVector<Value*, 2> unpack_reals(Builder& b, Value* whole, const DataType& type, bool flushes);
-// Each must be a value that the type has, or a NaN, which becomes the GPU's.
-Value* pack_reals(Step& step, ArrayRef<Value*> elements, const DataType& type);
+// Each must be a value that the type has, or a NaN, which becomes the GPU's unless it is kept.
+Value* pack_reals(Step& step, ArrayRef<Value*> elements, const DataType& type,
+                  bool keeps_nans = false);
 
 Value* flush_subnormal(Builder& b, Value* real, const DataType& type);
+// By another value that is twice as large.
+Value* flush_if_tiny(Builder& b, Value* real, Value* doubled, const DataType& type);
 Value* is_nan(Builder& b, Value* real);
 Value* magnitude_of(Builder& b, Value* real);
 // A negative zero is less than a positive one, and a NaN loses to a number.
@@ -22,7 +25,6 @@ Value* rectify(Builder& b, Value* real);
 
 struct Narrowing {
   Rounding rounding = Rounding::nearest_even;
-  bool ties_go_away = false;
   bool stays_finite = false;
 };
 // The value of the type that a float or a double rounds to, as a float.

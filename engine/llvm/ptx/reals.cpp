@@ -37,7 +37,19 @@ class RealInstruction {
     step.give(pack_reals(step, results, type));
   }
 
+  // What is flushed is any result that would be subnormal if exponents had no bound, even if it
+  // rounds to the least normal number. Twice the result tells.
   Value* rounded(RoundedOperation operation, SmallVector<Value*> x) {
+    Value* result = rounded_once(operation, x);
+    if (!flushes || type.is(".f64") || operation == RoundedOperation::add ||
+        operation == RoundedOperation::square_root)
+      return result;
+    for (std::size_t index = 0; index < x.size(); index += 2)
+      x[index] = b.CreateFAdd(x[index], x[index]);
+    return flush_if_tiny(b, result, rounded_once(operation, x), type);
+  }
+
+  Value* rounded_once(RoundedOperation operation, SmallVector<Value*> x) {
     const bool is_nearest = rounding <= Rounding::nearest_even;
     if (type.is(".f64") && !is_nearest) {
       x.resize(3, x[0]);
@@ -129,7 +141,9 @@ void reciprocal(Step& step) {
                      : real;
   };
   instruction.give([&](ArrayRef<Value*> x) {
-    Value* divisor = coarsely(x[0]);
+    Value* divisor =
+        is_coarse ? flush_subnormal(b, coarsely(step.read(1, instruction.type)), instruction.type)
+                  : x[0];
     if (step.name == "rsqrt") divisor = b.CreateUnaryIntrinsic(Intrinsic::sqrt, divisor);
     return coarsely(
         instruction.rounded(RoundedOperation::divide, {instruction.constant(divisor, 1), divisor}));

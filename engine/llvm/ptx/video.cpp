@@ -20,13 +20,19 @@ class Video {
     Value* result = compute(x, read_part(2));
     const StringRef selector = step_[0].selector;
     const unsigned bits = bits_in(selector);
-    if (saturates_) result = saturated(result, bits);
+    // For these two, a GPU does not give what the manual says, nor anything of use.
+    step_.require(selector != ".h1" && (selector.empty() || !saturates_));
+    // Against the manual, an unsigned sum or difference saturates only at zero.
+    if (saturates_)
+      result =
+          is_signed_[0] || name_ == "shl" ? saturated(result, 32) : clamp(b_, result, 0, INT64_MAX);
     if (const StringRef second = step_.take_one_of(".add .min .max"); !second.empty()) {
       Value* other = extended(word_at(3), is_signed_[0]);
-      result = second == ".add"
-                   ? b_.CreateAdd(result, other)
-                   : b_.CreateBinaryIntrinsic(second == ".min" ? Intrinsic::smin : Intrinsic::smax,
-                                              result, other);
+      const bool is_least = second == ".min";
+      const Intrinsic::ID extreme = is_signed_[0] ? (is_least ? Intrinsic::smin : Intrinsic::smax)
+                                                  : (is_least ? Intrinsic::umin : Intrinsic::umax);
+      result = second == ".add" ? b_.CreateAdd(result, other)
+                                : b_.CreateBinaryIntrinsic(extreme, result, other);
     } else if (bits < 32) {
       const unsigned start = bits * index_in(selector, bits);
       const std::uint64_t mask = ((1U << bits) - 1) << start;
@@ -39,15 +45,19 @@ class Video {
   void multiply_and_add() {
     const bool negates_product = step_[1].is_negated != step_[2].is_negated;
     const bool is_signed = is_signed_[1] || is_signed_[2] || negates_product || step_[3].is_negated;
-    Type* wide = b_.getInt128Ty();
-    Value* x = b_.CreateSExt(read_part(1), wide);
-    Value* product = b_.CreateMul(x, b_.CreateSExt(read_part(2), wide));
-    Value* addend = b_.CreateIntCast(word_at(3), wide, is_signed);
+    // A GPU takes whole words for signed ones, whatever their type.
+    const auto factor = [&](unsigned index) {
+      return extended(part_of(b_, read_part(index), 32, 0), true);
+    };
+    Value* x = factor(1);
+    Value* product = b_.CreateMul(x, factor(2));
+    Value* addend = extended(word_at(3), true);
     if (negates_product) product = b_.CreateNeg(product);
     Value* sum = b_.CreateAdd(product, step_[3].is_negated ? b_.CreateNeg(addend) : addend);
-    if (step_.take(".po")) sum = b_.CreateAdd(sum, ConstantInt::get(wide, 1));
+    if (step_.take(".po")) sum = b_.CreateAdd(sum, b_.getInt64(1));
     const StringRef scale = step_.take_one_of(".shr7 .shr15");
-    if (!scale.empty()) sum = b_.CreateAShr(sum, scale == ".shr7" ? 7 : 15);
+    if (!scale.empty())
+      sum = shift_right(b_, sum, b_.getInt32(scale == ".shr7" ? 7 : 15), is_signed);
     is_signed_[0] = is_signed;
     give(saturates_ ? saturated(sum, 32) : sum);
   }

@@ -1,4 +1,7 @@
-"""Seeded CUDA kernels whose results are all defined: no race, no overflow of a signed number."""
+"""Seeded CUDA kernels whose results are all defined: no race, no overflow of a signed number.
+
+They have no recursion, since a real GPU with CUDA 13.0 faults on some that have it between barriers.
+"""
 
 import re
 
@@ -15,9 +18,6 @@ __device__ __noinline__ Pair stir(Pair p, unsigned* seen) {
   *seen += p.high[p.low % 3];
   return {(unsigned short)(p.high[0] >> 3), p.real * 0.75, {p.high[2], *seen, p.low}};
 }
-__device__ __noinline__ unsigned descend(unsigned depth, unsigned x) {
-  return depth == 0 ? x : descend(depth - 1, x * 3 + 1) * 5 ^ descend(depth / 2, x >> 1);
-}
 __device__ __noinline__ unsigned twist(unsigned x) { return x * 2654435761u; }
 __device__ __noinline__ unsigned fold(unsigned x) { return x ^ x >> 15; }
 __device__ unsigned (*mixers[2])(unsigned) = {twist, fold};
@@ -30,7 +30,7 @@ EXPRESSIONS = {
         (unsigned)__ffs(U) __brev(U) __umulhi(U,U) __byte_perm(U,U,U%8*0x1111) __usad(U,U,U)
         __funnelshift_l(U,U,U) __vaddus4(U,U) __vabsdiffs2(U,U) __dp4a(U,U,U) (unsigned)W (unsigned)(W>>32)
         __float2uint_rn(F) (unsigned)__float2int_rd(F) (unsigned)__double2int_rz(D) (C?U:U)
-        table[U%8] own[U%6] (unsigned)in[U%256] descend(U%4,U) mixers[U%2](U)""",
+        table[U%8] own[U%6] (unsigned)in[U%256] mixers[U%2](U)""",
     "w": """(W+W) (W-W) (W*W) (W/(W|1)) (W%1000003) (W^W) (W<<U%64) (W>>U%64) ((word)U*U) (word)(int)U
         __umul64hi(W,W) (word)((long@long)W>>U%64) (word)__double2ll_ru(D) bits(D) bits(F) (C?W:W)""",
     "f": """(F+F) (F-F) (F*F) (F/F) fmaf(F,F,F) sqrtf(fabsf(F)) fminf(F,F) fmaxf(F,F) floorf(F) rintf(F)
