@@ -111,10 +111,11 @@ void record_launch(const Launch& launch, SiteId origin, bool has_runner) {
   mark_contents_unknown(launch);
   if (!options().runs_device_code) return;
   raise(Rule::kernel_not_run,
-        fmt::format("kernel \"{}\" computed nothing, since gpumock runs only OpenCL C and SPIR-V; "
-                    "give it a stand-in, "
-                    "or use --device-code skip if the test needs no result of it",
-                    launch.readable_name()),
+        fmt::format(
+            "kernel \"{}\" computed nothing, since gpumock runs only OpenCL C, SPIR-V and PTX; "
+            "give it a stand-in, "
+            "or use --device-code skip if the test needs no result of it",
+            launch.readable_name()),
         {{"launched at", origin}});
 }
 

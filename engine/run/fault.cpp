@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
+
 #include "core/support/text.hpp"
 #include "engine/abi.hpp"
 
@@ -54,7 +56,11 @@ const char* verb_of(const Fault& fault) {
 
 std::string describe_memory(const Fault& fault) {
   const bool has_name = fault.name && !fault.name->empty();
-  const std::string named = has_name ? fmt::format("{} \"{}\"", fault.role, *fault.name) : "";
+  // PTX has only the numbers of a kernel's parameters.
+  const char* quote =
+      has_name && std::isdigit(static_cast<unsigned char>(fault.name->front())) != 0 ? "" : "\"";
+  const std::string named =
+      has_name ? fmt::format("{0} {1}{2}{1}", fault.role, quote, *fault.name) : "";
   if (fault.owner)
     return fault.owner->describe() + (has_name ? fmt::format(", its {}", named) : "");
   return fmt::format("{} ({})", has_name ? named : fmt::format("a {}", fault.role),

@@ -11,6 +11,7 @@ namespace {
 
 // A device faults only on a page that is not mapped, and runs on after a shorter overrun.
 constexpr std::uint64_t farthest_survived_overrun = std::uint64_t{1} << 20;
+constexpr std::uint64_t shared_memory_step = 128;
 
 template <typename T>
 T from_number(std::uint64_t number) {
@@ -110,7 +111,13 @@ void Worker::mark(const abi::Region& region, core::AccessKind kind, std::uint64_
         .begin = region.begin,
         .size = region.size},
        site.location, item);
-  if (kind == no_memory || kind == misaligned || !is_near) end(Ending::fault);
+  // A GPU gives a block its shared memory in such steps, and faults past the last.
+  const bool is_past_shared =
+      setting_->grid && !details.owner &&
+      (site.space == Space::local || address >> 32 == abi::shared_window >> 32) &&
+      address > region.begin &&
+      address - region.begin >= core::round_up(local_bytes, shared_memory_step);
+  if (kind == no_memory || kind == misaligned || !is_near || is_past_shared) end(Ending::fault);
   auto& decoys = decoys_[site.access == core::AccessKind::read ? 0 : 1];
   if (decoys.empty() || decoys.back().size() < bytes) decoys.emplace_back(2 * bytes);
   if (site.access == core::AccessKind::atomic) std::memset(decoys.back().data(), 0, bytes);

@@ -27,7 +27,11 @@ class Instruction:
 
     def run(self, driver):
         form = self.form
-        buffers = [form.input_bytes(), bytes(8 * form.threads * len(form.outputs)), form.scratch_bytes()]
+        buffers = [
+            form.input_bytes(),
+            bytes(8 * form.threads * len(form.outputs)),
+            form.scratch_bytes(),
+        ]
         ptx = forms.HEADER + form.kernel("form")
         return driver.run(ptx, "form", form.threads // forms.BLOCK, forms.BLOCK, buffers)
 
@@ -37,7 +41,11 @@ class Instruction:
             return ",".join(f"{value:x}" for value in values)
         # Which of its operands' NaNs a double gets is not settled.
         for index, kind in enumerate(self.form.outputs):
-            for at in range(index * self.form.threads, (index + 1) * self.form.threads) if kind == "f64" else ():
+            for at in (
+                range(index * self.form.threads, (index + 1) * self.form.threads)
+                if kind == "f64"
+                else ()
+            ):
                 if values[at] % 2**63 > 0x7FF << 52:
                     values[at] = 2**63 - 1
         return digest(struct.pack(f"{len(values)}Q", *values))
@@ -48,7 +56,9 @@ class Instruction:
         places, _, power = self.form.tolerance.partition(",")
 
         def is_close(first, second):
-            ours, theirs = (forms.as_real(self.form.outputs[0], int(bits, 16)) for bits in (first, second))
+            ours, theirs = (
+                forms.as_real(self.form.outputs[0], int(bits, 16)) for bits in (first, second)
+            )
             if math.isnan(ours) or math.isnan(theirs):
                 return math.isnan(ours) and math.isnan(theirs)
             is_near = power and abs(ours - theirs) <= 2 ** int(power)
@@ -64,7 +74,9 @@ class RandomKernel:
 
     def run(self, driver):
         buffers = [forms.packed_values("u64", 2, 512)[2048:], bytes(16 * 160 * 8)]
-        return driver.run(self.module, self.name, random_kernels.BLOCKS, random_kernels.THREADS, buffers)
+        return driver.run(
+            self.module, self.name, random_kernels.BLOCKS, random_kernels.THREADS, buffers
+        )
 
     answer = staticmethod(digest)
     agrees = staticmethod(str.__eq__)
@@ -85,23 +97,40 @@ def random_cases(driver, nvcc, seeds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--random", type=int, metavar="COUNT", help="random kernels, not instructions")
+    parser.add_argument(
+        "--random", type=int, metavar="COUNT", help="random kernels, not instructions"
+    )
     parser.add_argument("--nvcc", default="nvcc")
     parser.add_argument("--only", default="", metavar="REGEX")
-    parser.add_argument("--part", default="0/1", metavar="I/N", help="every Nth case, from the Ith on")
+    parser.add_argument(
+        "--part", default="0/1", metavar="I/N", help="every Nth case, from the Ith on"
+    )
+    parser.add_argument(
+        "--repeat",
+        type=float,
+        default=0,
+        metavar="SECONDS",
+        help="launch each for so long, to have it optimised",
+    )
     parser.add_argument("--record", action="store_true", help="print a recording, on a real GPU")
-    parser.add_argument("--dump", type=Path, metavar="FOLDER", help="keep each kernel's whole output")
+    parser.add_argument(
+        "--dump", type=Path, metavar="FOLDER", help="keep each kernel's whole output"
+    )
     options = parser.parse_args()
     part = slice(int(options.part.split("/")[0]), None, int(options.part.split("/")[1]))
 
-    driver = Driver()
+    driver = Driver(options.repeat)
     if options.random:
         seeds = [seed for seed in range(options.random) if re.search(options.only, str(seed))]
         cases = random_cases(driver, options.nvcc, seeds[part])
     else:
         texts = [text for text in forms.all_forms() if re.search(options.only, text)]
         cases = map(Instruction, texts[part])
-    recording = Path(__file__).parent / "recordings" / ("random.txt" if options.random else "instructions.txt")
+    recording = (
+        Path(__file__).parent
+        / "recordings"
+        / ("random.txt" if options.random else "instructions.txt")
+    )
     lines = [] if options.record else recording.read_text().splitlines()
     recorded = dict(line.split() for line in lines if not line.startswith("#"))
     if options.record:

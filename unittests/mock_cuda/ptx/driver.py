@@ -1,6 +1,7 @@
 """The few calls of whichever libcuda.so.1 loads that these checks need."""
 
 import ctypes
+import time
 
 
 class CudaError(Exception):
@@ -8,7 +9,8 @@ class CudaError(Exception):
 
 
 class Driver:
-    def __init__(self):
+    def __init__(self, seconds_to_repeat):
+        self.seconds_to_repeat = seconds_to_repeat
         self.library = ctypes.CDLL("libcuda.so.1")
         self.call("cuInit", 0)
         self.context = self.make("cuDevicePrimaryCtxRetain", 0)
@@ -33,14 +35,21 @@ class Driver:
         return f"{name.value.decode()}, CUDA {version.value // 1000}.{version.value % 1000 // 10}"
 
     def run(self, ptx, kernel, blocks, threads, buffers):
-        """Gives the kernel a pointer to each of the buffers, and returns the second as it left it."""
+        """The kernel gets a pointer to each buffer. Returns the second as it left it."""
         module = self.make("cuModuleLoadData", ptx.encode()) if isinstance(ptx, str) else ptx
         function = self.make("cuModuleGetFunction", module, kernel.encode())
         pointers = [self.make("cuMemAlloc_v2", ctypes.c_size_t(len(one) or 1)) for one in buffers]
-        for pointer, contents in zip(pointers, buffers, strict=True):
-            self.call("cuMemcpyHtoD_v2", pointer, contents, ctypes.c_size_t(len(contents)))
         arguments = (ctypes.c_void_p * len(pointers))(*map(ctypes.addressof, pointers))
-        self.call("cuLaunchKernel", function, blocks, 1, 1, threads, 1, 1, 0, None, arguments, None)
+        times = []
+        # The first launch also compiles it.
+        while not times or sum(times[1:]) < self.seconds_to_repeat:
+            for pointer, contents in zip(pointers, buffers, strict=True):
+                self.call("cuMemcpyHtoD_v2", pointer, contents, ctypes.c_size_t(len(contents)))
+            start = time.process_time()
+            self.call(
+                "cuLaunchKernel", function, blocks, 1, 1, threads, 1, 1, 0, None, arguments, None
+            )
+            times.append(time.process_time() - start)
         result = ctypes.create_string_buffer(len(buffers[1]))
         self.call("cuMemcpyDtoH_v2", result, pointers[1], ctypes.c_size_t(len(result)))
         for pointer in pointers:

@@ -76,7 +76,20 @@ def edges(kind):
         return real_edges(kind)
     bits = bits_of(kind)
     powers = [2**power for power in (7, 8, 15, 16, 23, 31, 32, bits - 1)]
-    values = [0, 1, 2, 3, -1, -2, -128, -32768, 2**24 + 1, 2**53 + 1, 2**62 + 2**38 + 1, -(2**24) - 3]
+    values = [
+        0,
+        1,
+        2,
+        3,
+        -1,
+        -2,
+        -128,
+        -32768,
+        2**24 + 1,
+        2**53 + 1,
+        2**62 + 2**38 + 1,
+        -(2**24) - 3,
+    ]
     values += [0x5555555555555555, 0x0123456789ABCDEF, 2 ** (bits - 1) + 1, 2049]
     return [value % 2**bits for value in values + powers + [power - 1 for power in powers]]
 
@@ -98,8 +111,8 @@ def drawn(kind, number, is_moderate):
 
 @functools.cache
 def values_of(kind, position, threads):
-    """The first half of the threads get edge values: all pairs of the first two inputs, if there are
-    1,024. A quarter get moderate values, and the rest any bits."""
+    """Half of the threads get edge values: all pairs of the first two inputs, if there are
+    enough. A quarter get moderate values, and the rest any bits."""
     if kind.endswith("x2"):
         halves = (values_of(kind[:-2], position + offset, threads) for offset in (0, 50))
         return [low | high << 16 for low, high in zip(*halves, strict=True)]
@@ -137,13 +150,17 @@ def scratch_of(kind, threads):
 
 def as_real(kind, bits):
     letter, size = {"f16": ("e", 2), "f64": ("d", 8)}.get(kind, ("f", 4))
-    return struct.unpack(letter, (bits << 16 if kind == "bf16" else bits).to_bytes(size, "little"))[0]
+    return struct.unpack(letter, (bits << 16 if kind == "bf16" else bits).to_bytes(size, "little"))[
+        0
+    ]
 
 
 class Form:
     def __init__(self, text):
         self.text = text
-        self.tolerance, self.scratch_kind, body = re.match(r"(?:~(\S+) )?(?:@(\w+) )?(.*)", text).groups()
+        self.tolerance, self.scratch_kind, body = re.match(
+            r"(?:~(\S+) )?(?:@(\w+) )?(.*)", text
+        ).groups()
         self.threads = BLOCK if self.tolerance else 2048
         self.inputs, self.outputs = [], []
         body = re.sub(r"([$=]?\w+)\*(\d+)", lambda m: ", ".join([m[1]] * int(m[2])), body)
@@ -160,7 +177,9 @@ class Form:
         return f"{stem}{len(kinds) - 1}"
 
     def input_bytes(self):
-        return b"".join(packed_values(kind, at, self.threads) for at, kind in enumerate(self.inputs))
+        return b"".join(
+            packed_values(kind, at, self.threads) for at, kind in enumerate(self.inputs)
+        )
 
     def scratch_bytes(self):
         return scratch_of(self.scratch_kind or "b32", self.threads)

@@ -1,0 +1,69 @@
+"""Runs each case of programs/ under gpumock. Its output must be a real GPU's, and its findings
+those that its comments name."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).parent
+
+
+def recorded_outputs():
+    parts = re.split(r"^== (\w+)\n", (HERE / "recordings/programs.txt").read_text(), flags=re.M)
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def expected_findings():
+    """By case: the rule, a part of the message, and the line."""
+    text = (HERE / "programs/mistakes.cu").read_text()
+    comments = re.finditer(r"  // ([a-z-]+): (.*)", text)
+    names = re.findall(r"^MISTAKE\((\w+)", text, flags=re.M)
+    return {
+        name: (found[1], found[2], text.count("\n", 0, found.start()) + 1)
+        for name, found in zip(names, comments, strict=True)
+    }
+
+
+def problem_with(gpumock, program, case):
+    with tempfile.NamedTemporaryFile() as report:
+        command = [gpumock, "run", "--json", report.name, "--", program, case]
+        run = subprocess.run(command, capture_output=True, text=True, check=False)
+        findings = json.loads(Path(report.name).read_text())["findings"]
+    if not case.startswith("never") and run.stdout != recorded_outputs()[case]:
+        return f"it prints {run.stdout!r}, and a GPU {recorded_outputs()[case]!r}\n{run.stderr}"
+    if case not in expected_findings():
+        return run.stderr if findings or run.returncode != 0 else None
+    rule, words, line = expected_findings()[case]
+    errors = [one for one in findings if one["severity"] == "error"]
+    if [one["rule"] for one in errors] != [rule] or words not in errors[0]["message"]:
+        return f"it should have one {rule} with {words!r}\n{run.stderr}"
+    places = [
+        (Path(frame["file"]).name, frame["line"]) for frame in errors[0]["stacks"][0]["frames"]
+    ]
+    if rule != "kernel-not-run" and ("mistakes.cu", line) not in places:
+        return f"it should name line {line}\n{run.stderr}"
+    return None
+
+
+def main(gpumock, *programs):
+    cases = [
+        (program, case)
+        for program in programs
+        for case in subprocess.check_output([gpumock, "run", "--", program], text=True).split()
+    ]
+    problems = [
+        (case, problem)
+        for program, case in cases
+        if (problem := problem_with(gpumock, program, case))
+    ]
+    for case, problem in problems:
+        print(f"{case}: {problem}")
+    print(f"{len(cases) - len(problems)} pass, {len(problems)} fail")
+    return 1 if problems or not cases else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
