@@ -7,12 +7,25 @@ if(NOT benchmark_FOUND)
 endif()
 
 find_library(GPUMOCK_OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
-add_executable(kernel_benchmarks EXCLUDE_FROM_ALL engine/main.cpp engine/measurements.cpp)
+add_executable(kernel_benchmarks EXCLUDE_FROM_ALL
+  engine/main.cpp engine/measurements.cpp engine/opencl_driver.cpp)
 target_include_directories(kernel_benchmarks PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(kernel_benchmarks PRIVATE gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER} fmt::fmt)
 target_compile_definitions(kernel_benchmarks PRIVATE KERNELS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/engine"
   OCLGRIND_ICD="${GPUMOCK_OCLGRIND_ICD}" FAKE_ICD="$<TARGET_FILE:mock_opencl>")
 add_dependencies(kernel_benchmarks mock_opencl)
+if(TARGET mock_cuda AND GPUMOCK_NVCC)
+  foreach(name tuned held_out)
+    add_custom_command(OUTPUT ${name}.ptx
+      COMMAND ${GPUMOCK_NVCC} -x cu -ptx -include ${CMAKE_CURRENT_SOURCE_DIR}/engine/as_cuda.cuh
+        ${CMAKE_CURRENT_SOURCE_DIR}/engine/${name}.cl -o ${name}.ptx
+      DEPENDS engine/${name}.cl engine/as_cuda.cuh VERBATIM)
+    target_sources(kernel_benchmarks PRIVATE ${name}.ptx)
+  endforeach()
+  target_sources(kernel_benchmarks PRIVATE engine/cuda_driver.cpp)
+  target_link_libraries(kernel_benchmarks PRIVATE gpumock::cuda gpumock_cuda_headers)
+  target_compile_definitions(kernel_benchmarks PRIVATE PTX_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+endif()
 
 add_executable(benchmarks EXCLUDE_FROM_ALL
   main.cpp drivers.cpp timed_workloads.cpp isolated_workloads.cpp growth_workloads.cpp targets.cpp)

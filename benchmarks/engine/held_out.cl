@@ -53,9 +53,11 @@ kernel void sparse_product(PARAMETERS) {
   out[row] = sum;
 }
 
+#ifndef __CUDACC__
 kernel void image_rotation(PARAMETERS, read_only image2d_t image) {
   const sampler_t smooth = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_LINEAR;
   const float2 at = (float2)(get_global_id(0), get_global_id(1)) / side;
   const float4 color = read_imagef(image, smooth, (float2)(0.8f * at.x - 0.6f * at.y, 0.6f * at.x + 0.8f * at.y));
   out[get_global_id(1) * side + get_global_id(0)] = color.x + color.w;
 }
+#endif

@@ -1,4 +1,4 @@
-// Times kernels on the fake OpenCL beside PoCL and Oclgrind, in one run.
+// Times kernels on the fake OpenCL and CUDA beside PoCL and Oclgrind, in one run.
 #include <fmt/core.h>
 #include <sched.h>
 #include <unistd.h>
@@ -23,6 +23,7 @@ constexpr int repetitions = 3;
 // The variables that choose each driver.
 const char* const all_checks = "OCL_ICD_VENDORS='" FAKE_ICD "' GPUMOCK_KERNEL_CHECKS=all";
 const char* const bounds = "OCL_ICD_VENDORS='" FAKE_ICD "' GPUMOCK_KERNEL_CHECKS=bounds";
+const char* const cuda = "KERNEL_BENCHMARKS_CUDA=1";
 const char* const pocl = "OCL_ICD_VENDORS=libpocl.so.2";
 const char* const pocl_on_one_thread = "OCL_ICD_VENDORS=libpocl.so.2 POCL_MAX_PTHREAD_COUNT=1";
 const char* const oclgrind =
@@ -31,6 +32,12 @@ const char* const oclgrind =
 // Its check for uninitialised values crashes on a kernel that reads an image.
 const char* const oclgrind_for_images =
     "OCL_ICD_VENDORS='" OCLGRIND_ICD "' OCLGRIND_DATA_RACES=1 OCLGRIND_NUM_THREADS=1";
+
+#ifdef PTX_DIR
+constexpr bool has_cuda = true;
+#else
+constexpr bool has_cuda = false;
+#endif
 
 void keep_to_one_processor() {
   cpu_set_t one;
@@ -128,19 +135,33 @@ void compare_kernels(const Comparison& comparison, bool is_tuned) {
   print_row("Oclgrind, x all checks, at least", least_lead, 100, true);
 }
 
-void compare_launches(const Comparison& comparison) {
+void compare_cuda_kernels(const Comparison& comparison) {
+  fmt::print("\n{:<18}{:>9}{:>12}\n", "CUDA", "PoCL, ms", "x PoCL");
+  double logs = 0;
+  int count = 0;
+  for (const Shape& shape : shapes) {
+    if (shape.reads_image()) continue;
+    const auto times = comparison.best_of({pocl_on_one_thread, cuda}, "kernel", shape);
+    fmt::print("{:<18}{:>9.2f}{:>12.2f}\n", shape.kernel, times[0] * 1e3, times[1] / times[0]);
+    logs += std::log(times[1] / times[0]);
+    ++count;
+  }
+  print_row("CUDA, x PoCL, geometric mean", std::exp(logs / count), 2);
+}
+
+void compare_launches(const Comparison& comparison, const char* fake) {
   const auto print_ratio = [](std::string_view title, const std::vector<double>& times,
                               double limit) {
     print_row(fmt::format("{}, x PoCL ({:.3g} ms)", title, times[0] * 1e3), times[1] / times[0],
               limit);
   };
   fmt::print("\n");
-  print_ratio("a tiny launch + wait", comparison.best_of({pocl, all_checks}, "tiny", shapes[0]),
-              0.25);
+  print_ratio("a tiny launch + wait", comparison.best_of({pocl, fake}, "tiny", shapes[0]), 0.25);
   print_ratio("first build + launch, empty cache",
-              comparison.best_of({pocl, all_checks}, "first", shapes[0], repetitions, true), 0.25);
+              comparison.best_of({pocl, fake}, "first", shapes[0], repetitions, true), 0.25);
   print_ratio("first build + launch, warm cache",
-              comparison.best_of({pocl, all_checks}, "first", shapes[0], 3 * repetitions), 1);
+              comparison.best_of({pocl, fake}, "first", shapes[0], 3 * repetitions), 1);
+  if (fake == cuda) return;
   const Shape& scattered = *std::ranges::find(shapes, std::string_view("gather"), &Shape::kernel);
   const auto memory = comparison.best_of({all_checks, bounds}, "memory", scattered, 1);
   print_row("memory beyond 200 MB, x the 1 GiB of a gather, all checks", memory[0], 3);
@@ -158,12 +179,18 @@ int main(int argc, char** argv) try {
     _exit(write(STDOUT_FILENO, &measurement, sizeof measurement) == sizeof measurement ? 0 : 1);
   }
   const std::string_view part = argc > 1 ? argv[1] : "";
-  if (argc > 2 || !(part.empty() || part == "tuned" || part == "held-out" || part == "launches"))
-    throw std::runtime_error("the one argument may be tuned, held-out or launches");
+  if (argc > 2 || !(part.empty() || part == "tuned" || part == "held-out" || part == "launches" ||
+                    (part == "cuda" && has_cuda)))
+    throw std::runtime_error(
+        "the one argument may be tuned, held-out, launches or, with nvcc, cuda");
   const Comparison comparison;
   if (part.empty() || part == "tuned") compare_kernels(comparison, true);
   if (part.empty() || part == "held-out") compare_kernels(comparison, false);
-  if (part.empty() || part == "launches") compare_launches(comparison);
+  if (part.empty() || part == "launches") compare_launches(comparison, all_checks);
+  if (has_cuda && (part.empty() || part == "cuda")) {
+    compare_cuda_kernels(comparison);
+    compare_launches(comparison, cuda);
+  }
   fmt::print("\n! misses its target\n");
   return 0;
 } catch (const std::exception& error) {

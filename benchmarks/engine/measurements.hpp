@@ -1,4 +1,4 @@
-// What is measured of kernels. Each measurement has a process to itself, with one OpenCL driver.
+// What is measured of kernels. Each measurement has a process to itself, with one driver.
 #pragma once
 
 #include <cstddef>
@@ -31,6 +31,9 @@ inline constexpr Shape shapes[] = {{"saxpy", true, 1, 1024, 256},
                                    {"sparse_product", false, 1, 1024, 256},
                                    {"image_rotation", false, 2, 512, 128}};
 
+// If it is set, the kernels are CUDA's.
+inline constexpr const char* cuda_variable = "KERNEL_BENCHMARKS_CUDA";
+
 struct Measurement {
   double figure = 0;
   double checksum = 0;  // of the results, which all drivers must agree on
@@ -39,7 +42,7 @@ struct Measurement {
 // The best time of one launch and wait, in seconds.
 Measurement time_kernel(const Shape& shape, std::size_t side);
 Measurement time_tiny_launch();
-// From clCreateProgramWithSource to the end of the first launch.
+// From the program's text to the end of the first launch.
 Measurement time_first_launch();
 // The peak beyond 200 MB, over the bytes that the program touches.
 Measurement weigh_memory(const Shape& shape);

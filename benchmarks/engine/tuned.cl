@@ -41,11 +41,13 @@ kernel void histogram(PARAMETERS) {
 
 kernel void mandelbrot(PARAMETERS) {
   const int column = get_global_id(0), row = get_global_id(1);
-  const float2 c = (float2)(column, row) * (2.5f / side) - (float2)(2, 1.25f);
-  float2 z = 0;
+  const float real = column * (2.5f / side) - 2, imaginary = row * (2.5f / side) - 1.25f;
+  float x = 0, y = 0;
   int steps = 0;
-  while (steps < 100 && z.x * z.x + z.y * z.y < 4) {
-    z = (float2)(z.x * z.x - z.y * z.y, 2 * z.x * z.y) + c;
+  while (steps < 100 && x * x + y * y < 4) {
+    const float next_x = x * x - y * y + real;
+    y = 2 * x * y + imaginary;
+    x = next_x;
     ++steps;
   }
   out[row * side + column] = steps;
@@ -56,6 +58,7 @@ kernel void gather(PARAMETERS) {
   out[i] = a[keys[i]] + b[i];
 }
 
+#ifndef __CUDACC__
 kernel void image_blur(PARAMETERS, read_only image2d_t image) {
   const sampler_t edge = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
   const int2 at = (int2)(get_global_id(0), get_global_id(1));
@@ -65,3 +68,4 @@ kernel void image_blur(PARAMETERS, read_only image2d_t image) {
   }
   out[at.y * side + at.x] = (sum.x + sum.y + sum.z + sum.w) / 36;
 }
+#endif

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "device_code/cuda/images.hpp"
+#include "device_code/cuda/ptx/program.hpp"
 
 namespace gpumock::device_code::cuda {
 
@@ -21,6 +22,19 @@ inline Bytes measure_within(Bytes memory) {
   return measure(memory.data(), is_in_readable_memory);
 }
 
+// As a launch of each kernel would. Their bodies may be refused.
+inline void parse_kernels(const Image& image) {
+  for (const KernelSignature& kernel :
+       image.program ? image.kernels : std::vector<KernelSignature>()) {
+    const auto definitions = image.program->definitions_for(kernel.name);
+    ptx::fingerprint_of(definitions);
+    for (const ptx::Definition& definition : definitions) {
+      if (definition.symbol->is_code() && !definition.symbol->text.empty())
+        catch_refusal([&] { return ptx::parse_function(*definition.symbol); });
+    }
+  }
+}
+
 // Returns the promise that the readers broke, or "" if they kept them all.
 inline std::string exercise(Bytes data) {
   const Bytes image = measure_within(data);
@@ -30,7 +44,13 @@ inline std::string exercise(Bytes data) {
   for (const Variable& variable : outcome.image.variables) {
     if (variable.initial_bytes.size() > variable.size)
       return "an initial value overruns its variable";
+    for (const auto& [offset, target] : variable.pointers) {
+      if (offset + sizeof(void*) > variable.initial_bytes.size() ||
+          !find_by_name(outcome.image.variables, target))
+        return "a pointer overruns its variable, or leads to none";
+    }
   }
+  parse_kernels(outcome.image);
   for (const KernelSignature& kernel : outcome.image.kernels) {
     for (const Parameter& parameter : kernel.parameters) {
       if (parameter.offset + parameter.size > kernel.parameter_bytes())

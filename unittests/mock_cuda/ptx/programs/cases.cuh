@@ -8,8 +8,8 @@
 
 std::map<std::string, void (*)()>& all_cases();
 
-#define CASE(name)                                                     \
-  static void name();                                                  \
+#define CASE(name)                                                  \
+  static void name();                                               \
   static const bool has_##name = (all_cases()[#name] = name, true); \
   static void name()
 
@@ -27,10 +27,12 @@ class Array {
 
   void print() const {
     std::vector<T> values(size_);
-    if (cudaMemcpy(values.data(), data_, size_ * sizeof(T), cudaMemcpyDeviceToHost) != cudaSuccess) return;
+    if (cudaMemcpy(values.data(), data_, size_ * sizeof(T), cudaMemcpyDeviceToHost) != cudaSuccess)
+      return;
     double sum = 0;
     for (size_t i = 0; i < size_; ++i) sum += static_cast<double>(values[i]) * (i % 13 + 1);
-    std::printf("first %.0f, last %.0f, weighted sum %.0f\n", double(values.front()), double(values.back()), sum);
+    std::printf("first %.0f, last %.0f, weighted sum %.0f\n", double(values.front()),
+                double(values.back()), sum);
   }
 
  private:
