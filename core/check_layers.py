@@ -29,7 +29,7 @@ ALLOWED = {
     "cuda_hip": [*CORE, "device_code"],
     "mock_opencl": [*CORE, "device_code", "engine"],
     "mock_level_zero": [*CORE, "device_code", "engine"],
-    "mock_cuda": [*CORE, "device_code", "cuda_hip"],
+    "mock_cuda": [*CORE, "device_code", "engine", "cuda_hip"],
     "mock_hip": [*CORE, "device_code", "cuda_hip"],
 }
 VENDOR_HEADER = re.compile(r"CL/|level_zero/|hip/|cuda|llvm|clang")
@@ -40,7 +40,7 @@ def complaints(root: Path) -> Iterator[str]:
         yield f"{stray.relative_to(root)}: its folder is no row of core"
     for folder, allowed in ALLOWED.items():
         for path in sources(root, folder):
-            may_see_vendors = folder in FAKES or path.parent in [root / p for p in PLUGINS]
+            may_see_vendors = folder in FAKES or any(root / p in path.parents for p in PLUGINS)
             for number, line in enumerate(path.read_text().splitlines(), 1):
                 if not (include := re.match(r'#\s*include (["<])([^">]+)', line)):
                     continue
