@@ -114,9 +114,13 @@ const Entry* choose(const std::vector<Entry>& entries, const Target& target) {
   return best;
 }
 
-std::string newest_ptx(std::vector<Entry> entries, const Target& target) {
+std::string closest_ptx(std::vector<Entry> entries, const Target& target) {
   std::erase_if(entries, [](const Entry& entry) { return entry.kind != Entry::Kind::ptx; });
   const Entry* entry = choose(entries, target);
+  if (entry == nullptr && target.takes_newer_ptx && !entries.empty()) {
+    entry = &*std::ranges::min_element(entries, {},
+                                       [](const Entry& one) { return one.architecture.number; });
+  }
   std::vector<std::byte> storage;
   return entry ? std::string(before_nul(expand(*entry, storage))) : "";
 }

@@ -42,8 +42,9 @@ std::vector<Entry> entries(Bytes image);
 // The closest cubin that runs on the device, or else the newest PTX that compiles for it.
 const Entry* choose(const std::vector<Entry>& entries, const Target& target);
 
-// The text of the newest that compiles for the device. Empty if there is none.
-std::string newest_ptx(std::vector<Entry> entries, const Target& target);
+// The text of the newest that compiles for the device, or else of the oldest, if the target takes
+// that. Empty if there is none.
+std::string closest_ptx(std::vector<Entry> entries, const Target& target);
 
 // The result may point into `storage`.
 Bytes expand(const Entry& entry, std::vector<std::byte>& storage);

@@ -17,6 +17,11 @@ class Program;
 struct Target {
   unsigned architecture = 90;  // the device's compute capability
   unsigned newest_ptx = 90;    // the newest PTX ISA that the driver knows
+  bool takes_newer_ptx = false;
+
+  // For PTX that stands in for machine code which the driver would run. Libraries have machine code
+  // for many devices, and PTX only for the newest.
+  Target beside_machine_code() const { return {architecture, newest_ptx, true}; }
 };
 
 struct Image : ModuleInterface {

@@ -31,7 +31,7 @@ Unit read_linkable_fatbin(Bytes data, const Target& target) {
   if (entry->kind == fatbin::Entry::Kind::ptx)
     return ptx::read_relocatable(before_nul(code), target);
   Unit unit = read_linkable_cubin(code, target);
-  if (std::string text = fatbin::newest_ptx(entries, target); !text.empty())
+  if (std::string text = fatbin::closest_ptx(entries, target); !text.empty())
     unit.sources.push_back(std::make_shared<Source>(Source{std::move(text)}));
   return unit;
 }

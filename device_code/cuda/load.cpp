@@ -53,7 +53,7 @@ using Sources = std::vector<std::shared_ptr<const Source>>;
 Sources ptx_of(std::span<const Bytes> fatbins, const Target& target) {
   Sources sources;
   for (const Bytes input : fatbins) {
-    if (std::string text = fatbin::newest_ptx(fatbin::entries(input), target); !text.empty())
+    if (std::string text = fatbin::closest_ptx(fatbin::entries(input), target); !text.empty())
       sources.push_back(std::make_shared<Source>(Source{std::move(text)}));
   }
   return sources;
@@ -98,9 +98,9 @@ Image read_fatbin(Bytes bytes, const Target& target, std::span<const Bytes> link
   return read_cubin(code, target, [&](Image& image) {
     if (const Sources inputs = ptx_of(linked_from, target); !inputs.empty())
       return add_program(image, link_ptx(inputs, target));
-    const std::string text = fatbin::newest_ptx(entries, target);
+    const std::string text = fatbin::closest_ptx(entries, target.beside_machine_code());
     if (text.empty()) return;
-    Unit unit = ptx::read_whole_program(text, target);
+    Unit unit = ptx::read_whole_program(text, target.beside_machine_code());
     // Libraries size their launches by the PTX version and the attributes of the code that runs.
     if (unit.ptx_target == image.ptx_target) return add_program(image, std::move(unit));
     image = read_ptx(std::move(unit));

@@ -347,7 +347,7 @@ class Embedding(Workspace):
         self.embed(
             "-DGPUMOCK_FAKES=cuda",
             "-DGPUMOCK_OPENCL_INCLUDE_DIR=",
-            "-DGPUMOCK_LLVM_INCLUDE_DIR=",
+            "-DGPUMOCK_CLANG_INCLUDE_DIR=",
             "-DGPUMOCK_CUDA_INCLUDE_DIR=" + os.environ["CUDA_HEADERS"],
             code="target_link_libraries(x gpumock::cuda gpumock::cudart gpumock::cudart_static)\n"
             "file(GENERATE OUTPUT name CONTENT $<TARGET_SONAME_FILE_NAME:mock_cuda>)",

@@ -37,7 +37,7 @@ unsigned read_version(Lexer& lexer, const Target& target) {
     lexer.fail("'{:.80}' is not a version such as 8.0", text);
   const bool exists = major > 0 && major < 100 &&
                       minor <= (major <= std::size(last_minor) ? last_minor[major - 1] : 9);
-  if (!exists || 10 * major + minor > target.newest_ptx) {
+  if (!exists || (10 * major + minor > target.newest_ptx && !target.takes_newer_ptx)) {
     refuse_with_log(codes::unsupported_ptx_version, "ptxas",
                     fmt::format("the driver does not know PTX ISA {}.{}; its newest is {}.{}",
                                 major, minor, target.newest_ptx / 10, target.newest_ptx % 10));
@@ -84,7 +84,7 @@ Header read_header(Lexer& lexer, const Target& target) {
     }
   } while (lexer.accept(",") || lexer.accept(".target"));
   if (header.architecture.number == 0) lexer.fail(".target names no architecture");
-  if (!header.architecture.ptx_compiles_for(target.architecture)) {
+  if (!header.architecture.ptx_compiles_for(target.architecture) && !target.takes_newer_ptx) {
     lexer.fail("PTX for {} cannot be compiled for this sm_{} device", header.architecture.name(),
                target.architecture);
   }

@@ -112,20 +112,15 @@ class Cycle {
     returns_ = b_.CreateSwitch(b_.CreateLoad(b_.getInt32Ty(), slot(0)), leave);
   }
 
-  // Leaves room for the start of a next frame.
-  void make_start(Layout& layout) {
-    b_.SetInsertPoint(layout.start = new_block());
+  // Ends the block, and goes on to the function if its frame fits, with the start of a next one.
+  void enter(const Layout& layout) {
     BasicBlock* overflow = new_block();
-    BasicBlock* fitting = new_block();
     Value* end = b_.CreateAdd(b_.CreateLoad(b_.getInt64Ty(), top_),
                               b_.getInt64(layout.bytes + slot_bytes * merged_->arg_size()));
-    b_.CreateCondBr(b_.CreateICmpUGT(end, b_.getInt64(call_stack_bytes)), overflow, fitting);
+    b_.CreateCondBr(b_.CreateICmpUGT(end, b_.getInt64(call_stack_bytes)), overflow, layout.start);
     b_.SetInsertPoint(overflow);
     b_.CreateCall(module_.getOrInsertFunction("__ptx_overflow", b_.getVoidTy()));
     b_.CreateRetVoid();
-    b_.SetInsertPoint(fitting);
-    b_.CreateMemSet(slot(layout.variables_start), b_.getInt8(0),
-                    layout.bytes - layout.variables_start, Align(1));
   }
 
   void replace_uses(Value& value, function_ref<Value*()> make) {
@@ -161,9 +156,13 @@ class Cycle {
     }
     for (BasicBlock& block : function) frame_bytes_[&block] = layout.bytes;
     b_.SetCurrentDebugLocation(first);
-    make_start(layout);
+    b_.SetInsertPoint(layout.start = new_block());
+    b_.CreateMemSet(slot(layout.variables_start), b_.getInt8(0),
+                    layout.bytes - layout.variables_start, Align(1));
     b_.CreateBr(&function.getEntryBlock());
-    starts_->addCase(b_.getInt32(starts_->getNumCases()), layout.start);
+    b_.SetInsertPoint(new_block());
+    starts_->addCase(b_.getInt32(starts_->getNumCases()), b_.GetInsertBlock());
+    enter(layout);
     merged_->getBasicBlockList().splice(merged_->end(), function.getBasicBlockList());
   }
 
@@ -175,7 +174,9 @@ class Cycle {
     b_.SetInsertPoint(&call);
     move_top(bytes);
     fill_frame(number, SmallVector<Value*>(call.args()));
-    block->getTerminator()->setSuccessor(0, layouts_[call.getCalledFunction()].start);
+    block->getTerminator()->eraseFromParent();
+    b_.SetInsertPoint(block);
+    enter(layouts_[call.getCalledFunction()]);
     call.eraseFromParent();
     b_.SetInsertPoint(new_block());
     returns_->addCase(b_.getInt32(number), b_.GetInsertBlock());

@@ -37,5 +37,7 @@ foreach(mode none speed size)
     -gencode arch=compute_80,code=sm_86 -gencode arch=compute_90a,code=sm_90a
     -gencode arch=compute_80,code=sm_80 -gencode arch=compute_80,code=compute_80)
 endforeach()
+add_test_image(newer_ptx.fatbin kernels.cu -fatbin -gencode arch=compute_90,code=sm_90
+  -gencode arch=compute_120,code=compute_120 -gencode arch=compute_100,code=compute_100)
 add_custom_target(cuda_test_images DEPENDS ${outputs})
 add_dependencies(unittests cuda_test_images)

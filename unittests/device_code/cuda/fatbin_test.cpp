@@ -18,6 +18,14 @@ TEST_F(Fatbin, PrefersTheClosestCubinToPtx) {
   }
 }
 
+TEST_F(Fatbin, PtxForANewerDeviceStandsInOnlyForMachineCodeThatRuns) {
+  const Outcome outcome = load_data(built("newer_ptx.fatbin"), 90);
+  EXPECT_NE(outcome.image.program, nullptr);
+  EXPECT_EQ(outcome.image.ptx_target, 100U);
+  EXPECT_EQ(outcome.image.binary_target, 90U);
+  EXPECT_EQ(load_data(built("newer_ptx.fatbin"), 80).code, CUDA_ERROR_NO_BINARY_FOR_GPU);
+}
+
 TEST_F(Fatbin, WithNoUsableEntryListsWhatItHas) {
   EXPECT_THAT(load_data(built("size.fatbin"), 75),
               IsRejected(CUDA_ERROR_NO_BINARY_FOR_GPU, "sm_90a cubin"));

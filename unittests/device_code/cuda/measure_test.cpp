@@ -31,8 +31,8 @@ TEST(Unwrap, FollowsOnlyAWholeWrapper) {
   const char fatbin[] = "any";
   const struct {
     int magic, version;
-    const void* data;
-  } wrapper{0x466243b1, 1, fatbin};
+    const void *data, *linked;
+  } wrapper{0x466243b1, 1, fatbin, nullptr};
   readable_memory = std::as_bytes(std::span(&wrapper, 1));
   EXPECT_EQ(unwrap(&wrapper, is_in_readable_memory), fatbin);
   EXPECT_THAT(load(measure(&wrapper, is_in_readable_memory), {}),

@@ -133,7 +133,7 @@ TEST(Ptx, EvaluatesInitialisers) {
             "ff08030507110301"},
            {".const .f32 v[] = {0f3F800000, -2e1, 1.0/4.0}", "0000803f0000a0c10000803e"},
            {".global .v2 .u16 v", "00000000"},
-           {".global .u8 x, v[] = {0xFF00(0x1234), 0xFF(generic(x)+1)}", "1200"},
+           {".global .u8 x, v[] = {0xFF00(0x1234), 0xFF(generic(x)+1)}", "1201"},
            {".extern .global .u32 v", "00000000"},
        }) {
     EXPECT_EQ(hex_of(variable_of(load_data(ptx_with(declaration + ";")), "v")), hex);

@@ -15,7 +15,16 @@ struct View {
   size_t count;
 };
 
-class CudaHarness : public CudaTest {};
+class CudaHarness : public CudaTest {
+ protected:
+  void use_a_scale_that_cannot_run() {
+    set_option("device-code", "run");
+    ok(cuModuleLoadData(&module, R"(.version 8.0
+      .target sm_90
+      .address_size 64
+      .visible .entry scale(.param .u64 values, .param .f32 factor) { ret.exotic; })"));
+  }
+};
 
 TEST_F(CudaHarness, AStandInGetsTheGeometryAndTheMemory) {
   stand_in("scale", [](const Launch& launch, std::span<float> values, float factor) {
@@ -47,7 +56,7 @@ TEST_F(CudaHarness, AStandInGoesByItsSourceNameAndReachesIntoStructs) {
 }
 
 TEST_F(CudaHarness, ALaunchThatNothingRunsIsAnErrorButSucceeds) {
-  set_option("device-code", "run");
+  use_a_scale_that_cannot_run();
   ok(fill(memory, s, 5));
   ok(scale(memory, s));
   EXPECT_EQ(word_at(memory), 5U);
@@ -64,7 +73,7 @@ TEST_F(CudaHarness, ALaunchThatNothingRunsIsAnErrorButSucceeds) {
 }
 
 TEST_F(CudaHarness, AKernelOfAGraphIsReportedOnlyWhenTheGraphIsLaunched) {
-  set_option("device-code", "run");
+  use_a_scale_that_cannot_run();
   CUgraph graph = capture(s, [&] { ok(scale(memory, s)); });
   ok(cuCtxSynchronize());
   EXPECT_THAT(take_findings(), IsEmpty());

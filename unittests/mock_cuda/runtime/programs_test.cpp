@@ -71,9 +71,8 @@ TEST_F(CudartNvccProgram, RunsWithStandInsHoweverItFindsTheRuntime) {
   }
 }
 
-TEST_F(CudartNvccProgram, WithoutStandInsFailsUnlessDeviceCodeIsSkipped) {
-  expect_status(86, R"(gpumock run --json report.json -- "$BUILT/saxpy_shared")");
-  EXPECT_THAT(report().each("rule"), ElementsAre("kernel-not-run"));
+TEST_F(CudartNvccProgram, WithoutStandInsComputesUnlessDeviceCodeIsSkipped) {
+  EXPECT_EQ(output_of(R"(gpumock run --strict -- "$BUILT/saxpy_shared")"), "61 122 cudaSuccess\n");
   EXPECT_THAT(expect_status(0, R"(gpumock run --device-code skip -- "$BUILT/saxpy_shared")").err,
               HasSubstr("2 kernel launches had no stand-in and did not run"));
 }
