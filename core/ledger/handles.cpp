@@ -98,4 +98,12 @@ const HandleSlot* find_handle(const void* handle) {
   return slot ? slot : find_slot(unwrap_handle(handle));
 }
 
+std::vector<std::span<const std::byte>> handle_storage() {
+  std::vector<std::span<const std::byte>> storage;
+  for (const std::vector<HandleSlot>& chunk : immortal<HandleTable>().chunks) {
+    storage.push_back(std::as_bytes(std::span(chunk)));
+  }
+  return storage;
+}
+
 }  // namespace gpumock::core

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
+#include <vector>
 
 #include "core/ledger/identity.hpp"
 
@@ -29,5 +31,7 @@ void close_handle(HandleSlot& slot, const Identity& identity, std::unique_ptr<Hi
 bool is_own_handle(const void* value);
 // Null if the value was never a handle.
 const HandleSlot* find_handle(const void* handle);
+// The memory that the slots lie in.
+std::vector<std::span<const std::byte>> handle_storage();
 
 }  // namespace gpumock::core

@@ -49,6 +49,14 @@ History::Tally& History::tally_for(SiteId site) {
   return tallies_.emplace_back(Tally{site});
 }
 
+std::vector<SiteId> History::sites_with(std::uint64_t Tally::*count) const {
+  std::vector<SiteId> sites;
+  for (const Tally& tally : tallies_) {
+    if (tally.*count != 0) sites.push_back(tally.site);
+  }
+  return sites;
+}
+
 void History::add_to(std::vector<Evidence>& evidence) const {
   for (const Tally& tally : tallies_) {
     const std::uint64_t times = tally.retains + tally.releases;

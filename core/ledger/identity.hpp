@@ -48,6 +48,8 @@ class History {
   void add_retain(SiteId site) { ++tally_for(site).retains; }
   void add_release(SiteId site) { ++tally_for(site).releases; }
   void add_to(std::vector<Evidence>& evidence) const;
+  std::vector<SiteId> retain_sites() const { return sites_with(&Tally::retains); }
+  std::vector<SiteId> release_sites() const { return sites_with(&Tally::releases); }
 
  private:
   struct Tally {
@@ -57,6 +59,7 @@ class History {
   };
 
   Tally& tally_for(SiteId site);
+  std::vector<SiteId> sites_with(std::uint64_t Tally::*count) const;
 
   std::vector<Tally> tallies_;
   Tally overflow_;

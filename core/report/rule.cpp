@@ -25,6 +25,7 @@ constexpr RuleRow rule_rows[] = {
     {Rule::kernel_not_run, "kernel-not-run", Severity::error},
     {Rule::kernel_fault, "kernel-fault", Severity::error},
     {Rule::use_after_fork, "use-after-fork", Severity::error},
+    {Rule::kept_at_exit, "kept-at-exit", Severity::warning},
     {Rule::unflushed_wait, "unflushed-wait", Severity::warning},
     {Rule::after_shutdown, "after-shutdown", Severity::warning},
     {Rule::invalid_call, "invalid-call", Severity::warning},

@@ -24,6 +24,7 @@ enum class Rule : std::uint8_t {
   kernel_not_run,
   kernel_fault,
   use_after_fork,
+  kept_at_exit,
   unflushed_wait,
   after_shutdown,
   invalid_call,

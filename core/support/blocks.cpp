@@ -1,7 +1,5 @@
 #include "core/support/blocks.hpp"
 
-#include <span>
-
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
 #define GPUMOCK_HAS_ADDRESS_SANITIZER
@@ -43,6 +41,14 @@ void* carve_block(std::size_t granules) {
   void* block = uncarved_bytes.data();
   uncarved_bytes = uncarved_bytes.subspan(size);
   return block;
+}
+
+std::vector<std::span<const std::byte>> block_storage() {
+  std::vector<std::span<const std::byte>> storage;
+  for (const BlockChunk* chunk = newest_chunk; chunk; chunk = chunk->earlier) {
+    storage.emplace_back(chunk->bytes);
+  }
+  return storage;
 }
 
 }  // namespace gpumock::core

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <new>
+#include <span>
 #include <vector>
 
 namespace gpumock::core {
@@ -22,6 +23,8 @@ struct FreeBlock {
 extern constinit std::array<FreeBlock*, largest_block / block_granule + 1> free_blocks;
 
 void* carve_block(std::size_t granules);
+// The memory that blocks are carved from.
+std::vector<std::span<const std::byte>> block_storage();
 
 [[gnu::always_inline]] inline void* take_block(std::size_t size) {
   if (size == 0 || size > largest_block) return ::operator new(size);
