@@ -33,7 +33,21 @@ enum class Service : std::uint8_t {
   allocate,      // (bytes): from the device's heap; 0 if that is full
   release,       // (site, item, address)
   round,         // (RoundedOperation, Rounding, a, b, c): on the bits of doubles
+  runtime_call,  // (item, RuntimeCall, six words): see DeviceRuntime
   count,
+};
+
+// The functions of cuda_device_runtime_api.h.
+enum class RuntimeCall : std::uint8_t {
+  get_parameter_buffer,  // (kernel, grid's x and y, its z, block's x and y, its z, shared bytes)
+  launch,                // (parameter buffer, stream)
+  allocate,              // (bytes)
+  copy,                  // (destination, source, bytes, stream)
+  make_handle,           // of a stream or an event
+  take_error,
+  peek_at_error,
+  error_name,
+  error_text,
 };
 
 enum class Rounding : std::uint8_t { unstated, nearest_even, toward_zero, upward, downward };

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "device_code/signature.hpp"
+#include "engine/abi.hpp"
 
 namespace gpumock::engine {
 
@@ -17,6 +18,18 @@ class DeviceHeap {
   virtual std::uint64_t allocate(std::size_t bytes) = 0;
   // False if no live block starts there.
   virtual bool release(std::uint64_t address) = 0;
+};
+
+// For kernels that launch others. It is called without the machine's lock, by one thread at a time.
+class DeviceRuntime {
+ public:
+  using Words = std::array<std::uint64_t, 6>;
+
+  virtual ~DeviceRuntime() = default;
+
+  // Returns what the function gives, which is 0 if it fails, or else its error code.
+  virtual std::uint64_t call(std::size_t block, std::size_t thread, abi::RuntimeCall function,
+                             const Words& arguments) = 0;
 };
 
 struct CudaGrid {
@@ -37,6 +50,7 @@ struct CudaGrid {
   std::shared_ptr<DeviceHeap> heap;
   // Is told why, if the command fails.
   std::function<void(Failure)> on_failure;
+  DeviceRuntime* runtime = nullptr;
 };
 
 }  // namespace gpumock::engine

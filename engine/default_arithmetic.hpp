@@ -4,8 +4,6 @@
 
 #include <cfenv>
 
-#include "engine/abi.hpp"
-
 namespace gpumock::engine {
 
 class DefaultArithmetic {
@@ -21,12 +19,5 @@ class DefaultArithmetic {
  private:
   std::fenv_t applications_;
 };
-
-// For the next instructions of this thread. A compiler may move arithmetic past it, unless its
-// operand and its result are volatile.
-inline void set_rounding(abi::Rounding rounding) {
-  constexpr int modes[] = {FE_TONEAREST, FE_TONEAREST, FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD};
-  std::fesetround(modes[static_cast<int>(rounding)]);
-}
 
 }  // namespace gpumock::engine

@@ -1,5 +1,7 @@
 #include "engine/ptx_kernel.hpp"
 
+#include <algorithm>
+
 #include "core/os/sanitizers.hpp"
 #include "engine/front_ends.hpp"
 
@@ -41,6 +43,12 @@ std::vector<std::string> PtxKernel::variables() const {
     if (!definition.variable.empty()) names.push_back(definition.variable);
   }
   return names;
+}
+
+bool PtxKernel::calls_device_runtime() const {
+  return std::ranges::any_of(definitions_, [](const auto& definition) {
+    return definition.symbol->name.starts_with(device_code::cuda::ptx::device_runtime_prefix);
+  });
 }
 
 std::shared_ptr<core::KernelRunner> PtxKernel::runner_for(CudaGrid grid) {

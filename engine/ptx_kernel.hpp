@@ -20,6 +20,8 @@ class PtxKernel : public std::enable_shared_from_this<PtxKernel> {
 
   // The names of those that a launch must be given, in this order.
   std::vector<std::string> variables() const;
+  // Then its grid must have a runtime.
+  bool calls_device_runtime() const;
   std::shared_ptr<core::KernelRunner> runner_for(CudaGrid grid);
 
  private:

@@ -80,6 +80,14 @@ void add_cuda_functions(Expansions& all) {
     made->setDoesNotAccessMemory();
     return made;
   };
+  all["__ptx_runtime_call"] = [](BuiltInCall& call) {
+    KernelFunction& kernel = call.kernel;
+    kernel.plan.is_order_free = false;
+    kernel.plan.needs_groups = true;
+    SmallVector<Value*> arguments{kernel.local_id(call.b, linear_axis)};
+    append_range(arguments, call.call.args());
+    return kernel.call_service(call.b, abi::Service::runtime_call, call.type(), arguments);
+  };
   all["__ptx_vprintf"] = ordered_service(abi::Service::print_packed, Site::Kind::print);
   all["__ptx___assertfail"] =
       ordered_service(abi::Service::assertion, Site::Kind::failed_assertion);

@@ -2,12 +2,11 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <cmath>
 #include <cstdio>
 #include <cstring>
 
-#include "engine/default_arithmetic.hpp"
 #include "engine/run/printf.hpp"
+#include "engine/run/rounding.hpp"
 #include "engine/run/worker.hpp"
 
 namespace gpumock::engine {
@@ -63,20 +62,17 @@ void Worker::release(std::uint32_t site, std::size_t item, std::uint64_t address
   end(Ending::fault);
 }
 
+std::uint64_t Worker::call_runtime(std::size_t item, abi::RuntimeCall function, std::uint64_t a,
+                                   std::uint64_t b, std::uint64_t c, std::uint64_t d,
+                                   std::uint64_t e, std::uint64_t f) {
+  return setting_->grid->runtime->call(running_->index(), item, function, {a, b, c, d, e, f});
+}
+
 std::uint64_t Worker::round(abi::RoundedOperation operation, abi::Rounding rounding,
                             std::uint64_t a, std::uint64_t b, std::uint64_t c) {
-  const volatile auto x = std::bit_cast<double>(a);
-  const auto y = std::bit_cast<double>(b);
-  using enum abi::RoundedOperation;
-  set_rounding(rounding);
-  const volatile double result = operation == add        ? x + y
-                                 : operation == multiply ? x * y
-                                 : operation == multiply_add
-                                     ? std::fma(x, y, std::bit_cast<double>(c))
-                                 : operation == divide ? x / y
-                                                       : std::sqrt(x);
-  set_rounding(abi::Rounding::nearest_even);
-  return std::bit_cast<std::uint64_t>(+result);
+  return std::bit_cast<std::uint64_t>(compute_rounded(operation, rounding, std::bit_cast<double>(a),
+                                                      std::bit_cast<double>(b),
+                                                      std::bit_cast<double>(c)));
 }
 
 }  // namespace gpumock::engine

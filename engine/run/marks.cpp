@@ -55,20 +55,24 @@ void Marks::add(core::ByteRange range) {
   if (!join(range_, range)) set(std::exchange(range_, range));
 }
 
-void Marks::flush_rows() {
-  const std::size_t rows = std::exchange(rows_, 0);
-  if (rows > 0 && first_row_.end - first_row_.begin >= pitch_)
-    return add({first_row_.begin, first_row_.end + (rows - 1) * pitch_});
-  for (std::size_t row = 0; row < rows; ++row)
-    set({first_row_.begin + row * pitch_, first_row_.end + row * pitch_});
+void Marks::set_rows(const Rows& rows) {
+  const auto& [first, pitch, count] = rows;
+  if (count > 0 && first.end - first.begin >= pitch)
+    return add({first.begin, first.end + (count - 1) * pitch});
+  for (std::size_t row = 0; row < count; ++row)
+    set({first.begin + row * pitch, first.end + row * pitch});
 }
 
-void Marks::add_rows(core::ByteRange first, std::size_t pitch, std::size_t rows) {
-  if (rows == rows_ && pitch == pitch_ && join(first_row_, first)) return;
-  flush_rows();
-  first_row_ = first;
-  pitch_ = pitch;
-  rows_ = rows;
+void Marks::flush_rows() {
+  if (std::exchange(rows_made_, 0) == 0) return;
+  for (Rows& rows : rows_) set_rows(std::exchange(rows, {}));
+}
+
+void Marks::add_rows(core::ByteRange first, std::size_t pitch, std::size_t count) {
+  for (Rows& rows : rows_) {
+    if (count == rows.count && pitch == rows.pitch && join(rows.first, first)) return;
+  }
+  set_rows(std::exchange(rows_[rows_made_++ % rows_.size()], {first, pitch, count}));
 }
 
 std::optional<core::ByteRange> Marks::take_range() {

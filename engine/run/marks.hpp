@@ -36,16 +36,23 @@ class Marks {
   void set(core::ByteRange range);
   // These two join what adjoins before they set any bit.
   void add(core::ByteRange range);
-  void add_rows(core::ByteRange first, std::size_t pitch, std::size_t rows);
+  void add_rows(core::ByteRange first, std::size_t pitch, std::size_t count);
 
-  bool empty() const { return touched_.empty() && range_.begin == range_.end && rows_ == 0; }
+  bool empty() const { return touched_.empty() && range_.begin == range_.end && rows_made_ == 0; }
   // Each leaves it empty. The first gives nothing, and takes nothing, unless it knows of just one
   // range.
   std::optional<core::ByteRange> take_range();
   core::ByteSet take();
 
  private:
+  struct Rows {
+    core::ByteRange first;
+    std::size_t pitch = 0;
+    std::size_t count = 0;
+  };
+
   void set_in_page(std::size_t index, std::size_t begin, std::size_t end);
+  void set_rows(const Rows& rows);
   void flush_rows();
 
   std::unique_ptr<std::uint64_t*[], Free> directory_;
@@ -54,9 +61,9 @@ class Marks {
   core::ByteSet::Bits full_page_;
 
   core::ByteRange range_;
-  core::ByteRange first_row_;
-  std::size_t pitch_ = 0;
-  std::size_t rows_ = 0;
+  // A loop that strides over a grid may make several accesses, each with rows of its own.
+  std::array<Rows, 4> rows_;
+  std::size_t rows_made_ = 0;
 };
 
 }  // namespace gpumock::engine

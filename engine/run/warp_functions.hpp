@@ -41,7 +41,11 @@ class WarpSlots {
 };
 
 template <typename Visit>
-void for_each_lane(std::uint32_t lanes, Visit visit) {
+[[gnu::always_inline]] inline void for_each_lane(std::uint32_t lanes, Visit visit) {
+  if (lanes == UINT32_MAX) {
+    for (unsigned lane = 0; lane < abi::warp_size; ++lane) visit(lane);
+    return;
+  }
   for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
 }
 

@@ -37,7 +37,8 @@ class Group::Warps {
   }
 
   void let_go(std::size_t first, std::uint32_t lanes) {
-    for_each_lane(lanes, [&](unsigned lane) { group_.is_ready_[first + lane] = 1; });
+    std::uint8_t* is_ready = &group_.is_ready_[first];
+    for_each_lane(lanes, [&](unsigned lane) { is_ready[lane] = 1; });
     released_ += std::popcount(lanes);
   }
 
@@ -59,8 +60,26 @@ class Group::Warps {
     let_go(first, lanes);
   }
 
+  // The usual case: all lanes have ended, or are at one warp function or barrier.
+  bool look_at_whole_warp(std::size_t first) {
+    if (std::memcmp(&at_[first], &at_[first + 1], (abi::warp_size - 1) * sizeof at_[0]) != 0)
+      return false;
+    if (at_[first] == abi::end_point) return true;
+    const Point& point = point_of(first);
+    if (point.kind == Point::Kind::yield || point.kind >= Point::Kind::cluster_arrival)
+      return false;
+    std::uint32_t mask = UINT32_MAX;
+    if (const WarpSlots slots = slots_of(first); point.has_mask)
+      for_each_lane(UINT32_MAX, [&](unsigned lane) { mask &= slots.mask(lane); });
+    if (mask != UINT32_MAX) return false;
+    ++live_warps_;
+    point.is_for_sub_group ? compute(first, UINT32_MAX) : arrive(first, UINT32_MAX, 0);
+    return true;
+  }
+
   void look_at_warp(std::size_t first) {
     const std::size_t size = std::min<std::size_t>(abi::warp_size, at_.size() - first);
+    if (size == abi::warp_size && look_at_whole_warp(first)) return;
     const std::uint32_t live = those_of(UINT32_MAX >> (abi::warp_size - size), [&](unsigned lane) {
       return at_[first + lane] != abi::end_point;
     });
@@ -89,7 +108,11 @@ class Group::Warps {
     let_go(first, polling);
     has_yielded_ = has_yielded_ || polling != 0;
     if (released_ != before || (at_cluster != 0 && masked == 0)) return;
-    if (masked == 0) return arrive(first, live);
+    if (masked == 0) {
+      const std::uint16_t point = at_[first + std::countr_zero(live)];
+      return arrive(first, live,
+                    those_of(live, [&](unsigned lane) { return at_[first + lane] != point; }));
+    }
     const std::uint32_t stuck = at_earliest_point(first, masked);
     const std::size_t item = first + std::countr_zero(stuck);
     worker_.note({Fault::Kind::missed_warp_function}, point_of(item).location, item);
@@ -141,12 +164,10 @@ class Group::Warps {
     return *(completed_in_cluster_ = least);
   }
 
-  // A barrier counts whole warps.
-  void arrive(std::size_t first, std::uint32_t lanes) {
+  // A barrier counts whole warps. `others` are not at the first lane's.
+  void arrive(std::size_t first, std::uint32_t lanes, std::uint32_t others) {
     const unsigned one = std::countr_zero(lanes);
     const Point& point = point_of(first + one);
-    const std::uint32_t others =
-        those_of(lanes, [&](unsigned lane) { return at_[first + lane] != at_[first + one]; });
     if (const std::size_t other = first + std::countr_zero(others); others != 0 && point.needs_all)
       worker_.note({.kind = Fault::Kind::other_barrier,
                     .other_location = &worker_.setting().cheap.plan.locations[point.location]},
@@ -223,7 +244,7 @@ bool Group::release_warps(Worker& worker) {
   Warps warps(*this, worker);
   const bool has_yielded = warps.release();
   const auto at = item_points();
-  if (warps.has_released_all() && std::ranges::count(at, at[0]) == std::ssize(at))
+  if (warps.has_released_all() && std::ranges::equal(at.subspan(1), at.first(items_ - 1)))
     common_point_ = at[0];
   return has_yielded;
 }

@@ -111,6 +111,9 @@ class Worker : public abi::State {
   void release(std::uint32_t site, std::size_t item, std::uint64_t address);
   std::uint64_t round(abi::RoundedOperation operation, abi::Rounding rounding, std::uint64_t a,
                       std::uint64_t b, std::uint64_t c);
+  std::uint64_t call_runtime(std::size_t item, abi::RuntimeCall function, std::uint64_t a,
+                             std::uint64_t b, std::uint64_t c, std::uint64_t d, std::uint64_t e,
+                             std::uint64_t f);
 
   void describe_grid(const CudaGrid& grid);
   const abi::Region& region_at(std::uint64_t address);

@@ -8,8 +8,10 @@
 namespace gpumock::device_code::cuda::ptx {
 namespace {
 
+constexpr std::uint64_t function_spacing = 16;
+
 // A function has no address on the host. This number stands for it, and is in no allocation.
-std::uint64_t function_address(std::size_t symbol) { return 0x100 + 16 * symbol; }
+std::uint64_t function_address(std::size_t symbol) { return 0x100 + function_spacing * symbol; }
 
 bool is_in_device_memory(const Symbol& symbol) {
   return symbol.is_defined &&
@@ -87,6 +89,14 @@ std::vector<Definition> Program::definitions_for(const std::string& kernel) cons
     if (symbol.calls_indirectly) std::ranges::for_each(pointed_to_functions_, reach);
   }
   return definitions;
+}
+
+const std::string* Program::kernel_at(std::uint64_t address) const {
+  const std::size_t index = (address - function_address(0)) / function_spacing;
+  return index < unit_.symbols.size() && function_address(index) == address &&
+                 unit_.symbols[index].kind == SymbolKind::kernel
+             ? &unit_.symbols[index].name
+             : nullptr;
 }
 
 std::string fingerprint_of(const std::vector<Definition>& definitions) {

@@ -5,6 +5,9 @@
 
 namespace gpumock::device_code::cuda::ptx {
 
+// In PTX, the functions of cuda_device_runtime_api.h have this in place of "cuda".
+inline constexpr std::string_view device_runtime_prefix = "__cudaCDP2";
+
 class Program {
  public:
   // The unit must still have its uses.
@@ -15,6 +18,8 @@ class Program {
 
   // The kernel and then all that it may use, not yet parsed. Empty if there is no such kernel.
   std::vector<Definition> definitions_for(const std::string& kernel) const;
+  // The name of the kernel that has this address in device code. Null if there is none.
+  const std::string* kernel_at(std::uint64_t address) const;
 
  private:
   void name_variables();

@@ -1,7 +1,5 @@
 // Branches and calls.
-#include <fmt/core.h>
-
-#include "core/support/text.hpp"
+#include "engine/llvm/ptx/driver_functions.hpp"
 #include "engine/llvm/ptx/step.hpp"
 
 namespace gpumock::engine::ir::ptx {
@@ -132,34 +130,16 @@ class Call {
   }
 
   void call_driver(const std::string& name) {
-    struct Known {
-      StringRef name;
-      unsigned result_bits;
-      std::array<unsigned, 4> parameter_bits;
-    };
-    static constexpr Known all[] = {{"vprintf", 32, {64, 64}},
-                                    {"malloc", 64, {64}},
-                                    {"free", 0, {64}},
-                                    {"__assertfail", 0, {64, 64, 32, 64}}};
-    const Known* known = find_if(all, [&](const Known& one) { return one.name == name; });
-    if (known == std::end(all))
-      throw Unrunnable{fmt::format(
-          "it calls \"{}\", which gpumock does not have and no PTX of its module defines",
-          core::demangled(name.c_str()))};
-    SmallVector<Value*> values;
-    for (const unsigned bits : known->parameter_bits) {
-      if (bits == 0) break;
-      step_.require(values.size() < arguments_.size());
-      const Operand& operand = arguments_[values.size()];
+    std::size_t next = 0;
+    Value* result = call_driver_function(step_, name, [&](unsigned bits) {
+      step_.require(next < arguments_.size());
+      const Operand& operand = arguments_[next++];
       const Named* variable = variable_in(operand);
-      values.push_back(variable ? b_.CreateLoad(b_.getIntNTy(bits), variable->value)
-                                : step_.read(operand, b_.getIntNTy(bits)));
-    }
-    Value* result = step_.call(
-        "__ptx_" + name,
-        known->result_bits == 0 ? b_.getVoidTy() : b_.getIntNTy(known->result_bits), values);
+      return variable ? b_.CreateAlignedLoad(b_.getIntNTy(bits), variable->value, Align(1))
+                      : step_.read(operand, b_.getIntNTy(bits));
+    });
     if (results_.empty()) return;
-    step_.require(known->result_bits != 0);
+    step_.require(!result->getType()->isVoidTy());
     if (const Named* variable = variable_in(results_[0])) {
       b_.CreateStore(result, variable->value);
     } else {

@@ -76,7 +76,7 @@ class SpecialRegisters {
   Value* read_clock() {
     Value* before = b_.CreateLoad(b_.getInt64Ty(), step_.names.clock);
     Value* now = b_.CreateAdd(
-        before, clamp(b_, b_.CreateLShr(before, 4), least_clock_step, greatest_clock_step));
+        before, clamp(b_, b_.CreateLShr(before, 1), least_clock_step, greatest_clock_step));
     b_.CreateStore(now, step_.names.clock);
     return now;
   }

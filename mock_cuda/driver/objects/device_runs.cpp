@@ -2,6 +2,7 @@
 
 #include "core/os/lock.hpp"
 #include "engine/ptx_kernel.hpp"
+#include "mock_cuda/driver/objects/child_grids.hpp"
 #include "mock_cuda/driver/objects/module.hpp"
 
 namespace gpumock::cuda {
@@ -61,17 +62,15 @@ std::string why_no_code(const images::Image& image) {
     return fmt::format("gpumock cannot use the PTX in {}: {}", file, image.ptx_problem);
   return fmt::format(
       "{0} has it only as machine code, and gpumock runs only PTX. If you compile it, keep the PTX "
-      "with "
-      "-gencode arch=compute_{1},code=compute_{1}. If not, use a build that has PTX, or "
-      "--device-code skip if "
-      "the test needs no result of it",
+      "with -gencode arch=compute_{1},code=compute_{1}. If not, use a build that has PTX, or "
+      "--device-code skip if the test needs no result of it",
       file, architecture());
 }
 
 }  // namespace
 
 void bind_code(core::Launch& launch, Function& function, const cuda_hip::Dimensions& cluster,
-               bool is_cooperative) {
+               bool is_cooperative, engine::DeviceRuntime* runtime) {
   if (const auto& program = function.image().program; !function.code && program) {
     if (auto definitions = program->definitions_for(launch.kernel); !definitions.empty())
       function.code = std::make_shared<engine::PtxKernel>(program, std::move(definitions));
@@ -86,17 +85,20 @@ void bind_code(core::Launch& launch, Function& function, const cuda_hip::Dimensi
   }
   Context& context = function.context();
   if (!context.state.heap) context.state.heap = std::make_shared<ContextHeap>(context);
-  launch.code = function.code->runner_for(
-      {{cluster[0], cluster[1], cluster[2]},
-       is_cooperative,
-       function.signature().shared_bytes,
-       static_cast<size_t>(limit(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)),
-       ++context.state.grids,
-       context.state.heap,
-       [&first = context.kernel_error](engine::CudaGrid::Failure failure) {
-         int none = 0;
-         first.compare_exchange_strong(none, code_of(failure));
-       }});
+  engine::CudaGrid grid{{cluster[0], cluster[1], cluster[2]},
+                        is_cooperative,
+                        function.signature().shared_bytes,
+                        static_cast<size_t>(limit(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)),
+                        ++context.state.grids,
+                        context.state.heap,
+                        [&first = context.kernel_error](engine::CudaGrid::Failure failure) {
+                          int none = 0;
+                          first.compare_exchange_strong(none, code_of(failure));
+                        },
+                        runtime};
+  launch.code = !runtime && function.code->calls_device_runtime()
+                    ? parent_runner(function, std::move(grid))
+                    : function.code->runner_for(std::move(grid));
 }
 
 }  // namespace gpumock::cuda

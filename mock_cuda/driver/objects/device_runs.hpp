@@ -3,12 +3,14 @@
 
 #include "core/sim/command.hpp"
 #include "cuda_hip/kernel_arguments.hpp"
+#include "engine/cuda_grid.hpp"
 #include "mock_cuda/driver/objects/function.hpp"
 
 namespace gpumock::cuda {
 
-// Gives the launch the function's code and variables. `cluster` is zeros if it has none.
+// Gives the launch the function's code and variables. `cluster` is zeros if it has none. A child
+// shares the runtime of the kernel that launched it.
 void bind_code(core::Launch& launch, Function& function, const cuda_hip::Dimensions& cluster,
-               bool is_cooperative);
+               bool is_cooperative, engine::DeviceRuntime* runtime = nullptr);
 
 }  // namespace gpumock::cuda

@@ -32,7 +32,7 @@ endfunction()
 
 add_cuda_program(whole FILES main.cu correct.cu mistakes.cu FLAGS -arch=sm_90 -lineinfo)
 add_cuda_program(linked_for_older_gpu FILES main.cu linked.cu FLAGS -rdc=true)
-add_cuda_program(linked_for_this_gpu FILES main.cu linked.cu FLAGS -rdc=true -arch=sm_90)
+add_cuda_program(linked_for_this_gpu FILES main.cu linked.cu children.cu FLAGS -rdc=true -arch=sm_90)
 add_custom_target(ptx_programs ALL DEPENDS ${programs})
 add_test(NAME Ptx.Programs
   COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/programs.py $<TARGET_FILE:gpumock> ${programs})

@@ -35,7 +35,9 @@ def problem_with(gpumock, program, case):
     if not case.startswith("never") and run.stdout != recorded_outputs()[case]:
         return f"it prints {run.stdout!r}, and a GPU {recorded_outputs()[case]!r}\n{run.stderr}"
     if case not in expected_findings():
-        return run.stderr if findings or run.returncode != 0 else None
+        warnings = ["invalid-call"] if case.startswith("warned") else []
+        is_right = [one["rule"] for one in findings] == warnings and run.returncode == 0
+        return None if is_right else f"it should have {warnings}\n{run.stderr}"
     rule, words, line = expected_findings()[case]
     errors = [one for one in findings if one["severity"] == "error"]
     if [one["rule"] for one in errors] != [rule] or words not in errors[0]["message"]:
@@ -52,7 +54,9 @@ def main(gpumock, *programs):
     cases = [
         (program, case)
         for program in programs
-        for case in subprocess.check_output([gpumock, "run", "--", program], text=True).split()
+        for case in subprocess.check_output(
+            [gpumock, "run", "--", program], text=True, stderr=subprocess.DEVNULL
+        ).split()
     ]
     problems = [
         (case, problem)

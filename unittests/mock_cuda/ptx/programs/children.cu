@@ -1,0 +1,78 @@
+// Kernels that launch kernels.
+#include "cases.cuh"
+
+struct Span {
+  int* first;
+  int size;
+};
+
+__global__ void add_to(Span span, char amount, double factor) {
+  const int at = blockIdx.y * blockDim.x + threadIdx.x;
+  if (at < span.size) span.first[at] = static_cast<int>(span.first[at] * factor) + amount;
+}
+
+// The tail launch is made first, and runs last.
+__global__ void halve(int* values, int size) {
+  if (size <= 8) {
+    add_to<<<dim3(1, 2), 4>>>({values, size}, 1, 1);
+    add_to<<<dim3(1, 2), 4>>>({values, size}, 2, 3);
+    return;
+  }
+  add_to<<<dim3(1, size / 4), 4, 0, cudaStreamTailLaunch>>>({values, size - 1}, size % 5, 2);
+  cudaStream_t stream;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  halve<<<1, 1, 0, stream>>>(values, size / 2);
+  cudaStreamDestroy(stream);
+  halve<<<1, 1, 0, cudaStreamFireAndForget>>>(values + size / 2, size / 2);
+}
+
+CASE(children_run_in_order) {
+  const Array values(128);
+  halve<<<1, 1>>>(values, 128);
+  values.print();
+}
+
+__global__ void shuffle_around(int* values) {
+  add_to<<<1, 4>>>({values, 4}, 3, 2);
+  cudaMemcpyAsync(values + 5, values, 3 * sizeof(int), cudaMemcpyDeviceToDevice);
+}
+
+CASE(children_copy) {
+  const Array values(8);
+  shuffle_around<<<1, 1>>>(values);
+  values.print();
+}
+
+__global__ void take_and_free(int* out, int* block) {
+  *out = *block;
+  cudaFree(block);
+}
+
+__global__ void hand_over(int* out) {
+  int* block = nullptr;
+  if (cudaMalloc(&block, sizeof(int)) != cudaSuccess) return;
+  *block = 10 + threadIdx.x;
+  take_and_free<<<1, 1>>>(out + threadIdx.x, block);
+}
+
+CASE(children_share_the_heap) {
+  const Array out(40);
+  hand_over<<<1, 40>>>(out);
+  out.print();
+}
+
+__global__ void launch_badly(int* out) {
+  add_to<<<1, threadIdx.x == 1 ? 2000 : 1>>>({out + 4 + threadIdx.x, 1}, 1, 1);
+  __syncthreads();
+  const cudaError_t error = cudaPeekAtLastError();
+  if (error != cudaSuccess) printf("%s: %s\n", cudaGetErrorName(error), cudaGetErrorString(error));
+  out[threadIdx.x] = cudaGetLastError();
+  out[2 + threadIdx.x] = cudaGetLastError();
+}
+
+CASE(warned_of_a_child_that_is_too_large) {
+  const Array out(6);
+  launch_badly<<<1, 2>>>(out);
+  cudaDeviceSynchronize();
+  out.print();
+}
