@@ -17,6 +17,8 @@ foreach(source IN LISTS sources)
   file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
   if(name MATCHES "_trace\\.cpp$|fallible_calls|fault")
     set(group process)
+  elseif(name MATCHES "_heap|heap_blocks|process_memory|roots|exit|pointer_search|kept|wiping")
+    set(group exit)
   elseif(name MATCHES "^(os|ledger|order|sim|calls)/"
       OR name MATCHES "/(site|current_call|stack_memo|journal|blocks|ref|stream|capture)\\.cpp$")
     set(group calls)
@@ -35,3 +37,5 @@ target_link_libraries(gpumock_core
   PUBLIC ${GPUMOCK_FMT} Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json ${GPUMOCK_LIBDW} ${GPUMOCK_LIBELF} ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_compile_options(gpumock_core PRIVATE -fno-semantic-interposition ${GPUMOCK_INLINE_FREELY})
+# For os/wiping_delete.cpp.
+target_link_options(gpumock_core PUBLIC LINKER:--wrap=_ZdlPvm)

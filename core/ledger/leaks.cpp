@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
+#include "core/ledger/kept.hpp"
 #include "core/ledger/object.hpp"
 #include "core/report/findings.hpp"
 #include "core/support/immortal.hpp"
@@ -21,6 +23,7 @@ struct LastingBlocks : std::vector<std::map<std::uint64_t, std::uint32_t>> {};
 
 struct LeakGroup {
   const Object* first = nullptr;
+  Rule rule = Rule::leak;
   std::uint64_t objects = 0;
   std::uint64_t bytes = 0;
 };
@@ -37,12 +40,16 @@ void collect_kept_alive(const Object& object, std::vector<std::string>& descript
 std::string leak_message(const LeakGroup& group) {
   const Object& object = *group.first;
   const char* ended = object.identity().kind->ended;
-  std::string message = object.history() || object.references() > 1
-                            ? fmt::format("{} still has {}", object.describe(),
-                                          counted(object.leaked_references(), "reference"))
-                            : fmt::format("{} was never {}", object.describe(), ended);
+  const bool is_leak = group.rule == Rule::leak;
+  std::string message =
+      !is_leak ? fmt::format("{} is kept until exit, and never {}", object.describe(), ended)
+      : object.history() || object.references() > 1
+          ? fmt::format("{} still has {}", object.describe(),
+                        counted(object.leaked_references(), "reference"))
+          : fmt::format("{} was never {}", object.describe(), ended);
   if (group.objects > 1) {
-    message += fmt::format("; {} objects leaked from here", group.objects);
+    message +=
+        fmt::format("; {} objects {} from here", group.objects, is_leak ? "leaked" : "are kept");
     if (group.bytes != 0) message += fmt::format(", {} in all", counted(group.bytes, "byte"));
   }
   std::vector<std::string> kept_alive;
@@ -57,17 +64,16 @@ std::size_t depth_of(const Object& object) {
   return depth;
 }
 
-}  // namespace
-
-void report_leaks() {
+void report_held_objects(Rule (*rule_for)(const Object&)) {
   std::vector<LeakGroup> groups;
-  std::map<std::pair<SiteId, const Kind*>, std::size_t> group_index;
+  std::map<std::tuple<SiteId, const Kind*, Rule>, std::size_t> group_index;
   for (const Object* object : Object::all_live()) {
     if (object->leaked_references() == 0) continue;
     const Identity& identity = object->identity();
+    const Rule rule = rule_for(*object);
     const auto [index, is_new] =
-        group_index.try_emplace({identity.created, identity.kind}, groups.size());
-    if (is_new) groups.push_back({object});
+        group_index.try_emplace({identity.created, identity.kind, rule}, groups.size());
+    if (is_new) groups.push_back({object, rule});
     ++groups[index->second].objects;
     groups[index->second].bytes += identity.bytes;
   }
@@ -78,9 +84,20 @@ void report_leaks() {
   for (const LeakGroup& group : groups) {
     std::vector<Evidence> evidence{{"created at", group.first->identity().created}};
     if (const History* history = group.first->history()) history->add_to(evidence);
-    raise(Rule::leak, leak_message(group), evidence, group.objects);
+    raise(group.rule, leak_message(group), evidence, group.objects);
   }
   for (Object* object : Object::all_live()) object->excuse_references();
+}
+
+}  // namespace
+
+void report_leaks() {
+  report_held_objects([](const Object& /*object*/) { return Rule::leak; });
+}
+
+void report_leaked_and_kept_objects() {
+  report_held_objects(
+      [](const Object& object) { return is_kept(object) ? Rule::kept_at_exit : Rule::leak; });
 }
 
 std::uint64_t count_leaked_references() {

@@ -9,6 +9,8 @@ class Object;
 // Raises one `leak` for each creation site whose objects the application still holds, roots first.
 // What it reports is not reported again.
 void report_leaks();
+// At exit, those that it has kept are `kept-at-exit` instead.
+void report_leaked_and_kept_objects();
 std::uint64_t count_leaked_references();
 
 // In a forked child, where every reference that exists is the parent's concern.

@@ -22,6 +22,12 @@ auto* const asan_unpoison =
     sanitizer_function<void(const void*, std::size_t)>("__asan_unpoison_memory_region");
 auto* const asan_set_callback =
     sanitizer_function<void(void (*)(const char*))>("__asan_set_error_report_callback");
+auto* const asan_fake_stack = sanitizer_function<void*()>("__asan_get_current_fake_stack");
+auto* const asan_find_frame =
+    sanitizer_function<void*(void*, const void*, void**, void**)>("__asan_addr_is_in_fake_stack");
+auto* const heap_owns = sanitizer_function<int(const void*)>("__sanitizer_get_ownership");
+auto* const heap_block_size =
+    sanitizer_function<std::size_t(const void*)>("__sanitizer_get_allocated_size");
 auto* const tsan_acquire = sanitizer_function<void(const void*)>("__tsan_acquire");
 auto* const tsan_release = sanitizer_function<void(const void*)>("__tsan_release");
 auto* const tsan_current_fiber = sanitizer_function<void*()>("__tsan_get_current_fiber");
@@ -44,6 +50,26 @@ void set_poisoned(const void* address, std::size_t size, bool is_poisoned) {
 
 void call_on_address_error(void (*callback)(const char*)) {
   if (asan_set_callback) asan_set_callback(callback);
+}
+
+bool has_sanitizers_heap() { return heap_owns && heap_block_size; }
+
+std::span<const std::byte> sanitizers_block_at(const void* address) {
+  void* frame = nullptr;
+  void* frame_end = nullptr;
+  if (asan_find_frame && asan_find_frame(asan_fake_stack(), address, &frame, &frame_end)) {
+    return {static_cast<const std::byte*>(frame), static_cast<const std::byte*>(frame_end)};
+  }
+  // They know a block only by its start.
+  constexpr std::size_t granule = 8;
+  constexpr std::size_t furthest_start = 1024;
+  const auto inside = reinterpret_cast<std::uintptr_t>(address);
+  for (std::size_t offset = inside % granule; offset <= furthest_start; offset += granule) {
+    const auto* start = reinterpret_cast<const std::byte*>(inside - offset);
+    const std::size_t size = heap_owns(start) ? heap_block_size(start) : 0;
+    if (size != 0) return {start, offset < size ? size : 0};
+  }
+  return {};
 }
 
 void note_acquiring_load(const void* word) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 
 namespace gpumock::core {
 
@@ -17,6 +18,11 @@ bool has_thread_sanitizer();
 const void* first_poisoned_byte(const void* address, std::size_t size);
 void set_poisoned(const void* address, std::size_t size, bool is_poisoned);
 void call_on_address_error(void (*callback)(const char* report));
+
+// Whether malloc is a sanitizer's, and the block of that which is in use at an address; or the live
+// frame there that AddressSanitizer has moved off this thread's stack. Empty if there is neither.
+bool has_sanitizers_heap();
+std::span<const std::byte> sanitizers_block_at(const void* address);
 
 // Atomic accesses to a word of the application's order its threads only if ThreadSanitizer hears of
 // them.

@@ -15,6 +15,7 @@
 
 #include "core/os/memory_limits.hpp"
 #include "core/os/sanitizers.hpp"
+#include "core/os/thread_name.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -63,7 +64,7 @@ void start_detached_thread(std::function<void()> body) {
   const SignalsBlocked blocked;
   try {
     std::thread([body = std::move(body)] {
-      pthread_setname_np(pthread_self(), "gpumock");
+      pthread_setname_np(pthread_self(), driver_thread_name);
       body();
     }).detach();
   } catch (const std::exception&) {

@@ -13,6 +13,7 @@
 #include "core/os/libraries.hpp"
 #include "core/os/memory_limits.hpp"
 #include "core/process/crash.hpp"
+#include "core/process/exit_watch.hpp"
 #include "core/process/kernel_libraries.hpp"
 #include "core/process/test_scope.hpp"
 #include "core/report/findings.hpp"
@@ -102,6 +103,7 @@ void start_machine() {
 
 void open_machine() {
   start_machine();
+  watch_for_exit();
   try {
     load_kernel_libraries();
   } catch (const InputError& error) {
@@ -121,7 +123,8 @@ void check_at_exit(int status, void* /*argument*/) {
   hold_back_findings(false);
   if (getpid() == machine().first_process) Executor::check_unrun_tasks();
   or_die([] { report_unmatched_stand_ins(true); });
-  or_die(report_leaks);
+  or_die(look_for_kept_objects_in_exit);
+  or_die(report_leaked_and_kept_objects);
   update_report_file(getpid() == machine().first_process ? Ending{.exit_status = status & 0xff}
                                                          : Ending{});
 }

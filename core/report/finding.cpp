@@ -118,7 +118,7 @@ std::string to_text(const Finding& finding) {
                                  finding.function.empty() ? "" : printable(finding.function) + ": ",
                                  printable(finding.message));
   text += to_text(finding.stacks);
-  if (finding.count > 1 && finding.rule != Rule::leak) {
+  if (finding.count > 1 && finding.rule != Rule::leak && finding.rule != Rule::kept_at_exit) {
     text += fmt::format("  this happened {} times\n", finding.count);
   }
   return text;

@@ -48,7 +48,11 @@ bool matches_pattern(std::string_view pattern, std::string_view text) {
 }
 
 bool matches(const Suppression& suppression, const Finding& finding) {
-  if (suppression.rule != "*" && suppression.rule != rule_row(finding.rule).id) return false;
+  const auto names = [&](Rule rule) { return suppression.rule == rule_row(rule).id; };
+  // Whoever accepts that an object is lost accepts that it is kept.
+  const bool covers_rule = suppression.rule == "*" || names(finding.rule) ||
+                           (finding.rule == Rule::kept_at_exit && names(Rule::leak));
+  if (!covers_rule) return false;
   const auto matches_text = [&](std::string_view text) {
     return matches_pattern(suppression.pattern, text);
   };

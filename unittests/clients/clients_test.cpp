@@ -42,11 +42,11 @@ class PyOpenCl : public ShellTest {
   }
 };
 
-TEST_F(PyOpenCl, HasItsLeakReportedAfterOpenSslHasShutDown) {
-  expect_status(86, R"(gpumock run --json report.json -- /usr/bin/python3 -c '
+TEST_F(PyOpenCl, HasWhatItKeepsReportedAfterOpenSslHasShutDown) {
+  expect_status(0, R"(gpumock run --json report.json -- /usr/bin/python3 -c '
 import ctypes, ssl, pyopencl
 ctypes.pythonapi.Py_IncRef(ctypes.py_object(pyopencl.create_some_context(False)))')");
-  EXPECT_EQ(report().each("rule"), Strings{"leak"});
+  EXPECT_EQ(report().each("rule"), Strings{"kept-at-exit"});
 }
 
 TEST_F(PyOpenCl, HasNoFindingWithAColdOrAWarmBinaryCache) {

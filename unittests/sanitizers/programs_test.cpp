@@ -96,6 +96,10 @@ class SanitizedPrograms : public ShellTest, public testing::WithParamInterface<T
                                         ".*leak.*" + line_of("client.c", "leaked")));
     EXPECT_EQ(mistakes.find("Sanitizer"), std::string::npos) << mistakes;
 
+    const auto pooled = "[^\n]*\n[^\n]*\n[^\n]*" + line_of("client.c", "pooled");
+    EXPECT_THAT(errors_of("keep", 0), ContainsRegex("warning: kept-at-exit" + pooled));
+    EXPECT_THAT(errors_of("drop", findings_status), ContainsRegex("error: leak" + pooled));
+
     for (const std::string scenario : {"touch", "memcpy"}) {
       const std::string err = errors_of(scenario, GetParam().error_status());
       EXPECT_THAT(err, ContainsRegex("^gpumock: error: device-pointer-on-host.*" +

@@ -144,6 +144,12 @@ int main(int argc, char** argv) {
     pthread_create(&loser, NULL, lose_host_memory, NULL);
     pthread_join(loser, NULL);
   }
+  static void** pool;
+  if (is("keep") || is("drop")) {
+    pool = (void**)calloc(4, sizeof(void*));
+    pool[3] = gpu_allocate(gpu, size);  // pooled
+    if (is("drop")) free(pool);
+  }
   if (is("mistakes")) {
     gpu_allocate(gpu, size);        // leaked
     gpu_free(gpu, trip.on_device);  // freed early
@@ -152,6 +158,7 @@ int main(int argc, char** argv) {
   if (is("memcpy")) memcpy(trip.sent, trip.on_device, size - argc);  // memcpy
 
   end_trip(&trip);
-  if (!is("mistakes")) gpu_close(gpu);
+  if (is("keep")) exit(0);
+  if (!is("mistakes") && !is("drop")) gpu_close(gpu);
   return is("status") ? 7 : 0;
 }

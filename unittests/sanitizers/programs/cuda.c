@@ -25,6 +25,7 @@ void gpu_close(Gpu* gpu) {
 
 void* gpu_allocate(Gpu* gpu, size_t size) {
   CUdeviceptr memory = 0;
+  cuCtxSetCurrent(gpu->context);
   CHECK(cuMemAlloc(&memory, size) == CUDA_SUCCESS);
   return (void*)memory;
 }

@@ -1,0 +1,69 @@
+#include "core/ledger/kept.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "core/ledger/object.hpp"
+#include "core/ledger/pointer_search.hpp"
+#include "core/os/python_exit.hpp"
+#include "core/support/immortal.hpp"
+
+namespace gpumock::core {
+namespace {
+
+struct PointedToObjects {
+  std::unordered_set<std::uint64_t> ids;
+  std::uint64_t last_sought_id = 0;
+};
+
+std::string calling_function(SiteId site) {
+  const Frames frames = site_frames(site);
+  return frames.empty() ? "" : frames.front()->function;
+}
+
+// Such a release gives back a copy's reference, and is not meant for the one that is left.
+bool ends_a_copy(SiteId release, const Object& object) {
+  const Frames frames = site_frames(release);
+  const bool is_by_wrapper = std::ranges::any_of(frames, [](const SharedFrame& frame) {
+    return frame->function.find('~') != std::string::npos ||
+           frame->function.find("operator=(") != std::string::npos;
+  });
+  if (is_by_wrapper) return true;
+  const std::string function = calling_function(release);
+  return !function.empty() && function != calling_function(object.identity().created) &&
+         std::ranges::any_of(object.history()->retain_sites(),
+                             [&](SiteId retain) { return calling_function(retain) == function; });
+}
+
+// In Python, wrappers make all the releases.
+bool has_tried_to_release(const Object& object) {
+  return object.history() && !is_python_process() &&
+         !std::ranges::all_of(object.history()->release_sites(),
+                              [&](SiteId release) { return ends_a_copy(release, object); });
+}
+
+}  // namespace
+
+void look_for_kept_objects(const CallerState& caller) {
+  auto& pointed_to = immortal<PointedToObjects>();
+  const std::uint64_t last_sought_id = std::exchange(pointed_to.last_sought_id, Object::last_id());
+  if (last_sought_id == Object::last_id()) return;
+  std::vector<const Object*> held;
+  for (const Object* object : Object::all_live()) {
+    if (object->identity().id > last_sought_id && object->leaked_references() != 0) {
+      held.push_back(object);
+    }
+  }
+  if (held.empty()) return;
+  for (const Object* object : still_pointed_to(held, caller)) {
+    pointed_to.ids.insert(object->identity().id);
+  }
+}
+
+bool is_kept(const Object& object) {
+  return immortal<PointedToObjects>().ids.contains(object.identity().id) &&
+         !has_tried_to_release(object);
+}
+
+}  // namespace gpumock::core

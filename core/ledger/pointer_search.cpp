@@ -1,0 +1,159 @@
+#include "core/ledger/pointer_search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <unordered_set>
+
+#include "core/ledger/handles.hpp"
+#include "core/ledger/region.hpp"
+#include "core/os/address_space.hpp"
+#include "core/os/guarded_access.hpp"
+#include "core/os/heap_blocks.hpp"
+#include "core/os/python_exit.hpp"
+#include "core/os/roots.hpp"
+#include "core/support/blocks.hpp"
+#include "core/support/checked_math.hpp"
+
+namespace gpumock::core {
+namespace {
+
+// A kept allocation may be a table of others. Reading all of it would bring every page in.
+constexpr std::size_t searched_bytes_of_region = std::size_t{1} << 20;
+
+struct SoughtObject {
+  const Object* object;
+  MemorySpan addresses;
+  std::uintptr_t furthest_end;  // of this and all before it, since a mapping may lie in a region
+  std::uint32_t missing_pointers;
+  bool is_region;
+};
+
+class PointerSearch {
+ public:
+  explicit PointerSearch(std::span<const Object* const> objects)
+      : missing_objects_(objects.size()) {
+    sought_.reserve(objects.size());
+    for (const Object* object : objects) {
+      const auto* region = dynamic_cast<const Region*>(object);
+      const auto start = reinterpret_cast<std::uintptr_t>(object->address());
+      const std::size_t size = std::max<std::size_t>(region ? region->size() : 0, 1);
+      sought_.push_back(
+          {object, {start, start + size}, 0, object->leaked_references(), region != nullptr});
+    }
+    std::ranges::sort(sought_, {}, [](const SoughtObject& each) { return each.addresses.begin; });
+    std::uintptr_t furthest_end = 0;
+    for (SoughtObject& each : sought_) {
+      each.furthest_end = furthest_end = std::max(furthest_end, each.addresses.end);
+    }
+    fence_off_own_memory();
+  }
+  PointerSearch(const PointerSearch&) = delete;
+  PointerSearch& operator=(const PointerSearch&) = delete;
+  // A later search must not find this one's table in a block that was reused.
+  ~PointerSearch() { explicit_bzero(sought_.data(), sought_.size() * sizeof(SoughtObject)); }
+
+  std::vector<const Object*> run(const CallerState& caller) {
+    unread_ = application_roots(caller, heap_.memory());
+    // Static or local memory that is registered needs no pointer.
+    for (SoughtObject& each : sought_) {
+      const auto holds_it = [&](MemorySpan root) { return root.contains(each.addresses.begin); };
+      if (each.is_region && std::ranges::any_of(unread_, holds_it)) count_pointer_to(each);
+    }
+    while (!unread_.empty() && missing_objects_ > 0) {
+      const MemorySpan next = unread_.back();
+      unread_.pop_back();
+      read(next);
+    }
+    std::vector<const Object*> found;
+    for (const SoughtObject& each : sought_) {
+      if (each.missing_pointers == 0) found.push_back(each.object);
+    }
+    return found;
+  }
+
+ private:
+  // One handle leads to the ledger, and that to every other.
+  void fence_off_own_memory() {
+    for (const auto& storage : {handle_storage(), block_storage()}) {
+      for (const auto bytes : storage) own_memory_.push_back(MemorySpan::of(bytes));
+    }
+    own_memory_.push_back(MemorySpan::of(std::as_bytes(std::span(sought_))));
+    if (!reuses_blocks) {
+      for (const Object* object : Object::all_live()) {
+        own_memory_.push_back(heap_.block_at(reinterpret_cast<std::uintptr_t>(object)));
+      }
+    }
+    std::ranges::sort(own_memory_, {}, &MemorySpan::end);
+  }
+
+  bool is_own(MemorySpan block) const {
+    const auto own = std::ranges::upper_bound(own_memory_, block.begin, {}, &MemorySpan::end);
+    return own != own_memory_.end() && own->begin < block.end;
+  }
+
+  void read(MemorySpan span) {
+    constexpr std::size_t word_bytes = sizeof(std::uintptr_t);
+    std::uintptr_t previous = 0;
+    for (std::uintptr_t at = round_up(span.begin, word_bytes);
+         at + word_bytes <= span.end && missing_objects_ > 0;) {
+      const auto words =
+          std::span(buffer_).first(std::min(buffer_.size(), (span.end - at) / word_bytes));
+      if (!heap_.memory().mapping_at(at).contains(at)) {
+        // The start of a library's data is read-only once it is relocated.
+        at = round_up(at + 1, page_size());
+        continue;
+      }
+      if (!read_words(at, words)) return;
+      for (const std::uintptr_t word : words) {
+        if (word != 0) follow(word);
+        if (const auto value =
+                is_python_process() ? python_integer(previous, word) : std::nullopt) {
+          follow(*value);
+        }
+        previous = word;
+      }
+      at += words.size_bytes();
+    }
+  }
+
+  void follow(std::uintptr_t value) {
+    auto each = std::ranges::upper_bound(
+        sought_, value, {}, [](const SoughtObject& other) { return other.addresses.begin; });
+    while (each != sought_.begin() && std::prev(each)->furthest_end > value) {
+      --each;
+      if (each->addresses.contains(value)) count_pointer_to(*each);
+    }
+    const MemorySpan block = heap_.block_at(value);
+    if (block.size() != 0 && !is_own(block) && seen_blocks_.insert(~block.begin).second) {
+      unread_.push_back(block);
+    }
+  }
+
+  void count_pointer_to(SoughtObject& sought) {
+    if (sought.missing_pointers == 0) return;
+    if (--sought.missing_pointers > 0) return;
+    --missing_objects_;
+    if (!sought.is_region) return;
+    const std::byte* behind = bytes_behind_device_address(sought.addresses.begin);
+    const auto begin = behind ? reinterpret_cast<std::uintptr_t>(behind) : sought.addresses.begin;
+    unread_.push_back({begin, begin + std::min(sought.addresses.size(), searched_bytes_of_region)});
+  }
+
+  HeapBlocks heap_{is_python_process()};
+  std::vector<SoughtObject> sought_;
+  std::size_t missing_objects_;
+  std::vector<MemorySpan> own_memory_;
+  std::vector<MemorySpan> unread_;
+  std::unordered_set<std::uintptr_t> seen_blocks_;  // inverted, so that they are no pointers
+  std::array<std::uintptr_t, 512> buffer_{};
+};
+
+}  // namespace
+
+std::vector<const Object*> still_pointed_to(std::span<const Object* const> objects,
+                                            const CallerState& caller) {
+  return PointerSearch(objects).run(caller);
+}
+
+}  // namespace gpumock::core
