@@ -76,7 +76,7 @@ Image read_cubin(Bytes bytes, const Target& target,
   Image image = to_image(std::move(unit));
   if (read_better) try_ptx(image, [&] { read_better(image); });
   if (!image.program && !own.empty())
-    try_ptx(image, [&] { add_program(image, link_ptx(own, target)); });
+    try_ptx(image, [&] { add_program(image, link_ptx(own, target.beside_machine_code())); });
   return image;
 }
 
@@ -97,7 +97,7 @@ Image read_fatbin(Bytes bytes, const Target& target, std::span<const Bytes> link
     return read_ptx(ptx::read_whole_program(before_nul(code), target));
   return read_cubin(code, target, [&](Image& image) {
     if (const Sources inputs = ptx_of(linked_from, target); !inputs.empty())
-      return add_program(image, link_ptx(inputs, target));
+      return add_program(image, link_ptx(inputs, target.beside_machine_code()));
     const std::string text = fatbin::closest_ptx(entries, target.beside_machine_code());
     if (text.empty()) return;
     Unit unit = ptx::read_whole_program(text, target.beside_machine_code());
