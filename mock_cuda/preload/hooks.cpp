@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "mock_cuda/preload/jit_options.hpp"
 #include "mock_cuda/preload/nvcc_flags.hpp"
 #include "mock_cuda/preload/python_bindings.hpp"
 #include "mock_cuda/preload/redirect.hpp"
@@ -18,6 +19,7 @@ void redirect_unless_real(const LoadedObject& object) {
   if (!driver || !std::strstr(driver, "real")) {
     redirect_runtime(object);
     redirect_python_bindings(object);
+    keep_ptx_in_jit_compilers(object);
   }
   errno = error;
 }

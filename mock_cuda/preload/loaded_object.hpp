@@ -9,6 +9,9 @@
 namespace gpumock::preload {
 
 struct LoadedObject {
+  // From its dynamic section: 0, or null, if that lacks the tag.
+  ElfW(Xword) dynamic_value(ElfW(Sxword) tag) const;
+  void* dynamic_table(ElfW(Sxword) tag) const;
   // Whether the name of one of its dynamic symbols or needed libraries ends so. It reads no file.
   bool may_import(const char* name) const;
   bool has_code_at(ElfW(Addr) address, size_t size) const;

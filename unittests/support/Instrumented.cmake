@@ -12,7 +12,7 @@ endfunction()
 
 leave_out_tests(ForeignPrograms "a program without the sanitizer's runtime cannot load these fakes"
   Clinfo.* Piglit.* PyOpenCl.* SourceLines.* CudartNvccProgram.* *.GivesTheSameClinfo
-  CudartLookalike.* Cudart12OfNvidia.IsRedirected* CublasProgram.*
+  CudartLookalike.* Cudart12OfNvidia.IsRedirected* CublasProgram.* JitCompilers.*
   ProfileKeys.EachDeviceHasItsOwnUuidAndAddress DoctorCommand.NamesAPreloadedDriver)
 leave_out_tests(OwnSanitizers "these bring a sanitizer of their own, for the ordinary fakes"
   SanitizedPrograms* WholeProgram.AddressSanitizer*)

@@ -63,4 +63,45 @@ TEST_F(CudartNvccProgram, NvccTakesTheSwitches) {
   EXPECT_THAT(expect_status(0, plan + "-cubin -arch=sm_90").err, HasSubstr("--generate-line-info"));
 }
 
+class JitCompilers : public CudartNvccProgram {
+ protected:
+  void SetUp() override {
+    CudartNvccProgram::SetUp();
+    if (IsSkipped()) return;
+    variables_["TOOLKIT"] = std::filesystem::path(NVIDIA_CUDART).parent_path();
+    if (sh(R"(cd "$TOOLKIT" && ls libnvrtc.so libnvJitLink.so stubs/libcuda.so)").status != 0) {
+      GTEST_SKIP() << "needs the toolkit's NVRTC and nvJitLink";
+    }
+  }
+
+  void build(const std::string& binding) const {
+    output_of(R"(cc "$TESTS/mock_cuda/runtime/programs/jit_user.c" -o app -I"$TOOLKIT/../include" \
+                 -L"$TOOLKIT" -L"$TOOLKIT/stubs" -Wl,-rpath,"$TOOLKIT" -lnvrtc -lnvJitLink -lcuda \
+                 -Wl,-z,)" +
+              binding);
+  }
+};
+
+TEST_F(JitCompilers, MakeCubinsThatRun) {
+  for (const char* binding : {"lazy", "now"}) {
+    build(binding);
+    for (const std::string kind : {"cubin", "ptx", "lto"}) {
+      EXPECT_EQ(output_of("gpumock run ./app " + kind), "42\n") << binding << " " << kind;
+    }
+  }
+}
+
+TEST_F(JitCompilers, KeepNoPtxUnlessTheyAreAsked) {
+  build("lazy");
+  EXPECT_THAT(expect_status(86, "gpumock run env -u GPUMOCK_PTX_ARCHITECTURE ./app ptx").err,
+              HasSubstr("has it only as machine code"));
+}
+
+// The driver would run the machine code, and never see the PTX.
+TEST_F(JitCompilers, MayBeNewerThanTheDriver) {
+  build("lazy");
+  write("older.json", R"({"version": 1, "extends": "default", "cuda": {"newest_ptx": 80}})");
+  EXPECT_EQ(output_of("gpumock run --profile older.json ./app lto"), "42\n");
+}
+
 }  // namespace gpumock::cudart_tests::ptx_switches
