@@ -1,27 +1,44 @@
 # Other people's Python packages, unmodified. They are large, so these tests are opt-in.
 set(GPUMOCK_CLIENT_PYTHON "" CACHE FILEPATH
   "A Python with the packages of unittests/mock_cuda/clients/requirements.txt")
-if(NOT GPUMOCK_CLIENT_PYTHON)
-  return()
-endif()
+set(GPUMOCK_WARP_PYTHON "" CACHE FILEPATH
+  "A Python with a Warp that links the shared CUDA runtime, as conda-forge's does")
 
-# The script checks the results of its copies, and any finding fails the run.
-function(add_cuda_client name package script)
-  execute_process(COMMAND ${GPUMOCK_CLIENT_PYTHON} -c "import importlib.metadata as m; m.version('${package}')"
-    RESULT_VARIABLE missing ERROR_QUIET)
-  if(missing)
-    message(STATUS "${GPUMOCK_CLIENT_PYTHON} has no ${package}: leaving out ${name}")
+# The script checks the values that it gets.
+function(add_cuda_client name python package script)
+  if(NOT python)
     return()
   endif()
-  add_test(NAME ${name} COMMAND gpumock run --strict --device-code skip ${ARGN} --
-    ${GPUMOCK_CLIENT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
-  set_tests_properties(${name} PROPERTIES LABELS clients TIMEOUT 120)
+  execute_process(COMMAND ${python} -c "import importlib.metadata as m; m.version('${package}')"
+    RESULT_VARIABLE missing ERROR_QUIET)
+  if(missing)
+    message(STATUS "${python} has no ${package}: leaving out ${name}")
+    return()
+  endif()
+  add_test(NAME CudaClients.${name}
+    COMMAND gpumock run ${ARGN} -- ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  # The compilers' caches must hold nothing that was built outside a run.
+  set_tests_properties(CudaClients.${name} PROPERTIES LABELS clients TIMEOUT 120
+    ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+  if(GPUMOCK_NVCC)
+    get_filename_component(toolkit ${GPUMOCK_NVCC} DIRECTORY)
+    set_tests_properties(CudaClients.${name} PROPERTIES
+      ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${toolkit})
+  endif()
 endfunction()
 
+# Any finding fails a run, but for the objects that Numba and Warp keep.
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/kept.supp "kept-at-exit:*\n")
+set(keeps --suppress ${CMAKE_CURRENT_BINARY_DIR}/kept.supp)
+set(python "${GPUMOCK_CLIENT_PYTHON}")
 foreach(schedule eager lazy)
-  add_cuda_client(CudaClients.Bindings.${schedule} cuda-bindings bindings_client.py --schedule ${schedule})
-  add_cuda_client(CudaClients.PyCuda.${schedule} pycuda pycuda_client.py --schedule ${schedule})
+  set(options --strict --schedule ${schedule})
+  add_cuda_client(Bindings.${schedule} "${python}" cuda-bindings bindings_client.py ${options})
+  add_cuda_client(PyCuda.${schedule} "${python}" pycuda pycuda_client.py ${options})
+  add_cuda_client(Numba.${schedule} "${python}" numba-cuda numba_client.py ${options} ${keeps})
+  add_cuda_client(Warp.${schedule} "${GPUMOCK_WARP_PYTHON}" warp-lang warp_client.py
+    ${options} ${keeps})
 endforeach()
 if(TARGET mock_nvml)
-  add_cuda_client(CudaClients.Pynvml nvidia-ml-py pynvml_client.py --devices 2)
+  add_cuda_client(Pynvml "${python}" nvidia-ml-py pynvml_client.py --strict --devices 2)
 endif()

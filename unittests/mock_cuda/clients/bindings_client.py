@@ -50,7 +50,7 @@ checked(cu.cuGraphLaunch(executable, stream))
 checked(cu.cuMemcpyDtoHAsync(received, second, sent.nbytes, stream))
 checked(cu.cuMemFreeAsync(second, stream))
 checked(cu.cuStreamSynchronize(stream))
-assert (received == sent).all()
+assert (received == 4 * sent).all()
 
 checked(cu.cuGraphExecDestroy(executable))
 checked(cu.cuGraphDestroy(graph))
