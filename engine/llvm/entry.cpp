@@ -1,5 +1,6 @@
 // The function that the runtime calls: loops over the rows and columns of a tile, around the
 // kernel.
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include <utility>
@@ -9,8 +10,18 @@
 namespace gpumock::engine::ir {
 namespace {
 
-// Each point gets its own copy of the code that can follow it, unless there are more than this.
-constexpr std::size_t most_specialised_points = 96;
+// Each point gets its own copy of the code that can follow it, unless that multiplies the code so.
+constexpr std::size_t most_growth = 6;
+constexpr std::size_t always_affordable_instructions = 20'000;
+
+bool can_specialise_points(Function& step) {
+  std::size_t copied = 0;
+  for (BasicBlock* start : successors(&step.getEntryBlock())) {
+    for (const BasicBlock* block : depth_first(start)) copied += block->size();
+  }
+  return copied <=
+         std::max(always_affordable_instructions, most_growth * step.getInstructionCount());
+}
 
 // It has at least one iteration.
 void build_loop(Builder& b, Value* first, Value* end, function_ref<void(Value*)> body) {
@@ -106,7 +117,7 @@ class Stretch {
 std::vector<Function*> make_entry(KernelFunction& kernel) {
   const std::size_t points = kernel.plan.points.size();
   std::vector<Function*> stretches;
-  if (!kernel.request.optimises || points == 1 || points > most_specialised_points) {
+  if (!kernel.request.optimises || points == 1 || !can_specialise_points(*kernel.function)) {
     stretches.push_back(Stretch(kernel, entry_name).build(std::nullopt));
   } else {
     // As one function they would take far longer to compile.

@@ -106,22 +106,30 @@ class Splitter {
     return false;
   }
 
-  // The suspensions that it lives through.
-  SmallVector<const Suspension*> crossed_by(Instruction& value) const {
-    SmallVector<BasicBlock*> pending;
+  static SmallVector<BasicBlock*> blocks_that_use(Instruction& value) {
+    SmallVector<BasicBlock*> blocks;
     for (const Use& use : value.uses()) {
       auto* choice = dyn_cast<PHINode>(use.getUser());
-      pending.push_back(choice ? choice->getIncomingBlock(use)
-                               : cast<Instruction>(use.getUser())->getParent());
+      blocks.push_back(choice ? choice->getIncomingBlock(use)
+                              : cast<Instruction>(use.getUser())->getParent());
     }
-    SmallPtrSet<BasicBlock*, 16> live{value.getParent()};
+    return blocks;
+  }
+
+  enum class Which : std::uint8_t { all, last };
+
+  // The suspensions that the value lives through on its ways to those blocks.
+  SmallVector<const Suspension*> crossed_by(const Instruction& value,
+                                            SmallVector<BasicBlock*> pending, Which which) const {
+    SmallPtrSet<const BasicBlock*, 16> live{value.getParent()};
     SmallVector<const Suspension*> crossed;
     while (!pending.empty()) {
       BasicBlock* block = pending.pop_back_val();
       if (!live.insert(block).second) continue;
-      if (const auto found = by_after_.find(block); found != by_after_.end())
-        crossed.push_back(&suspensions_[found->second]);
-      append_range(pending, predecessors(block));
+      const auto found = by_after_.find(block);
+      if (found != by_after_.end()) crossed.push_back(&suspensions_[found->second]);
+      if (found == by_after_.end() || which == Which::all)
+        append_range(pending, predecessors(block));
     }
     std::ranges::sort(crossed);
     return crossed;
@@ -188,7 +196,7 @@ class Splitter {
     std::vector<std::pair<Instruction*, SmallVector<const Suspension*>>> recomputed;
     for (Instruction* value : values) {
       if (!is_recomputable(*value)) continue;
-      if (auto crossed = crossed_by(*value); !crossed.empty())
+      if (auto crossed = crossed_by(*value, blocks_that_use(*value), Which::last); !crossed.empty())
         recomputed.emplace_back(value, std::move(crossed));
     }
     // All copies are made before any value is demoted, which changes their operands.
@@ -228,7 +236,8 @@ class Splitter {
   }
 
   void save_if_needed(Instruction& value) {
-    const auto crossed = crossed_by(value);
+    SmallVector<BasicBlock*> readers = blocks_that_use(value);
+    const auto crossed = crossed_by(value, readers, Which::all);
     if (crossed.empty()) return;
     Builder b(value.getContext());
     // The vectoriser takes no array of bits.
@@ -242,6 +251,7 @@ class Splitter {
     AllocaInst* variable = demote(value);
     for (const Suspension* suspension : crossed) {
       if (is_defined_on_way_to(value, *suspension)) {
+        readers.push_back(suspension->before);
         b.SetInsertPoint(suspension->before->getTerminator());
         Value* address =
             is_uniform ? b.CreateConstInBoundsGEP1_64(
@@ -253,6 +263,8 @@ class Splitter {
                              Align(4))
             ->setMetadata(LLVMContext::MD_tbaa, tag);
       }
+    }
+    for (const Suspension* suspension : crossed_by(value, std::move(readers), Which::last)) {
       b.SetInsertPoint(suspension->reload->getTerminator());
       LoadInst* loaded =
           is_uniform
