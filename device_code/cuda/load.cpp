@@ -3,6 +3,7 @@
 
 #include "device_code/cuda/cubin.hpp"
 #include "device_code/cuda/fatbin.hpp"
+#include "device_code/cuda/grid_barrier.hpp"
 #include "device_code/cuda/merger.hpp"
 #include "device_code/cuda/ptx/module.hpp"
 #include "device_code/cuda/ptx/program.hpp"
@@ -62,6 +63,7 @@ Sources ptx_of(std::span<const Bytes> fatbins, const Target& target) {
 Unit link_ptx(const Sources& sources, const Target& target) {
   Merger merger;
   for (const auto& source : sources) merger.merge(ptx::read_relocatable(source->text, target));
+  add_grid_barrier(merger, target);
   Unit unit = merger.unit();
   unit.binary_target = target.architecture;
   return unit;

@@ -167,6 +167,7 @@ void transform(KernelFunction& kernel, Optimiser& optimiser) {
   if (kernel.may_change_layout()) simplify_work_item(kernel, optimiser);
   place_memory(kernel);
   make_resumable(kernel, optimiser);
+  if (kernel.plan.has_suspensions()) optimiser.run(*kernel.function, "early-cse,adce");
   for (Function* entry : make_entry(kernel)) finish_entry(kernel, *entry, optimiser);
 }
 

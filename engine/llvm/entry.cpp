@@ -23,6 +23,19 @@ bool can_specialise_points(Function& step) {
          std::max(always_affordable_instructions, most_growth * step.getInstructionCount());
 }
 
+// Inlining would drop the rest too, but only after it had analysed all of it.
+Function& part_from(Function& step, std::uint32_t point) {
+  Function* part =
+      Function::Create(step.getFunctionType(), step.getLinkage(), "", step.getParent());
+  part->copyAttributesFrom(&step);
+  ValueToValueMapTy values;
+  values[step.getArg(0)] = part->getArg(0);
+  values[step.getArg(1)] = ConstantInt::get(step.getArg(1)->getType(), point);
+  SmallVector<ReturnInst*> returns;
+  CloneAndPruneFunctionInto(part, &step, values, /*ModuleLevelChanges=*/false, returns);
+  return *part;
+}
+
 // It has at least one iteration.
 void build_loop(Builder& b, Value* first, Value* end, function_ref<void(Value*)> body) {
   BasicBlock* before = b.GetInsertBlock();
@@ -42,15 +55,17 @@ void build_loop(Builder& b, Value* first, Value* end, function_ref<void(Value*)>
 // An abi::Entry that runs from one point, or from any.
 class Stretch {
  public:
-  Stretch(KernelFunction& kernel, StringRef name)
+  // It uses up `step`.
+  Stretch(KernelFunction& kernel, Function& step, StringRef name)
       : kernel_(kernel),
-        step_(*kernel.function),
+        step_(step),
         b_(step_.getContext()),
         entry_(kernel.make_function(name, b_.getVoidTy(), 5)) {}
 
-  Function* build(std::optional<std::uint32_t> point) {
+  Function* build() {
     b_.SetInsertPoint(BasicBlock::Create(b_.getContext(), "", &entry_));
-    add_loops(point ? b_.getInt32(*point) : static_cast<Value*>(entry_.getArg(1)));
+    add_loops();
+    step_.eraseFromParent();
     return &entry_;
   }
 
@@ -59,7 +74,7 @@ class Stretch {
     return b_.CreateTrunc(kernel_.tile_size(b_, axis), b_.getInt32Ty());
   }
 
-  void add_loops(Value* point) {
+  void add_loops() {
     const std::size_t known_width = kernel_.request.tile[0];
     const bool is_whole = known_width != 0 && !kernel_.plan.has_suspensions();
     Value* width = tile_size(0);
@@ -85,7 +100,7 @@ class Stretch {
       build_loop(b_, first_x, end_x, [&](Value* x) {
         ids[0] = x;
         ids[linear_axis] = b_.CreateAdd(row_start, x, "", true, true);
-        call = b_.CreateCall(&step_, {entry_.getArg(0), point});
+        call = b_.CreateCall(&step_, {entry_.getArg(0), entry_.getArg(1)});
         if (kernel_.plan.has_suspensions()) store_point(call, ids[linear_axis]);
       });
     });
@@ -116,13 +131,15 @@ class Stretch {
 
 std::vector<Function*> make_entry(KernelFunction& kernel) {
   const std::size_t points = kernel.plan.points.size();
+  Function& step = *std::exchange(kernel.function, nullptr);
   std::vector<Function*> stretches;
-  if (!kernel.request.optimises || points == 1 || !can_specialise_points(*kernel.function)) {
-    stretches.push_back(Stretch(kernel, entry_name).build(std::nullopt));
+  if (!kernel.request.optimises || points == 1 || !can_specialise_points(step)) {
+    stretches.push_back(Stretch(kernel, step, entry_name).build());
   } else {
     // As one function they would take far longer to compile.
     for (std::size_t point = 0; point < points; ++point)
-      stretches.push_back(Stretch(kernel, "gpumock.stretch").build(point));
+      stretches.push_back(Stretch(kernel, part_from(step, point), "gpumock.stretch").build());
+    step.eraseFromParent();
     Builder b(kernel.module.getContext());
     Function& entry = kernel.make_function(entry_name, b.getVoidTy(), 5);
     b.SetInsertPoint(BasicBlock::Create(b.getContext(), "", &entry));
@@ -137,7 +154,6 @@ std::vector<Function*> make_entry(KernelFunction& kernel) {
         ->setTailCall();
     b.CreateRetVoid();
   }
-  std::exchange(kernel.function, nullptr)->eraseFromParent();
   return stretches;
 }
 

@@ -14,6 +14,7 @@ using std::chrono::microseconds;
 constexpr microseconds loading_time{500};
 constexpr microseconds least_optimising_time{10'000};
 constexpr microseconds optimising_time_per_instruction{250};
+constexpr microseconds optimising_time_per_point{8'000};
 
 // Those of kernels that are gone. A kernel may end under the machine's lock, where it cannot wait
 // for a compiler.
@@ -112,8 +113,10 @@ const Variant* Kernel::optimise_if_due(const device_code::Extents& tile, Duratio
                                        Duration expected) const {
   const Duration at_stake = Duration(cheap_time_ += spent.count()) + expected;
   if (at_stake < loading_time) return nullptr;
-  const bool may_compile = at_stake > least_optimising_time + cheap_variant().plan.instructions *
-                                                                  optimising_time_per_instruction;
+  const Plan& plan = cheap_variant().plan;
+  const bool may_compile = at_stake > least_optimising_time +
+                                          plan.instructions * optimising_time_per_instruction +
+                                          (plan.points.size() - 1) * optimising_time_per_point;
   std::atomic<bool>& has_missed_cache = has_missed_cache_[tile[0] == 0 ? 0 : 1];
   if (!find(true, tile) && (may_compile || !has_missed_cache)) {
     has_missed_cache = !make(true, tile, may_compile);

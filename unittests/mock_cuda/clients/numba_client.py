@@ -36,6 +36,14 @@ def count(values, bins):
     cuda.atomic.add(bins, values[cuda.grid(1)] % bins.size, 1)
 
 
+@cuda.jit
+def mirror_rows(rows):
+    grid, column = cuda.cg.this_grid(), cuda.grid(1)
+    for row in range(1, rows.shape[0]):
+        rows[row, column] = rows[row - 1, rows.shape[1] - 1 - column] + 1
+        grid.sync()
+
+
 numbers = np.arange(1000, dtype=np.float32)
 stream = cuda.stream()
 on_device = cuda.to_device(numbers, stream)
@@ -55,3 +63,7 @@ assert cuda.reduce(lambda first, second: first + second)(on_device) == numbers.s
 bins = cuda.to_device(np.zeros(7, np.int32))
 count[2, 256](cuda.to_device(np.arange(512)), bins)
 assert (bins.copy_to_host() == np.bincount(np.arange(512) % 7)).all()
+
+rows = cuda.to_device(np.tile(np.arange(128), (4, 1)))
+mirror_rows[4, 32](rows)
+assert (rows.copy_to_host()[3] == np.arange(128)[::-1] + 3).all()
