@@ -4,7 +4,9 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <string_view>
 
+#include "mock_cuda/preload/clang_flags.hpp"
 #include "mock_cuda/preload/jit_options.hpp"
 #include "mock_cuda/preload/nvcc_flags.hpp"
 #include "mock_cuda/preload/python_bindings.hpp"
@@ -39,10 +41,11 @@ bool came_with_program() {
 // -pg gives it a __gmon_start__ of its own, and some linkers drop the weak reference.
 [[gnu::constructor]] void prepare_executable(int count, char** arguments) {
   if (!came_with_program()) return;
-  if (std::strcmp(program_invocation_short_name, "nvcc") == 0) {
-    if (const char* device = std::getenv("GPUMOCK_PTX_ARCHITECTURE"); device && *device) {
-      keep_ptx_in_nvcc({arguments, static_cast<size_t>(count)}, std::atoi(device));
-    }
+  if (const char* device = std::getenv("GPUMOCK_PTX_ARCHITECTURE"); device && *device) {
+    const std::string_view program = program_invocation_short_name;
+    const std::span<char* const> command(arguments, count);
+    if (program == "nvcc") keep_ptx_in_nvcc(command, std::atoi(device));
+    if (program.find("clang") != program.npos) keep_ptx_in_clang(command);
   }
   if (const auto program =
           find_loaded_object([](const LoadedObject& /*object*/) { return true; })) {

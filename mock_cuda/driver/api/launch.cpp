@@ -153,6 +153,21 @@ Result<std::vector<Event*>> read_attributes(const CUlaunchConfig& config, const 
 
 }  // namespace
 
+Result<> replace_attributes(core::Work& work, const LaunchAttributes& attributes) {
+  KernelDetails details = std::any_cast<const KernelDetails&>(work.details);
+  details.attributes = attributes;
+  // That of a library's call has no function.
+  if (details.function) TRY(check_cluster(details));
+  for (core::Command& command : work.commands) {
+    auto* launch = std::get_if<core::Launch>(&command.action);
+    if (!launch || !details.function) continue;
+    launch->variables.clear();
+    bind_code(*launch, *details.function, cluster_of(details), attributes.is_cooperative());
+  }
+  work.details = std::move(details);
+  return {};
+}
+
 Result<core::Work> kernel_node_work(const CUDA_KERNEL_NODE_PARAMS_v3& p) {
   KernelDetails details{.grid = {p.gridDimX, p.gridDimY, p.gridDimZ},
                         .block = {p.blockDimX, p.blockDimY, p.blockDimZ},

@@ -18,5 +18,7 @@ struct KernelDetails {
 };
 
 Result<core::Work> kernel_node_work(const CUDA_KERNEL_NODE_PARAMS_v3& parameters);
+// Gives a kernel's work these attributes, which also say how its blocks run.
+Result<> replace_attributes(core::Work& work, const LaunchAttributes& attributes);
 
 }  // namespace gpumock::cuda

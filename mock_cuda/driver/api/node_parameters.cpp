@@ -91,9 +91,8 @@ Result<core::Work> work_to_replace(const Node& node, const core::Work& old_work,
   REQUIRE(!old_work.memory.get(), CUDA_ERROR_NOT_SUPPORTED, "{} cannot be changed",
           node.describe());
   core::Work work = TRY(work_from(node.graph(), parameters));
-  if (auto* kernel = std::any_cast<KernelDetails>(&work.details)) {
-    kernel->attributes = std::any_cast<const KernelDetails&>(old_work.details).attributes;
-  }
+  if (const auto* old = std::any_cast<KernelDetails>(&old_work.details))
+    TRY(replace_attributes(work, old->attributes));
   return work;
 }
 

@@ -99,17 +99,17 @@ Result<> graph_kernel_node_get_attribute(CUgraphNode handle, CUkernelNodeAttrID 
 
 Result<> graph_kernel_node_set_attribute(CUgraphNode handle, CUkernelNodeAttrID id,
                                          const CUkernelNodeAttrValue* value) {
-  KernelDetails& kernel = TRY(kernel_of(handle));
+  LaunchAttributes attributes = TRY(kernel_of(handle)).attributes;
   // The driver takes this one, but does not give it back.
   if (number(id) != CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING)
     TRY(require_node_attribute(id));
-  return kernel.attributes.set(id, TRY(given(value, "value")));
+  TRY(attributes.set(id, TRY(given(value, "value"))));
+  return replace_attributes(TRY(lookup_node(handle, WorkType::kernel)).work, attributes);
 }
 
 Result<> graph_kernel_node_copy_attributes(CUgraphNode destination, CUgraphNode source) {
   const LaunchAttributes& attributes = TRY(kernel_of(source)).attributes;
-  TRY(kernel_of(destination)).attributes = attributes;
-  return {};
+  return replace_attributes(TRY(lookup_node(destination, WorkType::kernel)).work, attributes);
 }
 
 }  // namespace gpumock::cuda

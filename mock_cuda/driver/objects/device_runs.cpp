@@ -62,7 +62,8 @@ std::string why_no_code(const images::Image& image) {
     return fmt::format("gpumock cannot use the PTX in {}: {}", file, image.ptx_problem);
   return fmt::format(
       "{0} has it only as machine code, and gpumock runs only PTX. If you compile it, keep the PTX "
-      "with -gencode arch=compute_{1},code=compute_{1}. If not, use a build that has PTX, or "
+      "with -gencode arch=compute_{1},code=compute_{1}, or for clang --cuda-include-ptx=all. If "
+      "not, use a build that has PTX, or "
       "--device-code skip if the test needs no result of it",
       file, architecture());
 }

@@ -1,6 +1,20 @@
 # Kernels compute on the fake what they did on a real GPU.
 gpumock_unit_tests(cuda_kernel_tests LIBRARIES mock_cuda)
 
+find_program(GPUMOCK_CUDA_CLANG NAMES clang++-15 clang++)
+set(clang_ptx ${CMAKE_CURRENT_BINARY_DIR}/for_clang.ptx.O)
+target_compile_definitions(cuda_kernel_tests PRIVATE CLANG_PTX="$<$<BOOL:${GPUMOCK_CUDA_CLANG}>:${clang_ptx}>")
+if(GPUMOCK_CUDA_CLANG)
+  foreach(level 0 2)
+    add_custom_command(OUTPUT ${clang_ptx}${level}
+      COMMAND ${GPUMOCK_CUDA_CLANG} -w -O${level} -S --cuda-device-only --cuda-gpu-arch=sm_70 -nocudainc -nocudalib
+        -Xclang -target-feature -Xclang +ptx63 ${CMAKE_CURRENT_SOURCE_DIR}/programs/for_clang.cu -o ${clang_ptx}${level}
+      DEPENDS programs/for_clang.cu VERBATIM)
+  endforeach()
+  add_custom_target(clang_ptx DEPENDS ${clang_ptx}0 ${clang_ptx}2)
+  add_dependencies(unittests clang_ptx)
+endif()
+
 find_package(Python3 COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
   message(STATUS "No Python: the comparisons of kernels with a real GPU will skip")

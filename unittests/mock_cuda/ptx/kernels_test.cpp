@@ -74,6 +74,16 @@ TEST_F(CudaKernels, ExchangeValuesInWarpsAndBlocks) {
   EXPECT_THAT(results(), Each(63 * 64 / 2));
 }
 
+TEST_F(CudaKernels, RunAsClangCompilesThem) {
+  if (std::string(CLANG_PTX).empty()) GTEST_SKIP() << "needs clang";
+  for (const char* level : {"0", "2"}) {
+    ASSERT_EQ(cuMemsetD32(words, 3, threads), CUDA_SUCCESS);
+    ASSERT_EQ(cuModuleLoad(&module, (std::string(CLANG_PTX) + level).c_str()), CUDA_SUCCESS);
+    launch();
+    EXPECT_THAT(results(), Each(1000 + 3 * threads)) << level;
+  }
+}
+
 TEST_F(CudaKernels, AwaitABlockThatStartsLater) {
   load(".global .u32 flag;" + kernel_with(R"(mov.u32 r0, %ctaid.x; setp.eq.u32 p, r0, 4;
     @p st.volatile.global.u32 [flag], 9; setp.ne.u32 p, r0, 0; @p ret;
@@ -120,6 +130,27 @@ TEST_F(CudaKernels, RunAfterLinkingWithPrivateNamesKeptApart) {
   ASSERT_EQ(cuLinkDestroy(link), CUDA_SUCCESS);
   launch();
   EXPECT_THAT(results(), Each(35));
+}
+
+TEST_F(CudaKernels, RunInTheClustersThatTheirNodeIsGivenLater) {
+  load(kernel_with("mov.u32 r0, %cluster_nctarank; red.global.max.u32 [out], r0;"));
+  void* arguments[] = {&words};
+  CUDA_KERNEL_NODE_PARAMS parameters{nullptr, 4, 1, 1, 1, 1, 1, 0, arguments};
+  ASSERT_EQ(cuModuleGetFunction(&parameters.func, module, "k"), CUDA_SUCCESS);
+  CUgraph graph = nullptr;
+  CUgraphNode node = nullptr;
+  CUgraphExec executable = nullptr;
+  const CUkernelNodeAttrValue cluster{.clusterDim = {2, 1, 1}};
+  ASSERT_EQ(cuGraphCreate(&graph, 0), CUDA_SUCCESS);
+  ASSERT_EQ(cuGraphAddKernelNode(&node, graph, nullptr, 0, &parameters), CUDA_SUCCESS);
+  ASSERT_EQ(cuGraphKernelNodeSetAttribute(node, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &cluster),
+            CUDA_SUCCESS);
+  ASSERT_EQ(cuGraphKernelNodeSetParams(node, &parameters), CUDA_SUCCESS);
+  ASSERT_EQ(cuGraphInstantiate(&executable, graph, 0), CUDA_SUCCESS);
+  ASSERT_EQ(cuGraphLaunch(executable, nullptr), CUDA_SUCCESS);
+  EXPECT_EQ(results()[0], 2U);
+  EXPECT_EQ(cuGraphExecDestroy(executable), CUDA_SUCCESS);
+  EXPECT_EQ(cuGraphDestroy(graph), CUDA_SUCCESS);
 }
 
 TEST_F(CudaKernels, AreNotHarmedByOneThatCannotRun) {

@@ -49,6 +49,13 @@ TEST_F(PtxSwitches, TheUsersFlagsAndTheProfileCount) {
   EXPECT_EQ(appended("-arch=native", "gpumock run --profile older.json"), ptx_for("86"));
 }
 
+TEST_F(PtxSwitches, ClangIsAskedOnlyForCuda) {
+  const std::string clang =
+      R"(ln -sf /bin/sh clang++; gpumock run -- ./clang++ -c 'printf %s "$CCC_OVERRIDE_OPTIONS"' clang++ )";
+  EXPECT_THAT(output_of(clang + "-c a.cu"), HasSubstr("+--cuda-include-ptx=all"));
+  EXPECT_EQ(output_of(clang + "-c a.cpp"), "");
+}
+
 TEST_F(PtxSwitches, CupyIsAskedUnlessTheUserHasChosen) {
   EXPECT_EQ(output_of("gpumock run printenv CUPY_COMPILE_WITH_PTX"), "1\n");
   EXPECT_EQ(output_of("CUPY_COMPILE_WITH_PTX=0 gpumock run printenv CUPY_COMPILE_WITH_PTX"), "0\n");
