@@ -64,8 +64,7 @@ TEST_F(CudaHarness, ALaunchThatNothingRunsIsAnErrorButSucceeds) {
   ASSERT_EQ(raised.size(), 1U);
   EXPECT_EQ(raised[0].rule, "kernel-not-run");
   EXPECT_EQ(raised[0].severity, "error");
-  EXPECT_THAT(raised[0].message,
-              testing::AllOf(HasSubstr("\"scale\""), HasSubstr("--device-code skip")));
+  EXPECT_THAT(raised[0].message, testing::AllOf(HasSubstr("\"scale\""), HasSubstr("ret.exotic")));
 
   stand_in("scale", [](const Launch&, std::span<unsigned> values, float) { ++values[0]; });
   ok(scale(memory, s));

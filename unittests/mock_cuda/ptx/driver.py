@@ -19,6 +19,11 @@ class Driver:
     def close(self):
         self.call("cuDevicePrimaryCtxRelease_v2", 0)
 
+    def reset(self):
+        self.call("cuDevicePrimaryCtxReset_v2", 0)
+        self.call("cuDevicePrimaryCtxRetain", ctypes.byref(self.context), 0)
+        self.close()
+
     def call(self, name, *arguments):
         if code := getattr(self.library, name)(*arguments):
             raise CudaError(f"{name} returned {code}")
