@@ -143,7 +143,7 @@ class TreeBuilder final : public BodyListener {
     std::string symbol;
     while (lexer.accept(".b8") || lexer.accept(","))
       symbol += static_cast<char>(lexer.expect_integer("a byte"));
-    return entry->second = symbol.c_str();
+    return entry->second = symbol.substr(0, symbol.find('\0'));
   }
 
   const Source& source_;

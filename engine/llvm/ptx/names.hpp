@@ -5,6 +5,7 @@
 
 #include "device_code/cuda/ptx/syntax.hpp"
 #include "engine/llvm/kernel_function.hpp"
+#include "engine/llvm/ptx/fusing.hpp"
 
 namespace gpumock::engine::ir::ptx {
 
@@ -48,6 +49,9 @@ class Names {
   const Globals& globals;
   Function& function;
   Value* clock = nullptr;
+  const Fusions fusions;
+  // The operands of each product that has been translated, by element.
+  DenseMap<const syntax::Instruction*, SmallVector<SmallVector<Value*, 2>, 2>> factors;
 
  private:
   struct Block {

@@ -19,6 +19,19 @@ class RealInstruction {
         flushes(step.take(".ftz")) {
     for (unsigned index = 1; index <= operands; ++index)
       inputs_.push_back(unpack_reals(b, step.read(index, type), type, flushes));
+    if (step.name == "mul") step.names.factors[&step.instruction()] = inputs_;
+  }
+
+  // Makes a sum's operands those of a multiply-add.
+  void fuse(const Fusion& fusion) {
+    const SmallVector<Value*, 2> other = inputs_[2 - fusion.operand];
+    inputs_ = step.names.factors.lookup(fusion.product);
+    inputs_.push_back(other);
+    const auto negate = [&](std::size_t input) {
+      for (Value*& element : inputs_[input]) element = b.CreateFNeg(element);
+    };
+    if (fusion.is_negated) negate(0);
+    if (step.name == "sub") negate(fusion.operand == 1 ? 2 : 0);
   }
 
   void give(function_ref<Value*(ArrayRef<Value*>)> compute) {
@@ -98,15 +111,18 @@ class RealInstruction {
     return b.CreateUnaryIntrinsic(Intrinsic::sqrt, x[0]);
   }
 
-  SmallVector<SmallVector<Value*, 2>> inputs_;
+  SmallVector<SmallVector<Value*, 2>, 2> inputs_;
 };
 
 template <RoundedOperation Operation, unsigned Operands>
 void compute_rounded(Step& step) {
   RealInstruction instruction(step, Operands);
   if (Operation == RoundedOperation::square_root) step.take(".approx");
+  const Fusion fusion = step.names.fusions.lookup(&step.instruction());
+  if (fusion.product) instruction.fuse(fusion);
   instruction.give([&](ArrayRef<Value*> given) {
     SmallVector<Value*> x(given.begin(), given.end());
+    if (fusion.product) return instruction.rounded(RoundedOperation::multiply_add, x);
     if (step.name == "sub") x[1] = step.b.CreateFNeg(x[1]);
     return instruction.rounded(Operation, x);
   });

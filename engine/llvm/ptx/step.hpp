@@ -70,6 +70,7 @@ class Step {
   }
   [[noreturn]] void refuse() const;
   void finish() const;
+  const syntax::Instruction& instruction() const { return instruction_; }
   std::size_t block() const { return instruction_.block; }
 
   Names& names;
