@@ -1,5 +1,6 @@
 #include "cuda_hip/kernel_arguments.hpp"
 
+#include "core/sim/launches.hpp"
 #include "cuda_hip/calls.hpp"
 #include "cuda_hip/memory.hpp"
 
@@ -66,7 +67,7 @@ class ArgumentBinder {
       if (!memory) continue;
       if (may_use(*memory, for_graph_)) {
         launch_.guessed_memory.emplace_back(memory);
-      } else {
+      } else if (!core::runs_own_code(launch_)) {
         report_stale(*memory, "is a struct that seems to point into", Severity::warning);
       }
     }

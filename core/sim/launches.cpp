@@ -80,6 +80,10 @@ std::shared_ptr<KernelRunner> runner_for(const Launch& launch) {
   return stand_in || !options().runs_device_code ? stand_in : launch.code;
 }
 
+bool runs_own_code(const Launch& launch) {
+  return launch.code && runner_for(launch) == launch.code;
+}
+
 void note_kernel(std::string_view symbol) {
   const std::lock_guard guard(kernel_symbols_mutex);
   if (!immortal<KernelSymbols>().contains(symbol)) immortal<KernelSymbols>().emplace(symbol);

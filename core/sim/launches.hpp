@@ -23,6 +23,8 @@ void keep_stand_ins();
 std::shared_ptr<KernelRunner> stand_in_for(const Launch& launch);
 // Its stand-in, or else its own code if that is to run; null if nothing runs for this kernel.
 std::shared_ptr<KernelRunner> runner_for(const Launch& launch);
+// Then all that it touches is checked, and nothing need be guessed from its arguments.
+bool runs_own_code(const Launch& launch);
 
 // The application has a kernel with this symbol, which a stand-in may be meant for. It needs no
 // lock.

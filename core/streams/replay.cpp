@@ -4,6 +4,7 @@
 
 #include "core/ledger/lookup.hpp"
 #include "core/sim/executor.hpp"
+#include "core/sim/launches.hpp"
 #include "core/streams/stream.hpp"
 
 namespace gpumock::core {
@@ -80,7 +81,8 @@ class Replay {
   Command checked(Command command, const Work& work, std::size_t index) {
     if (auto* launch = std::get_if<Launch>(&command.action)) {
       std::erase_if(launch->guessed_memory, [&](const Ref<Object>& memory) {
-        return !is_usable(*memory, work, index, Severity::warning);
+        return runs_own_code(*launch) ? !memory->is_usable()
+                                      : !is_usable(*memory, work, index, Severity::warning);
       });
     }
     bool can_run = true;

@@ -97,15 +97,13 @@ Result<> check_geometry(const KernelDetails& launch) {
 core::Work kernel_work(KernelDetails details, bool for_graph) {
   Function& function = *details.function;
   function.is_loaded = true;
-  core::Command command =
-      cuda_hip::launch_command(driver,
-                               {.geometry = cuda_hip::geometry_of_grid(details.grid, details.block),
-                                .source_name = function.source_name(),
-                                .shared_bytes = details.shared_bytes},
-                               function.signature(), *details.arguments, for_graph);
+  core::Launch launch{.geometry = cuda_hip::geometry_of_grid(details.grid, details.block),
+                      .source_name = function.source_name(),
+                      .shared_bytes = details.shared_bytes};
+  bind_code(launch, function, cluster_of(details), details.attributes.is_cooperative());
+  core::Command command = cuda_hip::launch_command(driver, std::move(launch), function.signature(),
+                                                   *details.arguments, for_graph);
   command.also_uses = {&function};
-  if (auto* launch = std::get_if<core::Launch>(&command.action))
-    bind_code(*launch, function, cluster_of(details), details.attributes.is_cooperative());
   return core::make_work(core::WorkType::kernel, std::move(command), std::move(details));
 }
 

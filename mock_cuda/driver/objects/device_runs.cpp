@@ -73,7 +73,8 @@ std::string why_no_code(const images::Image& image) {
 void bind_code(core::Launch& launch, Function& function, const cuda_hip::Dimensions& cluster,
                bool is_cooperative, engine::DeviceRuntime* runtime) {
   if (const auto& program = function.image().program; !function.code && program) {
-    if (auto definitions = program->definitions_for(launch.kernel); !definitions.empty())
+    if (auto definitions = program->definitions_for(function.signature().name);
+        !definitions.empty())
       function.code = std::make_shared<engine::PtxKernel>(program, std::move(definitions));
   }
   if (!function.code) {

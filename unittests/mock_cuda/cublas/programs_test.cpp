@@ -42,7 +42,7 @@ TEST_F(CublasProgram, ExportsNvidiasSymbols) {
     const std::string real = symbols_of("\"$NVIDIA\"/" + name);
     if (name == "libcublas.so.13" && real.find("FixedPoint") == std::string::npos)
       GTEST_SKIP() << "needs cuBLAS 13.1";
-    const std::string without_those_of_12 = " | grep -vE 'GemmUtilization|for_cublas_(CCC|ZZZ)'";
+    const char* without_those_of_12 = " | grep -vE 'GemmUtilization|for_cublas_(CCC|ZZZ)'";
     EXPECT_EQ(symbols_of("\"$FAKES\"/" + name + without_those_of_12), real);
   }
 }

@@ -80,6 +80,22 @@ TEST_F(CudaGraphLaunch, AWordInAStructIsOnlyAWarning) {
   EXPECT_EQ(launches().size(), 1U);
 }
 
+TEST_F(CudaGraphLaunch, AWordInAStructThatTheKernelIgnoresIsNoFinding) {
+  set_option("device-code", "run");
+  CUdeviceptr view[] = {memory, 1};
+  void* arguments[] = {view};
+  const auto apply = [&] {
+    ok(cuLaunchKernel(function("apply"), 1, 1, 1, 1, 1, 1, 0, s, arguments, nullptr));
+  };
+  CUgraphExec exec = instantiate(capture(s, apply));
+  ok(cuMemFree(memory));
+  ok(cuGraphLaunch(exec, s));
+  apply();
+  ok(cuStreamSynchronize(s));
+  EXPECT_THAT(take_findings(), IsEmpty());
+  EXPECT_EQ(launches().size(), 2U);
+}
+
 TEST_F(CudaGraphLaunch, ANodeThatWasUpdatedOrDisabledNoLongerUsesIt) {
   CUgraph graph = capture(s, [&] { ok(fill(memory, s)); });
   CUgraph replacement = capture(s, [&] { ok(fill(other_memory, s, 2)); });

@@ -30,7 +30,10 @@ void* gpu_allocate(Gpu* gpu, size_t size) {
   return (void*)memory;
 }
 
-void gpu_free(Gpu* gpu, void* memory) { cuMemFree((CUdeviceptr)memory); }
+void gpu_free(Gpu* gpu, void* memory) {
+  (void)gpu;
+  cuMemFree((CUdeviceptr)memory);
+}
 
 void gpu_copy(Gpu* gpu, void* to, const void* from, size_t size) {
   cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, size, gpu->stream);

@@ -32,18 +32,24 @@ void gpu_close(Gpu* gpu) {
 }
 
 void* gpu_allocate(Gpu* gpu, size_t size) {
+  (void)gpu;
   void* memory = NULL;
   CALL(Malloc, &memory, size);
   return memory;
 }
 
-void gpu_free(Gpu* gpu, void* memory) { (void)API(Free)(memory); }
+void gpu_free(Gpu* gpu, void* memory) {
+  (void)gpu;
+  (void)API(Free)(memory);
+}
 
 void gpu_copy(Gpu* gpu, void* to, const void* from, size_t size) {
   CALL(MemcpyAsync, to, from, size, API(MemcpyDefault), gpu->stream);
 }
 
 static void on_reached(API(Stream_t) stream, API(Error_t) status, void* data) {
+  (void)stream;
+  (void)status;
   const Callback callback = *(Callback*)data;
   free(data);
   callback.function(callback.data);
