@@ -1,7 +1,9 @@
 // Lets nvcc compile the kernels of OpenCL C, so that both APIs run the same algorithms.
 #pragma once
 
-#define kernel extern "C" __global__
+// The toolkit's macro expands to the word that the next one removes.
+#undef __global__
+#define kernel extern "C" __attribute__((__global__))
 #define global
 #define local __shared__
 #define barrier(fences) __syncthreads()
