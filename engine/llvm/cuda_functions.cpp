@@ -43,6 +43,7 @@ Expansion ordered_service(abi::Service service, std::optional<Site::Kind> site) 
   return [=](BuiltInCall& call) {
     KernelFunction& kernel = call.kernel;
     kernel.plan.is_order_free = false;
+    kernel.plan.needs_groups = true;
     SmallVector<Value*> arguments;
     if (site)
       arguments = {call.b.getInt32(kernel.add_site(call.b, {*site})),

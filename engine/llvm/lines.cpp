@@ -71,6 +71,14 @@ Line Lines::of_product(const Line& x, const Line& factor) {
           x.step ? b_.CreateMul(x.step, factor.start) : nullptr, least(x.limit, factor.limit)};
 }
 
+// It keeps to its line while only bits below all of those change.
+Line Lines::with_bits(const Line& x, const Line& bits) {
+  Value* below = b_.CreateAnd(b_.CreateNot(bits.start), b_.CreateSub(bits.start, one(bits.start)));
+  Value* limit =
+      limit_within(x, b_.CreateAnd(x.start, b_.CreateNot(below)), b_.CreateOr(x.start, below));
+  return {b_.CreateOr(x.start, bits.start), x.step, least(limit, bits.limit)};
+}
+
 Line Lines::of_choice(const Line& condition, const Line& x, const Line& y) {
   return {b_.CreateSelect(condition.start, x.start, y.start),
           x.step || y.step ? b_.CreateSelect(condition.start, step_or_zero(x), step_or_zero(y))
@@ -140,10 +148,11 @@ std::optional<Line> Lines::of_binary(BinaryOperator& value, const Line& x, const
     case Instruction::Sub:
       return of_sum(x, y, value.getOpcode() == Instruction::Sub);
     case Instruction::Or:
-      if (!haveNoCommonBitsSet(value.getOperand(0), value.getOperand(1),
-                               value.getModule()->getDataLayout()))
-        break;
-      return of_sum(x, y);
+      if (haveNoCommonBitsSet(value.getOperand(0), value.getOperand(1),
+                              value.getModule()->getDataLayout()))
+        return of_sum(x, y);
+      if (x.step && y.step) break;
+      return x.step ? with_bits(x, y) : with_bits(y, x);
     case Instruction::Xor:
       if (!constant || !constant->isMinusOne()) break;
       return of_sum(y, x, true);

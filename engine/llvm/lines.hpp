@@ -51,6 +51,7 @@ class Lines {
   Line of_choice(const Line& condition, const Line& x, const Line& y);
   Line of_sum(const Line& x, const Line& y, bool subtracts = false);
   Line of_product(const Line& x, const Line& factor);
+  Line with_bits(const Line& x, const Line& bits);
   Line without_wrapping(const Line& x, bool is_signed);
   Value* step_or_zero(const Line& line);
 

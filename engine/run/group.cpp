@@ -73,7 +73,8 @@ void Group::prepare(const Setting& setting, const Variant& code, std::size_t ind
               : setting.kernel.optimised_variant({});
   if (!code_) code_ = &setting.cheap;
   lay_out(setting);
-  if (setting.grid) std::memset(part(arrivals), 0, offsets_[arrivals + 1] - offsets_[arrivals]);
+  if (setting.grid && code_->plan.has_suspensions())
+    std::memset(part(arrivals), 0, offsets_[arrivals + 1] - offsets_[arrivals]);
   // What an earlier group has left there would depend on the number of threads.
   if (setting.local_bytes != 0) std::memset(part(local), 0, setting.local_bytes);
   common_point_ = abi::start_point;

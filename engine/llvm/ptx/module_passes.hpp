@@ -10,6 +10,8 @@ inline constexpr const char* result_marker = "gpumock.ptx.result";
 
 // Puts that NaN in only where the bits of a result can be seen.
 void settle_nans(Function& function);
+// Has it ask for the thread's place in the grid wherever it computes that.
+void find_global_ids(Function& function);
 // Makes a loop with a stack of each set of functions that call each other, so that all can be
 // inlined.
 void remove_recursion(llvm::Module& module);

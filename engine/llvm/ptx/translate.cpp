@@ -140,6 +140,7 @@ void translate_body(const Globals& globals, const syntax::Definition& definition
   DominatorTree dominators(function);
   PromoteMemToReg(registers, dominators);
   settle_nans(function);
+  find_global_ids(function);
 }
 
 class ModuleTranslator {
