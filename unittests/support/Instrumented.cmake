@@ -22,6 +22,7 @@ leave_out_tests(Crashes "these crash on purpose, which the sanitizer reports in 
 if(GPUMOCK_SANITIZE STREQUAL address)
   leave_out_tests(UnloadedLoader "the OpenCL loader leaks when it is unloaded"
     ProcessLifetime.*PlugIn* ProcessLifetime.ALibraryOpenedByARelativePath*)
+  leave_out_tests(Pocl "PoCL's compiler leaks" EngineBesidePocl.*)
 endif()
 
 set(environment UBSAN_OPTIONS=print_stacktrace=1 ${GPUMOCK_TSAN_OPTIONS})

@@ -51,6 +51,11 @@ class SourceLines {
     module.addModuleFlag(llvm::Module::Warning, "Debug Info Version", DEBUG_METADATA_VERSION);
   }
 
+  SourceLines(const SourceLines&) = delete;
+  SourceLines& operator=(const SourceLines&) = delete;
+  // Also for a kernel that is refused, whose temporary nodes would leak.
+  ~SourceLines() { debug_.finalize(); }
+
   void enter(Function& function, const syntax::Definition& definition) {
     function.setSubprogram(
         own_ = make_subprogram(plain_name_of(definition.symbol->name), ptx_file_name));
@@ -73,8 +78,6 @@ class SourceLines {
                ? positions_[*instruction.position]
                : DILocation::get(own_->getContext(), instruction.ptx_line, 0, own_);
   }
-
-  void finish() { debug_.finalize(); }
 
  private:
   DISubprogram* make_subprogram(StringRef name, StringRef path) {
@@ -161,12 +164,7 @@ class ModuleTranslator {
                                       .size = parameter.declarator.storage.size});
     for (const syntax::Definition& definition : globals_.definitions)
       globals_.values.push_back(declare(definition));
-    SourceLines lines(module_);
-    for (const auto& [definition, value] : zip(globals_.definitions, globals_.values)) {
-      if (auto* function = dyn_cast_or_null<Function>(value))
-        translate_body(globals_, definition, *function, lines);
-    }
-    lines.finish();
+    translate_functions();
     remove_recursion(module_);
     std::string problems;
     if (raw_string_ostream complaints(problems); verifyModule(module_, &complaints))
@@ -178,6 +176,14 @@ class ModuleTranslator {
   }
 
  private:
+  void translate_functions() {
+    SourceLines lines(module_);
+    for (const auto& [definition, value] : zip(globals_.definitions, globals_.values)) {
+      if (auto* function = dyn_cast_or_null<Function>(value))
+        translate_body(globals_, definition, *function, lines);
+    }
+  }
+
   Constant* declare(const syntax::Definition& definition) {
     const Symbol& symbol = *definition.symbol;
     const syntax::Function& tree = definition.function;

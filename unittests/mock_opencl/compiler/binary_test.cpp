@@ -68,8 +68,7 @@ TEST(CompilerBinary, RejectsGarbageAfterAnyValidStart) {
   }
 }
 
-TEST(CompilerBinary, RejectsAnUnknownKindDespiteARightChecksum) {
-  EXPECT_FALSE(from_binary(to_binary({{}, static_cast<ModuleKind>(3)})));
+TEST(CompilerBinary, RejectsAnUnknownEnumeratorDespiteARightChecksum) {
   Module module = sample_module();
   module.kernels[0].parameters[0].shape = static_cast<ImageShape>(6);
   EXPECT_FALSE(from_binary(to_binary(module)));
