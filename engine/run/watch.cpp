@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/os/lock.hpp"
+#include "core/os/sanitizers.hpp"
 #include "core/support/terminal.hpp"
 
 namespace gpumock::engine {
@@ -23,6 +24,7 @@ struct sigaction applications_action;
 
 void on_interrupt(int signal, siginfo_t* info, void* context) {
   ++interruptions;
+  core::note_acquiring_load(&applications_action);
   if ((applications_action.sa_flags & SA_SIGINFO) != 0)
     return applications_action.sa_sigaction(signal, info, context);
   applications_action.sa_handler(signal);
@@ -39,6 +41,7 @@ void start_listening() {
       action.sa_sigaction == on_interrupt)
     return;
   applications_action = action;
+  core::note_releasing_store(&applications_action);
   action.sa_sigaction = on_interrupt;
   action.sa_flags |= SA_SIGINFO;
   sigaction(SIGINT, &action, nullptr);
