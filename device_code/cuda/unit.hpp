@@ -19,6 +19,7 @@ struct Source {
   std::string text;
   std::map<std::uint64_t, std::string> files;
   std::string_view debug_strings;  // the contents of the section .debug_str
+  bool is_debug = false;
 };
 
 struct Symbol {

@@ -43,9 +43,11 @@ std::size_t local_bytes_of(const Plan& plan, const core::Launch& launch) {
 
 abi::Region Memory::region_of(const core::Place& place, std::uint64_t origin,
                               const std::string* name, const char* role) {
-  const auto used = tracks();
-  auto index = static_cast<std::size_t>(std::ranges::find(used, place.storage, &Track::storage) -
-                                        used.begin());
+  const auto first = tracks().first(std::min(used_tracks_, searched_tracks));
+  auto index = static_cast<std::size_t>(std::ranges::find(first, place.storage, &Track::storage) -
+                                        first.begin());
+  if (index == searched_tracks)
+    index = later_tracks_.try_emplace(place.storage, used_tracks_).first->second;
   if (index == used_tracks_) {
     if (used_tracks_++ == tracks_.size()) tracks_.push_back(std::make_unique<Track>());
     Track& fresh = *tracks_[index];
@@ -79,6 +81,7 @@ void Memory::begin(const Plan& plan, const core::Launch& launch, bool is_cuda,
   task_ = launch.running_task;
   undo_ = undo;
   used_tracks_ = 0;
+  later_tracks_.clear();
   found_.clear();
   found_by_begin_.clear();
   details_.clear();

@@ -94,6 +94,9 @@ class Memory {
 
   std::vector<std::unique_ptr<Track>> tracks_;
   std::size_t used_tracks_ = 0;
+  // Most launches have only a few, and need no index.
+  static constexpr std::size_t searched_tracks = 16;
+  std::map<const core::Storage*, std::size_t> later_tracks_;
   // Where marks go that nobody wants.
   core::ByteSet::Bits waste_page_{};
   std::vector<std::uint64_t*> waste_directory_;

@@ -12,9 +12,9 @@ void keep_ptx_in_clang(std::span<char* const> arguments) {
            argument.starts_with("--offload-arch=sm_");
   };
   if (std::ranges::none_of(arguments, names_cuda)) return;
-  // The first mark keeps it from printing its edits, and the others append.
+  // The first mark keeps it from printing its edits, and each other puts a word in front.
   setenv("CCC_OVERRIDE_OPTIONS",
-         "# +--start-no-unused-arguments +--cuda-include-ptx=all +--end-no-unused-arguments",
+         "# ^--end-no-unused-arguments ^--cuda-include-ptx=all ^--start-no-unused-arguments",
          /*overwrite=*/0);
 }
 

@@ -38,6 +38,7 @@ class ModuleReader {
       symbols_[user].uses.push_back(*used);
       symbols_[*used].is_address_taken = true;
     }
+    source_->is_debug = header_.is_debug;
     Unit unit{.symbols = symbols_.release(),
               .ptx_target = header_.architecture.number,
               .binary_target = target_.architecture,

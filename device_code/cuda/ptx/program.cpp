@@ -114,6 +114,7 @@ std::string fingerprint_of(const std::vector<Definition>& definitions) {
     if (!sources.insert(&source).second) continue;
     for (const auto& [number, path] : source.files) all += fmt::format(" {} {}\n", number, path);
     all += source.debug_strings;
+    if (source.is_debug) all += " debug";
   }
   return all;
 }

@@ -10,8 +10,6 @@ namespace {
 
 using abi::RuntimeCall;
 
-constexpr unsigned out_of_memory_code = 2;
-
 Value* call_c_function(Step& step, StringRef name, NextArgument next) {
   struct Known {
     StringRef name;
@@ -40,9 +38,14 @@ Value* call_runtime_function(Step& step, StringRef name, NextArgument next) {
     return step.call("__ptx_runtime_call", b.getInt64Ty(), words);
   };
   const auto as_code = [&](Value* word) { return b.CreateTrunc(word, b.getInt32Ty()); };
+  // A failure leaves what was there.
   const auto give_at = [&](Value* address, Value* word) {
-    b.CreateAlignedStore(word, b.CreateIntToPtr(address, b.getPtrTy()), Align(8));
-    return b.CreateSelect(b.CreateIsNull(word), b.getInt32(out_of_memory_code), b.getInt32(0));
+    Value* place = b.CreateIntToPtr(address, b.getPtrTy());
+    Value* has_failed = b.CreateIsNull(word);
+    b.CreateAlignedStore(
+        b.CreateSelect(has_failed, b.CreateAlignedLoad(b.getInt64Ty(), place, Align(8)), word),
+        place, Align(8));
+    return b.CreateSelect(has_failed, as_code(ask(RuntimeCall::peek_at_error)), b.getInt32(0));
   };
   name.consume_back("_ptsz");
   if (name == "GetParameterBufferV2") {

@@ -12,6 +12,8 @@ inline constexpr const char* result_marker = "gpumock.ptx.result";
 void settle_nans(Function& function);
 // Has it ask for the thread's place in the grid wherever it computes that.
 void find_global_ids(Function& function);
+// In each loop where a warp's lanes come together, they also do at the end of each iteration.
+void converge_after_iterations(Function& function);
 // Makes a loop with a stack of each set of functions that call each other, so that all can be
 // inlined.
 void remove_recursion(llvm::Module& module);

@@ -9,7 +9,7 @@ Names::Names(const Globals& its_globals, const syntax::Definition& definition,
              Function& its_function)
     : globals(its_globals),
       function(its_function),
-      fusions(find_fusions(definition.function)),
+      fusions(definition.symbol->source->is_debug ? Fusions() : find_fusions(definition.function)),
       definition_(definition),
       blocks_(definition.function.blocks.size()),
       entry_(BasicBlock::Create(function.getContext(), "", &function)) {

@@ -144,6 +144,7 @@ void translate_body(const Globals& globals, const syntax::Definition& definition
   PromoteMemToReg(registers, dominators);
   settle_nans(function);
   find_global_ids(function);
+  converge_after_iterations(function);
 }
 
 class ModuleTranslator {

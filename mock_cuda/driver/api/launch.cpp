@@ -28,15 +28,6 @@ Result<> check_axes(const char* what, const Dimensions& sizes, int first_limit) 
   return {};
 }
 
-Dimensions required_cluster_of(const Function& function) {
-  const auto required = [&](CUfunction_attribute axis) {
-    return static_cast<unsigned>(function.get(axis));
-  };
-  return {required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
-          required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
-          required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};
-}
-
 Dimensions cluster_of(const KernelDetails& launch) {
   const auto asked = launch.attributes.get(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim;
   const Dimensions cluster{asked.x, asked.y, asked.z};
@@ -63,6 +54,17 @@ Result<> check_cluster(const KernelDetails& launch) {
   return {};
 }
 
+Result<> check_cooperation(const KernelDetails& launch) {
+  if (!launch.attributes.is_cooperative()) return {};
+  const size_t resident =
+      static_cast<size_t>(active_blocks(*launch.function, static_cast<int>(volume_of(launch.block)),
+                                        launch.shared_bytes)) *
+      limit(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  REQUIRE(volume_of(launch.grid) <= resident, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
+          "the grid has {} blocks, but only {} can be resident", volume_of(launch.grid), resident);
+  return {};
+}
+
 Result<> check_geometry(const KernelDetails& launch) {
   const Function& function = *launch.function;
   TRY(check_axes("grid", launch.grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X));
@@ -80,14 +82,7 @@ Result<> check_geometry(const KernelDetails& launch) {
                     std::ranges::equal(launch.block, required) || threads == 1,
                 "the block is {}, but {} requires {} x {} x {}", text_of(launch.block),
                 function.describe(), required[0], required[1], required[2]);
-  if (launch.attributes.is_cooperative()) {
-    const size_t resident = static_cast<size_t>(active_blocks(function, static_cast<int>(threads),
-                                                              launch.shared_bytes)) *
-                            limit(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    REQUIRE(volume_of(launch.grid) <= resident, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
-            "the grid has {} blocks, but only {} can be resident", volume_of(launch.grid),
-            resident);
-  }
+  TRY(check_cooperation(launch));
   const unsigned most_shared = function.get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   REQUIRE_VALID(launch.shared_bytes <= most_shared, "sharedMemBytes is {}, but {} allows {}",
                 launch.shared_bytes, function.describe(), most_shared);
@@ -155,7 +150,10 @@ Result<> replace_attributes(core::Work& work, const LaunchAttributes& attributes
   KernelDetails details = std::any_cast<const KernelDetails&>(work.details);
   details.attributes = attributes;
   // That of a library's call has no function.
-  if (details.function) TRY(check_cluster(details));
+  if (details.function) {
+    TRY(check_cooperation(details));
+    TRY(check_cluster(details));
+  }
   for (core::Command& command : work.commands) {
     auto* launch = std::get_if<core::Launch>(&command.action);
     if (!launch || !details.function) continue;

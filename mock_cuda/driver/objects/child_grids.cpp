@@ -23,19 +23,35 @@ struct DeviceError {
   const char* text;
 };
 
-constexpr DeviceError no_device_error{0, "cudaSuccess", "no error"};
-constexpr DeviceError heap_is_full{2, "cudaErrorMemoryAllocation", "out of memory"};
-constexpr DeviceError bad_configuration{9, "cudaErrorInvalidConfiguration",
-                                        "invalid configuration argument"};
-constexpr DeviceError unknown_device_error{999, "unrecognized error code",
-                                           "unrecognized error code"};
+// Those that its functions return here.
+constexpr DeviceError device_errors[] = {
+    {0, "cudaSuccess", "no error"},
+    {1, "cudaErrorInvalidValue", "invalid argument"},
+    {2, "cudaErrorMemoryAllocation", "out of memory"},
+    {9, "cudaErrorInvalidConfiguration", "invalid configuration argument"},
+    {69, "cudaErrorLaunchPendingCountExceeded",
+     "launch failed because launch would exceed cudaLimitDevRuntimePendingLaunchCount"},
+    {98, "cudaErrorInvalidDeviceFunction", "invalid device function"},
+    {912, "cudaErrorInvalidClusterSize",
+     "a kernel launch error has occurred due to cluster misconfiguration"}};
+enum DeviceCode : std::uint16_t {
+  device_success,
+  bad_device_value,
+  heap_is_full,
+  bad_configuration = 9,
+  too_many_pending = 69,
+  bad_device_function = 98,
+  bad_cluster = 912
+};
 
 // A kernel's own copies are children too, and so have all the checks.
 constexpr std::string_view copy_ptx = R"(.version 6.0
   .target sm_50
   .address_size 64
+  .file 1 "<device runtime>"
   .entry cudaMemcpyAsync(.param .u64 to, .param .u64 from, .param .u64 size) {
     .reg .b64 at, end, source; .reg .b8 byte; .reg .pred is_done;
+    .loc 1 1 0
     ld.param.u64 at, [to]; ld.param.u64 source, [from]; ld.param.u64 end, [size]; add.u64 end, end, at;
     next: ld.u8 byte, [source]; st.u8 [at], byte; add.u64 at, at, 1; add.u64 source, source, 1;
     setp.eq.u64 is_done, at, end; @!is_done bra next;
@@ -90,15 +106,21 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
   std::uint64_t call(std::size_t block, std::size_t thread, RuntimeCall function,
                      const Words& words) override {
     const std::pair caller{block, thread};
-    const auto fail = [&](const DeviceError& error) { return last_errors_[caller] = error.code; };
+    const auto outcome = [&](DeviceCode code) -> std::uint64_t {
+      return code == device_success ? 0 : last_errors_[caller] = code;
+    };
     switch (function) {
-      case RuntimeCall::get_parameter_buffer:
-        return configure(words);
+      case RuntimeCall::get_parameter_buffer: {
+        const std::uint64_t parameters = configure(words);
+        if (parameters == 0)
+          outcome(refuse(bad_device_function, "what is no kernel of its module"));
+        return parameters;
+      }
       case RuntimeCall::launch:
-        return submit(words[0], words[1]) ? 0 : fail(bad_configuration);
+        return outcome(submit(words[0], words[1]));
       case RuntimeCall::allocate: {
         const std::uint64_t address = root_.heap->allocate(words[0]);
-        if (address == 0) fail(heap_is_full);
+        if (address == 0) outcome(words[0] == 0 ? bad_device_value : heap_is_full);
         return address;
       }
       case RuntimeCall::copy:
@@ -140,11 +162,14 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
   }
 
   std::uint64_t describe_error(std::uint64_t code, bool by_name) {
-    const DeviceError* error = &unknown_device_error;
-    for (const DeviceError* known : {&no_device_error, &heap_is_full, &bad_configuration}) {
-      if (known->code == code) error = known;
-    }
-    const std::string_view text = by_name ? error->name : error->text;
+    const auto* error = std::ranges::find(device_errors, code, &DeviceError::code);
+    const bool is_known = error != std::end(device_errors);
+    if (!is_known)
+      warn(core::Rule::unsupported_call,
+           fmt::format("in a kernel, gpumock has no name or text for error {}", code));
+    const std::string_view text = !is_known ? "unrecognized error code"
+                                  : by_name ? error->name
+                                            : error->text;
     const auto [found, is_new] = texts_.try_emplace(text);
     if (is_new) {
       const core::MachineLock lock;
@@ -187,23 +212,49 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
     return child.parameters;
   }
 
-  bool submit(std::uint64_t parameters, std::uint64_t stream) {
-    const auto entry = configured_.extract(parameters);
-    if (!entry) return false;
-    const Child& child = entry.mapped();
-    const core::MachineLock lock;
-    if (!fits(child)) {
-      total_.mishaps.push_back(
-          {core::Rule::invalid_call,
-           fmt::format("a kernel launches {} with a grid of {}, a block of {} and {} bytes of "
-                       "shared memory, which is {}",
-                       child.function->describe(), cuda_hip::text_of(child.grid),
-                       cuda_hip::text_of(child.block), child.shared_bytes,
-                       bad_configuration.name)});
-      return false;
+  void warn(core::Rule rule, std::string message) {
+    if (total_.mishaps.empty() || total_.mishaps.back().message != message) {
+      total_.mishaps.push_back({rule, std::move(message)});
+    } else {
+      ++total_.mishaps.back().count;
     }
-    queue(child, stream);
-    return true;
+  }
+
+  DeviceCode refuse(DeviceCode code, std::string_view what) {
+    warn(core::Rule::invalid_call,
+         fmt::format("a kernel launches {}, which is {}", what,
+                     std::ranges::find(device_errors, code, &DeviceError::code)->name));
+    return code;
+  }
+
+  DeviceCode check(const Child& child) {
+    const auto refuse_child = [&](DeviceCode code) {
+      return refuse(code,
+                    fmt::format("{} with a grid of {}, a block of {} and {} bytes of shared memory",
+                                child.function->describe(), cuda_hip::text_of(child.grid),
+                                cuda_hip::text_of(child.block), child.shared_bytes));
+    };
+    if (!fits(child)) return refuse_child(bad_configuration);
+    const cuda_hip::Dimensions cluster = required_cluster_of(*child.function);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (cluster[axis] != 0 && child.grid[axis] % cluster[axis] != 0)
+        return refuse_child(bad_cluster);
+    }
+    constexpr CUlimit most_pending = CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT;
+    if (profile().limits.contains(most_pending) &&
+        pending_.size() + submitted_.size() + tails_.size() >=
+            module_.context().limit_of(most_pending))
+      return refuse_child(too_many_pending);
+    return device_success;
+  }
+
+  DeviceCode submit(std::uint64_t parameters, std::uint64_t stream) {
+    const auto entry = configured_.extract(parameters);
+    if (!entry) return bad_device_value;
+    const core::MachineLock lock;
+    const DeviceCode code = check(entry.mapped());
+    if (code == device_success) queue(entry.mapped(), stream);
+    return code;
   }
 
   void queue(const Child& child, std::uint64_t stream) {
@@ -248,7 +299,7 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
            .is_value = true});
     }
     blocks_.extract(child.parameters).mapped()->destroy();
-    bind_code(child_, *child.function, {}, false, this);
+    bind_code(child_, *child.function, required_cluster_of(*child.function), false, this);
   }
 
   Module& module_;

@@ -70,6 +70,15 @@ std::string why_no_code(const images::Image& image) {
 
 }  // namespace
 
+cuda_hip::Dimensions required_cluster_of(const Function& function) {
+  const auto required = [&](CUfunction_attribute axis) {
+    return static_cast<unsigned>(function.get(axis));
+  };
+  return {required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
+          required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
+          required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};
+}
+
 void bind_code(core::Launch& launch, Function& function, const cuda_hip::Dimensions& cluster,
                bool is_cooperative, engine::DeviceRuntime* runtime) {
   if (const auto& program = function.image().program; !function.code && program) {

@@ -8,6 +8,9 @@
 
 namespace gpumock::cuda {
 
+// Zeros if it has none.
+cuda_hip::Dimensions required_cluster_of(const Function& function);
+
 // Gives the launch the function's code and variables. `cluster` is zeros if it has none. A child
 // shares the runtime of the kernel that launched it.
 void bind_code(core::Launch& launch, Function& function, const cuda_hip::Dimensions& cluster,

@@ -1,6 +1,7 @@
 // What happens around a kernel's own code: linking, failures and what cannot run.
 #include <cuda.h>
 
+#include <bit>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -82,6 +83,20 @@ TEST_F(CudaKernels, RunAsClangCompilesThem) {
     launch();
     EXPECT_THAT(results(), Each(1000 + 3 * threads)) << level;
   }
+}
+
+TEST_F(CudaKernels, FuseAProductIntoASumUnlessTheyAreBuiltForDebugging) {
+  const std::string kernel = kernel_with(
+      "mov.f32 r0, 0f3F800800; mul.f32 r1, r0, r0; sub.f32 r2, r1, 0f3F801000; st.global.f32 "
+      "[out], r2;");
+  load(kernel);
+  launch();
+  EXPECT_THAT(results(), Each(std::bit_cast<unsigned>(0x1p-24F)));
+  const std::string debug =
+      ".version 8.0 .target sm_90, debug .address_size 64\n" + kernel + ".section .debug_info {}";
+  ASSERT_EQ(cuModuleLoadData(&module, debug.c_str()), CUDA_SUCCESS);
+  launch();
+  EXPECT_THAT(results(), Each(0));
 }
 
 TEST_F(CudaKernels, AwaitABlockThatStartsLater) {

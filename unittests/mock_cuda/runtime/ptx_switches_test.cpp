@@ -52,7 +52,7 @@ TEST_F(PtxSwitches, TheUsersFlagsAndTheProfileCount) {
 TEST_F(PtxSwitches, ClangIsAskedOnlyForCuda) {
   const std::string clang =
       R"(ln -sf /bin/sh clang++; gpumock run -- ./clang++ -c 'printf %s "$CCC_OVERRIDE_OPTIONS"' clang++ )";
-  EXPECT_THAT(output_of(clang + "-c a.cu"), HasSubstr("+--cuda-include-ptx=all"));
+  EXPECT_THAT(output_of(clang + "-c a.cu"), HasSubstr("^--cuda-include-ptx=all"));
   EXPECT_EQ(output_of(clang + "-c a.cpp"), "");
 }
 

@@ -76,3 +76,41 @@ CASE(warned_of_a_child_that_is_too_large) {
   cudaDeviceSynchronize();
   out.print();
 }
+
+__global__ void __cluster_dims__(2, 1, 1) count_cluster(int* out) {
+  asm("mov.u32 %0, %%cluster_nctarank;" : "=r"(out[blockIdx.x]));
+}
+
+__global__ void launch_clusters(int* out) {
+  count_cluster<<<4, 1>>>(out);
+  count_cluster<<<3, 1>>>(out + 4);
+  const cudaError_t error = cudaGetLastError();
+  printf("%s: %s\n", cudaGetErrorName(error), cudaGetErrorString(error));
+  void* block = out;
+  const cudaError_t of_nothing = cudaMalloc(&block, 0);
+  printf("%s: %s, %d\n", cudaGetErrorName(of_nothing), cudaGetErrorString(of_nothing),
+         block == out);
+}
+
+CASE(warned_of_a_cluster_that_does_not_divide) {
+  const Array out(8);
+  launch_clusters<<<1, 1>>>(out);
+  cudaDeviceSynchronize();
+  out.print();
+}
+
+__global__ void count_launch(int* count) { atomicAdd(count, 1); }
+
+__global__ void launch_from_each(int* count) {
+  count_launch<<<1, 1>>>(count);
+  const cudaError_t error = cudaGetLastError();
+  if (error != cudaSuccess && atomicAdd(count + 1, 1) == 0)
+    printf("%s: %s\n", cudaGetErrorName(error), cudaGetErrorString(error));
+}
+
+CASE(warned_of_too_many_children) {
+  const Array counts(2);
+  launch_from_each<<<20, 128>>>(counts);
+  cudaDeviceSynchronize();
+  counts.print();
+}

@@ -330,3 +330,30 @@ CASE(graph) {
   cudaGraphExecDestroy(executable);
   cudaGraphDestroy(captured);
 }
+
+// In each iteration, other lanes skip the body.
+__global__ void sort_in_step(int* out, int size) {
+  __shared__ volatile int values[32];
+  const int own = threadIdx.x;
+  values[own] = (own * 13 + 5) % 32;
+  for (int run = 2; run <= size; run *= 2) {
+    for (int distance = run / 2; distance > 0; distance /= 2) {
+      if ((own ^ distance) < own) continue;
+      const int low = values[own], high = values[own ^ distance];
+      if ((low > high) != ((own & run) == 0)) continue;
+      values[own] = high;
+      values[own ^ distance] = low;
+    }
+  }
+  out[own] = values[own];
+#pragma unroll 1
+  for (int turn = 0; turn < size; ++turn) {
+    if ((own + turn) % 2 == 1) out[own] += 100 * __popc(__activemask());
+  }
+}
+
+CASE(lanes_stay_in_step_through_loops) {
+  const Array out(32);
+  sort_in_step<<<1, 32>>>(out, 32);
+  out.print();
+}
