@@ -54,6 +54,8 @@ TEST_F(CudaFaults, AFailedCommandFailsItsContextFromTheNextWaitOn) {
 }
 
 TEST_F(CudaFaults, AResetClearsTheFailure) {
+  // In a process of its own, since the runtime keeps its reference from earlier tests.
+  GPUMOCK_NEEDS_OPTIONS("devices=2");
   CUcontext primary = nullptr;
   ok(cuDevicePrimaryCtxRetain(&primary, 0));
   ok(cuCtxPushCurrent(primary));

@@ -146,6 +146,8 @@ TEST_F(CudaContexts, WhatDiesWithItsContextIsNoLeakButCannotBeUsed) {
 }
 
 TEST_F(CudaContexts, APrimaryContextIsCountedAndRevives) {
+  // In a process of its own, since the runtime keeps its reference from earlier tests.
+  GPUMOCK_NEEDS_OPTIONS("devices=2");
   CUcontext first = nullptr, second = nullptr;
   ok(cuDevicePrimaryCtxRetain(&first, 0));
   EXPECT_REFCOUNT_DELTA(first, +1, cuDevicePrimaryCtxRetain(&second, 0));
