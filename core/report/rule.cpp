@@ -24,6 +24,8 @@ constexpr RuleRow rule_rows[] = {
     {Rule::unsafe_lookup, "unsafe-lookup", Severity::error},
     {Rule::kernel_not_run, "kernel-not-run", Severity::error},
     {Rule::kernel_fault, "kernel-fault", Severity::error},
+    {Rule::kernel_race, "kernel-race", Severity::error},
+    {Rule::uninitialized_read, "uninitialized-read", Severity::error},
     {Rule::use_after_fork, "use-after-fork", Severity::error},
     {Rule::kept_at_exit, "kept-at-exit", Severity::warning},
     {Rule::unflushed_wait, "unflushed-wait", Severity::warning},

@@ -23,6 +23,8 @@ enum class Rule : std::uint8_t {
   unsafe_lookup,
   kernel_not_run,
   kernel_fault,
+  kernel_race,
+  uninitialized_read,
   use_after_fork,
   kept_at_exit,
   unflushed_wait,
