@@ -19,6 +19,8 @@ foreach(source IN LISTS sources)
     set(group process)
   elseif(name MATCHES "_heap|heap_blocks|process_memory|roots|exit|pointer_search|kept|wiping")
     set(group exit)
+  elseif(name MATCHES "/pool")
+    set(group pools)
   elseif(name MATCHES "^(os|ledger|order|sim|calls)/"
       OR name MATCHES "/(site|current_call|stack_memo|journal|blocks|ref|stream|capture)\\.cpp$")
     set(group calls)

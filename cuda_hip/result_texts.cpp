@@ -4,11 +4,6 @@
 
 namespace gpumock::cuda_hip {
 
-const ResultText& text_of(std::span<const ResultText> texts, Code code, const ResultText& unknown) {
-  const auto found = std::ranges::find(texts, code, &ResultText::code);
-  return found != texts.end() ? *found : unknown;
-}
-
 Result<> give_result_text(std::span<const ResultText> texts, Code code, const ResultText& unknown,
                           const char* ResultText::*text, const char** output) {
   const ResultText& found = text_of(texts, code, unknown);

@@ -27,6 +27,13 @@ add_test(NAME Example.control COMMAND example_control)
 set_tests_properties(Example.control PROPERTIES
   PASS_REGULAR_EXPRESSION "leak.*leak_a_context.*failures: 1")
 
+add_executable(example_pool pool.c)
+target_include_directories(example_pool PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
+target_link_libraries(example_pool PRIVATE gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
+add_test(NAME Example.pool COMMAND gpumock run -- $<TARGET_FILE:example_pool>)
+set_tests_properties(Example.pool PROPERTIES PASS_REGULAR_EXPRESSION
+  "kept-at-exit[^\n]*16 bytes.*leak[^\n]*32 bytes.*summary: 3 errors")
+
 add_library(example_stand_ins MODULE stand_ins.c)
 target_include_directories(example_stand_ins PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
 set_target_properties(example_stand_ins PROPERTIES

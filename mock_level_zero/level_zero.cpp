@@ -66,7 +66,7 @@ Result<> answer_extension(void* next, ze_structure_type_t type, uint32_t value) 
 
 void report_mistake(Rule rule, std::string message,
                     std::initializer_list<const core::Object*> involved) {
-  core::reject(rule, ZE_RESULT_SUCCESS, std::move(message), involved);
+  core::reject_as_error(rule, ZE_RESULT_SUCCESS, std::move(message), involved);
 }
 
 }  // namespace gpumock::level_zero

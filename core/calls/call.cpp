@@ -9,6 +9,7 @@
 #include "core/os/memory_limits.hpp"
 #include "core/report/journal.hpp"
 #include "core/sim/executor.hpp"
+#include "core/sim/unread_errors.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/ring.hpp"
 
@@ -71,6 +72,7 @@ Call::~Call() {
   LoggedCall* logged =
       code_ != 0 && log_position_ ? immortal<CallLog>().find(*log_position_) : nullptr;
   if (logged) logged->code = code_;
+  if (entry_.purpose == Purpose::launches) or_die([&] { note_launch_outcome(code_); });
   if (began_.track != 0 && is_tracing()) trace_call(*this, handle_, began_);
   innermost_call = nullptr;
   or_die([] { executor().advance(); });

@@ -30,6 +30,7 @@ enum class Coverage : std::uint8_t {
 enum class Purpose : std::uint8_t {
   other,
   waits,      // for the device, or asks how far it is
+  launches,   // runs or records a kernel
   releases,   // gives up an object or memory
   discovers,  // lists platforms or drivers, and so takes no handle
 };

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/config/leak_condition.hpp"
 #include "core/support/result.hpp"
 
 namespace gpumock::core {
@@ -37,6 +38,7 @@ struct CommandFault {
 struct Suppression {
   std::string rule;  // its id, or `*`
   std::string pattern;
+  LeakCondition condition = LeakCondition::none;
 };
 
 struct Options {

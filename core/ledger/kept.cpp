@@ -1,16 +1,21 @@
 #include "core/ledger/kept.hpp"
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 #include <utility>
 
 #include "core/ledger/object.hpp"
 #include "core/ledger/pointer_search.hpp"
+#include "core/ledger/pools.hpp"
 #include "core/os/python_exit.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
 namespace {
+
+// Each takes a search of its own.
+constexpr std::size_t max_pools_searched_apart = 16;
 
 struct PointedToObjects {
   std::unordered_set<std::uint64_t> ids;
@@ -49,15 +54,21 @@ void look_for_kept_objects(const CallerState& caller) {
   auto& pointed_to = immortal<PointedToObjects>();
   const std::uint64_t last_sought_id = std::exchange(pointed_to.last_sought_id, Object::last_id());
   if (last_sought_id == Object::last_id()) return;
-  std::vector<const Object*> held;
+  // Blocks go by their pool, whose own pointers to them do not count.
+  std::map<const MarkedPool*, std::vector<const Object*>> held;
   for (const Object* object : Object::all_live()) {
-    if (object->identity().id > last_sought_id && object->leaked_references() != 0) {
-      held.push_back(object);
-    }
+    if (object->identity().id <= last_sought_id || object->leaked_references() == 0) continue;
+    const auto* block = dynamic_cast<const PoolBlock*>(object);
+    const MarkedPool* pool = block ? block->pool.get() : nullptr;
+    const bool goes_apart =
+        pool && pool->books().size() != 0 &&
+        (held.contains(pool) || held.size() - held.count(nullptr) < max_pools_searched_apart);
+    held[goes_apart ? pool : nullptr].push_back(object);
   }
-  if (held.empty()) return;
-  for (const Object* object : still_pointed_to(held, caller)) {
-    pointed_to.ids.insert(object->identity().id);
+  for (const auto& [pool, objects] : held) {
+    for (const Object* object :
+         still_pointed_to(objects, caller, pool ? pool->books() : MemorySpan{}))
+      pointed_to.ids.insert(object->identity().id);
   }
 }
 

@@ -6,9 +6,11 @@
 #include <map>
 #include <tuple>
 
+#include "core/config/options.hpp"
 #include "core/ledger/kept.hpp"
 #include "core/ledger/object.hpp"
 #include "core/report/findings.hpp"
+#include "core/report/journal.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
@@ -64,11 +66,32 @@ std::size_t depth_of(const Object& object) {
   return depth;
 }
 
+// Lines with a condition go object by object. The others hide whole findings.
+class ConditionalSuppressions {
+ public:
+  bool hide(const Object& object) {
+    return std::ranges::any_of(options().suppressions, [&](const Suppression& line) {
+      if (line.condition == LeakCondition::none || !object.meets(line.condition)) return false;
+      const SiteId created = object.identity().created;
+      const auto [verdict, is_new] = verdicts_.try_emplace({&line, created});
+      if (is_new && would_match(line, Rule::leak, {{"created at", created}})) {
+        verdict->second = true;
+        ++journal().counters().suppressed;
+      }
+      return verdict->second;
+    });
+  }
+
+ private:
+  std::map<std::pair<const Suppression*, SiteId>, bool> verdicts_;
+};
+
 void report_held_objects(Rule (*rule_for)(const Object&)) {
   std::vector<LeakGroup> groups;
   std::map<std::tuple<SiteId, const Kind*, Rule>, std::size_t> group_index;
+  ConditionalSuppressions suppressions;
   for (const Object* object : Object::all_live()) {
-    if (object->leaked_references() == 0) continue;
+    if (object->leaked_references() == 0 || suppressions.hide(*object)) continue;
     const Identity& identity = object->identity();
     const Rule rule = rule_for(*object);
     const auto [index, is_new] =

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/config/leak_condition.hpp"
 #include "core/ledger/identity.hpp"
 #include "core/support/ref.hpp"
 
@@ -67,6 +68,10 @@ class Object : public RefCounted {
     excused_references_ -= std::min(references, excused_references_);
   }
   void allow_leak() { may_leak_ = true; }
+  // For a suppression of its leak that has a condition.
+  virtual bool meets(LeakCondition condition) const {
+    return condition == LeakCondition::held_by_child && holds_ > 0;
+  }
 
   // Every live object, oldest first.
   static std::vector<Object*> all_live();

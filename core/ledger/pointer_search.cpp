@@ -31,11 +31,13 @@ struct SoughtObject {
 
 class PointerSearch {
  public:
-  explicit PointerSearch(std::span<const Object* const> objects)
-      : missing_objects_(objects.size()) {
+  PointerSearch(std::span<const Object* const> objects, MemorySpan ignored)
+      : missing_objects_(objects.size()), ignored_(ignored) {
     sought_.reserve(objects.size());
     for (const Object* object : objects) {
-      const auto* region = dynamic_cast<const Region*>(object);
+      // A pool's block may be known by its buffer's handle.
+      const auto* region =
+          is_own_handle(object->address()) ? nullptr : dynamic_cast<const Region*>(object);
       const auto start = reinterpret_cast<std::uintptr_t>(object->address());
       const std::size_t size = std::max<std::size_t>(region ? region->size() : 0, 1);
       sought_.push_back(
@@ -93,6 +95,10 @@ class PointerSearch {
   }
 
   void read(MemorySpan span) {
+    if (ignored_.size() != 0 && span.begin < ignored_.end && ignored_.begin < span.end) {
+      read({span.begin, std::max(span.begin, ignored_.begin)});
+      return read({std::min(span.end, ignored_.end), span.end});
+    }
     constexpr std::size_t word_bytes = sizeof(std::uintptr_t);
     std::uintptr_t previous = 0;
     for (std::uintptr_t at = round_up(span.begin, word_bytes);
@@ -143,6 +149,7 @@ class PointerSearch {
   HeapBlocks heap_{is_python_process()};
   std::vector<SoughtObject> sought_;
   std::size_t missing_objects_;
+  MemorySpan ignored_;
   std::vector<MemorySpan> own_memory_;
   std::vector<MemorySpan> unread_;
   std::unordered_set<std::uintptr_t> seen_blocks_;  // inverted, so that they are no pointers
@@ -152,8 +159,8 @@ class PointerSearch {
 }  // namespace
 
 std::vector<const Object*> still_pointed_to(std::span<const Object* const> objects,
-                                            const CallerState& caller) {
-  return PointerSearch(objects).run(caller);
+                                            const CallerState& caller, MemorySpan ignored) {
+  return PointerSearch(objects, ignored).run(caller);
 }
 
 }  // namespace gpumock::core

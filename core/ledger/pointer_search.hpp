@@ -9,9 +9,10 @@ namespace gpumock::core {
 
 class Object;
 struct CallerState;
+struct MemorySpan;
 
-// Those to which it has a pointer for each of its references.
+// Those to which it has a pointer for each of its references, other than in or through `ignored`.
 std::vector<const Object*> still_pointed_to(std::span<const Object* const> objects,
-                                            const CallerState& caller);
+                                            const CallerState& caller, MemorySpan ignored);
 
 }  // namespace gpumock::core

@@ -17,6 +17,19 @@ class Object;
 [[gnu::cold]] Failure reject(Rule rule, Code code, std::string message,
                              std::initializer_list<const Object*> involved = {});
 
+// For a mistake that no program may make, or that its code does not tell the program of. It is an
+// error, whatever the rule.
+[[gnu::cold]] Failure reject_as_error(Rule rule, Code code, std::string message,
+                                      std::initializer_list<const Object*> involved = {});
+
+// A rejection that was only a warning, since the program may handle its code.
+struct Refusal {
+  Rule rule;
+  std::string message;
+};
+// That of the current call, if it has had one.
+const Refusal* current_refusal();
+
 // For a call or a feature that gpumock does not model.
 [[gnu::cold]] Failure unsupported(Code code, std::string_view what);
 

@@ -38,6 +38,7 @@ struct QueueRecord : RefCounted {
   Identity identity;
   std::vector<HostBuffer> host_buffers;  // that its transfers have used, and may still
   std::uint64_t flushed_through = 0;
+  std::uint64_t enqueuing_thread = 0;  // the latest
   bool needs_flush = false;
   bool is_in_order = false;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/os/thread_serial.hpp"
 #include "core/report/current_call.hpp"
 #include "core/report/findings.hpp"
 
@@ -39,11 +40,13 @@ void UnflushedNeeds::report_each() {
     if (!awaits_flush(*need)) continue;
     std::vector<Evidence> evidence{{"waited at", current_site()}};
     need->add_to(evidence);
+    // Another thread that is filling the queue may be just about to flush it.
+    const bool is_own_queue = need->queue->enqueuing_thread == thread_serial();
     raise(Rule::unflushed_wait,
           fmt::format("this wait depends on {}, and that queue has not been flushed since, so a "
                       "driver may never start it",
                       need->describe()),
-          evidence);
+          evidence, 1, is_own_queue ? Severity::error : Severity::warning);
     // The fake runs it regardless, and the other tasks of this wait need not report it again.
     need->queue->flushed_through = need->sequence;
   }

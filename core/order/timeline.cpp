@@ -9,6 +9,7 @@
 #include "core/order/pruning.hpp"
 #include "core/order/races.hpp"
 #include "core/order/task_trace.hpp"
+#include "core/os/thread_serial.hpp"
 #include "core/report/current_call.hpp"
 #include "core/support/immortal.hpp"
 
@@ -76,6 +77,7 @@ Ref<Task> Timeline::add(Queue& queue, Ref<Activity> activity, std::unique_ptr<Pe
   activity->queue = queue.record_;
   activity->submitted = current_call() ? current_site() : activity->origin;
   queue.record_->identity = queue.identity();
+  queue.record_->enqueuing_thread = thread_serial();
   task->activity_ = std::move(activity);
   task->clock_.follow_host();
   pending.submitted_at_ = task->clock_.host_time();

@@ -1,6 +1,6 @@
 #include "core/os/python_exit.hpp"
 
-#include <dlfcn.h>
+#include "core/os/python_symbol.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -15,18 +15,12 @@ struct PythonMethod {
 };
 constexpr int takes_no_arguments = 4;
 
-template <typename Function>
-Function* python_function(const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
-}
-
-// dlsym must not be called under the machine's lock.
-const void* const finalize_python = dlsym(RTLD_DEFAULT, "Py_FinalizeEx");
+const void* const finalize_python = python_symbol<const void*>("Py_FinalizeEx");
 void (*python_end_handler)(const void*) = nullptr;
 
 PythonObject* before_exit_functions(PythonObject* self, PythonObject* /*argument*/) {
   python_end_handler(finalize_python);
-  python_function<void(PythonObject*)>("Py_IncRef")(self);
+  python_symbol<void (*)(PythonObject*)>("Py_IncRef")(self);
   return self;
 }
 
@@ -35,22 +29,22 @@ void after_exit_functions(PythonObject* /*capsule*/) { python_end_handler(finali
 
 int register_with_python(void* /*argument*/) {
   static PythonMethod method{"gpumock", before_exit_functions, takes_no_arguments, nullptr};
-  const auto drop = python_function<void(PythonObject*)>("Py_DecRef");
+  const auto drop = python_symbol<void (*)(PythonObject*)>("Py_DecRef");
   PythonObject* module =
-      python_function<PythonObject*(const char*)>("PyImport_ImportModule")("atexit");
+      python_symbol<PythonObject* (*)(const char*)>("PyImport_ImportModule")("atexit");
   if (module) {
     PythonObject* capsule =
-        python_function<PythonObject*(void*, const char*, void (*)(PythonObject*))>(
+        python_symbol<PythonObject* (*)(void*, const char*, void (*)(PythonObject*))>(
             "PyCapsule_New")(&method, nullptr, after_exit_functions);
     PythonObject* function =
-        python_function<PythonObject*(PythonMethod*, PythonObject*, PythonObject*)>(
+        python_symbol<PythonObject* (*)(PythonMethod*, PythonObject*, PythonObject*)>(
             "PyCFunction_NewEx")(&method, capsule, nullptr);
-    drop(python_function<PythonObject*(PythonObject*, const char*, const char*, ...)>(
+    drop(python_symbol<PythonObject* (*)(PythonObject*, const char*, const char*, ...)>(
         "PyObject_CallMethod")(module, "register", "N", function));
     drop(capsule);
     drop(module);
   }
-  python_function<void()>("PyErr_Clear")();
+  python_symbol<void (*)()>("PyErr_Clear")();
   return 0;
 }
 
@@ -59,10 +53,10 @@ int register_with_python(void* /*argument*/) {
 bool is_python_process() { return finalize_python != nullptr; }
 
 void call_when_python_ends(void (*handler)(const void*)) {
-  if (!is_python_process() || !python_function<int()>("Py_IsInitialized")()) return;
+  if (!is_python_process() || !python_symbol<int (*)()>("Py_IsInitialized")()) return;
   python_end_handler = handler;
   // Python's main thread runs it between two instructions, or as it begins to end.
-  python_function<int(int (*)(void*), void*)>("Py_AddPendingCall")(register_with_python, nullptr);
+  python_symbol<int (*)(int (*)(void*), void*)>("Py_AddPendingCall")(register_with_python, nullptr);
 }
 
 }  // namespace gpumock::core

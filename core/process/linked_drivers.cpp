@@ -126,6 +126,8 @@ void prefer_driver(const std::string& library, const std::string& program) {
 }
 
 void prefer_fake_drivers(const std::string& program) {
+  // <gpumock/pool.h> looks for core there too.
+  prepend_to_variable("LD_LIBRARY_PATH", fakes_folder());
   for (const char* name : sonames::linked_drivers) {
     if (const std::string fake = fake_driver(name); !fake.empty()) prefer_driver(fake, program);
   }

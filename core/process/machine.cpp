@@ -23,6 +23,7 @@
 #include "core/sim/executor.hpp"
 #include "core/sim/launches.hpp"
 #include "core/sim/stuck_waits.hpp"
+#include "core/sim/unread_errors.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
@@ -50,6 +51,7 @@ void continue_in_forked_child() {
   executor().forget_attending_threads();
   Executor::forget_past();
   forget_findings();
+  forget_unread_errors();
   hold_back_findings(false);
   excuse_all_references();
   unlock_machine();
@@ -123,6 +125,7 @@ void check_at_exit(int status, void* /*argument*/) {
   hold_back_findings(false);
   if (getpid() == machine().first_process) Executor::check_unrun_tasks();
   or_die([] { report_unmatched_stand_ins(true); });
+  or_die(report_unread_errors);
   or_die(look_for_kept_objects_in_exit);
   or_die(report_leaked_and_kept_objects);
   update_report_file(getpid() == machine().first_process ? Ending{.exit_status = status & 0xff}

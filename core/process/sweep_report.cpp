@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "core/report/finding_json.hpp"
+#include "core/report/folding.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 
@@ -56,9 +57,9 @@ std::string list_apart(const Sweep& sweep, Verdict verdict, const char* heading)
   for (const Trial& trial : sweep.trials) {
     if (trial.verdict != verdict) continue;
     if (text.empty()) text = fmt::format("gpumock: sweep: {}:\n", heading);
-    const auto& frames = trial.call.stacks.front().frames;
+    const SharedFrame frame = leading_frame(trial.call.stacks.front().frames);
     text += fmt::format("  --fail {}{}\n", trial.call.fault,
-                        frames.empty() ? "" : "  " + printable(place_of(*frames.front())));
+                        frame ? "  " + printable(place_of(*frame)) : "");
   }
   return text;
 }

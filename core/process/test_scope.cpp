@@ -13,6 +13,7 @@
 #include "core/sim/driver_threads.hpp"
 #include "core/sim/executor.hpp"
 #include "core/sim/launches.hpp"
+#include "core/sim/unread_errors.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
@@ -57,6 +58,8 @@ void begin_test() {
   end_test();
   install_abort_handlers();
   const MachineLock lock;
+  // The clean slate clears the last error.
+  report_unread_errors();
   immortal<RunningTest>() = {option_set(), {Object::last_id(), timeline().last_sequence()}};
   if (!option_set().was_set("schedule")) change_option("schedule", "lazy");
   executor().reseed(options().seed);
@@ -86,6 +89,7 @@ void end_test() {
   for (const Api* api : loaded_apis()) {
     if (api->end_test) api->end_test();
   }
+  report_unread_errors();
   report_leaks();
   restore_references();
   hold_back_findings(false);
@@ -104,6 +108,7 @@ void end_round() {
   auto& rounds = immortal<OptionsBeforeRounds>();
   if (rounds.empty()) return;
   settle_pending_work();
+  report_unread_errors();
   report_leaks();
   restore_references();
   restore_options(rounds.back());

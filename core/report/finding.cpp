@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "core/report/folding.hpp"
 #include "core/report/python_stack.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/text.hpp"
@@ -11,7 +13,6 @@
 namespace gpumock::core {
 namespace {
 
-constexpr std::size_t max_frames_shown = 8;
 constexpr std::size_t max_function_width = 56;
 
 struct ReportRow {
@@ -19,12 +20,6 @@ struct ReportRow {
   std::string function;
   std::string place;
 };
-
-// Frames that only start a program, a thread or a test say nothing about the bug.
-bool is_scaffolding(const Frame& frame) {
-  return frame.function.find("testing::internal::Handle") != std::string::npos ||
-         frame.function == "_start" || base_name(frame.library).starts_with("libc.so");
-}
 
 // Folds what stands between the outermost brackets: "f<int>(long)" to "f<...>(long)".
 std::string fold_brackets(const std::string& name, char open, char close) {
@@ -69,15 +64,45 @@ std::string short_function_name(const std::string& function) {
   return name.empty() ? "?" : name;
 }
 
+// Thrust and CUB put their versions into every name.
+std::string shown_name(std::string name) {
+  for (const char* scope : {"::THRUST_", "::CUB_"}) {
+    for (std::size_t at = 0; (at = name.find(scope)) != std::string::npos;) {
+      const std::size_t end = name.find("::", at + 2);
+      if (end == std::string::npos) break;
+      name.erase(at, end - at);
+    }
+  }
+  return short_function_name(name);
+}
+
+// What the program called, and who made the driver's call in the end.
+std::string describe_folded(Frames folded, const Frame& caller) {
+  const bool is_python = is_python_frame(caller);
+  std::erase_if(folded, [](const SharedFrame& frame) {
+    const std::string_view library = base_name(frame->library);
+    return library.starts_with("libffi") || library.starts_with("_ctypes");
+  });
+  if (folded.empty()) return "";
+  const auto is_named = [](const SharedFrame& frame) { return !frame->function.empty(); };
+  const auto outermost = std::find_if(folded.rbegin(), folded.rend(), is_named);
+  const std::string called = outermost == folded.rend()
+                                 ? ""
+                                 : shown_name(bare_function_name((*outermost)->function)) + ", ";
+  const Frame& innermost = *folded.front();
+  const bool needs_library = is_python && !innermost.file.empty() && !is_python_frame(innermost);
+  return fmt::format("  via {}{} to {}{}", called, counted(folded.size(), "frame"),
+                     place_of(innermost),
+                     needs_library ? fmt::format(" in {}", base_name(innermost.library)) : "");
+}
+
 std::vector<ReportRow> rows_of(const std::vector<Stack>& stacks) {
   std::vector<ReportRow> rows;
   for (const Stack& stack : stacks) {
-    std::size_t shown = 0;
-    for (const SharedFrame& frame : without_python_glue(stack.frames)) {
-      if (shown == max_frames_shown || (shown > 0 && is_scaffolding(*frame))) break;
-      rows.push_back({shown++ == 0 ? printable(stack.label) : "",
-                      printable(short_function_name(frame->function)),
-                      printable(place_of(*frame))});
+    std::string label = printable(stack.label);
+    for (const auto& [frame, folded] : fold(stack.frames)) {
+      rows.push_back({std::exchange(label, {}), printable(shown_name(frame->function)),
+                      printable(place_of(*frame) + describe_folded(folded, *frame))});
     }
   }
   return rows;
@@ -85,10 +110,18 @@ std::vector<ReportRow> rows_of(const std::vector<Stack>& stacks) {
 
 }  // namespace
 
+std::string bare_function_name(const std::string& function) {
+  const std::string name =
+      fold_brackets(without_parameters(without_anonymous_namespaces(function)), '<', '>');
+  const std::size_t end = std::min(name.find("operator"), name.find('('));
+  return name.substr(name.rfind(' ', end) + 1);
+}
+
 std::vector<std::string> spellings_of(const std::string& function) {
   if (function.empty()) return {};
   const std::string plain = without_anonymous_namespaces(function);
-  return {function, plain, without_parameters(plain), short_function_name(function)};
+  return {function, plain, without_parameters(plain), short_function_name(function),
+          shown_name(function)};
 }
 
 std::string place_of(const Frame& frame) {

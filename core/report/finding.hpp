@@ -46,6 +46,8 @@ std::string to_text(const Finding& finding);
 std::string to_text(const std::vector<Stack>& stacks);
 // "pipeline.cpp:88", or the library and offset.
 std::string place_of(const Frame& frame);
+// With no return type, template arguments or parameters: "thrust::sort<...>".
+std::string bare_function_name(const std::string& function);
 // The ways in which someone might write a frame's function: in full, as reports show it, and
 // without its parameters.
 std::vector<std::string> spellings_of(const std::string& function);

@@ -52,10 +52,7 @@ std::string fold_key_of(Rule rule, const std::string& message,
 }
 
 Finding describe_finding(Rule rule, std::string message, const std::vector<Evidence>& evidence) {
-  Finding finding{.id = ++immortal<FindingStore>().last_id,
-                  .rule = rule,
-                  .severity = options().strict ? Severity::error : rule_row(rule).severity,
-                  .message = std::move(message)};
+  Finding finding{.rule = rule, .message = std::move(message)};
   bool has_function = false;
   for (const Evidence& piece : evidence) {
     const Callee* entry = site_entry(piece.site);
@@ -88,9 +85,11 @@ void publish(RaisedFinding& raised) {
 }  // namespace
 
 void raise(Rule rule, std::string message, const std::vector<Evidence>& evidence,
-           std::uint64_t count, Severity at_most) {
+           std::uint64_t count, std::optional<Severity> severity) {
   auto& store = immortal<FindingStore>();
-  std::string key = fold_key_of(rule, message, evidence);
+  const Severity weight =
+      options().strict ? Severity::error : severity.value_or(rule_row(rule).severity);
+  std::string key = severity_name(weight) + fold_key_of(rule, message, evidence);
   if (const auto known = store.by_fold_key.find(key); known != store.by_fold_key.end()) {
     known->second->finding.count += count;
     if (known->second->journal_count) *known->second->journal_count += count;
@@ -98,19 +97,24 @@ void raise(Rule rule, std::string message, const std::vector<Evidence>& evidence
   }
 
   Finding finding = describe_finding(rule, std::move(message), evidence);
+  finding.id = ++store.last_id;
   RaisedFinding& raised = store.by_id[finding.id];
   raised = {std::move(finding), std::move(key)};
   store.by_fold_key.emplace(raised.fold_key, &raised);
   raised.finding.count = count;
-  if (!options().strict) raised.finding.severity = std::min(raised.finding.severity, at_most);
+  raised.finding.severity = weight;
   raised.suppressed = std::ranges::any_of(options().suppressions, [&](const Suppression& line) {
-    return matches(line, raised.finding);
+    return line.condition == LeakCondition::none && matches(line, raised.finding);
   });
   if (raised.suppressed) {
     ++journal().counters().suppressed;
   } else {
     publish(raised);
   }
+}
+
+bool would_match(const Suppression& line, Rule rule, const std::vector<Evidence>& evidence) {
+  return matches(line, describe_finding(rule, {}, evidence));
 }
 
 std::vector<Finding> current_findings() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,9 +18,14 @@ struct Evidence {
   Frames in_kernel;  // in place of a site
 };
 
-// The first piece of evidence names the entry point that the finding is about.
+// The first piece of evidence names the entry point that the finding is about. A severity is
+// given where this case does more or less harm than the rule's usual ones.
 void raise(Rule rule, std::string message, const std::vector<Evidence>& evidence,
-           std::uint64_t count = 1, Severity at_most = Severity::error);
+           std::uint64_t count = 1, std::optional<Severity> severity = {});
+
+struct Suppression;
+// Whether the line's pattern would match a finding with this evidence.
+bool would_match(const Suppression& line, Rule rule, const std::vector<Evidence>& evidence);
 
 // Neither suppressed nor dismissed, oldest first.
 std::vector<Finding> current_findings();

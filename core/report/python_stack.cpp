@@ -3,8 +3,6 @@
 // stand still while it is inside a call, so it can read them itself, as Python's faulthandler does.
 #include "core/report/python_stack.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -13,14 +11,17 @@
 #include <tuple>
 
 #include "core/os/guarded_access.hpp"
+#include "core/os/python_symbol.hpp"
+#include "core/report/folding.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
 namespace {
 
-constexpr std::size_t max_python_frames = 16;
-constexpr std::size_t max_glue_frames_shown = 3;
+// It takes more than these only to get out of installed packages, to the program's own line.
+constexpr std::size_t enough_python_frames = 16;
+constexpr std::size_t max_python_frames = 256;
 constexpr std::uintptr_t python_frame_mark = std::uintptr_t{1} << 63;
 
 // Offsets into structs that are private to a release of CPython.
@@ -50,11 +51,6 @@ T member_at(std::uintptr_t object, std::size_t offset) {
   T value;
   std::memcpy(&value, reinterpret_cast<const void*>(object + offset), sizeof value);
   return value;
-}
-
-template <typename T>
-T python_symbol(const char* name) {
-  return reinterpret_cast<T>(dlsym(RTLD_DEFAULT, name));
 }
 
 // None of these takes Python's lock, or allocates.
@@ -118,10 +114,13 @@ class PythonFrames {
     const Frame& frame =
         frames_.emplace_back(Frame{std::string(function), std::string(file), line,
                                    interpreter->path, static_cast<std::uintptr_t>(line)});
+    is_installed_.push_back(is_library_source(file));
     return indices_[{line, frame.function, frame.file}] = frames_.size() - 1;
   }
 
   const Frame& operator[](std::uintptr_t index) const { return frames_[index]; }
+
+  bool is_installed(std::uintptr_t index) const { return is_installed_[index]; }
 
   bool is_interpreters(void* return_address) {
     const auto [known, is_new] = is_interpreters_.try_emplace(return_address);
@@ -134,6 +133,7 @@ class PythonFrames {
 
  private:
   std::deque<Frame> frames_;
+  std::vector<bool> is_installed_;
   std::map<std::tuple<int, std::string_view, std::string_view>, std::uintptr_t> indices_;
   std::map<void*, bool> is_interpreters_;
 };
@@ -148,10 +148,11 @@ std::uintptr_t innermost_python_frame() {
 std::vector<void*> python_return_addresses() {
   std::vector<void*> addresses;
   std::uintptr_t frame = 0;
+  bool has_own_line = false;
   // As Python shuts down, it frees the frames of the threads that are still running.
   if (python->is_running() == 0 || !run_guarded([&] { frame = innermost_python_frame(); }))
     return {};
-  for (std::size_t steps = 0; frame != 0 && steps < 2 * max_python_frames; ++steps) {
+  for (std::size_t steps = 0; frame != 0 && steps < max_python_frames; ++steps) {
     TextBuffer buffers[2];
     std::string_view function;
     std::string_view file;
@@ -174,7 +175,8 @@ std::vector<void*> python_return_addresses() {
     if (line <= 0 || file == "<shim>") continue;
     const std::uintptr_t index = immortal<PythonFrames>().intern(line, function, file);
     addresses.push_back(reinterpret_cast<void*>(python_frame_mark | index));
-    if (addresses.size() == max_python_frames) break;
+    has_own_line = has_own_line || !immortal<PythonFrames>().is_installed(index);
+    if (addresses.size() >= enough_python_frames && has_own_line) break;
   }
   return addresses;
 }
@@ -221,19 +223,9 @@ const Frame* python_frame_at(const CodeAddress& place) {
   return &immortal<PythonFrames>()[place.offset];
 }
 
-Frames without_python_glue(Frames frames) {
-  const auto is_pythons = [](const SharedFrame& frame) {
-    return frame->line > 0 && frame->offset == static_cast<std::uintptr_t>(frame->line) &&
-           is_python_or_its_library(frame->library);
-  };
-  if (std::ranges::none_of(frames, is_pythons)) return frames;
-  std::size_t kept = 0;
-  std::erase_if(frames, [&](const SharedFrame& frame) {
-    const std::string_view library = base_name(frame->library);
-    return !is_pythons(frame) && (frame->file.empty() || library.starts_with("_ctypes") ||
-                                  library.starts_with("libffi") || ++kept > max_glue_frames_shown);
-  });
-  return frames;
+bool is_python_frame(const Frame& frame) {
+  return frame.line > 0 && frame.offset == static_cast<std::uintptr_t>(frame.line) &&
+         is_python_or_its_library(frame.library);
 }
 
 }  // namespace gpumock::core

@@ -19,8 +19,7 @@ std::vector<void*> with_python_frames(std::span<void* const> return_addresses);
 std::optional<CodeAddress> locate_python_frame(const void* return_address);
 const Frame* python_frame_at(const CodeAddress& place);
 
-// An extension module's frames would crowd out the Python line that called it. Those with no source
-// line go, and all but the innermost few.
-Frames without_python_glue(Frames frames);
+// It needs no lock, and works on the frames of any process.
+bool is_python_frame(const Frame& frame);
 
 }  // namespace gpumock::core

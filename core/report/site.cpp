@@ -14,11 +14,12 @@
 #include "core/report/stack_memo.hpp"
 #include "core/report/symbols.hpp"
 #include "core/support/immortal.hpp"
+#include "core/support/text.hpp"
 
 namespace gpumock::core {
 namespace {
 
-constexpr int max_stack_depth = 48;
+constexpr int max_stack_depth = 256;
 
 struct Site {
   const Callee* entry = nullptr;
@@ -75,10 +76,11 @@ SiteId shared_id_of(const Site& site, SiteId own_id) {
   return own_id;
 }
 
-// nvcc puts these between <<<>>> and the runtime.
-bool is_launch_stub(const SharedFrame& frame) {
+// What a compiler or a header puts between the program and the function that it means to call.
+bool is_stub(const SharedFrame& frame) {
   return frame->function.find("__cudaLaunchKernel_helper") != std::string::npos ||
-         frame->function.find("__device_stub_") != std::string::npos;
+         frame->function.find("__device_stub_") != std::string::npos ||
+         frame->function.starts_with("gpumock_pool_") || base_name(frame->file) == "cuda_runtime.h";
 }
 
 [[gnu::noinline]] SiteId name_alone(const Callee& entry) {
@@ -157,7 +159,7 @@ Frames site_frames(SiteId site) {
     const Frames& inlined = symbolize(place);
     frames.insert(frames.end(), inlined.begin(), inlined.end());
   }
-  std::erase_if(frames, is_launch_stub);
+  std::erase_if(frames, is_stub);
   return frames;
 }
 

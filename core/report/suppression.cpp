@@ -19,7 +19,30 @@ std::string_view without_comment(std::string_view line) {
   return trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
 }
 
+// By their values, from 1.
+constexpr std::string_view condition_names[] = {"held-by-child", "newest-of-in-order-queue",
+                                                "passed-to-other-device"};
+
+// Takes it off the end of the line.
+LeakCondition take_condition(std::string_view& line) {
+  constexpr std::string_view keyword = " if ";
+  const std::size_t at = line.rfind(keyword);
+  if (at == std::string_view::npos) return LeakCondition::none;
+  const std::string_view name = trim(line.substr(at + keyword.size()));
+  // A path may have that word too.
+  if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") != std::string_view::npos ||
+      name.find('-') == std::string_view::npos)
+    return LeakCondition::none;
+  const auto* found = std::ranges::find(condition_names, name);
+  if (found == std::end(condition_names))
+    throw InputError(
+        unknown_name("condition", name, {std::begin(condition_names), std::end(condition_names)}));
+  line = line.substr(0, at);
+  return static_cast<LeakCondition>(found - condition_names + 1);
+}
+
 Suppression parse_suppression(std::string_view line) {
+  const LeakCondition condition = take_condition(line);
   const std::size_t colon = line.find(':');
   const std::string_view pattern =
       colon == std::string_view::npos ? "" : trim(line.substr(colon + 1));
@@ -27,7 +50,11 @@ Suppression parse_suppression(std::string_view line) {
     throw InputError(fmt::format("expected rule:pattern, but found \"{}\"", printable(line, 100)));
   }
   const std::string_view rule = trim(line.substr(0, colon));
-  return {std::string(rule == "*" ? rule : rule_row(parse_rule(rule)).id), std::string(pattern)};
+  Suppression parsed{std::string(rule == "*" ? rule : rule_row(parse_rule(rule)).id),
+                     std::string(pattern), condition};
+  if (condition != LeakCondition::none && parsed.rule != rule_row(Rule::leak).id)
+    throw InputError("only a suppression of leak may have a condition");
+  return parsed;
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ namespace gpumock::core {
 
 struct Finding;
 
-// Against the entry point, and the function, file and library of every frame.
+// Against the entry point, and the function, file and library of every frame. It is for the
+// caller to check a condition.
 bool matches(const Suppression& suppression, const Finding& finding);
 
 // As in LLVM's sanitizers: a substring, with * for any text and ^ and $ for the ends.

@@ -8,8 +8,10 @@
 #include <chrono>
 #include <filesystem>
 #include <map>
+#include <optional>
 
 #include "core/config/options.hpp"
+#include "core/report/folding.hpp"
 #include "core/report/report_file.hpp"
 #include "core/report/trace_events.hpp"
 #include "core/support/escape.hpp"
@@ -25,6 +27,8 @@ constexpr std::string_view trace_opening =
     "\n"
     R"({"ph":"M","name":"process_name","pid":0,"tid":0,"args":{"name":"gpumock"}})";
 constexpr std::string_view trace_closing = "\n]}\n";
+struct SourcesOfSites : std::map<SiteId, std::optional<std::string>> {};
+
 struct TraceState {
   pid_t process = 0;
   std::string file;
@@ -108,8 +112,12 @@ void write_events(const std::function<void(TraceEvents&)>& describe) noexcept {
 }
 
 std::string source_of(SiteId site) {
-  const Frames frames = site_frames(site);
-  return frames.empty() ? "" : place_of(*frames.front());
+  std::optional<std::string>& source = immortal<SourcesOfSites>()[site];
+  if (!source) {
+    const SharedFrame frame = leading_frame(site_frames(site));
+    source = frame ? place_of(*frame) : "";
+  }
+  return *source;
 }
 
 void start_trace_file(const std::string& path) {

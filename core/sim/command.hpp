@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/ledger/pool_layout.hpp"
 #include "core/order/task.hpp"
 #include "core/report/site.hpp"
 #include "core/sim/image.hpp"
@@ -65,6 +66,7 @@ struct Launch {
   // The module's variables that the code names, in the order of its signature.
   std::vector<Argument> variables;
   Task* running_task = nullptr;  // for add_late_use(), while its own code runs
+  Ref<PoolView> pools;           // its command's, once that is submitted
 
   const std::string& readable_name() const { return source_name.empty() ? kernel : source_name; }
 };
@@ -86,6 +88,7 @@ struct Command {
   // Allocations that exist only from this command on, or only until it.
   Objects allocates;
   Objects frees;
+  Ref<PoolView> pools;  // as they were when it was recorded; null in a program that marks none
 
   template <typename Visit>
   void for_each_place(Visit visit) const {

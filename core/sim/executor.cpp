@@ -3,13 +3,16 @@
 #include <algorithm>
 
 #include "core/config/options.hpp"
+#include "core/ledger/pools.hpp"
 #include "core/sim/device_clock.hpp"
 #include "core/sim/device_faults.hpp"
 #include "core/sim/execute.hpp"
 #include "core/sim/execution.hpp"
 #include "core/sim/launches.hpp"
+#include "core/sim/pool_checks.hpp"
 #include "core/sim/rivals.hpp"
 #include "core/sim/stuck_waits.hpp"
+#include "core/sim/unread_errors.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
@@ -18,6 +21,10 @@ Executor& executor() { return immortal<Executor>(); }
 
 Ref<Task> Executor::submit(Queue& queue, Command&& command, std::span<const Ref<Task>> waits_for,
                            Ordering ordering) {
+  if (pool_marks != 0) [[unlikely]]
+    check_pool_blocks(command);
+  if (awaits_result_of_rejected_launch) [[unlikely]]
+    check_for_missing_result(command);
   auto added = std::make_unique<Execution>(std::move(command));
   Execution& execution = *added;
   execution.submitting_thread = own_thread();

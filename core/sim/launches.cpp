@@ -35,6 +35,7 @@ void log_launch(Launch launch) {
   launch.guessed_memory.clear();
   launch.variables.clear();
   launch.code.reset();
+  launch.pools = nullptr;
   immortal<LaunchLog>().push(std::move(launch));
   ++journal().counters().launches;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/os/thread_serial.hpp"
 #include "core/report/current_call.hpp"
 #include "core/report/findings.hpp"
 #include "core/streams/stream.hpp"
@@ -15,13 +16,6 @@ namespace {
 struct OpenCaptures : std::vector<Capture*> {};
 
 thread_local CaptureMode thread_capture_mode = CaptureMode::global;
-
-// The system's thread ids are reused, and a capture may outlive its thread.
-std::uint64_t thread_serial() {
-  static std::uint64_t last_serial = 0;
-  thread_local const std::uint64_t serial = ++last_serial;
-  return serial;
-}
 
 }  // namespace
 
@@ -46,9 +40,11 @@ Failure Capture::invalidate(Code code, std::string_view why) {
   return {code};
 }
 
+bool Capture::is_of_this_thread() const { return thread_ == thread_serial(); }
+
 bool Capture::forbids_unsafe_calls() const {
   if (mode_ == CaptureMode::relaxed || thread_capture_mode == CaptureMode::relaxed) return false;
-  return thread_ == thread_serial() ||
+  return is_of_this_thread() ||
          (mode_ == CaptureMode::global && thread_capture_mode == CaptureMode::global);
 }
 
@@ -96,8 +92,9 @@ Result<Graph&> Capture::finish(const StreamCodes& codes) {
   if (const Node* node = invalidated_ ? nullptr : find_unjoined_node()) {
     failure = {codes.unjoined};
     report_unjoined_fork(origin(), *node, began_);
-  } else if (mode_ != CaptureMode::relaxed && thread_ != thread_serial() && !invalidated_) {
-    failure = invalidate(codes.wrong_thread, "only the thread that began it may end it");
+  } else if (mode_ != CaptureMode::relaxed && !is_of_this_thread() && !invalidated_) {
+    failure = invalidate(codes.wrong_thread,
+                         "only the thread that began it may end it, unless its mode is relaxed");
   } else if (!invalidated_) {
     return end();
   }
@@ -121,14 +118,20 @@ CaptureMode exchange_capture_mode(CaptureMode mode) {
 }
 
 Result<> check_unsafe_call(const StreamCodes& codes) {
-  Result<> result;
+  std::vector<Capture*> broken;
   for (Capture* capture : Capture::all()) {
     // Each fake has its own codes, and knows nothing of another's captures.
-    if (&capture->origin().family().codes != &codes || !capture->forbids_unsafe_calls()) continue;
-    result = capture->invalidate(
-        codes.unsupported,
-        "this call may synchronise, so it is allowed only in the relaxed capture mode");
+    if (&capture->origin().family().codes == &codes && capture->forbids_unsafe_calls())
+      broken.push_back(capture);
   }
+  const char* why =
+      std::ranges::any_of(broken, &Capture::is_of_this_thread)
+          ? "this call may synchronise, so a thread that has begun a capture may make it only in "
+            "the relaxed capture mode"
+          : "this call may synchronise, and another thread has begun that capture in the global "
+            "mode; the thread-local or the relaxed capture mode would allow it";
+  Result<> result;
+  for (Capture* capture : broken) result = capture->invalidate(codes.unsupported, why);
   return result;
 }
 

@@ -59,6 +59,7 @@ class Capture : public RefCounted {
   static const std::vector<Capture*>& all();
   // Whether a call that is unsafe during captures breaks this one, if this thread makes it.
   bool forbids_unsafe_calls() const;
+  bool is_of_this_thread() const;
 
  private:
   const Node* find_unjoined_node() const;

@@ -1,5 +1,6 @@
 #include "core/streams/work.hpp"
 
+#include "core/ledger/pools.hpp"
 #include "core/report/current_call.hpp"
 
 namespace gpumock::core {
@@ -15,7 +16,11 @@ Work make_work(WorkType type, Commands commands, std::any details) {
             .commands = std::move(commands),
             .details = std::move(details),
             .origin = current_site()};
-  for (Command& command : work.commands) command.origin = work.origin;
+  for (Command& command : work.commands) {
+    command.origin = work.origin;
+    if (pool_marks != 0) [[unlikely]]
+      command.pools = current_pool_view();
+  }
   return work;
 }
 

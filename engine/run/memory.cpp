@@ -75,6 +75,8 @@ abi::Region Memory::untracked_region(const std::string& name, const char* role, 
 void Memory::begin(const Plan& plan, const core::Launch& launch, bool is_cuda,
                    std::vector<core::Ref<core::Object>>& released, UndoLog* undo) {
   plan_ = nullptr;
+  launch_ = &launch;
+  blocks_by_begin_.clear();
   shared_by_begin_.clear();
   local_ = nullptr;
   released_ = &released;
@@ -109,6 +111,8 @@ void Memory::begin(const Plan& plan, const core::Launch& launch, bool is_cuda,
                                             argument.memory.storage->size()) {
       region = region_of(argument.memory, start_of(argument.memory), &name, "argument");
     }
+    if (const auto reach = region.begin != 0 ? core::reach_of(launch, argument) : std::nullopt)
+      region = reach->block ? narrowed(region, *reach) : nowhere();
     ++number;
   }
   for (const core::Argument& variable : launch.variables)
@@ -175,6 +179,33 @@ const abi::Region& Memory::find_allocation(std::uint64_t address) {
   return *known;
 }
 
+abi::Region Memory::narrowed(abi::Region whole, const core::BlockReach& reach) {
+  RegionDetails& details = details_.emplace_back(details_of(whole));
+  if (reach.block) details.owner = reach.block;
+  details.is_released = reach.is_taken_back;
+  details.lead = reach.lead;
+  whole.begin = whole.origin + reach.begin;
+  whole.size = reach.end - reach.begin;
+  whole.details = &details;
+  return whole;
+}
+
+// For an allocation that a pool may have cut up.
+const abi::Region& Memory::block_in(const abi::Region& allocation, std::uint64_t address) {
+  if (!launch_->pools || !details_of(allocation).track) return allocation;
+  if (const auto next = blocks_by_begin_.upper_bound(address);
+      next != blocks_by_begin_.begin() && holds(std::prev(next)->second, address, 1))
+    return std::prev(next)->second;
+  const core::MachineLock lock;
+  const auto reach = core::reach_at(*launch_, *details_of(allocation).owner,
+                                    address - allocation.origin, *released_);
+  if (!reach) return allocation;
+  const auto [block, is_new] = blocks_by_begin_.try_emplace(allocation.origin + reach->begin);
+  if (is_new || block->second.size != reach->end - reach->begin)
+    block->second = narrowed(allocation, *reach);
+  return block->second;
+}
+
 const abi::Region& Memory::find_shared(std::uint64_t address, const std::byte* local) {
   const std::uint64_t window =
       (address >> abi::shared_rank_shift << abi::shared_rank_shift) + abi::first_shared_address;
@@ -218,7 +249,7 @@ std::uint64_t Memory::make_grid_workspace() {
       missed = &region;
   }
   const abi::Region& allocation = find_allocation(address);
-  if (holds(allocation, address, 1)) return allocation;
+  if (holds(allocation, address, 1)) return block_in(allocation, address);
   if (missed) return *missed;
   const bool is_just_past = allocation.begin != 0 &&
                             address - allocation.begin < allocation.size + abi::variable_gap_bytes;

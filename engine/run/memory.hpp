@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/sim/command.hpp"
+#include "core/sim/pool_checks.hpp"
 #include "engine/abi.hpp"
 #include "engine/plan.hpp"
 #include "engine/run/undo_log.hpp"
@@ -26,6 +27,7 @@ struct RegionDetails {
   const std::string* name = nullptr;
   const char* role = nullptr;
   bool is_released = false;
+  std::size_t lead = 0;  // as a core::BlockReach has it
 };
 
 inline const RegionDetails& details_of(const abi::Region& region) {
@@ -72,8 +74,11 @@ class Memory {
   abi::Region untracked_region(const std::string& name, const char* role, std::size_t size);
   const abi::Region& find_private(std::uint64_t address);
   const abi::Region& find_allocation(std::uint64_t address);
+  abi::Region narrowed(abi::Region whole, const core::BlockReach& reach);
+  const abi::Region& block_in(const abi::Region& allocation, std::uint64_t address);
 
   const Plan* plan_ = nullptr;
+  const core::Launch* launch_ = nullptr;
   std::vector<core::Ref<core::Object>>* released_ = nullptr;
   core::Task* task_ = nullptr;
   UndoLog* undo_ = nullptr;
@@ -84,6 +89,7 @@ class Memory {
   std::vector<abi::Region> private_regions_;
   std::deque<abi::Region> found_;
   std::map<std::uint64_t, const abi::Region*> found_by_begin_;
+  std::map<std::uint64_t, abi::Region> blocks_by_begin_;
   std::map<std::uint64_t, abi::Region> shared_by_begin_;
   alignas(16) std::array<std::uint32_t, 4> grid_workspace_{};
   std::deque<RegionDetails> details_;

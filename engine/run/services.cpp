@@ -109,7 +109,7 @@ void Worker::mark(const abi::Region& region, core::AccessKind kind, std::uint64_
         .owner = details.owner,
         .name = details.name,
         .role = details.role,
-        .begin = region.begin,
+        .begin = region.begin + details.lead,
         .size = region.size},
        site.location, item);
   // A GPU gives a block its shared memory in such steps, and faults past the last.

@@ -3,6 +3,7 @@
 #include "core/calls/entry_point.hpp"
 #include "core/ledger/handles.hpp"
 #include "core/ledger/leaks.hpp"
+#include "core/ledger/pools.hpp"
 #include "core/os/libraries.hpp"
 #include "core/os/lock.hpp"
 #include "core/process/test_scope.hpp"
@@ -55,7 +56,8 @@ gpumock_status gpumock_check_kind(const char* kind) {
   return control::status_of([&] {
     const std::string wanted = control::required(kind, "kind");
     core::load_fakes();
-    std::vector<std::string> names;
+    if (wanted == core::PoolBlock::kind.name) return;
+    std::vector<std::string> names{core::PoolBlock::kind.name};
     for (const core::Api* api : core::loaded_apis()) {
       for (const core::Kind* known : api->kinds) {
         if (known->name == wanted) return;

@@ -54,11 +54,16 @@ bool is_expected(const Finding& finding) {
   });
 }
 
-// The innermost line, so that an editor jumps to the bug rather than to the harness.
+// The line that the report leads with, so that an editor jumps to the bug rather than to the
+// harness.
 Frame place_of(const Finding& finding) {
   for (const Stack& stack : finding.stacks) {
-    const auto known = std::ranges::find_if(stack.frames, [](const Frame& frame) {
-      return frame.line > 0 && !frame.file.starts_with("/usr/");
+    const auto known = std::ranges::find_if(stack.frames, [&](const Frame& frame) {
+      // A frame that is folded has no column of its own.
+      const std::string column =
+          "  " + frame.file.substr(frame.file.rfind('/') + 1) + ':' + std::to_string(frame.line);
+      return frame.line > 0 && !frame.file.starts_with("/usr/") &&
+             finding.report.find(column) != std::string::npos;
     });
     if (known != stack.frames.end()) return *known;
   }

@@ -80,14 +80,18 @@ Result<CUDA_MEMCPY3D> row_copy(void* destination, size_t destination_pitch, cons
 Result<void*> place_in_symbol(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind,
                               CUmemorytype Direction::*side) {
   const Variable variable = TRY(lookup_variable(symbol));
-  if (!core::fits_within(offset, size, variable.size)) {
+  auto* place =
+      reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(variable.address) + offset);
+  // CUDA promises no layout, so only a program that has asked where another variable is can mean
+  // it.
+  if (!core::fits_within(offset, size, variable.size) && !is_in_located_variable(place, size)) {
     return core::reject(core::Rule::out_of_bounds, cudaErrorInvalidValue,
                         fmt::format("{} bytes at offset {} leave the symbol \"{}\", which has {}",
                                     size, offset, variable.name, variable.size));
   }
   REQUIRE(TRY(direction_of(kind)).*side != CU_MEMORYTYPE_HOST, cudaErrorInvalidMemcpyDirection,
           "kind is {}, but the symbol is on the device", number(kind));
-  return static_cast<void*>(static_cast<char*>(variable.address) + offset);
+  return place;
 }
 
 // With no stream, it is the synchronous call. An empty one does not even touch its stream.

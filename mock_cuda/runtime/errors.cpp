@@ -1,5 +1,6 @@
 #include "mock_cuda/runtime/errors.hpp"
 
+#include "core/sim/unread_errors.hpp"
 #include "cuda_hip/result_texts.hpp"
 #include "mock_cuda/runtime/abi/entry_points.hpp"
 
@@ -8,18 +9,20 @@ namespace {
 
 using cuda_hip::ResultText;
 
-#define RESULT(name, description) {name, #name, description},
 constexpr ResultText runtime_texts[] = {
 #include "mock_cuda/runtime/errors.def"
 };
-#undef RESULT
 
 const ResultText& text_for(const cudaError_t& code) {
   static constexpr ResultText unknown{0, "unrecognized error code", "unrecognized error code"};
   return text_of(runtime_texts, number(code), unknown);
 }
 
-Result<> as_result(cudaError_t code) { return code == cudaSuccess ? Result<>{} : Failure{code}; }
+Result<> as_result(cudaError_t last_error) {
+  if (last_error == cudaSuccess) return {};
+  core::note_last_error_read();
+  return Failure{last_error};
+}
 
 }  // namespace
 

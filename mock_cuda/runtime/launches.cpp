@@ -1,5 +1,6 @@
 #include <array>
 
+#include "core/sim/unread_errors.hpp"
 #include "mock_cuda/runtime/abi/entry_points.hpp"
 #include "mock_cuda/runtime/gates.hpp"
 #include "mock_cuda/runtime/registry.hpp"
@@ -89,6 +90,7 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
   if (configurations.depth == 0) return this_thread().last_error = cudaErrorMissingConfiguration;
   const cudaLaunchConfig_t& config =
       configurations.stack[--configurations.depth % configurations.stack.size()];
+  core::expect_launch_without_code();
   *grid = config.gridDim;
   *block = config.blockDim;
   *shared_bytes = config.dynamicSmemBytes;

@@ -3,8 +3,10 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "core/ledger/handles.hpp"
+#include "core/sim/allocation.hpp"
 #include "core/sim/launches.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_cuda/runtime/abi/entry_points.hpp"
@@ -45,6 +47,7 @@ struct Registry {
   Symbols variables;
   std::map<const void*, Variable> managed;  // by their addresses
   CUcontext managed_home = nullptr;
+  std::set<const void*> located;  // under the machine's lock
 };
 
 Registry& registry() { return core::immortal<Registry>(); }
@@ -120,6 +123,12 @@ Result<Variable> lookup_variable(const void* address) {
   return variable;
 }
 
+bool is_in_located_variable(const void* address, size_t size) {
+  const core::Allocation* memory = core::find_allocation(address);
+  return memory && memory->is_live() && registry().located.contains(memory->address()) &&
+         core::fits_within(memory->offset_of(address), size, memory->size());
+}
+
 Result<CUkernel> lookup_stub(const void* stub) {
   Symbol* symbol = find_symbol(registry().kernels, stub);
   REQUIRE(symbol, cudaErrorInvalidDeviceFunction, "{} is no __global__ function", stub);
@@ -153,7 +162,9 @@ Result<> place_managed_variables(void** binary) {
 }
 
 Result<> get_symbol_address(void** address, const void* symbol) {
-  return give(address, TRY(lookup_variable(symbol)).address);
+  void* found = TRY(lookup_variable(symbol)).address;
+  registry().located.insert(found);
+  return give(address, found);
 }
 
 Result<> get_symbol_size(size_t* size, const void* symbol) {

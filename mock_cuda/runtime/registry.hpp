@@ -15,6 +15,9 @@ struct Variable {
 // In the current context.
 Result<Variable> lookup_variable(const void* address);
 
+// Whether the range lies in a variable whose address the program has asked for.
+bool is_in_located_variable(const void* address, size_t size);
+
 Result<CUkernel> lookup_stub(const void* stub);
 // What is no stub is taken for a handle, and left for the driver to check.
 Result<CUkernel> kernel_of(const void* function);

@@ -40,6 +40,11 @@ bool has_devices() {
   return has;
 }
 
+// HIP's manual forbids it, but its runtime makes the call, and may then hang.
+[[gnu::cold]] void report_call_from_host_function() {
+  core::reject_as_error(Rule::invalid_call, hipSuccess, "a host function may not make this call");
+}
+
 template <Gate gate, typename R>
 struct Convention
     : core::PlainConvention<hipError_t, R,
@@ -47,6 +52,7 @@ struct Convention
   template <typename Function, typename... Arguments>
   static core::OutcomeOf<hipError_t, R> invoke(Function body, Arguments... arguments) {
     if (gate == Gate::device && !has_devices()) return Failure{hipErrorNoDevice};
+    if (gate == Gate::device && is_in_host_function) report_call_from_host_function();
     return body(arguments...);
   }
 };

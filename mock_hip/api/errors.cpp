@@ -1,6 +1,7 @@
 // The names and descriptions of the codes, and each thread's last error.
 #include "mock_hip/api/errors.hpp"
 
+#include "core/sim/unread_errors.hpp"
 #include "cuda_hip/result_texts.hpp"
 #include "mock_hip/abi/entry_points.hpp"
 
@@ -9,17 +10,15 @@ namespace {
 
 using cuda_hip::ResultText;
 
-#define RESULT(name, description) {name, #name, description},
 constexpr ResultText error_texts[] = {
 #include "mock_hip/api/errors.def"
     // Other names for codes above, which a fault may use.
     RESULT(hipErrorMemoryAllocation, nullptr) RESULT(hipErrorInvalidResourceHandle, nullptr)};
-#undef RESULT
 
 constexpr const ResultText& unknown_error =
     *std::ranges::find(error_texts, hipErrorUnknown, &ResultText::code);
 
-const ResultText& text_for(int code) { return cuda_hip::text_of(error_texts, code, unknown_error); }
+const ResultText& text_for(int code) { return core::text_of(error_texts, code, unknown_error); }
 
 Result<> give_error_text(int code, const char* ResultText::*text, const char** output) {
   return cuda_hip::give_result_text(error_texts, code, unknown_error, text, output);
@@ -27,12 +26,16 @@ Result<> give_error_text(int code, const char* ResultText::*text, const char** o
 
 [[gnu::tls_model("initial-exec")]] thread_local core::Code last_error = hipSuccess;
 
-Result<> as_outcome(core::Code code) { return code == hipSuccess ? Result<>{} : Failure{code}; }
+Result<> as_outcome(core::Code code) {
+  if (code == hipSuccess) return {};
+  core::note_last_error_read();
+  return Failure{code};
+}
 
 }  // namespace
 
 std::span<const core::NamedCode> result_codes() {
-  static constexpr auto codes = cuda_hip::named_codes(error_texts);
+  static constexpr auto codes = core::named_codes(error_texts);
   return codes;
 }
 

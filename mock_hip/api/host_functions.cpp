@@ -1,14 +1,18 @@
 #include "mock_hip/abi/entry_points.hpp"
 #include "mock_hip/api/work.hpp"
 #include "mock_hip/objects/stream.hpp"
+#include "mock_hip/objects/thread_state.hpp"
 
 namespace gpumock::hip {
 
 Result<core::Work> host_work(const hipHostNodeParams& parameters) {
   REQUIRE_VALID(parameters.fn, "fn is null");
-  return core::make_work(core::WorkType::host,
-                         core::Command{core::HostCall{[=] { parameters.fn(parameters.userData); }}},
-                         parameters);
+  core::HostCall call{[=] {
+    is_in_host_function = true;
+    parameters.fn(parameters.userData);
+    is_in_host_function = false;
+  }};
+  return core::make_work(core::WorkType::host, core::Command{std::move(call)}, parameters);
 }
 
 Result<> launch_host_func(hipStream_t handle, hipHostFn_t function, void* user_data) {

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "core/sim/launches.hpp"
+#include "core/sim/unread_errors.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_hip/abi/entry_points.hpp"
 #include "mock_hip/objects/thread_state.hpp"
@@ -165,6 +166,7 @@ Result<> pop_call_configuration(dim3* grid, dim3* block, size_t* shared_bytes,
   REQUIRE(!stack.empty(), hipErrorMissingConfiguration, "a kernel is called without <<<>>>");
   const CallConfiguration configuration = stack.back();
   stack.pop_back();
+  core::expect_launch_without_code();
   TRY(give(grid, configuration.grid));
   TRY(give(block, configuration.block));
   TRY(give(shared_bytes, configuration.shared_bytes));

@@ -25,6 +25,8 @@ struct ThreadState {
 
 inline ThreadState& this_thread() { return cuda_hip::state_of_this_thread<ThreadState>(); }
 
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local bool is_in_host_function = false;
+
 // For a test's clean slate.
 void save_thread_state();
 void restore_thread_state();

@@ -1,5 +1,6 @@
 #include "mock_level_zero/objects/command_list.hpp"
 
+#include "core/ledger/pools.hpp"
 #include "mock_level_zero/objects/capture.hpp"
 
 namespace gpumock::level_zero {
@@ -71,7 +72,14 @@ core::Graph& CommandList::own_recording() {
 }
 
 void CommandList::close() {
-  if (!is_immediate() && !plan_) plan_.emplace(own_recording());
+  if (is_immediate() || plan_) return;
+  plan_.emplace(own_recording());
+  // A pool takes a block back once its last command is appended, as it would on an immediate list.
+  for (const core::Plan::Step& step : plan_->steps()) {
+    for (const core::Command& command : step.work.commands) {
+      if (command.pools) command.pools->marks = core::pool_marks;
+    }
+  }
 }
 
 void CommandList::reset() {

@@ -31,6 +31,7 @@ class Engine::Submission final : public core::ReplayHooks {
     if (use.on_submit) use.on_submit(first);
     if (use.reset) engine_.add_step({EventStep::Type::reset, use.reset});
     if (!use.signal) return;
+    if (use.signal->is_live()) use.signal->note_signalled_on(engine_.device(), use.waits);
     use.signal->announce(last);
     if (!use.signal->is_counter_based()) {
       engine_.add_step({EventStep::Type::signal, use.signal, &last});
@@ -59,6 +60,7 @@ void Engine::on_death() { core::immortal<LiveEngines>().erase(among_live_); }
 const std::list<Engine*>& Engine::all() { return core::immortal<LiveEngines>(); }
 
 void Engine::add_wait(Event& event, core::Tasks& needs) {
+  event.note_awaited_on(device_);
   if (event.is_counter_based() || (held_up_.empty() && event.signal())) {
     if (event.signal()) needs.push_back(event.signal());
   } else if (event.is_live()) {

@@ -14,7 +14,23 @@ Event::Event(Context& context, EventPool* pool, uint32_t index, Traits traits)
   }
 }
 
+void Event::note_signalled_on(Device& device, std::span<const Ref<Event>> waits) {
+  signalling_device_ = &device.root();
+  passes_on_.assign(waits.begin(), waits.end());
+}
+
+void Event::note_awaited_on(Device& device) {
+  if (signalling_device_ == &device.root()) return;
+  for (const Ref<Event>& earlier : passes_on_) earlier->is_passed_to_other_device_ = true;
+}
+
+bool Event::meets(core::LeakCondition condition) const {
+  return condition == core::LeakCondition::passed_to_other_device ? is_passed_to_other_device_
+                                                                  : Object::meets(condition);
+}
+
 void Event::on_death() {
+  passes_on_.clear();
   if (pool_ && pool_->events_by_index[index_] == this) pool_->events_by_index[index_] = nullptr;
   waiters_.clear();
 }

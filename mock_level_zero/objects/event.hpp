@@ -46,6 +46,11 @@ class Event : public core::Object {
   // Once.
   void when_set(std::function<void()> wake) { waiters_.push_back(std::move(wake)); }
 
+  // For LeakCondition::passed_to_other_device. `waits` are those of the command that signals it.
+  void note_signalled_on(Device& device, std::span<const Ref<Event>> waits);
+  void note_awaited_on(Device& device);
+  bool meets(core::LeakCondition condition) const override;
+
  private:
   void on_death() override;
   void become_signalled(core::Task& signaller, bool by_host);
@@ -60,6 +65,9 @@ class Event : public core::Object {
   core::Tasks announced_;
   Ref<core::Task> host_gate_;
   std::vector<std::function<void()>> waiters_;
+  const Device* signalling_device_ = nullptr;
+  std::vector<Ref<Event>> passes_on_;
+  bool is_passed_to_other_device_ = false;
 };
 
 // All zeros unless the task has finished.

@@ -12,6 +12,7 @@ Event::Event(Queue& queue, cl_command_type type, Ref<core::Task> task, Ref<core:
       task_(std::move(task)),
       start_(std::move(start)) {
   add_parent(queue);
+  queue.newest_event = this;
 }
 
 Event::Event(Context& context)
@@ -21,6 +22,11 @@ Event::Event(Context& context)
       task_(core::Executor::make_gate(this)) {
   add_parent(context);
   ++context.unset_user_events;
+}
+
+bool Event::meets(core::LeakCondition condition) const {
+  if (condition != core::LeakCondition::newest_of_in_order_queue) return Object::meets(condition);
+  return queue_ && queue_->is_in_order() && queue_->newest_event == this;
 }
 
 cl_int Event::status() const {

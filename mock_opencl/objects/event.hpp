@@ -29,6 +29,7 @@ class Event : public core::Object {
   cl_int status() const;
   core::Timestamps timestamps() const;
   void set_user_status(cl_int status);
+  bool meets(core::LeakCondition condition) const override;
 
  private:
   Context& context_;

@@ -23,6 +23,8 @@ class Queue : public core::Queue {
   // Whether a command has failed since this was last asked.
   bool take_failure() { return std::exchange(has_failed_task_, false); }
 
+  const core::Object* newest_event = nullptr;  // only to compare with
+
  private:
   void on_retire() override;
   void on_failed_task() override { has_failed_task_ = true; }

@@ -82,4 +82,25 @@ TEST_F(Suppressions, AFileWithAnErrorHidesNothing) {
   take_only("invalid-call");
 }
 
+TEST_F(Suppressions, AConditionHidesSomeOfTheLeaksFromOnePlace) {
+  EXPECT_EQ(take_leaks().size(), 2U) << "the fixture's context and queue";
+  const TemporaryFile file(
+      "leak:clEnqueueMarker if newest-of-in-order-queue\n"
+      "leak:clCreateCommandQueue if held-by-child  # why\n");
+  set_option("suppress", file.path());
+  for (const int events : {0, 1, 3}) {
+    cl_command_queue leaked = clCreateCommandQueue(context, device, 0, nullptr);
+    cl_event event = nullptr;
+    for (int i = 0; i < events; ++i) clEnqueueMarker(leaked, &event);
+  }
+  const auto leaks = take_leaks();
+  ASSERT_EQ(leaks.size(), 2U);
+  EXPECT_EQ(std::pair(leaks[0].function, leaks[0].count),
+            std::pair(std::string("clEnqueueMarker"), 2UL));
+  EXPECT_EQ(leaks[1].count, 1U);
+  EXPECT_THAT(error_for("leak:f if held-by-chlid"), HasSubstr("held-by-child"));
+  EXPECT_THAT(error_for("race:f if held-by-child"), HasSubstr("only a suppression of leak"));
+  EXPECT_EQ(error_for("leak:what if tests"), "nothing was thrown");
+}
+
 }  // namespace gpumock::tests::suppression_test

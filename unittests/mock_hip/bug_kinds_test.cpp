@@ -1,7 +1,10 @@
 // Bugs that HIP programs really have, each with its repaired twin, and legal code that looks alike.
 #include "unittests/support/bug_kinds.hpp"
 
+#include <gpumock/pool.h>
+
 #include "unittests/mock_hip/support.hpp"
+#include "unittests/support/severities.hpp"
 
 namespace gpumock::hip_tests {
 
@@ -217,6 +220,35 @@ TEST_F(HipLegalCode, AHostFunctionFillsTheSourceOfALaterUpload) {
     ok(copy(world.memory, world.pinned, world.stream));
     EXPECT_EQ(read(world.memory), Floats{4});
   });
+}
+
+TEST_F(HipBugKind, APoolsBlockIsOverrunOrUsedAfterItIsTakenBack) {
+  NEEDS_CODE_OBJECTS();
+  for (const bool is_stale : {false, true}) {
+    check_bug_kind({is_stale ? "use-after-release" : "out-of-bounds"}, [&](bool buggy) {
+      World w;
+      gpumock_pool_hand_out(&w, w.memory, buffer_bytes - (buggy && !is_stale ? 4 : 0));
+      ok(fill(w.memory, w.stream));
+      if (buggy && is_stale) gpumock_pool_take_back(&w, w.memory);
+      if (is_stale) ok(w.scale(w.memory, 2, w.stream));
+      gpumock_pool_take_back_all(&w);
+      gpumock_pool_destroy(&w);
+    });
+  }
+}
+
+TEST_F(HipBugKind, AHostFunctionCallsHip) {
+  const auto in_host_function = [](hipHostFn_t function) {
+    return tests::verdicts_on([&] {
+      World w;
+      ok(launch_host_function(w.stream, function, w.non_blocking));
+      ok(hipStreamSynchronize(w.stream));
+    });
+  };
+  EXPECT_EQ(
+      in_host_function([](void* other) { ok(hipStreamQuery(static_cast<hipStream_t>(other))); }),
+      tests::only_failed);
+  EXPECT_EQ(in_host_function([](void* /*other*/) { hipGetErrorName(hipSuccess); }), Strings{});
 }
 
 }  // namespace gpumock::hip_tests

@@ -1,5 +1,6 @@
 // The calls that name a kernel or a variable by its address on the host.
 #include "unittests/mock_hip/support.hpp"
+#include "unittests/support/severities.hpp"
 #include "unittests/support/watched_image.hpp"
 
 namespace gpumock::hip_tests {
@@ -192,6 +193,27 @@ TEST_F(HipRegistered, AStaleHandleDoesNotUnloadTheProgramsOwnKernels) {
   ASSERT_THAT(stale, IsLive());
   EXPECT_FINDING("invalid-call", EXPECT_NE(hipModuleUnload(stale), hipSuccess));
   ok(hipLaunchKernel(&scale_stub, 1, 1, arguments, 0, stream));
+}
+
+TEST_F(HipRegistered, ARejectedLaunchIsAnErrorUnlessItsErrorIsReadBeforeTheNextCall) {
+  const auto after_rejection = [&](const std::function<void()>& rest) {
+    return tests::verdicts_on([&] {
+      ok(__hipPushCallConfiguration(1, 2048, 0, stream));
+      dim3 grid;
+      dim3 block;
+      size_t bytes = 0;
+      hipStream_t on = nullptr;
+      ok(__hipPopCallConfiguration(&grid, &block, &bytes, &on));
+      EXPECT_NE(hipLaunchKernel(&scale_stub, grid, block, nullptr, bytes, on), hipSuccess);
+      rest();
+    });
+  };
+  EXPECT_EQ(after_rejection([] { EXPECT_NE(hipGetLastError(), hipSuccess); }), tests::only_warned);
+  EXPECT_EQ(after_rejection([] {
+              ok(hipDeviceSynchronize());
+              ok(hipGetLastError());
+            }),
+            tests::warned_and_failed);
 }
 
 }  // namespace gpumock::hip_tests

@@ -1,8 +1,10 @@
 // Kinds of bugs, each with its repaired twin, and legal code that looks like them.
+#include <gpumock/pool.h>
 #include <gpumock/sweep.hpp>
 
 #include "unittests/mock_level_zero/support.hpp"
 #include "unittests/support/bug_kinds.hpp"
+#include "unittests/support/severities.hpp"
 
 namespace gpumock::level_zero::tests {
 namespace {
@@ -407,6 +409,46 @@ TEST_F(LevelZeroLegalCode, TwoListsHandWorkBackAndForth) {
       EXPECT_EQ(result[0], 7);
     });
   }
+}
+
+TEST_F(LevelZeroBugs, APoolTakesABlockBackAfterItsListIsClosedAndBeforeItIsExecuted) {
+  check_bug_kind({"use-after-release"}, [](bool buggy) {
+    Rig rig;
+    int* block = rig.on_device(4 * size) + count;
+    gpumock_pool_hand_out(&rig, block, size);
+    ze_command_list_handle_t list = rig.list();
+    fill(list, block, 1);
+    if (buggy) EXPECT_OK(zeCommandListClose(list));
+    gpumock_pool_take_back(&rig, block);
+    rig.run(list);
+    gpumock_pool_destroy(&rig);
+  });
+}
+
+TEST_F(LevelZeroBugs, AKernelOverrunsAPoolsBlock) {
+  NEEDS_SPIRV();
+  check_bug_kind({"out-of-bounds"}, [](bool buggy) {
+    Rig rig;
+    int* block = rig.shared(4 * size);
+    gpumock_pool_hand_out(&rig, block, buggy ? size - 4 : size);
+    ze_command_list_handle_t list = rig.immediate();
+    launch_scale(list, rig.kernel("scale"), block, 2);
+    gpumock_pool_take_back(&rig, block);
+    rig.finish(list);
+    gpumock_pool_destroy(&rig);
+  });
+}
+
+TEST_F(LevelZeroBugs, AMistakeThatTheCallDoesNotTellOfIsAnError) {
+  NEEDS_SPIRV();
+  const auto launch_without_arguments = [] {
+    Rig rig;
+    const ze_group_count_t groups{1, 1, 1};
+    EXPECT_OK(zeCommandListAppendLaunchKernel(rig.list(), rig.kernel("scale"), &groups, nullptr, 0,
+                                              nullptr));
+  };
+  EXPECT_THAT(gpumock::tests::verdicts_on(launch_without_arguments),
+              testing::ElementsAre("error invalid-call"));
 }
 
 }  // namespace

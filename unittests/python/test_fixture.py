@@ -3,9 +3,11 @@
 import gc
 import logging
 import os
+import runpy
 import sys
 import unittest
 from ctypes import c_size_t, c_void_p
+from pathlib import Path
 
 import pytest
 from opencl import Buffer, api, make_buffer, make_context, make_queue, write
@@ -160,6 +162,18 @@ def test_a_finding_names_the_python_lines(gpumock, context):
     ]
     places = [row.split()[-1].partition(":")[0] for row in alone.report.splitlines()[1:]]
     assert places == ["opencl.py", "opencl.py", "test_fixture.py"]
+
+
+def test_a_pool_in_python_marks_its_blocks(gpumock, queue, buffer):
+    marks = runpy.run_path(str(Path(__file__).parents[2] / "examples/pool_marks.py"))
+    handle = c_void_p(buffer.int_ptr)
+    marks["mark"](marks["HAND_OUT"], id(marks), handle, 4)
+    with gpumock.raises("out-of-bounds", match="pool block"):
+        write(queue, handle, bytes(8))
+    marks["mark"](marks["TAKE_BACK"], id(marks), handle, 0)
+    marks["mark"](marks["HAND_OUT"], id(marks), handle, 8)
+    write(queue, handle, bytes(8))
+    assert [leak.function for leak in gpumock.take_leaks()].count("gpumock_pool_hand_out") == 1
 
 
 def test_children_get_the_fakes_through_a_copy_of_the_environment():

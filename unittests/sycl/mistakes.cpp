@@ -42,12 +42,19 @@ void kernel_overrun(sycl::queue& queue) {
   queue.parallel_for(sycl::nd_range<1>(count, count), shift).wait();
 }
 
+void forgotten_event(sycl::queue& queue) {
+  const Usm memory(queue);
+  (new sycl::event(queue.memset(memory.get(), 0, bytes)))->wait();
+  queue.memset(memory.get(), 1, bytes).wait();
+}
+
+void forgotten_context(sycl::queue& queue) { CHECK(new sycl::context(queue.get_device())); }
+
 }  // namespace
 
 Scenarios mistaken_scenarios() {
-  return {{"missing_dependency", missing_dependency},
-          {"early_reuse", early_reuse},
-          {"forgotten_free", forgotten_free},
-          {"overrun", overrun},
+  return {{"missing_dependency", missing_dependency}, {"early_reuse", early_reuse},
+          {"forgotten_free", forgotten_free},         {"forgotten_event", forgotten_event},
+          {"forgotten_context", forgotten_context},   {"overrun", overrun},
           {"kernel_overrun", kernel_overrun}};
 }

@@ -1,41 +1,33 @@
 // What the libraries say of themselves.
-#include <algorithm>
 #include <array>
 
 #include "core/calls/exports.hpp"
+#include "core/calls/result_texts.hpp"
 #include "mock_cuda/cublas/api/bodies.hpp"
 #include "mock_cuda/cublas/api/statuses.hpp"
 
 namespace gpumock::cublas {
 namespace {
 
-struct Status {
-  core::NamedCode code;
-  const char* text;
-};
+// clang-format off
+constexpr core::ResultText statuses[] = {
+    RESULT(CUBLAS_STATUS_SUCCESS, "success")
+    RESULT(CUBLAS_STATUS_NOT_INITIALIZED, "the library was not initialized")
+    RESULT(CUBLAS_STATUS_ALLOC_FAILED, "the resource allocation failed")
+    RESULT(CUBLAS_STATUS_INVALID_VALUE,
+           "an unsupported value or parameter was passed to the function")
+    RESULT(CUBLAS_STATUS_ARCH_MISMATCH,
+           "the function requires an architectural feature absent from the device")
+    RESULT(CUBLAS_STATUS_MAPPING_ERROR, "an access to GPU memory space failed")
+    RESULT(CUBLAS_STATUS_EXECUTION_FAILED, "the function failed to launch on the GPU")
+    RESULT(CUBLAS_STATUS_INTERNAL_ERROR, "an internal operation failed")
+    RESULT(CUBLAS_STATUS_NOT_SUPPORTED, "the requested functionality is not supported")
+    RESULT(CUBLAS_STATUS_LICENSE_ERROR, "the license check failed")};
+// clang-format on
 
-#define STATUS(name, text) \
-  { {#name, name}, text }
-constexpr Status statuses[] = {
-    STATUS(CUBLAS_STATUS_SUCCESS, "success"),
-    STATUS(CUBLAS_STATUS_NOT_INITIALIZED, "the library was not initialized"),
-    STATUS(CUBLAS_STATUS_ALLOC_FAILED, "the resource allocation failed"),
-    STATUS(CUBLAS_STATUS_INVALID_VALUE,
-           "an unsupported value or parameter was passed to the function"),
-    STATUS(CUBLAS_STATUS_ARCH_MISMATCH,
-           "the function requires an architectural feature absent from the device"),
-    STATUS(CUBLAS_STATUS_MAPPING_ERROR, "an access to GPU memory space failed"),
-    STATUS(CUBLAS_STATUS_EXECUTION_FAILED, "the function failed to launch on the GPU"),
-    STATUS(CUBLAS_STATUS_INTERNAL_ERROR, "an internal operation failed"),
-    STATUS(CUBLAS_STATUS_NOT_SUPPORTED, "the requested functionality is not supported"),
-    STATUS(CUBLAS_STATUS_LICENSE_ERROR, "the license check failed")};
-#undef STATUS
-
-Status find_status(int code) {
-  const auto* found =
-      std::ranges::find(statuses, code, [](const Status& status) { return status.code.code; });
-  return found == std::end(statuses) ? Status{{"unrecognized status"}, "unrecognized status"}
-                                     : *found;
+const core::ResultText& find_status(int code) {
+  static constexpr core::ResultText unknown{0, "unrecognized status", "unrecognized status"};
+  return text_of(statuses, code, unknown);
 }
 
 // Major, minor and patch: those of the library that came with the called symbol's CUDA.
@@ -46,17 +38,13 @@ std::array<int, 3> library_version() {
 }  // namespace
 
 std::span<const core::NamedCode> status_codes() {
-  static constexpr auto codes = [] {
-    std::array<core::NamedCode, std::size(statuses)> all{};
-    std::ranges::transform(statuses, all.begin(), &Status::code);
-    return all;
-  }();
+  static constexpr auto codes = named_codes(statuses);
   return codes;
 }
 
-Result<const char*> get_status_name(int status) { return find_status(status).code.name.data(); }
+Result<const char*> get_status_name(int status) { return find_status(status).name; }
 
-Result<const char*> get_status_string(int status) { return find_status(status).text; }
+Result<const char*> get_status_string(int status) { return find_status(status).description; }
 
 Result<std::size_t> get_cudart_version() {
   return static_cast<std::size_t>(core::called_symbol.version);

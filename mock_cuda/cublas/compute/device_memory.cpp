@@ -6,6 +6,7 @@
 #include "core/order/host_buffers.hpp"
 #include "core/order/in_use.hpp"
 #include "core/os/lock.hpp"
+#include "core/sim/pool_checks.hpp"
 
 namespace gpumock::cublas {
 namespace {
@@ -88,7 +89,8 @@ Failure DeviceMemory::report(core::Rule rule, const std::string& message,
   auto& mishap =
       result.mishaps.emplace_back(core::RunResult::Mishap{rule, launch_->kernel + " " + message});
   if (memory && memory->is_retired())
-    mishap.after_launch.push_back({"freed at", memory->identity().released});
+    mishap.after_launch.push_back(
+        {fmt::format("{} at", memory->identity().kind->ended), memory->identity().released});
   if (memory) mishap.after_launch.push_back({"created at", memory->identity().created});
   return {CUBLAS_STATUS_EXECUTION_FAILED};
 }
@@ -131,12 +133,23 @@ Result<DeviceMemory::Target> DeviceMemory::locate(const Operand& operand, const 
   const auto base = static_cast<Index>(memory->offset_of(pointer));
   const Index low = base + std::min(one_end, other_end);
   const Index high = base + std::max(one_end, other_end) + static_cast<Index>(type.size());
-  if (low < 0 || high > static_cast<Index>(memory->size())) {
+  std::vector<core::Ref<core::Object>> newer_blocks;
+  const core::BlockReach reach = core::reach_at(*launch_, *memory, base, newer_blocks)
+                                     .value_or(core::BlockReach{.end = memory->size()});
+  const core::Object* holder = reach.block ? reach.block : memory;
+  if (reach.is_taken_back) {
+    return report(
+        core::Rule::use_after_release,
+        fmt::format("finds {} in {}, which has been taken back", name(), holder->describe()),
+        holder);
+  }
+  if (const auto start = static_cast<Index>(reach.begin);
+      low < start || high > static_cast<Index>(reach.end)) {
     return report(core::Rule::out_of_bounds,
                   fmt::format("takes {} to be {} x {} of {}, which is bytes {} to {} of {}", name(),
-                              operand.stored.rows, operand.stored.columns, type.name, low, high - 1,
-                              memory->describe()),
-                  memory);
+                              operand.stored.rows, operand.stored.columns, type.name, low - start,
+                              high - 1 - start, holder->describe()),
+                  holder);
   }
   if (reinterpret_cast<std::uintptr_t>(pointer) % type.part_size != 0) {
     result.has_failed = true;

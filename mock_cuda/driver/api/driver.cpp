@@ -47,8 +47,9 @@ Result<> pass(Gate gate) {
     REQUIRE(is_initialised, CUDA_ERROR_NOT_INITIALIZED,
             "cuInit has not been called, or has failed");
   }
-  if (gate == Gate::ready || gate == Gate::not_in_callback) {
-    REQUIRE(!is_in_callback(), CUDA_ERROR_NOT_PERMITTED, "a host function may not make this call");
+  if ((gate == Gate::ready || gate == Gate::not_in_callback) && is_in_callback()) {
+    return core::reject_as_error(Rule::invalid_call, CUDA_ERROR_NOT_PERMITTED,
+                                 "a host function may not make this call");
   }
   return {};
 }

@@ -8,11 +8,9 @@ namespace {
 
 using cuda_hip::ResultText;
 
-#define RESULT(name, description) {name, #name, description},
 constexpr ResultText result_texts[] = {
 #include "mock_cuda/driver/api/errors.def"
 };
-#undef RESULT
 
 Result<> give_text(CUresult code, const char* ResultText::*text, const char** output) {
   return cuda_hip::give_result_text(result_texts, number(code), {}, text, output);
@@ -21,7 +19,7 @@ Result<> give_text(CUresult code, const char* ResultText::*text, const char** ou
 }  // namespace
 
 std::span<const core::NamedCode> result_codes() {
-  static constexpr auto codes = cuda_hip::named_codes(result_texts);
+  static constexpr auto codes = core::named_codes(result_texts);
   return codes;
 }
 

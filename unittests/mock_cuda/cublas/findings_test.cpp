@@ -1,6 +1,8 @@
 // Mistakes with cuBLAS, each beside its legal twin.
 #include <dlfcn.h>
 
+#include <gpumock/pool.h>
+
 #include "unittests/mock_cuda/cublas/support.hpp"
 
 namespace gpumock::cublas_tests::mistakes {
@@ -167,6 +169,20 @@ TEST_F(CublasFinding, FaultsAndSpiesGoByTheNamesInTheSource) {
   GPUMOCK_SPY(scale, cublasSscal);
   EXPECT_CALL(scale, Call).WillOnce(testing::Return(CUBLAS_STATUS_ARCH_MISMATCH));
   EXPECT_EQ(cublasSscal(w.h, 1, &one, x, 1), CUBLAS_STATUS_ARCH_MISMATCH);
+}
+
+TEST_F(CublasFinding, AnOperandIsHeldToItsPoolsBlock) {
+  IN_OWN_PROCESS();
+  World w;
+  float* block = w.ones(16) + 4;
+  gpumock_pool_hand_out(&w, block, 4 * sizeof(float));
+  EXPECT_WHEN_IT_RUNS(IsFinding("out-of-bounds", HasSubstr("bytes 0 to 19 of pool block")),
+                      cublasSscal(w.h, 5, &one, block, 1));
+  ok(cublasSscal(w.h, 4, &one, block, 1));
+  gpumock_pool_take_back(&w, block);
+  EXPECT_WHEN_IT_RUNS(IsFinding("use-after-release", HasSubstr("taken back")),
+                      cublasSscal(w.h, 4, &one, block, 1));
+  gpumock_pool_destroy(&w);
 }
 
 }  // namespace gpumock::cublas_tests::mistakes

@@ -1,0 +1,23 @@
+// Tells the program's own frames from those of libraries and system headers, so that a report can
+// lead with the line that its reader wrote.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/report/finding.hpp"
+
+namespace gpumock::core {
+
+struct ShownFrame {
+  SharedFrame frame;
+  Frames folded;  // what it called on the way to the frame before it, innermost first
+};
+
+std::vector<ShownFrame> fold(const Frames& frames);
+// The first that a report shows. Null if there is none.
+SharedFrame leading_frame(const Frames& frames);
+
+bool is_library_source(std::string_view file);
+
+}  // namespace gpumock::core
