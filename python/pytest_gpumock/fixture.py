@@ -13,6 +13,7 @@ from . import control_h, records
 from .expectations import Expectation
 from .garbage import clear_false_leaks
 from .library import GpumockError, Library, text
+from .packages import is_cached_by_a_package
 from .records import Call, Finding, Launch, LiveObject
 
 OptionValue = str | int | bool | os.PathLike[str]
@@ -153,7 +154,8 @@ class Gpumock:
         __tracebackhide__ = True
         clear_false_leaks(self._fake("take_leaks()"), self._shared_values)
         self._library.call("check_leaks")
-        return self._dismissed([each for each in self.findings() if each.rule == "leak"])
+        leaks = self._dismissed([each for each in self.findings() if each.rule == "leak"])
+        return [each for each in leaks if not is_cached_by_a_package(each)]
 
     def _expectation(self, rule: str, match: str, *, is_required: bool) -> Expectation:
         __tracebackhide__ = True

@@ -2,20 +2,14 @@
 
 import gc
 import logging
-import sys
 from collections.abc import Callable, Iterable
 
 from .library import Library
+from .packages import clear_pyopencl_caches, make_lazy_frees
 from .sharing import excuse_shared_objects
 
 # A finaliser may drop the last reference to another cycle.
 MOST_COLLECTIONS = 5
-
-
-def _clear_pyopencl_caches() -> None:
-    """PyOpenCL keeps each context for which it has generated a kernel, until Python exits."""
-    if tools := sys.modules.get("pyopencl.tools"):
-        tools.clear_first_arg_caches()
 
 
 def _flatten_log_records() -> None:
@@ -43,10 +37,11 @@ def clear_false_leaks(
     """Does no more than it must, since a collection takes longer than most tests do."""
     steps: list[Callable[[], object]] = [
         *first_steps,
-        _clear_pyopencl_caches,
+        clear_pyopencl_caches,
         gc.collect,
         _flatten_log_records,
         _collect_cycles,
+        make_lazy_frees,
         lambda: excuse_shared_objects(library, shared_values),
     ]
     for step in steps:

@@ -4,15 +4,13 @@ import ctypes
 import gc
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from operator import methodcaller
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from . import records
 from .library import Library
-
-
-def _package_of(value: object) -> str:
-    return str(getattr(type(value), "__module__", "")).partition(".")[0]
+from .packages import package_of
 
 
 def _reachable_from(owners: Iterable[object]) -> Iterator[object]:
@@ -28,7 +26,7 @@ def _reachable_from(owners: Iterable[object]) -> Iterator[object]:
         if type(value) is FunctionType:
             pending += value.__closure__ or ()
         elif not issubclass(type(value), (type, ModuleType, FrameType)):
-            if _package_of(value) not in ("_pytest", "pluggy"):
+            if package_of(value) not in ("_pytest", "pluggy"):
                 pending += gc.get_referents(value)
 
 
@@ -43,7 +41,9 @@ def _handle_in(value: Any) -> int | None:  # noqa: ANN401
         for name in ("int_ptr", "svm_ptr"):
             if hasattr(kind, name):
                 return int(getattr(value, name))
-        if _package_of(value) in ("cuda", "pycuda"):
+        if package_of(value) == "cupy" and hasattr(kind, "ptr"):
+            return int(getattr(value, "mem", value).ptr)
+        if package_of(value) in ("cuda", "pycuda"):
             return int(getattr(value, "handle", value))
     return None
 
@@ -54,12 +54,12 @@ def excuse_shared_objects(library: Library, shared_values: Iterable[object]) -> 
     older_wrappers = [
         each
         for each in gc.get_objects()
-        if _package_of(each) == "pyopencl" and (handle := _handle_in(each)) and handle not in made
+        if package_of(each) == "pyopencl" and (handle := _handle_in(each)) and handle not in made
     ]
     for value in _reachable_from([*shared_values, *older_wrappers]):
-        handle, is_pyopencls = _handle_in(value), _package_of(value) == "pyopencl"
+        handle, is_pyopencls = _handle_in(value), package_of(value) == "pyopencl"
         # A bare handle of an older object does not account for one more reference to it.
         if handle in made or (handle and is_pyopencls):
             library.call("mark_lasting", handle)
-        elif is_pyopencls and (empty_pool := getattr(type(value), "free_held", None)):
-            empty_pool(value)
+        elif package_of(value) in ("pyopencl", "pycuda") and hasattr(type(value), "free_held"):
+            methodcaller("free_held")(value)

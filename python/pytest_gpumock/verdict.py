@@ -9,6 +9,7 @@ from . import records
 from .expectations import Expectation
 from .garbage import clear_false_leaks
 from .library import Library
+from .packages import is_cached_by_a_package
 from .records import Finding
 
 
@@ -83,7 +84,8 @@ class RunningTest:
             self._library.call("end_test")
         findings = self._findings()
         for finding in findings:
-            if self._is_expected(finding) or (finding.rule == "leak" and not self.has_passed):
+            is_excused = finding.rule == "leak" and not self.has_passed
+            if is_excused or self._is_expected(finding) or is_cached_by_a_package(finding):
                 self._library.call("dismiss_finding", finding.id)
         reports += self.new_reports()
         for expected in self.expectations:

@@ -4,6 +4,9 @@ set(GPUMOCK_CLIENT_PYTHON "" CACHE FILEPATH
 set(GPUMOCK_WARP_PYTHON "" CACHE FILEPATH
   "A Python with a Warp that links the shared CUDA runtime, as conda-forge's does")
 
+set(cache ${CMAKE_CURRENT_BINARY_DIR}/cache)
+set(python_path ${PROJECT_SOURCE_DIR}/python:${PROJECT_SOURCE_DIR}/examples)
+
 # The script checks the values that it gets.
 function(add_cuda_client name python package script)
   if(NOT python)
@@ -16,10 +19,10 @@ function(add_cuda_client name python package script)
     return()
   endif()
   add_test(NAME CudaClients.${name}
-    COMMAND gpumock run ${ARGN} -- ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+    COMMAND gpumock run ${ARGN} -- ${python} -B ${script} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   # The compilers' caches must hold nothing that was built outside a run.
   set_tests_properties(CudaClients.${name} PROPERTIES LABELS clients TIMEOUT 120
-    ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+    ENVIRONMENT "XDG_CACHE_HOME=${cache};CUPY_CACHE_DIR=${cache};PYTHONPATH=${python_path}")
   if(GPUMOCK_NVCC)
     get_filename_component(toolkit ${GPUMOCK_NVCC} DIRECTORY)
     set_tests_properties(CudaClients.${name} PROPERTIES
@@ -39,6 +42,10 @@ foreach(schedule eager lazy)
   add_cuda_client(Warp.${schedule} "${GPUMOCK_WARP_PYTHON}" warp-lang warp_client.py
     ${options} ${keeps})
 endforeach()
+set(pytest -m pytest -q -p no:cacheprovider -p pytest_gpumock)
+add_cuda_client(Plugin.CuPy "${python}" cupy-cuda13x "${pytest};plugin_cupy.py")
+add_cuda_client(Plugin.Numba "${python}" numba-cuda "${pytest};plugin_numba.py")
+add_cuda_client(Plugin.PyCuda "${python}" pycuda "${pytest};plugin_pycuda.py")
 if(TARGET mock_nvml)
   add_cuda_client(Pynvml "${python}" nvidia-ml-py pynvml_client.py --strict --devices 2)
 endif()
