@@ -2,14 +2,18 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
+#include "core/config/options.hpp"
 #include "core/ledger/reject.hpp"
 #include "core/order/in_use.hpp"
+#include "core/order/timeline.hpp"
 #include "core/os/thread_serial.hpp"
 #include "core/report/current_call.hpp"
 #include "core/report/findings.hpp"
+#include "core/sim/allocation.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
@@ -28,6 +32,21 @@ struct RejectedLaunches {
 };
 
 [[gnu::tls_model("initial-exec")]] thread_local bool next_launch_has_no_code = false;
+
+// It errs towards no.
+bool is_never_written(const Place& place) {
+  const Object& memory = *place.owner;
+  const auto* allocation = dynamic_cast<const Allocation*>(&memory);
+  const auto is_memory = [](const Object* parent) { return parent->identity().bytes != 0; };
+  const auto is_kernel = [](const Ref<Task>& task) { return !task->activity()->kernel.empty(); };
+  const bool has_other_views =
+      memory.holds() != 0 || std::ranges::any_of(memory.parents(), is_memory);
+  const bool missed_a_kernel =
+      !options().runs_device_code || (allocation && allocation->has_unknown_contents);
+  return !place.storage->is_touched() && !has_other_views && !missed_a_kernel &&
+         unfinished_users_of(memory).empty() &&
+         std::ranges::none_of(timeline().unfinished_tasks(), is_kernel);
+}
 
 }  // namespace
 
@@ -80,7 +99,7 @@ void check_for_missing_result(const Command& command) {
   if (!copy || copy->extent.empty() || launch.thread != thread_serial()) return;
   const Place& source = copy->source;
   if (!source.owner || source.is_host_visible() || !copy->destination.is_host_visible() ||
-      source.storage->is_touched() || !unfinished_users_of(*source.owner).empty())
+      !is_never_written(source))
     return;
   awaits_result_of_rejected_launch = false;
   raise(launch.refusal.rule,

@@ -1,4 +1,4 @@
-"""What the GPU packages free lazily or never, which is no leak of the test that made them take it."""
+"""What the GPU packages free lazily or never, which is no leak of the test that used them."""
 
 import gc
 import re

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <map>
+#include <set>
 
 #include "core/os/lock.hpp"
 #include "engine/ptx_kernel.hpp"
@@ -66,11 +67,12 @@ std::shared_ptr<engine::PtxKernel> make_copy_kernel() {
 // its own descendants before the next, and tail launches run last.
 class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
  public:
-  Family(const Function& parent, engine::CudaGrid root, core::Task* task)
+  Family(const Function& parent, engine::CudaGrid root, const core::Launch& launch)
       : module_(parent.module()),
         program_(*parent.image().program),
         root_(std::move(root)),
-        task_(task) {}
+        task_(launch.running_task),
+        pools_(launch.pools.get()) {}
 
   void start(std::shared_ptr<core::KernelRunner> runner, const core::Launch& launch) {
     runner_ = std::move(runner);
@@ -117,7 +119,11 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
         return parameters;
       }
       case RuntimeCall::launch:
-        return outcome(submit(words[0], words[1]));
+        if (const DeviceCode code = submit(words[0], words[1]); code != device_success) {
+          with_unread_refusal_.insert(caller);
+          return outcome(code);
+        }
+        return 0;
       case RuntimeCall::allocate: {
         const std::uint64_t address = root_.heap->allocate(words[0]);
         if (address == 0) outcome(words[0] == 0 ? bad_device_value : heap_is_full);
@@ -129,8 +135,10 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
       case RuntimeCall::make_handle:
         return any_device_handle;
       case RuntimeCall::take_error:
+        with_unread_refusal_.erase(caller);
         return std::exchange(last_errors_[caller], 0);
       case RuntimeCall::peek_at_error:
+        with_unread_refusal_.erase(caller);
         return last_errors_[caller];
       default:
         return describe_error(words[0], function == RuntimeCall::error_name);
@@ -261,9 +269,19 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
     (stream == tail_launch_stream ? tails_ : submitted_).push_back(child);
   }
 
+  void report_unread_refusals() {
+    const std::size_t count = std::exchange(with_unread_refusal_, {}).size();
+    if (count == 0) return;
+    const core::MachineLock lock;
+    core::raise(core::Rule::invalid_call,
+                "a child kernel did not run, and the thread that launched it never read the error",
+                {{"parent launched at", task_->activity()->origin}}, count, core::Severity::error);
+  }
+
   void take(core::RunResult result) {
     waiting_ = std::move(result.rest);
     if (waiting_) return;
+    if (!result.has_failed) report_unread_refusals();
     std::ranges::move(result.footprint, std::back_inserter(total_.footprint));
     std::ranges::move(result.mishaps, std::back_inserter(total_.mishaps));
     total_.has_failed |= result.has_failed;
@@ -276,7 +294,7 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
 
   void bind_copy(const Child& child) {
     const core::MachineLock lock;
-    child_ = {.kernel = "cudaMemcpyAsync", .running_task = task_};
+    child_ = {.kernel = "cudaMemcpyAsync", .running_task = task_, .pools = pools_};
     for (const std::uint64_t& operand : std::span(child.operands).first(3)) {
       const auto bytes = std::as_bytes(std::span(&operand, 1));
       child_.arguments.push_back({.bytes = {bytes.begin(), bytes.end()}, .is_value = true});
@@ -291,7 +309,8 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
               .geometry = cuda_hip::geometry_of_grid(child.grid, child.block),
               .source_name = child.function->source_name(),
               .shared_bytes = child.shared_bytes,
-              .running_task = task_};
+              .running_task = task_,
+              .pools = pools_};
     const std::byte* bytes = bytes_of_block(child.parameters);
     for (const device_code::Parameter& parameter : child.function->signature().parameters) {
       child_.arguments.push_back(
@@ -306,6 +325,7 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
   const images::ptx::Program& program_;
   engine::CudaGrid root_;
   core::Task* task_;
+  core::PoolView* pools_;
   core::RunResult total_;
 
   std::map<std::uint64_t, Ref<Memory>> blocks_;
@@ -319,6 +339,7 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
   std::shared_ptr<core::KernelRunner> runner_;
   std::unique_ptr<core::UnfinishedRun> waiting_;
   std::map<std::pair<std::size_t, std::size_t>, std::uint64_t> last_errors_;
+  std::set<std::pair<std::size_t, std::size_t>> with_unread_refusal_;
   std::vector<Child> submitted_;
   std::vector<Child> tails_;
 };
@@ -329,7 +350,7 @@ class ParentRunner final : public core::KernelRunner {
       : function_(function), code_(function.code), grid_(std::move(grid)) {}
 
   core::RunResult run(const core::Launch& launch) const override {
-    auto family = std::make_unique<Family>(function_, grid_, launch.running_task);
+    auto family = std::make_unique<Family>(function_, grid_, launch);
     engine::CudaGrid grid = grid_;
     grid.runtime = family.get();
     family->start(code_->runner_for(std::move(grid)), launch);

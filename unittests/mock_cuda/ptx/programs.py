@@ -34,6 +34,10 @@ def problem_with(gpumock, program, case):
         findings = json.loads(Path(report.name).read_text())["findings"]
     if not case.startswith("never") and run.stdout != recorded_outputs()[case]:
         return f"it prints {run.stdout!r}, and a GPU {recorded_outputs()[case]!r}\n{run.stderr}"
+    if case.startswith("never_read_error"):
+        verdicts = sorted((one["severity"], one["rule"]) for one in findings)
+        is_right = verdicts == [("error", "invalid-call"), ("warning", "invalid-call")]
+        return None if is_right else f"it should have a warning and an error\n{run.stderr}"
     if case not in expected_findings():
         warnings = ["invalid-call"] if case.startswith("warned") else []
         is_right = [one["rule"] for one in findings] == warnings and run.returncode == 0

@@ -51,6 +51,7 @@ TEST_F(CudartSeverity, ALaunchThatReturnsItsCodeIsAnErrorOnlyIfItsResultIsFetche
   const auto with_output = [](bool is_written, bool is_retried) {
     return verdicts_on([&] {
       World w;
+      set_option("device-code", "run");
       if (is_written) ok(cudaMemsetAsync(w.y, 0, 4));
       EXPECT_NE(launch(w, 2048), cudaSuccess);
       if (is_retried) ok(launch(w, 32));

@@ -77,6 +77,14 @@ CASE(warned_of_a_child_that_is_too_large) {
   out.print();
 }
 
+__global__ void launch_badly_unchecked(int* out) { add_to<<<1, 2000>>>({out, 1}, 1, 1); }
+
+CASE(never_read_error_of_a_child) {
+  const Array out(1);
+  launch_badly_unchecked<<<1, 1>>>(out);
+  cudaDeviceSynchronize();
+}
+
 __global__ void __cluster_dims__(2, 1, 1) count_cluster(int* out) {
   asm("mov.u32 %0, %%cluster_nctarank;" : "=r"(out[blockIdx.x]));
 }
