@@ -1,6 +1,8 @@
 # Other people's Python packages, unmodified. They are large, so these tests are opt-in.
 set(GPUMOCK_CLIENT_PYTHON "" CACHE FILEPATH
   "A Python with the packages of unittests/mock_cuda/clients/requirements.txt")
+# Apart, since it would take Numba's NVRTC, whose PTX is newer than the fake driver.
+set(GPUMOCK_CUPY_PYTHON "" CACHE FILEPATH "A Python with pytest and cupy-cuda13x")
 set(GPUMOCK_WARP_PYTHON "" CACHE FILEPATH
   "A Python with a Warp that links the shared CUDA runtime, as conda-forge's does")
 
@@ -43,7 +45,7 @@ foreach(schedule eager lazy)
     ${options} ${keeps})
 endforeach()
 set(pytest -m pytest -q -p no:cacheprovider -p pytest_gpumock)
-add_cuda_client(Plugin.CuPy "${python}" cupy-cuda13x "${pytest};plugin_cupy.py")
+add_cuda_client(Plugin.CuPy "${GPUMOCK_CUPY_PYTHON}" cupy-cuda13x "${pytest};plugin_cupy.py")
 add_cuda_client(Plugin.Numba "${python}" numba-cuda "${pytest};plugin_numba.py")
 add_cuda_client(Plugin.PyCuda "${python}" pycuda "${pytest};plugin_pycuda.py")
 if(TARGET mock_nvml)
