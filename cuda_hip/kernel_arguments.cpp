@@ -32,6 +32,12 @@ class ArgumentBinder {
     argument.is_memory = memory || !address;
     if (!memory) return true;
     if (!may_use(*memory, for_graph_)) {
+      // It may be an integer, or a pointer that is not followed.
+      if (core::runs_own_code(launch_)) {
+        launch_.freed_memory.emplace_back(memory);
+        argument.is_memory = false;
+        return true;
+      }
       report_stale(*memory, "points into", Severity::error);
       return false;
     }
@@ -67,7 +73,9 @@ class ArgumentBinder {
       if (!memory) continue;
       if (may_use(*memory, for_graph_)) {
         launch_.guessed_memory.emplace_back(memory);
-      } else if (!core::runs_own_code(launch_)) {
+      } else if (core::runs_own_code(launch_)) {
+        launch_.freed_memory.emplace_back(memory);
+      } else {
         report_stale(*memory, "is a struct that seems to point into", Severity::warning);
       }
     }

@@ -10,6 +10,7 @@ namespace gpumock::cuda_hip {
 ModuleVariable::ModuleVariable(const device_code::Variable& declaration, Memory& memory)
     : declaration_(declaration), memory_(&memory) {
   memory.make_driver_owned();
+  memory.define_contents();
   memory.set_name(declaration.name);
 }
 

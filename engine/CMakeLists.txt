@@ -6,9 +6,12 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp run/*.cpp)
 add_library(gpumock_engine STATIC ${sources})
 target_link_libraries(gpumock_engine PUBLIC gpumock_ptx PRIVATE ${CMAKE_DL_LIBS})
-set_source_files_properties(serialization.cpp run/matrix_product.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(serialization.cpp run/matrix_product.cpp run/shadow_runs.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Its loops are vectorised only if comparisons are taken not to trap.
 set_source_files_properties(run/matrix_product.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+# At -O2, gcc vectorises no loop whose length it does not know.
+set_source_files_properties(run/shadow_runs.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # Those that link LLVM are opened on first use.
 function(gpumock_add_plugin name)

@@ -22,11 +22,14 @@ struct Region {
 enum class Service : std::uint8_t {
   access,  // (site, item, address, bytes, object, base): checks it, and returns where to make it
   find,    // (site, address): the Region that holds the address, or an empty one
-  note,    // (region, kind, first address, step, count, bytes): accesses that are known to be sound
-  tick,    // (): the fuel is spent; returns more
-  stop,    // (site, item): a trap, or a loop that cannot end; does not return
-  image,   // (site, item, image, sampler): with an ImageOperands in the scratch bytes
-  print,   // (site, item, format, count): with that many PrintArguments there
+  // (runs, iterations, first item, item's step): with that many Runs in the scratch bytes. Returns
+  // whether the loop may make them with no further check.
+  note,
+  publish,  // (item, whether to all groups): a fence
+  tick,     // (): the fuel is spent; returns more
+  stop,     // (site, item): a trap, or a loop that cannot end; does not return
+  image,    // (site, item, image, sampler): with an ImageOperands in the scratch bytes
+  print,    // (site, item, format, count): with that many PrintArguments there
   // The rest are for CUDA.
   print_packed,  // (site, item, format, arguments): those lie in the kernel's memory
   assertion,     // (site, item, text, file, line, function): one has failed; does not return
@@ -52,6 +55,18 @@ enum class RuntimeCall : std::uint8_t {
 
 enum class Rounding : std::uint8_t { unstated, nearest_even, toward_zero, upward, downward };
 enum class RoundedOperation : std::uint8_t { add, multiply, multiply_add, divide, square_root };
+
+// What one access of a loop does in a run of iterations. It is known to be in bounds.
+struct Run {
+  const Region* region;  // null if it is not known
+  std::uint64_t first;
+  std::int64_t step;
+  std::uint32_t bytes;  // 0 if it is not made
+  std::uint32_t site;
+};
+// For the bytes of an access that has no line, and is checked as it comes.
+inline constexpr std::uint32_t unplanned_bytes = UINT32_MAX;
+inline constexpr std::size_t max_runs = 256;
 
 struct ImageOperands {
   std::uint32_t coordinates[4];  // integers, or the bits of floats
@@ -107,10 +122,16 @@ struct State {
   std::uint16_t* points;  // where each work-item is suspended
   void* services[static_cast<int>(Service::count)];
 
+  // A bit for each of the first 64 objects that is a local array with no undefined byte. A read of
+  // one that cannot race is no concern of the runtime's.
+  std::uint64_t defined_arrays;
+
   // Generated code changes only these.
   std::int64_t fuel;
   alignas(16) std::byte scratch[max_print_arguments * sizeof(PrintArgument)];
 };
+
+static_assert(max_runs * sizeof(Run) <= sizeof(State::scratch));
 
 inline constexpr std::uint16_t start_point = 0;
 inline constexpr std::uint16_t end_point = UINT16_MAX;

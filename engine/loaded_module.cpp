@@ -22,6 +22,7 @@ core::Result<core::Allocation&> LoadedModule::variable(const device_code::Variab
   }
   core::Allocation& memory = TRY(allocate_(variable));
   memory.make_driver_owned();
+  memory.define_contents();
   memory.set_label(variable.name);
   variables_[variable.name] = &memory;
   if (variable.initial_bytes.empty() && variable.pointers.empty()) return memory;
@@ -50,7 +51,7 @@ core::Result<> LoadedModule::bind(core::Launch& launch, std::size_t sub_group_si
   if (!kernel.code) {
     kernel.signature = device_code::find_by_name(code_->kernels, launch.kernel);
     kernel.code =
-        std::make_shared<Kernel>(code_, *kernel.signature, sub_group_size, Cache::chosen());
+        std::make_shared<Kernel>(code_, *kernel.signature, sub_group_size, KernelOptions());
   }
   launch.code = kernel.code;
   for (const std::size_t index : kernel.signature->variables) {

@@ -27,10 +27,45 @@ struct Location {
 // variables, then its local variables.
 inline constexpr std::uint32_t unknown_object = 0;
 
+// How an access counts in the check for races between work-items.
+enum class Sharing : std::uint8_t { read, atomic_read, atomic_change, write };
+
+constexpr bool is_change(Sharing sharing) { return sharing >= Sharing::atomic_change; }
+constexpr bool is_atomic(Sharing sharing) {
+  return sharing == Sharing::atomic_read || sharing == Sharing::atomic_change;
+}
+constexpr core::AccessKind kind_of(Sharing sharing) {
+  return is_atomic(sharing)          ? core::AccessKind::atomic
+         : sharing == Sharing::write ? core::AccessKind::write
+                                     : core::AccessKind::read;
+}
+constexpr bool conflict(Sharing one, Sharing other) {
+  return (is_change(one) || is_change(other)) && !(is_atomic(one) && is_atomic(other));
+}
+
+// All that a kernel may do to some memory.
+struct Uses {
+  bool loads = false;  // so that the old bytes matter
+  bool reads_plainly = false;
+  bool writes_plainly = false;
+  bool changes_atomically = false;
+  bool is_constant = false;  // its reads leave no footprint
+
+  void add(const Uses& other) {
+    loads |= other.loads;
+    reads_plainly |= other.reads_plainly;
+    writes_plainly |= other.writes_plainly;
+    changes_atomically |= other.changes_atomically;
+  }
+  bool changes() const { return writes_plainly || changes_atomically; }
+  bool may_race() const { return writes_plainly || (changes_atomically && reads_plainly); }
+};
+
 struct MemoryObject {
   std::string name;
   std::size_t offset = 0;  // of a parameter among the arguments, and of any other in its block
   std::size_t size = 0;    // 0 for the local variable whose size the launch gives; that lies last
+  Uses uses;
 };
 
 enum class Space : std::uint8_t { unknown, global, constant, local, private_variable };
@@ -59,6 +94,14 @@ struct Site {
   // If the pointer can come from one local or private variable only.
   std::string variable;
   std::size_t variable_size = 0;
+
+  // The rest is for the checks that need shadow memory.
+  Sharing sharing{};
+  bool loads = false;
+  bool may_race = true;
+  bool is_in_step = false;  // with the other lanes of its warp
+  bool acquires = false;    // it reads a flag
+  bool signals = false;     // it sets one
 };
 
 // Where a work-item is suspended, until others have come too or have had their turn.
@@ -117,6 +160,11 @@ struct Plan {
   bool has_stray_pointers = false;  // some come from no known object
   bool uses_cluster = false;        // it waits for other groups, or reaches into their memory
 
+  bool has_shadow = false;        // it is checked for races and for reads of undefined bytes
+  bool has_fine_order = false;    // more than the barriers of whole groups orders its work-items
+  bool barriers_publish = false;  // each is a fence for the whole device too
+  Uses stray_uses;
+
   bool has_suspensions() const { return points.size() > 1; }
 };
 
@@ -125,6 +173,7 @@ struct KernelRequest {
   const device_code::KernelSignature* signature = nullptr;
   std::vector<std::string> variables;  // the names of the signature's
   std::size_t sub_group_size = 0;
+  bool has_shadow = false;
   bool optimises = false;
   device_code::Extents tile{};  // zeros for code that runs any
 };

@@ -57,12 +57,12 @@ std::shared_ptr<core::KernelRunner> PtxKernel::runner_for(CudaGrid grid) {
 
 // Two threads may both do it, which costs only time.
 void PtxKernel::translate() {
-  Built built = translate_ptx(definitions_, cache_);
+  Built built = translate_ptx(definitions_, options_.cache);
   const std::lock_guard guard(mutex_);
   if (is_translated_) return;
   if (built.module) {
     const auto module = std::make_shared<const Module>(std::move(*built.module));
-    kernel_.emplace(module, module->kernels.front(), abi::warp_size, cache_);
+    kernel_.emplace(module, module->kernels.front(), abi::warp_size, options_);
   }
   problem_ = std::move(built.log);
   core::note_releasing_store(this);

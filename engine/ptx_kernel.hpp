@@ -14,9 +14,7 @@ class PtxKernel : public std::enable_shared_from_this<PtxKernel> {
   // `definitions` are the program's for this kernel. It needs the machine's lock.
   PtxKernel(std::shared_ptr<const device_code::cuda::ptx::Program> program,
             std::vector<device_code::cuda::ptx::Definition> definitions)
-      : program_(std::move(program)),
-        definitions_(std::move(definitions)),
-        cache_(Cache::chosen()) {}
+      : program_(std::move(program)), definitions_(std::move(definitions)) {}
 
   // The names of those that a launch must be given, in this order.
   std::vector<std::string> variables() const;
@@ -31,7 +29,7 @@ class PtxKernel : public std::enable_shared_from_this<PtxKernel> {
 
   std::shared_ptr<const device_code::cuda::ptx::Program> program_;
   std::vector<device_code::cuda::ptx::Definition> definitions_;
-  Cache cache_;
+  KernelOptions options_;
 
   std::atomic<bool> is_translated_ = false;
   std::mutex mutex_;

@@ -29,15 +29,18 @@ AS_ARRAY(engine::Module, v.kernels, v.variables, v.functions, v.exports, v.weak_
 
 AS_ARRAY(engine::SourceFrame, v.function, v.file, v.line)
 AS_ARRAY(engine::Location, v.frames, v.text)
-AS_ARRAY(engine::MemoryObject, v.name, v.offset, v.size)
+AS_ARRAY(engine::Uses, v.loads, v.reads_plainly, v.writes_plainly, v.changes_atomically,
+         v.is_constant)
+AS_ARRAY(engine::MemoryObject, v.name, v.offset, v.size, v.uses)
 AS_ARRAY(engine::Site, v.kind, v.location, v.access, v.space, v.alignment, v.variable,
-         v.variable_size)
+         v.variable_size, v.sharing, v.loads, v.may_race, v.is_in_step, v.acquires, v.signals)
 AS_ARRAY(engine::Point, v.kind, v.is_for_sub_group, v.needs_all, v.operation, v.number, v.identity,
          v.has_mask, v.location)
 AS_ARRAY(engine::Plan, v.locations, v.sites, v.points, v.objects, v.private_variables,
          v.argument_bytes, v.local_bytes, v.frame_bytes, v.saved_bytes, v.exchange_bytes,
          v.uniform_bytes, v.stack_bytes, v.instructions, v.needs_groups, v.may_wait,
-         v.is_order_free, v.has_stray_pointers, v.uses_cluster)
+         v.is_order_free, v.has_stray_pointers, v.uses_cluster, v.has_shadow, v.has_fine_order,
+         v.barriers_publish, v.stray_uses)
 AS_ARRAY(engine::CompiledKernel, v.problem, v.plan, v.object_code)
 
 #undef AS_ARRAY

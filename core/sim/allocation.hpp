@@ -21,6 +21,10 @@ class Allocation : public Region {
 
   // What a fake knows its own subclass by, at less cost than a dynamic_cast.
   virtual const void* maker() const { return nullptr; }
+  // By a kernel that runs in that context. Needs the machine's lock.
+  virtual bool is_reachable_from(const Object& context) const { return belongs_to(context); }
+  // For one whose first contents the language or the driver gives.
+  void define_contents() { storage_.define_all(); }
   Place place_of(const void* pointer) { return {this, &storage_, offset_of(pointer)}; }
 
   // A kernel with no stand-in was given it, so on a real device it might hold anything.

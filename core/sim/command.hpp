@@ -25,6 +25,7 @@ struct Copy {
   Place destination;
   Place source;
   Extent extent;
+  bool is_fetch = true;  // if it goes to the host: the host means to read it
 };
 
 struct Fill {
@@ -61,12 +62,16 @@ struct Launch {
   std::size_t shared_bytes = 0;
   // Allocations that words inside its structs point into, and that it may or may not use.
   std::vector<Ref<Object>> guessed_memory;
+  // Those that its words point into, but that had been freed. Only its own code can show whether
+  // they are used.
+  std::vector<Ref<Object>> freed_memory;
   // Runs the kernel's own code. Null if there is none that gpumock can run.
   std::shared_ptr<KernelRunner> code;
   // The module's variables that the code names, in the order of its signature.
   std::vector<Argument> variables;
-  Task* running_task = nullptr;  // for add_late_use(), while its own code runs
-  Ref<PoolView> pools;           // its command's, once that is submitted
+  const Object* context = nullptr;  // whose memory its own code can reach
+  Task* running_task = nullptr;     // for add_late_use(), while its own code runs
+  Ref<PoolView> pools;              // its command's, once that is submitted
 
   const std::string& readable_name() const { return source_name.empty() ? kernel : source_name; }
 };

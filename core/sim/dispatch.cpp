@@ -8,6 +8,7 @@
 #include "core/config/options.hpp"
 #include "core/os/lock.hpp"
 #include "core/report/findings.hpp"
+#include "core/sim/definedness.hpp"
 #include "core/sim/device_clock.hpp"
 #include "core/sim/device_faults.hpp"
 #include "core/sim/execute.hpp"
@@ -91,11 +92,12 @@ void Executor::run(Execution& execution) {
 void Executor::conclude(Execution& execution, RunResult&& given) {
   RunResult result = std::move(given);
   const Command& command = execution.command;
+  follow_undefined_bytes(command, result);
   for (RunResult::Mishap& mishap : result.mishaps) {
     std::vector<Evidence>& evidence = mishap.before_launch;
-    evidence.push_back(
-        {std::holds_alternative<Launch>(command.action) ? "launched at" : "enqueued at",
-         command.origin});
+    const char* usual =
+        std::holds_alternative<Launch>(command.action) ? "launched at" : "enqueued at";
+    evidence.push_back({mishap.command_label ? mishap.command_label : usual, command.origin});
     evidence.insert(evidence.end(), mishap.after_launch.begin(), mishap.after_launch.end());
     raise(mishap.rule, mishap.message, evidence, mishap.count);
   }

@@ -20,6 +20,7 @@ struct RunResult {
     std::vector<Evidence> before_launch;  // in the report, which has the launch's own stack too
     std::vector<Evidence> after_launch;
     std::uint64_t count = 1;
+    const char* command_label = nullptr;  // for the command's own stack, if not the usual one
   };
 
   Footprint footprint;
@@ -27,6 +28,8 @@ struct RunResult {
   bool has_failed = false;
   // It has read a flag that the host may have set, and is then ordered as a host function is.
   bool has_polled_host = false;
+  // It has told each storage which bytes it has defined, and which it has derived.
+  bool has_followed_undefined_bytes = false;
   // Not null if the kernel is waiting for a word to change. Nothing else here counts until it is.
   std::unique_ptr<UnfinishedRun> rest;
 };

@@ -33,6 +33,7 @@ struct LaunchLog : Ring<Launch, 1024> {};
 void log_launch(Launch launch) {
   for (Argument& argument : launch.arguments) argument.memory = {};
   launch.guessed_memory.clear();
+  launch.freed_memory.clear();
   launch.variables.clear();
   launch.code.reset();
   launch.pools = nullptr;

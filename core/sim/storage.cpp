@@ -10,6 +10,7 @@
 #include "core/os/address_space.hpp"
 #include "core/os/sanitizers.hpp"
 #include "core/sim/driver_threads.hpp"
+#include "core/sim/undefined_bytes.hpp"
 #include "core/support/blocks.hpp"
 
 namespace gpumock::core {
@@ -32,6 +33,28 @@ void Storage::place_at(std::uintptr_t address, Source source) {
   bytes_ = reinterpret_cast<std::byte*>(address);
   source_ = source;
   is_touched_ = is_host_visible();
+  // What the host writes there cannot be seen.
+  if (is_host_visible()) define_all();
+}
+
+void Storage::Deleter::operator()(UndefinedBytes* undefined) const { delete undefined; }
+
+UndefinedBytes& Storage::undefined() {
+  if (!undefined_) undefined_.reset(new UndefinedBytes(size_, has_undefined()));
+  has_undefined_.store(true, std::memory_order_relaxed);
+  return *undefined_;
+}
+
+void Storage::define(ByteRange range) {
+  if (!has_undefined()) return;
+  if (range.begin == 0 && range.end >= size_) return define_all();
+  undefined().define(range);
+  if (undefined_->empty()) define_all();
+}
+
+void Storage::define_all() {
+  has_undefined_.store(false, std::memory_order_relaxed);
+  undefined_.reset();
 }
 
 std::byte* Storage::touch() {

@@ -1,6 +1,7 @@
 // The bytes behind a buffer or an allocation.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -8,6 +9,8 @@
 #include "core/order/footprint.hpp"
 
 namespace gpumock::core {
+
+class UndefinedBytes;
 
 // Zeroed bytes that take no memory until they are touched, so an 80 GB device fits a laptop.
 class Storage : public TrackedBytes {
@@ -21,7 +24,8 @@ class Storage : public TrackedBytes {
     application,  // its own memory, which is left as it is on release
   };
 
-  explicit Storage(std::size_t size = 0, Use use = Use::any) : size_(size), use_(use) {}
+  explicit Storage(std::size_t size = 0, Use use = Use::any)
+      : size_(size), use_(use), has_undefined_(use == Use::any) {}
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage() { release(); }
@@ -36,20 +40,33 @@ class Storage : public TrackedBytes {
   bool is_applications() const { return source_ == Source::application; }
   bool is_host_visible() const { return source_ >= Source::host_range; }
 
+  // Bytes that only the device can reach start out unwritten. The first needs no lock.
+  bool has_undefined() const { return has_undefined_.load(std::memory_order_relaxed); }
+  UndefinedBytes& undefined();
+  void define(ByteRange range);
+  void define_all();
+
   void release() {
     if (is_touched_) release_bytes();
+    undefined_.reset();
     forget();
   }
 
  private:
+  struct Deleter {
+    void operator()(UndefinedBytes* undefined) const;
+  };
+
   std::byte* touch();
   void release_bytes();
 
   std::byte* bytes_ = nullptr;
   std::size_t size_;
+  std::unique_ptr<UndefinedBytes, Deleter> undefined_;  // null while all of them are, or none
   Use use_;
   Source source_ = Source::own;
   bool is_touched_ = false;
+  std::atomic<bool> has_undefined_;
 };
 
 // For a copy of a transfer's source. It needs the machine's lock, to the end.

@@ -6,6 +6,7 @@
 #include "core/os/address_space.hpp"
 #include "core/os/guarded_access.hpp"
 #include "core/os/lock.hpp"
+#include "core/sim/definedness.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -71,6 +72,7 @@ bool perform(const Fill& fill) {
 }
 
 void copy_at_once(const Copy& copy) {
+  follow_undefined_bytes(copy);
   if (copy.extent.bytes() <= long_transfer_bytes) {
     perform(copy);
     return;

@@ -40,6 +40,18 @@ std::vector<MemoryAccess> unchecked_accesses(Function& function) {
   return accesses;
 }
 
+std::uint64_t defined_array_bit(const Plan& plan, const Check& check) {
+  const auto* object = dyn_cast<ConstantInt>(check.object());
+  return !plan.sites[check.site()].may_race && object && !object->uge(64)
+             ? std::uint64_t{1} << object->getZExtValue()
+             : 0;
+}
+
+Value* are_defined_arrays(const KernelFunction& kernel, Builder& b, std::uint64_t bits) {
+  Value* defined = kernel.load_state(b, b.getInt64Ty(), offsetof(abi::State, defined_arrays));
+  return b.CreateICmpEQ(b.CreateAnd(defined, bits), b.getInt64(bits));
+}
+
 LoadInst* load_from_region(const KernelFunction& kernel, Builder& b, const Site& site,
                            Value* region, Type* type, std::size_t offset) {
   // The runtime moves the regions that it finds by address from one private variable to the next.

@@ -16,6 +16,15 @@ struct MemoryAccess {
 // Those that are the kernel's own, and have no check yet. A copy has two.
 std::vector<MemoryAccess> unchecked_accesses(Function& function);
 
+// Whether the runtime may have to hear of it, beyond its footprint.
+inline bool is_shadowed(const Plan& plan, const Site& site) {
+  return plan.has_shadow && site.space != Space::private_variable && site.space != Space::constant;
+}
+
+// Its bit in State::defined_arrays, if that is all that the shadow has to say of it. Else 0.
+std::uint64_t defined_array_bit(const Plan& plan, const Check& check);
+Value* are_defined_arrays(const KernelFunction& kernel, Builder& b, std::uint64_t bits);
+
 // The memory that a check compares an address with, as generated code has it.
 struct Bounds {
   Value* begin = nullptr;  // these are numbers

@@ -2,6 +2,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "engine/llvm/built_ins.hpp"
+#include "engine/llvm/fences.hpp"
 
 namespace gpumock::engine::ir {
 namespace {
@@ -69,14 +70,30 @@ Value* compare_exchange_in_place(BuiltInCall& call) {
   return has_changed;
 }
 
+// C11's have their orders, and then a scope, as their last arguments.
+bool releases(BuiltInCall& call) {
+  constexpr std::uint64_t memory_order_release = 3;
+  if (call.name.contains("load")) return false;
+  if (!call.name.endswith("_explicit")) return true;
+  const unsigned index = call.name.contains("compare") ? 3 : call.name.contains("flag") ? 1 : 2;
+  const auto* order = dyn_cast<ConstantInt>(call[index]);
+  return !order || order->getZExtValue() >= memory_order_release;
+}
+
 }  // namespace
 
 void add_atomic_functions(Expansions& all) {
   const auto add_legacy = [&](const std::string& name, const Expansion& expansion) {
-    all["atom_" + name] = all["atomic_" + name] = expansion;
+    all["atom_" + name] = all["atomic_" + name] = [expansion](BuiltInCall& call) {
+      mark_release(call.b, legacy_scope);
+      return expansion(call);
+    };
   };
   const auto add_c11 = [&](const std::string& name, const Expansion& expansion) {
-    all["atomic_" + name] = all["atomic_" + name + "_explicit"] = expansion;
+    all["atomic_" + name] = all["atomic_" + name + "_explicit"] = [expansion](BuiltInCall& call) {
+      if (releases(call)) mark_release(call.b);
+      return expansion(call);
+    };
   };
   for (const Change& one : changes) {
     const Expansion expansion = [&one](BuiltInCall& call) {

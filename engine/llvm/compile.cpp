@@ -159,6 +159,7 @@ void transform(KernelFunction& kernel, Optimiser& optimiser) {
   add_checks(kernel);
   guard_waits(kernel, optimiser);
   stop_stalled_loops(kernel, optimiser);
+  describe_sharing(kernel);
   weaken_group_atomics(kernel);
   StripDebugInfo(kernel.module);
   kernel.plan.instructions = kernel.function->getInstructionCount();

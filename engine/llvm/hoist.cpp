@@ -29,6 +29,7 @@ struct HoistedCheck {
   Line address;
   Value* is_made;
   Bounds bounds;
+  Value* region;  // null unless the runtime is told of it
 };
 
 class LoopTwin {
@@ -49,19 +50,40 @@ class LoopTwin {
              const PostDominatorTree& post_dominators) {
     short_runs_ = b_.CreatePHI(b_.getInt32Ty(), 2);
     for (PHINode& value : header_->phis()) starts_[&value] = b_.CreatePHI(value.getType(), 2);
-    if (count_iterations()) {
+    if (!hands_data_over() && count_iterations()) {
       b_.SetInsertPoint(checks_);
       LoopBlocksRPO order(&loop_);
       order.perform(&loops);
       for (BasicBlock* block : order) plan_block(*block, dominators, post_dominators);
     }
-    if (hoisted_.empty() && settled_branches_.empty()) return discard();
+    if ((hoisted_.empty() && settled_branches_.empty()) ||
+        hoisted_.size() + unplanned_.size() > abi::max_runs)
+      return discard();
     connect();
   }
 
  private:
   BasicBlock* new_block() const {
     return BasicBlock::Create(header_->getContext(), "", header_->getParent(), header_);
+  }
+
+  // The order of its accesses among its fences and flags would be lost.
+  bool hands_data_over() const {
+    const auto hands_over = [&](Instruction& instruction) {
+      if (!kernel_.is(&instruction, Marker::checked))
+        return kernel_.plan.has_fine_order &&
+               KernelFunction::calls(instruction, abi::Service::publish);
+      const Site& site = site_of({cast<CallInst>(&instruction)});
+      return site.acquires || site.signals;
+    };
+    return any_of(loop_.blocks(), [&](BasicBlock* block) { return any_of(*block, hands_over); });
+  }
+
+  const Site& site_of(const Check& check) const { return kernel_.plan.sites[check.site()]; }
+
+  bool is_noted(const Site& site) const {
+    return site.space == Space::global || site.space == Space::unknown ||
+           is_shadowed(kernel_.plan, site);
   }
 
   void discard() {
@@ -102,8 +124,10 @@ class LoopTwin {
     const std::optional<Line> is_run = is_come_to(block, dominators, post_dominators);
     if (is_run) lines_.blocks[&block] = *is_run;
     for (Instruction& instruction : block) {
-      if (kernel_.is(&instruction, Marker::checked))
-        plan_check({cast<CallInst>(&instruction)}, is_run);
+      if (!kernel_.is(&instruction, Marker::checked)) continue;
+      const Check check{cast<CallInst>(&instruction)};
+      if (!plan_check(check, is_run) && is_shadowed(kernel_.plan, site_of(check)))
+        unplanned_.push_back(check);
     }
     auto* branch = dyn_cast<BranchInst>(block.getTerminator());
     if (&block == latch_ || !branch || !branch->isConditional() ||
@@ -115,17 +139,22 @@ class LoopTwin {
     }
   }
 
-  void plan_check(const Check& check, const std::optional<Line>& is_run) {
-    const Site& site = kernel_.plan.sites[check.site()];
+  bool plan_check(const Check& check, const std::optional<Line>& is_run) {
+    const Site& site = site_of(check);
     const auto* bytes = dyn_cast<ConstantInt>(check.bytes());
     // An access that may not be made can be checked ahead, but not noted.
-    if (!bytes || bytes->isZero() ||
-        (!is_run && (site.space == Space::global || site.space == Space::unknown)))
-      return;
+    if (!bytes || bytes->isZero() || bytes->uge(abi::unplanned_bytes) ||
+        (!is_run && is_noted(site)))
+      return false;
+    if (is_shadowed(kernel_.plan, site)) {
+      item_ = lines_.of(check.item());
+      if (!item_) return false;
+      count_ = lines_.least(count_, item_->limit);
+    }
     const std::optional<Line> address = lines_.of(check.address());
     const std::optional<Line> base = lines_.of(check.base());
     const std::optional<Line> object = lines_.of(check.object());
-    if (!address || !base || !object || base->step || object->step) return;
+    if (!address || !base || !object || base->step || object->step) return false;
     Value* is_made = is_run ? is_run->start : b_.getTrue();
     Value* first = b_.CreatePtrToInt(address->start, b_.getInt64Ty());
     Value* region = site.space != Space::unknown
@@ -146,23 +175,76 @@ class LoopTwin {
     count_ = lines_.least(
         count_,
         b_.CreateSelect(is_made, b_.CreateSelect(is_sound, limit, b_.getInt64(0)), any_number));
-    hoisted_.push_back({check, *address, is_made, bounds});
+    if (!region && is_noted(site)) region = kernel_.region(b_, object->start);
+    hoisted_.push_back({check, *address, is_made, bounds, region});
+    return true;
   }
 
-  void note_footprints() {
-    for (const auto& [check, address, is_made, bounds] : hoisted_) {
-      if (!bounds.region) continue;
-      Value* kind = b_.getInt32(static_cast<int>(kernel_.plan.sites[check.site()].access));
-      kernel_.call_service(
-          b_, abi::Service::note, b_.getVoidTy(),
-          {bounds.region, kind, address.start, address.step ? address.step : b_.getInt64(0),
-           b_.CreateSelect(is_made, count_, b_.getInt64(0)), check.bytes()});
+  void store_run(std::size_t index, const Check& check, Value* region, const Line& address,
+                 Value* bytes) {
+    const auto store = [&](Value* value, std::size_t field) {
+      kernel_.as_own(b_.CreateStore(
+          value, KernelFunction::in_state(
+                     b_, offsetof(abi::State, scratch) + index * sizeof(abi::Run) + field)));
+    };
+    store(region, offsetof(abi::Run, region));
+    if (address.start) store(address.start, offsetof(abi::Run, first));
+    store(address.step ? address.step : b_.getInt64(0), offsetof(abi::Run, step));
+    store(bytes, offsetof(abi::Run, bytes));
+    store(b_.getInt32(check.site()), offsetof(abi::Run, site));
+  }
+
+  // Those that need only a defined array, or the others.
+  void store_planned_runs(std::size_t& runs, bool need_array) {
+    for (const auto& [check, address, is_made, bounds, region] : hoisted_) {
+      if (!region || (defined_array_bit(kernel_.plan, check) != 0) != need_array) continue;
+      store_run(
+          runs++, check, region, address,
+          b_.CreateSelect(is_made, b_.CreateTrunc(check.bytes(), b_.getInt32Ty()), b_.getInt32(0)));
     }
+  }
+
+  void store_unplanned_runs(std::size_t& runs) {
+    for (const Check& check : unplanned_) {
+      const bool is_known = site_of(check).space != Space::unknown && isa<Constant>(check.object());
+      store_run(
+          runs++, check,
+          is_known ? kernel_.region(b_, check.object()) : ConstantPointerNull::get(b_.getPtrTy()),
+          {}, b_.getInt32(abi::unplanned_bytes));
+    }
+  }
+
+  void ask_runtime(std::size_t runs, BasicBlock* granted, BasicBlock* refused) {
+    if (runs == 0) return static_cast<void>(b_.CreateBr(granted));
+    Value* zero = b_.getInt32(0);
+    Value* answer = kernel_.call_service(b_, abi::Service::note, b_.getInt8Ty(),
+                                         {b_.getInt32(runs), count_, item_ ? item_->start : zero,
+                                          item_ && item_->step ? item_->step : zero});
+    b_.CreateCondBr(b_.CreateIsNotNull(answer), granted, refused);
+  }
+
+  void note_runs(BasicBlock* granted, BasicBlock* refused) {
+    std::size_t runs = 0;
+    store_planned_runs(runs, /*need_array=*/false);
+    if (runs != 0) store_unplanned_runs(runs);
+    std::uint64_t arrays = 0;
+    for (const HoistedCheck& hoisted : hoisted_)
+      arrays |= defined_array_bit(kernel_.plan, hoisted.check);
+    if (arrays != 0) {
+      BasicBlock* defined = new_block();
+      BasicBlock* doubtful = new_block();
+      b_.CreateCondBr(are_defined_arrays(kernel_, b_, arrays), defined, doubtful);
+      b_.SetInsertPoint(defined);
+      ask_runtime(runs, granted, refused);
+      b_.SetInsertPoint(doubtful);
+      store_planned_runs(runs, /*need_array=*/true);
+    }
+    ask_runtime(runs, granted, refused);
   }
 
   // Its addresses are the planned ones, so it stays in bounds whatever else it computes.
   void replace_checks(ValueToValueMapTy& twins, Value* iteration) {
-    for (const auto& [check, address, is_made, bounds] : hoisted_) {
+    for (const auto& [check, address, is_made, bounds, region] : hoisted_) {
       Value* first = bounds.to_host ? b_.CreateGEP(b_.getInt8Ty(), address.start, bounds.to_host)
                                     : address.start;
       auto* twin = cast<CallInst>(twins[check.call]);
@@ -232,8 +314,9 @@ class LoopTwin {
       if (const std::optional<Line> line = lines_.of(&value); line && !line->limit)
         counters_[&value] = *line;
     }
-    const bool has_notes =
-        any_of(hoisted_, [](const HoistedCheck& hoisted) { return hoisted.bounds.region; });
+    const bool has_notes = any_of(hoisted_, [&](const HoistedCheck& hoisted) {
+      return hoisted.region && defined_array_bit(kernel_.plan, hoisted.check) == 0;
+    });
     BasicBlock* one_by_one = new_block();
     BasicBlock* notes = new_block();
     count_ = lines_.least(count_, b_.getInt64(longest_unguarded_loop));
@@ -246,7 +329,9 @@ class LoopTwin {
         one_by_one);
 
     b_.SetInsertPoint(notes);
-    note_footprints();
+    BasicBlock* run = new_block();
+    note_runs(run, one_by_one);
+    b_.SetInsertPoint(run);
     ValueToValueMapTy twins;
     BasicBlock* after = build_twin(twins);
 
@@ -292,6 +377,8 @@ class LoopTwin {
   Value* count_ = nullptr;  // of the run
   DenseMap<Value*, Line> counters_;
   std::vector<HoistedCheck> hoisted_;
+  std::vector<Check> unplanned_;  // of those that have a shadow
+  std::optional<Line> item_;
   std::vector<std::pair<BranchInst*, Value*>> settled_branches_;
 };
 

@@ -24,7 +24,9 @@ void use_image(BuiltInCall& call, Site::Kind kind, Value* sampler = nullptr) {
   KernelFunction& kernel = call.kernel;
   if (call.parameter(0).contains("msaa"))
     throw Unrunnable{"gpumock does not have images with several samples"};
-  Value* site = b.getInt32(kernel.add_site(b, {kind}));
+  const bool is_write = kind == Site::Kind::image_write;
+  Value* site = b.getInt32(kernel.add_site(
+      b, {.kind = kind, .sharing = is_write ? Sharing::write : Sharing::read, .loads = !is_write}));
   kernel.call_service(b, abi::Service::image, b.getVoidTy(),
                       {site, kernel.local_id(b, linear_axis), call[0],
                        sampler ? sampler : b.getInt32(core::sampling::nearest)});

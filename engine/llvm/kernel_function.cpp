@@ -27,6 +27,10 @@ Builder at_start(const Builder& b) {
   return {&entry, entry.begin()};
 }
 
+std::size_t offset_of(abi::Service service) {
+  return offsetof(abi::State, services) + sizeof(void*) * static_cast<int>(service);
+}
+
 MDNode* root_tag(LLVMContext& context) { return MDBuilder(context).createTBAARoot("gpumock"); }
 
 MDNode* access_tag(MDNode* type) {
@@ -56,6 +60,7 @@ KernelFunction::KernelFunction(llvm::Module& its_module, const KernelRequest& it
   markers_[static_cast<int>(Marker::stalled)] =
       declare(module, "stalled", b.getVoidTy(), {b.getInt1Ty(), word, word},
               {Attribute::InaccessibleMemOnly});
+  plan.has_shadow = request.has_shadow;
   plan.locations.emplace_back();
   plan.points.emplace_back();
   plan.objects.emplace_back();
@@ -151,12 +156,24 @@ CallInst* KernelFunction::call_service(Builder& b, abi::Service service, Type* r
                           ? b.CreatePtrToInt(argument, b.getInt64Ty())
                           : b.CreateZExt(argument, b.getInt64Ty()));
   }
-  Value* callee =
-      load_constant(b, b.getPtrTy(), numbers[0],
-                    offsetof(abi::State, services) + sizeof(void*) * static_cast<int>(service));
+  Value* callee = load_constant(b, b.getPtrTy(), numbers[0], offset_of(service));
   CallInst* call = b.CreateCall(FunctionType::get(result, types, false), callee, numbers);
   call->setDoesNotThrow();
-  return service == abi::Service::image || service == abi::Service::print ? call : as_own(call);
+  // The shadow's checks compare and keep the bytes that earlier accesses have left.
+  const bool sees_data =
+      service == abi::Service::image || service == abi::Service::print ||
+      (plan.has_shadow && (service == abi::Service::access || service == abi::Service::note));
+  return sees_data ? call : as_own(call);
+}
+
+bool KernelFunction::calls(const Instruction& instruction, abi::Service service) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  const auto* callee = call ? dyn_cast<LoadInst>(call->getCalledOperand()) : nullptr;
+  APInt offset(64, 0);
+  return callee &&
+         isa<Argument>(callee->getPointerOperand()->stripAndAccumulateConstantOffsets(
+             instruction.getModule()->getDataLayout(), offset, true)) &&
+         offset == offset_of(service);
 }
 
 std::string KernelFunction::text_of(const DILocation& place) {

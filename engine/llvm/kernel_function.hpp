@@ -90,6 +90,7 @@ class KernelFunction {
   Value* region(Builder& b, Value* object) const;
   CallInst* call_service(Builder& b, abi::Service service, Type* result,
                          ArrayRef<Value*> arguments) const;
+  static bool calls(const Instruction& instruction, abi::Service service);
 
   // These take the builder's place in the source.
   std::uint32_t add_site(const Builder& b, Site site);

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "engine/llvm/fences.hpp"
 #include "engine/llvm/passes.hpp"
 
 namespace gpumock::engine::ir {
@@ -54,7 +55,7 @@ bool has_instruction(const Loop& loop, Predicate predicate) {
 
 // Whether it reads memory in a way that is meant to see another's write.
 bool polls(const KernelFunction& kernel, const Loop& loop, const Instruction& instruction) {
-  if (isa<FenceInst>(instruction)) return true;
+  if (isa<FenceInst>(instruction)) return is_real_fence(instruction);
   // A weak exchange is gpumock's own way to make one atomic change.
   if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
       exchange && exchange->isWeak() && loop.getHeader() == exchange->getParent())

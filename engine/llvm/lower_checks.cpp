@@ -72,6 +72,8 @@ class InlineCheck {
     Value* address = b_.CreatePtrToInt(check_.address(), b_.getInt64Ty());
     require(fits(b_, b_.CreateSub(address, bounds.begin), check_.bytes(), bounds.size));
     if (site_.alignment > 1) require(b_.CreateIsNull(b_.CreateAnd(address, site_.alignment - 1)));
+    if (const std::uint64_t bit = defined_array_bit(kernel_.plan, check_); bit != 0)
+      require(are_defined_arrays(kernel_, b_, bit));
     if (bounds.region) mark(bounds.region, address);
     return bounds.to_host ? b_.CreateGEP(b_.getInt8Ty(), check_.address(), bounds.to_host)
                           : check_.address();
@@ -118,7 +120,13 @@ void lower_checks(KernelFunction& kernel) {
     const Check check{call};
     const auto* constant = dyn_cast<ConstantInt>(check.bytes());
     const std::uint64_t bytes = constant ? constant->getZExtValue() : 0;
-    if (kernel.request.optimises &&
+    const Site& site = kernel.plan.sites[check.site()];
+    // In global memory, the runtime withholds the pages of marks when it must see each access.
+    const bool needs_runtime =
+        is_shadowed(kernel.plan, site) &&
+        ((site.space == Space::local && defined_array_bit(kernel.plan, check) == 0) ||
+         site.acquires || site.signals);
+    if (kernel.request.optimises && !needs_runtime &&
         (call->hasFnAttr(Attribute::Cold) ? kernel.plan.sites.size() <= most_cold_inline_checks
                                           : calls.size() <= most_inline_checks) &&
         bytes > 0 && bytes <= bits_in_word) {

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 
+#include "engine/llvm/accesses.hpp"
 #include "engine/llvm/passes.hpp"
 
 namespace gpumock::engine::ir {
@@ -37,7 +38,9 @@ void drop_needless_checks(KernelFunction& kernel, Optimiser& optimiser) {
     const std::size_t size = site.space == Space::constant && number
                                  ? kernel.plan.objects[number->getZExtValue()].size
                                  : site.variable_size;
-    if (!bytes || size == 0 || isa<ConstantPointerNull>(check.base())) continue;
+    if (is_shadowed(kernel.plan, site) || !bytes || size == 0 ||
+        isa<ConstantPointerNull>(check.base()))
+      continue;
     const SCEV* offset =
         evolution.getMinusSCEV(evolution.getSCEV(check.address()), evolution.getSCEV(check.base()));
     if (isa<SCEVCouldNotCompute>(offset) ||

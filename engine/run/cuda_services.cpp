@@ -14,6 +14,7 @@ namespace gpumock::engine {
 int Worker::print_packed(std::uint32_t site, std::size_t item, std::uint64_t format,
                          std::uint64_t packed) {
   if (format == 0) return -1;
+  if (role_ == Role::garbage) return 0;
   abi::PrintArgument argument{.elements = 1};
   int count = 0;
   const auto next = [&](unsigned bytes) -> const abi::PrintArgument* {
@@ -36,6 +37,7 @@ int Worker::print_packed(std::uint32_t site, std::size_t item, std::uint64_t for
 
 void Worker::fail_assertion(std::uint32_t site, std::size_t item, std::uint64_t text,
                             std::uint64_t file, unsigned line, std::uint64_t function) {
+  if (role_ == Role::garbage) end(Ending::fault);
   const auto read = [&](std::uint64_t address) { return read_text(site, item, address, SIZE_MAX); };
   const std::string_view parts[] = {read(text), read(file), read(function)};
   assertion_ = fmt::format("`{}` at {}:{}", parts[0], parts[1], line);
@@ -47,10 +49,20 @@ void Worker::fail_assertion(std::uint32_t site, std::size_t item, std::uint64_t 
   end(Ending::fault);
 }
 
-std::uint64_t Worker::allocate(std::size_t bytes) { return setting_->grid->heap->allocate(bytes); }
+// What the heap and the device's runtime do cannot be done a second time.
+void Worker::act_for_good() {
+  if (role_ == Role::garbage) end(Ending::fault);
+  shadows.can_take_back = false;
+}
+
+std::uint64_t Worker::allocate(std::size_t bytes) {
+  act_for_good();
+  return setting_->grid->heap->allocate(bytes);
+}
 
 void Worker::release(std::uint32_t site, std::size_t item, std::uint64_t address) {
   if (address == 0) return;
+  act_for_good();
   const abi::Region& region = memory.find(address);
   if (setting_->grid->heap->release(address)) return memory.note_release(region);
   const RegionDetails& details = details_of(region);
@@ -65,6 +77,7 @@ void Worker::release(std::uint32_t site, std::size_t item, std::uint64_t address
 std::uint64_t Worker::call_runtime(std::size_t item, abi::RuntimeCall function, std::uint64_t a,
                                    std::uint64_t b, std::uint64_t c, std::uint64_t d,
                                    std::uint64_t e, std::uint64_t f) {
+  act_for_good();
   return setting_->grid->runtime->call(running_->index(), item, function, {a, b, c, d, e, f});
 }
 

@@ -4,8 +4,9 @@
 
 #include <cctype>
 
+#include "core/os/guarded_access.hpp"
 #include "core/support/text.hpp"
-#include "engine/abi.hpp"
+#include "engine/run/memory.hpp"
 
 namespace gpumock::engine {
 namespace {
@@ -31,27 +32,26 @@ std::string spell_point(const std::array<T, 3>& point, std::size_t dimensions) {
   return fmt::format("({})", fmt::join(point.begin(), point.begin() + dimensions, ", "));
 }
 
-std::string describe_item(const Fault& fault, const core::Launch& launch, bool is_cuda) {
+std::string describe_item(const device_code::Extents& item, const core::Launch& launch,
+                          bool is_cuda) {
   const core::Geometry& geometry = launch.geometry;
   device_code::Extents group{};
   device_code::Extents local{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    group[axis] = (fault.item[axis] - geometry.global_offset[axis]) / geometry.local_size[axis];
-    local[axis] = (fault.item[axis] - geometry.global_offset[axis]) % geometry.local_size[axis];
+    group[axis] = (item[axis] - geometry.global_offset[axis]) / geometry.local_size[axis];
+    local[axis] = (item[axis] - geometry.global_offset[axis]) % geometry.local_size[axis];
   }
   if (is_cuda)
-    return fmt::format("thread {} in block {} of kernel \"{}\"",
-                       spell_point(local, geometry.dimensions),
-                       spell_point(group, geometry.dimensions), launch.readable_name());
-  return fmt::format("work-item {} (group {}, local id {}) of kernel \"{}\"",
-                     spell_point(fault.item, geometry.dimensions),
+    return fmt::format("thread {} in block {}", spell_point(local, geometry.dimensions),
+                       spell_point(group, geometry.dimensions));
+  return fmt::format("work-item {} (group {}, local id {})", spell_point(item, geometry.dimensions),
                      spell_point(group, geometry.dimensions),
-                     spell_point(local, geometry.dimensions), launch.readable_name());
+                     spell_point(local, geometry.dimensions));
 }
 
-const char* verb_of(const Fault& fault) {
+const char* verb_of(core::AccessKind access) {
   constexpr const char* verbs[] = {"reads", "atomically accesses", "writes"};
-  return verbs[static_cast<int>(fault.access)];
+  return verbs[static_cast<int>(access)];
 }
 
 std::string describe_memory(const Fault& fault) {
@@ -69,7 +69,7 @@ std::string describe_memory(const Fault& fault) {
 
 std::string describe_access(const Fault& fault) {
   const std::string access =
-      fmt::format("{} {}", verb_of(fault), core::counted(fault.bytes, "byte"));
+      fmt::format("{} {}", verb_of(fault.access), core::counted(fault.bytes, "byte"));
   if (fault.kind != Fault::Kind::no_memory) {
     return fmt::format("{} at offset {} of {}", access,
                        static_cast<std::int64_t>(fault.address - fault.begin),
@@ -85,11 +85,18 @@ std::string describe_access(const Fault& fault) {
                           "running or has no variable there",
                           access, tag - 1);
   }
+  if (core::is_readable(reinterpret_cast<const void*>(fault.address), 1)) {
+    return fmt::format(
+        "{} at {:#x}, which is pageable host memory; the device can reach only what the driver has "
+        "allocated or registered",
+        access, fault.address);
+  }
   return fmt::format("{} at {:#x}, which is in no memory that the device can reach", access,
                      fault.address);
 }
 
-std::pair<core::Rule, std::string> verdict_on(const Fault& fault) {
+std::pair<core::Rule, std::string> verdict_on(const Fault& fault, const core::Launch& launch,
+                                              bool is_cuda) {
   using core::Rule;
   switch (fault.kind) {
     case Fault::Kind::out_of_bounds:
@@ -98,12 +105,24 @@ std::pair<core::Rule, std::string> verdict_on(const Fault& fault) {
     case Fault::Kind::after_release:
       return {Rule::use_after_release, fmt::format("{}, which has been {}", describe_access(fault),
                                                    fault.owner->identity().kind->ended)};
+    case Fault::Kind::foreign_memory:
+      return {Rule::wrong_context,
+              describe_access(fault) +
+                  (is_cuda ? ", which is another device's, and peer access to it is not enabled"
+                           : ", which belongs to another context")};
+    case Fault::Kind::race:
+      return {Rule::kernel_race,
+              fmt::format("{}, which {} {}, and nothing orders the two", describe_access(fault),
+                          describe_item(fault.other_item, launch, is_cuda),
+                          verb_of(fault.other_access))};
+    case Fault::Kind::unwritten:
+      return {Rule::uninitialized_read, describe_access(fault)};
     case Fault::Kind::misaligned:
       return {Rule::kernel_fault, describe_access(fault) + ", which is not aligned for its type"};
     case Fault::Kind::outside_image:
       return {Rule::out_of_bounds,
               fmt::format(
-                  "{} element {} of {}, whose size is {}", verb_of(fault),
+                  "{} element {} of {}, whose size is {}", verb_of(fault.access),
                   spell_point(fault.coordinates, fault.dimensions), describe_memory(fault),
                   fmt::join(fault.bounds.begin(), fault.bounds.begin() + fault.dimensions, " x "))};
     case Fault::Kind::trap:
@@ -145,6 +164,29 @@ std::pair<core::Rule, std::string> verdict_on(const Fault& fault) {
 
 }  // namespace
 
+bool Fault::repeats(const Fault& other) const {
+  const auto name_in = [](const Fault& one) { return one.name ? std::string_view(*one.name) : ""; };
+  if (kind != other.kind) return false;
+  const bool is_alike = kind == Kind::race ? std::minmax(location, other_location) ==
+                                                 std::minmax(other.location, other.other_location)
+                                           : location == other.location && access == other.access;
+  return is_alike && name_in(*this) == name_in(other);
+}
+
+Fault fault_in(const abi::Region& region, Fault::Kind kind, core::AccessKind access,
+               std::uint64_t address, std::size_t bytes) {
+  const RegionDetails& details = details_of(region);
+  return {.kind = kind,
+          .access = access,
+          .address = address,
+          .bytes = bytes,
+          .owner = details.owner,
+          .name = details.name,
+          .role = details.role,
+          .begin = region.begin + details.lead,
+          .size = region.size};
+}
+
 CudaGrid::Failure failure_of(Fault::Kind kind) {
   using Failure = CudaGrid::Failure;
   switch (kind) {
@@ -167,16 +209,20 @@ CudaGrid::Failure failure_of(Fault::Kind kind) {
 }
 
 core::RunResult::Mishap describe(const Fault& fault, const core::Launch& launch, bool is_cuda) {
-  const auto [rule, deed] = verdict_on(fault);
-  core::RunResult::Mishap mishap{rule, describe_item(fault, launch, is_cuda) + ' ' + deed};
+  const auto [rule, deed] = verdict_on(fault, launch, is_cuda);
+  core::RunResult::Mishap mishap{
+      rule, fmt::format("{} of kernel \"{}\" {}", describe_item(fault.item, launch, is_cuda),
+                        launch.readable_name(), deed)};
   if (fault.location && !fault.location->text.empty())
     mishap.message += fmt::format(": `{}`", fault.location->text);
   if (fault.location && !fault.location->frames.empty() &&
       fault.location->frames[0].file == ptx_file_name)
     mishap.message += " (compile with -lineinfo to see the line of the source)";
   mishap.count = fault.count;
-  mishap.before_launch = {evidence_of("in the kernel", fault.location, launch),
-                          evidence_of("others wait at", fault.other_location, launch)};
+  mishap.before_launch = {
+      evidence_of("in the kernel", fault.location, launch),
+      evidence_of(fault.kind == Fault::Kind::race ? "the other access" : "others wait at",
+                  fault.other_location, launch)};
   if (!fault.owner) return mishap;
   if (fault.kind == Fault::Kind::after_release)
     mishap.after_launch.push_back({fmt::format("{} at", fault.owner->identity().kind->ended),

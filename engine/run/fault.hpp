@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/sim/kernel_runner.hpp"
+#include "engine/abi.hpp"
 #include "engine/cuda_grid.hpp"
 #include "engine/plan.hpp"
 
@@ -12,6 +13,9 @@ struct Fault {
     out_of_bounds,
     no_memory,
     after_release,
+    foreign_memory,
+    race,
+    unwritten,
     misaligned,
     outside_image,
     trap,
@@ -27,6 +31,9 @@ struct Fault {
     second_free,
     lost_memory
   };
+
+  // Whether a report of the other one tells of this one too.
+  bool repeats(const Fault& other) const;
 
   Kind kind{};
   const Location* location = nullptr;
@@ -48,7 +55,12 @@ struct Fault {
   std::array<std::int64_t, 3> coordinates{};
   std::array<std::size_t, 3> bounds{};
   const Location* other_location = nullptr;
+  device_code::Extents other_item{};
+  core::AccessKind other_access{};
 };
+
+Fault fault_in(const abi::Region& region, Fault::Kind kind, core::AccessKind access,
+               std::uint64_t address, std::size_t bytes);
 
 // It needs the machine's lock.
 core::RunResult::Mishap describe(const Fault& fault, const core::Launch& launch, bool is_cuda);

@@ -19,12 +19,6 @@ constexpr std::size_t items_in_cheap_slice = 16;
 
 bool is_live(std::uint16_t point) { return point != abi::end_point; }
 
-// Mostly with no division, which would show in a launch of small groups.
-std::size_t take_digit(std::size_t& number, std::size_t base) {
-  if (base == 1) return 0;
-  return number < base ? std::exchange(number, 0) : std::exchange(number, number / base) % base;
-}
-
 }  // namespace
 
 void Group::lay_out(const Setting& setting) {
@@ -52,23 +46,11 @@ void Group::lay_out(const Setting& setting) {
 }
 
 void Group::prepare(const Setting& setting, const Variant& code, std::size_t index) {
-  const core::Geometry& geometry = setting.launch.geometry;
   index_ = index;
-  // Those of a cluster come in a row.
-  device_code::Extents in_cluster{};
-  for (std::size_t axis = 0; axis < 3; ++axis)
-    in_cluster[axis] = take_digit(index, setting.cluster_size[axis]);
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const std::size_t size = setting.cluster_size[axis];
-    const std::size_t count = setting.group_count[axis];
-    id_[axis] = take_digit(index, size == 1 ? count : count / size) * size + in_cluster[axis];
-    const std::size_t first = id_[axis] * geometry.local_size[axis];
-    first_id_[axis] = geometry.global_offset[axis] + first;
-    tile_[axis] = std::min(geometry.local_size[axis], geometry.global_size[axis] - first);
-  }
-  items_ = tile_[0] * tile_[1] * tile_[2];
+  place_ = setting.place_of_group(index);
+  items_ = device_code::volume_of(place_.size);
   // The last group of a range that it does not divide is smaller.
-  code_ = code.is_optimised && (code.tile[0] == 0 || code.tile == tile_)
+  code_ = code.is_optimised && (code.tile[0] == 0 || code.tile == place_.size)
               ? &code
               : setting.kernel.optimised_variant({});
   if (!code_) code_ = &setting.cheap;
@@ -80,10 +62,14 @@ void Group::prepare(const Setting& setting, const Variant& code, std::size_t ind
   common_point_ = abi::start_point;
 }
 
+void Group::fill_with_garbage(core::ByteRange range) const {
+  for (std::size_t at = range.begin; at < range.end; ++at) part(local)[at] = core::garbage_at(at);
+}
+
 void Group::show_to(abi::State& state) const {
-  std::ranges::copy(id_, state.group_id);
-  std::ranges::copy(first_id_, state.first_id);
-  std::ranges::copy(tile_, state.tile);
+  std::ranges::copy(place_.id, state.group_id);
+  std::ranges::copy(place_.first_id, state.first_id);
+  std::ranges::copy(place_.size, state.tile);
   state.local = part(local);
   state.frames = part(frames);
   state.saved = part(saved);
@@ -107,8 +93,8 @@ void Group::run_row(Worker& worker, std::uint16_t point, std::size_t row, std::s
 }
 
 void Group::run_ready_items(Worker& worker) {
-  const std::size_t width = tile_[0];
-  const std::size_t rows = tile_[1] * tile_[2];
+  const std::size_t width = place_.size[0];
+  const std::size_t rows = place_.size[1] * place_.size[2];
   if (common_point_ && code_->is_optimised)
     return code_->entry(&worker, *common_point_, 0, width, 0, rows);
   for (std::size_t row = 0; row < rows; ++row) {
@@ -129,8 +115,9 @@ void Group::run_ready_items(Worker& worker) {
 bool Group::release_together(Worker& worker, std::uint16_t point) {
   common_point_ = point;
   const Point& place = code_->plan.points[point];
-  if (place.kind == Point::Kind::yield || place.kind == Point::Kind::barrier)
-    return place.kind == Point::Kind::yield;
+  if (place.kind == Point::Kind::yield) return true;
+  place.is_for_sub_group ? worker.shadows.meet(0, items_) : worker.shadows.pass_barrier();
+  if (place.kind == Point::Kind::barrier) return false;
   const std::size_t step =
       place.is_for_sub_group ? worker.setting().kernel.sub_group_size() : items_;
   for (std::size_t first = 0; first < items_; first += step)
@@ -140,6 +127,8 @@ bool Group::release_together(Worker& worker, std::uint16_t point) {
 
 void Group::release(Worker& worker, std::uint16_t point, std::size_t first, std::size_t end) {
   exchange_values(worker, code_->plan, point, first, end);
+  code_->plan.points[point].is_for_sub_group ? worker.shadows.meet(first, end)
+                                             : worker.shadows.pass_barrier();
   for (std::size_t item = first; item < end; ++item)
     is_ready_[item] |= item_points()[item] == point ? 1 : 0;
 }
@@ -209,6 +198,7 @@ void Group::release_from_different_barriers(Worker& worker) {
       worker.end(Worker::Ending::fault);
     is_ready_[item] = 1;
   }
+  worker.shadows.pass_barrier();
 }
 
 bool Group::take_turn(Worker& worker) {
@@ -217,6 +207,7 @@ bool Group::take_turn(Worker& worker) {
   for (unsigned round = 1, yields = 0; round <= rounds_in_turn && yields < yields_in_turn;
        ++round) {
     run_ready_items(worker);
+    worker.shadows.settle();
     worker.spend_fuel();
     if (!plan.has_suspensions()) return true;
     std::memcpy(part(uniform_in), part(uniform_out), plan.uniform_bytes);

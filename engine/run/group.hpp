@@ -1,13 +1,13 @@
 // A work-group under way: its memory, and the order in which its work-items run.
 #pragma once
 
-#include "engine/run/kernel.hpp"
-#include "engine/run/marks.hpp"
+#include "engine/run/item_order.hpp"
+#include "engine/run/setting.hpp"
+#include "engine/run/shadow.hpp"
 
 namespace gpumock::engine {
 
 class Worker;
-struct Setting;
 
 // Has the work-items from `first` to `end` that wait at `point` exchange their values.
 void exchange_values(const abi::State& state, const Plan& plan, std::uint16_t point,
@@ -17,6 +17,7 @@ class Group {
  public:
   // Makes it the launch's group with that index, at its start.
   void prepare(const Setting& setting, const Variant& code, std::size_t index);
+  void fill_with_garbage(core::ByteRange range) const;  // of its local memory
   // Returns whether it has ended. If not, it is waiting for memory to change, or is just long.
   bool take_turn(Worker& worker);
 
@@ -29,6 +30,10 @@ class Group {
   bool is_large() const { return capacity_ > (std::size_t{16} << 20); }
   // The location of a work-item that has not ended, and its index.
   std::pair<std::uint32_t, std::size_t> first_waiting() const;
+
+  GroupOrder order;
+  Shadow shadow;                     // of its local memory
+  std::uint64_t defined_arrays = 0;  // as in abi::State
 
  private:
   enum Part : std::uint8_t {
@@ -68,9 +73,7 @@ class Group {
 
   const Variant* code_ = nullptr;
   std::size_t index_ = 0;
-  device_code::Extents id_{};
-  device_code::Extents first_id_{};
-  device_code::Extents tile_{};
+  Setting::GroupPlace place_{};
   std::size_t items_ = 0;
 
   std::unique_ptr<std::byte[], Free> memory_;

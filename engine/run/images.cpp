@@ -64,7 +64,7 @@ bool Image::is_inside(const Element& element) const {
 std::byte* Image::touch(const Element& element, core::AccessKind kind) const {
   const std::uint64_t address = region_.begin + element[0] * pitches_[0] +
                                 element[1] * pitches_[1] + element[2] * pitches_[2];
-  worker_.mark(region_, kind, address, pitches_[0]);
+  worker_.touch(region_, site_, kind, item_, address, pitches_[0]);
   return reinterpret_cast<std::byte*>(address + region_.to_host);
 }
 
@@ -129,7 +129,10 @@ Channels Image::blend(const Element& near, const Element& far,
   return is_defined;
 }
 
-bool Image::perform(Site::Kind kind, std::uint32_t sampler, abi::ImageOperands& operands) {
+bool Image::perform(Site::Kind kind, std::uint32_t site, std::size_t item, std::uint32_t sampler,
+                    abi::ImageOperands& operands) {
+  site_ = site;
+  item_ = item;
   const Element element = element_at(operands);
   if (kind == Site::Kind::image_read && is_inside(element)) {
     const Channels color = fetch(element);

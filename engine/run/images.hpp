@@ -18,7 +18,8 @@ class Image {
 
   const core::ImageLayout& layout() const { return layout_; }
   // Returns false if the element is outside the image, and no sampler says what it is then.
-  bool perform(Site::Kind kind, std::uint32_t sampler, abi::ImageOperands& operands);
+  bool perform(Site::Kind kind, std::uint32_t site, std::size_t item, std::uint32_t sampler,
+               abi::ImageOperands& operands);
   const Element& missed_element() const { return missed_; }
 
  private:
@@ -37,6 +38,9 @@ class Image {
   std::array<std::size_t, 3> pitches_;
   unsigned axes_;  // with that of an array's layers
   Element missed_{};
+  // Of the call under way.
+  std::uint32_t site_ = 0;
+  std::size_t item_ = 0;
 };
 
 }  // namespace gpumock::engine

@@ -66,7 +66,8 @@ const Variant* Kernel::find(bool is_optimised, const device_code::Extents& tile)
 const Variant* Kernel::make(bool is_optimised, const device_code::Extents& tile,
                             bool may_compile) const {
   // Two threads may make the same one, which costs only time.
-  KernelRequest request{module_->bitcode, &signature_, {}, sub_group_size_, is_optimised, tile};
+  KernelRequest request{module_->bitcode,    &signature_,  {},  sub_group_size_,
+                        options_.has_shadow, is_optimised, tile};
   for (const std::size_t index : signature_.variables)
     request.variables.push_back(module_->variables[index].name);
   const Variant* made = nullptr;
@@ -79,15 +80,16 @@ const Variant* Kernel::make(bool is_optimised, const device_code::Extents& tile,
   };
   const std::string problem = run_compiler([&] {
     unload_abandoned_variants();
-    const std::string key = cache_key(
-        {"kernel", request.bitcode, signature_.name, llvm_plugin().host(),
-         fmt::format("{} {} {} {} {}", sub_group_size_, is_optimised, tile[0], tile[1], tile[2])});
-    std::optional<CompiledKernel> compiled = cache_.find<CompiledKernel>(key);
+    const std::string key =
+        cache_key({"kernel", request.bitcode, signature_.name, llvm_plugin().host(),
+                   fmt::format("{} {} {} {} {} {}", sub_group_size_, options_.has_shadow,
+                               is_optimised, tile[0], tile[1], tile[2])});
+    std::optional<CompiledKernel> compiled = options_.cache.find<CompiledKernel>(key);
     if (!compiled && !may_compile) return;
     if (!compiled) {
       compiled = llvm_plugin().compile(request);
       if (!compiled->problem.empty()) return add({.problem = compiled->problem});
-      cache_.keep(key, *compiled);
+      options_.cache.keep(key, *compiled);
     }
     auto [entry, handle, why_not] = llvm_plugin().load(compiled->object_code);
     add({.problem = std::move(why_not),

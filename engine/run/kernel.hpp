@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 
+#include "core/config/options.hpp"
 #include "core/sim/kernel_runner.hpp"
 #include "engine/cache.hpp"
 #include "engine/cuda_grid.hpp"
@@ -27,14 +28,20 @@ struct Variant {
 // The reason follows "because".
 core::RunResult not_run(const core::Launch& launch, std::string_view reason);
 
+// What the options say. It needs the machine's lock.
+struct KernelOptions {
+  Cache cache = Cache::chosen();
+  bool has_shadow = core::options().kernel_checks == core::KernelChecks::all;
+};
+
 class Kernel final : public core::KernelRunner {
  public:
   Kernel(std::shared_ptr<const Module> module, const device_code::KernelSignature& signature,
-         std::size_t sub_group_size, Cache cache)
+         std::size_t sub_group_size, KernelOptions options)
       : module_(std::move(module)),
         signature_(signature),
         sub_group_size_(sub_group_size),
-        cache_(std::move(cache)) {}
+        options_(std::move(options)) {}
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;
   ~Kernel() override;
@@ -64,7 +71,7 @@ class Kernel final : public core::KernelRunner {
   std::shared_ptr<const Module> module_;
   const device_code::KernelSignature& signature_;
   std::size_t sub_group_size_;
-  Cache cache_;
+  KernelOptions options_;
 
   mutable std::atomic<Variant*> variants_ = nullptr;
   mutable std::atomic<Duration::rep> cheap_time_ = 0;   // since one was last optimised

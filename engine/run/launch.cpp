@@ -7,7 +7,9 @@
 
 #include "core/os/lock.hpp"
 #include "core/os/memory_limits.hpp"
+#include "core/sim/definedness.hpp"
 #include "core/support/terminal.hpp"
+#include "engine/run/garbage_run.hpp"
 #include "engine/run/waves.hpp"
 
 namespace gpumock::engine {
@@ -52,6 +54,7 @@ class Run final : public core::UnfinishedRun {
         if (!is_over() && may_wait() && (is_stuck() || now_ - last_progress_ > patience))
           return false;
       }
+      if (worker_->parked.empty()) follow_undefined_bytes();
       if (setting_.watch.is_interrupted(now_) && !is_over())
         worker_->ending = Worker::Ending::interruption;
     }
@@ -76,14 +79,16 @@ class Run final : public core::UnfinishedRun {
     if (!is_over()) worker_->report_parked_as_stuck();
     core::RunResult result{.has_failed = worker_->ending != Worker::Ending::none,
                            .has_polled_host = has_polled_host()};
+    result.has_followed_undefined_bytes = worker_->shadows.is_on() && !result.has_failed;
     // What is noted ahead of a loop has not all happened if the launch is cut short.
     if (!result.has_failed) result.footprint = touched_.into_footprint(*worker_);
-    if (!worker_->faults.empty() || !setting_.released.empty()) {
+    if (!worker_->faults.empty() || !setting_.kept.empty()) {
       const core::MachineLock lock;
       for (const Fault& fault : worker_->faults)
         result.mishaps.push_back(describe(fault, setting_.launch, setting_.grid != nullptr));
-      setting_.released.clear();
+      setting_.kept.clear();
     }
+    leave_results_to_host(result);
     if (setting_.grid && worker_->ending == Worker::Ending::fault)
       setting_.grid->on_failure(failure_of(worker_->last_fault));
     const std::string& name = setting_.launch.readable_name();
@@ -118,6 +123,21 @@ class Run final : public core::UnfinishedRun {
            });
   }
 
+  void follow_undefined_bytes() {
+    if (!worker_->shadows.is_on()) return;
+    end_stretch(*worker_, setting_);
+    if (!worker_->shadows.sources.empty()) now_ = Clock::now();
+  }
+
+  void leave_results_to_host(core::RunResult& result) const {
+    for (const auto& track : worker_->memory.tracks()) {
+      if (!track->storage->is_host_visible() || !track->storage->has_undefined()) continue;
+      const core::MachineLock lock;
+      if (auto mishap = core::hand_to_host(*track->storage, *track->owner))
+        result.mishaps.push_back(std::move(*mishap));
+    }
+  }
+
   void run_chunk() {
     const std::size_t started =
         worker_->run_units(next_unit_, std::min(chunk_, setting_.units - next_unit_), *code_);
@@ -144,7 +164,8 @@ class Run final : public core::UnfinishedRun {
         code_->plan.is_order_free && worker_->parked.empty() && !is_over() &&
         (code_->is_optimised || expected < 20 * least_time_for_waves) &&
         !std::exchange(has_tried_waves_, true)) {
-      next_unit_ = run_in_waves(setting_, *code_, next_unit_, unit_time, touched_);
+      follow_undefined_bytes();
+      next_unit_ = run_in_waves(setting_, *worker_, *code_, next_unit_, unit_time, touched_);
       now_ = Clock::now();
     }
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/order/page_bits.hpp"
+
 namespace gpumock::engine {
 namespace {
 
@@ -21,34 +23,20 @@ void Marks::cover(std::size_t size) {
   directory_size_ = pages;
 }
 
-void Marks::set_in_page(std::size_t index, std::size_t begin, std::size_t end) {
+void Marks::set_in_page(std::size_t index, core::ByteRange part) {
   std::uint64_t*& words = directory_[index];
   if (!words) {
-    const bool is_full = end - begin == page_bytes;
+    const bool is_full = part.end - part.begin == page_bytes;
     touched_.push_back({index, is_full ? nullptr : std::make_unique<core::ByteSet::Bits>()});
     words = is_full ? full_page_.data() : touched_.back().bits->data();
   }
   if (words == full_page_.data()) return;
-  const std::size_t first = begin / 64;
-  const std::size_t last = (end - 1) / 64;
-  const std::uint64_t from_begin = UINT64_MAX << begin % 64;
-  const std::uint64_t to_end = UINT64_MAX >> (63 - (end - 1) % 64);
-  if (first == last) {
-    words[first] |= from_begin & to_end;
-    return;
-  }
-  words[first] |= from_begin;
-  std::fill(words + first + 1, words + last, UINT64_MAX);
-  words[last] |= to_end;
+  core::for_each_word(part, [&](std::size_t word, std::uint64_t mask) { words[word] |= mask; });
 }
 
 void Marks::set(core::ByteRange range) {
-  for (std::size_t at = range.begin; at < range.end;) {
-    const std::size_t start = at / page_bytes * page_bytes;
-    const std::size_t end = std::min(range.end, start + page_bytes);
-    set_in_page(start / page_bytes, at - start, end - start);
-    at = end;
-  }
+  core::for_each_page(range,
+                      [&](std::size_t index, core::ByteRange part) { set_in_page(index, part); });
 }
 
 void Marks::add(core::ByteRange range) {

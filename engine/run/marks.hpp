@@ -51,7 +51,7 @@ class Marks {
     std::size_t count = 0;
   };
 
-  void set_in_page(std::size_t index, std::size_t begin, std::size_t end);
+  void set_in_page(std::size_t index, core::ByteRange part);
   void set_rows(const Rows& rows);
   void flush_rows();
 

@@ -23,6 +23,18 @@ std::uint64_t start_of(const core::Place& place) {
   return static_cast<const core::Region&>(*place.owner).start();
 }
 
+void give_pages(abi::Region& region, const Track& track) {
+  for (std::size_t kind = 0; kind < std::size(region.pages); ++kind)
+    region.pages[kind] = (track.is_watched ? track.no_marks : track.marks[kind]).directory();
+}
+
+Uses uses_of_image(const device_code::Parameter& image) {
+  const bool reads = image.access != device_code::Access::write_only;
+  return {.loads = reads,
+          .reads_plainly = reads,
+          .writes_plainly = image.access != device_code::Access::read_only};
+}
+
 }  // namespace
 
 std::uint64_t address_in(const core::Argument& argument) {
@@ -41,28 +53,50 @@ std::size_t local_bytes_of(const Plan& plan, const core::Launch& launch) {
   return total;
 }
 
+Track& Memory::track_of(const core::Object* owner, core::Storage& storage) {
+  const auto first = tracks().first(std::min(used_tracks_, searched_tracks));
+  auto index =
+      static_cast<std::size_t>(std::ranges::find(first, &storage, &Track::storage) - first.begin());
+  if (index == searched_tracks)
+    index = later_tracks_.try_emplace(&storage, used_tracks_).first->second;
+  if (index != used_tracks_) return *tracks_[index];
+  if (used_tracks_++ == tracks_.size()) tracks_.push_back(std::make_unique<Track>());
+  Track& fresh = *tracks_[index];
+  fresh.owner = owner;
+  fresh.storage = &storage;
+  fresh.number = index;
+  fresh.undo = aids_.undo ? &aids_.undo->pages_of(storage) : nullptr;
+  fresh.overlay = aids_.overlay ? aids_.overlay->pages_of(storage) : nullptr;
+  for (Marks& marks : fresh.marks) marks.cover(storage.size());
+  fresh.uses = stray_uses_;
+  choose_watch(fresh);
+  return fresh;
+}
+
+void Memory::choose_watch(Track& track) const {
+  const Uses& uses = track.uses;
+  track.may_race = aids_.stamps && uses.may_race();
+  track.is_watched =
+      track.may_race ||
+      (aids_.stamps && ((uses.changes() && keeps_old_values_) ||
+                        ((uses.changes() || uses.loads) && track.storage->has_undefined())));
+  if (!track.is_watched) return;
+  track.no_marks.cover(track.storage->size());
+  track.shadow.cover(*aids_.stamps, track.storage->size(), uses.loads ? track.storage : nullptr);
+}
+
 abi::Region Memory::region_of(const core::Place& place, std::uint64_t origin,
                               const std::string* name, const char* role) {
-  const auto first = tracks().first(std::min(used_tracks_, searched_tracks));
-  auto index = static_cast<std::size_t>(std::ranges::find(first, place.storage, &Track::storage) -
-                                        first.begin());
-  if (index == searched_tracks)
-    index = later_tracks_.try_emplace(place.storage, used_tracks_).first->second;
-  if (index == used_tracks_) {
-    if (used_tracks_++ == tracks_.size()) tracks_.push_back(std::make_unique<Track>());
-    Track& fresh = *tracks_[index];
-    fresh.owner = place.owner.get();
-    fresh.storage = place.storage;
-    fresh.undo = undo_ ? &undo_->pages_of(*place.storage) : nullptr;
-    for (Marks& marks : fresh.marks) marks.cover(place.storage->size());
-  }
-  Track& track = *tracks_[index];
-  return {origin,
-          place.storage->size(),
-          to_number(place.storage->bytes()) - origin,
-          origin,
-          {track.marks[0].directory(), track.marks[1].directory(), track.marks[2].directory()},
-          &details_.emplace_back(RegionDetails{place.owner.get(), &track, name, role})};
+  Track& track = track_of(place.owner.get(), *place.storage);
+  abi::Region region{
+      .begin = origin,
+      .size = place.storage->size(),
+      .to_host =
+          to_number(track.overlay ? track.overlay->bytes() : place.storage->bytes()) - origin,
+      .origin = origin,
+      .details = &details_.emplace_back(RegionDetails{place.owner.get(), &track, name, role})};
+  give_pages(region, track);
+  return region;
 }
 
 abi::Region Memory::untracked_region(const std::string& name, const char* role, std::size_t size) {
@@ -72,58 +106,127 @@ abi::Region Memory::untracked_region(const std::string& name, const char* role, 
           .details = &details_.emplace_back(RegionDetails{.name = &name, .role = role})};
 }
 
-void Memory::begin(const Plan& plan, const core::Launch& launch, bool is_cuda,
-                   std::vector<core::Ref<core::Object>>& released, UndoLog* undo) {
+abi::Region Memory::local_region(const std::string& name, const char* role, std::size_t size) {
+  abi::Region region = untracked_region(name, role, size);
+  if (aids_.stamps) {
+    no_local_marks_.cover(setting_->local_bytes);
+    std::ranges::fill(region.pages, no_local_marks_.directory());
+  }
+  return region;
+}
+
+// With no region, each access through it is looked up by its address.
+abi::Region Memory::argument_region(const core::Argument& argument, const std::string& name) {
+  const core::Place& place = argument.memory;
+  if (argument.is_handle) {
+    abi::Region region = region_of(place, to_number(place.storage->bytes()), &name, "argument");
+    region.begin = address_in(argument);
+    region.size = argument.memory_size;
+    return region;
+  }
+  if (!place.owner || address_in(argument) - start_of(place) > place.storage->size())
+    return nowhere();
+  // The other APIs refuse such an argument when they are given it.
+  const auto& allocation = static_cast<const core::Allocation&>(*place.owner);
+  const core::Object* context = setting_->grid ? setting_->launch.context : nullptr;
+  if (context && !allocation.belongs_to(*context) &&
+      !core::with_lock([&] { return allocation.is_reachable_from(*context); }))
+    return nowhere();
+  return region_of(place, start_of(place), &name, "argument");
+}
+
+void Memory::gather_uses() {
+  const Plan& plan = setting_->cheap.plan;
+  const auto& arguments = setting_->launch.arguments;
+  for (std::size_t number = 1; number < regions_.size(); ++number) {
+    const core::Argument* argument = number <= arguments.size() ? &arguments[number - 1] : nullptr;
+    if (Track* track = details_of(regions_[number]).track) {
+      track->uses.add(argument && argument->image
+                          ? uses_of_image(setting_->kernel.signature().parameters[number - 1])
+                          : plan.objects[number].uses);
+    } else if (argument && argument->local_size == 0 && address_in(*argument) != 0) {
+      stray_uses_.add(plan.objects[number].uses);
+    }
+  }
+  keeps_old_values_ = !aids_.undo && (setting_->local_bytes != 0 || stray_uses_.loads ||
+                                      std::ranges::any_of(tracks(), [](const auto& track) {
+                                        return track->uses.loads && track->storage->has_undefined();
+                                      }));
+  for (const auto& track : tracks()) {
+    track->uses.add(stray_uses_);
+    choose_watch(*track);
+  }
+  for (abi::Region& region : regions_) {
+    if (const Track* track = details_of(region).track) give_pages(region, *track);
+  }
+}
+
+void Memory::begin(Setting& setting, const Aids& aids) {
+  const Plan& plan = setting.cheap.plan;
+  const core::Launch& launch = setting.launch;
+  setting_ = &setting;
+  aids_ = aids;
+  stray_uses_ = plan.stray_uses;
+  keeps_old_values_ = false;
   plan_ = nullptr;
-  launch_ = &launch;
   blocks_by_begin_.clear();
   shared_by_begin_.clear();
   local_ = nullptr;
-  released_ = &released;
-  task_ = launch.running_task;
-  undo_ = undo;
   used_tracks_ = 0;
   later_tracks_.clear();
   found_.clear();
   found_by_begin_.clear();
   details_.clear();
   local_offsets_.clear();
-  waste_directory_.resize(
-      std::max(local_bytes_of(plan, launch), plan.frame_bytes) / Marks::page_bytes + 1,
-      waste_page_.data());
+  waste_directory_.resize(std::max(setting.local_bytes, plan.frame_bytes) / Marks::page_bytes + 1,
+                          waste_page_.data());
   regions_.assign(plan.objects.size(), {.details = &details_.emplace_back()});
 
   std::uint32_t number = 1;
   std::size_t next_local = core::round_up(plan.local_bytes, local_alignment);
   for (const core::Argument& argument : launch.arguments) {
-    abi::Region& region = regions_[number];
     const std::string& name = plan.objects[number].name;
     if (argument.local_size != 0) {
-      region = untracked_region(name, "local argument", argument.local_size);
+      regions_[number] = local_region(name, "local argument", argument.local_size);
       local_offsets_.emplace_back(
           number, std::exchange(next_local, next_local + with_gap(argument.local_size)));
-    } else if (argument.is_handle) {
-      region = region_of(argument.memory, to_number(argument.memory.storage->bytes()), &name,
-                         "argument");
-      region.begin = address_in(argument);
-      region.size = argument.memory_size;
-    } else if (argument.memory.owner && address_in(argument) - start_of(argument.memory) <=
-                                            argument.memory.storage->size()) {
-      region = region_of(argument.memory, start_of(argument.memory), &name, "argument");
+    } else {
+      regions_[number] = argument_region(argument, name);
     }
-    if (const auto reach = region.begin != 0 ? core::reach_of(launch, argument) : std::nullopt)
-      region = reach->block ? narrowed(region, *reach) : nowhere();
+    if (const auto reach =
+            regions_[number].begin != 0 ? core::reach_of(launch, argument) : std::nullopt)
+      regions_[number] = reach->block ? narrowed(regions_[number], *reach) : nowhere();
     ++number;
   }
-  for (const core::Argument& variable : launch.variables)
-    regions_[number++] = region_of(variable.memory, start_of(variable.memory), nullptr, "variable");
-  for (; number < regions_.size(); ++number) {
-    const auto& [name, offset, size] = plan.objects[number];
-    regions_[number] =
-        size == 0 ? untracked_region(name, "dynamic shared memory", launch.shared_bytes)
-                  : untracked_region(name, is_cuda ? "shared variable" : "local variable", size);
-    local_offsets_.emplace_back(number, offset);
+  for (const core::Argument& variable : launch.variables) {
+    abi::Region& region = regions_[number] =
+        region_of(variable.memory, start_of(variable.memory), nullptr, "variable");
+    if (plan.objects[number++].uses.is_constant && aids.overlay)
+      details_of(region).track->overlay->fill({0, region.size});
   }
+  for (; number < regions_.size(); ++number) {
+    const MemoryObject& variable = plan.objects[number];
+    regions_[number] =
+        variable.size == 0
+            ? local_region(variable.name, "dynamic shared memory", launch.shared_bytes)
+            : local_region(variable.name, setting.grid ? "shared variable" : "local variable",
+                           variable.size);
+    local_offsets_.emplace_back(number, variable.offset);
+  }
+  for (const core::Ref<core::Object>& freed : launch.freed_memory) {
+    const abi::Region* region = barred_region(*freed, /*is_released=*/true);
+    found_by_begin_[region->begin] = region;
+  }
+  if (aids.stamps) gather_uses();
+}
+
+const abi::Region* Memory::barred_region(const core::Object& allocation, bool is_released) {
+  const auto& region = static_cast<const core::Region&>(allocation);
+  return &found_.emplace_back(abi::Region{
+      .begin = region.start(),
+      .size = region.size(),
+      .details = &details_.emplace_back(RegionDetails{
+          .owner = &allocation, .is_released = is_released, .is_foreign = !is_released})});
 }
 
 void Memory::enter(const Plan& plan, std::byte* local, std::byte* frames, std::size_t frame_count) {
@@ -161,16 +264,21 @@ const abi::Region& Memory::find_allocation(std::uint64_t address) {
   const core::MachineLock lock;
   core::Allocation* allocation = core::find_allocation(reinterpret_cast<const void*>(address));
   if (!allocation) return nowhere();
+  const core::Launch& launch = setting_->launch;
+  // Garbage may lead anywhere.
+  if (aids_.overlay &&
+      (allocation->is_retired() ||
+       !aids_.overlay->pages_of(*allocation->place_of(allocation->address()).storage)))
+    return nowhere();
   const abi::Region*& known = found_by_begin_[allocation->start()];
   if (known) return *known;
-  if (allocation->is_retired()) {
-    released_->emplace_back(allocation);
-    known = &found_.emplace_back(abi::Region{.begin = allocation->start(),
-                                             .size = allocation->size(),
-                                             .details = &details_.emplace_back(RegionDetails{
-                                                 .owner = allocation, .is_released = true})});
+  if (allocation->is_retired() ||
+      (launch.context && !allocation->is_reachable_from(*launch.context))) {
+    setting_->kept.emplace_back(allocation);
+    known = barred_region(*allocation, allocation->is_retired());
   } else {
-    if (task_) core::add_late_use(*task_, *allocation);
+    if (launch.running_task && !aids_.overlay)
+      core::add_late_use(*launch.running_task, *allocation);
     // No command has declared what the kernel may write here.
     core::host_buffers().forget(allocation->address(), allocation->size());
     known = &found_.emplace_back(region_of(allocation->place_of(allocation->address()),
@@ -192,13 +300,13 @@ abi::Region Memory::narrowed(abi::Region whole, const core::BlockReach& reach) {
 
 // For an allocation that a pool may have cut up.
 const abi::Region& Memory::block_in(const abi::Region& allocation, std::uint64_t address) {
-  if (!launch_->pools || !details_of(allocation).track) return allocation;
+  if (!setting_->launch.pools || !details_of(allocation).track) return allocation;
   if (const auto next = blocks_by_begin_.upper_bound(address);
       next != blocks_by_begin_.begin() && holds(std::prev(next)->second, address, 1))
     return std::prev(next)->second;
   const core::MachineLock lock;
-  const auto reach = core::reach_at(*launch_, *details_of(allocation).owner,
-                                    address - allocation.origin, *released_);
+  const auto reach = core::reach_at(setting_->launch, *details_of(allocation).owner,
+                                    address - allocation.origin, setting_->kept);
   if (!reach) return allocation;
   const auto [block, is_new] = blocks_by_begin_.try_emplace(allocation.origin + reach->begin);
   if (is_new || block->second.size != reach->end - reach->begin)
@@ -222,11 +330,7 @@ const abi::Region& Memory::find_shared(std::uint64_t address, const std::byte* l
 
 void Memory::note_release(const abi::Region& region) {
   std::ranges::replace(recent_, &region, &nowhere());
-  found_by_begin_[region.begin] = &found_.emplace_back(
-      abi::Region{.begin = region.begin,
-                  .size = region.size,
-                  .details = &details_.emplace_back(
-                      RegionDetails{.owner = details_of(region).owner, .is_released = true})});
+  found_by_begin_[region.begin] = barred_region(*details_of(region).owner, /*is_released=*/true);
 }
 
 std::uint64_t Memory::make_grid_workspace() {

@@ -9,16 +9,12 @@
 #include "core/sim/pool_checks.hpp"
 #include "engine/abi.hpp"
 #include "engine/plan.hpp"
+#include "engine/run/overlay.hpp"
+#include "engine/run/setting.hpp"
+#include "engine/run/track.hpp"
 #include "engine/run/undo_log.hpp"
 
 namespace gpumock::engine {
-
-struct Track {
-  const core::Object* owner = nullptr;
-  core::Storage* storage = nullptr;
-  UndoLog::Pages* undo = nullptr;
-  Marks marks[3];  // by AccessKind
-};
 
 // What an abi::Region's `details` point to.
 struct RegionDetails {
@@ -27,7 +23,10 @@ struct RegionDetails {
   const std::string* name = nullptr;
   const char* role = nullptr;
   bool is_released = false;
-  std::size_t lead = 0;  // as a core::BlockReach has it
+  std::size_t lead = 0;     // as a core::BlockReach has it
+  bool is_foreign = false;  // it is another device's or context's
+
+  bool is_barred() const { return is_released || is_foreign; }
 };
 
 inline const RegionDetails& details_of(const abi::Region& region) {
@@ -45,14 +44,20 @@ std::size_t local_bytes_of(const Plan& plan, const core::Launch& launch);
 
 class Memory {
  public:
-  // `released` keeps the freed allocations that are found by address, and changes under the
-  // machine's lock.
-  void begin(const Plan& plan, const core::Launch& launch, bool is_cuda,
-             std::vector<core::Ref<core::Object>>& released, UndoLog* undo);
+  // A worker has at most one of the first two.
+  struct Aids {
+    UndoLog* undo = nullptr;
+    Overlay* overlay = nullptr;
+    Stamps* stamps = nullptr;  // if it makes the checks that need them
+  };
+
+  void begin(Setting& setting, const Aids& aids);
   // For another variant of the kernel, or another group's local and private memory.
   void enter(const Plan& plan, std::byte* local, std::byte* frames, std::size_t frame_count);
 
   const abi::Region* regions() const { return regions_.data(); }
+  // The number of each object in local memory, and its offset there.
+  const auto& local_offsets() const { return local_offsets_; }
   const abi::Region** recent() { return recent_.data(); }
   const abi::Region& nowhere() const { return regions_[unknown_object]; }
   // The one that holds the address, or else one that it has just missed, or else nowhere().
@@ -67,25 +72,32 @@ class Memory {
 
   // Those of this launch.
   std::span<const std::unique_ptr<Track>> tracks() const { return {tracks_.data(), used_tracks_}; }
+  Track& track_of(const core::Object* owner, core::Storage& storage);
+  // Whether the launch may read undefined bytes, and then needs to know what it has overwritten.
+  bool keeps_old_values() const { return keeps_old_values_; }
 
  private:
+  abi::Region argument_region(const core::Argument& argument, const std::string& name);
+  void gather_uses();
+  void choose_watch(Track& track) const;
+  const abi::Region* barred_region(const core::Object& allocation, bool is_released);
   abi::Region region_of(const core::Place& place, std::uint64_t origin, const std::string* name,
                         const char* role);
   abi::Region untracked_region(const std::string& name, const char* role, std::size_t size);
+  abi::Region local_region(const std::string& name, const char* role, std::size_t size);
   const abi::Region& find_private(std::uint64_t address);
   const abi::Region& find_allocation(std::uint64_t address);
   abi::Region narrowed(abi::Region whole, const core::BlockReach& reach);
   const abi::Region& block_in(const abi::Region& allocation, std::uint64_t address);
 
   const Plan* plan_ = nullptr;
-  const core::Launch* launch_ = nullptr;
-  std::vector<core::Ref<core::Object>>* released_ = nullptr;
-  core::Task* task_ = nullptr;
-  UndoLog* undo_ = nullptr;
+  Setting* setting_ = nullptr;
+  Aids aids_;
+  Uses stray_uses_;
+  bool keeps_old_values_ = false;
 
   std::vector<abi::Region> regions_;
-  std::vector<std::pair<std::uint32_t, std::size_t>>
-      local_offsets_;  // of each region in local memory
+  std::vector<std::pair<std::uint32_t, std::size_t>> local_offsets_;
   std::vector<abi::Region> private_regions_;
   std::deque<abi::Region> found_;
   std::map<std::uint64_t, const abi::Region*> found_by_begin_;
@@ -106,6 +118,7 @@ class Memory {
   // Where marks go that nobody wants.
   core::ByteSet::Bits waste_page_{};
   std::vector<std::uint64_t*> waste_directory_;
+  Marks no_local_marks_;  // for local memory that has a shadow
 };
 
 }  // namespace gpumock::engine

@@ -51,12 +51,12 @@ void* service() {
 
 Worker::Worker()
     : abi::State{.services = {service<&Worker::access>(), service<&Worker::find>(),
-                              service<&Worker::note_run>(), service<&Worker::tick>(),
-                              service<&Worker::stop>(), service<&Worker::use_image>(),
-                              service<&Worker::print>(), service<&Worker::print_packed>(),
-                              service<&Worker::fail_assertion>(), service<&Worker::allocate>(),
-                              service<&Worker::release>(), service<&Worker::round>(),
-                              service<&Worker::call_runtime>()}} {}
+                              service<&Worker::note_runs>(), service<&Worker::publish>(),
+                              service<&Worker::tick>(), service<&Worker::stop>(),
+                              service<&Worker::use_image>(), service<&Worker::print>(),
+                              service<&Worker::print_packed>(), service<&Worker::fail_assertion>(),
+                              service<&Worker::allocate>(), service<&Worker::release>(),
+                              service<&Worker::round>(), service<&Worker::call_runtime>()}} {}
 
 const abi::Region& Worker::region_at(std::uint64_t address) {
   const std::uint64_t in_window = address - abi::shared_window;
@@ -66,28 +66,33 @@ const abi::Region& Worker::region_at(std::uint64_t address) {
   return owner ? memory.find_shared(address, owner->local_memory()) : memory.nowhere();
 }
 
-void Worker::save_for_undo(const Track& track, core::AccessKind kind, core::ByteRange range) {
+void Worker::prepare_pages(const Track& track, core::AccessKind kind, core::ByteRange range) {
+  if (track.overlay) track.overlay->fill(range);
   if (track.undo && kind != core::AccessKind::read && !track.undo->save(range))
     end(Ending::wave_called_off);
 }
 
-void Worker::mark(const abi::Region& region, core::AccessKind kind, std::uint64_t address,
-                  std::size_t bytes) {
-  const std::size_t offset = address - region.origin;
-  std::uint64_t* words = region.pages[static_cast<int>(kind)][offset / Marks::page_bytes];
-  if (words && offset % 64 + bytes <= 64) {
-    words[offset % Marks::page_bytes / 64] |= UINT64_MAX >> (64 - bytes) << offset % 64;
-  } else {
-    mark_slowly(region, kind, {offset, offset + bytes});
+void Worker::touch(const abi::Region& region, std::uint32_t site, core::AccessKind kind,
+                   std::size_t item, std::uint64_t address, std::size_t bytes) {
+  Track* track = details_of(region).track;
+  if (track) {
+    const std::size_t offset = address - region.origin;
+    std::uint64_t* words =
+        track->marks[static_cast<int>(kind)].directory()[offset / Marks::page_bytes];
+    if (words && offset % 64 + bytes <= 64) {
+      words[offset % Marks::page_bytes / 64] |= UINT64_MAX >> (64 - bytes) << offset % 64;
+    } else {
+      mark_slowly(*track, kind, {offset, offset + bytes});
+    }
   }
+  if (shadows.is_on() && (!track || track->is_watched || plan().has_fine_order))
+    shadows.check(region, site, item, address, bytes);
 }
 
-[[gnu::noinline]] void Worker::mark_slowly(const abi::Region& region, core::AccessKind kind,
+[[gnu::noinline]] void Worker::mark_slowly(Track& track, core::AccessKind kind,
                                            core::ByteRange range) {
-  Track* track = details_of(region).track;
-  if (!track) return;
-  save_for_undo(*track, kind, range);
-  track->marks[static_cast<int>(kind)].set(range);
+  prepare_pages(track, kind, range);
+  track.marks[static_cast<int>(kind)].set(range);
 }
 
 [[gnu::noinline]] std::byte* Worker::refuse_access(const Site& site, std::size_t item,
@@ -100,25 +105,20 @@ void Worker::mark(const abi::Region& region, core::AccessKind kind, std::uint64_
   using enum Fault::Kind;
   const Fault::Kind kind = region.begin == 0               ? no_memory
                            : details.is_released           ? after_release
+                           : details.is_foreign            ? foreign_memory
                            : holds(region, address, bytes) ? misaligned
                                                            : out_of_bounds;
-  note({.kind = kind,
-        .access = site.access,
-        .address = address,
-        .bytes = bytes,
-        .owner = details.owner,
-        .name = details.name,
-        .role = details.role,
-        .begin = region.begin + details.lead,
-        .size = region.size},
-       site.location, item);
+  note(fault_in(region, kind, site.access, address, bytes), site.location, item);
   // A GPU gives a block its shared memory in such steps, and faults past the last.
   const bool is_past_shared =
       setting_->grid && !details.owner &&
       (site.space == Space::local || address >> 32 == abi::shared_window >> 32) &&
       address > region.begin &&
       address - region.begin >= core::round_up(local_bytes, shared_memory_step);
-  if (kind == no_memory || kind == misaligned || !is_near || is_past_shared) end(Ending::fault);
+  const bool is_fatal = kind == no_memory || kind == foreign_memory || kind == misaligned ||
+                        !is_near || is_past_shared;
+  // What garbage leads to may yet be discarded.
+  if (role_ == Role::garbage ? bytes > farthest_survived_overrun : is_fatal) end(Ending::fault);
   auto& decoys = decoys_[site.access == core::AccessKind::read ? 0 : 1];
   if (decoys.empty() || decoys.back().size() < bytes) decoys.emplace_back(2 * bytes);
   if (site.access == core::AccessKind::atomic) std::memset(decoys.back().data(), 0, bytes);
@@ -141,37 +141,47 @@ std::byte* Worker::access(std::uint32_t number, std::size_t item, std::uint64_t 
   const abi::Region* region = site.space == Space::unknown ? recent[number] : &regions[object];
   if (!holds(*region, address, bytes) && (site.space == Space::unknown || region->begin == 0)) {
     region = &region_at(address);
-    if (details_of(*region).is_released) return refuse_access(site, item, address, bytes, *region);
+    if (details_of(*region).is_barred()) return refuse_access(site, item, address, bytes, *region);
     // Generated code takes it that an aligned access has its bits in one word.
     if (site.space == Space::unknown && region->origin % 16 == 0) recent[number] = region;
   }
   if (!is_aligned || !holds(*region, address, bytes))
     return refuse_access(site, item, address, bytes, *region);
-  if (site.space == Space::global || site.space == Space::unknown)
-    mark(*region, site.access, address, bytes);
+  if (site.space != Space::constant) touch(*region, number, site.access, item, address, bytes);
   return as_given + region->to_host;
 }
 
 const abi::Region* Worker::find(std::uint32_t site, std::uint64_t address) {
   if (address == 0 || holds(*recent[site], address, 1)) return recent[site];
   const abi::Region& region = region_at(address);
-  if (details_of(region).is_released || region.origin % 16 != 0) return &memory.nowhere();
+  if (details_of(region).is_barred() || region.origin % 16 != 0) return &memory.nowhere();
   return recent[site] = &region;
 }
 
-void Worker::note_run(const abi::Region* region, core::AccessKind kind, std::uint64_t first,
-                      std::int64_t step, std::size_t count, std::size_t bytes) {
+bool Worker::note_runs(std::size_t count, std::size_t iterations, std::size_t first_item,
+                       std::size_t item_step) {
+  const std::span runs(reinterpret_cast<const abi::Run*>(scratch), count);
+  if (shadows.is_on() && !shadows.take_runs(runs, iterations, first_item, item_step)) return false;
+  for (const abi::Run& run : runs) {
+    if (run.bytes != 0 && run.bytes != abi::unplanned_bytes) mark_run(run, iterations);
+  }
+  return true;
+}
+
+void Worker::mark_run(const abi::Run& run, std::size_t count) {
+  const auto& [region, first, step, bytes, site] = run;
   Track* track = details_of(*region).track;
-  if (!track || count == 0) return;
+  if (!track) return;
+  const core::AccessKind kind = plan().sites[site].access;
   const std::size_t pitch = std::abs(step);
   const std::size_t extent = pitch * (count - 1);
   const std::size_t begin = first - region->origin - (step < 0 ? extent : 0);
   Marks& marks = track->marks[static_cast<int>(kind)];
   if (pitch <= Marks::page_bytes) {
-    save_for_undo(*track, kind, {begin, begin + extent + bytes});
-  } else if (track->undo) {
+    prepare_pages(*track, kind, {begin, begin + extent + bytes});
+  } else if (track->undo || track->overlay) {
     for (std::size_t at = begin; at <= begin + extent; at += pitch)
-      save_for_undo(*track, kind, {at, at + bytes});
+      prepare_pages(*track, kind, {at, at + bytes});
   }
   if (pitch <= bytes || count == 1) return marks.add({begin, begin + extent + bytes});
   marks.add_rows({begin, begin + bytes}, pitch, count);
@@ -212,7 +222,7 @@ void Worker::use_image(std::uint32_t number, std::size_t item, std::size_t argum
                        std::uint32_t sampler) {
   const Site& site = plan().sites[number];
   if (argument >= images_.size() || !images_[argument] ||
-      !images_[argument]->perform(site.kind, sampler,
+      !images_[argument]->perform(site.kind, number, item, sampler,
                                   *reinterpret_cast<abi::ImageOperands*>(scratch)))
     refuse_image(site, item, argument);
 }
@@ -220,7 +230,7 @@ void Worker::use_image(std::uint32_t number, std::size_t item, std::size_t argum
 std::string_view Worker::read_text(std::uint32_t site, std::size_t item, std::uint64_t address,
                                    std::size_t most) {
   const abi::Region& region = region_at(address);
-  if (details_of(region).is_released || !holds(region, address, 1)) {
+  if (details_of(region).is_barred() || !holds(region, address, 1)) {
     refuse_access(plan().sites[site], item, address, 1, region);
     return {};
   }
@@ -233,6 +243,7 @@ std::string_view Worker::read_text(std::uint32_t site, std::size_t item, std::ui
 }
 
 int Worker::print(std::uint32_t site, std::size_t item, std::uint64_t format, std::size_t count) {
+  if (role_ == Role::garbage) return 0;
   std::span given(reinterpret_cast<const abi::PrintArgument*>(scratch), count);
   const auto next = [&](unsigned /*bytes*/) {
     return given.empty() ? nullptr : std::exchange(given, given.subspan(1)).data();

@@ -58,6 +58,18 @@ class Group::Warps {
   void compute(std::size_t first, std::uint32_t lanes) {
     compute_warp_function(point_of(first + std::countr_zero(lanes)), slots_of(first), lanes);
     let_go(first, lanes);
+    note_meeting(first, lanes);
+  }
+
+  // Code that names no mask relies on the whole warp running in step.
+  void note_meeting(std::size_t first, std::uint32_t lanes) {
+    const std::size_t end = std::min<std::size_t>(first + abi::warp_size, at_.size());
+    if (lanes == UINT32_MAX || !point_of(first + std::countr_zero(lanes)).has_mask)
+      return worker_.shadows.meet(first, end);
+    for (std::size_t item = first; item < end; ++item) {
+      if ((lanes >> (item - first) & 1) != 0 || at_[item] == abi::end_point)
+        worker_.shadows.meet(item, item + 1);
+    }
   }
 
   // The usual case: all lanes have ended, or are at one warp function or barrier.
@@ -140,9 +152,13 @@ class Group::Warps {
   void pass_cluster_barrier(std::size_t first, std::uint32_t lanes) {
     std::uint32_t* counts = group_.arrival_counts() + named_barriers + first;
     const std::uint32_t passed = those_of(lanes, [&](unsigned lane) {
-      if (point_of(first + lane).kind == Point::Kind::cluster_wait)
-        return counts[lane] <= completed_in_cluster();
-      ++counts[lane];
+      if (point_of(first + lane).kind != Point::Kind::cluster_wait) {
+        ++counts[lane];
+        worker_.shadows.arrive_in_cluster(first, counts[lane]);
+        return true;
+      }
+      if (counts[lane] > completed_in_cluster()) return false;
+      worker_.shadows.pass_cluster_barrier(first, counts[lane]);
       return true;
     });
     let_go(first, passed);
@@ -182,6 +198,7 @@ class Group::Warps {
     std::uint32_t& passed = group_.arrival_counts()[arrival.barrier];
     if (point_of(arrival.first + std::countr_zero(arrival.lanes)).kind == Point::Kind::arrival) {
       ++passed;
+      worker_.shadows.publish(arrival.first, /*is_for_all_groups=*/false);
       let_go(arrival.first, arrival.lanes);
     } else {
       waiting_at_[arrival.barrier] |= 1U << (&arrival - at_barriers_.data());
@@ -209,6 +226,12 @@ class Group::Warps {
     for_each_summand([&](const WarpSlots& slots, unsigned lane) { slots.set(lane, sum); });
     for_each_lane(
         warps, [&](unsigned warp) { let_go(at_barriers_[warp].first, at_barriers_[warp].lanes); });
+    if (std::cmp_equal(std::popcount(warps), live_warps_)) return worker_.shadows.pass_barrier();
+    for_each_lane(warps, [&](unsigned warp) {
+      worker_.shadows.publish(at_barriers_[warp].first, /*is_for_all_groups=*/false);
+    });
+    for_each_lane(warps,
+                  [&](unsigned warp) { worker_.shadows.acquire_all(at_barriers_[warp].first); });
   }
 
   // A barrier that lacks only warps that have ended opens too.

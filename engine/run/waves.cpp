@@ -30,10 +30,12 @@ class Waves {
         touched_(threads),
         between_waves_(static_cast<std::ptrdiff_t>(threads), Judge{this}) {
     for (std::size_t thread = 0; thread < threads; ++thread)
-      workers_.push_back(Worker::hire(setting, &undo_));
+      workers_.push_back(Worker::hire_to_speculate(setting, undo_));
   }
 
-  std::size_t run() {
+  std::size_t run(Worker& own) {
+    if (own.shadows.is_on()) total_.take_from(own);
+    const std::size_t start = first_;
     plan_wave();
     core::run_side_by_side(workers_.size(), [this](std::size_t thread) {
       while (first_ < end_) {
@@ -41,6 +43,9 @@ class Waves {
         between_waves_.arrive_and_wait();
       }
     });
+    if (own.shadows.is_on() && first_ != start && first_ != setting_.units) {
+      for (const auto& worker : workers_) own.shadows.adopt(*worker, first_);
+    }
     return first_;
   }
 
@@ -83,11 +88,14 @@ class Waves {
       is_sound = is_sound && !wave.is_in_conflict_with(one);
       wave.take_from(one);
     }
-    if (!is_sound) {
+    // Each thread has stamps of its own, so only the footprints show a race with an earlier wave.
+    const bool checks_races = code_.plan.has_shadow;
+    if (!is_sound || (checks_races && wave.is_in_conflict_with(total_))) {
       take_back(wave);
       return give_up();
     }
     total_.take_from(wave);
+    for (const auto& worker : workers_) worker->shadows.end_stretch();
     const Clock::time_point now = Clock::now();
     // The first waves pay for starting the threads.
     const bool has_gained =
@@ -136,7 +144,7 @@ class Waves {
 
 }  // namespace
 
-std::size_t run_in_waves(Setting& setting, const Variant& code, std::size_t first,
+std::size_t run_in_waves(Setting& setting, Worker& own, const Variant& code, std::size_t first,
                          Seconds unit_time, Touched& touched) {
   const std::size_t worth_starting = static_cast<std::size_t>(
       std::min<double>(max_threads, unit_time * (setting.units - first) / first_wave_time));
@@ -146,7 +154,7 @@ std::size_t run_in_waves(Setting& setting, const Variant& code, std::size_t firs
       setting.kernel.serial_launches-- > 0)
     return first;
   setting.kernel.serial_launches = 0;
-  return Waves(setting, code, first, unit_time, touched, threads).run();
+  return Waves(setting, code, first, unit_time, touched, threads).run(own);
 }
 
 }  // namespace gpumock::engine

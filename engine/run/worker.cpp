@@ -13,44 +13,20 @@ namespace {
 constexpr std::size_t runtime_stack_bytes = std::size_t{96} << 10;
 constexpr std::chrono::milliseconds long_group_time{4};
 constexpr std::int64_t fuel_between_ticks = 4096;
+// Fresh memory costs a fault for each page, which is more than the checks.
+constexpr std::size_t kept_stamp_bytes = std::size_t{64} << 20;
+// One mistake makes many pairs of lines race.
+constexpr std::ptrdiff_t max_races = 8;
 
 std::array<std::atomic<Worker*>, 64> idle_workers;
 
 }  // namespace
 
-Setting::Setting(const Kernel& its_kernel, const Variant& its_cheap, const core::Launch& its_launch,
-                 const CudaGrid* its_grid)
-    : kernel(its_kernel),
-      cheap(its_cheap),
-      launch(its_launch),
-      grid(its_grid),
-      local_bytes(local_bytes_of(cheap.plan, launch)),
-      arguments(cheap.plan.argument_bytes),
-      watch(launch.readable_name()) {
-  const core::Geometry& geometry = launch.geometry;
-  for (std::size_t axis = 0; axis < 3; ++axis)
-    group_count[axis] = (geometry.global_size[axis] - 1) / geometry.local_size[axis] + 1;
-  if (grid && grid->cluster[0] != 0) cluster_size = grid->cluster;
-  units = device_code::volume_of(cheap.plan.needs_groups ? group_count : geometry.global_size);
-  for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
-    const core::Argument& argument = launch.arguments[index];
-    const MemoryObject& slot = cheap.plan.objects[index + 1];
-    const std::uint64_t number = argument.image       ? index
-                                 : argument.is_memory ? address_in(argument)
-                                                      : argument.sampler;
-    const bool is_number = argument.is_memory || argument.sampler != 0;
-    const auto bytes = is_number ? std::as_bytes(std::span(&number, 1)) : std::span(argument.bytes);
-    std::copy_n(bytes.begin(), std::min(bytes.size(), slot.size), arguments.data() + slot.offset);
-  }
-}
-
 void Worker::GiveBack::operator()(Worker* worker) const {
-  for (const auto& track : worker->memory.tracks()) {
-    for (Marks& marks : track->marks) {
-      if (!marks.empty()) marks.take();
-    }
-  }
+  for (const auto& track : worker->memory.tracks()) track->clear();
   worker->parked.clear();
+  if (worker->group_) worker->group_->shadow.close(/*are_stamps_forgotten=*/true);
+  worker->shadows.end(kept_stamp_bytes);
   if (worker->group_ && worker->group_->is_large()) worker->group_.reset();
   for (auto& decoys : worker->decoys_) decoys.clear();
   core::note_releasing_store(worker);
@@ -60,20 +36,25 @@ void Worker::GiveBack::operator()(Worker* worker) const {
   delete worker;
 }
 
-Worker::Lease Worker::hire(Setting& setting, UndoLog* undo) {
+Worker::Lease Worker::hire(Setting& setting, Role role, Memory::Aids aids) {
   Lease worker;
   for (auto slot = idle_workers.begin(); !worker && slot != idle_workers.end(); ++slot)
     worker.reset(slot->exchange(nullptr));
   if (!worker) worker.reset(new Worker);
   core::note_acquiring_load(worker.get());
   worker->setting_ = &setting;
-  worker->is_speculative_ = undo != nullptr;
+  worker->role_ = role;
+  worker->overlay_ = aids.overlay;
+  worker->steps.clear();
+  worker->ticks = 0;
   worker->ending = Ending::none;
   worker->faults.clear();
   worker->output.clear();
   worker->fuel = fuel_between_ticks;
-  worker->memory.begin(setting.cheap.plan, setting.launch, setting.grid != nullptr,
-                       setting.released, undo);
+  if (setting.cheap.plan.has_shadow && role != Role::garbage)
+    aids.stamps = &worker->shadows.global_stamps();
+  worker->memory.begin(setting, aids);
+  worker->shadows.begin(aids.stamps != nullptr);
   worker->regions = worker->memory.regions();
   worker->arguments = setting.arguments.data();
   worker->images_.clear();
@@ -119,12 +100,13 @@ void Worker::run_guarded(const Variant& code, const Body& body) {
       });
 }
 
-void Worker::enter(const Group& group) {
+void Worker::enter(Group& group) {
   code_ = &group.code();
   running_ = &group;
   group.show_to(*this);
   memory.enter(code_->plan, local, frames, group.frame_count());
   recent = memory.recent();
+  shadows.enter(group);
 }
 
 std::size_t Worker::index_of_peer(std::size_t rank) const {
@@ -140,7 +122,8 @@ const Group* Worker::peer(std::size_t rank) const {
   return found == parked.end() ? nullptr : found->get();
 }
 
-// In blocks as large as the rows allow, which keeps the order of the work-items.
+// In blocks as large as the rows allow, which keeps the order of the work-items. Those of a long
+// row are aligned, and so tend to touch whole pages.
 void Worker::run_items(std::size_t first, std::size_t count, const Variant& code) {
   group_->prepare(*setting_, code, 0);
   enter(*group_);
@@ -148,13 +131,17 @@ void Worker::run_items(std::size_t first, std::size_t count, const Variant& code
   while (count > 0) {
     const std::size_t row = first / width;
     const device_code::Extents start{first % width, row % global_size[1], row / global_size[1]};
-    tile[0] = std::min({width - start[0], count, abi::max_tile_items});
+    tile[0] =
+        std::min({width - start[0], count, abi::max_tile_items - start[0] % abi::max_tile_items});
     tile[1] = tile[0] < width ? 1
                               : std::min(std::min(count, abi::max_tile_items) / width,
                                          global_size[1] - start[1]);
     tile[2] = 1;
     for (std::size_t axis = 0; axis < 3; ++axis) first_id[axis] = global_offset[axis] + start[axis];
+    shadows.start_group(*group_, first);
+    shadows.enter(*group_);
     code.entry(this, abi::start_point, 0, tile[0], 0, tile[1]);
+    shadows.settle();
     first += tile[0] * tile[1];
     count -= tile[0] * tile[1];
     spend_fuel();
@@ -171,15 +158,27 @@ std::size_t Worker::run_units(std::size_t first, std::size_t count, const Varian
     }
     while (started < count) {
       group_->prepare(*setting_, code, first + started++);
+      shadows.start_group(*group_, group_->index());
+      if (overlay_) group_->fill_with_garbage(overlay_->garbage_in_local_memory);
       started_groups_ = first + started;
       last_tick_ = {};
       unbilled_time_ = {};
       if (group_->take_turn(*this)) continue;
-      if (is_speculative_) end(Ending::wave_called_off);
+      if (role_ == Role::speculative) end(Ending::wave_called_off);
       return parked.push_back(std::move(group_));
     }
   });
+  note_step({&code, first, started});
   return started;
+}
+
+void Worker::note_step(const Step& step) {
+  if (role_ != Role::own || !shadows.is_on()) return;
+  if (!step.code && !steps.empty() && !steps.back().code) {
+    steps.back().count += step.count;
+  } else {
+    steps.push_back(step);
+  }
 }
 
 void Worker::resume_parked() {
@@ -193,6 +192,7 @@ void Worker::resume_parked() {
     }
   });
   std::erase(parked, nullptr);
+  note_step({nullptr, 0, 1});
 }
 
 void Worker::report_parked_as_stuck() {
@@ -216,27 +216,31 @@ std::int64_t Worker::tick() {
   if (last_tick_ != Clock::time_point()) unbilled_time_ += now - last_tick_;
   last_tick_ = now;
   // What it has read in a race may keep it in a loop.
-  if (is_speculative_ && now > deadline) end(Ending::wave_called_off);
-  if (!is_speculative_ && setting_->watch.is_interrupted(now)) end(Ending::interruption);
+  if (role_ == Role::speculative && now > deadline) end(Ending::wave_called_off);
+  if (++ticks > most_ticks && role_ == Role::garbage) end(Ending::fault);
+  if (role_ == Role::own && setting_->watch.is_interrupted(now)) end(Ending::interruption);
   return fuel_between_ticks;
 }
 
 void Worker::note(Fault fault, std::uint32_t location, std::size_t item) {
-  if (is_speculative_) end(Ending::wave_called_off);
-  last_fault = fault.kind;
   // Every variant has the same ones.
   fault.location = &setting_->cheap.plan.locations[location];
-  const auto name_in = [](const Fault& one) { return one.name ? std::string_view(*one.name) : ""; };
+  fault.item = {first_id[0] + item % tile[0], first_id[1] + item / tile[0] % tile[1],
+                first_id[2] + item / tile[0] / tile[1]};
+  note(fault);
+}
+
+void Worker::note(const Fault& placed) {
+  if (role_ == Role::speculative) end(Ending::wave_called_off);
+  last_fault = placed.kind;
   for (Fault& earlier : faults) {
-    if (earlier.location != fault.location || earlier.kind != fault.kind ||
-        earlier.access != fault.access || name_in(earlier) != name_in(fault))
-      continue;
+    if (!placed.repeats(earlier)) continue;
     ++earlier.count;
     return;
   }
-  fault.item = {first_id[0] + item % tile[0], first_id[1] + item / tile[0] % tile[1],
-                first_id[2] + item / tile[0] / tile[1]};
-  faults.push_back(fault);
+  if (placed.kind != Fault::Kind::race ||
+      std::ranges::count(faults, Fault::Kind::race, &Fault::kind) < max_races)
+    faults.push_back(placed);
 }
 
 void Worker::end(Ending why) {

@@ -1,47 +1,42 @@
 // What one thread needs to run its part of a launch. Generated code calls back into it.
-//
-// A launch is cut into units, which are run in order: its groups, or its work-items if the kernel
-// cannot tell one group from another.
 #pragma once
 
 #include "engine/run/fault.hpp"
 #include "engine/run/group.hpp"
 #include "engine/run/images.hpp"
 #include "engine/run/memory.hpp"
-#include "engine/run/watch.hpp"
+#include "engine/run/shadow_checks.hpp"
 
 namespace gpumock::engine {
-
-// What the workers of a launch share.
-struct Setting {
-  Setting(const Kernel& its_kernel, const Variant& its_cheap, const core::Launch& its_launch,
-          const CudaGrid* its_grid);
-
-  const Kernel& kernel;
-  const Variant& cheap;
-  const core::Launch& launch;
-  const CudaGrid* grid;  // null unless it is CUDA's
-  device_code::Extents cluster_size{1, 1, 1};
-  device_code::Extents group_count{};
-  std::size_t units = 0;
-  std::size_t local_bytes = 0;
-  std::vector<std::byte> arguments;
-  std::vector<core::Ref<core::Object>> released;  // it changes only under the machine's lock
-  Watch watch;
-};
 
 class Worker : public abi::State {
  public:
   enum class Ending : std::uint8_t { none, fault, interruption, no_memory, wave_called_off };
+  enum class Role : std::uint8_t {
+    own,          // the launch's
+    speculative,  // it runs beside others, and gives up at the first thing out of the ordinary
+    garbage       // it runs a stretch again on an overlay, and leaves no other trace
+  };
+
+  // A call of run_units(), or with no code, so many of resume_parked().
+  struct Step {
+    const Variant* code;
+    std::size_t first;
+    std::size_t count;
+  };
 
   // Workers are kept between launches, for the memory that they hold.
   struct GiveBack {
     void operator()(Worker* worker) const;
   };
   using Lease = std::unique_ptr<Worker, GiveBack>;
-  // One with an undo log is speculative: it runs beside others, and gives up at the first thing
-  // that is out of the ordinary.
-  static Lease hire(Setting& setting, UndoLog* undo = nullptr);
+  static Lease hire(Setting& setting) { return hire(setting, Role::own, {}); }
+  static Lease hire_to_speculate(Setting& setting, UndoLog& undo) {
+    return hire(setting, Role::speculative, {.undo = &undo});
+  }
+  static Lease hire_for_garbage(Setting& setting, Overlay& overlay) {
+    return hire(setting, Role::garbage, {.overlay = &overlay});
+  }
 
   // Returns how many it has started. That is fewer if it ends, or if it parks a group that is
   // waiting.
@@ -54,15 +49,18 @@ class Worker : public abi::State {
   // nothing.
   const Setting& setting() const { return *setting_; }
   const Plan& plan() const { return code_->plan; }
-  void enter(const Group& group);
+  Role role() const { return role_; }
+  void enter(Group& group);
   void spend_fuel();
   // For a group in cheap code: optimised code to go on with, once it has run for long enough. Else
   // null.
   const Variant* code_for_long_group();
   void note(Fault fault, std::uint32_t location, std::size_t item);
+  void note(const Fault& placed);
   [[noreturn]] void end(Ending why);
-  void mark(const abi::Region& region, core::AccessKind kind, std::uint64_t address,
-            std::size_t bytes);
+  // For a sound access, before it is made.
+  void touch(const abi::Region& region, std::uint32_t site, core::AccessKind kind, std::size_t item,
+             std::uint64_t address, std::size_t bytes);
   std::byte* access(std::uint32_t number, std::size_t item, std::uint64_t address,
                     std::size_t bytes, std::uint32_t object, std::uint64_t base);
 
@@ -71,30 +69,40 @@ class Worker : public abi::State {
   const Group* peer(std::size_t rank) const;
   bool has_peer_started(std::size_t rank) const { return index_of_peer(rank) < started_groups_; }
 
+  ShadowChecks shadows{*this};
   Memory memory;
   Ending ending = Ending::none;
   std::vector<Fault> faults;
   Fault::Kind last_fault{};
   std::string output;
   std::vector<std::unique_ptr<Group>> parked;
-  Clock::time_point deadline;  // of a speculative one
+  Clock::time_point deadline;    // of a speculative one
+  std::vector<Step> steps;       // of the stretch
+  std::uint64_t ticks = 0;       // likewise
+  std::uint64_t most_ticks = 0;  // of one that runs with garbage
 
  private:
   Worker();
+  static Lease hire(Setting& setting, Role role, Memory::Aids aids);
 
   template <typename Body>
   void run_guarded(const Variant& code, const Body& body);
   void run_items(std::size_t first, std::size_t count, const Variant& code);
-  void mark_slowly(const abi::Region& region, core::AccessKind kind, core::ByteRange range);
-  void save_for_undo(const Track& track, core::AccessKind kind, core::ByteRange range);
+  void note_step(const Step& step);
+  void mark_slowly(Track& track, core::AccessKind kind, core::ByteRange range);
+  void prepare_pages(const Track& track, core::AccessKind kind, core::ByteRange range);
   std::byte* refuse_access(const Site& site, std::size_t item, std::uint64_t address,
                            std::size_t bytes, const abi::Region& region);
 
   void refuse_image(const Site& site, std::size_t item, std::size_t argument);
 
   const abi::Region* find(std::uint32_t site, std::uint64_t address);
-  void note_run(const abi::Region* region, core::AccessKind kind, std::uint64_t first,
-                std::int64_t step, std::size_t count, std::size_t bytes);
+  bool note_runs(std::size_t count, std::size_t iterations, std::size_t first_item,
+                 std::size_t item_step);
+  void mark_run(const abi::Run& run, std::size_t count);
+  void publish(std::size_t item, bool is_for_all_groups) {
+    shadows.publish(item, is_for_all_groups);
+  }
   std::int64_t tick();
   void stop(std::uint32_t number, std::size_t item);
   void use_image(std::uint32_t number, std::size_t item, std::size_t argument,
@@ -115,6 +123,7 @@ class Worker : public abi::State {
                              std::uint64_t b, std::uint64_t c, std::uint64_t d, std::uint64_t e,
                              std::uint64_t f);
 
+  void act_for_good();
   void describe_grid(const CudaGrid& grid);
   const abi::Region& region_at(std::uint64_t address);
   std::size_t index_of_peer(std::size_t rank) const;
@@ -124,7 +133,8 @@ class Worker : public abi::State {
   std::size_t started_groups_ = 0;
   std::string assertion_;
   const Variant* code_ = nullptr;
-  bool is_speculative_ = false;
+  Role role_{};
+  const Overlay* overlay_ = nullptr;
   Clock::time_point last_tick_;
   Duration unbilled_time_{};  // between ticks, since it last began a group
   std::unique_ptr<Group> group_;

@@ -199,6 +199,7 @@ gpumock_status gpumock_device_memory(uint64_t address, void** bytes, size_t* siz
     // What the caller writes through this, no command has declared.
     core::host_buffers().forget(reinterpret_cast<const void*>(allocation->start()),
                                 allocation->size());
+    allocation->define_contents();
     if (bytes) *bytes = allocation->place_of(pointer).bytes();
     if (size) *size = allocation->size() - allocation->offset_of(pointer);
   });

@@ -54,7 +54,8 @@ Result<> launch_kernel(CommandList& list, Kernel& kernel, const ze_group_count_t
   check_same_device(kernel, kernel.module.device, list, list.device());
   core::Launch launch{.kernel = kernel.signature.name,
                       .geometry = geometry_of(kernel, groups),
-                      .source_name = kernel.source_name};
+                      .source_name = kernel.source_name,
+                      .context = &list.context()};
   const bool is_empty = std::ranges::count(launch.geometry.global_size, 0) != 0;
   core::Command command{.also_uses = {&kernel.module}};
   // A capture copies the kernel, and so needs only its code.

@@ -47,6 +47,11 @@ void Memory::check_reachable_from(const core::Object& user, const Context& users
   if (type() == ZE_MEMORY_TYPE_DEVICE) check_same_context(*this, context_, user, users_context);
 }
 
+bool Memory::is_reachable_from(const core::Object& context) const {
+  return type() == ZE_MEMORY_TYPE_DEVICE ? belongs_to(context)
+                                         : context.identity().kind == &Context::kind;
+}
+
 Memory* as_own_memory(core::Allocation* allocation) {
   const bool is_own = allocation && allocation->maker() == &device_memory;
   return is_own ? static_cast<Memory*>(allocation) : nullptr;

@@ -23,6 +23,7 @@ class Memory : public core::Allocation {
   ze_memory_type_t type() const;
   // Raises wrong-context if a command of `user` cannot reach it. The host's memory it always can.
   void check_reachable_from(const core::Object& user, const Context& users_context) const;
+  bool is_reachable_from(const core::Object& context) const override;
 
  private:
   void on_death() override;

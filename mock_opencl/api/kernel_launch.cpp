@@ -93,8 +93,10 @@ Result<> check_arguments(const Kernel& kernel, const Device& device) {
 
 Result<core::Command> launch_of(const Kernel& kernel, const Device& device,
                                 const core::Geometry& geometry) {
-  core::Launch launch{
-      .kernel = kernel.signature().name, .geometry = geometry, .source_name = kernel.source_name()};
+  core::Launch launch{.kernel = kernel.signature().name,
+                      .geometry = geometry,
+                      .source_name = kernel.source_name(),
+                      .context = &kernel.program().context()};
   launch.arguments.reserve(kernel.arguments.size());
   for (const auto& argument : kernel.arguments) launch.arguments.push_back(argument->value);
   engine::LoadedModule& loaded = TRY(kernel.program().load_for(device));

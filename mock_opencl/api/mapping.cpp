@@ -34,7 +34,7 @@ Result<void*> map_region(Submission& submission, cl_command_type type, const Ref
   core::Command command{.also_uses = {memory}};
   // Mappings share one copy, so refreshing part of a writable one would undo what the host wrote.
   if (!discards && !memory->allocation() && !memory->mappings.has_writable_around(mapping))
-    command.action = core::Copy{host, region, extent};
+    command.action = core::Copy{host, region, extent, /*is_fetch=*/flags != CL_MAP_WRITE};
   mapping.entry = new MappingEntry(extent.bytes());
   core::enter_ledger(*mapping.entry, mapping.pointer);
   memory->mappings.add(mapping);

@@ -1,4 +1,4 @@
-gpumock_unit_tests(engine_tests SOURCES random_kernel.cpp
+gpumock_unit_tests(engine_tests SOURCES direct_launch.cpp random_kernel.cpp
   LIBRARIES gpumock_core gpumock_opencl_compiler)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Spirv.cmake)

@@ -40,7 +40,7 @@ constexpr Overrun overruns[] = {
     {"GenericPointer", "int* any = lid < 4 ? (int*)own : (int*)tile; any[lid + over] = 1;",
      first_groups_last, "at offset 32 of local variable \"tile\""},
     {"GroupCopy",
-     "event_t e = async_work_group_copy(tile, other, 8 + over, 0); wait_group_events(1, &e);",
+     "event_t e = async_work_group_copy(tile, out, 8 + over, 0); wait_group_events(1, &e);",
      "work-item 0 ", "of local variable \"tile\""},
     {"ResultOfABuiltIn", "sum = frexp((float)id, out + id + over);", last_item,
      "writes 4 bytes at offset 64"},
@@ -58,6 +58,7 @@ TEST_P(EngineOverruns, AreReportedWithTheirLineAndWorkItem) {
       int id = get_global_id(0), lid = get_local_id(0), sum = 0, own[8] = {0};
       )" + std::string(GetParam().statement) +
                              R"( // here
+      barrier(CLK_LOCAL_MEM_FENCE);
       other[id] = sum + own[lid] + tile[lid];
     })";
   cl_kernel kernel = gpu.kernel(source);
@@ -191,7 +192,7 @@ TEST_F(EngineBounds, AWildPointerFailsTheCommandAndTouchesNothing) {
   cl_int on_host = 1;
   const std::pair<std::uintptr_t, const char*> pointers[] = {
       {0, "through a null pointer"},
-      {reinterpret_cast<std::uintptr_t>(&on_host), "in no memory that the device can reach"},
+      {reinterpret_cast<std::uintptr_t>(&on_host), "which is pageable host memory"},
       {0xdead'beef'dead'bee0, "in no memory that the device can reach"},
       {UINTPTR_MAX - 3, "in no memory that the device can reach"}};
   for (const auto& [address, verdict] : pointers) {

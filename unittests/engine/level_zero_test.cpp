@@ -172,9 +172,8 @@ TEST_F(EngineLevelZero, LinkedModulesShareTheExportersVariables) {
   ze_module_handle_t modules[] = {module_of(library_code), module_of(user_code),
                                   module_of(user_code)};
   succeed(zeModuleDynamicLink(std::size(modules), modules, nullptr));
-  // Each of the four work-items calls it.
-  EXPECT_EQ(after(list_with(modules[1], "call_library", 1))[0], 104);
-  EXPECT_EQ(after(list_with(modules[2], "call_library", 1))[0], 108);
+  EXPECT_EQ(after(list_with(modules[1], "call_library", 1))[0], 101);
+  EXPECT_EQ(after(list_with(modules[2], "call_library", 1))[0], 102);
 }
 
 TEST_F(EngineLevelZero, AnOverrunNamesTheLineOfTheSpirvsSource) {

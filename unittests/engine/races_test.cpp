@@ -114,6 +114,8 @@ TEST_F(EngineCores, TheirNumberChangesNoValueOfARacyLaunch) {
         v[i] = x;
       })"),
             {{items}}, values);
+    EXPECT_THAT(take_findings(),
+                ElementsAre(IsFinding("kernel-race", HasSubstr("work-item 262145 "))));
     return gpu.read(values);
   };
   const Ints with_all = compute();

@@ -1,11 +1,12 @@
 // Asynchronous copies, which are made at once, and the barriers in shared memory that await them.
+#include "engine/llvm/fences.hpp"
 #include "engine/llvm/ptx/addresses.hpp"
 
 namespace gpumock::engine::ir::ptx {
 namespace {
 
-// The word of an mbarrier. One thread of the host runs a whole cluster, so plain accesses are
-// atomic.
+// The word of an mbarrier. One thread of the host runs a whole cluster, so a load and a store make
+// an atomic change.
 class MemoryBarrier {
  public:
   MemoryBarrier(Step& step, const Operand& address, StateSpace space)
@@ -14,11 +15,12 @@ class MemoryBarrier {
   void initialise(Value* count) { store(count, count, b_.getInt32(0), b_.getInt32(0)); }
 
   // Volatile, so that a loop around it lets other threads run.
-  Value* poll() { return b_.CreateAlignedLoad(b_.getInt64Ty(), pointer_, Align(8), true); }
+  Value* poll() { return load(/*is_volatile=*/true); }
 
   // Returns the word as it was.
   Value* change(Value* arrivals, Value* drops, Value* bytes) {
-    Value* word = b_.CreateAlignedLoad(b_.getInt64Ty(), pointer_, Align(8));
+    mark_release(b_);
+    Value* word = load(/*is_volatile=*/false);
     Value* pending =
         b_.CreateAnd(b_.CreateSub(field_of(b_, word, Field::pending), arrivals), field_mask);
     Value* expected = b_.CreateSub(field_of(b_, word, Field::expected), drops);
@@ -44,13 +46,19 @@ class MemoryBarrier {
   static constexpr std::uint64_t field_bits = 21;
   static constexpr std::uint64_t field_mask = (1 << field_bits) - 1;
 
+  Value* load(bool is_volatile) {
+    LoadInst* word = b_.CreateAlignedLoad(b_.getInt64Ty(), pointer_, Align(8), is_volatile);
+    word->setAtomic(AtomicOrdering::Monotonic);
+    return word;
+  }
+
   void store(Value* pending, Value* expected, Value* bytes, Value* phase) {
     Value* word = b_.getInt64(0);
     for (Value* field : {phase, bytes, expected, pending}) {
       word = b_.CreateShl(word, field_bits);
       word = b_.CreateOr(word, b_.CreateZExt(b_.CreateAnd(field, field_mask), b_.getInt64Ty()));
     }
-    b_.CreateAlignedStore(word, pointer_, Align(8));
+    b_.CreateAlignedStore(word, pointer_, Align(8))->setAtomic(AtomicOrdering::Monotonic);
   }
 
   Builder& b_;

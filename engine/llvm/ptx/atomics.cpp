@@ -1,4 +1,5 @@
 // Atomic changes and fences.
+#include "engine/llvm/fences.hpp"
 #include "engine/llvm/ptx/addresses.hpp"
 #include "engine/llvm/ptx/real_formats.hpp"
 
@@ -34,7 +35,7 @@ void change_atomically(Step& step) {
   const bool has_result = step.name == "atom";
   const std::size_t first = has_result ? 1 : 0;
   const StateSpace space = take_space(step);
-  take_ordering(step);
+  if (isReleaseOrStronger(take_ordering(step))) mark_release(b);
   step.ignore(".noftz .v2 .v4 .v8");
   const StringRef operation = step.take_one_of(".and .or .xor .cas .exch .add .inc .dec .min .max");
   const DataType& type = step.take_type();
@@ -76,7 +77,8 @@ void fence(Step& step) {
   const bool is_for_block = step.take(".cta");
   const bool is_sequential = take_ordering(step) == strongest || step.name == "membar";
   step.ignore(".gl");
-  step.b.CreateFence(is_sequential && !is_for_block ? strongest : AtomicOrdering::AcquireRelease);
+  step.b.CreateFence(is_sequential && !is_for_block ? strongest : AtomicOrdering::AcquireRelease,
+                     step.b.getContext().getOrInsertSyncScopeID(is_for_block ? group_scope : ""));
 }
 
 }  // namespace

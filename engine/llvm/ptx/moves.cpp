@@ -1,4 +1,5 @@
 // Moves, loads and stores, and the conversions of addresses.
+#include "engine/llvm/fences.hpp"
 #include "engine/llvm/ptx/addresses.hpp"
 
 namespace gpumock::engine::ir::ptx {
@@ -65,6 +66,7 @@ class Transfer {
       Value* element = step_.read(elements_[index], element_type_);
       value = elements_.size() == 1 ? element : b_.CreateInsertElement(value, element, index);
     }
+    if (isReleaseOrStronger(ordering_)) mark_release(b_);
     ordered(b_.CreateAlignedStore(value, pointer(), Align(PowerOf2Ceil(bytes()))));
   }
 

@@ -3,7 +3,6 @@
 #include "mock_cuda/driver/api/driver.hpp"
 #include "mock_cuda/driver/api/launch.hpp"
 #include "mock_cuda/driver/objects/memory.hpp"
-#include "mock_cuda/driver/objects/pool.hpp"
 #include "mock_cuda/driver/objects/stream.hpp"
 
 namespace gpumock::cuda {
@@ -16,20 +15,12 @@ class LibraryCode : public core::KernelRunner {
       : run_(std::move(run)), context_(context) {}
 
   core::RunResult run(const core::Launch& launch) const override {
-    return run_(launch, [this](const core::Allocation& memory) { return reaches(memory); });
+    return run_(launch, [this](const core::Allocation& memory) {
+      return memory.is_reachable_from(context_);
+    });
   }
 
  private:
-  bool reaches(const core::Allocation& allocation) const {
-    if (allocation.maker() != &driver) return false;
-    const auto& memory = static_cast<const Memory&>(allocation);
-    if (memory.location() != Location::device || &memory.device() == &context_.device())
-      return true;
-    if (!memory.pool()) return context_.state.peers.contains(memory.context()->state.id);
-    const auto access = memory.pool()->peer_access.find(context_.device().ordinal());
-    return access != memory.pool()->peer_access.end() && access->second != 0;
-  }
-
   decltype(LibraryKernel::run) run_;
   const Context& context_;
 };

@@ -47,8 +47,13 @@ Result<> ctx_disable_peer_access(CUcontext handle) {
   Context& context = TRY(current_context());
   TRY(check_unsafe_call());
   const Context& peer = TRY(lookup_context(handle, "peerContext"));
-  REQUIRE(context.state.peers.erase(peer.state.id) != 0, CUDA_ERROR_PEER_ACCESS_NOT_ENABLED,
+  REQUIRE(context.state.peers.contains(peer.state.id), CUDA_ERROR_PEER_ACCESS_NOT_ENABLED,
           "access to {} is not enabled", peer.describe());
+  // Kernels that have yet to finish were launched with access.
+  const unsigned long long id = peer.state.id;
+  const Ref<Context> kept = &context;
+  TRY(context.await_work());
+  context.state.peers.erase(id);
   return {};
 }
 

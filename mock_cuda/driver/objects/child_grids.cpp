@@ -161,6 +161,7 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
     if (!made.ok()) throw std::bad_alloc();
     Memory& memory = made.take();
     memory.make_driver_owned();
+    memory.define_contents();
     blocks_.emplace(memory.start(), &memory);
     return memory.start();
   }
@@ -285,6 +286,7 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
     std::ranges::move(result.footprint, std::back_inserter(total_.footprint));
     std::ranges::move(result.mishaps, std::back_inserter(total_.mishaps));
     total_.has_failed |= result.has_failed;
+    total_.has_followed_undefined_bytes = result.has_followed_undefined_bytes;
     total_.has_polled_host |= result.has_polled_host;
     for (std::vector<Child>* children : {&tails_, &submitted_}) {
       pending_.insert(pending_.end(), children->rbegin(), children->rend());

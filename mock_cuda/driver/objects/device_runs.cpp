@@ -95,6 +95,7 @@ void bind_code(core::Launch& launch, Function& function, const cuda_hip::Dimensi
     launch.variables.push_back({.is_memory = true, .memory = memory.place_of(memory.address())});
   }
   Context& context = function.context();
+  launch.context = &context;
   if (!context.state.heap) context.state.heap = std::make_shared<ContextHeap>(context);
   engine::CudaGrid grid{{cluster[0], cluster[1], cluster[2]},
                         is_cooperative,

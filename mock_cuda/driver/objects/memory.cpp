@@ -17,6 +17,17 @@ Memory::~Memory() = default;
 
 Pool* Memory::pool() const { return static_cast<Pool*>(cuda_hip::Memory::pool()); }
 
+bool Memory::is_reachable_from(const core::Object& context) const {
+  if (context.identity().kind != &Context::kind) return false;
+  const auto& user = static_cast<const Context&>(context);
+  // A graph's node names the devices that may use its memory, and that is not kept.
+  if (location() != Location::device || &device() == &user.device() || allocating_graph != 0)
+    return true;
+  if (!pool()) return user.state.peers.contains(context_->state.id);
+  const auto access = pool()->peer_access.find(user.device().ordinal());
+  return access != pool()->peer_access.end() && access->second != 0;
+}
+
 PageHeap& Memory::pages() const {
   return is(memory_kinds.variable) ? context_->variable_pages : context_->allocation_pages;
 }

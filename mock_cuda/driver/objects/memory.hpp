@@ -28,6 +28,7 @@ class Memory : public cuda_hip::Memory {
   Device& device() const { return static_cast<Device&>(cuda_hip::Memory::device()); }
   Context* context() const { return context_; }
   Pool* pool() const;
+  bool is_reachable_from(const core::Object& context) const override;
 
   bool synchronizes_memops;
   std::unique_ptr<ManagedAdvice> advice;

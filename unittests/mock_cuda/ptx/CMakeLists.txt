@@ -48,7 +48,7 @@ function(add_cuda_program name)
   set(programs ${programs} ${CMAKE_CURRENT_BINARY_DIR}/${name} PARENT_SCOPE)
 endfunction()
 
-add_cuda_program(whole FILES main.cu correct.cu mistakes.cu FLAGS -arch=sm_90 -lineinfo)
+add_cuda_program(whole FILES main.cu correct.cu mistakes.cu sharing.cu FLAGS -arch=sm_90 -lineinfo)
 add_cuda_program(linked_for_older_gpu FILES main.cu linked.cu FLAGS -rdc=true)
 add_cuda_program(linked_for_this_gpu FILES main.cu linked.cu children.cu FLAGS -rdc=true -arch=sm_90)
 add_custom_target(ptx_programs ALL DEPENDS ${programs})

@@ -68,7 +68,7 @@ class CudaKernels : public gpumock::FakeTest {
 };
 
 TEST_F(CudaKernels, ExchangeValuesInWarpsAndBlocks) {
-  load(kernel_with(R"(.shared .u32 sum;
+  load(kernel_with(R"(.shared .u32 sum; st.shared.u32 [sum], 0; bar.sync 0;
     redux.sync.add.u32 r0, id, -1; elect.sync _|p, -1; @p red.shared.add.u32 [sum], r0;
     bar.sync 0; ld.shared.u32 r0, [sum]; st.global.u32 [out], r0;)"));
   launch();

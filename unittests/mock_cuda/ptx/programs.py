@@ -17,14 +17,16 @@ def recorded_outputs():
 
 
 def expected_findings():
-    """By case: the rule, a part of the message, and the line."""
-    text = (HERE / "programs/mistakes.cu").read_text()
-    comments = re.finditer(r"  // ([a-z-]+): (.*)", text)
-    names = re.findall(r"^MISTAKE\((\w+)", text, flags=re.M)
-    return {
-        name: (found[1], found[2], text.count("\n", 0, found.start()) + 1)
-        for name, found in zip(names, comments, strict=True)
-    }
+    """By case: the rule, a part of the message, the file and the line."""
+    expected = {}
+    for file, macro, prefix in ("mistakes.cu", "MISTAKE", ""), ("sharing.cu", "TWINS", "never_"):
+        text = (HERE / "programs" / file).read_text()
+        comments = re.finditer(r"  // ([a-z-]+): (.*)", text)
+        names = re.findall(rf"^{macro}\((\w+)", text, flags=re.M)
+        for name, found in zip(names, comments, strict=True):
+            line = text.count("\n", 0, found.start()) + 1
+            expected[prefix + name] = (found[1], found[2], (file, line))
+    return expected
 
 
 def problem_with(gpumock, program, case):
@@ -42,15 +44,20 @@ def problem_with(gpumock, program, case):
         warnings = ["invalid-call"] if case.startswith("warned") else []
         is_right = [one["rule"] for one in findings] == warnings and run.returncode == 0
         return None if is_right else f"it should have {warnings}\n{run.stderr}"
-    rule, words, line = expected_findings()[case]
+    rule, words, place = expected_findings()[case]
     errors = [one for one in findings if one["severity"] == "error"]
+    # One race may give several pairs of lines, and lets a read come before its write.
+    if rule == "kernel-race":
+        errors = [one for one in errors if one["rule"] != "uninitialized-read"][:1]
     if [one["rule"] for one in errors] != [rule] or words not in errors[0]["message"]:
         return f"it should have one {rule} with {words!r}\n{run.stderr}"
     places = [
-        (Path(frame["file"]).name, frame["line"]) for frame in errors[0]["stacks"][0]["frames"]
+        (Path(frame["file"]).name, frame["line"])
+        for stack in errors[0]["stacks"][: 2 if rule == "kernel-race" else 1]
+        for frame in stack["frames"]
     ]
-    if rule != "kernel-not-run" and ("mistakes.cu", line) not in places:
-        return f"it should name line {line}\n{run.stderr}"
+    if rule != "kernel-not-run" and place not in places:
+        return f"it should name {place}\n{run.stderr}"
     return None
 
 

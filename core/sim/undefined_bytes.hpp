@@ -1,0 +1,87 @@
+// The bytes of one storage whose values a program may not rely on. Those are *unwritten*, or else
+// *derived*: a kernel has computed them, or copied them, from unwritten ones.
+//
+// Unwritten bytes hold zeros here, and anything on a GPU. So each undefined byte also has a
+// *difference*: the bits that would be otherwise, had the unwritten bytes held garbage.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+
+#include "core/order/byte_set.hpp"
+#include "core/report/findings.hpp"
+
+namespace gpumock::core {
+
+// Where a kernel has read the unwritten bytes that others were derived from.
+struct UnwrittenRead {
+  std::string deed;  // "work-item 3 of kernel "sum" reads 4 bytes at offset 12 of ..."
+  Evidence in_kernel;
+  SiteId launched = no_site;
+  SiteId created = no_site;
+  bool were_zeros = true;  // a pool's block holds what its last user has left
+};
+
+// The difference of an unwritten byte. It makes large, odd numbers of every type, but no infinity,
+// and varies so that two of them do not cancel.
+constexpr std::byte garbage_at(std::size_t offset) {
+  return static_cast<std::byte>(0x51 + 2 * (offset * 0x9e37'79b9'7f4a'7c15 >> 61));
+}
+
+// It needs the machine's lock.
+class UndefinedBytes {
+ public:
+  using Origin = std::shared_ptr<const UnwrittenRead>;
+
+  UndefinedBytes(std::size_t size, bool are_unwritten);
+
+  bool empty() const { return undefined_pages_ == 0; }
+  void define(ByteRange range) { set(range, false); }
+  void unwrite(ByteRange range) { set(range, true); }
+  // Those with a difference of 0 become defined.
+  void derive(std::size_t offset, std::span<const std::byte> differences, const Origin& origin);
+  // Gives those that are derived another origin.
+  void blame(ByteRange range, const Origin& origin);
+  // Gives these the state of `source`'s from `from` on, which may overlap them.
+  void copy(ByteRange range, const UndefinedBytes& source, std::size_t from);
+
+  // Returns false, and leaves `bits` alone, if the page has none.
+  bool find_in_page(std::size_t index, ByteSet::Bits& bits) const;
+  // Applies the differences to a copy of the page.
+  void disturb_page(std::size_t index, std::byte* copy) const;
+  // Null unless the byte is derived.
+  Origin origin_of(std::size_t offset) const;
+  // The first derived byte in `range` that cannot be padding. `values` are the storage's bytes.
+  std::optional<std::size_t> first_result_in(ByteRange range, const std::byte* values) const;
+
+ private:
+  static constexpr std::size_t page_bytes = ByteSet::page_bytes;
+
+  struct Derived {
+    std::array<std::byte, page_bytes> differences{};  // 0 for a byte that is not derived
+    std::array<std::uint8_t, page_bytes> origin_numbers{};
+    std::vector<Origin> origins;
+
+    void set_origin(ByteRange part, const Origin& origin);
+  };
+
+  struct MixedPage {
+    ByteSet::Bits undefined{};
+    std::unique_ptr<Derived> derived;
+  };
+
+  void set(ByteRange range, bool is_unwritten);
+  void set_whole_page(std::size_t index, bool is_unwritten);
+  MixedPage& mixed_page(std::size_t index);
+  void drop_if_defined(std::size_t index, const MixedPage& page);
+  template <typename Visit>
+  void for_each_derived(ByteRange range, Visit visit) const;
+
+  std::size_t size_;
+  std::vector<bool> has_undefined_;  // by page; all of its bytes are unwritten unless it is mixed
+  std::size_t undefined_pages_;
+  std::map<std::size_t, MixedPage> mixed_;
+};
+
+}  // namespace gpumock::core

@@ -1,0 +1,23 @@
+// Fences also tell the race check what a work-item has published. An atomic that releases has one
+// of its own before it, which orders nothing and is dropped.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace gpumock::engine::ir {
+
+// The names of LLVM's synchronisation scopes, beside the usual one for the whole device.
+inline constexpr const char* group_scope = "group";
+// OpenCL 1.2 says nothing of what its atomics order, and locks are built of them alone.
+inline constexpr const char* legacy_scope = "legacy";
+
+inline void mark_release(llvm::IRBuilder<>& b, llvm::StringRef scope = "") {
+  b.CreateFence(llvm::AtomicOrdering::Release, b.getContext().getOrInsertSyncScopeID(scope));
+}
+
+inline bool is_real_fence(const llvm::Instruction& instruction) {
+  const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&instruction);
+  return fence && fence->getOrdering() != llvm::AtomicOrdering::Release;
+}
+
+}  // namespace gpumock::engine::ir

@@ -1,0 +1,46 @@
+// Copies of a launch's buffers as they were before a stretch of it, in which undefined bytes may
+// hold garbage. Pages are copied when they are first touched.
+#pragma once
+
+#include <deque>
+
+#include "core/sim/storage.hpp"
+#include "engine/run/marks.hpp"
+
+namespace gpumock::engine {
+
+struct Track;
+
+class Overlay {
+ public:
+  class Pages {
+   public:
+    Pages(const Track& original, bool has_garbage);
+
+    std::byte* bytes() const { return bytes_; }
+    void fill(core::ByteRange range);
+
+   private:
+    friend class Overlay;
+
+    void disturb(std::size_t page);
+
+    const Track& original_;
+    bool has_garbage_ = false;
+    std::unique_ptr<std::byte[], Free> memory_;
+    std::byte* bytes_;
+    std::vector<bool> is_filled_;
+  };
+
+  // Throws std::bad_alloc.
+  void add(const Track& original, bool has_garbage) { pages_.emplace_back(original, has_garbage); }
+  // Null if the launch itself has not come upon it.
+  Pages* pages_of(const core::Storage& storage);
+
+  core::ByteRange garbage_in_local_memory;
+
+ private:
+  std::deque<Pages> pages_;
+};
+
+}  // namespace gpumock::engine

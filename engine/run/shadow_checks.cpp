@@ -1,0 +1,349 @@
+#include "engine/run/shadow_checks.hpp"
+
+#include "core/order/page_bits.hpp"
+#include "engine/run/worker.hpp"
+
+namespace gpumock::engine {
+namespace {
+
+// Stamps take twice the memory that they stand for, unless that is touched byte by byte.
+constexpr std::size_t spare_stamp_bytes = std::size_t{32} << 20;
+constexpr std::size_t max_logged_bytes = std::size_t{64} << 20;
+constexpr std::size_t max_undefined_sources = 64;
+constexpr std::size_t flags_between_buffers = 1021;
+
+}  // namespace
+
+struct ShadowChecks::Access {
+  const abi::Region& region;
+  const Site& site;
+  std::uint32_t number;
+  Stamp item;
+  std::uint64_t address;
+  std::size_t bytes;
+  Target target;
+  Stamp stamp = 0;
+  bool has_raced = false;
+  bool is_logged = true;  // since the stretch has changed these bytes before
+};
+
+void ShadowChecks::begin(bool is_on) {
+  overwritten_.clear();
+  is_on_ = is_on;
+  worker_.defined_arrays = is_on ? 0 : UINT64_MAX;
+  if (!is_on) return;
+  const Setting& setting = worker_.setting();
+  plan_ = &setting.cheap.plan;
+  const std::size_t items = plan_->needs_groups
+                                ? device_code::volume_of(setting.launch.geometry.local_size)
+                                : abi::max_tile_items;
+  global_.begin(items, plan_->sites.size());
+  if (setting.local_bytes != 0) local_.begin(items, plan_->sites.size());
+  order_.begin(*plan_, items, setting.kernel.sub_group_size());
+  logged_bytes_ = 0;
+  can_take_back = worker_.memory.keeps_old_values();
+}
+
+void ShadowChecks::end(std::size_t kept_bytes) {
+  sources.clear();
+  global_.keep_at_most(kept_bytes);
+  local_.keep_at_most(kept_bytes);
+}
+
+void ShadowChecks::keep_within_budget() {
+  std::size_t pages = 0;
+  for (const auto& track : worker_.memory.tracks()) pages += track->shadow.open_pages();
+  if (global_.bytes_in_use() <= spare_stamp_bytes + 2 * pages * Marks::page_bytes) return;
+  global_.forget();
+  for (const auto& track : worker_.memory.tracks()) track->shadow.drop_stamps();
+}
+
+void ShadowChecks::start_group(Group& group, std::uint64_t unit) {
+  if (!is_on_) return;
+  order_.start_group(group.order, unit);
+  if (global_.bytes_in_use() > spare_stamp_bytes) keep_within_budget();
+  const std::size_t local_bytes = worker_.setting().local_bytes;
+  if (local_bytes == 0) return;
+  group.defined_arrays = 0;
+  group.shadow.cover_local_memory(local_, local_bytes);
+  if (worker_.parked.empty()) local_.forget();
+}
+
+void ShadowChecks::enter(Group& group) {
+  if (!is_on_) return;
+  group_ = &group;
+  worker_.defined_arrays = group.defined_arrays;
+  if (!order_.enter(group.order)) return;
+  global_.enter_other_group();
+  local_.enter_other_group();
+}
+
+void ShadowChecks::pass_time() {
+  global_.pass_time();
+  local_.pass_time();
+}
+
+void ShadowChecks::pass_barrier() {
+  if (!is_on_) return;
+  order_.pass_barrier();
+  global_.pass_barrier();
+  worker_.parked.empty() && !plan_->uses_cluster ? local_.forget() : local_.pass_barrier();
+  for (const auto& [number, offset] : worker_.memory.local_offsets()) {
+    const std::uint64_t bit = number < 64 ? std::uint64_t{1} << number : 0;
+    if ((bit & ~group_->defined_arrays) != 0 &&
+        group_->shadow.is_defined({offset, offset + worker_.regions[number].size}))
+      worker_.defined_arrays = group_->defined_arrays |= bit;
+  }
+}
+
+void ShadowChecks::meet(std::size_t first, std::size_t end) {
+  if (!is_on_) return;
+  order_.meet(first, end);
+  pass_time();
+}
+
+void ShadowChecks::publish(std::size_t item, bool is_for_all_groups) {
+  if (!is_on_) return;
+  order_.publish(item, is_for_all_groups);
+  pass_time();
+}
+
+// A group may arrive again before another has passed, but not twice.
+std::size_t ShadowChecks::flag_of_cluster(std::uint32_t phase) const {
+  return ~(order_.unit() / device_code::volume_of(worker_.setting().cluster_size) * 2 + phase % 2);
+}
+
+void ShadowChecks::arrive_in_cluster(std::size_t item, std::uint32_t phase) {
+  publish(item, /*is_for_all_groups=*/true);
+  if (is_on_) order_.signal(flag_of_cluster(phase));
+}
+
+void ShadowChecks::pass_cluster_barrier(std::size_t item, std::uint32_t phase) {
+  if (is_on_) order_.acquire(item, flag_of_cluster(phase));
+}
+
+ShadowChecks::Target ShadowChecks::target_of(const abi::Region& region,
+                                             std::uint64_t address) const {
+  if (Track* track = details_of(region).track)
+    return {track->is_watched ? &track->shadow : nullptr, track, address - region.origin};
+  const auto offset_in = [&](const Group& group) {
+    return address + region.to_host - reinterpret_cast<std::uintptr_t>(group.local_memory());
+  };
+  const std::size_t size = worker_.setting().local_bytes;
+  if (offset_in(*group_) < size) return {&group_->shadow, nullptr, offset_in(*group_)};
+  for (std::size_t index = 0; plan_->uses_cluster && index < worker_.parked.size(); ++index) {
+    if (Group* peer = worker_.parked[index].get(); peer && offset_in(*peer) < size)
+      return {&peer->shadow, nullptr, offset_in(*peer)};
+  }
+  return {};
+}
+
+Stamp ShadowChecks::stamp_for(Stamps& stamps, std::uint32_t site, bool is_repeat) {
+  return stamps.stamp_for(
+      {order_.unit(), order_.now(), site, plan_->sites[site].sharing, is_repeat});
+}
+
+// A flag is known by its place and not by its address, so that every run confuses the same ones.
+void ShadowChecks::hand_over(const Access& access) {
+  const Target& target = access.target;
+  const std::size_t first =
+      target.offset + (target.track ? flags_between_buffers * 4 * target.track->number : 0);
+  for (std::size_t flag = first / 4; flag * 4 < first + access.bytes; ++flag) {
+    if (access.site.acquires) order_.acquire(access.item, flag);
+    if (access.site.signals) order_.signal(flag);
+  }
+}
+
+ShadowChecks::Verdict ShadowChecks::judge(const Access& access, Stamp stamp) const {
+  const Stamps& stamps = access.target.shadow->stamps();
+  const Occasion& occasion = stamps.occasion_of(stamp);
+  const Stamp other = stamp & stamps.horizon().item_mask;
+  const bool is_own_group = occasion.unit == order_.unit();
+  if (!is_own_group && access.target.shadow->is_local()) {
+    // It is what an earlier group has left in this memory.
+    const std::size_t cluster = device_code::volume_of(worker_.setting().cluster_size);
+    if (!plan_->uses_cluster || occasion.unit / cluster != order_.unit() / cluster)
+      return Verdict::ordered;
+  }
+  if (!conflict(occasion.sharing, access.site.sharing)) return Verdict::compatible;
+  if (order_.is_before(occasion, other, access.item)) return Verdict::ordered;
+  if (is_own_group && access.site.is_in_step && plan_->sites[occasion.site].is_in_step &&
+      order_.are_in_one_warp(other, access.item))
+    return Verdict::ordered;
+  // One that has had its turn may have written that value too.
+  const bool may_have_repeated =
+      occasion.is_repeat && !is_change(access.site.sharing) &&
+      std::pair(order_.unit(), access.item) < std::pair(occasion.unit, other);
+  return may_have_repeated ? Verdict::ordered : Verdict::race;
+}
+
+Fault ShadowChecks::fault_of(const Access& access, Fault::Kind kind) const {
+  return fault_in(access.region, kind, kind_of(access.site.sharing), access.address, access.bytes);
+}
+
+Fault ShadowChecks::race_of(const Access& access, Stamp rival) const {
+  const Stamps& stamps = access.target.shadow->stamps();
+  const Occasion& occasion = stamps.occasion_of(rival);
+  const Setting& setting = worker_.setting();
+  Fault race = fault_of(access, Fault::Kind::race);
+  race.location = &plan_->locations[access.site.location];
+  race.item = setting.global_id_of(order_.unit(), access.item);
+  race.other_location = &plan_->locations[plan_->sites[occasion.site].location];
+  race.other_item = setting.global_id_of(occasion.unit, rival & stamps.horizon().item_mask);
+  race.other_access = kind_of(occasion.sharing);
+  return race;
+}
+
+[[gnu::noinline]] void ShadowChecks::report(Access& access, Stamp rival) {
+  if (!std::exchange(access.has_raced, true)) worker_.note(race_of(access, rival));
+}
+
+[[gnu::noinline]] void ShadowChecks::judge_overwrite() {
+  const bool is_same = std::ranges::all_of(overwritten_, [](const Overwritten& old) {
+    return std::memcmp(old.place, old.value.data(), old.size) == 0;
+  });
+  overwritten_.clear();
+  if (!is_same) worker_.note(overwrite_);
+}
+
+void ShadowChecks::check_read(Access& access, ShadowPage& page, core::ByteRange cells) {
+  Shadow& shadow = *access.target.shadow;
+  const Horizon horizon = shadow.stamps().horizon();
+  Stamp* readers = shadow.plane_to_stamp(page, first_reader);
+  for (std::size_t cell = cells.begin; cell < cells.end; ++cell) {
+    if (const Stamp writer = page.planes[changer][cell];
+        !horizon.is_clear(writer, access.item) && judge(access, writer) == Verdict::race)
+      report(access, writer);
+    if (horizon.is_clear(readers[cell], access.item)) {
+      readers[cell] = access.stamp;
+    } else if (plan_->has_fine_order) {
+      shadow.plane_to_stamp(page, last_reader)[cell] = access.stamp;
+    }
+  }
+}
+
+void ShadowChecks::check_change(Access& access, ShadowPage& page, core::ByteRange cells,
+                                std::size_t start) {
+  Stamps& stamps = access.target.shadow->stamps();
+  Stamp* changers = access.target.shadow->plane_to_stamp(page, changer);
+  const auto verdict_on = [&](Stamp stamp) {
+    return stamps.horizon().is_clear(stamp, access.item) ? Verdict::ordered : judge(access, stamp);
+  };
+  for (std::size_t cell = cells.begin; cell < cells.end; ++cell) {
+    const Stamp writer = changers[cell];
+    const Verdict verdict = verdict_on(writer);
+    access.is_logged = access.is_logged && writer >= stamps.stretch_from();
+    Stamp rival = verdict == Verdict::race ? writer : 0;
+    for (const Plane readers : {first_reader, last_reader}) {
+      if (rival == 0 && verdict_on(page.planes[readers][cell]) == Verdict::race)
+        rival = page.planes[readers][cell];
+    }
+    // The launch's own worker may yet need the stamp of an earlier wave.
+    if (rival != 0 && worker_.role() == Worker::Role::speculative &&
+        stamps.occasion_of(rival).unit != order_.unit())
+      worker_.end(Worker::Ending::wave_called_off);
+    if (verdict != Verdict::compatible) changers[cell] = access.stamp;
+    if (rival == 0) continue;
+    if (rival != writer &&
+        (writer < stamps.horizon().first || !stamps.occasion_of(writer).is_repeat)) {
+      report(access, rival);
+      continue;
+    }
+    if (overwritten_.empty()) overwrite_ = race_of(access, rival);
+    const std::uint64_t address =
+        access.address + (start + (cell << page.shift) - access.target.offset);
+    Overwritten& old = overwritten_.emplace_back(Overwritten{
+        reinterpret_cast<const std::byte*>(address + access.region.to_host), 1U << page.shift});
+    std::memcpy(old.value.data(), old.place, old.size);
+    changers[cell] = stamp_for(stamps, access.number, /*is_repeat=*/true) + access.item;
+    access.stamp = stamp_for(stamps, access.number) + access.item;
+  }
+}
+
+UndefinedSource* ShadowChecks::find_source(const abi::Region& region, const Target& target) {
+  if (worker_.role() == Worker::Role::speculative) worker_.end(Worker::Ending::wave_called_off);
+  const std::size_t local_begin =
+      target.track ? 0
+                   : region.begin + region.to_host -
+                         reinterpret_cast<std::uintptr_t>(group_->local_memory());
+  for (UndefinedSource& source : sources) {
+    if (source.track == target.track && source.in_local_memory.begin == local_begin) return &source;
+  }
+  return sources.size() == max_undefined_sources ? &sources.back() : nullptr;
+}
+
+[[gnu::noinline]] void ShadowChecks::note_undefined_read(const Access& access, std::size_t offset) {
+  if (UndefinedSource* known = find_source(access.region, access.target)) {
+    known->is_read_in_stretch = true;
+    return;
+  }
+  const abi::Region& region = access.region;
+  const std::size_t begin = access.target.offset - (access.address - region.begin);
+  UndefinedSource& source =
+      sources.emplace_back(UndefinedSource{.track = access.target.track,
+                                           .first_read = fault_of(access, Fault::Kind::unwritten),
+                                           .offset = offset});
+  const auto* values = reinterpret_cast<const std::byte*>(access.address + region.to_host);
+  source.was_zero = values[offset - access.target.offset] == std::byte{};
+  if (!source.track) source.in_local_memory = {begin, begin + region.size};
+  source.first_read.location = &plan_->locations[access.site.location];
+  source.first_read.item = worker_.setting().global_id_of(order_.unit(), access.item);
+}
+
+void ShadowChecks::log_write(Track& track, core::ByteRange range) {
+  if (can_take_back && (logged_bytes_ += range.end - range.begin + sizeof range) > max_logged_bytes)
+    can_take_back = false;
+  if (can_take_back) return track.log.add(range, track.storage->bytes());
+  if (!track.storage->has_undefined()) return;
+  // A stretch may be long.
+  if (track.log.capacity() > max_logged_bytes && worker_.role() != Worker::Role::speculative)
+    track.define_logged();
+  track.log.add(range, nullptr);
+}
+
+void ShadowChecks::check(const abi::Region& region, std::uint32_t site, std::size_t item,
+                         std::uint64_t address, std::size_t bytes) {
+  settle();
+  Access access{region, plan_->sites[site],        site, static_cast<Stamp>(item), address,
+                bytes,  target_of(region, address)};
+  if (access.site.acquires || access.site.signals) hand_over(access);
+  const auto& [shadow, track, offset] = access.target;
+  if (!shadow) return;
+  const bool changes_bytes = is_change(access.site.sharing);
+  const bool may_race = track ? track->may_race : access.site.may_race;
+  if (may_race) access.stamp = stamp_for(shadow->stamps(), site) + access.item;
+  core::for_each_page({offset, offset + bytes}, [&](std::size_t index, core::ByteRange part) {
+    ShadowPage& page = access.target.shadow->page(index);
+    const std::size_t start = index * Marks::page_bytes;
+    if (page.undefined && core::has_any_bit(*page.undefined, part)) {
+      if (access.site.loads)
+        note_undefined_read(access, start + core::find_bit(*page.undefined, part, true));
+      if (changes_bytes) core::set_bits(*page.undefined, part, false);
+    }
+    if (!may_race) return;
+    access.target.shadow->refine(page, part.begin | part.end);
+    const core::ByteRange cells{part.begin >> page.shift, part.end >> page.shift};
+    changes_bytes ? check_change(access, page, cells, start) : check_read(access, page, cells);
+  });
+  if (track && changes_bytes && !(may_race && access.is_logged))
+    log_write(*track, {offset, offset + bytes});
+}
+
+void ShadowChecks::end_stretch() {
+  for (const auto& track : worker_.memory.tracks()) track->define_logged();
+  for (UndefinedSource& source : sources) source.is_read_in_stretch = false;
+  logged_bytes_ = 0;
+  can_take_back = worker_.memory.keeps_old_values();
+  global_.start_stretch();
+}
+
+void ShadowChecks::adopt(const Worker& other, std::uint64_t end) {
+  const std::optional<Stamp> distance = global_.adopt(other.shadows.global_);
+  for (const auto& track : other.memory.tracks()) {
+    if (distance && track->may_race)
+      worker_.memory.track_of(track->owner, *track->storage)
+          .shadow.adopt(track->shadow, *distance, end);
+  }
+}
+
+}  // namespace gpumock::engine

@@ -1,0 +1,95 @@
+// A stamp says in 31 bits who made an access, where and when. Each site gets a block of them, one
+// for each work-item of the group, whenever it is come to after anything has ordered work-items.
+// Stamps only rise, so forgetting all of them is a matter of raising the lowest that counts.
+#pragma once
+
+#include <cstring>
+
+#include "engine/plan.hpp"
+#include "engine/run/marks.hpp"
+
+namespace gpumock::engine {
+
+using Stamp = std::int32_t;
+
+// What the stamps of one block have in common.
+struct Occasion {
+  std::uint64_t unit = 0;  // the group, or the first work-item of the tile
+  std::uint64_t time = 0;
+  std::uint32_t site = 0;
+  Sharing sharing{};
+  bool is_repeat = false;  // a write of the value that another work-item had just written
+};
+
+// Tells at a glance of most stamps that they cannot race with a work-item of the running group.
+struct Horizon {
+  Stamp first = 0;           // lower ones are forgotten
+  Stamp own_from = 0;        // the running group's
+  Stamp ordered_before = 0;  // by its last barrier
+  Stamp item_mask = 0;
+
+  // With no branch, so that loops over stamps are vectorised.
+  bool is_clear(Stamp stamp, Stamp item) const {
+    // NOLINTNEXTLINE(readability-implicit-bool-conversion)
+    return (stamp < first) |
+           ((stamp >= own_from) & ((stamp < ordered_before) | ((stamp & item_mask) == item)));
+  }
+};
+
+class Stamps {
+ public:
+  // For a launch.
+  void begin(std::size_t group_size, std::size_t sites);
+  void forget();
+  // From now on, sites get new blocks.
+  void pass_time() { current_from_ = next_; }
+  void enter_other_group() { horizon_.own_from = horizon_.ordered_before = current_from_ = next_; }
+  void pass_barrier() { horizon_.ordered_before = current_from_ = next_; }
+  void start_stretch() { stretch_from_ = current_from_ = next_; }
+
+  const Horizon& horizon() const { return horizon_; }
+  // Rises when the numbers have run out, and start again.
+  unsigned generation() const { return generation_; }
+  Stamp stretch_from() const { return stretch_from_; }
+  const Occasion& occasion_of(Stamp stamp) const {
+    return occasions_[(stamp - horizon_.first) >> item_bits_];
+  }
+  // That of the first work-item. It may forget all others.
+  Stamp stamp_for(const Occasion& occasion) {
+    Stamp& known = by_site_[2 * occasion.site + (occasion.is_repeat ? 1 : 0)];
+    return known >= current_from_ ? known : known = add(occasion);
+  }
+  // Takes on the other's occasions, and returns what to add to its stamps. Nothing if they do not
+  // fit.
+  std::optional<Stamp> adopt(const Stamps& other);
+
+  // A page's stamps, one for each `1 << shift` bytes. They are all forgotten ones.
+  Stamp* take_plane(unsigned shift);
+  void give_back_plane(Stamp* plane, unsigned shift, bool are_forgotten);
+  std::size_t bytes_in_use() const { return bytes_in_use_; }
+  // While no plane is taken.
+  void keep_at_most(std::size_t bytes);
+
+  static constexpr std::size_t plane_bytes(unsigned shift) {
+    return sizeof(Stamp) * Marks::page_bytes >> shift;
+  }
+
+ private:
+  Stamp add(const Occasion& occasion);
+  bool has_room_for(std::size_t occasions) const;
+
+  Horizon horizon_;
+  unsigned item_bits_ = 0;
+  unsigned generation_ = 0;
+  Stamp next_ = 1;
+  Stamp current_from_ = 1;
+  Stamp stretch_from_ = 1;
+  std::vector<Occasion> occasions_;
+  std::vector<Stamp> by_site_;
+
+  std::vector<std::unique_ptr<std::byte[], Free>> slabs_;
+  std::array<std::vector<Stamp*>, 3> spare_planes_;  // by shift
+  std::size_t bytes_in_use_ = 0;
+};
+
+}  // namespace gpumock::engine
