@@ -11,6 +11,7 @@
 #include "core/report/current_call.hpp"
 #include "core/report/findings.hpp"
 #include "core/sim/allocation.hpp"
+#include "core/sim/fresh_blocks.hpp"
 #include "core/streams/capture.hpp"
 
 namespace gpumock::core {
@@ -27,6 +28,7 @@ MarkedAddress find_chunk(const void* address) {
   return {allocation, allocation ? allocation->offset_of(address) : 0};
 }
 
+template <bool is_filled>
 void mark_handed_out(const void* pool, const void* block, std::size_t size) {
   if (const HandleSlot* slot = find_handle(block)) {
     const Kind& kind = *slot->identity().kind;
@@ -37,8 +39,13 @@ void mark_handed_out(const void* pool, const void* block, std::size_t size) {
       return;
     }
   }
-  if (const auto [chunk, offset] = find_chunk(block); chunk)
-    MarkedPool::at(pool).hand_out(block, *chunk, offset, size, !Capture::all().empty());
+  const auto [chunk, offset] = find_chunk(block);
+  if (!chunk) return;
+  MarkedPool::at(pool).hand_out(block, *chunk, offset, size, !Capture::all().empty());
+  const Stretch* placed = pool_layout().find(chunk->identity().id, offset);
+  PoolBlock* fresh = placed ? PoolBlock::of(*placed) : nullptr;
+  if (!is_filled && fresh && fresh->handed_out_at == pool_marks && !fresh->is_for_graph)
+    unwrite_in_stream_order(*fresh);
 }
 
 void mark_taken_back(const void* pool, const void* block, std::size_t /*size*/) {
@@ -69,14 +76,15 @@ constinit MarkRow mark_rows[] = {
      }},
     {{"gpumock_pool_create"}, mark_created},
     {{"gpumock_pool_destroy"}, mark_destroyed},
-    {{"gpumock_pool_hand_out"}, mark_handed_out},
+    {{"gpumock_pool_hand_out"}, mark_handed_out<false>},
     {{"gpumock_pool_take_back"}, mark_taken_back},
     {{"gpumock_pool_take_back_all"},
      [](const void* pool, auto...) {
        if (MarkedPool* known = MarkedPool::find(pool)) known->take_back_all();
      }},
     {{"gpumock_pool_begin_own_work"}, [](auto...) { begin_own_pool_work(); }},
-    {{"gpumock_pool_end_own_work"}, [](auto...) { end_own_pool_work(); }}};
+    {{"gpumock_pool_end_own_work"}, [](auto...) { end_own_pool_work(); }},
+    {{"gpumock_pool_hand_out_filled"}, mark_handed_out<true>}};
 
 // It is no call of a driver's: it is not logged, and runs no command.
 class MarkCall : public CallFrame {

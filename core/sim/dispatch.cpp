@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "core/config/options.hpp"
+#include "core/ledger/pools.hpp"
 #include "core/os/lock.hpp"
 #include "core/report/findings.hpp"
 #include "core/sim/definedness.hpp"
@@ -14,6 +15,7 @@
 #include "core/sim/execute.hpp"
 #include "core/sim/execution.hpp"
 #include "core/sim/executor.hpp"
+#include "core/sim/fresh_blocks.hpp"
 #include "core/sim/host_sides.hpp"
 #include "core/sim/launches.hpp"
 #include "core/sim/transfers.hpp"
@@ -57,6 +59,8 @@ void Executor::run(Execution& execution) {
     return left_to_attendants_.push_back(&execution);
 
   fruitless_polls_ = 0;
+  if (pool_marks != 0) [[unlikely]]
+    unwrite_blocks_before(execution.sequence());
   timeline().start(task);
   TaskError error = task.error();
   const bool is_left_alone = settling_ && reaches_into_host(command);

@@ -180,6 +180,34 @@ TEST_F(PoolMarks, TheHostPassesANewerBlockToAKernelThatIsHeldBack) {
   });
 }
 
+TEST_F(PoolMarks, ABlockIsUnwrittenAgainOnceTheCommandsOfItsLastUserHaveRun) {
+  cl_kernel triple =
+      gpu.kernel("kernel void k(global int* to, global int* from) { *to = *from * 3; }");
+  for (const bool is_promised : {false, true}) {
+    check_bug_kind({"uninitialized-read"}, [&](bool buggy) {
+      HandPool pool(static_cast<cl_int*>(EXTENSION_FUNCTION(gpu, clDeviceMemAllocINTEL)(
+          gpu.context, gpu.device, nullptr, 1024, 0, nullptr)));
+      cl_int *first = pool.get(0, 1), *sums = pool.get(16, 2);
+      fill(first, 1, 5);
+      launch(triple, 1, sums, first);
+      pool.put(first);
+      (is_promised && !buggy ? gpumock_pool_hand_out_filled : gpumock_pool_hand_out)(&pool, first,
+                                                                                     4);
+      if (!is_promised && !buggy) fill(first, 1, 5);
+      launch(triple, 1, sums + 1, first);
+      Ints found(2);
+      copy(found.data(), sums, 1);
+      finish();
+      EXPECT_THAT(take_findings(), IsEmpty());
+      copy(found.data(), sums, 2);
+      finish();
+      EXPECT_THAT(found, Each(15));
+      pool.reset();
+      EXTENSION_FUNCTION(gpu, clMemBlockingFreeINTEL)(gpu.context, pool.chunk);
+    });
+  }
+}
+
 TEST_F(PoolMarks, OnlyThePoolItselfMayWorkOnAWholeChunk) {
   for (const std::size_t first_block : {0, 8}) {
     check_bug_kind({"out-of-bounds"}, [&](bool buggy) {

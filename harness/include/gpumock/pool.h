@@ -17,7 +17,8 @@ enum {
   GPUMOCK_POOL_TAKE_BACK = 4,
   GPUMOCK_POOL_TAKE_BACK_ALL = 5,
   GPUMOCK_POOL_BEGIN_OWN_WORK = 6,
-  GPUMOCK_POOL_END_OWN_WORK = 7
+  GPUMOCK_POOL_END_OWN_WORK = 7,
+  GPUMOCK_POOL_HAND_OUT_FILLED = 8
 };
 
 // NOLINTBEGIN(modernize-*): this is C.
@@ -71,8 +72,14 @@ static inline void gpumock_pool_destroy(const void* pool) {
 }
 
 // `size` is what the caller asked for, before any rounding. The block may lie in another pool's.
+// Its bytes count as unwritten.
 static inline void gpumock_pool_hand_out(const void* pool, const void* block, size_t size) {
   gpumock_pool_send(GPUMOCK_POOL_HAND_OUT, pool, block, size);
+}
+
+// For a block whose contents the pool promises: one that it has cleared, or has grown in place.
+static inline void gpumock_pool_hand_out_filled(const void* pool, const void* block, size_t size) {
+  gpumock_pool_send(GPUMOCK_POOL_HAND_OUT_FILLED, pool, block, size);
 }
 
 // Commands that have been enqueued may still use it, and later ones may not.
