@@ -1,7 +1,6 @@
 #include "cuda_hip/stream_calls.hpp"
 
 #include "core/sim/device_faults.hpp"
-#include "core/sim/executor.hpp"
 #include "cuda_hip/calls.hpp"
 
 namespace gpumock::cuda_hip {
@@ -12,16 +11,12 @@ Result<> Health::notice_failures(const StreamFamily& family, Code device_lost) {
   return require();
 }
 
-Result<> Health::poll(const Tasks& tasks, const std::function<Result<>()>& once_finished) const {
-  // The answer is about all of them, so the host learns nothing of those that finish early.
-  for (const Ref<Task>& task : tasks) {
-    if (!task->is_finished()) executor().poll(*task);
-  }
-  if (!std::ranges::all_of(tasks, [](const auto& task) { return task->is_finished(); })) {
+Result<> Health::answer_poll(bool are_finished,
+                             const std::function<Result<>()>& once_finished) const {
+  if (!are_finished) {
     TRY(require());
     return Failure{codes::not_ready};
   }
-  for (const Ref<Task>& task : tasks) Timeline::learn(*task);
   return once_finished();
 }
 

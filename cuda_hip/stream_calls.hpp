@@ -17,7 +17,7 @@ struct Health {
   Result<> require() const { return error == 0 ? Result<>{} : Failure{error}; }
   Result<> notice_failures(const StreamFamily& family, Code device_lost);
   // Fails as well if any task has yet to finish. Releases the lock meanwhile.
-  Result<> poll(const Tasks& tasks, const std::function<Result<>()>& once_finished) const;
+  Result<> answer_poll(bool are_finished, const std::function<Result<>()>& once_finished) const;
   void recover(StreamFamily& family);
 };
 

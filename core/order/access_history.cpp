@@ -99,7 +99,7 @@ std::optional<PastAccess> AccessHistory::add(const PastAccess& access, const Clo
 
   for (const PastAccess& vague : vague_) {
     if (!conflict && covers(access.bytes, vague.bytes) && is_in_conflict(vague, access.kind, clock))
-      conflict = vague;
+      conflict = {vague.by, vague.bytes, vague.kind};
   }
   return conflict || scattered_.empty() ? conflict : conflict_with_scattered(access, clock);
 }
@@ -144,14 +144,20 @@ std::optional<PastAccess> AccessHistory::add_scattered(const PastAccess& access,
 std::optional<PastAccess> AccessHistory::add_vague(const PastAccess& access, const Clock& clock) {
   std::erase_if(vague_, [](const PastAccess& old) { return old.by->stamp.is_settled(); });
   if (vague_.size() == max_vague_accesses) vague_.erase(vague_.begin());
+  std::optional<PastAccess> likely;
+  for (const PastAccess& old : vague_) {
+    if (access.is_likely_whole && old.is_likely_whole && covers(access.bytes, old.bytes) &&
+        covers(old.bytes, access.bytes) && is_in_conflict(old, access.kind, clock))
+      likely = old;
+  }
   vague_.push_back(access);
 
   std::optional<PastAccess> conflict;
   auto at = split_at(access.bytes.begin);
   for (auto next = access.bytes.begin; next < access.bytes.end; next = (at++)->second.end) {
-    if (at == segments_.end() || at->first > next) return std::nullopt;
+    if (at == segments_.end() || at->first > next) return likely;
     conflict = conflict_in(*at, access.kind, clock);
-    if (!conflict) return std::nullopt;
+    if (!conflict) return likely;
   }
   if (conflict) conflict->bytes = access.bytes;
   return conflict;

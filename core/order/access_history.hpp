@@ -15,6 +15,7 @@ struct PastAccess {
   Ref<Activity> by;
   ByteRange bytes;
   AccessKind kind{};
+  bool is_likely_whole = false;  // of a vague one; as a conflict, it is no more than likely
 };
 
 // Accesses must come in an order that happens-before allows. Each function returns an earlier
@@ -22,7 +23,8 @@ struct PastAccess {
 class AccessHistory {
  public:
   std::optional<PastAccess> add(const PastAccess& access, const Clock& clock);
-  // For an access to some of the bytes, nobody knows which. It conflicts only with what covers all.
+  // For an access to some of the bytes, nobody knows which. It conflicts only with what covers all,
+  // or with its like if both are likely to be whole.
   std::optional<PastAccess> add_vague(const PastAccess& access, const Clock& clock);
   // For one to a set of bytes, which must not be empty. `access.bytes` is ignored.
   std::optional<PastAccess> add_scattered(const PastAccess& access, std::shared_ptr<ByteSet> bytes,

@@ -40,14 +40,20 @@ void learn_stamp(const Stamp& stamp) {
 
 }  // namespace
 
+void (*after_host_learns)() = nullptr;
+
 void learn_clock(const Stamp& own, Frontier* others) {
   if (own.is_known()) return;
   ++host_now;
   learn_stamp(own);
   if (others) others->become_known(host_now, learn_stamp);
+  if (after_host_learns) after_host_learns();
 }
 
-void forget_clocks() { horizon.forgotten = last_position; }
+void forget_clocks() {
+  horizon.forgotten = last_position;
+  if (after_host_learns) after_host_learns();
+}
 
 void Clock::follow_host() { host_time_ = host_now; }
 

@@ -34,5 +34,7 @@ class Clock {
 void learn_clock(const Stamp& own, Frontier* others);
 // Between tests, and after a fork: whatever has started is in the past.
 void forget_clocks();
+// Unless it is null, each of those two ends by calling this.
+extern void (*after_host_learns)();
 
 }  // namespace gpumock::core

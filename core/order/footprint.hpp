@@ -36,7 +36,8 @@ struct Access {
   std::uintptr_t offset = 0;      // into the bytes; with none, the address itself
   Shape shape;
   AccessKind kind = AccessKind::read;
-  bool is_exact = true;  // it touched all of these, rather than some
+  bool is_exact = true;          // it touched all of these, rather than some
+  bool is_likely_whole = false;  // of one that is not exact: enough for a warning
   // In place of an offset and a shape, for bytes that are no few ranges. The race check takes it
   // over.
   std::shared_ptr<ByteSet> scattered;

@@ -6,6 +6,7 @@
 
 #include "core/order/digest.hpp"
 #include "core/order/queue.hpp"
+#include "core/os/guarded_access.hpp"
 #include "core/os/lock.hpp"
 #include "core/report/current_call.hpp"
 #include "core/report/findings.hpp"
@@ -18,12 +19,26 @@ namespace {
 // A program that never waits must not grow without bound. Later transfers go unwatched.
 constexpr std::size_t max_watches = 65'536;
 constexpr std::size_t max_transfers_of_a_watch = 64;
-constexpr std::size_t small_source_bytes = 4096;
+// Beyond this, reading a source would hold other threads up if it kept the lock.
+constexpr std::size_t large_source_bytes = std::size_t{2} << 20;
+
+std::uint64_t last_watch_version = 0;
+
+bool is_large(const HostBuffer& buffer) { return buffer.shape.extent.bytes() > large_source_bytes; }
+
+// Those bytes, counted from the buffer's first.
+ByteRange part_of(const HostBuffer& buffer, const void* address, std::size_t size) {
+  const auto first = reinterpret_cast<std::uintptr_t>(buffer.first);
+  const auto begin = reinterpret_cast<std::uintptr_t>(address);
+  return {std::max(begin, first) - first, begin + size - first};
+}
 
 [[gnu::cold]] void report_buffer(Rule rule, const HostBuffer& buffer, const Object* owner,
-                                 const Activity& transfer, std::string_view fate) {
+                                 const Activity& transfer, std::string_view fate,
+                                 const Evidence& culprit = {}) {
   std::vector<Evidence> evidence;
   transfer.add_to(evidence);
+  if (culprit.site != no_site) evidence.push_back(culprit);
   evidence.push_back({"noticed at", current_site()});
   raise(
       rule,
@@ -43,33 +58,102 @@ HostBuffers::Key HostBuffers::key_on_lane(const Activity& transfer, const HostBu
   return {transfer.stamp.lane->id, transfer.stamp.position, buffer.is_source};
 }
 
-// Returns whether the memory is still there.
-bool HostBuffers::verify(Watches::value_type& entry) {
-  const HostBuffer& buffer = entry.first;
+void HostBuffers::report_change(Watches::value_type& entry, const char* change, const char* label) {
+  auto& [buffer, watch] = entry;
+  report_buffer(Rule::host_memory_changed, buffer, watch.owner.get(), *watch.transfers.front(),
+                fmt::format("was {} before the host had waited for the copy", change),
+                {label, std::exchange(watch.changed_at, no_site)});
+}
+
+void HostBuffers::compare(Watches::value_type& entry, std::optional<std::uint64_t> digest) {
   Watch& watch = entry.second;
+  const auto earlier = std::exchange(watch.digest, digest);
+  watch.is_gone = !digest;
+  if (watch.is_gone || (earlier && earlier != digest))
+    report_change(entry, digest ? "changed" : "unmapped", "changed at");
+}
+
+// Returns whether the memory is still there.
+bool HostBuffers::verify(Watches::value_type& entry, bool reads_large) {
+  auto& [buffer, watch] = entry;
   // Freeing an allocation that is in use has a rule of its own.
-  if (watch.writers > 0 || (watch.owner && !watch.owner->is_live())) return true;
-  const auto report_change = [&](const char* change) {
-    report_buffer(Rule::host_memory_changed, buffer, watch.owner.get(), *watch.transfers.front(),
-                  fmt::format("was {} before the host had waited for the copy", change));
-  };
-  if (const void* poison = find_poison(buffer.first, buffer.shape); poison == buffer.first) {
-    report_change("freed or left its scope");
-  } else if (poison) {
-    report_buffer(Rule::out_of_bounds, buffer, watch.owner.get(), *watch.transfers.front(),
-                  "overruns the variable or heap block in which it begins");
-  } else if (!buffer.is_source || watch.digest_turn == lock_turn()) {
+  if (watch.is_gone || watch.writers > 0 || (watch.owner && !watch.owner->is_live()))
+    return !watch.is_gone;
+  if (const void* poison = find_poison(buffer.first, buffer.shape)) {
+    watch.is_gone = true;
+    if (poison == buffer.first) {
+      report_change(entry, "freed or left its scope", "changed at");
+    } else {
+      report_buffer(Rule::out_of_bounds, buffer, watch.owner.get(), *watch.transfers.front(),
+                    "overruns the variable or heap block in which it begins");
+    }
+  } else if (!watch.digest || watch.digest_turn == lock_turn()) {
     // Within one turn, the thread that owns the source has not left its call.
-    return true;
-  } else if (const auto digest = digest_of(buffer.first, buffer.shape)) {
-    if (std::exchange(watch.digest, *digest) != *digest) report_change("changed");
-    return true;
-  } else {
-    report_change("unmapped");
+  } else if (reads_large || !is_large(buffer)) {
+    compare(entry, digest_of(buffer.first, buffer.shape));
+  } else if (!is_readable(buffer.first, buffer.shape.extent.width)) {
+    compare(entry, std::nullopt);
   }
-  // One report is enough: from now on it counts as being written.
-  ++watch.writers;
-  return false;
+  return !watch.is_gone;
+}
+
+void HostBuffers::take_digest(Watches::value_type& entry) {
+  auto& [buffer, watch] = entry;
+  watch.version = ++last_watch_version;
+  watch.digest.reset();
+  if (!buffer.is_source) return;
+  if (!is_large(buffer)) {
+    watch.digest = digest_of(buffer.first, buffer.shape);
+    watch.digest_turn = current_call() ? lock_turn() : 0;
+  } else if (std::ranges::count(large_sources_, buffer) == 0) {
+    large_sources_.push_back(buffer);
+  }
+}
+
+template <typename Predicate>
+void HostBuffers::read_large_sources(Predicate is_due) {
+  std::erase_if(large_sources_, [&](const HostBuffer& old) { return !watches_.contains(old); });
+  std::vector<std::pair<HostBuffer, std::uint64_t>> due;
+  Objects owners;  // another thread may free them meanwhile
+  for (const HostBuffer& buffer : large_sources_) {
+    const Watch& watch = watches_.at(buffer);
+    if (watch.is_gone || watch.writers > 0 || (watch.owner && !watch.owner->is_live()) ||
+        !is_due(watch))
+      continue;
+    due.emplace_back(buffer, watch.version);
+    if (watch.owner) owners.emplace_back(watch.owner)->add_use();
+  }
+  if (due.empty()) return;
+  std::vector<std::optional<std::uint64_t>> digests;
+  without_lock([&] {
+    for (const auto& [buffer, version] : due)
+      digests.push_back(digest_of(buffer.first, buffer.shape));
+  });
+  for (std::size_t i = 0; i < due.size(); ++i) {
+    // Another thread may have waited for the copy too, and then changed the source.
+    const auto entry = watches_.find(due[i].first);
+    if (entry == watches_.end() || entry->second.version != due[i].second || entry->second.is_gone)
+      continue;
+    const bool was_verified = entry->second.digest.has_value();
+    compare(*entry, digests[i]);
+    entry->second.digest_turn = was_verified ? lock_turn() : 0;
+  }
+  for (const Ref<Object>& owner : owners) owner->remove_use();
+}
+
+void HostBuffers::digest_large_sources() {
+  read_large_sources([](const Watch& watch) { return !watch.digest; });
+}
+
+void HostBuffers::verify_large_sources(std::span<const Ref<Task>> finished) {
+  const auto is_awaited = [&](const Ref<Activity>& transfer) {
+    return transfer->stamp.lane && std::ranges::any_of(finished, [&](const Ref<Task>& task) {
+             return task->is_finished() && task->clock().includes(transfer->stamp);
+           });
+  };
+  read_large_sources([&](const Watch& watch) {
+    return watch.digest && std::ranges::any_of(watch.transfers, is_awaited);
+  });
 }
 
 void HostBuffers::unlist(const Activity& transfer, const HostBuffer& buffer) {
@@ -103,13 +187,13 @@ void HostBuffers::watch(const HostBuffer& buffer, Object* owner, const Ref<Activ
   if (watches_.size() >= max_watches) return;
   const auto [entry, is_new] = watches_.try_emplace(buffer);
   Watch& watch = entry->second;
-  if (!is_new) verify(*entry);
+  if (!is_new) verify(*entry, false);
   // In `reuse` mode the address may have gone to another allocation since.
-  if (is_new || watch.owner.get() != owner) {
+  if (is_new || watch.is_gone || watch.owner.get() != owner) {
     watch.owner = owner;
-    const auto digest = buffer.is_source ? digest_of(buffer.first, buffer.shape) : std::nullopt;
-    watch.digest = digest.value_or(0);
-    watch.digest_turn = digest && current_call() ? lock_turn() : 0;
+    watch.is_gone = false;
+    if (!owner) watch.free_watch.emplace(buffer.first, transfer->submitted);
+    take_digest(*entry);
   }
 
   // Only in a queue that is in order does the later transfer stand for the earlier.
@@ -132,7 +216,7 @@ bool HostBuffers::on_start(const HostBuffer& buffer, const Activity& transfer) {
   if (std::ranges::count(entry->second.transfers, &transfer, &Ref<Activity>::get) != 0) {
     started_by_lane_.emplace(key_on_lane(transfer, buffer), entry);
   }
-  return verify(*entry) && !find_poison(buffer.first, buffer.shape);
+  return verify(*entry, false) && !find_poison(buffer.first, buffer.shape);
 }
 
 void HostBuffers::on_cancel(const HostBuffer& buffer, const Activity& transfer) {
@@ -186,25 +270,47 @@ void HostBuffers::for_each_overlap(const void* address, std::size_t size, Visit 
   }
 }
 
+void HostBuffers::on_free(const void* block, std::size_t size,
+                          const std::function<SiteId()>& site) {
+  for_each_overlap(block, size, [&](Watches::iterator entry) {
+    if (entry->second.owner || std::exchange(entry->second.is_gone, true)) return;
+    entry->second.changed_at = site();
+    report_change(*entry, "freed", "freed at");
+  });
+}
+
+void HostBuffers::on_host_write(const void* address, std::size_t size, SiteId site) {
+  for_each_overlap(address, size, [&](Watches::iterator entry) {
+    if (entry->first.is_source) entry->second.changed_at = site;
+  });
+}
+
+// The written part leaves the digest, and enters it again afterwards. A change that the host has
+// made to that part stays in the sum.
 void HostBuffers::begin_write(const void* address, std::size_t size) {
   for_each_overlap(address, size, [&](Watches::iterator entry) {
-    if (!entry->first.is_source) return;
-    verify(*entry);
-    // Otherwise each of many small writes would cost two digests of all of a large source.
-    if (entry->first.shape.extent.bytes() > std::max(4 * size, small_source_bytes)) {
-      return end_transfers(entry, [](const Activity&) { return true; });
-    }
-    ++entry->second.writers;
+    auto& [buffer, watch] = *entry;
+    if (!buffer.is_source || watch.is_gone) return;
+    watch.version = ++last_watch_version;
+    const auto part = watch.writers++ == 0 && watch.digest
+                          ? digest_of(buffer.first, buffer.shape, part_of(buffer, address, size))
+                          : std::nullopt;
+    watch.digest = part ? std::optional(*watch.digest - *part) : std::nullopt;
   });
 }
 
 void HostBuffers::end_write(const void* address, std::size_t size) {
-  for_each_overlap(address, size, [](Watches::iterator entry) {
+  for_each_overlap(address, size, [&](Watches::iterator entry) {
     auto& [buffer, watch] = *entry;
-    if (!buffer.is_source) return;
+    if (!buffer.is_source || watch.is_gone) return;
     // A watch that began while the command ran has not counted it.
-    if (watch.writers > 0) --watch.writers;
-    watch.digest = digest_of(buffer.first, buffer.shape).value_or(0);
+    const bool was_counted = watch.writers > 0;
+    if (was_counted && --watch.writers > 0) return;
+    const auto part = was_counted && watch.digest
+                          ? digest_of(buffer.first, buffer.shape, part_of(buffer, address, size))
+                          : std::nullopt;
+    if (!part) return take_digest(*entry);
+    *watch.digest += *part;
   });
 }
 

@@ -2,13 +2,19 @@
 // could first start until the host knows that it has finished.
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <span>
 #include <tuple>
 
 #include "core/ledger/object.hpp"
 #include "core/order/activity.hpp"
+#include "core/os/free_watch.hpp"
 #include "core/support/block_map.hpp"
 
 namespace gpumock::core {
+
+class Task;
 
 class HostBuffers {
  public:
@@ -22,6 +28,16 @@ class HostBuffers {
   // The application lets go of a queue, and may never wait for its transfers.
   void on_last_release(const Queue& queue);
 
+  // A large source is slow to read, so these two do that without the lock. The first is for when a
+  // call is about to return, and the second for when the host is about to learn of the tasks.
+  void digest_large_sources();
+  void verify_large_sources(std::span<const Ref<Task>> finished);
+  bool has_large_sources() const { return !large_sources_.empty(); }
+
+  // What the application was caught doing.
+  void on_free(const void* block, std::size_t size, const std::function<SiteId()>& site);
+  void on_host_write(const void* address, std::size_t size, SiteId site);
+
   // Around a command's writes, which are no change of the host's.
   void begin_write(const void* address, std::size_t size);
   void end_write(const void* address, std::size_t size);
@@ -34,9 +50,13 @@ class HostBuffers {
   // Transfers of the same bytes share one.
   struct Watch {
     Ref<Object> owner;
-    std::uint64_t digest = 0;
+    std::optional<FreeWatch> free_watch;
+    std::optional<std::uint64_t> digest;
     std::uint64_t digest_turn = 0;  // of the lock, in which the digest was taken
+    std::uint64_t version = 0;      // changes whenever a command writes it
     unsigned writers = 0;           // commands that are changing it now
+    bool is_gone = false;
+    SiteId changed_at = no_site;
     BlockVector<Ref<Activity>> transfers;
   };
   using Watches = BlockMap<HostBuffer, Watch>;
@@ -44,7 +64,12 @@ class HostBuffers {
   using Key = std::tuple<std::uint64_t, std::uint64_t, bool>;
 
   static Key key_on_lane(const Activity& transfer, const HostBuffer& buffer);
-  static bool verify(Watches::value_type& entry);
+  static bool verify(Watches::value_type& entry, bool reads_large = true);
+  static void compare(Watches::value_type& entry, std::optional<std::uint64_t> digest);
+  static void report_change(Watches::value_type& entry, const char* change, const char* label);
+  void take_digest(Watches::value_type& entry);
+  template <typename Predicate>
+  void read_large_sources(Predicate is_due);
   void note_on_queue(const HostBuffer& buffer, QueueRecord& queue) const;
   void unlist(const Activity& transfer, const HostBuffer& buffer);
   template <typename Predicate>
@@ -54,6 +79,7 @@ class HostBuffers {
 
   Watches watches_;
   BlockMap<Key, Watches::iterator> started_by_lane_;
+  std::vector<HostBuffer> large_sources_;  // and some whose watch has ended
 };
 
 HostBuffers& host_buffers();

@@ -36,19 +36,6 @@ void begin_use(Task& task, Object& object) {
   usage.unfinished.emplace_back(&task);
 }
 
-const Activity* find_unknown_user(const Object& object) {
-  // The newest, which is the same under every schedule.
-  const Activity* newest = nullptr;
-  const auto consider = [&](const Activity& user) {
-    if (!newest || user.sequence > newest->sequence) newest = &user;
-  };
-  for (const Ref<Activity>& user : started_users_of(object)) {
-    if (!user->stamp.is_known()) consider(*user);
-  }
-  for (const Ref<Task>& task : unfinished_users_of(object)) consider(*task->activity());
-  return newest;
-}
-
 void report_unordered_free(const Object& object, const Activity& free, const Activity& user) {
   std::vector<Evidence> evidence{{"freed at", free.origin}};
   user.add_to(evidence);
@@ -81,6 +68,19 @@ Tasks unfinished_users_of(const Object& object) {
 std::span<const Ref<Activity>> started_users_of(const Object& object) {
   if (!object.attachment) return {};
   return usage_of(object).started.all();
+}
+
+const Activity* find_unknown_user(const Object& object) {
+  // The newest, which is the same under every schedule.
+  const Activity* newest = nullptr;
+  const auto consider = [&](const Activity& user) {
+    if (!newest || user.sequence > newest->sequence) newest = &user;
+  };
+  for (const Ref<Activity>& user : started_users_of(object)) {
+    if (!user->stamp.is_known()) consider(*user);
+  }
+  for (const Ref<Task>& task : unfinished_users_of(object)) consider(*task->activity());
+  return newest;
 }
 
 bool report_if_in_use(const Object& object, std::string_view verb) {

@@ -11,6 +11,8 @@ namespace gpumock::core {
 // For a call that neither waits nor defers; `verb` is "freed" or "reset". A task uses its queue
 // too. Returns whether it raised the finding.
 bool report_if_in_use(const Object& object, std::string_view verb);
+// One that the host does not know to have finished; null if there is none.
+const Activity* find_unknown_user(const Object& object);
 Tasks unfinished_users_of(const Object& object);
 std::span<const Ref<Activity>> started_users_of(const Object& object);
 

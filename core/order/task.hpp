@@ -113,7 +113,10 @@ class Task : public RefCounted {
     return pending_ ? std::span(pending_->needs_) : std::span<Ref<Task>>();
   }
 
-  TraceMark traced;  // only while there is a trace
+  TraceMark traced;        // only while there is a trace
+  std::uint8_t polls = 0;  // how often the application has asked whether it has finished
+  // False for a marker with no unknown work before it: knowing of that orders nothing.
+  bool stands_for_work = true;
 
  private:
   friend class Pending;

@@ -6,6 +6,7 @@
 #include "core/config/options.hpp"
 #include "core/order/host_buffers.hpp"
 #include "core/order/in_use.hpp"
+#include "core/order/mapped_range.hpp"
 #include "core/order/pruning.hpp"
 #include "core/order/races.hpp"
 #include "core/order/task_trace.hpp"
@@ -257,6 +258,7 @@ void Timeline::check_unrun_tasks(Footprint (*footprint_of)(const Task&)) {
 void Timeline::forget_past() {
   forget_clocks();
   host_buffers().forget_all();
+  MappedRange::forget_all();
 }
 
 }  // namespace gpumock::core

@@ -38,17 +38,32 @@ struct Arena {
   std::array<SizeClass, std::bit_width(largest_range) + 1> by_exponent;
 };
 
-struct Arenas : std::array<Arena, 2> {};
+struct Arenas : std::array<Arena, 3> {};
 
 Arena& arena_of(Visibility visibility) { return immortal<Arenas>()[static_cast<int>(visibility)]; }
 
-// Its addresses always fault. Their bytes lie in a mapping of the same size that follows it.
-struct DeviceMapping {
+struct ArenaMapping {
   std::uintptr_t start;
   std::size_t size;
-  const DeviceMapping* earlier;
+  const ArenaMapping* earlier;
 };
-std::atomic<const DeviceMapping*> newest_device_mapping = nullptr;
+using ArenaMappings = std::atomic<const ArenaMapping*>;
+// Their addresses always fault. The bytes of each lie in a mapping of the same size that follows
+// it.
+constinit ArenaMappings device_mappings = nullptr;
+constinit ArenaMappings fenced_mappings = nullptr;
+
+const ArenaMapping* mapping_around(const ArenaMappings& newest, std::uintptr_t address) {
+  const ArenaMapping* mapping = newest;
+  while (mapping && address - mapping->start >= mapping->size) mapping = mapping->earlier;
+  return mapping;
+}
+
+// Unlike mprotect, this zeroes them, and lets closed neighbours join into one mapping again.
+bool replace_pages(std::uintptr_t start, std::size_t size, int protection) {
+  return mmap(reinterpret_cast<void*>(start), size, protection,
+              MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != MAP_FAILED;
+}
 
 bool reserve_more(Arena& arena, std::size_t size, Visibility visibility) {
   const std::size_t bytes = size + slab_bytes;  // to align it
@@ -60,8 +75,10 @@ bool reserve_more(Arena& arena, std::size_t size, Visibility visibility) {
   arena.end = arena.next + bytes;
   arena.next_reservation =
       std::min({2 * size, largest_spare_reservation, least_memory_limit() / 32});
-  if (is_device)
-    newest_device_mapping = new DeviceMapping{arena.next, bytes, newest_device_mapping};
+  if (visibility != Visibility::host) {
+    ArenaMappings& newest = is_device ? device_mappings : fenced_mappings;
+    newest = new ArenaMapping{arena.next, bytes, newest};
+  }
   return true;
 }
 
@@ -77,7 +94,8 @@ std::uintptr_t take_slabs(std::size_t size, Visibility visibility) {
     throw std::bad_alloc();
   }
   const std::uintptr_t start = round_up(arena.next, slab_bytes);
-  if (size < smallest_partly_open_range && !open_pages({start, size, visibility}))
+  if (visibility != Visibility::fenced && size < smallest_partly_open_range &&
+      !open_pages({start, size, visibility}))
     throw std::bad_alloc();
   arena.next = start + size;
   return start;
@@ -87,7 +105,10 @@ std::uintptr_t take_slabs(std::size_t size, Visibility visibility) {
 
 AddressRange take_addresses(std::size_t size, std::size_t alignment, Visibility visibility) {
   if (size > largest_range || alignment > slab_bytes) throw std::bad_alloc();
-  const std::size_t range_size = std::bit_ceil(std::max(size + gap_bytes, alignment));
+  const bool is_fenced = visibility == Visibility::fenced;
+  const std::size_t own_pages = round_up(std::max<std::size_t>(size, 1), page_size());
+  const std::size_t range_size =
+      std::bit_ceil(std::max(is_fenced ? own_pages + page_size() : size + gap_bytes, alignment));
   auto& [next, returned] = arena_of(visibility).by_exponent[std::countr_zero(range_size)];
   AddressRange range{0, range_size, visibility};
   if (!returned.empty()) {
@@ -97,20 +118,27 @@ AddressRange take_addresses(std::size_t size, std::size_t alignment, Visibility 
     if (next % slab_bytes == 0) next = take_slabs(std::max(range_size, slab_bytes), visibility);
     range.start = std::exchange(next, next + range_size);
   }
-  if (range_size >= smallest_partly_open_range &&
-      !open_pages({range.start, size + gap_bytes, visibility})) {
+  const bool is_open = is_fenced ? replace_pages(range.start, own_pages, PROT_READ | PROT_WRITE)
+                                 : range_size < smallest_partly_open_range ||
+                                       open_pages({range.start, size + gap_bytes, visibility});
+  if (!is_open) {
     return_addresses(range);
     throw std::bad_alloc();
   }
   return range;
 }
 
+void close_for_good(std::uintptr_t start, std::size_t size) {
+  replace_pages(start, size, PROT_NONE);
+}
+
+bool is_fenced_address(const void* address) {
+  return mapping_around(fenced_mappings, reinterpret_cast<std::uintptr_t>(address)) != nullptr;
+}
+
 std::byte* bytes_behind_device_address(std::uintptr_t address) {
-  for (const DeviceMapping* mapping = newest_device_mapping; mapping; mapping = mapping->earlier) {
-    if (address - mapping->start < mapping->size)
-      return reinterpret_cast<std::byte*>(address + mapping->size);
-  }
-  return nullptr;
+  const ArenaMapping* mapping = mapping_around(device_mappings, address);
+  return mapping ? reinterpret_cast<std::byte*>(address + mapping->size) : nullptr;
 }
 
 void discard_bytes(std::byte* first, std::size_t size) {
@@ -125,8 +153,8 @@ void discard_bytes(std::byte* first, std::size_t size) {
 }
 
 std::byte* AddressRange::bytes() const {
-  return visibility == Visibility::host ? reinterpret_cast<std::byte*>(start)
-                                        : bytes_behind_device_address(start);
+  return visibility != Visibility::device_only ? reinterpret_cast<std::byte*>(start)
+                                               : bytes_behind_device_address(start);
 }
 
 void unmap_addresses(const AddressRange& range) {

@@ -9,6 +9,7 @@ namespace gpumock::core {
 enum class Visibility : std::uint8_t {
   host,         // the application may read and write the address
   device_only,  // touching it faults
+  fenced,  // as `host`, on pages of its own; those behind them fault, as all do once it is freed
 };
 
 struct AddressRange {
@@ -31,6 +32,11 @@ AddressRange take_addresses(std::size_t size, std::size_t alignment, Visibility 
 void return_addresses(const AddressRange& range);
 // In place of that, for a range of whole slabs: the system may give it to anyone.
 void unmap_addresses(const AddressRange& range);
+
+// For the pages of a fenced range. This makes them fault, and gives their memory back.
+void close_for_good(std::uintptr_t start, std::size_t size);
+// It needs no lock.
+bool is_fenced_address(const void* address);
 
 // Where the bytes of a device-only address are; null for any other address. It needs no lock, so
 // a running kernel or a signal handler may call it.

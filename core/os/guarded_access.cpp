@@ -87,6 +87,8 @@ void leave_guarded_body() {
   if (sigjmp_buf* exit_point = std::exchange(guard_exit, nullptr)) siglongjmp(*exit_point, 1);
 }
 
+bool is_in_guarded_body() { return guard_exit != nullptr; }
+
 bool is_readable(const void* address, std::size_t size) {
   const auto start = reinterpret_cast<std::uintptr_t>(address);
   const std::uintptr_t end = saturating_add(start, size);

@@ -17,6 +17,7 @@ bool run_guarded(const Body& body) {
 
 // For the fault handler: does not return if this thread is inside run_guarded().
 void leave_guarded_body();
+bool is_in_guarded_body();
 
 bool is_readable(const void* address, std::size_t size);
 

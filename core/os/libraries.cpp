@@ -70,6 +70,11 @@ const Library& library_loaded_as(const dl_phdr_info& info, std::uintptr_t addres
   return known.emplace(key, Library{path, is_ours || is_loader(path), key.second}).first->second;
 }
 
+// The path that core was opened by may be relative, so it is resolved before any chdir.
+[[gnu::constructor]] void remember_fakes_folder() { fakes_folder(); }
+
+}  // namespace
+
 bool has_mapped(const dl_phdr_info& library, std::uintptr_t address) {
   return std::ranges::any_of(
       std::span(library.dlpi_phdr, library.dlpi_phnum), [&](const auto& segment) {
@@ -77,11 +82,6 @@ bool has_mapped(const dl_phdr_info& library, std::uintptr_t address) {
                address - library.dlpi_addr - segment.p_vaddr < segment.p_memsz;
       });
 }
-
-// The path that core was opened by may be relative, so it is resolved before any chdir.
-[[gnu::constructor]] void remember_fakes_folder() { fakes_folder(); }
-
-}  // namespace
 
 bool is_loader(std::string_view path) {
   const std::string_view name = base_name(path);

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+struct dl_phdr_info;
+
 namespace gpumock::core {
 
 struct Library {
@@ -21,6 +23,7 @@ struct CodeAddress {
 };
 
 bool is_loader(std::string_view path);
+bool has_mapped(const dl_phdr_info& library, std::uintptr_t address);
 
 // Changes whenever a library is unloaded, after which its addresses may be another's.
 std::uint64_t unload_count();

@@ -23,6 +23,7 @@ void (*machine_starter)() = nullptr;
 std::atomic<bool> machine_is_open = false;
 thread_local bool is_starting_machine = false;
 [[gnu::tls_model("initial-exec")]] thread_local bool may_nap = true;
+[[gnu::tls_model("initial-exec")]] thread_local bool has_lock = false;
 
 struct ProgressCondition : std::condition_variable {};
 std::uint32_t threads_awaiting_progress = 0;
@@ -60,10 +61,16 @@ void start_at_first_lock(void (*start)()) { machine_starter = start; }
 void lock_machine() {
   if (!machine_is_open.load(std::memory_order_acquire)) await_open_machine();
   if (!machine_mutex.try_lock()) lock_when_contended();
+  has_lock = true;
   count_turn();
 }
 
-void unlock_machine() { machine_mutex.unlock(); }
+void unlock_machine() {
+  has_lock = false;
+  machine_mutex.unlock();
+}
+
+bool holds_machine_lock() { return has_lock; }
 
 void never_nap_for_lock() { may_nap = false; }
 
@@ -73,8 +80,10 @@ bool try_lock_machine_for(std::chrono::milliseconds limit) {
   const auto deadline = std::chrono::steady_clock::now() + limit;
   while (!machine_mutex.try_lock()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    std::this_thread::sleep_for(nap_time);
   }
+  has_lock = true;
+  count_turn();
   return true;
 }
 

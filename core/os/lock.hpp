@@ -14,6 +14,8 @@ void start_at_first_lock(void (*start)());
 
 void lock_machine();
 void unlock_machine();
+// For what may interrupt the driver's own code: a signal handler, or a hook in the C library.
+bool holds_machine_lock();
 // For a thread that must not seem asleep while the lock is free.
 void never_nap_for_lock();
 // Rises, from 1, whenever a thread takes the lock or wakes with it.

@@ -28,11 +28,22 @@ auto* const asan_find_frame =
 auto* const heap_owns = sanitizer_function<int(const void*)>("__sanitizer_get_ownership");
 auto* const heap_block_size =
     sanitizer_function<std::size_t(const void*)>("__sanitizer_get_allocated_size");
+auto* const heap_add_hooks =
+    sanitizer_function<int(void (*)(const void*, std::size_t), void (*)(const void*))>(
+        "__sanitizer_install_malloc_and_free_hooks");
 auto* const tsan_acquire = sanitizer_function<void(const void*)>("__tsan_acquire");
 auto* const tsan_release = sanitizer_function<void(const void*)>("__tsan_release");
+auto* const tsan_begin_ignoring =
+    sanitizer_function<void(const char*, int)>("AnnotateIgnoreWritesBegin");
+auto* const tsan_end_ignoring =
+    sanitizer_function<void(const char*, int)>("AnnotateIgnoreWritesEnd");
 auto* const tsan_current_fiber = sanitizer_function<void*()>("__tsan_get_current_fiber");
 auto* const tsan_create_fiber = sanitizer_function<void*(unsigned)>("__tsan_create_fiber");
+auto* const tsan_destroy_fiber = sanitizer_function<void(void*)>("__tsan_destroy_fiber");
 auto* const tsan_switch = sanitizer_function<void(void*, unsigned)>("__tsan_switch_to_fiber");
+
+__attribute__((no_sanitize("thread"))) void ignore_allocation(const void* /*block*/,
+                                                              std::size_t /*size*/) {}
 
 }  // namespace
 
@@ -66,10 +77,23 @@ std::span<const std::byte> sanitizers_block_at(const void* address) {
   const auto inside = reinterpret_cast<std::uintptr_t>(address);
   for (std::size_t offset = inside % granule; offset <= furthest_start; offset += granule) {
     const auto* start = reinterpret_cast<const std::byte*>(inside - offset);
-    const std::size_t size = heap_owns(start) ? heap_block_size(start) : 0;
+    const std::size_t size = sanitizers_size_of(start);
     if (size != 0) return {start, offset < size ? size : 0};
   }
   return {};
+}
+
+std::size_t sanitizers_size_of(const void* block) {
+  return heap_owns(block) ? heap_block_size(block) : 0;
+}
+
+void call_on_sanitizers_free(void (*callback)(const void*)) {
+  if (heap_add_hooks) heap_add_hooks(ignore_allocation, callback);
+}
+
+__attribute__((no_sanitize("address", "thread"))) void copy_unchecked(
+    volatile std::byte* to, const volatile std::byte* from, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i) to[i] = from[i];
 }
 
 void note_acquiring_load(const void* word) {
@@ -78,6 +102,13 @@ void note_acquiring_load(const void* word) {
 
 void note_releasing_store(const void* word) {
   if (tsan_release) tsan_release(word);
+}
+
+void write_as_releasing_store(const void* word, const std::function<void()>& write) {
+  note_releasing_store(word);
+  if (tsan_begin_ignoring) tsan_begin_ignoring(__FILE__, __LINE__);
+  write();
+  if (tsan_end_ignoring) tsan_end_ignoring(__FILE__, __LINE__);
 }
 
 // ThreadSanitizer of gcc 12 and clang 14 takes such a block that lies 16 bytes into a page to
@@ -90,13 +121,20 @@ void prepare_small_thread_local_block() {
   if (reinterpret_cast<std::uintptr_t>(block) % page != block_size) std::free(block);
 }  // NOLINT(clang-analyzer-unix.Malloc)
 
-void run_beside_signal_handler(const std::function<void()>& work) {
+void run_in_signal_handler(const std::function<void()>& work) {
   // ThreadSanitizer would bury the report under warnings about calls in a handler. It takes a new
   // fiber to be in none.
   void* const handler = tsan_switch ? tsan_current_fiber() : nullptr;
-  if (handler) tsan_switch(tsan_create_fiber(0), 0);
-  std::thread(std::cref(work)).join();
-  if (handler) tsan_switch(handler, 0);
+  void* const fiber = handler ? tsan_create_fiber(0) : nullptr;
+  if (fiber) tsan_switch(fiber, 0);
+  work();
+  if (!fiber) return;
+  tsan_switch(handler, 0);
+  tsan_destroy_fiber(fiber);
+}
+
+void run_beside_signal_handler(const std::function<void()>& work) {
+  run_in_signal_handler([&] { std::thread(std::cref(work)).join(); });
 }
 
 }  // namespace gpumock::core

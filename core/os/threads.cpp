@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <exception>
+#include <filesystem>
 #include <fstream>
 #include <latch>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -56,6 +60,25 @@ std::size_t stack_left() {
   const std::size_t left = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
                            reinterpret_cast<std::uintptr_t>(lowest);
   return left < size ? left : 0;
+}
+
+std::optional<std::size_t> process_status(std::string_view field) {
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(field)) return std::stoul(line.substr(field.size()));
+  }
+  return std::nullopt;
+}
+
+bool waits_for_another_thread(const std::filesystem::path& thread) {
+  std::ifstream call(thread / "syscall");
+  long number = -1;
+  std::uint64_t word = 0;
+  std::uint64_t operation = 0;
+  std::uint64_t value = 0;
+  std::uint64_t time_out = 1;
+  call >> number >> std::hex >> word >> operation >> value >> time_out;
+  return call && number == SYS_futex && time_out == 0;
 }
 
 }  // namespace
@@ -126,13 +149,25 @@ std::size_t usable_processors() {
 }
 
 std::size_t thread_count() {
-  std::ifstream status("/proc/self/status");
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with("Threads:"))
-      return without_sanitizers_thread(std::stoul(line.substr(line.find(':') + 1)));
-  }
-  return SIZE_MAX;
+  const auto threads = process_status("Threads:");
+  return threads ? without_sanitizers_thread(*threads) : SIZE_MAX;
 }
+
+bool may_another_thread_act(std::span<const pid_t> except) {
+  std::size_t acting = 0;
+  std::error_code error;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", error)) {
+    std::string name;
+    std::getline(std::ifstream(thread.path() / "comm"), name);
+    if (!name.empty() && name != driver_thread_name &&
+        std::ranges::count(except, std::stoi(thread.path().filename())) == 0 &&
+        !waits_for_another_thread(thread.path()))
+      ++acting;
+  }
+  return without_sanitizers_thread(acting + 1) > 1;
+}
+
+bool has_debugger() { return process_status("TracerPid:").value_or(0) != 0; }
 
 SystemThread SystemThread::current() {
   SystemThread thread{gettid()};

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <functional>
+#include <span>
 
 namespace gpumock::core {
 
@@ -21,6 +22,10 @@ std::size_t usable_processors();
 
 // Those of the application and the driver's own; SIZE_MAX if the system does not say.
 std::size_t thread_count();
+// Whether a thread of the application's, other than these, is running or will wake by itself: it
+// sleeps, waits for input or has a time-out, rather than waiting for another thread.
+bool may_another_thread_act(std::span<const pid_t> except);
+bool has_debugger();
 
 struct SystemThread {
   pid_t id = 0;  // 0 for none

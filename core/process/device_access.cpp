@@ -10,9 +10,6 @@
 namespace gpumock::core {
 namespace {
 
-// Stands where an entry point would, for code that made no call.
-const Callee host_code{.name = ""};
-
 void raise_device_access(const siginfo_t& fault, const char* verb, SiteId site) {
   std::vector<Evidence> evidence{{"accessed at", site}};
   std::string target = fmt::format("{}, an address in device memory", fault.si_addr);

@@ -3,28 +3,41 @@
 #include <execinfo.h>
 
 #include <algorithm>
-#include <array>
 
 #include "core/config/options.hpp"
 #include "core/os/fault_context.hpp"
 #include "core/os/lock.hpp"
 #include "core/os/sanitizers.hpp"
+#include "core/report/python_stack.hpp"
 #include "core/report/report_file.hpp"
 #include "core/report/site.hpp"
 
 namespace gpumock::core {
 
+const Callee host_code{.name = ""};
+
+FaultStack::FaultStack(const ucontext_t& context) {
+  stack_ = std::span(frames_).first(backtrace(frames_.data(), static_cast<int>(frames_.size())));
+  char* instruction = faulting_instruction(context);
+  stack_ = {std::ranges::find(stack_, instruction), stack_.end()};
+  // Sites hold return addresses, which lie just after their instruction.
+  if (!stack_.empty()) stack_[0] = instruction + 1;
+}
+
+void FaultStack::add_python_frames() {
+  if (!stack_.empty() && runs_python()) stack_ = with_python_ = with_python_frames(stack_);
+}
+
+SiteId FaultStack::site(const Callee& callee) const {
+  return intern_site(callee, options().stacks ? stack_ : stack_.first(0));
+}
+
 void report_fault(const Callee& callee, int signal, const ucontext_t& context,
                   const std::function<void(SiteId)>& raise_at) {
-  std::array<void*, 64> frames{};
-  std::span<void*> stack = std::span(frames).first(backtrace(frames.data(), frames.size()));
-  char* instruction = faulting_instruction(context);
-  stack = {std::ranges::find(stack, instruction), stack.end()};
-  // Sites hold return addresses, which lie just after their instruction.
-  if (!stack.empty()) stack[0] = instruction + 1;
+  const FaultStack stack(context);
   const auto report = [&] {
     if (!try_lock_machine_for(std::chrono::seconds(1))) return;
-    raise_at(intern_site(callee, options().stacks ? stack : stack.first(0)));
+    raise_at(stack.site(callee));
     update_report_file({.signal = signal});
     unlock_machine();
   };

@@ -21,6 +21,7 @@
 #include "core/report/trace.hpp"
 #include "core/sim/driver_threads.hpp"
 #include "core/sim/executor.hpp"
+#include "core/sim/host_pages.hpp"
 #include "core/sim/launches.hpp"
 #include "core/sim/stuck_waits.hpp"
 #include "core/sim/unread_errors.hpp"
@@ -121,6 +122,7 @@ void check_at_exit(int status, void* /*argument*/) {
   const MachineLock lock;
   // A callback that is under way may be about to release the last objects.
   await_callbacks(exit_grace_time);
+  or_die([] { host_pages().forget_all(); });
   print_held_back_findings();
   hold_back_findings(false);
   if (getpid() == machine().first_process) Executor::check_unrun_tasks();

@@ -1,7 +1,15 @@
 #include "core/sim/allocation.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "core/ledger/host_memory.hpp"
 #include "core/ledger/region_index.hpp"
+#include "core/os/signals.hpp"
+#include "core/report/current_call.hpp"
+#include "core/report/findings.hpp"
+#include "core/sim/host_pages.hpp"
 #include "core/sim/quarantine.hpp"
 #include "core/support/immortal.hpp"
 
@@ -11,19 +19,35 @@ namespace {
 // A freed allocation stays here until its address is handed out again.
 struct Allocations : RegionIndex {};
 
+// Each takes two of the 65,530 mappings that Linux allows a process.
+constexpr std::size_t max_fenced_allocations = 8192;
+constexpr std::byte slack_pattern{0xA5};
+
+std::size_t fenced_allocations = 0;
+
 }  // namespace
 
 Allocation::Allocation(const Kind& kind, std::size_t size, Object& context)
     : Region(kind, size, context), storage_(size) {}
 
 void Allocation::allocate(Visibility visibility, std::size_t alignment) {
+  const bool is_for_host = visibility == Visibility::host;
+  if (is_for_host && fenced_allocations < max_fenced_allocations && claim_own_faults())
+    visibility = Visibility::fenced;
   const AddressRange range = take_addresses(size(), alignment, visibility);
   visibility_ = visibility;
   range_size_ = range.size;
-  storage_.place_at(range.start, visibility == Visibility::host ? Storage::Source::host_range
-                                                                : Storage::Source::device_range);
+  std::uintptr_t first = range.start;
+  // An overrun then soon reaches the fence. Larger ones start on a page, as programs expect.
+  if (is_fenced() && size() > 0 && size() < page_size())
+    first += (page_size() - size()) / alignment * alignment;
+  storage_.place_at(first,
+                    is_for_host ? Storage::Source::host_range : Storage::Source::device_range);
   immortal<Allocations>().add(range, *this);
-  enter_ledger(*this, reinterpret_cast<void*>(range.start));
+  enter_ledger(*this, reinterpret_cast<void*>(first));
+  if (!is_fenced()) return;
+  ++fenced_allocations;
+  std::ranges::fill(slack(), slack_pattern);
 }
 
 void Allocation::adopt(void* address) {
@@ -31,18 +55,58 @@ void Allocation::adopt(void* address) {
   storage_.place_at(range.start, Storage::Source::application);
   immortal<Allocations>().add_foreign(range, *this);
   enter_ledger(*this, address);
+  loan_ = new Loan(address, size(), [this](const Loan& loan) {
+    raise(Rule::destroyed_in_use,
+          fmt::format("the memory of {} is freed, but it is still registered", describe()),
+          {{"freed at", loan.freed_at()}, {"registered at", identity().created}});
+  });
+}
+
+ByteRange Allocation::pages() const {
+  return {start() / page_size() * page_size(),
+          round_up(start() + std::max<std::size_t>(size(), 1), page_size())};
+}
+
+// What follows it on its last page, where an overrun does not fault.
+std::span<std::byte> Allocation::slack() const {
+  const std::uintptr_t end = start() + size();
+  return {reinterpret_cast<std::byte*>(end), std::min(pages().end - end, gap_bytes)};
+}
+
+void Allocation::check_slack() const {
+  const std::span<std::byte> bytes = slack();
+  std::size_t intact = bytes.size();
+  // The application may have protected the page itself.
+  run_guarded([&] {
+    const auto is_intact = [](std::byte byte) { return byte == slack_pattern; };
+    intact = std::ranges::find_if_not(bytes, is_intact) - bytes.begin();
+  });
+  if (intact == bytes.size()) return;
+  raise(Rule::out_of_bounds,
+        fmt::format("the host has written byte {} of {}, which is past its end", size() + intact,
+                    describe()),
+        {{"noticed at", current_site()}, {"created at", identity().created}});
 }
 
 void Allocation::on_death() {
+  if (is_fenced()) {
+    host_pages().forget(*this);
+    check_slack();
+  }
+  if (!storage_.is_applications()) return;
   // It is the application's ordinary memory again.
-  if (storage_.is_applications()) immortal<Allocations>().remove_foreign({start(), size()});
+  immortal<Allocations>().remove_foreign({start(), size()});
+  loan_ = {};
 }
 
 void Allocation::on_retire() {
   if (storage_.is_applications()) return;
   const std::size_t touched_bytes = storage_.is_touched() ? size() : 0;
   storage_.release();
-  quarantine_addresses({start(), range_size_, visibility_}, touched_bytes);
+  if (!is_fenced()) return quarantine_addresses({start(), range_size_, visibility_}, touched_bytes);
+  --fenced_allocations;
+  const auto [begin, end] = pages();
+  quarantine_addresses({begin, range_size_, visibility_}, end - begin);
 }
 
 void forget_allocation_in(const AddressRange& range) { immortal<Allocations>().remove(range); }

@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
+#include "core/ledger/loan.hpp"
 #include "core/ledger/region.hpp"
 #include "core/os/address_space.hpp"
 #include "core/sim/place.hpp"
@@ -27,6 +29,10 @@ class Allocation : public Region {
   void define_contents() { storage_.define_all(); }
   Place place_of(const void* pointer) { return {this, &storage_, offset_of(pointer)}; }
 
+  // Whether it has pages of its own, which can be protected.
+  bool is_fenced() const { return visibility_ == Visibility::fenced; }
+  ByteRange pages() const;
+
   // A kernel with no stand-in was given it, so on a real device it might hold anything.
   bool has_unknown_contents = false;
 
@@ -35,8 +41,12 @@ class Allocation : public Region {
   void on_retire() override;
 
  private:
+  std::span<std::byte> slack() const;
+  void check_slack() const;
+
   Visibility visibility_{};
   std::size_t range_size_ = 0;
+  Ref<Loan> loan_;  // of memory that it has adopted
   Storage storage_;
 };
 

@@ -9,7 +9,9 @@
 #include <variant>
 #include <vector>
 
+#include "core/ledger/loan.hpp"
 #include "core/ledger/pool_layout.hpp"
+#include "core/order/mapped_range.hpp"
 #include "core/order/task.hpp"
 #include "core/report/site.hpp"
 #include "core/sim/image.hpp"
@@ -85,6 +87,14 @@ struct HostCall {
 
 using Action = std::variant<Marker, Copy, Fill, Launch, HostCall>;
 
+// For a command that maps or unmaps.
+struct MappingChange {
+  enum class Kind : std::uint8_t { none, map, unmap };
+
+  Kind kind = Kind::none;
+  Ref<MappedRange> written;  // null unless the host may write through it
+};
+
 struct Command {
   Action action;
   Objects also_uses;  // beyond the owners of the action's places
@@ -94,6 +104,9 @@ struct Command {
   Objects allocates;
   Objects frees;
   Ref<PoolView> pools;  // as they were when it was recorded; null in a program that marks none
+  MappingChange mapping;
+  // Once it has been recorded: the application's own memory that a copy reads and writes.
+  std::array<Ref<Loan>, 2> loans;
 
   template <typename Visit>
   void for_each_place(Visit visit) const {

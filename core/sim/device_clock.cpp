@@ -34,4 +34,10 @@ std::uint64_t tie_clock_to_host() {
   return host_time;
 }
 
+std::chrono::milliseconds coarse_now() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::milliseconds(now.tv_nsec / 1'000'000);
+}
+
 }  // namespace gpumock::core

@@ -3,6 +3,7 @@
 #include "core/os/lock.hpp"
 #include "core/sim/execution.hpp"
 #include "core/sim/executor.hpp"
+#include "core/sim/host_pages.hpp"
 
 namespace gpumock::core {
 
@@ -22,6 +23,10 @@ void Executor::run_device_code(Execution& execution, const KernelRunner& code) {
   launch.running_task = &execution.task();
   RunResult result = run_in_caller(execution, [&] { return code.run(launch); });
   if (result.rest) {
+    // It may have told the host that it has begun.
+    if (is_given_fenced_memory(launch)) {
+      for (const Ref<Task>& need : execution.task().needs()) Timeline::learn(*need);
+    }
     resume_on_own_thread(execution, std::move(result.rest));
   } else {
     conclude(execution, std::move(result));

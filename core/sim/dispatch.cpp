@@ -8,6 +8,7 @@
 #include "core/config/options.hpp"
 #include "core/ledger/pools.hpp"
 #include "core/os/lock.hpp"
+#include "core/os/sanitizers.hpp"
 #include "core/report/findings.hpp"
 #include "core/sim/definedness.hpp"
 #include "core/sim/device_clock.hpp"
@@ -16,6 +17,7 @@
 #include "core/sim/execution.hpp"
 #include "core/sim/executor.hpp"
 #include "core/sim/fresh_blocks.hpp"
+#include "core/sim/host_pages.hpp"
 #include "core/sim/host_sides.hpp"
 #include "core/sim/launches.hpp"
 #include "core/sim/transfers.hpp"
@@ -24,7 +26,7 @@ namespace gpumock::core {
 namespace {
 
 // A kernel may be waiting for something that the caller does later, which cannot be told from slow
-// work. After this long the caller goes on, and it expects little of that kernel from then on.
+// work. After this long the caller goes on, and from then on takes that kernel to wait.
 constexpr std::chrono::milliseconds kernel_patience{1000};
 constexpr std::chrono::milliseconds worn_patience{2};
 constexpr std::chrono::hours transfer_patience{24};
@@ -33,7 +35,7 @@ constexpr std::chrono::hours transfer_patience{24};
 
 std::chrono::milliseconds patience_for(const KernelRunner* runner) {
   if (!runner) return transfer_patience;
-  return runner->waits_for_host || runner->has_outlasted_patience ? worn_patience : kernel_patience;
+  return runner->waits_for_host ? worn_patience : kernel_patience;
 }
 
 // Before the statics that exist now are destroyed, since a stand-in may be using them.
@@ -70,7 +72,7 @@ void Executor::run(Execution& execution) {
     error = TaskError::execution;
   }
   if (error != TaskError::none) {
-    cancel_host_sides(command, *task.activity());
+    cancel_host_sides(command, task);
     return timeline().finish(task, error);
   }
 
@@ -78,19 +80,23 @@ void Executor::run(Execution& execution) {
   if (is_tracing()) task.traced = trace_mark();
   pass_device_time(device_time_ns(command));
   if (is_left_alone) {
-    cancel_host_sides(command, *task.activity());
+    cancel_host_sides(command, task);
     return timeline().finish(task, TaskError::none, foreseen_footprint(command));
   }
   if (execution.is_host_call()) return run_host_call(execution);
   if (launch) record_launch(*launch, command.origin, runner != nullptr);
-  if (!begin_host_sides(command, *task.activity())) {
-    end_host_sides(command);
+  if (!begin_host_sides(command, task)) {
+    end_host_sides(command, task, {});
     return timeline().finish(task, TaskError::execution, foreseen_footprint(command));
   }
   if (runner && runner == launch->code) return run_device_code(execution, *runner);
   if (is_long) return run_on_worker(execution, std::move(runner));
   bytes_moved_under_lock_ += bytes;
-  conclude(execution, execute(command, nullptr));
+  const void* word = has_thread_sanitizer() ? word_written_for_host(command) : nullptr;
+  if (!word) return conclude(execution, execute(command, nullptr));
+  RunResult result;
+  write_as_releasing_store(word, [&] { result = execute(command, nullptr); });
+  conclude(execution, std::move(result));
 }
 
 void Executor::conclude(Execution& execution, RunResult&& given) {
@@ -106,9 +112,13 @@ void Executor::conclude(Execution& execution, RunResult&& given) {
     raise(mishap.rule, mishap.message, evidence, mishap.count);
   }
   if (result.has_polled_host) execution.mark_as_waiting_for_host();
-  end_host_sides(command);
-  timeline().finish(execution.task(), result.has_failed ? TaskError::execution : TaskError::none,
+  const Ref<Task> task = &execution.task();
+  const bool may_be_polled = end_host_sides(command, *task, result);
+  if (command.mapping.kind == MappingChange::Kind::none)
+    MappedRange::check(result.footprint, *task);
+  timeline().finish(*task, result.has_failed ? TaskError::execution : TaskError::none,
                     result.footprint);
+  if (may_be_polled) Timeline::learn(*task);
 }
 
 void Executor::run_on_worker(Execution& execution, std::shared_ptr<KernelRunner> runner) {
@@ -136,7 +146,8 @@ void Executor::run_on_worker(Execution& execution, std::shared_ptr<KernelRunner>
   stop_attending();
   if (task->is_finished() || !launch) return;
   await_kernels_at_exit();
-  if (const auto slow = stand_in_for(*launch)) slow->has_outlasted_patience = true;
+  execution.mark_as_waiting_for_host();
+  if (const auto slow = stand_in_for(*launch)) slow->waits_for_host = true;
 }
 
 void Executor::stop_attending() {
@@ -152,6 +163,9 @@ void Executor::take_back_left_tasks() {
 
 void Executor::forget_attending_threads() {
   attendants_ = 0;
+  host_pages().forget_running_commands();
+  late_tasks_.clear();
+  late_callbacks_.clear();
   std::ranges::move(std::exchange(running_in_callers_, {}), std::back_inserter(inherited_runs_));
   take_back_left_tasks();
 }

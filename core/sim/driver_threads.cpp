@@ -181,7 +181,7 @@ class IdleTimer {
       period_ = options().idle_time;
       if (sleep_on(wake_, std::chrono::steady_clock::now() + period_)) continue;
       const bool may_run = options().schedule != Schedule::manual;
-      if (may_run && timeline().changes() == activity) executor().run_all();
+      if (may_run && timeline().changes() == activity) executor().run_while_host_is_idle();
       armed_ = may_run && executor().has_deferred_work();
     }
     started_ = armed_ = false;
@@ -194,12 +194,51 @@ class IdleTimer {
   bool should_end_ = false;
 };
 
+class Alarm {
+ public:
+  void set(Deadline time) {
+    if (!std::exchange(started_, true)) start_driver_thread([this] { serve(); });
+    should_end_ = false;
+    if (time_ && *time_ <= time) return;
+    time_ = time;
+    wake_.notify_one();
+  }
+
+  bool ask_to_end() {
+    should_end_ = started_;
+    wake_.notify_one();
+    return should_end_;
+  }
+
+ private:
+  void serve() {
+    while (!should_end_) {
+      if (!time_) {
+        sleep_on(wake_);
+      } else if (std::chrono::steady_clock::now() < *time_) {
+        sleep_on(wake_, *time_);
+      } else {
+        time_.reset();
+        executor().on_alarm();
+      }
+    }
+    started_ = false;
+    time_.reset();
+  }
+
+  std::condition_variable wake_;
+  std::optional<Deadline> time_;
+  bool started_ = false;
+  bool should_end_ = false;
+};
+
 struct DriverThreads {
   Worker callbacks;
   std::list<Worker> workers;
   std::size_t running_host_functions = 0;
   std::deque<Job> waiting_host_functions;
   IdleTimer idle_timer;
+  Alarm alarm;
 };
 
 // A fork adds a set. The parent's cannot be destroyed, since absent threads wait in it.
@@ -225,6 +264,7 @@ void post_callback(Job job) {
 }
 
 void post_destructor_callback(std::function<void()> callback) {
+  executor().start_late_callbacks();
   CallFrame* call = current_call();
   if (call && call->is_releasing() && driver_threads().callbacks.is_idle()) {
     call->after_unlock(std::move(callback));
@@ -292,6 +332,7 @@ void grant_callbacks_grace() {
 
 void await_callbacks(std::chrono::milliseconds limit) {
   if (on_driver_thread) return;
+  executor().start_late_callbacks();
   const auto deadline = std::chrono::steady_clock::now() + limit;
   while (!driver_threads().waiting_host_functions.empty() && await_progress_until(deadline)) {
   }
@@ -307,11 +348,16 @@ std::size_t driver_thread_count() { return started_driver_threads; }
 
 void arm_idle_timer() { driver_threads().idle_timer.arm(); }
 
+void set_alarm(Deadline time) { driver_threads().alarm.set(time); }
+
 void end_idle_driver_threads() {
+  executor().start_late_work();
+  executor().advance();
   await_callbacks(callback_grace_time);
   DriverThreads& threads = driver_threads();
   std::size_t staying = started_driver_threads;
   if (threads.idle_timer.ask_to_end()) --staying;
+  if (threads.alarm.ask_to_end()) --staying;
   if (threads.callbacks.ask_to_end()) --staying;
   for (Worker& worker : threads.workers) {
     if (worker.ask_to_end()) --staying;

@@ -67,6 +67,8 @@ std::size_t driver_thread_count();
 
 // Sees to it that deferred work runs if nothing happens for the `idle-ms` option's time.
 void arm_idle_timer();
+// Has Executor::on_alarm() called by then.
+void set_alarm(std::chrono::steady_clock::time_point time);
 
 // Those that have no job end, and start again on need; the idle timer must be armed again.
 // Releases the lock meanwhile.

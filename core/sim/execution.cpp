@@ -52,7 +52,16 @@ void Execution::set_progress(Progress progress) {
     watchers_.erase(watchers_.begin());
     watcher.notify();
   }
-  if (progress == Progress::finished) announce_progress();
+  if (progress != Progress::finished) return;
+  if (const Ref<MappedRange>& written = command.mapping.written) {
+    if (command.mapping.kind == MappingChange::Kind::unmap) {
+      written->close();
+    } else if (task().error() == TaskError::none) {
+      written->open(command.origin);
+    }
+  }
+  executor().last_finish_ = coarse_now();
+  announce_progress();
 }
 
 void Execution::watch(Progress progress, std::function<void()> notify) {
@@ -60,7 +69,10 @@ void Execution::watch(Progress progress, std::function<void()> notify) {
   watchers_.insert(later, {progress, std::move(notify)});
 }
 
-void Execution::on_release() { watch_host_sides(command, task().activity()); }
+void Execution::on_release() {
+  // Behind a kernel that waits for the host, its memory is still the host's.
+  if (is_ready() || executor().stuck_kernels_ == 0) watch_host_sides(command, task());
+}
 
 void Execution::on_ready() { executor().make_ready(*this); }
 

@@ -33,7 +33,7 @@ class Execution final : public Pending {
   const void* submitting_thread = nullptr;
   bool is_wanted = false;  // the lazy schedule runs a task only once something wants it
   bool is_doomed = false;  // it fails when it would run
-  std::uint8_t polls = 0;
+  bool is_late = false;    // no schedule runs it until something wants it
 
  private:
   struct Watcher {

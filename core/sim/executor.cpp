@@ -4,10 +4,12 @@
 
 #include "core/config/options.hpp"
 #include "core/ledger/pools.hpp"
+#include "core/order/host_buffers.hpp"
 #include "core/sim/device_clock.hpp"
 #include "core/sim/device_faults.hpp"
 #include "core/sim/execute.hpp"
 #include "core/sim/execution.hpp"
+#include "core/sim/host_pages.hpp"
 #include "core/sim/launches.hpp"
 #include "core/sim/pool_checks.hpp"
 #include "core/sim/rivals.hpp"
@@ -32,7 +34,11 @@ Ref<Task> Executor::submit(Queue& queue, Command&& command, std::span<const Ref<
   Ref<Task> task =
       timeline().add(queue, execution.describe(), std::move(added), waits_for, ordering);
   execution.timestamps().queued = read_device_clock();
+  put_off_if_telling(execution);
   if (options().schedule != Schedule::eager) {
+    // Only running it tells which pages the host must leave alone.
+    const auto* launch = std::get_if<Launch>(&execution.command.action);
+    if (launch && is_given_fenced_memory(*launch) && runner_for(*launch)) want_unless_manual(*task);
     for (const Ref<Task>& kernel : find_rival_kernels(*task, execution.command))
       want_unless_manual(*kernel);
   }
@@ -44,8 +50,8 @@ void Executor::flush(Queue& queue) {
     Task& task = **at;
     Execution& execution = Execution::of(task);
     if (task.progress() == Progress::queued) execution.set_progress(Progress::submitted);
-    const bool leads_to_callback =
-        execution.is_watched() || awaited_retirements_ > 0 || execution.is_host_call();
+    const bool leads_to_callback = execution.is_watched() || awaited_retirements_ > 0 ||
+                                   (execution.is_host_call() && !execution.is_late);
     if (leads_to_callback) want_unless_manual(task);
   }
 }
@@ -60,6 +66,8 @@ void Executor::open_gate_after(Task& gate, Task& cause) {
 }
 
 void Executor::watch(Task& task, Progress progress, std::function<void()> notify) {
+  // It must not then be said to be only submitted.
+  if (progress == Progress::running) task.polls = UINT8_MAX;
   if (task.progress() >= progress) return notify();
   Execution::of(task).watch(progress, std::move(notify));
   if (task.progress() != Progress::queued) want_unless_manual(task);
@@ -73,6 +81,7 @@ void Executor::begin_awaiting_retirement() {
 }
 
 void Executor::make_ready(Execution& execution) {
+  if (execution.is_late) return;
   (execution.is_wanted ? wanted_ : deferred_).emplace(execution.sequence(), &execution);
 }
 
@@ -84,7 +93,9 @@ void Executor::want(Task& task) {
     if (next.is_finished()) continue;
     Execution& execution = Execution::of(next);
     if (std::exchange(execution.is_wanted, true)) continue;
-    if (next.activity() && execution.is_ready() && deferred_.erase(execution.sequence()) != 0)
+    const bool was_late = std::exchange(execution.is_late, false);
+    if (next.activity() && execution.is_ready() &&
+        (was_late || deferred_.erase(execution.sequence()) != 0))
       make_ready(execution);
     for (const Ref<Task>& needed : next.needs()) to_want_.push_back(needed.get());
   }
@@ -139,8 +150,22 @@ bool Executor::step() {
   return true;
 }
 
+void Executor::hand_over_to_host() {
+  if (has_late_work()) attend_to_late_work();
+  if (host_buffers().has_large_sources()) host_buffers().digest_large_sources();
+  if (host_pages().has_pages_to_close()) host_pages().close_pages();
+}
+
 void Executor::run_all() {
+  start_late_work();
   while (!wanted_.empty() || !deferred_.empty()) run(take(wanted_.empty() ? deferred_ : wanted_));
+}
+
+void Executor::run_while_host_is_idle() {
+  run_all();
+  // A GPU would have finished long ago.
+  last_finish_ = {};
+  hand_over_to_host();
 }
 
 void Executor::settle() {
@@ -155,8 +180,10 @@ void Executor::check_unrun_tasks() {
 }
 
 void Executor::forget_past() {
+  host_pages().forget_all();
   Timeline::forget_past();
   forget_rivals();
+  executor().awaited_sites_.clear();
 }
 
 }  // namespace gpumock::core

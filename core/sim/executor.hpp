@@ -3,12 +3,17 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <functional>
+#include <optional>
 #include <random>
+#include <set>
 #include <span>
 #include <vector>
 
 #include "core/order/timeline.hpp"
+#include "core/os/lock.hpp"
+#include "core/report/current_call.hpp"
 #include "core/sim/command.hpp"
 #include "core/sim/driver_threads.hpp"
 #include "core/support/block_map.hpp"
@@ -37,11 +42,20 @@ class Executor {
   bool finish(Queue& queue) { return wait(queue.unknown_tasks()); }
   bool wait_for_users_of(const Object& object);
   bool wait_for(std::span<const Ref<Task>> tasks, std::chrono::nanoseconds limit);
-  // The application asks how far a task is. If it keeps asking, the task runs.
-  bool poll(Task& task);
+  // The application asks whether they have all finished. If it keeps asking, they run.
+  bool poll(std::span<const Ref<Task>> tasks);
+  // The same for a call that is there only to ask, and whose answer a program might ignore. Like a
+  // GPU, this says no at first.
+  bool query(std::span<const Ref<Task>> tasks);
+  // The host was caught polling a word that they write.
+  void see_to_polled(std::span<const Ref<Task>> tasks);
 
   // Calls `notify` under the lock once the task has got that far, or has failed.
   void watch(Task& task, Progress progress, std::function<void()> notify);
+  // For a callback that tells the host of a task which has finished. Like a GPU, this takes its
+  // time unless the host waits. `start` runs under the lock, after any that came before.
+  void call_back_late(Task& task, SiteId site, std::function<void()> start);
+  void start_late_callbacks();
   // While a callback waits for some object's commands, all flushed work counts as wanted.
   void begin_awaiting_retirement();
   void end_awaiting_retirement() { --awaited_retirements_; }
@@ -49,11 +63,16 @@ class Executor {
   // Runs what the schedule wants now.
   void advance() {
     if (newly_busy_worker || !wanted_.empty() || !deferred_.empty()) run_what_is_wanted();
+    if (!current_call()) hand_over_to_host();
   }
+  void start_late_work();
+  // The same for what has been late for long enough.
+  void on_alarm();
   // Runs the oldest task that is free to start, whatever the schedule.
   bool step();
   // Runs every task that is free to start, and those that this frees.
   void run_all();
+  void run_while_host_is_idle();
   // The same at the end of a test, whose frames are gone: host memory and functions are left alone.
   void settle();
   // At exit, where nothing may run: checks the order of the tasks that could.
@@ -69,7 +88,7 @@ class Executor {
   // At a standstill: each kernel that goes round in a circle will soon end, as a deadlock. Returns
   // whether there is any.
   bool give_up_stuck_kernels();
-  bool has_deferred_work() const { return !deferred_.empty(); }
+  bool has_deferred_work() const { return !deferred_.empty() || has_late_work(); }
   void reseed(std::uint64_t seed) { random_.seed(seed); }
 
  private:
@@ -83,6 +102,22 @@ class Executor {
   Execution& take(ReadyTasks& ready);
   void run_what_is_wanted();
   void start_waiting(std::span<const Ref<Task>> tasks);
+
+  bool are_finished(std::span<const Ref<Task>> tasks);
+  void hand_over_to_host();
+
+  // What starts late.
+  struct Late {
+    Ref<Task> task;
+    SiteId site = no_site;
+    std::optional<Deadline> due;  // from when its call returns
+    std::function<void()> start;  // of a callback
+  };
+  void put_off_if_telling(Execution& execution);
+  bool has_late_work() const { return !late_tasks_.empty() || !late_callbacks_.empty(); }
+  void start_known_callbacks();
+  void start_late_callbacks(std::size_t count);
+  void attend_to_late_work();
 
   // Where it runs.
   static const void* own_thread();
@@ -103,8 +138,15 @@ class Executor {
   ReadyTasks deferred_;
   std::vector<Task*> to_want_;  // want()'s work list, kept for its capacity
   std::size_t awaited_retirements_ = 0;
-  std::uint64_t fruitless_polls_ = 0;  // of any tasks, since one last ran
+  std::uint64_t fruitless_polls_ = 0;    // of any tasks, since one last ran
+  std::uint64_t fruitless_queries_ = 0;  // since one last said yes
+  std::chrono::milliseconds last_finish_{};
   std::mt19937_64 random_;
+
+  // Oldest first.
+  std::vector<Late> late_tasks_;
+  std::deque<Late> late_callbacks_;
+  std::set<SiteId> awaited_sites_;  // where the host has waited, unseen, for what started late
 
   std::size_t working_tasks_ = 0;
   std::size_t polling_tasks_ = 0;
@@ -120,5 +162,8 @@ class Executor {
 };
 
 Executor& executor();
+
+// How long a driver takes over what the host does not wait for.
+inline constexpr std::chrono::milliseconds late_start_delay{50};
 
 }  // namespace gpumock::core

@@ -2,6 +2,7 @@
 
 #include "core/order/host_buffers.hpp"
 #include "core/os/sanitizers.hpp"
+#include "core/sim/host_pages.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -15,8 +16,8 @@ void for_each_watched(const Command& command, Visit visit) {
     visit(HostBuffer{place.bytes(), place.shape(copy->extent), is_source}, place.owner.get());
   };
   side(copy->source, true);
-  // Only AddressSanitizer can tell that a destination has been freed.
-  if (has_address_sanitizer()) side(copy->destination, false);
+  // All that can be told of a destination is whether it has been freed.
+  if (!copy->destination.owner || has_address_sanitizer()) side(copy->destination, false);
 }
 
 void for_each_host_write(const Command& command,
@@ -37,30 +38,39 @@ void for_each_host_write(const Command& command,
 
 }  // namespace
 
-void watch_host_sides(const Command& command, const Ref<Activity>& activity) {
+void watch_host_sides(const Command& command, Task& task) {
   for_each_watched(command, [&](const HostBuffer& buffer, Object* owner) {
-    host_buffers().watch(buffer, owner, activity);
+    host_buffers().watch(buffer, owner, task.activity());
   });
+  host_pages().on_release(command, task);
 }
 
-bool begin_host_sides(const Command& command, const Activity& activity) {
+bool begin_host_sides(const Command& command, Task& task) {
+  host_pages().begin_run(command, task);
   if (host_buffers().empty()) return true;
   bool can_run = true;
   for_each_watched(command, [&](const HostBuffer& buffer, Object* /*owner*/) {
-    can_run = host_buffers().on_start(buffer, activity) && can_run;
+    can_run = host_buffers().on_start(buffer, *task.activity()) && can_run;
   });
   for_each_host_write(command, &HostBuffers::begin_write);
   return can_run;
 }
 
-void end_host_sides(const Command& command) {
+bool end_host_sides(const Command& command, Task& task, const RunResult& result) {
   if (!host_buffers().empty()) for_each_host_write(command, &HostBuffers::end_write);
+  return host_pages().end_run(command, task, result);
 }
 
-void cancel_host_sides(const Command& command, const Activity& activity) {
+void hand_to_running_command(const Allocation& memory) {
+  host_buffers().forget(memory.address(), memory.size());
+  host_pages().open(memory.address(), memory.size());
+}
+
+void cancel_host_sides(const Command& command, const Task& task) {
   for_each_watched(command, [&](const HostBuffer& buffer, Object* /*owner*/) {
-    host_buffers().on_cancel(buffer, activity);
+    host_buffers().on_cancel(buffer, *task.activity());
   });
+  host_pages().on_cancel(task);
 }
 
 }  // namespace gpumock::core

@@ -56,10 +56,8 @@ class KernelRunner {
   virtual RunResult run(const Launch& launch) const = 0;
 
   // A stand-in may wait for what the host does after the launch, and is then ordered after that, as
-  // a host function is. These two need the lock.
+  // a host function is. The executor assumes so once a launch has taken long. It needs the lock.
   bool waits_for_host = false;
-  // The executor's note that a launch took so long that it may have been waiting for the host.
-  bool has_outlasted_patience = false;
 };
 
 }  // namespace gpumock::core

@@ -69,11 +69,20 @@ void zero_and_hold_back(std::vector<AddressRange> ranges) {
 
 void quarantine_addresses(const AddressRange& range, std::size_t touched_bytes) {
   if (touched_bytes == 0) return hold_back(range);
+  const bool is_fenced = range.visibility == Visibility::fenced;
   if (touched_bytes >= slow_to_give_back) {
     return run_soon_without_lock([=] {
-      discard_bytes(range.bytes(), touched_bytes + gap_bytes);
+      if (is_fenced) {
+        close_for_good(range.start, touched_bytes);
+      } else {
+        discard_bytes(range.bytes(), touched_bytes + gap_bytes);
+      }
       with_lock([&] { hold_back(range); });
     });
+  }
+  if (is_fenced) {
+    close_for_good(range.start, touched_bytes);
+    return hold_back(range);
   }
   if (options().reuse_handles) return zero_and_hold_back({range});
   auto& held = immortal<Quarantine>();

@@ -1,7 +1,10 @@
 #include "core/sim/stuck_waits.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <list>
+#include <vector>
 
 #include "core/config/options.hpp"
 #include "core/os/lock.hpp"
@@ -18,10 +21,13 @@ using SteadyClock = std::chrono::steady_clock;
 // Threads end, and polled words change, with no call that would wake a waiter.
 constexpr std::chrono::milliseconds stuck_check_period{50};
 constexpr std::chrono::milliseconds polled_word_grace{500};
+// A thread that only ticks, or waits for input that never comes, must not hide a deadlock for ever.
+constexpr int patience_with_active_threads = 60;
 
 struct Waiter {
   const std::function<bool()>* is_over;
   bool is_driver_thread;
+  pid_t thread = gettid();
 };
 struct Waiters : std::list<Waiter> {};
 
@@ -40,20 +46,36 @@ std::optional<std::chrono::milliseconds> patience() {
   return executor().polling_tasks() > 0 ? polled_word_grace : std::chrono::milliseconds{};
 }
 
+bool has_active_thread() {
+  std::vector<pid_t> waiting;
+  for (const Waiter& waiter : immortal<Waiters>()) waiting.push_back(waiter.thread);
+  return without_lock([&] { return may_another_thread_act(waiting); });
+}
+
 }  // namespace
 
 bool await_unless_stuck(const std::function<bool()>& is_over) {
   auto& waiters = immortal<Waiters>();
   const auto self = waiters.insert(waiters.end(), {&is_over, is_on_driver_thread()});
   auto still_since = SteadyClock::now();
+  auto quiet_since = still_since;  // the other threads too
   std::uint64_t activity = timeline().changes();
   for (; !is_over(); executor().advance()) {
+    // One of them may be what ends this wait.
+    executor().start_late_callbacks();
+    const bool is_time_to_look =
+        SteadyClock::now() - quiet_since >= std::min(stuck_check_period, options().deadlock_time);
+    const bool may_be_helped = is_time_to_look && has_active_thread();
     const auto limit = patience();
-    if (!limit || activity != timeline().changes()) still_since = SteadyClock::now();
+    const auto now = SteadyClock::now();
+    if (!limit || activity != timeline().changes()) still_since = quiet_since = now;
     activity = timeline().changes();
-    if (!limit || SteadyClock::now() - still_since < *limit) {
-      const auto next_check = SteadyClock::now() + stuck_check_period;
-      await_progress_until(limit ? std::min(next_check, still_since + *limit) : next_check);
+    if (may_be_helped && limit && now - still_since < *limit * patience_with_active_threads)
+      quiet_since = now;
+    if (is_over()) break;
+    if (!limit || now - quiet_since < *limit) {
+      const auto next_check = now + stuck_check_period;
+      await_progress_until(limit ? std::min(next_check, quiet_since + *limit) : next_check);
     } else if (executor().has_deferred_work()) {
       // Its callbacks may be what ends this wait.
       executor().run_all();

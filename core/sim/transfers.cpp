@@ -7,6 +7,7 @@
 #include "core/os/guarded_access.hpp"
 #include "core/os/lock.hpp"
 #include "core/sim/definedness.hpp"
+#include "core/sim/host_pages.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -73,6 +74,8 @@ bool perform(const Fill& fill) {
 
 void copy_at_once(const Copy& copy) {
   follow_undefined_bytes(copy);
+  if (copy.source.is_host_visible())
+    host_pages().open(copy.source.bytes(), copy.source.span_of(copy.extent));
   if (copy.extent.bytes() <= long_transfer_bytes) {
     perform(copy);
     return;

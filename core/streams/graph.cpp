@@ -20,7 +20,7 @@ void remove_link(std::vector<Link>& links, const Node& node) {
 
 Node::Node(Graph& graph, Work own_work)
     : Object(graph.kinds().node),
-      work(std::move(own_work)),
+      work(recorded(std::move(own_work))),
       graph_(&graph),
       likely_index_(graph.nodes().size()) {
   make_driver_owned();

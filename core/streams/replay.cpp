@@ -89,6 +89,17 @@ class Replay {
     command.for_each_object([&](const Object& object) {
       can_run = is_usable(object, work, index, Severity::error) && can_run;
     });
+    for (const Ref<Loan>& loan : command.loans) {
+      if (!loan || !loan->is_freed()) continue;
+      can_run = false;
+      raise(Rule::use_after_release,
+            fmt::format("node {} ({}) of {} {} host memory that was freed", index,
+                        work_type_name(work.type), where_,
+                        &loan == command.loans.data() ? "reads" : "writes"),
+            {{"used at", current_site()},
+             {"recorded at", work.origin},
+             {"freed at", loan->freed_at()}});
+    }
     if (!can_run) return {.origin = command.origin};
     return command;
   }

@@ -30,4 +30,18 @@ Work make_work(WorkType type, Command&& command, std::any details) {
   return make_work(type, std::move(commands), std::move(details));
 }
 
+Work recorded(Work work) {
+  for (Command& command : work.commands) {
+    const auto* copy = std::get_if<Copy>(&command.action);
+    if (!copy || copy->extent.empty()) continue;
+    const auto lend = [&](const Place& place, Ref<Loan>& loan) {
+      if (!loan && place.is_applications() && !place.is_private)
+        loan = new Loan(place.bytes(), place.span_of(copy->extent));
+    };
+    lend(copy->source, command.loans[0]);
+    lend(copy->destination, command.loans[1]);
+  }
+  return work;
+}
+
 }  // namespace gpumock::core

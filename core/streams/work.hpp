@@ -41,5 +41,7 @@ struct Work {
 // Its origin, and that of the commands, is the current call.
 Work make_work(WorkType type, Commands commands = {}, std::any details = {});
 Work make_work(WorkType type, Command&& command, std::any details = {});
+// For work that a graph keeps: from now on it is noticed if its host memory is freed.
+Work recorded(Work work);
 
 }  // namespace gpumock::core

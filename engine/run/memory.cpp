@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "core/order/host_buffers.hpp"
 #include "core/order/in_use.hpp"
 #include "core/os/lock.hpp"
 #include "core/sim/allocation.hpp"
+#include "core/sim/host_sides.hpp"
 
 namespace gpumock::engine {
 namespace {
@@ -280,7 +280,7 @@ const abi::Region& Memory::find_allocation(std::uint64_t address) {
     if (launch.running_task && !aids_.overlay)
       core::add_late_use(*launch.running_task, *allocation);
     // No command has declared what the kernel may write here.
-    core::host_buffers().forget(allocation->address(), allocation->size());
+    core::hand_to_running_command(*allocation);
     known = &found_.emplace_back(region_of(allocation->place_of(allocation->address()),
                                            allocation->start(), nullptr, nullptr));
   }

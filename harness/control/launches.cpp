@@ -7,9 +7,11 @@
 #include <optional>
 #include <span>
 
-#include "core/order/host_buffers.hpp"
+#include "core/order/digest.hpp"
 #include "core/os/lock.hpp"
 #include "core/sim/allocation.hpp"
+#include "core/sim/executor.hpp"
+#include "core/sim/host_sides.hpp"
 #include "core/support/checked_math.hpp"
 #include "core/support/text.hpp"
 #include "harness/control/control.hpp"
@@ -25,7 +27,11 @@ core::AccessKind kind_of(gpumock_access access) {
 class RunningLaunch {
  public:
   explicit RunningLaunch(const core::Launch& launch)
-      : arguments_(launch.arguments), unnarrowed_(arguments_.size()) {}
+      : arguments_(launch.arguments),
+        work_items_(launch.geometry.global_size[0] * launch.geometry.global_size[1] *
+                    launch.geometry.global_size[2]),
+        unnarrowed_(arguments_.size()),
+        watched_(arguments_.size()) {}
 
   static RunningLaunch& of(const gpumock_launch* launch) {
     if (!launch || !launch->internal) throw core::InputError("the launch is not a stand-in's");
@@ -41,6 +47,21 @@ class RunningLaunch {
     const std::lock_guard guard(mutex_);
     unnarrowed_[index] = std::max(unnarrowed_[index], std::optional(kind));
     return arguments_[index];
+  }
+
+  // Comparing the elements afterwards then costs no more than the launch's own work.
+  void watch_elements(std::size_t index, std::size_t element_size) {
+    if (index >= arguments_.size() || !arguments_[index].is_memory || element_size == 0) {
+      throw core::InputError(fmt::format("argument {} is not memory with elements of {}", index,
+                                         core::counted(element_size, "byte")));
+    }
+    const core::Argument& argument = arguments_[index];
+    if (!argument.memory.owner || work_items_ < argument.memory_size / element_size) return;
+    const std::lock_guard guard(mutex_);
+    watched_[index].element_size = element_size;
+    if (unnarrowed_[index] != core::AccessKind::write) return;
+    if (!alone_since_) alone_since_ = mark_of_running_alone();
+    watched_[index].before = core::bytes_now(argument.memory.bytes(), argument.memory_size);
   }
 
   void touch(const void* bytes, std::size_t size, core::AccessKind kind) {
@@ -65,21 +86,52 @@ class RunningLaunch {
                                          core::counted(size, "byte"), bytes));
     }
     require_allowed(*holder, kind);
-    footprint_.push_back(arguments_[*holder].memory.access({size}, kind));
-    footprint_.back().offset += offset_in(arguments_[*holder]);
+    add_access(arguments_[*holder], offset_in(arguments_[*holder]), size, kind);
   }
 
   core::Footprint take_footprint() {
+    const bool ran_alone = alone_since_ && alone_since_ == mark_of_running_alone();
     for (std::size_t index = 0; index < arguments_.size(); ++index) {
       if (!unnarrowed_[index]) continue;
       const core::Argument& argument = arguments_[index];
-      footprint_.push_back(argument.memory.access({argument.memory_size}, *unnarrowed_[index]));
+      const auto& [element_size, before] = watched_[index];
+      bool is_likely_whole = element_size != 0;
+      if (!before.empty()) {
+        std::size_t changed = 0;
+        for (const core::ByteRange& run :
+             core::changed_elements(before, argument.memory.bytes(), element_size)) {
+          changed += run.end - run.begin;
+          if (ran_alone)
+            add_access(argument, run.begin, run.end - run.begin, core::AccessKind::write);
+        }
+        is_likely_whole = changed == 0 || changed > argument.memory_size / 2;
+      }
+      add_access(argument, 0, argument.memory_size, *unnarrowed_[index]);
       footprint_.back().is_exact = false;
+      footprint_.back().is_likely_whole = is_likely_whole;
     }
     return std::move(footprint_);
   }
 
  private:
+  struct Watched {
+    std::size_t element_size = 0;
+    std::vector<std::byte> before;
+  };
+
+  // While this stays the same, no other command can have changed the arguments.
+  static std::optional<std::uint64_t> mark_of_running_alone() {
+    const core::MachineLock lock;
+    return core::executor().busy_tasks() <= 1 ? std::optional(core::timeline().changes())
+                                              : std::nullopt;
+  }
+
+  void add_access(const core::Argument& argument, std::size_t offset, std::size_t size,
+                  core::AccessKind kind) {
+    footprint_.push_back(argument.memory.access({size}, kind));
+    footprint_.back().offset += offset;
+  }
+
   void require_allowed(std::size_t index, core::AccessKind kind) const {
     if (kind == core::AccessKind::write && !arguments_[index].may_write) {
       throw core::InputError(fmt::format("it writes argument {}, which is read-only", index));
@@ -87,8 +139,11 @@ class RunningLaunch {
   }
 
   std::span<const core::Argument> arguments_;
+  std::size_t work_items_;
   std::mutex mutex_;
   std::vector<std::optional<core::AccessKind>> unnarrowed_;
+  std::vector<Watched> watched_;
+  std::optional<std::uint64_t> alone_since_;
   core::Footprint footprint_;
 };
 
@@ -180,6 +235,12 @@ gpumock_status gpumock_launch_memory(const gpumock_launch* launch, size_t argume
   });
 }
 
+gpumock_status gpumock_launch_elements(const gpumock_launch* launch, size_t argument,
+                                       size_t element_size) {
+  return control::status_of(
+      [&] { control::RunningLaunch::of(launch).watch_elements(argument, element_size); });
+}
+
 gpumock_status gpumock_launch_touch(const gpumock_launch* launch, const void* bytes, size_t size,
                                     gpumock_access access) {
   return control::status_of(
@@ -197,9 +258,8 @@ gpumock_status gpumock_device_memory(uint64_t address, void** bytes, size_t* siz
       throw core::InputError(fmt::format("{} is in no live allocation", pointer));
     }
     // What the caller writes through this, no command has declared.
-    core::host_buffers().forget(reinterpret_cast<const void*>(allocation->start()),
-                                allocation->size());
     allocation->define_contents();
+    core::hand_to_running_command(*allocation);
     if (bytes) *bytes = allocation->place_of(pointer).bytes();
     if (size) *size = allocation->size() - allocation->offset_of(pointer);
   });

@@ -15,19 +15,7 @@ struct BoundStandIn {
   detail::StandInBody body;
 };
 
-struct SpanArgument {
-  std::span<const std::byte> bytes;
-  std::size_t elements;
-  bool writes;
-  bool was_narrowed = false;
-};
-
-struct RunningStandIn {
-  const gpumock_launch& launch;
-  std::vector<SpanArgument> spans;
-};
-
-thread_local RunningStandIn* running_stand_in = nullptr;
+thread_local const gpumock_launch* running_stand_in = nullptr;
 
 void declare_touch(const gpumock_launch& launch, std::span<const std::byte> bytes, bool writes) {
   if (gpumock_launch_touch(&launch, bytes.data(), bytes.size(),
@@ -54,8 +42,7 @@ Launch launch_from(const gpumock_launch& view) {
 const char* run_stand_in(const gpumock_launch* launch, void* data) {
   thread_local std::string complaint;
   const auto& stand_in = *static_cast<const BoundStandIn*>(data);
-  RunningStandIn running{*launch};
-  RunningStandIn* outer = std::exchange(running_stand_in, &running);
+  const gpumock_launch* outer = std::exchange(running_stand_in, launch);
   bool succeeded = false;
   try {
     // One that takes only the Launch suits any kernel.
@@ -64,13 +51,7 @@ const char* run_stand_in(const gpumock_launch* launch, void* data) {
                                   " arguments, but the kernel has " +
                                   std::to_string(launch->argument_count));
     }
-    const Launch described = launch_from(*launch);
-    stand_in.body(described, *launch);
-    for (const SpanArgument& span : running.spans) {
-      if (!span.was_narrowed && described.work_items() >= span.elements) {
-        declare_touch(*launch, span.bytes, span.writes);
-      }
-    }
+    stand_in.body(launch_from(*launch), *launch);
     succeeded = true;
   } catch (const std::exception& error) {
     complaint = error.what();
@@ -123,26 +104,18 @@ std::span<std::byte> memory_argument(const gpumock_launch& launch, std::size_t i
   void* bytes = nullptr;
   std::size_t size = 0;
   if (gpumock_launch_memory(&launch, index, writes ? GPUMOCK_READ_WRITE : GPUMOCK_READ, &bytes,
-                            &size) != GPUMOCK_OK) {
+                            &size) != GPUMOCK_OK ||
+      gpumock_launch_elements(&launch, index, element_size) != GPUMOCK_OK) {
     throw std::invalid_argument(gpumock_last_error());
   }
-  const std::span<std::byte> span{static_cast<std::byte*>(bytes), size};
-  running_stand_in->spans.push_back({span, size / element_size, writes});
-  return span;
+  return {static_cast<std::byte*>(bytes), size};
 }
 
 void touch(std::span<const std::byte> bytes, bool writes) {
   if (!running_stand_in) {
     throw std::logic_error("gpumock: reads() and writes() are for the thread that runs a stand-in");
   }
-  for (SpanArgument& span : running_stand_in->spans) {
-    const std::less_equal<const std::byte*> not_after;
-    if (not_after(span.bytes.data(), bytes.data()) &&
-        not_after(bytes.data() + bytes.size(), span.bytes.data() + span.bytes.size())) {
-      span.was_narrowed = true;
-    }
-  }
-  declare_touch(running_stand_in->launch, bytes, writes);
+  declare_touch(*running_stand_in, bytes, writes);
 }
 
 const void* value_argument(const gpumock_launch& launch, std::size_t index, std::size_t size) {

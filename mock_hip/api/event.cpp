@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/sim/executor.hpp"
 #include "cuda_hip/stream_calls.hpp"
 #include "mock_hip/abi/entry_points.hpp"
 
@@ -61,7 +62,8 @@ Result<> stream_wait_event(hipStream_t stream_handle, hipEvent_t handle, unsigne
 
 Result<> event_query(hipEvent_t handle) {
   const Event& event = TRY(use_event(handle));
-  return event.device().poll(TRY(work_behind(event)));
+  auto& owner = event.device();
+  return owner.answer_poll(core::executor().query(TRY(work_behind(event))));
 }
 
 Result<> event_synchronize(hipEvent_t handle) {
@@ -82,7 +84,8 @@ Result<> event_elapsed_time(float* milliseconds, hipEvent_t start_handle, hipEve
     TRY(cuda_hip::require_recorded(*event));
   }
   const core::Tasks tasks{start.task(), stop.task()};
-  TRY(start.device().poll(tasks));
+  auto& owner = start.device();
+  TRY(owner.answer_poll(core::executor().poll(tasks)));
   return give(milliseconds, cuda_hip::milliseconds_between(*tasks[0], *tasks[1]));
 }
 

@@ -51,7 +51,7 @@ Result<> add_plain_node(hipGraphNode_t* output, hipGraph_t graph, Nodes dependen
 Result<> set_node(hipGraphNode_t handle, Result<Work> made) {
   Work work = TRY(std::move(made));
   Node& node = TRY(lookup_node(handle, work.type));
-  node.work = std::move(work);
+  node.work = core::recorded(std::move(work));
   return {};
 }
 
@@ -59,7 +59,7 @@ Result<> set_step(hipGraphExec_t exec_handle, hipGraphNode_t handle, Result<Work
   Work work = TRY(std::move(made));
   GraphExec& exec = TRY(lookup<GraphExec>(exec_handle));
   core::Plan::Step& step = TRY(cuda_hip::step_of(exec, TRY(lookup_node(handle, work.type))));
-  step.work = std::move(work);
+  step.work = core::recorded(std::move(work));
   return {};
 }
 

@@ -1,5 +1,6 @@
 #include "mock_hip/objects/stream.hpp"
 
+#include "core/sim/executor.hpp"
 #include "mock_hip/abi/entry_points.hpp"
 
 namespace gpumock::hip {
@@ -44,7 +45,8 @@ Result<> stream_destroy(hipStream_t handle) {
 
 Result<> stream_query(hipStream_t handle) {
   const Stream& stream = TRY(use_stream(handle, StreamUse::synchronize));
-  return stream.device().poll(stream.unfinished());
+  auto& owner = stream.device();
+  return owner.answer_poll(core::executor().query(stream.unfinished()));
 }
 
 Result<> stream_synchronize(hipStream_t handle) {

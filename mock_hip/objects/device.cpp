@@ -27,8 +27,9 @@ Result<> Device::await(const core::Tasks& tasks) {
   return health.notice_failures(streams, device_lost);
 }
 
-Result<> Device::poll(const core::Tasks& tasks) {
-  return health.poll(tasks, [&] { return health.notice_failures(streams, device_lost); });
+Result<> Device::answer_poll(bool are_finished) {
+  return health.answer_poll(are_finished,
+                            [&] { return health.notice_failures(streams, device_lost); });
 }
 
 Result<> Device::synchronize(const core::Tasks& tasks) {

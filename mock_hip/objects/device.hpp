@@ -25,7 +25,7 @@ class Device : public cuda_hip::Device {
   // These release the lock meanwhile, and fail once a command on the device has.
   Result<> await(const core::Tasks& tasks);
   Result<> await_work() { return await(streams.unfinished()); }
-  Result<> poll(const core::Tasks& tasks);
+  Result<> answer_poll(bool are_finished);
   // A wait that the application asked for, after which pools shrink.
   Result<> synchronize(const core::Tasks& tasks);
 

@@ -8,25 +8,12 @@ namespace {
 // The specification counts a time-out that is too long to measure as none. This is 36 years.
 constexpr uint64_t longest_timeout_ns = uint64_t{1} << 60;
 
-// "Not ready" must not teach the host that some of them have finished.
-bool poll_all(const core::Tasks& tasks) {
-  bool finished = true;
-  for (const Ref<core::Task>& task : tasks) {
-    finished = (task->is_finished() || core::executor().poll(*task)) && finished;
-  }
-  if (!finished) return false;
-  for (const Ref<core::Task>& task : tasks) core::Timeline::learn(*task);
-  return true;
-}
-
 }  // namespace
 
 Result<> await(const core::Tasks& tasks, uint64_t timeout_ns) {
   if (timeout_ns > longest_timeout_ns) {
     if (!core::executor().wait(tasks)) return Failure{ZE_RESULT_ERROR_DEVICE_LOST};
-  } else if (timeout_ns == 0
-                 ? !poll_all(tasks)
-                 : !core::executor().wait_for(tasks, std::chrono::nanoseconds(timeout_ns))) {
+  } else if (!core::executor().wait_for(tasks, std::chrono::nanoseconds(timeout_ns))) {
     return Failure{ZE_RESULT_NOT_READY};
   }
   for (const Ref<core::Task>& task : tasks) {

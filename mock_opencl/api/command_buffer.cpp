@@ -67,7 +67,7 @@ cl_uint state_of(CommandBuffer& buffer) {
     return CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR;
   }
   // A copy, since polling releases the lock.
-  for (const Ref<core::Task>& run : Tasks(buffer.pending_runs())) core::executor().poll(*run);
+  for (const Ref<core::Task>& run : Tasks(buffer.pending_runs())) core::executor().poll({&run, 1});
   return buffer.pending_runs().empty() ? CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR
                                        : CL_COMMAND_BUFFER_STATE_PENDING_KHR;
 }

@@ -13,6 +13,14 @@ void learn_from_callback(const core::Task& task) {
   core::Timeline::learn(task);
 }
 
+cl_int query_status(const Event& event) {
+  core::Task& task = event.task();
+  const bool is_complete = core::executor().query(Tasks{&task});
+  // A status never goes back.
+  if (task.progress() == core::Progress::running) task.polls = UINT8_MAX;
+  return !is_complete && event.status() == CL_COMPLETE ? CL_SUBMITTED : event.status();
+}
+
 }  // namespace
 
 Result<> wait_for(std::span<const Ref<core::Task>> tasks) {
@@ -48,8 +56,7 @@ Result<> get_event_info(Event& event, const Query& query) {
     case CL_EVENT_REFERENCE_COUNT:
       return query.answer<cl_uint>(event.references());
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-      core::executor().poll(event.task());
-      return query.answer<cl_int>(event.status());
+      return query.answer<cl_int>(query_status(event));
     default:
       return query.unknown();
   }
@@ -61,7 +68,7 @@ Result<> get_event_profiling_info(Event& event, const Query& query) {
   REQUIRE(has_any(event.queue()->flags(), CL_QUEUE_PROFILING_ENABLE),
           CL_PROFILING_INFO_NOT_AVAILABLE, "{} was made without CL_QUEUE_PROFILING_ENABLE",
           event.queue()->describe());
-  core::executor().poll(event.task());
+  core::executor().poll(Tasks{&event.task()});
   if (event.status() != CL_COMPLETE) return Failure{CL_PROFILING_INFO_NOT_AVAILABLE};
   const core::Timestamps times = event.timestamps();
   switch (query.name) {
@@ -87,11 +94,13 @@ Result<> set_event_callback(cl_event handle, cl_int trigger,
           CL_INVALID_VALUE, "command_exec_callback_type is {}", trigger);
   // The callback is given the event, and may use it after the application has released it.
   event->add_hold();
-  core::executor().watch(event->task(), progress_of(trigger), [=] {
+  core::executor().watch(event->task(), progress_of(trigger), [=, site = core::current_site()] {
     const cl_int status = event->status() < 0 ? event->status() : trigger;
-    if (status != CL_SUBMITTED) learn_from_callback(event->task());
-    core::post_callback(
-        {[=] { callback(handle, status, user_data); }, [=] { event->remove_hold(); }});
+    core::executor().call_back_late(event->task(), site, [=] {
+      if (status != CL_SUBMITTED) learn_from_callback(event->task());
+      core::post_callback(
+          {[=] { callback(handle, status, user_data); }, [=] { event->remove_hold(); }});
+    });
   });
   return {};
 }

@@ -1,5 +1,6 @@
 // Mapping copies the region to the host, and unmapping copies it back if it could be written.
 
+#include "core/sim/host_pages.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/buffer.hpp"
 #include "mock_opencl/api/image.hpp"
@@ -16,6 +17,11 @@ class MappingEntry : public core::Object {
 
 core::Place within(const core::Place& whole, const Mapping& mapping) {
   return whole.advanced(mapping.offset).pitched(mapping.shape.row_pitch, mapping.shape.slice_pitch);
+}
+
+void end_mapping(Memory& memory, const Mapping& mapping) {
+  memory.mappings.remove(mapping);
+  if (core::Allocation* view = memory.mapped_allocation()) core::host_pages().on_unmap(*view);
 }
 
 Result<void*> map_region(Submission& submission, cl_command_type type, const Ref<Memory>& memory,
@@ -35,12 +41,19 @@ Result<void*> map_region(Submission& submission, cl_command_type type, const Ref
   // Mappings share one copy, so refreshing part of a writable one would undo what the host wrote.
   if (!discards && !memory->allocation() && !memory->mappings.has_writable_around(mapping))
     command.action = core::Copy{host, region, extent, /*is_fetch=*/flags != CL_MAP_WRITE};
+  // Its finding comes with the submission.
+  if (memory->has_lost_host_memory()) command.action = core::Marker{};
+  if (mapping.writes)
+    mapping.written = new core::MappedRange(memory, region.access(extent, core::AccessKind::write));
+  command.mapping = {core::MappingChange::Kind::map, mapping.written};
+  if (core::Allocation* view = memory->mapped_allocation()) core::host_pages().on_map(*view);
   mapping.entry = new MappingEntry(extent.bytes());
   core::enter_ledger(*mapping.entry, mapping.pointer);
   memory->mappings.add(mapping);
   if (const Result<> submitted = submission.submit(type, std::move(command), blocking);
       !submitted.ok()) {
-    if (mapping.entry->is_live()) memory->mappings.remove(mapping);
+    if (mapping.entry->is_live()) end_mapping(*memory, mapping);
+    if (mapping.written) mapping.written->close();
     return submitted.failure();
   }
   return mapping.pointer;
@@ -76,14 +89,15 @@ Result<> enqueue_unmap_mem_object(Submission& submission, cl_mem handle, void* p
   const Mapping* mapping = memory.mappings.find(pointer);
   REQUIRE(mapping, CL_INVALID_VALUE, "mapped_ptr is {}, which is no current mapping of {}", pointer,
           memory.describe());
-  core::Command command{.also_uses = {&memory}};
-  if (mapping->writes && !memory.allocation()) {
+  core::Command command{.also_uses = {&memory},
+                        .mapping = {core::MappingChange::Kind::unmap, mapping->written}};
+  if (mapping->writes && !memory.allocation() && !memory.has_lost_host_memory()) {
     core::Place host = within(memory.mapped_place(), *mapping);
     // The host may still write its own memory, or through another mapping of these bytes.
     host.is_private = memory.host_pointer() || memory.parent() || memory.mappings.size() > 1;
     command.action = core::Copy{within(memory.place(), *mapping), host, mapping->shape.extent};
   }
-  memory.mappings.remove(*mapping);
+  end_mapping(memory, *mapping);
   return submission.submit(CL_COMMAND_UNMAP_MEM_OBJECT, std::move(command));
 }
 

@@ -1,6 +1,17 @@
 #include "mock_opencl/api/submission.hpp"
 
+#include "mock_opencl/objects/memory.hpp"
+
 namespace gpumock::opencl {
+namespace {
+
+void check_host_memory_of(const core::Command& command) {
+  command.for_each_object([](const core::Object& object) {
+    if (const auto* memory = dynamic_cast<const Memory*>(&object)) memory->check_host_memory();
+  });
+}
+
+}  // namespace
 
 Result<> Submission::prepare(cl_command_queue queue, cl_uint wait_count, const cl_event* wait_list,
                              cl_event* event_out) {
@@ -21,6 +32,7 @@ const Ref<core::Task>& Submission::submit_start() {
 
 Result<> Submission::submit(cl_command_type type, core::Command&& command, cl_bool blocking,
                             core::Ordering ordering) {
+  if (queue_->context().has_lost_host_memory) check_host_memory_of(command);
   task_ = core::executor().submit(*queue_, std::move(command), waits_for_, ordering);
   // During the wait, another thread may release it through a stale handle.
   const Ref<Event> event = event_out_ ? &create<Event>(*queue_, type, task_, start_) : nullptr;

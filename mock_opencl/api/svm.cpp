@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "core/sim/host_pages.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/allocation.hpp"
 #include "mock_opencl/api/memory.hpp"
@@ -126,7 +127,7 @@ Result<> enqueue_svm_mem_fill(Submission& submission, void* pointer, const void*
                                                     pattern_size, size)));
 }
 
-// Host and device share the bytes, so mapping, unmapping and migrating only order commands.
+// Host and device share the bytes, so mapping, unmapping and migrating move nothing.
 
 Result<> enqueue_svm_map(Submission& submission, cl_bool blocking, cl_map_flags flags,
                          void* pointer, size_t size) {
@@ -134,13 +135,27 @@ Result<> enqueue_svm_map(Submission& submission, cl_bool blocking, cl_map_flags 
   TRY(check_map_flags(flags));
   REQUIRE(size > 0, CL_INVALID_VALUE, "size is 0");
   Allocation& allocation = TRY(lookup_svm(submission.queue().context(), pointer, size, "svm_ptr"));
-  return submission.submit(CL_COMMAND_SVM_MAP, {.also_uses = {&allocation}}, blocking);
+  core::Command command{.also_uses = {&allocation}, .mapping = {core::MappingChange::Kind::map}};
+  if (allocation.is(svm_kind)) {
+    if (flags != CL_MAP_READ) {
+      command.mapping.written = new core::MappedRange(
+          &allocation, allocation.place_of(pointer).access({size}, core::AccessKind::write));
+    }
+    allocation.mappings.emplace(pointer, command.mapping.written);
+    core::host_pages().on_map(allocation);
+  }
+  return submission.submit(CL_COMMAND_SVM_MAP, std::move(command), blocking);
 }
 
 Result<> enqueue_svm_unmap(Submission& submission, void* pointer) {
   TRY(require_svm_support(submission.queue().context()));
   Allocation& allocation = TRY(lookup_svm(submission.queue().context(), pointer, 1, "svm_ptr"));
-  return submission.submit(CL_COMMAND_SVM_UNMAP, {.also_uses = {&allocation}});
+  core::Command command{.also_uses = {&allocation}, .mapping = {core::MappingChange::Kind::unmap}};
+  if (const auto mapping = allocation.mappings.extract(pointer)) {
+    command.mapping.written = mapping.mapped();
+    core::host_pages().on_unmap(allocation);
+  }
+  return submission.submit(CL_COMMAND_SVM_UNMAP, std::move(command));
 }
 
 Result<> enqueue_svm_migrate_mem(Submission& submission, cl_uint count, const void** pointers,

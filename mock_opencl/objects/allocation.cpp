@@ -33,6 +33,9 @@ void Allocation::free_now() {
 
 void Allocation::on_death() {
   core::Allocation::on_death();
+  for (const auto& [pointer, written] : std::exchange(mappings, {})) {
+    if (written) written->close();
+  }
   reservation_ = {};
 }
 

@@ -2,6 +2,9 @@
 // pointer may also lead into another API's allocation, which to OpenCL is at best host memory.
 #pragma once
 
+#include <map>
+
+#include "core/order/mapped_range.hpp"
 #include "core/sim/allocation.hpp"
 #include "core/sim/budget.hpp"
 #include "mock_opencl/objects/context.hpp"
@@ -27,6 +30,9 @@ class Allocation : public core::Allocation {
   Result<void*> enter(size_t alignment);
   // For the calls that neither wait nor defer.
   void free_now();
+
+  // Those of clEnqueueSVMMap, by their pointers. The range is null if the host only reads.
+  std::multimap<const void*, Ref<core::MappedRange>> mappings;
 
  private:
   void on_death() override;

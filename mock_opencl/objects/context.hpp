@@ -30,6 +30,7 @@ class Context : public core::Object {
   DestructorCallbacks destructor_callbacks;
   size_t unset_user_events = 0;
   bool has_failed_user_event = false;
+  bool has_lost_host_memory = false;  // of some buffer or image
 
  private:
   void on_death() override { destructor_callbacks.on_death(*this); }

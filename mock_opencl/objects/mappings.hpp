@@ -7,6 +7,7 @@
 
 #include "core/ledger/object.hpp"
 #include "core/ledger/shape.hpp"
+#include "core/order/mapped_range.hpp"
 
 namespace gpumock::opencl {
 
@@ -16,6 +17,7 @@ struct Mapping {
   core::Shape shape;
   bool writes = false;
   core::Ref<core::Object> entry;  // in the ledger, where it leaks unless it is unmapped
+  core::Ref<core::MappedRange> written;
 };
 
 class Mappings {

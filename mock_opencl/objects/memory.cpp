@@ -1,6 +1,9 @@
 #include "mock_opencl/objects/memory.hpp"
 
+#include "core/order/in_use.hpp"
 #include "core/order/timeline.hpp"
+#include "core/report/current_call.hpp"
+#include "core/report/findings.hpp"
 #include "core/sim/transfers.hpp"
 
 namespace gpumock::opencl {
@@ -47,7 +50,47 @@ Memory::Memory(Context& context, const Request& request)
     storage_ = shared.storage;
     offset_ = shared.offset;
     allocation_ = allocation;
+  } else if (!core::find_allocation(host_pointer_)) {
+    loan_ = new core::Loan(host_pointer_, size(), [this](const core::Loan& loan) {
+      on_host_memory_freed(loan.freed_at());
+    });
   }
+}
+
+// Many programs free it just before they release the object, and that does no harm.
+void Memory::on_host_memory_freed(core::SiteId site) {
+  context_.has_lost_host_memory = true;
+  const core::Activity* user = core::find_unknown_user(*this);
+  if (!user) return;
+  std::vector<core::Evidence> evidence{{"freed at", site}};
+  user->add_to(evidence);
+  evidence.push_back({"created at", identity().created});
+  core::raise(Rule::destroyed_in_use,
+              fmt::format("the host memory of {} is freed, but {} uses it, and the host has not "
+                          "waited for that",
+                          describe(), user->describe()),
+              evidence);
+}
+
+bool Memory::has_lost_host_memory() const {
+  return parent_ ? parent_->has_lost_host_memory() : loan_ && loan_->is_freed();
+}
+
+void Memory::check_host_memory() const {
+  if (parent_) return parent_->check_host_memory();
+  if (!has_lost_host_memory()) return;
+  core::raise(Rule::use_after_release,
+              fmt::format("{} is used, but the host memory that it was given with "
+                          "CL_MEM_USE_HOST_PTR was freed",
+                          describe()),
+              {{"used at", core::current_site()},
+               {"freed at", loan_->freed_at()},
+               {"created at", identity().created}});
+}
+
+core::Allocation* Memory::mapped_allocation() const {
+  if (allocation_) return allocation_->is(svm_kind) ? allocation_ : nullptr;
+  return parent_ ? parent_->mapped_allocation() : mapped_copy_.get();
 }
 
 core::Place Memory::mapped_place() {
@@ -72,6 +115,7 @@ bool Memory::has_destructor_callback() const {
 
 void Memory::on_death() {
   reservation_ = {};
+  loan_ = {};
   if (mapped_copy_) std::exchange(mapped_copy_, {})->release();
   destructor_callbacks.on_death(*this);
 }

@@ -45,6 +45,13 @@ class Memory : public core::Object {
   virtual core::Place place() { return {this, storage_, offset_}; }
   // Where the host sees the object while it is mapped. The ordering checks leave it out.
   core::Place mapped_place();
+  // The memory behind that place, if the host may touch it only while something is mapped.
+  core::Allocation* mapped_allocation() const;
+
+  // Whether the application has freed what it gave with CL_MEM_USE_HOST_PTR.
+  bool has_lost_host_memory() const;
+  // For a command that uses the object.
+  void check_host_memory() const;
 
   Mappings mappings;
   DestructorCallbacks destructor_callbacks;
@@ -53,13 +60,14 @@ class Memory : public core::Object {
   friend Result<cl_mem> make_memory(const Ref<Memory>& memory, const core::Place& contents,
                                     const core::Extent& extent);
   bool has_destructor_callback() const;
+  void on_host_memory_freed(core::SiteId site);
   void on_death() override;
   void on_retire() override;
 
   Context& context_;
   cl_mem_object_type type_;
   bool has_property_list_;
-  const Allocation* allocation_ = nullptr;
+  Allocation* allocation_ = nullptr;
   cl_mem_flags flags_;
   void* host_pointer_ = nullptr;
   Memory* parent_;
@@ -68,6 +76,7 @@ class Memory : public core::Object {
   size_t offset_ = 0;  // in storage_
   core::Reservation reservation_;
   Ref<core::Allocation> mapped_copy_;
+  Ref<core::Loan> loan_;
 };
 
 // Fills a new object from `contents`, unless that is no place, and enters it in the ledger.

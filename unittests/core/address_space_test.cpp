@@ -90,8 +90,12 @@ TEST_F(AddressSpace, ALargeBlockWithALockedPageIsFreedAndZeroed) {
     memory->release();
     core::await_callbacks(std::chrono::seconds(10));
   });
+  core::Allocation* next =
+      core::with_lock([&] { return &allocate(40 << 20, core::Visibility::host); });
+  EXPECT_EQ(next->address(), bytes);
   EXPECT_EQ(*bytes, 0);
   munlock(const_cast<char*>(bytes), 1);
+  core::with_lock([&] { next->release(); });
 }
 
 TEST_F(AddressSpace, ALongRangeIsReadableOnlyIfEveryPageIs) {

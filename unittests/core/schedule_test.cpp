@@ -1,6 +1,7 @@
 // When commands run, and on which threads.
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <set>
 #include <thread>
@@ -41,15 +42,20 @@ class Schedule : public MachineTest {
 
 TEST_F(Schedule, EagerRunsACommandAsSoonAsItMay) {
   set_option("schedule", "eager");
-  enqueue_store(first);
-  EXPECT_EQ(first, 1);
+  // More than a word, which would come late.
+  std::array<char, 16> bytes{};
+  const auto fill = [&](char value) {
+    clEnqueueSVMMemFill(queue, bytes.data(), &value, 1, bytes.size(), 0, nullptr, nullptr);
+  };
+  fill(1);
+  EXPECT_EQ(bytes[0], 1);
 
   cl_event gate = keep(clCreateUserEvent(context, nullptr));
   clEnqueueBarrierWithWaitList(queue, 1, &gate, nullptr);
-  enqueue_store(second);
-  EXPECT_EQ(second, 0);
+  fill(2);
+  EXPECT_EQ(bytes[0], 1);
   clSetUserEventStatus(gate, CL_COMPLETE);
-  EXPECT_EQ(second, 1);
+  EXPECT_EQ(bytes[0], 2);
 }
 
 TEST_F(Schedule, LazyRunsOnlyWhatAWaitNeeds) {

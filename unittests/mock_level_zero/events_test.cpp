@@ -71,8 +71,8 @@ TEST_F(LevelZeroEvents, AWaitHoldsUpEveryLaterCommand) {
   fill(list, second, 2);
   EXPECT_EQ(first[0] + second[0], 0);
   EXPECT_OK(zeEventHostSignal(go));
-  EXPECT_EQ(first[0] + second[0], 3);
   rig.finish(list);
+  EXPECT_EQ(first[0] + second[0], 3);
 }
 
 TEST_F(LevelZeroEvents, CounterBasedOnesNameTheirLatestSignal) {

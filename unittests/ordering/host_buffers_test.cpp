@@ -138,7 +138,7 @@ TEST_F(HostBuffer, TheGapsBetweenRowsAreTheHosts) {
   });
 }
 
-TEST_F(HostBuffer, ALargeOneIsSampledAndAnUnmappedOneDoesNotFault) {
+TEST_F(HostBuffer, EveryByteOfALargeOneCountsAndAnUnmappedOneDoesNotFault) {
   constexpr std::size_t size = 8 << 20;
   cl_mem big = keep(clCreateBuffer(context, 0, size, nullptr, nullptr));
   for (const bool unmaps : {false, true}) {
@@ -147,7 +147,7 @@ TEST_F(HostBuffer, ALargeOneIsSampledAndAnUnmappedOneDoesNotFault) {
           mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
       clEnqueueWriteBuffer(queue, big, CL_FALSE, 0, size, bytes, UNLINKED);
       if (!buggy) clFinish(queue);
-      std::fill_n(bytes + size / 3, size / 500, 1);
+      bytes[size / 3] = 1;
       if (unmaps) mprotect(bytes, size, PROT_NONE);
       clFinish(queue);
       munmap(bytes, size);

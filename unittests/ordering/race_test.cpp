@@ -107,11 +107,13 @@ TEST_F(Race, AKernelWithNoStandInTouchesNothing) {
   });
 }
 
-TEST_F(Race, AStandInUsesAllOfASpanThatItsWorkItemsCover) {
+TEST_F(Race, AStandInWritesTheElementsThatItChanges) {
   prepare_kernel();
-  stand_in("scale", [](const Launch&, std::span<float>, float) {});
   check_bug_kind({"race"}, [&](bool buggy) {
-    scale(buggy ? 16 : 8);
+    stand_in("scale", [=](const Launch&, std::span<float> values, float) {
+      for (float& value : values.first(buggy ? 9 : 8)) value = value == 1 ? 2 : 1;
+    });
+    scale(16);
     fill(other, 32, 32);
     finish_both();
   });

@@ -78,7 +78,7 @@ TEST_F(Workers, OrderedStandInsAreStillPutOff) {
   clReleaseEvent(first);
 }
 
-TEST_F(Workers, AStandInThatWaitsForAFlagEndsAndStillRaces) {
+TEST_F(Workers, AStandInThatWaitsUnannouncedEndsAndFollowsTheHost) {
   set_option("schedule", "eager");
   std::atomic<int> flag = 0;
   stand_in("scale", [&](const Launch&, std::span<float> values, float) {
@@ -94,11 +94,15 @@ TEST_F(Workers, AStandInThatWaitsForAFlagEndsAndStillRaces) {
     EXPECT_EQ(value, round);
   }
 
-  // Nothing says that it is more than slow, so the read is not ordered before it.
   scale(queue, buffer);
   clEnqueueReadBuffer(other, buffer, CL_TRUE, 0, sizeof value, &value, UNLINKED);
   flag = 1;
-  EXPECT_FINDING("race", clFinish(queue));
+  EXPECT_EQ(clFinish(queue), CL_SUCCESS);
+
+  scale(queue, buffer);
+  flag = 1;
+  clEnqueueFillBuffer(other, buffer, &value, sizeof value, 0, 16 * sizeof value, UNLINKED);
+  EXPECT_FINDING("race", finish_both());
 }
 
 TEST_F(Workers, AWaitingStandInFollowsWhatTheHostDidBeforeItEnded) {

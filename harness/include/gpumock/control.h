@@ -203,6 +203,10 @@ gpumock_status gpumock_let_stand_in_wait(const char* kernel);
  * from where the argument points to the end of its allocation. */
 gpumock_status gpumock_launch_memory(const gpumock_launch* launch, size_t argument,
                                      gpumock_access access, void** bytes, size_t* size);
+/* After that, and before the stand-in writes: gives the size of the argument's elements. If the
+ * launch has at least as many work-items as that makes, those that it changes count as written. */
+gpumock_status gpumock_launch_elements(const gpumock_launch* launch, size_t argument,
+                                       size_t element_size);
 /* Inside a stand-in: declares that it uses every one of these bytes of an argument, and none of
  * that argument's but those declared so. This is what finds races between kernels. */
 gpumock_status gpumock_launch_touch(const gpumock_launch* launch, const void* bytes, size_t size,

@@ -98,8 +98,8 @@ std::span<T> device_span(std::uint64_t address) {
 }
 
 // Inside a stand-in: the kernel uses exactly these parts of an argument. Without them, a launch is
-// taken to use all of a span if it has at least as many work-items as the span has elements, and
-// otherwise some part that is not known, which finds fewer races.
+// taken to use some part of a span that is not known, which finds fewer races. If it has at least
+// as many work-items as the span has elements, those that it changes also count as written.
 //   gpumock::writes(values.subspan(offset, count));
 template <typename T, std::size_t Extent>
 void reads(std::span<T, Extent> part) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/order/host_buffers.hpp"
 #include "core/order/in_use.hpp"
 #include "core/os/lock.hpp"
+#include "core/sim/host_sides.hpp"
 #include "core/sim/pool_checks.hpp"
 
 namespace gpumock::cublas {
@@ -164,7 +164,7 @@ Result<DeviceMemory::Target> DeviceMemory::locate(const Operand& operand, const 
   if (!is_argument && found_late_.insert(memory).second) {
     core::add_late_use(*launch_->running_task, *memory);
     // No command has declared what the routine may write here.
-    core::host_buffers().forget(memory->address(), memory->size());
+    core::hand_to_running_command(*memory);
   }
   core::Place place = memory->place_of(pointer);
   place.offset += static_cast<Index>(shift) * type.size();

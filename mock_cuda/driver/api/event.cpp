@@ -67,7 +67,8 @@ Result<> stream_wait_event(CUstream stream_handle, CUevent handle, unsigned flag
 
 Result<> event_query(CUevent handle) {
   const Event& event = TRY(lookup<Event>(handle));
-  return event.context().poll(TRY(work_behind(event)));
+  auto& owner = event.context();
+  return owner.answer_poll(core::executor().query(TRY(work_behind(event))));
 }
 
 Result<> event_synchronize(CUevent handle) {
@@ -88,7 +89,8 @@ Result<> event_elapsed_time(float* milliseconds, CUevent start_handle, CUevent e
   TRY(require_timestamp(start));
   TRY(require_timestamp(end));
   const Tasks tasks{start.task(), end.task()};
-  TRY(start.context().poll(tasks));
+  auto& owner = start.context();
+  TRY(owner.answer_poll(core::executor().poll(tasks)));
   return give(milliseconds, cuda_hip::milliseconds_between(*tasks[0], *tasks[1]));
 }
 

@@ -98,7 +98,7 @@ Result<> set_node(CUgraphNode handle, CUgraphNodeParams parameters) {
   Node& node = TRY(lookup_node(handle));
   core::Work work = TRY(work_to_replace(node, node.work, parameters));
   if (node.child()) node.set_child(TRY(take_child(node.graph(), parameters.graph)));
-  node.work = std::move(work);
+  node.work = core::recorded(std::move(work));
   return {};
 }
 

@@ -87,7 +87,7 @@ Result<> set_step(CUgraphExec exec_handle, CUgraphNode node_handle, CUgraphNodeP
   REQUIRE_VALID(compare_work(exec, step.work, work) == CU_GRAPH_EXEC_UPDATE_SUCCESS,
                 "{} cannot change its shape, its kind of memory or its context once instantiated",
                 node.describe());
-  step.work = std::move(work);
+  step.work = core::recorded(std::move(work));
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/sim/executor.hpp"
 #include "mock_cuda/driver/abi/entry_points.hpp"
 #include "mock_cuda/driver/api/driver.hpp"
 
@@ -43,7 +44,8 @@ Result<> stream_destroy(CUstream handle) {
 
 Result<> stream_query(CUstream handle) {
   const Stream& stream = TRY(use_stream(handle, StreamUse::synchronize));
-  return stream.context().poll(stream.unfinished());
+  auto& owner = stream.context();
+  return owner.answer_poll(core::executor().query(stream.unfinished()));
 }
 
 Result<> stream_synchronize(CUstream handle) {

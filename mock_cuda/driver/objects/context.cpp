@@ -81,9 +81,9 @@ Result<> Context::await(const core::Tasks& tasks) {
   return notice_failures();
 }
 
-Result<> Context::poll(const core::Tasks& tasks) {
+Result<> Context::answer_poll(bool are_finished) {
   const Ref<Context> keep = this;
-  return state.health.poll(tasks, [&] { return notice_failures(); });
+  return state.health.answer_poll(are_finished, [&] { return notice_failures(); });
 }
 
 void Context::shut_down() {

@@ -58,7 +58,7 @@ class Context : public core::Object {
   // and a poll also if any task has yet to finish.
   Result<> await(const core::Tasks& tasks);
   Result<> await_work() { return await(work()); }
-  Result<> poll(const core::Tasks& tasks);
+  Result<> answer_poll(bool are_finished);
 
   // For an object that the application may destroy after the context, or leave to die with it.
   void add_dependent(Object& object);

@@ -193,7 +193,7 @@ TEST_F(ClBugKind, APinnedSourceIsOverwrittenInFlight) {
 }
 
 TEST_F(ClBugKind, AMappingIsWrittenAfterItsUnmap) {
-  check({"host-memory-changed"}, [](ClScenario& s, bool buggy) {
+  check({"use-after-release", "host-memory-changed"}, [](ClScenario& s, bool buggy) {
     auto* bytes = static_cast<char*>(s.map(s.first, s.buffer, CL_MAP_WRITE));
     if (!buggy) bytes[7] = 1;
     clEnqueueUnmapMemObject(s.first, s.buffer, bytes, UNLINKED);

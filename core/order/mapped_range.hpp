@@ -1,0 +1,36 @@
+// Raises `race` for a command that uses bytes which the host has mapped for writing.
+#pragma once
+
+#include "core/order/footprint.hpp"
+#include "core/order/task.hpp"
+
+namespace gpumock::core {
+
+class MappedRange : public RefCounted {
+ public:
+  MappedRange(Ref<Object> owner, const Access& bytes) : owner_(std::move(owner)), bytes_(bytes) {}
+
+  // As the commands that map and unmap it finish, so that the verdict is that of their order.
+  void open(SiteId mapped_at);
+  void close();
+
+  // For any other command.
+  static void check(const Footprint& footprint, const Task& task) {
+    if (open_count_ != 0) check_against_open(footprint, task);
+  }
+  static void forget_all();
+
+ private:
+  static void check_against_open(const Footprint& footprint, const Task& task);
+  std::optional<ByteRange> overlap_with(const Access& access) const;
+
+  static inline std::size_t open_count_ = 0;
+
+  Ref<Object> owner_;
+  Access bytes_;
+  SiteId mapped_at_ = no_site;
+  std::uint64_t number_ = 0;
+  bool is_closed_ = false;
+};
+
+}  // namespace gpumock::core
