@@ -40,6 +40,7 @@ endfunction()
 
 add_test_folder(core gpumock_core)
 add_test_folder(ordering gpumock_core)
+add_test_folder(cases gpumock)
 add_test_folder(harness gpumock_gtest)
 add_test_folder(cli gpumock)
 add_test_folder(clients mock_opencl)

@@ -1,0 +1,178 @@
+// The cases that need CUDA's kernels, or what only CUDA has.
+#include <cuda_runtime.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <thread>
+
+#include "cases.hpp"
+
+constexpr int count = 4096;
+constexpr size_t bytes = count * sizeof(int);
+constexpr int threads = 256;
+constexpr int blocks = count / threads;
+
+__device__ int index_of_thread() { return blockIdx.x * blockDim.x + threadIdx.x; }
+__global__ void set(int* to, int value) { to[index_of_thread()] = value; }
+__global__ void add(int* to, const int* from) { to[index_of_thread()] += from[index_of_thread()]; }
+__global__ void await(volatile int* flag, int* to) {
+  while (*flag == 0) continue;
+  *to = 1;
+}
+
+struct Device {
+  Device() { cudaMalloc(&data, bytes); }
+  ~Device() { cudaFree(data); }
+  int first() const {
+    int value = -1;
+    cudaDeviceSynchronize();
+    cudaMemcpy(&value, data, sizeof value, cudaMemcpyDeviceToHost);
+    return value;
+  }
+
+  int* data = nullptr;
+};
+
+struct Managed {
+  explicit Managed(int elements = count) {
+    cudaMallocManaged(&data, elements * sizeof(int));
+    std::fill_n(data, elements, 0);
+  }
+  ~Managed() { cudaFree(data); }
+
+  int* data = nullptr;
+};
+
+struct Stream {
+  Stream() { cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking); }
+  ~Stream() {
+    cudaStreamSynchronize(handle);
+    cudaStreamDestroy(handle);
+  }
+  operator cudaStream_t() const { return handle; }
+
+  cudaStream_t handle = nullptr;
+};
+
+bool poll_a_kernels_flag(bool has_bug, int flag_elements) {
+  const Managed data;
+  const Managed flag(flag_elements);
+  const Stream stream;
+  set<<<blocks, threads, 0, stream>>>(data.data, 5);
+  if (has_bug) read_once(data.data[2000]);  // poll_a_kernels_flag
+  set<<<1, 1, 0, stream>>>(flag.data, 1);
+  while (read_once(*flag.data) == 0) continue;
+  return data.data[2000] == 5;
+}
+
+// In a thread, whose stack then keeps no copy of the address.
+void lose_an_allocation() {
+  std::thread([] {
+    void* lost = nullptr;
+    cudaMalloc(&lost, bytes);  // lose_an_allocation
+  }).join();
+}
+
+const Cases cases = {
+    {"memset_beside_kernel",
+     [](bool has_bug) {
+       const Device a;
+       const Stream stream;
+       cudaMemset(a.data, 0, bytes);
+       if (!has_bug) cudaDeviceSynchronize();
+       set<<<blocks, threads, 0, stream>>>(a.data, 1);  // memset_beside_kernel
+       return a.first() == 1;
+     }},
+    {"pool_block_reused_on_other_stream",
+     [](bool has_bug) {
+       const Device block;
+       const Device sum;
+       const Stream main_stream;
+       const Stream side;
+       cudaMemset(block.data, 0, bytes);
+       cudaMemset(sum.data, 0, bytes);
+       cudaDeviceSynchronize();
+       add<<<blocks, threads, 0, side>>>(sum.data, block.data);
+       if (!has_bug) cudaStreamSynchronize(side);
+       set<<<blocks, threads, 0, main_stream>>>(block.data,
+                                                2);  // pool_block_reused_on_other_stream
+       return sum.first() == 0;
+     }},
+    {"managed_read_before_kernel_ends",
+     [](bool has_bug) {
+       const Managed values;
+       set<<<blocks / 2, threads>>>(values.data, 1);
+       values.data[count / 2] = 2;
+       if (!has_bug) cudaDeviceSynchronize();
+       return read_once(values.data[7]) == 1;  // managed_read_before_kernel_ends
+     }},
+    {"managed_scalar_before_kernel_ends",
+     [](bool has_bug) {
+       const Managed result(1);
+       set<<<1, 1>>>(result.data, 1);
+       if (!has_bug) cudaDeviceSynchronize();
+       return read_once(*result.data) == 1;  // managed_scalar_before_kernel_ends
+     }},
+    {"managed_input_changed_under_kernel",
+     [](bool has_bug) {
+       const Managed sum;
+       const Managed input;
+       add<<<1, threads>>>(sum.data, input.data);
+       add<<<blocks - 1, threads>>>(sum.data, input.data);
+       // The second shares a page with what the kernel reads.
+       input.data[has_bug ? 0 : count - threads] = 1;  // managed_input_changed_under_kernel
+       return read_once(input.data[1]) == 0;
+     }},
+    {"host_polls_a_kernels_flag", [](bool has_bug) { return poll_a_kernels_flag(has_bug, 1); }},
+    {"host_polls_a_kernels_word", [](bool has_bug) { return poll_a_kernels_flag(has_bug, count); }},
+    {"kernel_waits_for_host",
+     [](bool has_bug) {
+       const Device a;
+       const Managed flag(1);
+       const Stream stream;
+       await<<<1, 1, 0, stream>>>(flag.data, a.data);  // kernel_waits_for_host
+       usleep(20'000);
+       if (!has_bug) *static_cast<volatile int*>(flag.data) = 1;
+       return a.first() == 1;
+     }},
+    {"registered_memory_freed",
+     [](bool has_bug) {
+       void* block = std::calloc(1, bytes);
+       cudaHostRegister(block, bytes, 0);
+       if (has_bug) std::free(block);  // registered_memory_freed
+       cudaHostUnregister(block);
+       if (!has_bug) std::free(block);
+       return true;
+     }},
+    {"singleton",
+     [](bool has_bug) {
+       static const Device* cache = new Device;
+       if (has_bug) lose_an_allocation();
+       return cache->data != nullptr;
+     }},
+    {"exit_with_live_locals",
+     [](bool has_bug) -> bool {
+       const Device a;
+       const Stream stream;
+       if (has_bug) lose_an_allocation();
+       std::exit(0);
+     }},
+    {"worker_forked_after_init",
+     [](bool has_bug) {
+       if (has_bug) cudaFree(nullptr);
+       if (fork() == 0) {
+         void* memory = nullptr;
+         if (cudaMalloc(&memory, 4) == cudaSuccess) cudaFree(memory);  // worker_forked_after_init
+         _exit(memory ? 0 : 1);
+       }
+       int status = -1;
+       wait(&status);
+       return status == 0;
+     }},
+};
+
+int main(int argument_count, char** arguments) {
+  return run_case(cases, argument_count, arguments);
+}

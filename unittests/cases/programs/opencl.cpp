@@ -1,0 +1,175 @@
+// The cases that need OpenCL's kernels or buffers, written with the C++ bindings.
+#define CL_HPP_TARGET_OPENCL_VERSION 300
+#include <CL/opencl.hpp>
+
+#include <chrono>
+#include <cstdlib>
+#include <future>
+#include <thread>
+
+#include "cases.hpp"
+
+namespace {
+
+constexpr std::size_t count = 4096;
+constexpr std::size_t bytes = count * sizeof(int);
+constexpr const char* increment = "kernel void k(global int* v) { v[get_global_id(0)] += 1; }";
+
+struct Gpu {
+  Gpu() {
+    queue.enqueueFillBuffer(buffer, 0, 0, bytes);
+    queue.finish();
+  }
+
+  cl::Kernel build(const char* source) const { return {cl::Program{context, source, true}, "k"}; }
+
+  void launch(const char* source, std::size_t items = count) const {
+    cl::Kernel kernel = build(source);
+    kernel.setArg(0, buffer);
+    queue.enqueueNDRangeKernel(kernel, 0, items, 64);
+  }
+
+  int* map(cl_map_flags flags, std::size_t offset = 0, cl_bool blocks = CL_TRUE) const {
+    return static_cast<int*>(queue.enqueueMapBuffer(buffer, blocks, flags, offset, bytes - offset));
+  }
+
+  void unmap(int* mapped) const {
+    queue.enqueueUnmapMemObject(buffer, mapped);
+    queue.finish();
+  }
+
+  int first() const {
+    int value = -1;
+    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof value, &value);
+    return value;
+  }
+
+  cl::Context context{CL_DEVICE_TYPE_DEFAULT};
+  cl::CommandQueue queue{context};
+  cl::Buffer buffer{context, CL_MEM_READ_WRITE, bytes};
+};
+
+bool use_svm(bool launches_while_mapped, bool reads_after_unmap) {
+  const Gpu gpu;
+  auto* values = static_cast<int*>(clSVMAlloc(gpu.context(), 0, bytes, 0));
+  cl::Kernel kernel = gpu.build(increment);
+  clSetKernelArgSVMPointer(kernel(), 0, values);
+  gpu.queue.enqueueMapSVM(values, CL_TRUE, CL_MAP_WRITE, bytes);
+  std::fill_n(values, count, 1);
+  if (launches_while_mapped) gpu.queue.enqueueNDRangeKernel(kernel, 0, count);  // svm_mapped
+  gpu.queue.enqueueUnmapSVM(values);
+  gpu.queue.enqueueNDRangeKernel(kernel, 0, count);
+  gpu.queue.finish();
+  if (reads_after_unmap) read_once(values[3]);  // svm_used_after_unmap
+  gpu.queue.enqueueMapSVM(values, CL_TRUE, CL_MAP_READ, bytes);
+  const bool is_right = values[3] == 2;
+  gpu.queue.enqueueUnmapSVM(values);
+  gpu.queue.finish();
+  clSVMFree(gpu.context(), values);
+  return is_right;
+}
+
+const Cases cases = {
+    {"stencil_reads_past_the_end",
+     [](bool has_bug) {
+       const Gpu gpu;
+       const char* source =
+           "kernel void k(global int* v) { if (v[get_global_id(0) + 1] == 7) v[0] = 1; }";
+       gpu.launch(source, has_bug ? count : count - 64);  // stencil_reads_past_the_end
+       return gpu.first() == 0;
+     }},
+    {"barrier_in_a_branch",
+     [](bool has_bug) {
+       const Gpu gpu;
+       const std::string id = has_bug ? "get_local_id(0)" : "get_group_id(0)";
+       const std::string source = "kernel void k(global int* v) { if (" + id +
+                                  " < 9) barrier(CLK_LOCAL_MEM_FENCE); v[get_global_id(0)] = 1; }";
+       gpu.launch(source.c_str());  // barrier_in_a_branch
+       return gpu.first() == 1;
+     }},
+    {"program_built_by_the_cpp_bindings",
+     [](bool has_bug) {
+       const Gpu gpu;
+       gpu.launch(increment, has_bug ? count + 64 : count);  // program_built_by_the_cpp_bindings
+       return gpu.first() == 1;
+     }},
+    {"kernel_reads_a_mapped_buffer",
+     [](bool has_bug) {
+       const Gpu gpu;
+       int* mapped = gpu.map(CL_MAP_WRITE, has_bug ? 0 : bytes / 2);
+       gpu.launch(increment, count / 2);  // kernel_reads_a_mapped_buffer
+       gpu.unmap(mapped);
+       return gpu.first() == 1;
+     }},
+    {"copy_reads_a_mapped_buffer",
+     [](bool has_bug) {
+       const Gpu gpu;
+       int* mapped = gpu.map(has_bug ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ);
+       const int value = gpu.first();  // copy_reads_a_mapped_buffer
+       gpu.unmap(mapped);
+       return value == 0;
+     }},
+    {"pointer_used_after_unmap",
+     [](bool has_bug) {
+       const Gpu gpu;
+       int* mapped = gpu.map(CL_MAP_READ);
+       int* again = has_bug ? nullptr : gpu.map(CL_MAP_READ);
+       gpu.unmap(mapped);
+       const int value = read_once(mapped[3]);  // pointer_used_after_unmap
+       if (again) gpu.unmap(again);
+       return value == 0;
+     }},
+    {"pointer_used_before_map_ends",
+     [](bool has_bug) {
+       const Gpu gpu;
+       int* mapped = gpu.map(CL_MAP_READ, 0, CL_FALSE);
+       if (!has_bug) gpu.queue.finish();
+       const int value = read_once(mapped[3]);  // pointer_used_before_map_ends
+       gpu.unmap(mapped);
+       return value == 0;
+     }},
+    {"svm_mapped", [](bool has_bug) { return use_svm(has_bug, false); }},
+    {"svm_used_after_unmap", [](bool has_bug) { return use_svm(false, has_bug); }},
+    {"host_block_freed_under_its_buffer",
+     [](bool has_bug) {
+       const Gpu gpu;
+       void* block = std::calloc(1, bytes);
+       const cl::Buffer wrapper{gpu.context, CL_MEM_USE_HOST_PTR, bytes, block};
+       if (has_bug) std::free(block);  // host_block_freed_under_its_buffer
+       gpu.queue.enqueueCopyBuffer(wrapper, gpu.buffer, 0, 0, bytes);
+       gpu.queue.finish();
+       if (!has_bug) std::free(block);
+       return true;
+     }},
+    {"host_block_freed_under_a_command",
+     [](bool has_bug) {
+       const Gpu gpu;
+       void* block = std::calloc(1, bytes);
+       const cl::Buffer wrapper{gpu.context, CL_MEM_USE_HOST_PTR, bytes, block};
+       gpu.queue.enqueueCopyBuffer(wrapper, gpu.buffer, 0, 0, bytes);
+       if (!has_bug) gpu.queue.finish();
+       std::free(block);  // host_block_freed_under_a_command
+       return gpu.queue.finish() == CL_SUCCESS;
+     }},
+    {"slow_thread_signals_an_event",
+     [](bool has_bug) {
+       const Gpu gpu;
+       cl::UserEvent loaded{gpu.context};
+       std::promise<void> has_waited;
+       std::thread loader{[&] {
+         if (has_bug) has_waited.get_future().wait();
+         if (!has_bug) std::this_thread::sleep_for(std::chrono::milliseconds(200));
+         loaded.setStatus(CL_COMPLETE);
+       }};
+       const cl_int code = loaded.wait();  // slow_thread_signals_an_event
+       has_waited.set_value();
+       loader.join();
+       return code == CL_SUCCESS;
+     }},
+};
+
+}  // namespace
+
+int main(int argument_count, char** arguments) {
+  return run_case(cases, argument_count, arguments);
+}
