@@ -6,6 +6,8 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp run/*.cpp)
 add_library(gpumock_engine STATIC ${sources})
 target_link_libraries(gpumock_engine PUBLIC gpumock_ptx PRIVATE ${CMAKE_DL_LIBS})
+# One batch, so that the services can inline what they call.
+set_target_properties(gpumock_engine PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(serialization.cpp run/matrix_product.cpp run/shadow_runs.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Its loops are vectorised only if comparisons are taken not to trap.

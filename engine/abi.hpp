@@ -16,6 +16,7 @@ struct Region {
   // null.
   std::uint64_t** pages[3] = {};
   const void* details = nullptr;
+  bool is_watched = false;  // each access must be shown to the shadow
 };
 
 // Functions of the runtime. They take the State, and then numbers.
@@ -25,6 +26,7 @@ enum class Service : std::uint8_t {
   // (runs, iterations, first item, item's step): with that many Runs in the scratch bytes. Returns
   // whether the loop may make them with no further check.
   note,
+  watch,    // (region, site, item, address, bytes): shows a sound access to the shadow
   publish,  // (item, whether to all groups): a fence
   tick,     // (): the fuel is spent; returns more
   stop,     // (site, item): a trap, or a loop that cannot end; does not return

@@ -159,7 +159,7 @@ void transform(KernelFunction& kernel, Optimiser& optimiser) {
   add_checks(kernel);
   guard_waits(kernel, optimiser);
   stop_stalled_loops(kernel, optimiser);
-  describe_sharing(kernel);
+  describe_sharing(kernel, optimiser);
   weaken_group_atomics(kernel);
   StripDebugInfo(kernel.module);
   kernel.plan.instructions = kernel.function->getInstructionCount();

@@ -49,9 +49,13 @@ class InlineCheck {
   }
 
  private:
+  BasicBlock* next_block() const {
+    return BasicBlock::Create(b_.getContext(), "", unusual_->getParent(),
+                              b_.GetInsertBlock()->getNextNode());
+  }
+
   void require(Value* condition) {
-    BasicBlock* next = BasicBlock::Create(b_.getContext(), "", unusual_->getParent(),
-                                          b_.GetInsertBlock()->getNextNode());
+    BasicBlock* next = next_block();
     b_.CreateCondBr(condition, next, unusual_,
                     MDBuilder(b_.getContext()).createBranchWeights(2000, 1));
     b_.SetInsertPoint(next);
@@ -72,11 +76,32 @@ class InlineCheck {
     Value* address = b_.CreatePtrToInt(check_.address(), b_.getInt64Ty());
     require(fits(b_, b_.CreateSub(address, bounds.begin), check_.bytes(), bounds.size));
     if (site_.alignment > 1) require(b_.CreateIsNull(b_.CreateAnd(address, site_.alignment - 1)));
-    if (const std::uint64_t bit = defined_array_bit(kernel_.plan, check_); bit != 0)
-      require(are_defined_arrays(kernel_, b_, bit));
     if (bounds.region) mark(bounds.region, address);
+    if (is_shadowed(kernel_.plan, site_))
+      watch(bounds.region ? bounds.region : kernel_.region(b_, check_.object()));
     return bounds.to_host ? b_.CreateGEP(b_.getInt8Ty(), check_.address(), bounds.to_host)
                           : check_.address();
+  }
+
+  Value* needs_watching(Value* region) {
+    if (const std::uint64_t bit = defined_array_bit(kernel_.plan, check_); bit != 0)
+      return b_.CreateNot(are_defined_arrays(kernel_, b_, bit));
+    if (site_.space == Space::local || site_.acquires || site_.signals) return b_.getTrue();
+    return b_.CreateIsNotNull(load_from_region(kernel_, b_, site_, region, b_.getInt8Ty(),
+                                               offsetof(abi::Region, is_watched)));
+  }
+
+  void watch(Value* region) {
+    BasicBlock* watched = next_block();
+    BasicBlock* after =
+        BasicBlock::Create(b_.getContext(), "", unusual_->getParent(), watched->getNextNode());
+    b_.CreateCondBr(needs_watching(region), watched, after);
+    b_.SetInsertPoint(watched);
+    kernel_.call_service(
+        b_, abi::Service::watch, b_.getVoidTy(),
+        {region, b_.getInt32(check_.site()), check_.item(), check_.address(), check_.bytes()});
+    b_.CreateBr(after);
+    b_.SetInsertPoint(after);
   }
 
   void mark(Value* region, Value* address) {
@@ -120,13 +145,7 @@ void lower_checks(KernelFunction& kernel) {
     const Check check{call};
     const auto* constant = dyn_cast<ConstantInt>(check.bytes());
     const std::uint64_t bytes = constant ? constant->getZExtValue() : 0;
-    const Site& site = kernel.plan.sites[check.site()];
-    // In global memory, the runtime withholds the pages of marks when it must see each access.
-    const bool needs_runtime =
-        is_shadowed(kernel.plan, site) &&
-        ((site.space == Space::local && defined_array_bit(kernel.plan, check) == 0) ||
-         site.acquires || site.signals);
-    if (kernel.request.optimises && !needs_runtime &&
+    if (kernel.request.optimises &&
         (call->hasFnAttr(Attribute::Cold) ? kernel.plan.sites.size() <= most_cold_inline_checks
                                           : calls.size() <= most_inline_checks) &&
         bytes > 0 && bytes <= bits_in_word) {

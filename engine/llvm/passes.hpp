@@ -53,7 +53,7 @@ void guard_waits(KernelFunction& kernel, Optimiser& optimiser);
 // Puts a Marker::stalled in those that may go round with nothing changing.
 void stop_stalled_loops(KernelFunction& kernel, Optimiser& optimiser);
 // Tells the plan how each access counts in the race check, and the runtime of each fence.
-void describe_sharing(KernelFunction& kernel);
+void describe_sharing(KernelFunction& kernel, Optimiser& optimiser);
 // One thread runs all of a group, so its atomics in local memory need no locked instruction.
 void weaken_group_atomics(KernelFunction& kernel);
 void link_library(KernelFunction& kernel);

@@ -1,6 +1,8 @@
 // What the race check needs to know of each access: whether it is atomic in effect, and whether it
 // takes part in handing data from one work-item to another.
 
+#include <llvm/Analysis/ScalarEvolution.h>
+
 #include "engine/llvm/cuda_calls.hpp"
 #include "engine/llvm/fences.hpp"
 #include "engine/llvm/passes.hpp"
@@ -41,9 +43,9 @@ class SharingDescriber {
     }
   }
 
-  void describe() {
+  void describe(Optimiser& optimiser) {
     classify();
-    excuse_first_looks();
+    excuse_first_looks(optimiser);
     find_flags();
     if (!plan_.uses_cluster) find_reads_that_cannot_race();
     for (const SharedAccess& access : accesses_) add_to_object(access);
@@ -91,21 +93,27 @@ class SharingDescriber {
 
   // A plain read gives a loop of compare-and-swap its first guess, or saves an atomic that would
   // change nothing. Both are right whatever value it gets.
-  void excuse_first_looks() {
-    DenseSet<const Value*> changed_addresses;
-    DenseSet<const CallInst*> atomics;
+  void excuse_first_looks(Optimiser& optimiser) {
+    const auto address_of = [&](const Check& check) {
+      auto* number = dyn_cast<IntToPtrInst>(check.address());
+      return optimiser.analysis<ScalarEvolutionAnalysis>(*kernel_.function)
+          .getSCEV(number ? number->getOperand(0) : check.address());
+    };
+    DenseMap<const CallInst*, const SCEV*> atomics;
+    DenseSet<const SCEV*> changed;
     for (const auto& [check, instruction, site] : accesses_) {
-      if (!isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) continue;
-      changed_addresses.insert(check.address());
-      atomics.insert(check.call);
+      if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+        changed.insert(atomics[check.call] = address_of(check));
     }
     for (const SharedAccess& look : accesses_) {
-      if (look.site->sharing == Sharing::read && changed_addresses.contains(look.check.address()) &&
-          any_of(checks_from(look.instruction), [&](const Check& later) {
-            return atomics.contains(later.call) && later.address() == look.check.address();
-          }))
+      if (changed.empty() || look.site->sharing != Sharing::read) continue;
+      const SCEV* address = address_of(look.check);
+      if (changed.contains(address) &&
+          any_of(checks_from(look.instruction),
+                 [&](const Check& later) { return atomics.lookup(later.call) == address; }))
         look.site->sharing = Sharing::atomic_read;
     }
+    optimiser.forget();
   }
 
   bool has_scope(const FenceInst& fence, StringRef name) const {
@@ -213,8 +221,8 @@ class SharingDescriber {
 
 }  // namespace
 
-void describe_sharing(KernelFunction& kernel) {
-  if (kernel.plan.has_shadow) SharingDescriber(kernel).describe();
+void describe_sharing(KernelFunction& kernel, Optimiser& optimiser) {
+  if (kernel.plan.has_shadow) SharingDescriber(kernel).describe(optimiser);
   for (const auto& [number, value] : kernel.constant_objects)
     kernel.plan.objects[number].uses.is_constant = true;
   for (FenceInst* fence : all_of_type<FenceInst>(*kernel.function)) {

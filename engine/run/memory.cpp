@@ -23,11 +23,6 @@ std::uint64_t start_of(const core::Place& place) {
   return static_cast<const core::Region&>(*place.owner).start();
 }
 
-void give_pages(abi::Region& region, const Track& track) {
-  for (std::size_t kind = 0; kind < std::size(region.pages); ++kind)
-    region.pages[kind] = (track.is_watched ? track.no_marks : track.marks[kind]).directory();
-}
-
 Uses uses_of_image(const device_code::Parameter& image) {
   const bool reads = image.access != device_code::Access::write_only;
   return {.loads = reads,
@@ -81,22 +76,19 @@ void Memory::choose_watch(Track& track) const {
       (aids_.stamps && ((uses.changes() && keeps_old_values_) ||
                         ((uses.changes() || uses.loads) && track.storage->has_undefined())));
   if (!track.is_watched) return;
-  track.no_marks.cover(track.storage->size());
   track.shadow.cover(*aids_.stamps, track.storage->size(), uses.loads ? track.storage : nullptr);
 }
 
 abi::Region Memory::region_of(const core::Place& place, std::uint64_t origin,
                               const std::string* name, const char* role) {
   Track& track = track_of(place.owner.get(), *place.storage);
-  abi::Region region{
-      .begin = origin,
-      .size = place.storage->size(),
-      .to_host =
+  return {origin,
+          place.storage->size(),
           to_number(track.overlay ? track.overlay->bytes() : place.storage->bytes()) - origin,
-      .origin = origin,
-      .details = &details_.emplace_back(RegionDetails{place.owner.get(), &track, name, role})};
-  give_pages(region, track);
-  return region;
+          origin,
+          {track.marks[0].directory(), track.marks[1].directory(), track.marks[2].directory()},
+          &details_.emplace_back(RegionDetails{place.owner.get(), &track, name, role}),
+          track.is_watched};
 }
 
 abi::Region Memory::untracked_region(const std::string& name, const char* role, std::size_t size) {
@@ -108,10 +100,7 @@ abi::Region Memory::untracked_region(const std::string& name, const char* role, 
 
 abi::Region Memory::local_region(const std::string& name, const char* role, std::size_t size) {
   abi::Region region = untracked_region(name, role, size);
-  if (aids_.stamps) {
-    no_local_marks_.cover(setting_->local_bytes);
-    std::ranges::fill(region.pages, no_local_marks_.directory());
-  }
+  region.is_watched = aids_.stamps != nullptr;
   return region;
 }
 
@@ -157,7 +146,7 @@ void Memory::gather_uses() {
     choose_watch(*track);
   }
   for (abi::Region& region : regions_) {
-    if (const Track* track = details_of(region).track) give_pages(region, *track);
+    if (const Track* track = details_of(region).track) region.is_watched = track->is_watched;
   }
 }
 

@@ -118,7 +118,6 @@ class Memory {
   // Where marks go that nobody wants.
   core::ByteSet::Bits waste_page_{};
   std::vector<std::uint64_t*> waste_directory_;
-  Marks no_local_marks_;  // for local memory that has a shadow
 };
 
 }  // namespace gpumock::engine

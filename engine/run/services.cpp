@@ -51,12 +51,13 @@ void* service() {
 
 Worker::Worker()
     : abi::State{.services = {service<&Worker::access>(), service<&Worker::find>(),
-                              service<&Worker::note_runs>(), service<&Worker::publish>(),
-                              service<&Worker::tick>(), service<&Worker::stop>(),
-                              service<&Worker::use_image>(), service<&Worker::print>(),
-                              service<&Worker::print_packed>(), service<&Worker::fail_assertion>(),
-                              service<&Worker::allocate>(), service<&Worker::release>(),
-                              service<&Worker::round>(), service<&Worker::call_runtime>()}} {}
+                              service<&Worker::note_runs>(), service<&Worker::watch>(),
+                              service<&Worker::publish>(), service<&Worker::tick>(),
+                              service<&Worker::stop>(), service<&Worker::use_image>(),
+                              service<&Worker::print>(), service<&Worker::print_packed>(),
+                              service<&Worker::fail_assertion>(), service<&Worker::allocate>(),
+                              service<&Worker::release>(), service<&Worker::round>(),
+                              service<&Worker::call_runtime>()}} {}
 
 const abi::Region& Worker::region_at(std::uint64_t address) {
   const std::uint64_t in_window = address - abi::shared_window;
@@ -85,8 +86,7 @@ void Worker::touch(const abi::Region& region, std::uint32_t site, core::AccessKi
       mark_slowly(*track, kind, {offset, offset + bytes});
     }
   }
-  if (shadows.is_on() && (!track || track->is_watched || plan().has_fine_order))
-    shadows.check(region, site, item, address, bytes);
+  if (region.is_watched || plan().has_fine_order) watch(&region, site, item, address, bytes);
 }
 
 [[gnu::noinline]] void Worker::mark_slowly(Track& track, core::AccessKind kind,

@@ -26,6 +26,8 @@ struct ShadowPage {
   };
   Line lines[last_reader];
   unsigned generation;  // of the lines' stamps
+
+  bool has_lines() const { return (lines[changer].first | lines[first_reader].first) != 0; }
 };
 
 class Shadow {
@@ -50,11 +52,11 @@ class Shadow {
   ShadowPage& page(std::size_t index) {
     ShadowPage& found = pages_[index];
     if (!found.planes[changer]) return open(index);
-    if ((found.lines[changer].first | found.lines[first_reader].first) != 0) write_out_lines(found);
+    if (found.has_lines()) write_out_lines(found);
     return found;
   }
-  // One that page() has given, with the lines that it has got since.
-  ShadowPage& page_with_lines(std::size_t index) { return pages_[index]; }
+  // It may be closed, or have lines.
+  ShadowPage& page_as_it_is(std::size_t index) const { return pages_[index]; }
   // So that a stamp starts at each multiple of `offsets`' lowest bit.
   void refine(ShadowPage& page, std::size_t offsets) {
     if ((offsets & ((1U << page.shift) - 1)) != 0) split(page, (offsets & 1) != 0 ? 0 : 1);

@@ -34,6 +34,7 @@ void ShadowChecks::begin(bool is_on) {
   if (!is_on) return;
   const Setting& setting = worker_.setting();
   plan_ = &setting.cheap.plan;
+  local_bytes_ = setting.local_bytes;
   const std::size_t items = plan_->needs_groups
                                 ? device_code::volume_of(setting.launch.geometry.local_size)
                                 : abi::max_tile_items;
@@ -62,10 +63,9 @@ void ShadowChecks::start_group(Group& group, std::uint64_t unit) {
   if (!is_on_) return;
   order_.start_group(group.order, unit);
   if (global_.bytes_in_use() > spare_stamp_bytes) keep_within_budget();
-  const std::size_t local_bytes = worker_.setting().local_bytes;
-  if (local_bytes == 0) return;
+  if (local_bytes_ == 0) return;
   group.defined_arrays = 0;
-  group.shadow.cover_local_memory(local_, local_bytes);
+  group.shadow.cover_local_memory(local_, local_bytes_);
   if (worker_.parked.empty()) local_.forget();
 }
 
@@ -129,10 +129,9 @@ ShadowChecks::Target ShadowChecks::target_of(const abi::Region& region,
   const auto offset_in = [&](const Group& group) {
     return address + region.to_host - reinterpret_cast<std::uintptr_t>(group.local_memory());
   };
-  const std::size_t size = worker_.setting().local_bytes;
-  if (offset_in(*group_) < size) return {&group_->shadow, nullptr, offset_in(*group_)};
+  if (offset_in(*group_) < local_bytes_) return {&group_->shadow, nullptr, offset_in(*group_)};
   for (std::size_t index = 0; plan_->uses_cluster && index < worker_.parked.size(); ++index) {
-    if (Group* peer = worker_.parked[index].get(); peer && offset_in(*peer) < size)
+    if (Group* peer = worker_.parked[index].get(); peer && offset_in(*peer) < local_bytes_)
       return {&peer->shadow, nullptr, offset_in(*peer)};
   }
   return {};
@@ -290,7 +289,7 @@ UndefinedSource* ShadowChecks::find_source(const abi::Region& region, const Targ
   source.first_read.item = worker_.setting().global_id_of(order_.unit(), access.item);
 }
 
-void ShadowChecks::log_write(Track& track, core::ByteRange range) {
+[[gnu::noinline]] void ShadowChecks::log_write(Track& track, core::ByteRange range) {
   if (can_take_back && (logged_bytes_ += range.end - range.begin + sizeof range) > max_logged_bytes)
     can_take_back = false;
   if (can_take_back) return track.log.add(range, track.storage->bytes());
@@ -301,11 +300,11 @@ void ShadowChecks::log_write(Track& track, core::ByteRange range) {
   track.log.add(range, nullptr);
 }
 
-void ShadowChecks::check(const abi::Region& region, std::uint32_t site, std::size_t item,
-                         std::uint64_t address, std::size_t bytes) {
+[[gnu::noinline]] void ShadowChecks::check_in_full(const abi::Region& region, std::uint32_t site,
+                                                   Stamp item, std::uint64_t address,
+                                                   std::size_t bytes) {
   settle();
-  Access access{region, plan_->sites[site],        site, static_cast<Stamp>(item), address,
-                bytes,  target_of(region, address)};
+  Access access{region, plan_->sites[site], site, item, address, bytes, target_of(region, address)};
   if (access.site.acquires || access.site.signals) hand_over(access);
   const auto& [shadow, track, offset] = access.target;
   if (!shadow) return;
@@ -327,6 +326,71 @@ void ShadowChecks::check(const abi::Region& region, std::uint32_t site, std::siz
   });
   if (track && changes_bytes && !(may_race && access.is_logged))
     log_write(*track, {offset, offset + bytes});
+}
+
+// Nearly every access is short, comes to a page and a site that are known, and finds only harmless
+// stamps. For any other, this returns false and has changed nothing.
+bool ShadowChecks::check_if_plain(const abi::Region& region, std::uint32_t number, Stamp item,
+                                  std::uint64_t address, std::size_t bytes) {
+  const Site& site = plan_->sites[number];
+  Track* track = details_of(region).track;
+  const std::size_t offset =
+      track ? address - region.origin
+            : address + region.to_host - reinterpret_cast<std::uintptr_t>(worker_.local);
+  if (!region.is_watched || site.acquires || site.signals || !overwritten_.empty() ||
+      (!track && offset >= local_bytes_) || offset % 64 + bytes > 64)
+    return false;
+  const Shadow& shadow = track ? track->shadow : group_->shadow;
+  const ShadowPage& page = shadow.page_as_it_is(offset / Marks::page_bytes);
+  if (!page.planes[changer] || page.has_lines()) return false;
+  const std::size_t in_page = offset % Marks::page_bytes;
+  std::uint64_t* undefined = page.undefined ? &(*page.undefined)[in_page / 64] : nullptr;
+  const std::uint64_t bits = UINT64_MAX >> (64 - bytes) << offset % 64;
+  if (undefined && site.loads && (*undefined & bits) != 0) return false;
+
+  const bool changes_bytes = is_change(site.sharing);
+  bool is_logged = false;
+  if (track ? track->may_race : site.may_race) {
+    const Stamps& stamps = shadow.stamps();
+    const Horizon& horizon = stamps.horizon();
+    const Stamp block = stamps.known_stamp_for(number);
+    if (block == 0 || ((offset | bytes) & ((1U << page.shift) - 1)) != 0 ||
+        Shadow::is_blank(page, changes_bytes ? changer : first_reader))
+      return false;
+    const std::size_t first = in_page >> page.shift;
+    const std::size_t end = (in_page + bytes) >> page.shift;
+    Stamp* const changers = page.planes[changer];
+    Stamp* const readers = page.planes[first_reader];
+    is_logged = true;
+    for (std::size_t cell = first; cell < end; ++cell) {
+      const bool are_readers_harmless =
+          changes_bytes ? horizon.is_clear(readers[cell], item) &&
+                              horizon.is_clear(page.planes[last_reader][cell], item)
+                        : !plan_->has_fine_order || !Shadow::is_blank(page, last_reader) ||
+                              horizon.is_clear(readers[cell], item);
+      if (!are_readers_harmless || !horizon.is_clear(changers[cell], item)) return false;
+      is_logged = is_logged && changers[cell] >= stamps.stretch_from();
+    }
+    for (std::size_t cell = first; cell < end; ++cell) {
+      if (changes_bytes) {
+        changers[cell] = block + item;
+      } else if (horizon.is_clear(readers[cell], item)) {
+        readers[cell] = block + item;
+      } else if (plan_->has_fine_order) {
+        page.planes[last_reader][cell] = block + item;
+      }
+    }
+  }
+  if (!changes_bytes) return true;
+  if (undefined) *undefined &= ~bits;
+  if (track && !is_logged) log_write(*track, {offset, offset + bytes});
+  return true;
+}
+
+void ShadowChecks::check(const abi::Region& region, std::uint32_t site, std::size_t item,
+                         std::uint64_t address, std::size_t bytes) {
+  if (!check_if_plain(region, site, static_cast<Stamp>(item), address, bytes))
+    check_in_full(region, site, static_cast<Stamp>(item), address, bytes);
 }
 
 void ShadowChecks::end_stretch() {

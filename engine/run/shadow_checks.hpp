@@ -92,6 +92,10 @@ class ShadowChecks {
   std::size_t flag_of_cluster(std::uint32_t phase) const;
   void keep_within_budget();
 
+  bool check_if_plain(const abi::Region& region, std::uint32_t number, Stamp item,
+                      std::uint64_t address, std::size_t bytes);
+  void check_in_full(const abi::Region& region, std::uint32_t site, Stamp item,
+                     std::uint64_t address, std::size_t bytes);
   void hand_over(const Access& access);
   void check_read(Access& access, ShadowPage& page, core::ByteRange cells);
   void check_change(Access& access, ShadowPage& page, core::ByteRange cells, std::size_t start);
@@ -111,6 +115,7 @@ class ShadowChecks {
   Worker& worker_;
   bool is_on_ = false;
   const Plan* plan_ = nullptr;
+  std::size_t local_bytes_ = 0;
   Group* group_ = nullptr;
   Stamps global_;
   Stamps local_;

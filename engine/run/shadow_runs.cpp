@@ -185,7 +185,7 @@ void ShadowChecks::take(const PlacedRun& run) {
   const Horizon horizon = shadow.stamps().horizon();
   const Plane plane = changes_bytes ? changer : first_reader;
   run.for_each_segment([&](std::size_t index, const Segment& segment) {
-    ShadowPage& page = shadow.page_with_lines(index);
+    ShadowPage& page = shadow.page_as_it_is(index);
     if (changes_bytes && page.undefined) core::set_bits(*page.undefined, segment.part, false);
     if (!run.may_race) return;
     if (run.target.track && draw_line(page, plane, segment, block, shadow.stamps().generation()))

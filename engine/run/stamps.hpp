@@ -59,6 +59,11 @@ class Stamps {
     Stamp& known = by_site_[2 * occasion.site + (occasion.is_repeat ? 1 : 0)];
     return known >= current_from_ ? known : known = add(occasion);
   }
+  // The same for one that is no repeat, or 0 if it would be new.
+  Stamp known_stamp_for(std::uint32_t site) const {
+    const Stamp known = by_site_[std::size_t{2} * site];
+    return known >= current_from_ ? known : 0;
+  }
   // Takes on the other's occasions, and returns what to add to its stamps. Nothing if they do not
   // fit.
   std::optional<Stamp> adopt(const Stamps& other);

@@ -22,10 +22,8 @@ struct Track {
   Marks marks[3];  // by AccessKind
 
   Uses uses;
-  // Then generated code is given the directory of `no_marks`, and so asks the runtime each time.
   bool is_watched = false;
   bool may_race = false;
-  Marks no_marks;
   Shadow shadow;
   WriteLog log;
 };

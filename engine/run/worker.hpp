@@ -100,6 +100,10 @@ class Worker : public abi::State {
   bool note_runs(std::size_t count, std::size_t iterations, std::size_t first_item,
                  std::size_t item_step);
   void mark_run(const abi::Run& run, std::size_t count);
+  void watch(const abi::Region* region, std::uint32_t site, std::size_t item, std::uint64_t address,
+             std::size_t bytes) {
+    if (shadows.is_on()) shadows.check(*region, site, item, address, bytes);
+  }
   void publish(std::size_t item, bool is_for_all_groups) {
     shadows.publish(item, is_for_all_groups);
   }
