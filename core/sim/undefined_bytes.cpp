@@ -13,7 +13,9 @@ namespace {
 constexpr std::size_t shortest_lone_result = 16;
 constexpr std::size_t shortest_repeated_result = 128;
 
-bool is_garbage(std::byte difference) { return (difference & std::byte{0xf1}) == std::byte{0x51}; }
+bool is_large_garbage(std::byte difference) {
+  return (difference & std::byte{0xf1}) == std::byte{0x51};
+}
 
 }  // namespace
 
@@ -143,7 +145,7 @@ bool UndefinedBytes::find_in_page(std::size_t index, ByteSet::Bits& bits) const 
   return true;
 }
 
-void UndefinedBytes::disturb_page(std::size_t index, std::byte* copy) const {
+void UndefinedBytes::disturb_page(std::size_t index, std::byte* copy, Garbage kind) const {
   ByteSet::Bits bits;
   if (!find_in_page(index, bits)) return;
   const auto mixed = mixed_.find(index);
@@ -152,7 +154,7 @@ void UndefinedBytes::disturb_page(std::size_t index, std::byte* copy) const {
   for_each_run(bits, {0, std::min(page_bytes, size_ - start)}, [&](ByteRange run) {
     for (std::size_t at = run.begin; at < run.end; ++at) {
       const bool is_derived = derived && derived->differences[at] != std::byte{};
-      copy[at] ^= is_derived ? derived->differences[at] : garbage_at(start + at);
+      copy[at] ^= is_derived ? derived->differences[at] : garbage_at(start + at, kind);
     }
   });
 }
@@ -170,7 +172,8 @@ std::optional<std::size_t> UndefinedBytes::first_result_in(ByteRange range,
   std::vector<ByteRange> copied;
   for_each_derived(range, [&](std::size_t at, std::byte difference, const Origin& origin) {
     if (computed) return;
-    if (!is_garbage(difference) || (origin->were_zeros && values[at] != std::byte{})) computed = at;
+    if (!is_large_garbage(difference) || (origin->were_zeros && values[at] != std::byte{}))
+      computed = at;
     if (copied.empty() || copied.back().end != at) copied.push_back({at});
     copied.back().end = at + 1;
   });

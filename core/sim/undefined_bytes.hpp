@@ -23,10 +23,18 @@ struct UnwrittenRead {
   bool were_zeros = true;  // a pool's block holds what its last user has left
 };
 
-// The difference of an unwritten byte. It makes large, odd numbers of every type, but no infinity,
-// and varies so that two of them do not cancel.
-constexpr std::byte garbage_at(std::size_t offset) {
-  return static_cast<std::byte>(0x51 + 2 * (offset * 0x9e37'79b9'7f4a'7c15 >> 61));
+enum class Garbage : std::uint8_t {
+  // Odd numbers of every type, and no infinity. They vary, so that two of them do not cancel.
+  large,
+  greatest,  // of 32-bit integers, which is a NaN as a float
+  ones       // as a flag that is set
+};
+
+// The difference of an unwritten byte.
+constexpr std::byte garbage_at(std::size_t offset, Garbage kind) {
+  if (kind == Garbage::large)
+    return static_cast<std::byte>(0x51 + 2 * (offset * 0x9e37'79b9'7f4a'7c15 >> 61));
+  return static_cast<std::byte>((kind == Garbage::greatest ? INT32_MAX : 1) >> offset % 4 * 8);
 }
 
 // It needs the machine's lock.
@@ -49,7 +57,7 @@ class UndefinedBytes {
   // Returns false, and leaves `bits` alone, if the page has none.
   bool find_in_page(std::size_t index, ByteSet::Bits& bits) const;
   // Applies the differences to a copy of the page.
-  void disturb_page(std::size_t index, std::byte* copy) const;
+  void disturb_page(std::size_t index, std::byte* copy, Garbage kind) const;
   // Null unless the byte is derived.
   Origin origin_of(std::size_t offset) const;
   // The first derived byte in `range` that cannot be padding. `values` are the storage's bytes.

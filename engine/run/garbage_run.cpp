@@ -22,41 +22,49 @@ struct Difference {
 };
 
 using Differences = std::vector<Difference>;
+// First all of them, and then those that each source makes alone. The last blame counts.
+using Blamed = std::vector<std::pair<Differences, UndefinedSource*>>;
 
 class GarbageRuns {
  public:
   GarbageRuns(Worker& worker, Setting& setting) : worker_(worker), setting_(setting) {}
 
-  // With what each is to be blamed on. Where they overlap, the last counts.
-  std::vector<std::pair<Differences, UndefinedSource*>> find_derived_bytes() {
-    std::optional<Differences> all = run(/*has_garbage=*/true, nullptr);
-    if (all && all->empty()) return {};
+  Blamed find_derived_bytes() {
+    using enum core::Garbage;
+    for (const core::Garbage kind : {large, greatest, ones}) {
+      if (std::optional<Differences> all = run(kind, nullptr); !all || !all->empty())
+        return blame(kind, std::move(all));
+    }
+    return {};
+  }
+
+ private:
+  Blamed blame(core::Garbage kind, std::optional<Differences> all) {
     // The kernel may depend on where its memory lies, or on what the host does meanwhile.
-    if (const auto plain = run(/*has_garbage=*/false, nullptr); !plain || !plain->empty())
-      return {};
+    if (const auto plain = run(std::nullopt, nullptr); !plain || !plain->empty()) return {};
     std::vector<UndefinedSource*> suspects;
     for (UndefinedSource& source : worker_.shadows.sources) {
       if (source.is_read_in_stretch) suspects.push_back(&source);
     }
-    std::vector<std::pair<Differences, UndefinedSource*>> found;
+    Blamed found;
     found.emplace_back(all ? std::move(*all) : all_that_was_written(), suspects.front());
     if (suspects.size() == 1 || suspects.size() > most_blamed_sources) return found;
     for (auto suspect = suspects.rbegin(); suspect != suspects.rend(); ++suspect) {
-      std::optional<Differences> own = run(/*has_garbage=*/true, *suspect);
+      std::optional<Differences> own = run(kind, *suspect);
       found.emplace_back(own ? std::move(*own) : all_that_was_written(), *suspect);
     }
     return found;
   }
 
- private:
   // Nothing if the kernel fails, or does not end. `only` is null for garbage in all memory.
-  std::optional<Differences> run(bool has_garbage, const UndefinedSource* only) {
+  std::optional<Differences> run(std::optional<core::Garbage> kind, const UndefinedSource* only) {
     Overlay overlay;
     for (const auto& track : worker_.memory.tracks())
-      overlay.add(*track, has_garbage && (!only || only->track == track.get()));
-    if (has_garbage)
-      overlay.garbage_in_local_memory =
-          only ? only->in_local_memory : core::ByteRange{0, setting_.local_bytes};
+      overlay.add(*track, !only || only->track == track.get() ? kind : std::nullopt);
+    if (kind) {
+      overlay.local_range = only ? only->in_local_memory : core::ByteRange{0, setting_.local_bytes};
+      overlay.local_garbage = *kind;
+    }
     const Worker::Lease twin = Worker::hire_for_garbage(setting_, overlay);
     twin->most_ticks = most_slowdown * worker_.ticks + spare_ticks;
     return follow_steps(*twin) ? std::optional(compare(*twin, overlay)) : std::nullopt;
@@ -145,7 +153,7 @@ void find_origin(UndefinedSource& source, const Setting& setting) {
 }
 
 // A later blame changes only the origin, and not what the bytes would be with all the garbage.
-void record(const std::vector<std::pair<Differences, UndefinedSource*>>& found) {
+void record(const Blamed& found) {
   for (const auto& [track, offset, bits] : found.front().first)
     track->shadow.set_undefined({offset, offset + bits.size()});
   const core::MachineLock lock;
@@ -162,7 +170,7 @@ void record(const std::vector<std::pair<Differences, UndefinedSource*>>& found) 
 }  // namespace
 
 void end_stretch(Worker& worker, Setting& setting) {
-  std::vector<std::pair<Differences, UndefinedSource*>> found;
+  Blamed found;
   if (worker.ending == Worker::Ending::none && worker.shadows.can_take_back &&
       std::ranges::any_of(worker.shadows.sources, &UndefinedSource::is_read_in_stretch)) {
     try {

@@ -62,10 +62,6 @@ void Group::prepare(const Setting& setting, const Variant& code, std::size_t ind
   common_point_ = abi::start_point;
 }
 
-void Group::fill_with_garbage(core::ByteRange range) const {
-  for (std::size_t at = range.begin; at < range.end; ++at) part(local)[at] = core::garbage_at(at);
-}
-
 void Group::show_to(abi::State& state) const {
   std::ranges::copy(place_.id, state.group_id);
   std::ranges::copy(place_.first_id, state.first_id);

@@ -17,12 +17,11 @@ class Group {
  public:
   // Makes it the launch's group with that index, at its start.
   void prepare(const Setting& setting, const Variant& code, std::size_t index);
-  void fill_with_garbage(core::ByteRange range) const;  // of its local memory
   // Returns whether it has ended. If not, it is waiting for memory to change, or is just long.
   bool take_turn(Worker& worker);
 
   std::size_t index() const { return index_; }
-  const std::byte* local_memory() const { return part(local); }
+  std::byte* local_memory() const { return part(local); }
   const Variant& code() const { return *code_; }
   void show_to(abi::State& state) const;
   std::size_t frame_count() const { return code_->plan.has_suspensions() ? items_ : 1; }

@@ -4,7 +4,6 @@
 
 #include "core/order/page_bits.hpp"
 #include "core/os/lock.hpp"
-#include "core/sim/undefined_bytes.hpp"
 #include "engine/run/memory.hpp"
 
 namespace gpumock::engine {
@@ -14,7 +13,7 @@ constexpr std::size_t widest_alignment = alignof(std::max_align_t);
 
 }  // namespace
 
-Overlay::Pages::Pages(const Track& original, bool has_garbage)
+Overlay::Pages::Pages(const Track& original, std::optional<core::Garbage> garbage)
     : original_(original),
       memory_(static_cast<std::byte*>(std::malloc(original.storage->size() + widest_alignment))),
       is_filled_(original.storage->size() / Marks::page_bytes + 1) {
@@ -29,16 +28,16 @@ Overlay::Pages::Pages(const Track& original, bool has_garbage)
     fill(range);
   }
   original.log.take_back(bytes_);
-  has_garbage_ = has_garbage;
+  garbage_ = garbage;
   for (const std::size_t page : changed) disturb(page);
 }
 
 void Overlay::Pages::disturb(std::size_t page) {
   core::Storage& storage = *original_.storage;
-  if (!has_garbage_ || !storage.has_undefined()) return;
+  if (!garbage_ || !storage.has_undefined()) return;
   const core::MachineLock lock;
   if (storage.has_undefined())
-    storage.undefined().disturb_page(page, bytes_ + page * Marks::page_bytes);
+    storage.undefined().disturb_page(page, bytes_ + page * Marks::page_bytes, *garbage_);
 }
 
 void Overlay::Pages::fill(core::ByteRange range) {
@@ -50,6 +49,11 @@ void Overlay::Pages::fill(core::ByteRange range) {
                 std::min(Marks::page_bytes, original_.storage->size() - start));
     disturb(page);
   });
+}
+
+void Overlay::disturb_local_memory(std::byte* bytes) const {
+  for (std::size_t at = local_range.begin; at < local_range.end; ++at)
+    bytes[at] = core::garbage_at(at, local_garbage);
 }
 
 Overlay::Pages* Overlay::pages_of(const core::Storage& storage) {

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 
 #include "core/sim/storage.hpp"
+#include "core/sim/undefined_bytes.hpp"
 #include "engine/run/marks.hpp"
 
 namespace gpumock::engine {
@@ -15,7 +17,7 @@ class Overlay {
  public:
   class Pages {
    public:
-    Pages(const Track& original, bool has_garbage);
+    Pages(const Track& original, std::optional<core::Garbage> garbage);
 
     std::byte* bytes() const { return bytes_; }
     void fill(core::ByteRange range);
@@ -26,18 +28,23 @@ class Overlay {
     void disturb(std::size_t page);
 
     const Track& original_;
-    bool has_garbage_ = false;
+    std::optional<core::Garbage> garbage_;
     std::unique_ptr<std::byte[], Free> memory_;
     std::byte* bytes_;
     std::vector<bool> is_filled_;
   };
 
   // Throws std::bad_alloc.
-  void add(const Track& original, bool has_garbage) { pages_.emplace_back(original, has_garbage); }
+  void add(const Track& original, std::optional<core::Garbage> garbage) {
+    pages_.emplace_back(original, garbage);
+  }
   // Null if the launch itself has not come upon it.
   Pages* pages_of(const core::Storage& storage);
 
-  core::ByteRange garbage_in_local_memory;
+  void disturb_local_memory(std::byte* bytes) const;
+
+  core::ByteRange local_range;  // that is given garbage
+  core::Garbage local_garbage{};
 
  private:
   std::deque<Pages> pages_;

@@ -159,7 +159,7 @@ std::size_t Worker::run_units(std::size_t first, std::size_t count, const Varian
     while (started < count) {
       group_->prepare(*setting_, code, first + started++);
       shadows.start_group(*group_, group_->index());
-      if (overlay_) group_->fill_with_garbage(overlay_->garbage_in_local_memory);
+      if (overlay_) overlay_->disturb_local_memory(group_->local_memory());
       started_groups_ = first + started;
       last_tick_ = {};
       unbilled_time_ = {};
