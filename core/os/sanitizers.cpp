@@ -1,7 +1,10 @@
 #include "core/os/sanitizers.hpp"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
+#include <chrono>
+#include <csignal>
 #include <cstdint>
 #include <cstdlib>
 #include <thread>
@@ -134,7 +137,18 @@ void run_in_signal_handler(const std::function<void()>& work) {
 }
 
 void run_beside_signal_handler(const std::function<void()>& work) {
-  run_in_signal_handler([&] { std::thread(std::cref(work)).join(); });
+  pid_t thread = 0;
+  run_in_signal_handler([&] {
+    std::thread([&] {
+      thread = gettid();
+      work();
+    }).join();
+  });
+  // The system keeps it for a moment longer, when it would pass for one of the application's. A
+  // debugger that is stopped may keep it for ever.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+  while (tgkill(getpid(), thread, 0) == 0 && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::yield();
 }
 
 }  // namespace gpumock::core

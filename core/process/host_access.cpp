@@ -22,6 +22,9 @@
 namespace gpumock::core {
 namespace {
 
+// For which a page stays open, so that the read which faulted can be made.
+constexpr std::chrono::milliseconds time_for_a_read{2};
+
 std::atomic<bool> has_seen_host_in_flight = false;
 
 // The address is on no page of a live allocation.
@@ -98,6 +101,8 @@ bool judge_access(const siginfo_t& fault, const ucontext_t& context, bool was_in
     }
   };
   without_lock([&] { run_beside_signal_handler(std::cref(judge)); });
+  if (host_pages().has_pages_to_close())
+    set_alarm(std::chrono::steady_clock::now() + time_for_a_read);
   return is_dealt_with || is_worth_another_try();
 }
 

@@ -25,8 +25,8 @@ constexpr std::size_t polled_word_bytes = 8;
 constexpr std::size_t most_runs_with_a_flag = 4;
 constexpr std::size_t most_claimed_runs = 16;
 constexpr std::size_t most_doubtful_reads = 16;
-// For which a page stays open, so that the read which faulted can be made.
-constexpr std::chrono::milliseconds time_for_a_read{1};
+// A page may close again before the read that faulted has been made, so one repeat proves nothing.
+constexpr std::ptrdiff_t repeats_of_a_poll = 2;
 
 std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 std::byte* pointer_to(std::uintptr_t address) { return reinterpret_cast<std::byte*>(address); }
@@ -430,7 +430,7 @@ void HostPages::on_pollable_read(Claim& claim, const HostAccess& access) {
     return earlier.address == access.address && earlier.instruction == access.instruction;
   };
   const bool is_known_poll = std::ranges::count(polling_instructions_, access.instruction) != 0;
-  if (is_known_poll || std::ranges::any_of(claim.doubtful_reads, is_same)) {
+  if (is_known_poll || std::ranges::count_if(claim.doubtful_reads, is_same) >= repeats_of_a_poll) {
     if (!is_known_poll) polling_instructions_.push_back(access.instruction);
     Tasks writers;
     for (Claim& each : claims_) {
@@ -449,7 +449,6 @@ void HostPages::on_pollable_read(Claim& claim, const HostAccess& access) {
     copy_unchecked(claim.newer.emplace().bytes.data(), shown, length_of(claim.old.range));
     copy_unchecked(shown, claim.old.bytes.data(), length_of(claim.old.range));
   }
-  set_alarm(std::chrono::steady_clock::now() + time_for_a_read);
 }
 
 bool HostPages::on_hosts_fault(const HostAccess& access) {

@@ -68,7 +68,7 @@ const std::vector<Program> programs{
     {"cuda.cu",
      {"cuda"},
      {{"memset_beside_kernel", "race"},
-      {"pool_block_reused_on_other_stream", "race"},
+      {"pool_block_reused_on_other_stream", "race", "block reused"},
       {"managed_read_before_kernel_ends", "race"},
       {"managed_scalar_before_kernel_ends", "race"},
       {"managed_input_changed_under_kernel", "race"},
@@ -127,7 +127,7 @@ class CaseTest : public ShellTest {
     const std::string& comment = tested.marked_line.empty() ? tested.name : tested.marked_line;
     const std::filesystem::path line = place_of("../../cases/programs/" + source, comment);
     EXPECT_THAT(report, HasSubstr("error: " + tested.rule + ":"));
-    EXPECT_THAT(report, HasSubstr(line.filename().string() + "\n"));
+    EXPECT_THAT(report, testing::ContainsRegex(line.filename().string() + "[^0-9]"));
   }
 
   void check_twin(const std::string& command, const Case& tested) const {

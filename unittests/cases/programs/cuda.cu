@@ -96,8 +96,7 @@ const Cases cases = {
        cudaDeviceSynchronize();
        add<<<blocks, threads, 0, side>>>(sum.data, block.data);
        if (!has_bug) cudaStreamSynchronize(side);
-       set<<<blocks, threads, 0, main_stream>>>(block.data,
-                                                2);  // pool_block_reused_on_other_stream
+       set<<<blocks, threads, 0, main_stream>>>(block.data, 2);  // block reused
        return sum.first() == 0;
      }},
     {"managed_read_before_kernel_ends",
