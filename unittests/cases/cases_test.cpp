@@ -78,6 +78,11 @@ const std::vector<Program> programs{
       {"registered_memory_freed", "destroyed-in-use"},
       {"singleton", "leak", "lose_an_allocation"},
       {"exit_with_live_locals", "leak", "lose_an_allocation"},
+      {"bins_never_zeroed", "uninitialized-read"},
+      {"memory_of_other_device", "wrong-context", "", "--devices 2"},
+      {"kernel_is_given_pageable_memory", "out-of-bounds"},
+      {"seed_equals_freed_address", "use-after-release", "keep_word"},
+      {"stale_argument_unused", "use-after-release", "keep_word"},
       {"worker_forked_after_init", "use-after-fork"}}},
     {"opencl.cpp",
      {"opencl"},
@@ -92,6 +97,8 @@ const std::vector<Program> programs{
       {"svm_used_after_unmap", "use-after-release"},
       {"host_block_freed_under_its_buffer", "use-after-release"},
       {"host_block_freed_under_a_command", "destroyed-in-use"},
+      {"sum_without_atomics", "kernel-race"},
+      {"svm_of_other_context", "wrong-context"},
       {"slow_thread_signals_an_event", "deadlock", "", "--deadlock-ms 50"}}},
 };
 

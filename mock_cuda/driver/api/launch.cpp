@@ -4,29 +4,14 @@
 #include "mock_cuda/driver/api/driver.hpp"
 #include "mock_cuda/driver/objects/device_runs.hpp"
 #include "mock_cuda/driver/objects/event.hpp"
+#include "mock_cuda/driver/objects/launch_shape.hpp"
 #include "mock_cuda/driver/objects/library.hpp"
-#include "mock_cuda/driver/objects/occupancy.hpp"
 #include "mock_cuda/driver/objects/stream.hpp"
 
 namespace gpumock::cuda {
 namespace {
 
 using cuda_hip::Dimensions;
-using cuda_hip::text_of;
-using cuda_hip::volume_of;
-
-constexpr size_t portable_cluster_size = 8;
-constexpr size_t largest_cluster_size = 16;
-
-Result<> check_axes(const char* what, const Dimensions& sizes, int first_limit) {
-  for (int axis = 0; axis < 3; ++axis) {
-    const unsigned most = limit(first_limit + axis);
-    REQUIRE_VALID(sizes[axis] > 0 && sizes[axis] <= most,
-                  "the {} is {}, but dimension {} must be from 1 to {}", what, text_of(sizes), axis,
-                  most);
-  }
-  return {};
-}
 
 Dimensions cluster_of(const KernelDetails& launch) {
   const auto asked = launch.attributes.get(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim;
@@ -34,59 +19,11 @@ Dimensions cluster_of(const KernelDetails& launch) {
   return cluster == Dimensions{} ? required_cluster_of(*launch.function) : cluster;
 }
 
-Result<> check_cluster(const KernelDetails& launch) {
-  const Function& function = *launch.function;
-  const Dimensions fixed = required_cluster_of(function);
-  const Dimensions cluster = cluster_of(launch);
-  if (cluster == Dimensions{} && !function.signature().needs_cluster) return {};
-  const size_t most = function.get(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) != 0
-                          ? largest_cluster_size
-                          : portable_cluster_size;
-  REQUIRE(volume_of(cluster) > 0 && volume_of(cluster) <= most, CUDA_ERROR_INVALID_CLUSTER_SIZE,
-          "the cluster is {}, but must have from 1 to {} blocks", text_of(cluster), most);
-  REQUIRE(fixed == Dimensions{} || cluster == fixed, CUDA_ERROR_INVALID_CLUSTER_SIZE,
-          "the cluster is {}, but {} requires {}", text_of(cluster), function.describe(),
-          text_of(fixed));
-  for (size_t axis = 0; axis < 3; ++axis) {
-    REQUIRE(launch.grid[axis] % cluster[axis] == 0, CUDA_ERROR_INVALID_CLUSTER_SIZE,
-            "a cluster of {} does not divide a grid of {}", text_of(cluster), text_of(launch.grid));
-  }
-  return {};
-}
-
-Result<> check_cooperation(const KernelDetails& launch) {
-  if (!launch.attributes.is_cooperative()) return {};
-  const size_t resident =
-      static_cast<size_t>(active_blocks(*launch.function, static_cast<int>(volume_of(launch.block)),
-                                        launch.shared_bytes)) *
-      limit(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-  REQUIRE(volume_of(launch.grid) <= resident, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
-          "the grid has {} blocks, but only {} can be resident", volume_of(launch.grid), resident);
-  return {};
-}
-
 Result<> check_geometry(const KernelDetails& launch) {
-  const Function& function = *launch.function;
-  TRY(check_axes("grid", launch.grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X));
-  TRY(check_axes("block", launch.block, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X));
-  const size_t threads = volume_of(launch.block);
-  const size_t declared = function.signature().max_group_size;
-  const size_t most = declared != 0 ? declared : limit(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-  REQUIRE_VALID(threads <= most, "the block has {} threads, but {} takes at most {}", threads,
-                function.describe(), most);
-  REQUIRE(threads <= static_cast<size_t>(function.get(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)),
-          CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "{} threads of {} need too many registers", threads,
-          function.describe());
-  const device_code::Extents& required = function.signature().required_group_size;
-  REQUIRE_VALID(!function.signature().requires_group_size() ||
-                    std::ranges::equal(launch.block, required) || threads == 1,
-                "the block is {}, but {} requires {} x {} x {}", text_of(launch.block),
-                function.describe(), required[0], required[1], required[2]);
-  TRY(check_cooperation(launch));
-  const unsigned most_shared = function.get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-  REQUIRE_VALID(launch.shared_bytes <= most_shared, "sharedMemBytes is {}, but {} allows {}",
-                launch.shared_bytes, function.describe(), most_shared);
-  return check_cluster(launch);
+  auto problem = find_problem({*launch.function, launch.grid, launch.block, cluster_of(launch),
+                               launch.shared_bytes, launch.attributes.is_cooperative()});
+  if (!problem) return {};
+  return core::reject(core::Rule::invalid_call, problem->code, std::move(problem->message));
 }
 
 core::Work kernel_work(KernelDetails details, bool for_graph) {

@@ -7,6 +7,7 @@
 #include "core/os/lock.hpp"
 #include "engine/ptx_kernel.hpp"
 #include "mock_cuda/driver/objects/device_runs.hpp"
+#include "mock_cuda/driver/objects/launch_shape.hpp"
 #include "mock_cuda/driver/objects/module.hpp"
 
 namespace gpumock::cuda {
@@ -188,22 +189,6 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
     return found->second;
   }
 
-  static bool fits(const Child& child) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const auto most = [&](int first) {
-        return static_cast<unsigned>(limit(static_cast<CUdevice_attribute>(first + axis)));
-      };
-      if (child.grid[axis] - 1 >= most(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X) ||
-          child.block[axis] - 1 >= most(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X))
-        return false;
-    }
-    return std::cmp_less_equal(cuda_hip::volume_of(child.block),
-                               child.function->get(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)) &&
-           std::cmp_less_equal(
-               child.shared_bytes,
-               child.function->get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
-  }
-
   std::uint64_t configure(const Words& words) {
     const auto extents_at = [&](std::size_t at) {
       return cuda_hip::Dimensions{static_cast<unsigned>(words[at]),
@@ -243,12 +228,11 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
                                 child.function->describe(), cuda_hip::text_of(child.grid),
                                 cuda_hip::text_of(child.block), child.shared_bytes));
     };
-    if (!fits(child)) return refuse_child(bad_configuration);
-    const cuda_hip::Dimensions cluster = required_cluster_of(*child.function);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      if (cluster[axis] != 0 && child.grid[axis] % cluster[axis] != 0)
-        return refuse_child(bad_cluster);
-    }
+    if (const auto problem =
+            find_problem({*child.function, child.grid, child.block,
+                          required_cluster_of(*child.function), child.shared_bytes}))
+      return refuse_child(problem->code == CUDA_ERROR_INVALID_CLUSTER_SIZE ? bad_cluster
+                                                                           : bad_configuration);
     constexpr CUlimit most_pending = CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT;
     if (profile().limits.contains(most_pending) &&
         pending_.size() + submitted_.size() + tails_.size() >=

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <thread>
+#include <vector>
 
 #include "cases.hpp"
 
@@ -17,6 +18,10 @@ constexpr int blocks = count / threads;
 __device__ int index_of_thread() { return blockIdx.x * blockDim.x + threadIdx.x; }
 __global__ void set(int* to, int value) { to[index_of_thread()] = value; }
 __global__ void add(int* to, const int* from) { to[index_of_thread()] += from[index_of_thread()]; }
+__global__ void tally(int* bins) { atomicAdd(&bins[index_of_thread() % 8], 1); }
+__global__ void keep_word(int* to, int* word, bool is_pointer) {
+  *to = is_pointer ? *word : static_cast<int>(reinterpret_cast<size_t>(word));  // keep_word
+}
 __global__ void await(volatile int* flag, int* to) {
   while (*flag == 0) continue;
   *to = 1;
@@ -66,6 +71,8 @@ bool poll_a_kernels_flag(bool has_bug, int flag_elements) {
   while (read_once(*flag.data) == 0) continue;
   return data.data[2000] == 5;
 }
+
+int* freed_address() { return Device().data; }
 
 // In a thread, whose stack then keeps no copy of the address.
 void lose_an_allocation() {
@@ -157,6 +164,48 @@ const Cases cases = {
        const Stream stream;
        if (has_bug) lose_an_allocation();
        std::exit(0);
+     }},
+    {"bins_never_zeroed",
+     [](bool has_bug) {
+       const Device bins;
+       if (!has_bug) cudaMemset(bins.data, 0, bytes);
+       tally<<<blocks, threads>>>(bins.data);  // bins_never_zeroed
+       return bins.first() == count / 8;
+     }},
+    {"memory_of_other_device",
+     [](bool has_bug) {
+       cudaSetDevice(1);
+       const Device far;
+       cudaSetDevice(0);
+       if (!has_bug) cudaDeviceEnablePeerAccess(1, 0);
+       set<<<blocks, threads>>>(far.data, 1);  // memory_of_other_device
+       return far.first() == 1;
+     }},
+    {"kernel_is_given_pageable_memory",
+     [](bool has_bug) {
+       std::vector<int> values(count);
+       if (!has_bug) cudaHostRegister(values.data(), bytes, 0);
+       set<<<blocks, threads>>>(values.data(), 1);  // kernel_is_given_pageable_memory
+       cudaDeviceSynchronize();
+       if (!has_bug) cudaHostUnregister(values.data());
+       return values[0] == 1;
+     }},
+    {"seed_equals_freed_address",
+     [](bool has_bug) {
+       int* const seed = freed_address();
+       const Device a;
+       keep_word<<<1, 1>>>(a.data, seed, has_bug);
+       return a.first() == static_cast<int>(reinterpret_cast<size_t>(seed));
+     }},
+    {"stale_argument_unused",
+     [](bool has_bug) {
+       const Device a;
+       int* stale = nullptr;
+       cudaMallocAsync(&stale, bytes, nullptr);
+       set<<<blocks, threads>>>(stale, 1);
+       cudaFreeAsync(stale, nullptr);
+       keep_word<<<1, 1>>>(a.data, stale, has_bug);
+       return cudaDeviceSynchronize() == cudaSuccess;
      }},
     {"worker_forked_after_init",
      [](bool has_bug) {

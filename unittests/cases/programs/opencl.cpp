@@ -151,6 +151,27 @@ const Cases cases = {
        std::free(block);  // host_block_freed_under_a_command
        return gpu.queue.finish() == CL_SUCCESS;
      }},
+    {"sum_without_atomics",
+     [](bool has_bug) {
+       const Gpu gpu;
+       const char* plain = "kernel void k(global int* v) { v[0] += 2; }";
+       const char* atomic = "kernel void k(global int* v) { atomic_add(v, 2); }";
+       gpu.launch(has_bug ? plain : atomic);  // sum_without_atomics
+       return gpu.first() == 2 * count;
+     }},
+    {"svm_of_other_context",
+     [](bool has_bug) {
+       const Gpu gpu;
+       const Gpu other;
+       cl_context owner = (has_bug ? other : gpu).context();
+       void* values = clSVMAlloc(owner, 0, bytes, 0);
+       gpu.queue.enqueueWriteBuffer(gpu.buffer, CL_TRUE, 0, sizeof values, &values);
+       const char* source = "kernel void k(global ulong* v) { *(global int*)v[0] = 1; }";
+       gpu.launch(source);  // svm_of_other_context
+       gpu.queue.finish();
+       clSVMFree(owner, values);
+       return true;
+     }},
     {"slow_thread_signals_an_event",
      [](bool has_bug) {
        const Gpu gpu;
