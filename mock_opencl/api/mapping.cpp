@@ -1,5 +1,6 @@
 // Mapping copies the region to the host, and unmapping copies it back if it could be written.
 
+#include "core/report/current_call.hpp"
 #include "core/sim/host_pages.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/buffer.hpp"
@@ -97,6 +98,7 @@ Result<> enqueue_unmap_mem_object(Submission& submission, cl_mem handle, void* p
     host.is_private = memory.host_pointer() || memory.parent() || memory.mappings.size() > 1;
     command.action = core::Copy{within(memory.place(), *mapping), host, mapping->shape.extent};
   }
+  memory.idle_unmap = mapping->writes ? core::no_site : core::current_site();
   end_mapping(memory, *mapping);
   return submission.submit(CL_COMMAND_UNMAP_MEM_OBJECT, std::move(command));
 }

@@ -61,7 +61,7 @@ Memory::Memory(Context& context, const Request& request)
 void Memory::on_host_memory_freed(core::SiteId site) {
   context_.has_lost_host_memory = true;
   const core::Activity* user = core::find_unknown_user(*this);
-  if (!user) return;
+  if (!user || user->origin == idle_unmap) return;
   std::vector<core::Evidence> evidence{{"freed at", site}};
   user->add_to(evidence);
   evidence.push_back({"created at", identity().created});

@@ -54,6 +54,8 @@ class Memory : public core::Object {
   void check_host_memory() const;
 
   Mappings mappings;
+  // Of the last unmap that had nothing to copy back, and so does not need the host's memory.
+  core::SiteId idle_unmap = core::no_site;
   DestructorCallbacks destructor_callbacks;
 
  private:

@@ -97,6 +97,7 @@ const std::vector<Program> programs{
       {"svm_used_after_unmap", "use-after-release"},
       {"host_block_freed_under_its_buffer", "use-after-release"},
       {"host_block_freed_under_a_command", "destroyed-in-use"},
+      {"host_block_freed_under_an_unmap", "destroyed-in-use"},
       {"sum_without_atomics", "kernel-race"},
       {"svm_of_other_context", "wrong-context"},
       {"slow_thread_signals_an_event", "deadlock", "", "--deadlock-ms 50"}}},

@@ -151,6 +151,17 @@ const Cases cases = {
        std::free(block);  // host_block_freed_under_a_command
        return gpu.queue.finish() == CL_SUCCESS;
      }},
+    {"host_block_freed_under_an_unmap",
+     [](bool has_bug) {
+       const Gpu gpu;
+       void* block = std::calloc(1, bytes);
+       const cl::Buffer wrapper{gpu.context, CL_MEM_USE_HOST_PTR, bytes, block};
+       const cl_map_flags flags = has_bug ? CL_MAP_WRITE : CL_MAP_READ;
+       void* mapped = gpu.queue.enqueueMapBuffer(wrapper, CL_TRUE, flags, 0, bytes);
+       gpu.queue.enqueueUnmapMemObject(wrapper, mapped);  // host_block_freed_under_an_unmap
+       std::free(block);
+       return gpu.queue.finish() == CL_SUCCESS;
+     }},
     {"sum_without_atomics",
      [](bool has_bug) {
        const Gpu gpu;
