@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-struct dl_phdr_info;
+struct dl_phdr_info;  // NOLINT(readability-identifier-naming): glibc's
 
 namespace gpumock::core {
 

@@ -49,9 +49,9 @@ class GarbageRuns {
     Blamed found;
     found.emplace_back(all ? std::move(*all) : all_that_was_written(), suspects.front());
     if (suspects.size() == 1 || suspects.size() > most_blamed_sources) return found;
-    for (auto suspect = suspects.rbegin(); suspect != suspects.rend(); ++suspect) {
-      std::optional<Differences> own = run(kind, *suspect);
-      found.emplace_back(own ? std::move(*own) : all_that_was_written(), *suspect);
+    for (; !suspects.empty(); suspects.pop_back()) {
+      std::optional<Differences> own = run(kind, suspects.back());
+      found.emplace_back(own ? std::move(*own) : all_that_was_written(), suspects.back());
     }
     return found;
   }

@@ -5,11 +5,6 @@
 #include "core/sim/undefined_bytes.hpp"
 
 namespace gpumock::engine {
-namespace {
-
-constexpr unsigned word_shift = 2;
-
-}  // namespace
 
 void Shadow::cover(Stamps& stamps, std::size_t size, core::Storage* storage) {
   stamps_ = &stamps;

@@ -13,6 +13,8 @@ namespace gpumock::engine {
 // first may come to be ordered before a writer while the last is not.
 enum Plane : std::uint8_t { changer, first_reader, last_reader, plane_count };
 
+inline constexpr unsigned word_shift = 2;
+
 struct ShadowPage {
   Stamp* planes[plane_count];      // null until the page is opened
   core::ByteSet::Bits* undefined;  // null if none is

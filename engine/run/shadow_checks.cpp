@@ -330,8 +330,10 @@ UndefinedSource* ShadowChecks::find_source(const abi::Region& region, const Targ
 
 // Nearly every access is short, comes to a page and a site that are known, and finds only harmless
 // stamps. For any other, this returns false and has changed nothing.
+template <bool changes_bytes, bool is_word>
 bool ShadowChecks::check_if_plain(const abi::Region& region, std::uint32_t number, Stamp item,
                                   std::uint64_t address, std::size_t bytes) {
+  if (is_word) bytes = std::size_t{1} << word_shift;
   const Site& site = plan_->sites[number];
   Track* track = details_of(region).track;
   const std::size_t offset =
@@ -348,17 +350,17 @@ bool ShadowChecks::check_if_plain(const abi::Region& region, std::uint32_t numbe
   const std::uint64_t bits = UINT64_MAX >> (64 - bytes) << offset % 64;
   if (undefined && site.loads && (*undefined & bits) != 0) return false;
 
-  const bool changes_bytes = is_change(site.sharing);
   bool is_logged = false;
   if (track ? track->may_race : site.may_race) {
     const Stamps& stamps = shadow.stamps();
     const Horizon& horizon = stamps.horizon();
+    const unsigned shift = is_word ? word_shift : page.shift;
     const Stamp block = stamps.known_stamp_for(number);
-    if (block == 0 || ((offset | bytes) & ((1U << page.shift) - 1)) != 0 ||
+    if (block == 0 || page.shift != shift || ((offset | bytes) & ((1U << shift) - 1)) != 0 ||
         Shadow::is_blank(page, changes_bytes ? changer : first_reader))
       return false;
-    const std::size_t first = in_page >> page.shift;
-    const std::size_t end = (in_page + bytes) >> page.shift;
+    const std::size_t first = in_page >> shift;
+    const std::size_t end = first + (bytes >> shift);
     Stamp* const changers = page.planes[changer];
     Stamp* const readers = page.planes[first_reader];
     is_logged = true;
@@ -387,10 +389,26 @@ bool ShadowChecks::check_if_plain(const abi::Region& region, std::uint32_t numbe
   return true;
 }
 
+template <bool changes_bytes, bool is_word>
+[[gnu::noinline, gnu::flatten]] void ShadowChecks::check_as(const abi::Region& region,
+                                                            std::uint32_t site, Stamp item,
+                                                            std::uint64_t address,
+                                                            std::size_t bytes) {
+  if (check_if_plain<changes_bytes, is_word>(region, site, item, address, bytes)) return;
+  // The page may have finer stamps.
+  is_word ? check_as<changes_bytes, false>(region, site, item, address, bytes)
+          : check_in_full(region, site, item, address, bytes);
+}
+
 void ShadowChecks::check(const abi::Region& region, std::uint32_t site, std::size_t item,
                          std::uint64_t address, std::size_t bytes) {
-  if (!check_if_plain(region, site, static_cast<Stamp>(item), address, bytes))
-    check_in_full(region, site, static_cast<Stamp>(item), address, bytes);
+  const auto own = static_cast<Stamp>(item);
+  const bool is_word = bytes == std::size_t{1} << word_shift;
+  if (is_change(plan_->sites[site].sharing))
+    return is_word ? check_as<true, true>(region, site, own, address, bytes)
+                   : check_as<true, false>(region, site, own, address, bytes);
+  is_word ? check_as<false, true>(region, site, own, address, bytes)
+          : check_as<false, false>(region, site, own, address, bytes);
 }
 
 void ShadowChecks::end_stretch() {

@@ -92,6 +92,11 @@ class ShadowChecks {
   std::size_t flag_of_cluster(std::uint32_t phase) const;
   void keep_within_budget();
 
+  // Each is short, and needs few registers.
+  template <bool changes_bytes, bool is_word>
+  void check_as(const abi::Region& region, std::uint32_t site, Stamp item, std::uint64_t address,
+                std::size_t bytes);
+  template <bool changes_bytes, bool is_word>
   bool check_if_plain(const abi::Region& region, std::uint32_t number, Stamp item,
                       std::uint64_t address, std::size_t bytes);
   void check_in_full(const abi::Region& region, std::uint32_t site, Stamp item,

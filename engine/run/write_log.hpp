@@ -27,9 +27,10 @@ class WriteLog {
   // In a copy of the buffer.
   void take_back(std::byte* copy) const {
     auto end = old_values_.end();
-    for (auto range = ranges_.rbegin(); range != ranges_.rend(); ++range) {
-      const auto size = static_cast<std::ptrdiff_t>(range->end - range->begin);
-      std::copy(end - size, end, copy + range->begin);
+    for (std::size_t index = ranges_.size(); index-- > 0;) {
+ const core::ByteRange& range = ranges_[index];
+      const auto size = static_cast<std::ptrdiff_t>(range.end - range.begin);
+      std::copy(end - size, end, copy + range.begin);
       end -= size;
     }
   }

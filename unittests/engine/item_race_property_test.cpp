@@ -38,7 +38,7 @@ class SharingKernel {
     const std::size_t usual_stride = pick({1, 1, 2, 3});
     int barriers = 0;
     for (std::size_t count = pick({2, 3, 4, 5}); count > 0; --count) {
-      const std::size_t wait = pick({0, 0, 1, 1, seed % 2 * 2});
+      const std::size_t wait = pick({0, 0, 1, 1, seed % 2 == 0 ? 0U : 2U});
       if (wait != 0) body_ += wait == 1 ? "barrier(3);\n" : "sub_group_barrier(3);\n";
       barriers += wait == 1 ? 1 : 0;
       meetings_ += wait == 2 ? 1 : 0;

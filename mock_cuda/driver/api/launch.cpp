@@ -88,14 +88,13 @@ Result<> replace_attributes(core::Work& work, const LaunchAttributes& attributes
   details.attributes = attributes;
   // That of a library's call has no function.
   if (details.function) {
-    TRY(check_cooperation(details));
-    TRY(check_cluster(details));
-  }
-  for (core::Command& command : work.commands) {
-    auto* launch = std::get_if<core::Launch>(&command.action);
-    if (!launch || !details.function) continue;
-    launch->variables.clear();
-    bind_code(*launch, *details.function, cluster_of(details), attributes.is_cooperative());
+    TRY(check_geometry(details));
+    for (core::Command& command : work.commands) {
+      auto* launch = std::get_if<core::Launch>(&command.action);
+      if (!launch) continue;
+      launch->variables.clear();
+      bind_code(*launch, *details.function, cluster_of(details), attributes.is_cooperative());
+    }
   }
   work.details = std::move(details);
   return {};
