@@ -180,11 +180,12 @@ TEST_F(ProtectedPages, DoNotDisturbSanitizers) {
   variables_["TSAN_OPTIONS"] = "atexit_sleep_ms=0:intercept_tls_get_addr=0";
   for (const std::string sanitizer : {"address", "thread"}) {
     SCOPED_TRACE(sanitizer);
-    const std::string program = "'" + path_of(sanitizer) + "'";
-    if (sh(launcher + "gpumock run " + program).status != 2)
-      GTEST_SKIP() << "this sanitizer cannot run here";
+    const auto command = [&](const std::string& schedule) {
+      return launcher + "gpumock run --schedule " + schedule + " '" + path_of(sanitizer) + "'";
+    };
+    if (sh(command("eager")).status != 2) GTEST_SKIP() << "this sanitizer cannot run here";
     for (const std::string schedule : {"eager", "lazy"}) {
-      const std::string run = launcher + "gpumock run --schedule " + schedule + " " + program;
+      const std::string run = command(schedule);
       for (const Case& tested : bystanders) check(run, "any_api.cpp", tested);
       check(run, "any_api.cpp", {"download_into_freed_memory", "host-memory-changed"});
       check(run, "any_api.cpp", {"pinned_read_after_free", "use-after-release"});
