@@ -12,6 +12,7 @@
 #include "core/sim/device_faults.hpp"
 #include "core/sim/driver_threads.hpp"
 #include "core/sim/executor.hpp"
+#include "core/sim/fresh_blocks.hpp"
 #include "core/sim/launches.hpp"
 #include "core/sim/unread_errors.hpp"
 #include "core/support/immortal.hpp"
@@ -64,6 +65,7 @@ void begin_test() {
   if (!option_set().was_set("schedule")) change_option("schedule", "lazy");
   executor().reseed(options().seed);
   Executor::forget_past();
+  forget_fresh_blocks();
   forget_findings();
   hold_back_findings(true);
   forget_reservations();

@@ -1,5 +1,6 @@
 #include "core/sim/fresh_blocks.hpp"
 
+#include <algorithm>
 #include <deque>
 
 #include "core/ledger/pools.hpp"
@@ -18,13 +19,19 @@ struct FreshBlock {
 
 struct FreshBlocks : std::deque<FreshBlock> {};
 
+// Those of theirs that are unfinished may never be able to start.
+std::uint64_t last_command_of_earlier_tests = 0;
+
 // Every later command must run after this, and every earlier one before it, or one of them might
 // find its own values unwritten. Where the schedule leaves no such moment, the block stays as it
 // is.
 void unwrite_if_between_commands(const FreshBlock& fresh) {
-  const TaskList& unfinished = timeline().unfinished_tasks();
-  if (!unfinished.empty() && unfinished.front()->activity()->sequence <= fresh.after) return;
   const PoolBlock& block = *fresh.block;
+  const TaskList& unfinished = timeline().unfinished_tasks();
+  const auto first = std::ranges::find_if(unfinished, [](const Ref<Task>& task) {
+    return task->activity()->sequence > last_command_of_earlier_tests;
+  });
+  if (first != unfinished.end() && (*first)->activity()->sequence <= fresh.after) return;
   auto* chunk = dynamic_cast<Allocation*>(block.chunk.get());
   if (!chunk || chunk->is_retired()) return;
   const Place place = chunk->place_of(block.address());
@@ -43,6 +50,11 @@ void unwrite_in_stream_order(PoolBlock& block) {
          !waiting.back().block->is_live())
     waiting.pop_back();
   waiting.push_back(fresh);
+}
+
+void forget_fresh_blocks() {
+  immortal<FreshBlocks>().clear();
+  last_command_of_earlier_tests = timeline().last_sequence();
 }
 
 void unwrite_blocks_before(std::uint64_t sequence) {

@@ -11,5 +11,7 @@ class PoolBlock;
 void unwrite_in_stream_order(PoolBlock& block);
 // Before each command runs, if there are pool_marks.
 void unwrite_blocks_before(std::uint64_t sequence);
+// Between tests.
+void forget_fresh_blocks();
 
 }  // namespace gpumock::core

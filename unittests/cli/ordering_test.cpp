@@ -30,8 +30,9 @@ TEST_F(WholeProgram, AddressSanitizerTellsOfFreedAndOutOfScopeMemory) {
   for (const std::string schedule : {"eager", "lazy"}) {
     const std::string run = "gpumock run --json report.json --schedule " + schedule + " ./checked ";
     expect_status(0, run + "none");
-    for (const char* flaw : {"freed", "scope"}) {
-      EXPECT_THAT(expect_status(86, run + flaw).err, testing::HasSubstr("freed or left its scope"));
+    for (const auto& [flaw, words] :
+         {std::pair{"freed", "was freed before"}, {"scope", "freed or left its scope"}}) {
+      EXPECT_THAT(expect_status(86, run + flaw).err, testing::HasSubstr(words));
       EXPECT_EQ(report().each("rule"), Strings{"host-memory-changed"}) << schedule << ' ' << flaw;
     }
   }

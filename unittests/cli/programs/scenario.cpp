@@ -110,15 +110,17 @@ void print_computed() {
   clReleaseProgram(program);
 }
 
-// For each of 16 reads, whether its byte had arrived when the call returned.
+// For each of 16 reads, whether it had arrived when the call returned. One of a single word would
+// come late under any schedule.
 void print_schedule() {
   cl_command_queue queue = make_queue();
-  char one = '1';
-  cl_mem buffer = clCreateBuffer(context(), CL_MEM_COPY_HOST_PTR, 1, &one, nullptr);
+  std::string ones(16, '1');
+  cl_mem buffer =
+      clCreateBuffer(context(), CL_MEM_COPY_HOST_PTR, ones.size(), ones.data(), nullptr);
   for (int i = 0; i < 16; ++i) {
-    char byte = '0';
-    clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, 1, &byte, 0, nullptr, nullptr);
-    std::putchar(byte);
+    char bytes[16] = {'0'};
+    clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, sizeof bytes, bytes, 0, nullptr, nullptr);
+    std::putchar(bytes[0]);
     clFinish(queue);
   }
   clReleaseMemObject(buffer);
