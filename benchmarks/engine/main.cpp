@@ -146,7 +146,7 @@ void compare_cuda_kernels(const Comparison& comparison) {
     logs += std::log(times[1] / times[0]);
     ++count;
   }
-  print_row("CUDA, x PoCL, geometric mean", std::exp(logs / count), 2);
+  print_row("CUDA, x PoCL, geometric mean", std::exp(logs / count), 10);
 }
 
 void compare_launches(const Comparison& comparison, const char* fake) {
