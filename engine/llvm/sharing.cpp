@@ -134,7 +134,9 @@ class SharingDescriber {
                              any_of(accesses_, [&](const SharedAccess& access) {
                                return access.site->space != Space::local && reads_flag(access);
                              });
-    const bool publishes = !fences.empty() || plan_.barriers_publish;
+    const bool publishes =
+        !fences.empty() || plan_.barriers_publish ||
+        (plan_.may_wait && reads_flags && any_of(plan_.points, is_group_barrier));
     plan_.has_fine_order = publishes || !all_of(drop_begin(plan_.points), is_group_barrier);
     if (!publishes) return;
     plan_.needs_groups = true;

@@ -46,6 +46,9 @@ bool ItemOrder::is_before(const Occasion& occasion, std::size_t other, std::size
     return true;
   if (occasion.time >= group_->warps[warp_of(item)].acquired) return false;
   if (is_own_group) return occasion.time < group_->warps[warp_of(other)].published;
+  // It takes a fence to make a write visible, but a read is over by the next barrier. Scans that
+  // compact in place rely on that.
+  if (!is_change(occasion.sharing)) return true;
   const auto found = published_.find(occasion.unit);
   return found != published_.end() && occasion.time < found->second[warp_of(other)];
 }
@@ -83,8 +86,12 @@ void ItemOrder::acquire(std::size_t item, std::size_t flag) {
   acquired = std::max(acquired, signals_[flag % told_flags]);
 }
 
-void ItemOrder::signal(std::size_t flag) {
-  if (group_->has_published) signals_[flag % told_flags] = now_;
+void ItemOrder::signal(std::size_t item, std::size_t flag) {
+  std::uint64_t& signalled = signals_[flag % told_flags];
+  signalled =
+      group_->has_published
+          ? now_
+          : std::max({signalled, group_->last_barrier, group_->warps[warp_of(item)].acquired});
 }
 
 }  // namespace gpumock::engine

@@ -49,7 +49,7 @@ class ItemOrder {
   void acquire_all(std::size_t item) { group_->warps[warp_of(item)].acquired = now_; }
   // `flag` tells the word from others, mostly.
   void acquire(std::size_t item, std::size_t flag);
-  void signal(std::size_t flag);
+  void signal(std::size_t item, std::size_t flag);
 
  private:
   std::size_t warp_of(std::size_t item) const { return item >> warp_bits_; }

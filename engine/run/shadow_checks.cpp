@@ -115,7 +115,7 @@ std::size_t ShadowChecks::flag_of_cluster(std::uint32_t phase) const {
 
 void ShadowChecks::arrive_in_cluster(std::size_t item, std::uint32_t phase) {
   publish(item, /*is_for_all_groups=*/true);
-  if (is_on_) order_.signal(flag_of_cluster(phase));
+  if (is_on_) order_.signal(item, flag_of_cluster(phase));
 }
 
 void ShadowChecks::pass_cluster_barrier(std::size_t item, std::uint32_t phase) {
@@ -149,7 +149,7 @@ void ShadowChecks::hand_over(const Access& access) {
       target.offset + (target.track ? flags_between_buffers * 4 * target.track->number : 0);
   for (std::size_t flag = first / 4; flag * 4 < first + access.bytes; ++flag) {
     if (access.site.acquires) order_.acquire(access.item, flag);
-    if (access.site.signals) order_.signal(flag);
+    if (access.site.signals) order_.signal(access.item, flag);
   }
 }
 

@@ -86,6 +86,17 @@ TWINS(fence_of_the_right_scope) {
   out[0] = fresh[0];  // kernel-race: which thread 0 in block 1 writes
 }
 
+TWINS(compaction_in_place) {
+  volatile int* flag = flags;
+  int value = bad ? 0 : out[global_id()];
+  __syncthreads();
+  if (global_id() == 0) *flag = 1;
+  if (bad) value = out[global_id()];
+  if (blockIdx.x == 0) return static_cast<void>(out[128 + threadIdx.x] = value + 1);
+  while (*flag == 0) continue;
+  out[threadIdx.x] = value + 2;  // kernel-race: which thread 0 in block 0 reads
+}
+
 TWINS(release_and_acquire) {
   const cuda::atomic_ref<int, cuda::thread_scope_device> flag(*flags);
   if (global_id() == 127) {
