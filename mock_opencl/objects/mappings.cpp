@@ -1,6 +1,7 @@
 #include "mock_opencl/objects/mappings.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace gpumock::opencl {
 namespace {
@@ -49,6 +50,13 @@ const Mapping* Mappings::find(const void* pointer) const {
     return false;
   });
   return newest;
+}
+
+void Mappings::close_written_ranges() {
+  if (!index_) return;
+  for (auto& [key, mapping] : *index_) {
+    if (mapping.written) std::exchange(mapping.written, {})->close();
+  }
 }
 
 void Mappings::remove(const Mapping& mapping) {

@@ -28,6 +28,8 @@ class Mappings {
   const Mapping* find(const void* pointer) const;
   // Releases its entry.
   void remove(const Mapping& mapping);
+  // For an object that dies while it is mapped, which the ranges would keep for ever.
+  void close_written_ranges();
   bool has_writable_around(const Mapping& inner) const;
 
  private:

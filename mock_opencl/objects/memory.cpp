@@ -116,6 +116,7 @@ bool Memory::has_destructor_callback() const {
 void Memory::on_death() {
   reservation_ = {};
   loan_ = {};
+  mappings.close_written_ranges();
   if (mapped_copy_) std::exchange(mapped_copy_, {})->release();
   destructor_callbacks.on_death(*this);
 }
