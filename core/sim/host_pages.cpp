@@ -446,7 +446,7 @@ void HostPages::on_pollable_read(Claim& claim, const HostAccess& access) {
   open_claim(claim);
   if (claim.old.range.end != 0 && !claim.newer) {
     std::byte* shown = pointer_to(claim.old.range.begin);
-    copy_unchecked(claim.newer.emplace().bytes.data(), shown, length_of(claim.old.range));
+    copy_unchecked(claim.newer.emplace(claim.old).bytes.data(), shown, length_of(claim.old.range));
     copy_unchecked(shown, claim.old.bytes.data(), length_of(claim.old.range));
   }
 }

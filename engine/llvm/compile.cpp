@@ -149,7 +149,8 @@ void finish_entry(KernelFunction& kernel, Function& entry, Optimiser& optimiser)
   compute_halves_as_floats(entry);
 }
 
-// All variants go the same way up to the checks, so that they make the same accesses.
+// All variants go the same way up to the checks, so that they make the same accesses. Their sites
+// may still differ, where the size of a group decides a branch.
 void transform(KernelFunction& kernel, Optimiser& optimiser) {
   gather_kernel(kernel);
   expand_built_ins(kernel);

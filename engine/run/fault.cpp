@@ -167,9 +167,18 @@ std::pair<core::Rule, std::string> verdict_on(const Fault& fault, const core::La
 bool Fault::repeats(const Fault& other) const {
   const auto name_in = [](const Fault& one) { return one.name ? std::string_view(*one.name) : ""; };
   if (kind != other.kind) return false;
-  const bool is_alike = kind == Kind::race ? std::minmax(location, other_location) ==
-                                                 std::minmax(other.location, other.other_location)
-                                           : location == other.location && access == other.access;
+  const auto is_same_line = [](const SourceFrame& one, const SourceFrame& its) {
+    return one.line == its.line && one.file == its.file;
+  };
+  // Each variant of a kernel has its own.
+  const auto is_same = [&](const Location* one, const Location* its) {
+    return one == its || (one && its && std::ranges::equal(one->frames, its->frames, is_same_line));
+  };
+  const bool is_alike =
+      kind == Kind::race
+          ? (is_same(location, other.location) && is_same(other_location, other.other_location)) ||
+                (is_same(location, other.other_location) && is_same(other_location, other.location))
+          : access == other.access && is_same(location, other.location);
   return is_alike && name_in(*this) == name_in(other);
 }
 

@@ -34,12 +34,13 @@ void ShadowChecks::begin(bool is_on) {
   if (!is_on) return;
   const Setting& setting = worker_.setting();
   plan_ = &setting.cheap.plan;
+  code_ = nullptr;
   local_bytes_ = setting.local_bytes;
   const std::size_t items = plan_->needs_groups
                                 ? device_code::volume_of(setting.launch.geometry.local_size)
                                 : abi::max_tile_items;
-  global_.begin(items, plan_->sites.size());
-  if (setting.local_bytes != 0) local_.begin(items, plan_->sites.size());
+  global_.begin(items);
+  if (setting.local_bytes != 0) local_.begin(items);
   order_.begin(*plan_, items, setting.kernel.sub_group_size());
   logged_bytes_ = 0;
   can_take_back = worker_.memory.keeps_old_values();
@@ -72,6 +73,10 @@ void ShadowChecks::start_group(Group& group, std::uint64_t unit) {
 void ShadowChecks::enter(Group& group) {
   if (!is_on_) return;
   group_ = &group;
+  if (std::exchange(code_, &worker_.plan()) != &worker_.plan()) {
+    global_.renumber_sites(code_->sites.size());
+    local_.renumber_sites(code_->sites.size());
+  }
   worker_.defined_arrays = group.defined_arrays;
   if (!order_.enter(group.order)) return;
   global_.enter_other_group();
@@ -139,7 +144,7 @@ ShadowChecks::Target ShadowChecks::target_of(const abi::Region& region,
 
 Stamp ShadowChecks::stamp_for(Stamps& stamps, std::uint32_t site, bool is_repeat) {
   return stamps.stamp_for(
-      {order_.unit(), order_.now(), site, plan_->sites[site].sharing, is_repeat});
+      {order_.unit(), order_.now(), code_, site, code_->sites[site].sharing, is_repeat});
 }
 
 // A flag is known by its place and not by its address, so that every run confuses the same ones.
@@ -166,7 +171,7 @@ ShadowChecks::Verdict ShadowChecks::judge(const Access& access, Stamp stamp) con
   }
   if (!conflict(occasion.sharing, access.site.sharing)) return Verdict::compatible;
   if (order_.is_before(occasion, other, access.item)) return Verdict::ordered;
-  if (is_own_group && access.site.is_in_step && plan_->sites[occasion.site].is_in_step &&
+  if (is_own_group && access.site.is_in_step && occasion.code->sites[occasion.site].is_in_step &&
       order_.are_in_one_warp(other, access.item))
     return Verdict::ordered;
   // One that has had its turn may have written that value too.
@@ -185,9 +190,9 @@ Fault ShadowChecks::race_of(const Access& access, Stamp rival) const {
   const Occasion& occasion = stamps.occasion_of(rival);
   const Setting& setting = worker_.setting();
   Fault race = fault_of(access, Fault::Kind::race);
-  race.location = &plan_->locations[access.site.location];
+  race.location = &code_->locations[access.site.location];
   race.item = setting.global_id_of(order_.unit(), access.item);
-  race.other_location = &plan_->locations[plan_->sites[occasion.site].location];
+  race.other_location = &occasion.code->locations[occasion.code->sites[occasion.site].location];
   race.other_item = setting.global_id_of(occasion.unit, rival & stamps.horizon().item_mask);
   race.other_access = kind_of(occasion.sharing);
   return race;
@@ -285,7 +290,7 @@ UndefinedSource* ShadowChecks::find_source(const abi::Region& region, const Targ
   const auto* values = reinterpret_cast<const std::byte*>(access.address + region.to_host);
   source.was_zero = values[offset - access.target.offset] == std::byte{};
   if (!source.track) source.in_local_memory = {begin, begin + region.size};
-  source.first_read.location = &plan_->locations[access.site.location];
+  source.first_read.location = &code_->locations[access.site.location];
   source.first_read.item = worker_.setting().global_id_of(order_.unit(), access.item);
 }
 
@@ -304,7 +309,7 @@ UndefinedSource* ShadowChecks::find_source(const abi::Region& region, const Targ
                                                    Stamp item, std::uint64_t address,
                                                    std::size_t bytes) {
   settle();
-  Access access{region, plan_->sites[site], site, item, address, bytes, target_of(region, address)};
+  Access access{region, code_->sites[site], site, item, address, bytes, target_of(region, address)};
   if (access.site.acquires || access.site.signals) hand_over(access);
   const auto& [shadow, track, offset] = access.target;
   if (!shadow) return;
@@ -334,7 +339,7 @@ template <bool changes_bytes, bool is_word>
 bool ShadowChecks::check_if_plain(const abi::Region& region, std::uint32_t number, Stamp item,
                                   std::uint64_t address, std::size_t bytes) {
   if (is_word) bytes = std::size_t{1} << word_shift;
-  const Site& site = plan_->sites[number];
+  const Site& site = code_->sites[number];
   Track* track = details_of(region).track;
   const std::size_t offset =
       track ? address - region.origin
@@ -404,7 +409,7 @@ void ShadowChecks::check(const abi::Region& region, std::uint32_t site, std::siz
                          std::uint64_t address, std::size_t bytes) {
   const auto own = static_cast<Stamp>(item);
   const bool is_word = bytes == std::size_t{1} << word_shift;
-  if (is_change(plan_->sites[site].sharing))
+  if (is_change(code_->sites[site].sharing))
     return is_word ? check_as<true, true>(region, site, own, address, bytes)
                    : check_as<true, false>(region, site, own, address, bytes);
   is_word ? check_as<false, true>(region, site, own, address, bytes)

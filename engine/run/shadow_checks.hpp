@@ -119,7 +119,8 @@ class ShadowChecks {
 
   Worker& worker_;
   bool is_on_ = false;
-  const Plan* plan_ = nullptr;
+  const Plan* plan_ = nullptr;  // the cheap variant's
+  const Plan* code_ = nullptr;  // that of the one that is running, which has sites of its own
   std::size_t local_bytes_ = 0;
   Group* group_ = nullptr;
   Stamps global_;

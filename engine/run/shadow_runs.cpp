@@ -213,7 +213,7 @@ void ShadowChecks::take(const PlacedRun& run) {
   std::array<PlacedRun, abi::max_runs> room;
   std::size_t count = 0;
   for (const abi::Run& run : runs) {
-    const Site& site = plan_->sites[run.site];
+    const Site& site = code_->sites[run.site];
     if (run.bytes == 0) continue;
     if (run.bytes == abi::unplanned_bytes) {
       // These follow all that they could meet. Such an access must not find the stamps of those

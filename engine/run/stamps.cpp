@@ -14,10 +14,9 @@ constexpr unsigned most_item_bits = 24;
 
 }  // namespace
 
-void Stamps::begin(std::size_t group_size, std::size_t sites) {
+void Stamps::begin(std::size_t group_size) {
   item_bits_ = std::min<unsigned>(std::bit_width(group_size - 1), most_item_bits);
   horizon_.item_mask = (1 << item_bits_) - 1;
-  if (by_site_.size() < 2 * sites) by_site_.resize(2 * sites);
   forget();
 }
 

@@ -16,6 +16,7 @@ using Stamp = std::int32_t;
 struct Occasion {
   std::uint64_t unit = 0;  // the group, or the first work-item of the tile
   std::uint64_t time = 0;
+  const Plan* code = nullptr;
   std::uint32_t site = 0;
   Sharing sharing{};
   bool is_repeat = false;  // a write of the value that another work-item had just written
@@ -39,7 +40,12 @@ struct Horizon {
 class Stamps {
  public:
   // For a launch.
-  void begin(std::size_t group_size, std::size_t sites);
+  void begin(std::size_t group_size);
+  // For another variant of the kernel.
+  void renumber_sites(std::size_t count) {
+    if (by_site_.size() < 2 * count) by_site_.resize(2 * count);
+    pass_time();
+  }
   void forget();
   // From now on, sites get new blocks.
   void pass_time() { current_from_ = next_; }

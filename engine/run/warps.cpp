@@ -185,9 +185,9 @@ class Group::Warps {
     const unsigned one = std::countr_zero(lanes);
     const Point& point = point_of(first + one);
     if (const std::size_t other = first + std::countr_zero(others); others != 0 && point.needs_all)
-      worker_.note({.kind = Fault::Kind::other_barrier,
-                    .other_location = &worker_.setting().cheap.plan.locations[point.location]},
-                   point_of(other).location, other);
+      worker_.note(
+          {.kind = Fault::Kind::other_barrier, .other_location = &plan_.locations[point.location]},
+          point_of(other).location, other);
     Arrival& arrival = at_barriers_[waiting_warps_++] = {first, lanes};
     if (point.kind == Point::Kind::barrier) return;
     arrival.barrier = slots_of(first).operand(one) % named_barriers;

@@ -223,8 +223,7 @@ std::int64_t Worker::tick() {
 }
 
 void Worker::note(Fault fault, std::uint32_t location, std::size_t item) {
-  // Every variant has the same ones.
-  fault.location = &setting_->cheap.plan.locations[location];
+  fault.location = &plan().locations[location];
   fault.item = {first_id[0] + item % tile[0], first_id[1] + item / tile[0] % tile[1],
                 first_id[2] + item / tile[0] / tile[1]};
   note(fault);

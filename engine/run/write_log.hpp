@@ -28,7 +28,7 @@ class WriteLog {
   void take_back(std::byte* copy) const {
     auto end = old_values_.end();
     for (std::size_t index = ranges_.size(); index-- > 0;) {
- const core::ByteRange& range = ranges_[index];
+      const core::ByteRange& range = ranges_[index];
       const auto size = static_cast<std::ptrdiff_t>(range.end - range.begin);
       std::copy(end - size, end, copy + range.begin);
       end -= size;

@@ -55,7 +55,7 @@ class SharingKernel {
     return fmt::format(
         "kernel void k(global uchar* g, global uchar* out) {{\nlocal uchar16 array[{}];\n"
         "local uchar* l = (local uchar*)array; int id = get_global_id(0), lid = get_local_id(0);\n"
-        "uchar sum = 0;\n{}out[id] = sum;\n}}",
+        "uchar sum = 0; if (get_local_size(0) == 3) out[id] = l[1] + g[2];\n{}out[id] = sum;\n}}",
         array_bytes / 16, body_);
   }
 
