@@ -159,10 +159,12 @@ struct Plan {
   bool is_order_free = true;        // apart from races, the order of its groups cannot show
   bool has_stray_pointers = false;  // some come from no known object
   bool uses_cluster = false;        // it waits for other groups, or reaches into their memory
+  bool may_signal_host = false;     // it has an atomic or a fence of the whole system
 
-  bool has_shadow = false;        // it is checked for races and for reads of undefined bytes
-  bool has_fine_order = false;    // more than the barriers of whole groups orders its work-items
-  bool barriers_publish = false;  // each is a fence for the whole device too
+  bool has_shadow = false;          // it is checked for races and for reads of undefined bytes
+  bool has_fine_order = false;      // more than the barriers of whole groups orders its work-items
+  bool barriers_publish = false;    // each is a fence for the whole device too
+  bool atomics_all_change = false;  // none of them only reads
   Uses stray_uses;
 
   bool has_suspensions() const { return points.size() > 1; }

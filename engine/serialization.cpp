@@ -39,8 +39,8 @@ AS_ARRAY(engine::Point, v.kind, v.is_for_sub_group, v.needs_all, v.operation, v.
 AS_ARRAY(engine::Plan, v.locations, v.sites, v.points, v.objects, v.private_variables,
          v.argument_bytes, v.local_bytes, v.frame_bytes, v.saved_bytes, v.exchange_bytes,
          v.uniform_bytes, v.stack_bytes, v.instructions, v.needs_groups, v.may_wait,
-         v.is_order_free, v.has_stray_pointers, v.uses_cluster, v.has_shadow, v.has_fine_order,
-         v.barriers_publish, v.stray_uses)
+         v.is_order_free, v.has_stray_pointers, v.uses_cluster, v.may_signal_host, v.has_shadow,
+         v.has_fine_order, v.barriers_publish, v.atomics_all_change, v.stray_uses)
 AS_ARRAY(engine::CompiledKernel, v.problem, v.plan, v.object_code)
 
 #undef AS_ARRAY

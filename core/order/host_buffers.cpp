@@ -8,6 +8,7 @@
 #include "core/order/queue.hpp"
 #include "core/os/guarded_access.hpp"
 #include "core/os/lock.hpp"
+#include "core/os/threads.hpp"
 #include "core/report/current_call.hpp"
 #include "core/report/findings.hpp"
 #include "core/support/immortal.hpp"
@@ -25,6 +26,20 @@ constexpr std::size_t large_source_bytes = std::size_t{2} << 20;
 std::uint64_t last_watch_version = 0;
 
 bool is_large(const HostBuffer& buffer) { return buffer.shape.extent.bytes() > large_source_bytes; }
+
+enum class OnStack : std::uint8_t { no, in_live_frame, in_dead_frame };
+
+// Only the thread that is in a call can tell, and only of its own stack.
+OnStack place_on_stack(const HostBuffer& buffer) {
+  if (!current_call()) return OnStack::no;
+  const auto first = reinterpret_cast<std::uintptr_t>(buffer.first);
+  const auto call = reinterpret_cast<std::uintptr_t>(current_call());
+  // Asking for the stack is slow the first time.
+  if (std::max(first, call) - std::min(first, call) > largest_usual_stack ||
+      !own_stack().contains(call) || !own_stack().contains(first))
+    return OnStack::no;
+  return first > call ? OnStack::in_live_frame : OnStack::in_dead_frame;
+}
 
 // Those bytes, counted from the buffer's first.
 ByteRange part_of(const HostBuffer& buffer, const void* address, std::size_t size) {
@@ -65,12 +80,22 @@ void HostBuffers::report_change(Watches::value_type& entry, const char* change, 
                 {label, std::exchange(watch.changed_at, no_site)});
 }
 
+// The pages of other destinations can be protected instead.
+bool HostBuffers::needs_digest(const Watches::value_type& entry) {
+  return entry.first.is_source || (entry.second.is_on_stack && !is_large(entry.first));
+}
+
 void HostBuffers::compare(Watches::value_type& entry, std::optional<std::uint64_t> digest) {
-  Watch& watch = entry.second;
+  auto& [buffer, watch] = entry;
   const auto earlier = std::exchange(watch.digest, digest);
-  watch.is_gone = !digest;
-  if (watch.is_gone || (earlier && earlier != digest))
-    report_change(entry, digest ? "changed" : "unmapped", "changed at");
+  if (digest && (!earlier || earlier == digest)) return;
+  // A copy must not write over frames that have taken the destination's place.
+  watch.is_gone = !digest || !buffer.is_source;
+  report_change(entry,
+                !digest            ? "unmapped"
+                : buffer.is_source ? "changed"
+                                   : "changed or left its scope",
+                "changed at");
 }
 
 // Returns whether the memory is still there.
@@ -87,6 +112,9 @@ bool HostBuffers::verify(Watches::value_type& entry, bool reads_large) {
       report_buffer(Rule::out_of_bounds, buffer, watch.owner.get(), *watch.transfers.front(),
                     "overruns the variable or heap block in which it begins");
     }
+  } else if (watch.is_on_stack && place_on_stack(buffer) == OnStack::in_dead_frame) {
+    watch.is_gone = true;
+    report_change(entry, "out of scope", "changed at");
   } else if (!watch.digest || watch.digest_turn == lock_turn()) {
     // Within one turn, the thread that owns the source has not left its call.
   } else if (reads_large || !is_large(buffer)) {
@@ -101,7 +129,7 @@ void HostBuffers::take_digest(Watches::value_type& entry) {
   auto& [buffer, watch] = entry;
   watch.version = ++last_watch_version;
   watch.digest.reset();
-  if (!buffer.is_source) return;
+  if (!needs_digest(entry)) return;
   if (!is_large(buffer)) {
     watch.digest = digest_of(buffer.first, buffer.shape);
     watch.digest_turn = current_call() ? lock_turn() : 0;
@@ -192,6 +220,7 @@ void HostBuffers::watch(const HostBuffer& buffer, Object* owner, const Ref<Activ
   if (is_new || watch.is_gone || watch.owner.get() != owner) {
     watch.owner = owner;
     watch.is_gone = false;
+    watch.is_on_stack = !owner && place_on_stack(buffer) == OnStack::in_live_frame;
     if (!owner) watch.free_watch.emplace(buffer.first, transfer->submitted);
     take_digest(*entry);
   }
@@ -290,9 +319,9 @@ void HostBuffers::on_host_write(const void* address, std::size_t size, SiteId si
 void HostBuffers::begin_write(const void* address, std::size_t size) {
   for_each_overlap(address, size, [&](Watches::iterator entry) {
     auto& [buffer, watch] = *entry;
-    if (!buffer.is_source || watch.is_gone) return;
+    if (!needs_digest(*entry) || watch.is_gone) return;
     watch.version = ++last_watch_version;
-    const auto part = watch.writers++ == 0 && watch.digest
+    const auto part = watch.writers++ == 0 && watch.digest && buffer.is_source
                           ? digest_of(buffer.first, buffer.shape, part_of(buffer, address, size))
                           : std::nullopt;
     watch.digest = part ? std::optional(*watch.digest - *part) : std::nullopt;
@@ -302,15 +331,20 @@ void HostBuffers::begin_write(const void* address, std::size_t size) {
 void HostBuffers::end_write(const void* address, std::size_t size) {
   for_each_overlap(address, size, [&](Watches::iterator entry) {
     auto& [buffer, watch] = *entry;
-    if (!buffer.is_source || watch.is_gone) return;
+    if (!needs_digest(*entry) || watch.is_gone) return;
     // A watch that began while the command ran has not counted it.
     const bool was_counted = watch.writers > 0;
     if (was_counted && --watch.writers > 0) return;
     const auto part = was_counted && watch.digest
                           ? digest_of(buffer.first, buffer.shape, part_of(buffer, address, size))
                           : std::nullopt;
-    if (!part) return take_digest(*entry);
-    *watch.digest += *part;
+    if (part) {
+      *watch.digest += *part;
+      return;
+    }
+    take_digest(*entry);
+    // A host that polls the word may change it before this turn has told of the command's end.
+    if (!buffer.is_source) watch.digest_turn = lock_turn();
   });
 }
 

@@ -56,6 +56,7 @@ class HostBuffers {
     std::uint64_t version = 0;      // changes whenever a command writes it
     unsigned writers = 0;           // commands that are changing it now
     bool is_gone = false;
+    bool is_on_stack = false;
     SiteId changed_at = no_site;
     BlockVector<Ref<Activity>> transfers;
   };
@@ -64,6 +65,7 @@ class HostBuffers {
   using Key = std::tuple<std::uint64_t, std::uint64_t, bool>;
 
   static Key key_on_lane(const Activity& transfer, const HostBuffer& buffer);
+  static bool needs_digest(const Watches::value_type& entry);
   static bool verify(Watches::value_type& entry, bool reads_large = true);
   static void compare(Watches::value_type& entry, std::optional<std::uint64_t> digest);
   static void report_change(Watches::value_type& entry, const char* change, const char* label);

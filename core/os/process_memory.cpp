@@ -5,6 +5,7 @@
 #include <fstream>
 #include <string>
 
+#include "core/os/address_space.hpp"
 #include "core/os/guarded_access.hpp"
 
 namespace gpumock::core {
@@ -44,6 +45,21 @@ MemorySpan WritableMemory::mapping_at(std::uintptr_t address) const {
   const auto found = std::ranges::upper_bound(pages_, page, {}, &MemorySpan::end);
   if (found == pages_.end() || !found->contains(page)) return {};
   return {found->begin * least_page_bytes, found->end * least_page_bytes};
+}
+
+std::vector<bool> find_touched_pages(MemorySpan pages) {
+  constexpr std::uint64_t present_or_swapped = std::uint64_t{3} << 62;
+  std::vector<std::uint64_t> entries(pages.size() / page_size());
+  std::ifstream map;
+  map.rdbuf()->pubsetbuf(nullptr, 0);
+  map.open("/proc/self/pagemap", std::ios::binary);
+  map.seekg(static_cast<std::streamoff>(pages.begin / page_size() * sizeof entries[0]));
+  if (!map.read(reinterpret_cast<char*>(entries.data()),
+                static_cast<std::streamsize>(std::span(entries).size_bytes())))
+    return {};
+  std::vector<bool> touched;
+  for (const std::uint64_t entry : entries) touched.push_back((entry & present_or_swapped) != 0);
+  return touched;
 }
 
 __attribute__((no_sanitize("address", "thread", "undefined"))) std::uintptr_t unchecked_word_at(

@@ -35,6 +35,10 @@ class WritableMemory {
   MemorySpan main_heap_;
 };
 
+// For each page of private, anonymous memory: whether it has ever been read or written. Empty if
+// the system does not say.
+std::vector<bool> find_touched_pages(MemorySpan pages);
+
 // No sanitizer objects to these. The first must be called inside run_guarded().
 std::uintptr_t unchecked_word_at(std::uintptr_t address);
 // Returns false if some cannot be read.

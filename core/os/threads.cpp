@@ -51,15 +51,8 @@ class SignalsBlocked {
 
 // 0 on a stack that is not the thread's own, such as a fiber's.
 std::size_t stack_left() {
-  [[gnu::tls_model("initial-exec")]] static thread_local void* lowest = nullptr;
-  [[gnu::tls_model("initial-exec")]] static thread_local std::size_t size = 0;
-  if (pthread_attr_t attributes; !lowest && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    pthread_attr_getstack(&attributes, &lowest, &size);
-    pthread_attr_destroy(&attributes);
-  }
-  const std::size_t left = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
-                           reinterpret_cast<std::uintptr_t>(lowest);
-  return left < size ? left : 0;
+  const auto frame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  return own_stack().contains(frame) ? frame - own_stack().begin : 0;
 }
 
 std::optional<std::size_t> process_status(std::string_view field) {
@@ -113,6 +106,19 @@ bool run_side_by_side(std::size_t count, const std::function<void(std::size_t)>&
   all_started.count_down();
   if (has_threads) body(0);
   return has_threads;
+}
+
+MemorySpan own_stack() {
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local MemorySpan stack;
+  if (pthread_attr_t attributes;
+      stack.end == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    void* lowest = nullptr;
+    std::size_t size = 0;
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+    stack = MemorySpan::of({static_cast<const std::byte*>(lowest), size});
+  }
+  return stack;
 }
 
 void run_with_stack(std::size_t bytes, const std::function<void()>& body) {

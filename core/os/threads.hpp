@@ -7,6 +7,8 @@
 #include <functional>
 #include <span>
 
+#include "core/os/process_memory.hpp"
+
 namespace gpumock::core {
 
 // The application's signals belong to its own threads, so this one blocks all but the faults.
@@ -15,6 +17,9 @@ void start_detached_thread(std::function<void()> body);
 // Runs `body(1)` to `body(count - 1)` on such threads, and `body(0)` on this one, and waits for
 // all. Returns false, with none run, if the system gives no more threads.
 bool run_side_by_side(std::size_t count, const std::function<void(std::size_t)>& body);
+inline constexpr std::size_t largest_usual_stack = std::size_t{8} << 20;
+// Empty if the system does not say. A fiber runs on another.
+MemorySpan own_stack();
 // Runs `body` on this thread if that has so many bytes of stack left, and else on one that has.
 void run_with_stack(std::size_t bytes, const std::function<void()>& body);
 // Those that this thread may run on.

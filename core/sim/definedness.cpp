@@ -48,7 +48,7 @@ std::optional<RunResult::Mishap> find_derived_result(Storage& storage, const Obj
 std::optional<RunResult::Mishap> check_fetch(const Copy& copy) {
   const Place& source = copy.source;
   if (!copy.destination.is_host_visible() || !copy.is_fetch || !source.owner ||
-      !source.storage->has_undefined())
+      source.is_host_visible() || !source.storage->has_undefined())
     return std::nullopt;
   for (std::size_t row = 0; row < copy.extent.rows(); ++row) {
     if (auto mishap = find_derived_result(*source.storage, *source.owner,
@@ -66,7 +66,7 @@ std::optional<RunResult::Mishap> check_fetch(const Copy& copy) {
 void follow_undefined_bytes(const Copy& copy) {
   const auto& [destination, source, extent, is_fetch] = copy;
   if (destination.is_host_visible() || extent.empty()) return;
-  if (!source.storage || !source.storage->has_undefined())
+  if (source.is_host_visible() || !source.storage->has_undefined())
     return define_rows(destination.storage, destination.offset, destination.shape(extent));
   for (std::size_t row = 0; row < extent.rows(); ++row)
     destination.storage->undefined().copy(

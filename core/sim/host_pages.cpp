@@ -14,6 +14,7 @@
 #include "core/os/threads.hpp"
 #include "core/report/current_call.hpp"
 #include "core/sim/executor.hpp"
+#include "core/sim/untouched_pages.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
@@ -58,7 +59,6 @@ void for_each_transferred(const Command& command, Visit visit) {
 
 // A function that returned too early would leave no room for the signal's frame.
 bool may_be_on_a_stack(std::uintptr_t address) {
-  constexpr std::size_t largest_usual_stack = std::size_t{8} << 20;
   return !current_call() || address - address_of(__builtin_frame_address(0)) < largest_usual_stack;
 }
 
@@ -244,6 +244,7 @@ void HostPages::forget(const void* address, std::size_t size) {
 
 void HostPages::forget(const Allocation& memory) {
   mappings_.erase(&memory);
+  untouched_pages().forget(memory);
   drop_claims([&](const Claim& claim) { return claim.memory.get() == &memory; });
 }
 
@@ -346,11 +347,11 @@ bool HostPages::may_be_polled_unseen(Task& task, ByteRange written, bool is_one_
   return is_unseen;
 }
 
-bool HostPages::claim_for_kernel(Task& task, const Access& access, bool has_polled_host) {
+bool HostPages::claim_for_kernel(Task& task, const Access& access, const RunResult& result) {
   auto* storage = static_cast<Storage*>(access.bytes);
   if (!storage || !storage->is_host_visible() || !access.is_exact) return false;
   // It talks with the host while it runs.
-  if (has_polled_host) return access.kind != AccessKind::read;
+  if (result.has_polled_host) return access.kind != AccessKind::read;
   std::vector<ByteRange> runs;
   if (access.scattered) {
     ByteRange rest = access.scattered->span();
@@ -364,14 +365,15 @@ bool HostPages::claim_for_kernel(Task& task, const Access& access, bool has_poll
              size != 0 && size == access.shape.span()) {
     runs.push_back({access.offset, access.offset + size});
   }
+  const Claim::Kind kind = access.kind == AccessKind::read ? Claim::Kind::read : Claim::Kind::write;
+  const bool is_claimed =
+      access.kind != AccessKind::atomic || (result.atomics_all_change && !result.may_signal_host);
   bool is_unseen = false;
   for (const ByteRange& run : runs) {
     const ByteRange bytes{address_of(storage->bytes()) + run.begin,
                           address_of(storage->bytes()) + run.end};
-    // The host may use atomics beside a kernel's.
-    if (access.kind != AccessKind::atomic)
-      add_claim(access.kind == AccessKind::write ? Claim::Kind::write : Claim::Kind::read, &task,
-                bytes);
+    if (Claim* claim = is_claimed ? add_claim(kind, &task, bytes) : nullptr)
+      claim->may_hold_flags = result.may_signal_host && length_of(bytes) > most_polled_bytes;
     if (access.kind != AccessKind::read)
       is_unseen =
           may_be_polled_unseen(task, bytes, runs.size() <= most_runs_with_a_flag) || is_unseen;
@@ -384,7 +386,7 @@ bool HostPages::end_run(const Command& command, Task& task, const RunResult& res
   bool is_unseen = false;
   if (std::holds_alternative<Launch>(command.action)) {
     for (const Access& access : result.footprint)
-      is_unseen = claim_for_kernel(task, access, result.has_polled_host) || is_unseen;
+      is_unseen = claim_for_kernel(task, access, result) || is_unseen;
   }
   for_each_transferred(command, [&](const Place& place, const Extent& extent, bool writes) {
     if (writes && place.is_host_visible() && !extent.empty())
@@ -423,6 +425,18 @@ bool HostPages::on_drivers_fault(std::uintptr_t address) {
   return openings_ != before;
 }
 
+void HostPages::on_poll(std::uintptr_t address) {
+  Tasks writers;
+  for (Claim& claim : claims_) {
+    if (claim.kind != Claim::Kind::write || !has_address(claim.bytes, address)) continue;
+    claim.doubtful_reads.clear();
+    writers.push_back(claim.task);
+  }
+  executor().see_to_polled(writers);
+  // One that cannot finish yet will be seen to write its word.
+  open(pointer_to(address), 1);
+}
+
 // A poll and a read that comes too early differ only in what follows. So the host is shown the old
 // value: if it comes back for more, it is polling.
 void HostPages::on_pollable_read(Claim& claim, const HostAccess& access) {
@@ -432,15 +446,7 @@ void HostPages::on_pollable_read(Claim& claim, const HostAccess& access) {
   const bool is_known_poll = std::ranges::count(polling_instructions_, access.instruction) != 0;
   if (is_known_poll || std::ranges::count_if(claim.doubtful_reads, is_same) >= repeats_of_a_poll) {
     if (!is_known_poll) polling_instructions_.push_back(access.instruction);
-    Tasks writers;
-    for (Claim& each : claims_) {
-      if (each.kind != Claim::Kind::write || !has_address(each.bytes, access.address)) continue;
-      each.doubtful_reads.clear();
-      writers.push_back(each.task);
-    }
-    executor().see_to_polled(writers);
-    // One that cannot finish yet will be seen to write its word.
-    return open(pointer_to(access.address), 1);
+    return on_poll(access.address);
   }
   claim.doubtful_reads.push_back(access);
   open_claim(claim);
@@ -467,6 +473,10 @@ bool HostPages::on_hosts_fault(const HostAccess& access) {
       (found->old.range.end != 0 || !found->task->is_finished()) &&
       found->doubtful_reads.size() < most_doubtful_reads) {
     on_pollable_read(*found, access);
+    return true;
+  }
+  if (found->kind == Claim::Kind::write && !access.writes && found->may_hold_flags) {
+    on_poll(access.address);
     return true;
   }
   if (found->kind == Claim::Kind::read &&

@@ -77,7 +77,8 @@ class HostPages {
     ByteRange bytes;
     ByteRange pages;
     bool is_closed = false;
-    bool was_exposed = false;  // it was open while the host ran
+    bool was_exposed = false;     // it was open while the host ran
+    bool may_hold_flags = false;  // anywhere, so that `old` may lack them
     OldBytes old;
     std::optional<OldBytes> newer;  // while the memory shows `old`
     std::vector<HostAccess> doubtful_reads;
@@ -93,7 +94,8 @@ class HostPages {
   static void show_newest_bytes(Claim& claim);
   static void report(const Claim& claim, const HostAccess& access);
   bool may_be_polled_unseen(Task& task, ByteRange written, bool is_one_of_few);
-  bool claim_for_kernel(Task& task, const Access& access, bool has_polled_host);
+  bool claim_for_kernel(Task& task, const Access& access, const RunResult& result);
+  void on_poll(std::uintptr_t address);
   void on_pollable_read(Claim& claim, const HostAccess& access);
 
   std::vector<Claim> claims_;  // oldest first

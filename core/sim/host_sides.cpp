@@ -3,6 +3,7 @@
 #include "core/order/host_buffers.hpp"
 #include "core/os/sanitizers.hpp"
 #include "core/sim/host_pages.hpp"
+#include "core/sim/untouched_pages.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -16,7 +17,7 @@ void for_each_watched(const Command& command, Visit visit) {
     visit(HostBuffer{place.bytes(), place.shape(copy->extent), is_source}, place.owner.get());
   };
   side(copy->source, true);
-  // All that can be told of a destination is whether it has been freed.
+  // Protected pages watch a destination in the driver's own memory.
   if (!copy->destination.owner || has_address_sanitizer()) side(copy->destination, false);
 }
 
@@ -46,6 +47,7 @@ void watch_host_sides(const Command& command, Task& task) {
 }
 
 bool begin_host_sides(const Command& command, Task& task) {
+  untouched_pages().begin_run(command);
   host_pages().begin_run(command, task);
   if (host_buffers().empty()) return true;
   bool can_run = true;
@@ -57,6 +59,7 @@ bool begin_host_sides(const Command& command, Task& task) {
 }
 
 bool end_host_sides(const Command& command, Task& task, const RunResult& result) {
+  untouched_pages().define();
   if (!host_buffers().empty()) for_each_host_write(command, &HostBuffers::end_write);
   return host_pages().end_run(command, task, result);
 }

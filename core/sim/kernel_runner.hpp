@@ -28,6 +28,10 @@ struct RunResult {
   bool has_failed = false;
   // It has read a flag that the host may have set, and is then ordered as a host function is.
   bool has_polled_host = false;
+  // The host may poll any word that it writes, and use atomics beside its own.
+  bool may_signal_host = false;
+  // Its footprint has no atomic that only reads.
+  bool atomics_all_change = false;
   // It has told each storage which bytes it has defined, and which it has derived.
   bool has_followed_undefined_bytes = false;
   // Not null if the kernel is waiting for a word to change. Nothing else here counts until it is.

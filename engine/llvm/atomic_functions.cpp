@@ -80,6 +80,18 @@ bool releases(BuiltInCall& call) {
   return !order || order->getZExtValue() >= memory_order_release;
 }
 
+// The scope is the last argument. Without one it is the device.
+void note_scope(BuiltInCall& call) {
+  constexpr std::uint64_t memory_scope_all_devices = 3;
+  const unsigned with_scope =
+      call.name.contains("compare")                                                             ? 6
+      : call.name.contains("load") || call.name.contains("flag") || call.name.contains("fence") ? 3
+                                                                                                : 4;
+  if (call.call.arg_size() != with_scope) return;
+  const auto* scope = dyn_cast<ConstantInt>(call[with_scope - 1]);
+  if (!scope || scope->getZExtValue() == memory_scope_all_devices) mark_system_scope(call.b);
+}
+
 }  // namespace
 
 void add_atomic_functions(Expansions& all) {
@@ -91,6 +103,7 @@ void add_atomic_functions(Expansions& all) {
   };
   const auto add_c11 = [&](const std::string& name, const Expansion& expansion) {
     all["atomic_" + name] = all["atomic_" + name + "_explicit"] = [expansion](BuiltInCall& call) {
+      note_scope(call);
       if (releases(call)) mark_release(call.b);
       return expansion(call);
     };
@@ -133,6 +146,7 @@ void add_atomic_functions(Expansions& all) {
   for (const char* name :
        {"mem_fence", "read_mem_fence", "write_mem_fence", "atomic_work_item_fence"}) {
     all[name] = [](BuiltInCall& call) {
+      note_scope(call);
       call.b.CreateFence(AtomicOrdering::AcquireRelease);
       return nullptr;
     };

@@ -15,6 +15,12 @@ inline void mark_release(llvm::IRBuilder<>& b, llvm::StringRef scope = "") {
   b.CreateFence(llvm::AtomicOrdering::Release, b.getContext().getOrInsertSyncScopeID(scope));
 }
 
+// For an atomic or a fence that the host takes part in. The mark stays with the kernel's module.
+inline constexpr const char* system_scope_mark = "gpumock.system_scope";
+inline void mark_system_scope(llvm::IRBuilder<>& b) {
+  b.GetInsertBlock()->getModule()->getOrInsertNamedMetadata(system_scope_mark);
+}
+
 inline bool is_real_fence(const llvm::Instruction& instruction) {
   const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&instruction);
   return fence && fence->getOrdering() != llvm::AtomicOrdering::Release;

@@ -105,6 +105,10 @@ class SharingDescriber {
       if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
         changed.insert(atomics[check.call] = address_of(check));
     }
+    plan_.atomics_all_change = none_of(accesses_, [&](const SharedAccess& access) {
+      return access.site->access == core::AccessKind::atomic && isa<LoadInst>(access.instruction) &&
+             !changed.contains(address_of(access.check));
+    });
     for (const SharedAccess& look : accesses_) {
       if (changed.empty() || look.site->sharing != Sharing::read) continue;
       const SCEV* address = address_of(look.check);
@@ -224,6 +228,7 @@ class SharingDescriber {
 }  // namespace
 
 void describe_sharing(KernelFunction& kernel, Optimiser& optimiser) {
+  kernel.plan.may_signal_host = kernel.module.getNamedMetadata(system_scope_mark) != nullptr;
   if (kernel.plan.has_shadow) SharingDescriber(kernel).describe(optimiser);
   for (const auto& [number, value] : kernel.constant_objects)
     kernel.plan.objects[number].uses.is_constant = true;

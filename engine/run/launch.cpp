@@ -8,6 +8,7 @@
 #include "core/os/lock.hpp"
 #include "core/os/memory_limits.hpp"
 #include "core/sim/definedness.hpp"
+#include "core/sim/untouched_pages.hpp"
 #include "core/support/terminal.hpp"
 #include "engine/run/garbage_run.hpp"
 #include "engine/run/waves.hpp"
@@ -78,7 +79,9 @@ class Run final : public core::UnfinishedRun {
     flush_output(worker_->output);
     if (!is_over()) worker_->report_parked_as_stuck();
     core::RunResult result{.has_failed = worker_->ending != Worker::Ending::none,
-                           .has_polled_host = has_polled_host()};
+                           .has_polled_host = has_polled_host(),
+                           .may_signal_host = setting_.cheap.plan.may_signal_host,
+                           .atomics_all_change = setting_.cheap.plan.atomics_all_change};
     result.has_followed_undefined_bytes = worker_->shadows.is_on() && !result.has_failed;
     // What is noted ahead of a loop has not all happened if the launch is cut short.
     if (!result.has_failed) result.footprint = touched_.into_footprint(*worker_);
@@ -255,6 +258,8 @@ class Run final : public core::UnfinishedRun {
 
 core::RunResult run_launch(const Kernel& kernel, const Variant& cheap, const core::Launch& launch,
                            const CudaGrid* grid) try {
+  // The host may write what it is waiting for.
+  if (cheap.plan.may_wait) core::with_lock([] { core::untouched_pages().define(); });
   auto run = std::make_unique<Run>(kernel, cheap, launch, grid);
   if (run->run_until_waiting(callers_patience)) return run->conclude();
   return {.rest = std::move(run)};

@@ -1,5 +1,7 @@
 #include "engine/llvm/ptx/addresses.hpp"
 
+#include "engine/llvm/fences.hpp"
+
 namespace gpumock::engine::ir::ptx {
 
 StateSpace take_space(Step& step) {
@@ -21,7 +23,8 @@ void ignore_cache_hints(Step& step, std::size_t policy) {
 }
 
 AtomicOrdering take_ordering(Step& step) {
-  step.ignore(".cta .cluster .gpu .sys .weak .mmio");
+  if (step.take(".sys")) mark_system_scope(step.b);
+  step.ignore(".cta .cluster .gpu .weak .mmio");
   return StringSwitch<AtomicOrdering>(step.take_one_of(".relaxed .acquire .release .acq_rel .sc"))
       .Case(".relaxed", AtomicOrdering::Monotonic)
       .Case(".acquire", AtomicOrdering::Acquire)

@@ -88,6 +88,23 @@ bool own_handler_gets_its_fault() {
   return read_once(*own_page) == 0 && own_faults == 1;
 }
 
+// A small frame is overwritten by the next call, and a large one lies beyond it.
+template <std::size_t frame_bytes>
+void download_to_a_local(const Device& device, bool waits) {
+  char local[frame_bytes];
+  std::memset(local, 3, sizeof local);
+  download_ones(local, device, 16);  // download_to_a_local
+  if (waits) gpu::wait(first);
+}
+
+template <std::size_t frame_bytes>
+bool return_before_download_ends(bool has_bug) {
+  const Device device;
+  download_to_a_local<frame_bytes>(device, !has_bug);
+  gpu::wait(first);
+  return true;
+}
+
 std::atomic<bool> was_called = false;
 
 const Cases cases = {
@@ -166,6 +183,18 @@ const Cases cases = {
        delete[] host;  // download_into_freed_memory
        gpu::wait(first);
        return true;
+     }},
+    {"download_into_a_small_dead_frame", return_before_download_ends<16>},
+    {"download_into_a_large_dead_frame", return_before_download_ends<64 * page>},
+    {"local_changed_before_download_ends",
+     [](bool has_bug) {
+       const Device device;
+       char local[32] = {};
+       download_ones(local, device, 16);  // local_changed_before_download_ends
+       gpu::copy(first, local + 8, device.data, 12);
+       local[has_bug ? 0 : 31] = 2;
+       gpu::wait(first);
+       return local[0] + local[19] == 2;
      }},
     {"graph_outlives_its_source",
      [](bool has_bug) {

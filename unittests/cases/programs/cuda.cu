@@ -27,6 +27,19 @@ __global__ void await(volatile int* flag, int* to) {
   *to = 1;
 }
 
+__global__ void sum_reals(float* sum) { atomicAdd(sum, 1.0F); }
+__global__ void count_for_all(int* counter) { atomicAdd_system(counter, 1); }
+__global__ void load_atomically(int* to, const int* from) {
+  asm volatile("ld.relaxed.gpu.b32 %0, [%1];"
+               : "=r"(to[index_of_thread()])
+               : "l"(from + index_of_thread()));
+}
+__global__ void send(volatile int* message) {
+  for (int index = 1; index < count; ++index) message[index] = 5;
+  __threadfence_system();
+  message[0] = 1;
+}
+
 struct Device {
   Device() { cudaMalloc(&data, bytes); }
   ~Device() { cudaFree(data); }
@@ -41,9 +54,10 @@ struct Device {
 };
 
 struct Managed {
-  explicit Managed(int elements = count) {
+  explicit Managed(int elements = count) : Managed(elements, elements) {}
+  Managed(int elements, int zeroed) {
     cudaMallocManaged(&data, elements * sizeof(int));
-    std::fill_n(data, elements, 0);
+    std::fill_n(data, zeroed, 0);
   }
   ~Managed() { cudaFree(data); }
 
@@ -133,6 +147,56 @@ const Cases cases = {
      }},
     {"host_polls_a_kernels_flag", [](bool has_bug) { return poll_a_kernels_flag(has_bug, 1); }},
     {"host_polls_a_kernels_word", [](bool has_bug) { return poll_a_kernels_flag(has_bug, count); }},
+    {"host_polls_a_flag_before_its_data",
+     [](bool has_bug) {
+       const Managed message;
+       const Stream stream;
+       send<<<1, 1, 0, stream>>>(message.data);
+       while (!has_bug && read_once(*message.data) == 0) continue;
+       message.data[9] = 0;  // host_polls_a_flag_before_its_data
+       return message.data[2000] == 5;
+     }},
+    {"managed_sum_before_kernel_ends",
+     [](bool has_bug) {
+       const Managed sum(1);
+       float* const real = reinterpret_cast<float*>(sum.data);
+       sum_reals<<<blocks, threads>>>(real);
+       if (!has_bug) cudaDeviceSynchronize();
+       return read_once(*real) == count;  // managed_sum_before_kernel_ends
+     }},
+    {"host_adds_beside_a_kernel",
+     [](bool has_bug) {
+       const Managed counters(8);
+       has_bug ? tally<<<1, 8>>>(counters.data) : count_for_all<<<1, 1>>>(counters.data);
+       __atomic_add_fetch(counters.data, 1, __ATOMIC_SEQ_CST);  // host_adds_beside_a_kernel
+       cudaDeviceSynchronize();
+       return *counters.data == 2;
+     }},
+    {"host_reads_what_atomics_read",
+     [](bool has_bug) {
+       const Device a;
+       const Managed shared(8);
+       has_bug ? tally<<<1, 8>>>(shared.data) : load_atomically<<<1, 8>>>(a.data, shared.data);
+       return read_once(shared.data[1]) == 0;  // host_reads_what_atomics_read
+     }},
+    {"managed_bins_never_zeroed",
+     [](bool has_bug) {
+       const Managed bins(count, has_bug ? 0 : 8);
+       tally<<<blocks, threads>>>(bins.data);  // managed_bins_never_zeroed
+       cudaDeviceSynchronize();
+       return *bins.data == count / 8;
+     }},
+    {"managed_input_half_written",
+     [](bool has_bug) {
+       const Managed sum;
+       const Managed input(count, count / 2);
+       const int used = has_bug ? blocks : blocks / 2;
+       add<<<used, threads>>>(sum.data, input.data);  // managed_input_half_written
+       cudaDeviceSynchronize();
+       std::fill_n(input.data, count, 0);
+       add<<<blocks, threads>>>(sum.data, input.data);
+       return cudaDeviceSynchronize() == cudaSuccess;
+     }},
     {"kernel_waits_for_host",
      [](bool has_bug) {
        const Device a;
