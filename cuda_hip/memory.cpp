@@ -3,15 +3,23 @@
 #include <unistd.h>
 
 #include "core/sim/executor.hpp"
+#include "core/sim/virtual_memory.hpp"
 #include "cuda_hip/calls.hpp"
 #include "cuda_hip/pool.hpp"
 
 namespace gpumock::cuda_hip {
 namespace {
 
-std::size_t host_memory_bytes() {
-  static const auto pages = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES));
-  return pages * page_size();
+Result<> require_mapped(const Place& place, const Extent& extent, const Box& box) {
+  const AddressMap* map = address_map_of(place.owner.get());
+  const auto barred = map ? map->find_barred({place.offset, place.offset + place.span_of(extent)},
+                                             nullptr, box.is_written)
+                          : std::nullopt;
+  if (!barred) return {};
+  if (!barred->holder.is_live())
+    return reject_use_of(barred->holder, codes::invalid_value, box.name);
+  return reject(barred->obstacle.rule, codes::invalid_value,
+                fmt::format("{} has {}", box.name, barred->describe()), {&barred->holder});
 }
 
 Result<Place> resolve_base(const Driver& driver, const Box& box, std::size_t size, bool for_graph) {
@@ -97,6 +105,18 @@ void Memory::on_death() {
   Allocation::on_death();
 }
 
+std::size_t host_memory_bytes() {
+  static const auto pages = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES));
+  return pages * page_size();
+}
+
+Location Operand::location() const {
+  if (!memory()) return Location::pageable;
+  const AddressMap* map = memory()->address_map();
+  const Mapping* mapping = map ? map->mapping_at(place.offset) : nullptr;
+  return mapping && mapping->physical().is_on_host() ? Location::pinned : memory()->location();
+}
+
 Memory* memory_around(const Driver& driver, const void* address) {
   Allocation* found = find_allocation(address);
   return found && found->maker() == &driver ? static_cast<Memory*>(found) : nullptr;
@@ -153,7 +173,9 @@ Result<Operand> resolve(const Driver& driver, const Box& box, const Extent& exte
   // From the base, so that a box which starts beyond its allocation is not taken for the next one.
   const Place base =
       TRY(resolve_base(driver, box, saturating_add(offset, layout.span_of(extent)), for_graph));
-  return Operand{base.advanced(offset).pitched(layout.row_pitch, layout.slice_pitch)};
+  const Place place = base.advanced(offset).pitched(layout.row_pitch, layout.slice_pitch);
+  TRY(require_mapped(place, extent, box));
+  return Operand{place};
 }
 
 Result<> check_element_size(unsigned size) {
@@ -164,7 +186,7 @@ Result<> check_element_size(unsigned size) {
 Result<Fill> resolve_fill(const Driver& driver, Box target, const Extent& extent, unsigned value,
                           unsigned element_size, bool for_graph) {
   TRY(check_element_size(element_size));
-  target.must_be_known = true;
+  target.must_be_known = target.is_written = true;
   if (extent.height == 1 && extent.depth == 1) target.pitch = 0;
   const auto pattern = std::as_bytes(std::span(&value, 1)).first(element_size);
   return Fill{TRY(resolve(driver, target, extent, for_graph)).place,

@@ -63,6 +63,8 @@ Result<T&> allocate_memory(T* created, std::size_t alignment = 1) {
   return *memory;
 }
 
+std::size_t host_memory_bytes();
+
 // Live or freed, and also for the gap behind it; null if there is none.
 Memory* memory_around(const Driver& driver, const void* address);
 // The usable memory that holds the byte at `address`; null, with no finding, if there is none.
@@ -83,7 +85,8 @@ struct Operand {
   Place place;
 
   Memory* memory() const { return static_cast<Memory*>(place.owner.get()); }
-  Location location() const { return memory() ? memory()->location() : Location::pageable; }
+  // In reserved addresses, that of what is mapped at its start.
+  Location location() const;
   bool is_on_host() const { return location() >= Location::pinned; }
 };
 
@@ -94,6 +97,7 @@ struct Box {
   bool must_be_known = false;  // to the driver: it cannot be pageable
   std::size_t x = 0, y = 0, z = 0;
   std::size_t pitch = 0, height = 0;
+  bool is_written = false;  // which a mapping may forbid
 };
 
 Result<Operand> resolve(const Driver& driver, const Box& box, const Extent& extent, bool for_graph);

@@ -15,6 +15,9 @@ struct MemoryKinds {
   Kind registered{"registered memory", "unregistered"};
   Kind pool{"stream-ordered memory", "freed"};
   Kind graph{"graph memory", "freed"};
+  Kind address_range{"address range", "freed"};
+  Kind mapping{"mapping", "unmapped"};
+  Kind imported{"imported memory", "closed"};
   Kind variable{"module variable", "unloaded"};
 };
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <cerrno>
 #include <cstring>
 #include <new>
 #include <utility>
@@ -13,6 +14,7 @@
 
 #include "core/os/guarded_access.hpp"
 #include "core/os/memory_limits.hpp"
+#include "core/os/shared_pages.hpp"
 #include "core/support/checked_math.hpp"
 #include "core/support/immortal.hpp"
 
@@ -101,6 +103,15 @@ std::uintptr_t take_slabs(std::size_t size, Visibility visibility) {
   return start;
 }
 
+// They must be all private or all shared. Shared ones keep their contents unless they are removed.
+bool discard_pages(std::byte* first, std::size_t size) {
+  if (SharedPages::were_used()) {
+    if (madvise(first, size, MADV_REMOVE) == 0) return true;
+    if (errno != EINVAL) return false;
+  }
+  return madvise(first, size, MADV_DONTNEED) == 0;
+}
+
 }  // namespace
 
 AddressRange take_addresses(std::size_t size, std::size_t alignment, Visibility visibility) {
@@ -132,6 +143,12 @@ void close_for_good(std::uintptr_t start, std::size_t size) {
   replace_pages(start, size, PROT_NONE);
 }
 
+void restore_device_pages(std::uintptr_t start, std::size_t size) {
+  replace_pages(start, size, PROT_NONE);
+  replace_pages(reinterpret_cast<std::uintptr_t>(bytes_behind_device_address(start)), size,
+                PROT_READ | PROT_WRITE);
+}
+
 bool is_fenced_address(const void* address) {
   return mapping_around(fenced_mappings, reinterpret_cast<std::uintptr_t>(address)) != nullptr;
 }
@@ -146,8 +163,7 @@ void discard_bytes(std::byte* first, std::size_t size) {
   const std::size_t head = std::min(size, round_up(address, page_size()) - address);
   const std::size_t whole_pages = (size - head) / page_size() * page_size();
   // The system refuses if the application has locked its memory.
-  const bool is_discarded =
-      whole_pages > 0 && madvise(first + head, whole_pages, MADV_DONTNEED) == 0;
+  const bool is_discarded = whole_pages > 0 && discard_pages(first + head, whole_pages);
   std::memset(first, 0, is_discarded ? head : head + whole_pages);
   std::memset(first + head + whole_pages, 0, size - head - whole_pages);
 }

@@ -35,6 +35,8 @@ void unmap_addresses(const AddressRange& range);
 
 // For the pages of a fenced range. This makes them fault, and gives their memory back.
 void close_for_good(std::uintptr_t start, std::size_t size);
+// For device-only addresses where other pages have been shown: they and their bytes are as new.
+void restore_device_pages(std::uintptr_t start, std::size_t size);
 // It needs no lock.
 bool is_fenced_address(const void* address);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/ledger/host_memory.hpp"
 #include "core/ledger/region_index.hpp"
@@ -10,7 +11,9 @@
 #include "core/report/current_call.hpp"
 #include "core/report/findings.hpp"
 #include "core/sim/host_pages.hpp"
+#include "core/sim/ipc_memory.hpp"
 #include "core/sim/quarantine.hpp"
+#include "core/sim/virtual_memory.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
@@ -24,20 +27,27 @@ constexpr std::size_t max_fenced_allocations = 8192;
 constexpr std::byte slack_pattern{0xA5};
 
 std::size_t fenced_allocations = 0;
+constinit std::atomic<bool> has_reserved = false;
 
 }  // namespace
 
 Allocation::Allocation(const Kind& kind, std::size_t size, Object& context)
     : Region(kind, size, context), storage_(size) {}
 
+Allocation::~Allocation() = default;
+
 void Allocation::allocate(Visibility visibility, std::size_t alignment) {
   const bool is_for_host = visibility == Visibility::host;
+  if (is_for_host && alignment > slab_bytes) throw std::bad_alloc();
   if (is_for_host && fenced_allocations < max_fenced_allocations && claim_own_faults())
     visibility = Visibility::fenced;
-  const AddressRange range = take_addresses(size(), alignment, visibility);
+  const std::size_t spare = alignment > slab_bytes ? alignment : 0;
+  const AddressRange range =
+      take_addresses(saturating_add(size(), spare), std::min(alignment, slab_bytes), visibility);
   visibility_ = visibility;
+  range_start_ = range.start;
   range_size_ = range.size;
-  std::uintptr_t first = range.start;
+  std::uintptr_t first = round_up(range.start, alignment);
   // An overrun then soon reaches the fence. Larger ones start on a page, as programs expect.
   if (is_fenced() && size() > 0 && size() < page_size())
     first += (page_size() - size()) / alignment * alignment;
@@ -49,6 +59,16 @@ void Allocation::allocate(Visibility visibility, std::size_t alignment) {
   ++fenced_allocations;
   std::ranges::fill(slack(), slack_pattern);
 }
+
+void Allocation::reserve(std::size_t alignment, const Object* (*accessor_of)(const Object&)) {
+  allocate(Visibility::device_only, std::max(alignment, page_size()));
+  storage_.define_for_good();
+  storage_.bytes();
+  address_map_ = std::make_unique<AddressMap>(*this, accessor_of);
+  has_reserved = true;
+}
+
+bool has_reserved_addresses() { return has_reserved.load(std::memory_order_relaxed); }
 
 void Allocation::adopt(void* address) {
   const AddressRange range{reinterpret_cast<std::uintptr_t>(address), size()};
@@ -93,6 +113,7 @@ void Allocation::on_death() {
     host_pages().forget(*this);
     check_slack();
   }
+  if (storage_.is_exported() && !is_imported) withdraw_export(*storage_.pages());
   if (!storage_.is_applications()) return;
   // It is the application's ordinary memory again.
   immortal<Allocations>().remove_foreign({start(), size()});
@@ -101,9 +122,13 @@ void Allocation::on_death() {
 
 void Allocation::on_retire() {
   if (storage_.is_applications()) return;
-  const std::size_t touched_bytes = storage_.is_touched() ? size() : 0;
+  const bool is_dirty = storage_.is_touched() && !storage_.pages();
   storage_.release();
-  if (!is_fenced()) return quarantine_addresses({start(), range_size_, visibility_}, touched_bytes);
+  address_map_.reset();
+  if (!is_fenced()) {
+    return quarantine_addresses({range_start_, range_size_, visibility_},
+                                is_dirty ? start() - range_start_ + size() : 0);
+  }
   --fenced_allocations;
   const auto [begin, end] = pages();
   quarantine_addresses({begin, range_size_, visibility_}, end - begin);

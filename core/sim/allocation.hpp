@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "core/ledger/loan.hpp"
@@ -12,14 +13,22 @@
 
 namespace gpumock::core {
 
+class AddressMap;
+
 class Allocation : public Region {
  public:
   Allocation(const Kind& kind, std::size_t size, Object& context);
+  ~Allocation() override;
 
   // Gives it an address, and enters it in the ledger. Throws std::bad_alloc.
   void allocate(Visibility visibility, std::size_t alignment);
   // The same for a range of the application's own memory, which must overlap no allocation.
   void adopt(void* address);
+  // The same for addresses with no bytes, of which parts can be mapped. `alignment` is a power of
+  // two. `accessor_of` gives what the rights of a kernel in that context are looked up by.
+  void reserve(std::size_t alignment, const Object* (*accessor_of)(const Object& context));
+  // Null unless it is reserved, and once it has retired.
+  AddressMap* address_map() const { return address_map_.get(); }
 
   // What a fake knows its own subclass by, at less cost than a dynamic_cast.
   virtual const void* maker() const { return nullptr; }
@@ -35,6 +44,8 @@ class Allocation : public Region {
 
   // A kernel with no stand-in was given it, so on a real device it might hold anything.
   bool has_unknown_contents = false;
+  // Its bytes are those of another allocation, which has been exported.
+  bool is_imported = false;
 
  protected:
   void on_death() override;
@@ -45,10 +56,15 @@ class Allocation : public Region {
   void check_slack() const;
 
   Visibility visibility_{};
+  std::uintptr_t range_start_ = 0;
   std::size_t range_size_ = 0;
+  std::unique_ptr<AddressMap> address_map_;
   Ref<Loan> loan_;  // of memory that it has adopted
   Storage storage_;
 };
+
+// Whether this process has ever reserved any. It needs no lock.
+bool has_reserved_addresses();
 
 // For the range of a freed allocation, of whole slabs, that is about to be unmapped.
 void forget_allocation_in(const AddressRange& range);

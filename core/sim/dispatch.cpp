@@ -19,7 +19,10 @@
 #include "core/sim/fresh_blocks.hpp"
 #include "core/sim/host_pages.hpp"
 #include "core/sim/host_sides.hpp"
+#include "core/sim/ipc_events.hpp"
+#include "core/sim/ipc_memory.hpp"
 #include "core/sim/launches.hpp"
+#include "core/sim/mapped_commands.hpp"
 #include "core/sim/transfers.hpp"
 
 namespace gpumock::core {
@@ -102,7 +105,12 @@ void Executor::run(Execution& execution) {
 void Executor::conclude(Execution& execution, RunResult&& given) {
   RunResult result = std::move(given);
   const Command& command = execution.command;
-  follow_undefined_bytes(command, result);
+  if (has_reserved_addresses()) [[unlikely]] {
+    follow_through_mappings(command, execution.task(), result);
+  } else {
+    follow_undefined_bytes(command, result);
+  }
+  const bool tells_peers = SharedPages::were_used() && may_have_set_shared_flag(result.footprint);
   for (RunResult::Mishap& mishap : result.mishaps) {
     std::vector<Evidence>& evidence = mishap.before_launch;
     const char* usual =
@@ -111,14 +119,14 @@ void Executor::conclude(Execution& execution, RunResult&& given) {
     evidence.insert(evidence.end(), mishap.after_launch.begin(), mishap.after_launch.end());
     raise(mishap.rule, mishap.message, evidence, mishap.count);
   }
-  if (result.has_polled_host) execution.mark_as_waiting_for_host();
+  if (result.has_polled_host || tells_peers) execution.mark_as_waiting_for_host();
   const Ref<Task> task = &execution.task();
   const bool may_be_polled = end_host_sides(command, *task, result);
   if (command.mapping.kind == MappingChange::Kind::none)
     MappedRange::check(result.footprint, *task);
   timeline().finish(*task, result.has_failed ? TaskError::execution : TaskError::none,
                     result.footprint);
-  if (may_be_polled) Timeline::learn(*task);
+  if (may_be_polled || tells_peers) Timeline::learn(*task);
 }
 
 void Executor::run_on_worker(Execution& execution, std::shared_ptr<KernelRunner> runner) {
@@ -178,9 +186,14 @@ void Executor::run_host_call(Execution& execution) {
   // The application's code can tell that what came before it has finished.
   if (!call.only_polls) learn_clock(task.clock().own(), task.clock().others());
   const auto start = call.only_polls ? run_on_own_thread : run_host_function;
-  start({call.function, [this, &task, &under_way] {
+  const auto has_failed = std::make_shared<bool>();
+  start({[function = call.function, has_failed] {
+           function();
+           *has_failed = take_failure_of_peer_wait();
+         },
+         [this, &task, &under_way, has_failed] {
            --under_way;
-           timeline().finish(task, TaskError::none);
+           timeline().finish(task, *has_failed ? TaskError::execution : TaskError::none);
            if (!is_own_job_awaited()) advance();
          }});
 }

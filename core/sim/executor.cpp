@@ -10,7 +10,9 @@
 #include "core/sim/execute.hpp"
 #include "core/sim/execution.hpp"
 #include "core/sim/host_pages.hpp"
+#include "core/sim/ipc_memory.hpp"
 #include "core/sim/launches.hpp"
+#include "core/sim/mapped_commands.hpp"
 #include "core/sim/pool_checks.hpp"
 #include "core/sim/rivals.hpp"
 #include "core/sim/stuck_waits.hpp"
@@ -27,14 +29,17 @@ Ref<Task> Executor::submit(Queue& queue, Command&& command, std::span<const Ref<
     check_pool_blocks(command);
   if (awaits_result_of_rejected_launch) [[unlikely]]
     check_for_missing_result(command);
+  const bool can_run = !has_reserved_addresses() || bind_to_mappings(command);
+  const bool is_shared = SharedPages::were_used() && check_shared_memory(command);
   auto added = std::make_unique<Execution>(std::move(command));
   Execution& execution = *added;
   execution.submitting_thread = own_thread();
-  execution.is_doomed = is_chosen_to_fail(execution.command);
+  execution.is_doomed = is_chosen_to_fail(execution.command) || !can_run;
   Ref<Task> task =
       timeline().add(queue, execution.describe(), std::move(added), waits_for, ordering);
   execution.timestamps().queued = read_device_clock();
   put_off_if_telling(execution);
+  if (is_shared) want_unless_manual(*task);
   if (options().schedule != Schedule::eager) {
     // Only running it tells which pages the host must leave alone.
     const auto* launch = std::get_if<Launch>(&execution.command.action);

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -9,6 +10,7 @@
 
 #include "core/os/address_space.hpp"
 #include "core/os/sanitizers.hpp"
+#include "core/os/shared_pages.hpp"
 #include "core/sim/driver_threads.hpp"
 #include "core/sim/undefined_bytes.hpp"
 #include "core/support/blocks.hpp"
@@ -37,11 +39,36 @@ void Storage::place_at(std::uintptr_t address, Source source) {
   if (is_host_visible()) define_all();
 }
 
+void Storage::lie_in(std::shared_ptr<SharedPages> pages, std::byte* bytes) {
+  pages_ = std::move(pages);
+  bytes_ = bytes;
+  is_touched_ = true;
+  if (!pages_->is_for_export()) return;
+  is_exported_ = true;
+  define_for_good();
+}
+
+void Storage::move_to(std::shared_ptr<SharedPages> pages) {
+  std::byte* const fresh = pages->bytes();
+  // Zeros need no memory.
+  for (std::size_t at = 0; is_touched_ && at < size_; at += ByteSet::page_bytes) {
+    static constexpr std::array<std::byte, ByteSet::page_bytes> zeros{};
+    const std::size_t count = std::min(zeros.size(), size_ - at);
+    if (std::memcmp(bytes_ + at, zeros.data(), count) != 0)
+      std::memcpy(fresh + at, bytes_ + at, count);
+  }
+  if (is_touched_ && !pages_) {
+    set_poisoned(bytes_ + size_, gap_bytes, false);
+    discard_bytes(bytes_, size_);
+  }
+  lie_in(std::move(pages), fresh);
+}
+
 void Storage::Deleter::operator()(UndefinedBytes* undefined) const { delete undefined; }
 
 UndefinedBytes& Storage::undefined() {
   if (!undefined_) undefined_.reset(new UndefinedBytes(size_, has_undefined()));
-  has_undefined_.store(true, std::memory_order_relaxed);
+  has_undefined_.store(!is_defined_for_good_, std::memory_order_relaxed);
   return *undefined_;
 }
 
@@ -55,6 +82,11 @@ void Storage::define(ByteRange range) {
 void Storage::define_all() {
   has_undefined_.store(false, std::memory_order_relaxed);
   undefined_.reset();
+}
+
+void Storage::define_for_good() {
+  is_defined_for_good_ = true;
+  define_all();
 }
 
 std::byte* Storage::touch() {
@@ -80,7 +112,9 @@ std::byte* Storage::touch() {
 
 void Storage::release_bytes() {
   is_touched_ = false;
-  if (source_ == Source::device_range) set_poisoned(bytes_ + size_, gap_bytes, false);
+  if (source_ == Source::device_range && !pages_) set_poisoned(bytes_ + size_, gap_bytes, false);
+  pages_.reset();
+  is_exported_ = false;
   if (std::exchange(source_, Source::own) != Source::own) return;
   if (size_ < smallest_mapping) return std::free(bytes_);
   const auto unmap = [bytes = bytes_, size = size_] { munmap(bytes, size); };

@@ -10,6 +10,7 @@
 
 namespace gpumock::core {
 
+class SharedPages;
 class UndefinedBytes;
 
 // Zeroed bytes that take no memory until they are touched, so an 80 GB device fits a laptop.
@@ -31,6 +32,13 @@ class Storage : public TrackedBytes {
   ~Storage() { release(); }
 
   void place_at(std::uintptr_t address, Source source);
+  // For one that has been placed: from now on its bytes are these, which the pages hold.
+  void lie_in(std::shared_ptr<SharedPages> pages, std::byte* bytes);
+  // The same for the start of fresh pages, and it keeps its contents. No command may be running.
+  void move_to(std::shared_ptr<SharedPages> pages);
+  SharedPages* pages() const { return pages_.get(); }
+  // Whether other processes may have its bytes. It needs no lock.
+  bool is_exported() const { return is_exported_.load(std::memory_order_relaxed); }
 
   std::size_t size() const { return size_; }
   // Throws std::bad_alloc. Once it has returned, later calls need no lock.
@@ -45,6 +53,8 @@ class Storage : public TrackedBytes {
   UndefinedBytes& undefined();
   void define(ByteRange range);
   void define_all();
+  // For bytes that are written where this cannot see: none is ever undefined again.
+  void define_for_good();
 
   void release() {
     if (is_touched_) release_bytes();
@@ -63,10 +73,13 @@ class Storage : public TrackedBytes {
   std::byte* bytes_ = nullptr;
   std::size_t size_;
   std::unique_ptr<UndefinedBytes, Deleter> undefined_;  // null while all of them are, or none
+  std::shared_ptr<SharedPages> pages_;
   Use use_;
   Source source_ = Source::own;
   bool is_touched_ = false;
+  bool is_defined_for_good_ = false;
   std::atomic<bool> has_undefined_;
+  std::atomic<bool> is_exported_ = false;
 };
 
 // For a copy of a transfer's source. It needs the machine's lock, to the end.

@@ -8,6 +8,7 @@
 
 #include "core/config/options.hpp"
 #include "core/os/lock.hpp"
+#include "core/os/shared_pages.hpp"
 #include "core/os/threads.hpp"
 #include "core/sim/driver_threads.hpp"
 #include "core/sim/executor.hpp"
@@ -42,6 +43,9 @@ std::optional<std::chrono::milliseconds> patience() {
   // A callback or a host function may take as long as it likes.
   const std::size_t busy = executor().busy_tasks() + (has_callbacks_under_way() ? 1 : 0);
   if (busy > stuck_driver_threads) return std::nullopt;
+  // What another process is doing cannot be seen, so it counts as a thread that is active.
+  if (executor().polling_tasks() > 0 && SharedPages::may_have_peer())
+    return options().deadlock_time * patience_with_active_threads;
   if (thread_count() > stuck_threads + driver_thread_count()) return options().deadlock_time;
   return executor().polling_tasks() > 0 ? polled_word_grace : std::chrono::milliseconds{};
 }

@@ -54,6 +54,12 @@ void StreamEvent::set_task(Ref<Task> task) {
   task_ = std::move(task);
   capture_ = nullptr;
   frontier_.clear();
+  if (shared_ && task_) shared_->record(*task_);
+}
+
+void StreamEvent::share(std::shared_ptr<SharedPages> pages, Queue& queue) {
+  shared_ = std::make_unique<SharedRecords>(std::move(pages), queue);
+  if (task_) shared_->record(*task_);
 }
 
 Result<> StreamEvent::require_capture_is_active(const StreamCodes& codes) const {
@@ -178,7 +184,7 @@ Result<> Stream::wait_for(const StreamEvent& event) {
     return spoil_capture(active.failure());
   }
   if (!event.capture_) {
-    if (!event.task_) return {};
+    if (!event.task()) return {};
     if (capture_) {
       return capture_->invalidate(codes.isolation,
                                   event.describe() + " was recorded outside the capture");

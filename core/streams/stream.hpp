@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "core/order/queue.hpp"
+#include "core/sim/ipc_events.hpp"
 #include "core/streams/capture.hpp"
 
 namespace gpumock::core {
@@ -46,11 +48,19 @@ struct StreamFamily {
 
 class StreamEvent : public Object {
  public:
-  // Null if it was never recorded, or was last recorded in a capture.
-  const Ref<Task>& task() const { return task_; }
+  // Null if it was never recorded, or was last recorded in a capture, or by another process whose
+  // work has ended.
+  const Ref<Task>& task() const {
+    if (shared_) shared_->catch_up(task_);
+    return task_;
+  }
   void set_task(Ref<Task> task);
   // Fails if it was last recorded in a capture, which `invalidates` then breaks.
   Result<> require_not_captured(const StreamCodes& codes, bool invalidates) const;
+  // From now on it is one event with those of other processes that have the pages. Its waits for
+  // them go on `queue`, where they hold up nothing, and which must outlive it.
+  void share(std::shared_ptr<SharedPages> pages, Queue& queue);
+  SharedPages* shared_pages() const { return shared_ ? &shared_->pages() : nullptr; }
 
  protected:
   using Object::Object;
@@ -59,7 +69,8 @@ class StreamEvent : public Object {
   friend class Stream;
   Result<> require_capture_is_active(const StreamCodes& codes) const;
 
-  Ref<Task> task_;
+  mutable Ref<Task> task_;
+  std::unique_ptr<SharedRecords> shared_;
   Ref<Capture> capture_;
   std::vector<Link> frontier_;
 };

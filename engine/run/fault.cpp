@@ -110,6 +110,9 @@ std::pair<core::Rule, std::string> verdict_on(const Fault& fault, const core::La
               describe_access(fault) +
                   (is_cuda ? ", which is another device's, and peer access to it is not enabled"
                            : ", which belongs to another context")};
+    case Fault::Kind::obstacle:
+      return {fault.obstacle->rule,
+              fmt::format("{}, {}", describe_access(fault), fault.obstacle->text)};
     case Fault::Kind::race:
       return {Rule::kernel_race,
               fmt::format("{}, which {} {}, and nothing orders the two", describe_access(fault),
@@ -193,7 +196,8 @@ Fault fault_in(const abi::Region& region, Fault::Kind kind, core::AccessKind acc
           .name = details.name,
           .role = details.role,
           .begin = region.begin + details.lead,
-          .size = region.size};
+          .size = region.size,
+          .obstacle = details.obstacle_to(access)};
 }
 
 CudaGrid::Failure failure_of(Fault::Kind kind) {
@@ -233,7 +237,7 @@ core::RunResult::Mishap describe(const Fault& fault, const core::Launch& launch,
       evidence_of(fault.kind == Fault::Kind::race ? "the other access" : "others wait at",
                   fault.other_location, launch)};
   if (!fault.owner) return mishap;
-  if (fault.kind == Fault::Kind::after_release)
+  if (fault.kind == Fault::Kind::after_release || (fault.obstacle && !fault.owner->is_live()))
     mishap.after_launch.push_back({fmt::format("{} at", fault.owner->identity().kind->ended),
                                    fault.owner->identity().released});
   mishap.after_launch.push_back({"created at", fault.owner->identity().created});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/sim/kernel_runner.hpp"
+#include "core/sim/virtual_memory.hpp"
 #include "engine/abi.hpp"
 #include "engine/cuda_grid.hpp"
 #include "engine/plan.hpp"
@@ -14,6 +15,7 @@ struct Fault {
     no_memory,
     after_release,
     foreign_memory,
+    obstacle,
     race,
     unwritten,
     misaligned,
@@ -50,6 +52,7 @@ struct Fault {
   const char* role = nullptr;  // "argument"
   std::uint64_t begin = 0;
   std::uint64_t size = 0;
+  const core::Obstacle* obstacle = nullptr;
 
   std::size_t dimensions = 0;  // of an image
   std::array<std::int64_t, 3> coordinates{};

@@ -23,6 +23,12 @@ std::uint64_t start_of(const core::Place& place) {
   return static_cast<const core::Region&>(*place.owner).start();
 }
 
+// What a pool's offsets count from.
+std::uint64_t start_of_chunk(const abi::Region& region) {
+  const core::Allocation* range = details_of(region).range;
+  return range ? range->start() : region.origin;
+}
+
 Uses uses_of_image(const device_code::Parameter& image) {
   const bool reads = image.access != device_code::Access::write_only;
   return {.loads = reads,
@@ -91,6 +97,35 @@ abi::Region Memory::region_of(const core::Place& place, std::uint64_t origin,
           track.is_watched};
 }
 
+// It needs the machine's lock.
+abi::Region Memory::piece_region(core::Allocation& range, std::uint64_t address) {
+  const core::AddressMap& map = *range.address_map();
+  const core::AddressMap::Piece& piece = map.piece_at(address - range.start());
+  const core::Launch& launch = setting_->launch;
+  const std::uint64_t begin = range.start() + piece.bytes.begin;
+  RegionDetails details{.owner = &range,
+                        .range = &range,
+                        .obstacle = map.obstacle_in(piece, launch.context, /*writes=*/false),
+                        .obstacle_to_changes = map.obstacle_in(piece, launch.context, true)};
+  if (piece.mapping) details.owner = piece.mapping.get();
+  details.lead = static_cast<const core::Region*>(details.owner)->start() - begin;
+  abi::Region region;
+  if (details.obstacle) {
+    setting_->kept.emplace_back(piece.mapping.get());
+  } else {
+    const core::Place place = piece.mapping->physical_place(piece.bytes.begin);
+    if (aids_.overlay && !aids_.overlay->pages_of(*place.storage)) return nowhere();
+    if (launch.running_task && !aids_.overlay)
+      core::add_late_use(*launch.running_task, *piece.mapping);
+    region = region_of(place, begin - place.offset, nullptr, nullptr);
+    details.track = details_of(region).track;
+  }
+  region.begin = begin;
+  region.size = piece.bytes.end - piece.bytes.begin;
+  region.details = &details_.emplace_back(details);
+  return region;
+}
+
 abi::Region Memory::untracked_region(const std::string& name, const char* role, std::size_t size) {
   std::uint64_t** waste = waste_directory_.data();
   return {.size = size,
@@ -116,7 +151,14 @@ abi::Region Memory::argument_region(const core::Argument& argument, const std::s
   if (!place.owner || address_in(argument) - start_of(place) > place.storage->size())
     return nowhere();
   // The other APIs refuse such an argument when they are given it.
-  const auto& allocation = static_cast<const core::Allocation&>(*place.owner);
+  auto& allocation = static_cast<core::Allocation&>(*place.owner);
+  if (allocation.address_map()) {
+    if (setting_->launch.pools) return nowhere();
+    const core::MachineLock lock;
+    const abi::Region piece = piece_region(allocation, address_in(argument));
+    // Generated code does not look at rights.
+    return details_of(piece).obstacle_to_changes ? nowhere() : piece;
+  }
   const core::Object* context = setting_->grid ? setting_->launch.context : nullptr;
   if (context && !allocation.belongs_to(*context) &&
       !core::with_lock([&] { return allocation.is_reachable_from(*context); }))
@@ -133,6 +175,7 @@ void Memory::gather_uses() {
       track->uses.add(argument && argument->image
                           ? uses_of_image(setting_->kernel.signature().parameters[number - 1])
                           : plan.objects[number].uses);
+      if (details_of(regions_[number]).range) stray_uses_.add(plan.objects[number].uses);
     } else if (argument && argument->local_size == 0 && address_in(*argument) != 0) {
       stray_uses_.add(plan.objects[number].uses);
     }
@@ -254,6 +297,13 @@ const abi::Region& Memory::find_allocation(std::uint64_t address) {
   core::Allocation* allocation = core::find_allocation(reinterpret_cast<const void*>(address));
   if (!allocation) return nowhere();
   const core::Launch& launch = setting_->launch;
+  if (allocation->address_map()) {
+    if (address - allocation->start() >= allocation->size()) return nowhere();
+    setting_->kept.emplace_back(allocation);
+    const abi::Region& piece = found_.emplace_back(piece_region(*allocation, address));
+    if (piece.begin != 0) found_by_begin_[piece.begin] = &piece;
+    return piece;
+  }
   // Garbage may lead anywhere.
   if (aids_.overlay &&
       (allocation->is_retired() ||
@@ -281,8 +331,17 @@ abi::Region Memory::narrowed(abi::Region whole, const core::BlockReach& reach) {
   if (reach.block) details.owner = reach.block;
   details.is_released = reach.is_taken_back;
   details.lead = reach.lead;
-  whole.begin = whole.origin + reach.begin;
-  whole.size = reach.end - reach.begin;
+  std::uint64_t begin = start_of_chunk(whole) + reach.begin;
+  std::uint64_t end = begin + (reach.end - reach.begin);
+  // A block may lie in several pieces.
+  if (details.range) {
+    const std::uint64_t piece_end = whole.begin + whole.size;
+    details.lead += begin - std::clamp(begin, whole.begin, piece_end);
+    begin = std::clamp(begin, whole.begin, piece_end);
+    end = std::clamp(end, whole.begin, piece_end);
+  }
+  whole.begin = begin;
+  whole.size = end - begin;
   whole.details = &details;
   return whole;
 }
@@ -294,10 +353,13 @@ const abi::Region& Memory::block_in(const abi::Region& allocation, std::uint64_t
       next != blocks_by_begin_.begin() && holds(std::prev(next)->second, address, 1))
     return std::prev(next)->second;
   const core::MachineLock lock;
-  const auto reach = core::reach_at(setting_->launch, *details_of(allocation).owner,
-                                    address - allocation.origin, setting_->kept);
+  const RegionDetails& details = details_of(allocation);
+  const auto reach =
+      core::reach_at(setting_->launch, details.range ? *details.range : *details.owner,
+                     address - start_of_chunk(allocation), setting_->kept);
   if (!reach) return allocation;
-  const auto [block, is_new] = blocks_by_begin_.try_emplace(allocation.origin + reach->begin);
+  const std::uint64_t begin = std::max(start_of_chunk(allocation) + reach->begin, allocation.begin);
+  const auto [block, is_new] = blocks_by_begin_.try_emplace(begin);
   if (is_new || block->second.size != reach->end - reach->begin)
     block->second = narrowed(allocation, *reach);
   return block->second;

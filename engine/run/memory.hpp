@@ -7,6 +7,7 @@
 
 #include "core/sim/command.hpp"
 #include "core/sim/pool_checks.hpp"
+#include "core/sim/virtual_memory.hpp"
 #include "engine/abi.hpp"
 #include "engine/plan.hpp"
 #include "engine/run/overlay.hpp"
@@ -25,8 +26,15 @@ struct RegionDetails {
   bool is_released = false;
   std::size_t lead = 0;     // as a core::BlockReach has it
   bool is_foreign = false;  // it is another device's or context's
+  // If it is one piece of reserved addresses, a pointer into it may go on to the others.
+  const core::Allocation* range = nullptr;
+  const core::Obstacle* obstacle = nullptr;  // to any access
+  const core::Obstacle* obstacle_to_changes = nullptr;
 
-  bool is_barred() const { return is_released || is_foreign; }
+  bool is_barred() const { return is_released || is_foreign || obstacle; }
+  const core::Obstacle* obstacle_to(core::AccessKind access) const {
+    return access == core::AccessKind::read ? obstacle : obstacle_to_changes;
+  }
 };
 
 inline const RegionDetails& details_of(const abi::Region& region) {
@@ -83,6 +91,7 @@ class Memory {
   const abi::Region* barred_region(const core::Object& allocation, bool is_released);
   abi::Region region_of(const core::Place& place, std::uint64_t origin, const std::string* name,
                         const char* role);
+  abi::Region piece_region(core::Allocation& range, std::uint64_t address);
   abi::Region untracked_region(const std::string& name, const char* role, std::size_t size);
   abi::Region local_region(const std::string& name, const char* role, std::size_t size);
   const abi::Region& find_private(std::uint64_t address);

@@ -103,11 +103,12 @@ void Worker::touch(const abi::Region& region, std::uint32_t site, core::AccessKi
                                          region.size + 2 * farthest_survived_overrun) &&
                        bytes <= farthest_survived_overrun;
   using enum Fault::Kind;
-  const Fault::Kind kind = region.begin == 0               ? no_memory
-                           : details.is_released           ? after_release
-                           : details.is_foreign            ? foreign_memory
-                           : holds(region, address, bytes) ? misaligned
-                                                           : out_of_bounds;
+  const Fault::Kind kind = region.begin == 0                  ? no_memory
+                           : details.obstacle_to(site.access) ? obstacle
+                           : details.is_released              ? after_release
+                           : details.is_foreign               ? foreign_memory
+                           : holds(region, address, bytes)    ? misaligned
+                                                              : out_of_bounds;
   note(fault_in(region, kind, site.access, address, bytes), site.location, item);
   // A GPU gives a block its shared memory in such steps, and faults past the last.
   const bool is_past_shared =
@@ -115,8 +116,8 @@ void Worker::touch(const abi::Region& region, std::uint32_t site, core::AccessKi
       (site.space == Space::local || address >> 32 == abi::shared_window >> 32) &&
       address > region.begin &&
       address - region.begin >= core::round_up(local_bytes, shared_memory_step);
-  const bool is_fatal = kind == no_memory || kind == foreign_memory || kind == misaligned ||
-                        !is_near || is_past_shared;
+  const bool is_fatal = kind == no_memory || kind == foreign_memory || kind == obstacle ||
+                        kind == misaligned || !is_near || is_past_shared;
   // What garbage leads to may yet be discarded.
   if (role_ == Role::garbage ? bytes > farthest_survived_overrun : is_fatal) end(Ending::fault);
   auto& decoys = decoys_[site.access == core::AccessKind::read ? 0 : 1];
@@ -139,9 +140,25 @@ std::byte* Worker::access(std::uint32_t number, std::size_t item, std::uint64_t 
                          {.begin = base, .size = object, .details = &details});
   }
   const abi::Region* region = site.space == Space::unknown ? recent[number] : &regions[object];
-  if (!holds(*region, address, bytes) && (site.space == Space::unknown || region->begin == 0)) {
+  if (!holds(*region, address, bytes) &&
+      (site.space == Space::unknown || region->begin == 0 || details_of(*region).range)) {
     region = &region_at(address);
-    if (details_of(*region).is_barred()) return refuse_access(site, item, address, bytes, *region);
+    const RegionDetails& details = details_of(*region);
+    if (details.is_barred() || details.obstacle_to(site.access))
+      return refuse_access(site, item, address, bytes, *region);
+    // An access across two mappings is made where the range shows them side by side.
+    if (details.range && is_aligned && role_ != Role::garbage && holds(*region, address, 1) &&
+        !holds(*region, address, bytes) &&
+        core::fits_within(address - details.range->start(), bytes, details.range->size())) {
+      const std::size_t head = region->begin + region->size - address;
+      if (const abi::Region& next = region_at(address + head);
+          holds(next, address + head, bytes - head) && !details_of(next).is_barred() &&
+          !details_of(next).obstacle_to(site.access) && details_of(next).track != nullptr) {
+        touch(*region, number, site.access, item, address, head);
+        touch(next, number, site.access, item, address + head, bytes - head);
+        return core::bytes_behind_device_address(address);
+      }
+    }
     // Generated code takes it that an aligned access has its bits in one word.
     if (site.space == Space::unknown && region->origin % 16 == 0) recent[number] = region;
   }
@@ -154,7 +171,9 @@ std::byte* Worker::access(std::uint32_t number, std::size_t item, std::uint64_t 
 const abi::Region* Worker::find(std::uint32_t site, std::uint64_t address) {
   if (address == 0 || holds(*recent[site], address, 1)) return recent[site];
   const abi::Region& region = region_at(address);
-  if (details_of(region).is_barred() || region.origin % 16 != 0) return &memory.nowhere();
+  if (details_of(region).is_barred() || details_of(region).obstacle_to(plan().sites[site].access) ||
+      region.origin % 16 != 0)
+    return &memory.nowhere();
   return recent[site] = &region;
 }
 

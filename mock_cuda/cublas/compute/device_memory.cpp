@@ -7,6 +7,7 @@
 #include "core/os/lock.hpp"
 #include "core/sim/host_sides.hpp"
 #include "core/sim/pool_checks.hpp"
+#include "core/sim/virtual_memory.hpp"
 
 namespace gpumock::cublas {
 namespace {
@@ -96,7 +97,7 @@ Failure DeviceMemory::report(core::Rule rule, const std::string& message,
 }
 
 Result<DeviceMemory::Target> DeviceMemory::locate(const Operand& operand, const void* pointer,
-                                                  Index member_step) {
+                                                  Index member_step, bool writes) {
   const ElementType& type = *find_element_type(operand.pointer.type);
   const auto [first, end] = columns_of(operand.stored);
   const Wide shift = Wide{member_} * member_step;
@@ -151,6 +152,14 @@ Result<DeviceMemory::Target> DeviceMemory::locate(const Operand& operand, const 
                               high - 1 - start, holder->describe()),
                   holder);
   }
+  if (const core::AddressMap* map = memory->address_map()) {
+    const core::ByteRange bytes{static_cast<size_t>(low), static_cast<size_t>(high)};
+    if (const auto barred = map->find_barred(bytes, launch_->context, writes)) {
+      result.has_failed = true;
+      return report(barred->obstacle.rule,
+                    fmt::format("finds {} at {}", name(), barred->describe()), &barred->holder);
+    }
+  }
   if (reinterpret_cast<std::uintptr_t>(pointer) % type.part_size != 0) {
     result.has_failed = true;
     return report(core::Rule::kernel_fault,
@@ -171,28 +180,28 @@ Result<DeviceMemory::Target> DeviceMemory::locate(const Operand& operand, const 
   return Target{place.bytes(), place.access({}, core::AccessKind::read)};
 }
 
-Result<DeviceMemory::Target> DeviceMemory::locate(const Operand& operand) {
+Result<DeviceMemory::Target> DeviceMemory::locate(const Operand& operand, bool writes) {
   if (operand.on_host) return Target{operand.on_host->data()};
   if (!operand.pointer.is_array)
-    return locate(operand, operand.pointer.address, operand.batch_step);
+    return locate(operand, operand.pointer.address, operand.batch_step, writes);
   const Operand entry =
       vector(operand.name, Pointer(operand.pointer.address).as(CUDA_R_64I), 1).every(1);
   const void* pointer = nullptr;
   std::memcpy(static_cast<void*>(&pointer), TRY(access(entry, core::AccessKind::read)),
               sizeof pointer);
-  return locate(operand, pointer, 0);
+  return locate(operand, pointer, 0, writes);
 }
 
 Result<std::byte*> DeviceMemory::access(const Operand& operand, core::AccessKind kind) {
   if (has_no_element(operand)) return nullptr;
-  Target target = TRY(locate(operand));
+  Target target = TRY(locate(operand, kind != core::AccessKind::read));
   target.access.kind = kind;
   if (!operand.on_host) add_to_footprint(result.footprint, operand, target.access);
   return target.bytes;
 }
 
 Result<> DeviceMemory::check(const Operand& operand) {
-  if (!has_no_element(operand)) TRY(locate(operand));
+  if (!has_no_element(operand)) TRY(locate(operand, /*writes=*/false));
   return {};
 }
 

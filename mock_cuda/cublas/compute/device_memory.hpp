@@ -38,8 +38,9 @@ class DeviceMemory {
     core::Access access;
   };
 
-  Result<Target> locate(const Operand& operand);
-  Result<Target> locate(const Operand& operand, const void* pointer, Index member_step);
+  Result<Target> locate(const Operand& operand, bool writes);
+  Result<Target> locate(const Operand& operand, const void* pointer, Index member_step,
+                        bool writes);
   Result<std::byte*> access(const Operand& operand, core::AccessKind kind);
   Failure report(core::Rule rule, const std::string& message, const core::Object* memory = nullptr);
 

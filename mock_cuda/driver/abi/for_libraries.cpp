@@ -55,7 +55,8 @@ Result<> launch_library_kernel(LibraryKernel kernel, CUstream handle) {
         {kernel.handle});
   }
   core::Launch launch{.kernel = std::move(kernel.name),
-                      .code = std::make_shared<LibraryCode>(std::move(kernel.run), context)};
+                      .code = std::make_shared<LibraryCode>(std::move(kernel.run), context),
+                      .context = &context};
   bool can_run = true;
   for (const LibraryKernel::Pointer& pointer : kernel.pointers)
     can_run = bind_library_pointer(launch, pointer, stream.capture() != nullptr) && can_run;

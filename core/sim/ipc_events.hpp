@@ -1,0 +1,69 @@
+// Events that several processes record or signal, and wait for.
+//
+// Another process may pass on, by any means, that an event of this one has completed. So the host
+// counts as knowing of each task that completes one, and what waits for another process follows
+// all that the host knows by the time the wait ends.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "core/order/queue.hpp"
+#include "core/os/shared_pages.hpp"
+#include "core/sim/command.hpp"
+
+namespace gpumock::core {
+
+enum class PeerWait : std::uint8_t { pending, over, hopeless };
+
+// A command that asks `look`, under the lock, until the wait is over. If it is hopeless, the
+// command fails, with a warning. `look` must capture no Ref.
+Command wait_for_peer(std::function<PeerWait()> look);
+// For the executor, on the thread that has just run such a command.
+bool take_failure_of_peer_wait();
+
+// Calls `publish` under the lock as the task finishes, and makes sure that it runs.
+void tell_peers_after(Task& task, std::function<void()> publish);
+
+// An event that stands for its latest record, as CUDA's and HIP's do.
+class SharedRecords {
+ public:
+  // Throws std::bad_alloc.
+  static std::shared_ptr<SharedPages> create_pages();
+  // Its waits for other processes go on `queue`, where they hold up nothing.
+  SharedRecords(std::shared_ptr<SharedPages> pages, Queue& queue)
+      : pages_(std::move(pages)), queue_(&queue) {}
+
+  SharedPages& pages() const { return *pages_; }
+  // The event now stands for the task.
+  void record(Task& task);
+  // If another has recorded it since, `task` becomes one that ends when that record does, and fails
+  // if its process ends first. It becomes null once that record has ended.
+  void catch_up(Ref<Task>& task);
+
+ private:
+  std::shared_ptr<SharedPages> pages_;
+  Ref<Queue> queue_;
+  std::uint64_t known_record_ = 0;
+  bool is_own_record_ = false;
+};
+
+// Events that are set and reset, as those of a Level Zero pool are. Copies are the same events.
+class SharedFlags {
+ public:
+  // None is set at first. Throws std::bad_alloc.
+  static SharedFlags create(std::size_t count);
+  explicit SharedFlags(std::shared_ptr<SharedPages> pages) : pages_(std::move(pages)) {}
+
+  SharedPages& pages() const { return *pages_; }
+  std::size_t count() const { return pages_->size(); }
+  bool is_set(std::size_t index) const;
+  void set(std::size_t index, bool value) const;
+  // It is hopeless once a process has ended that had the flags open, and no other has.
+  PeerWait look_at(std::size_t index) const;
+
+ private:
+  std::shared_ptr<SharedPages> pages_;
+};
+
+}  // namespace gpumock::core

@@ -1,0 +1,39 @@
+// The handles by which CUDA's and HIP's memory and events pass between processes.
+#pragma once
+
+#include "core/sim/ipc_memory.hpp"
+#include "core/streams/stream.hpp"
+#include "cuda_hip/memory.hpp"
+
+namespace gpumock::cuda_hip {
+
+inline constexpr std::size_t ipc_handle_bytes = 64;
+
+// For a handle that cannot be opened. With 0 for `own_process`, one of this process can.
+struct IpcCodes {
+  Code malformed;
+  Code own_process;
+  Code ended;  // the exporter has freed or destroyed it
+  Code exporter_gone;
+};
+
+// Each fake has one. Each `handle` points to ipc_handle_bytes of the application's.
+struct Ipc {
+  std::string_view api;
+
+  // The importer must give the same `family`, which is for a pool. Releases the lock meanwhile.
+  Result<> export_memory(void* handle, Memory& memory, std::uint64_t family = 0) const;
+  // Pass the pages to core::import_allocation(), unless find_imported() has them.
+  Result<std::shared_ptr<SharedPages>> open_memory(const void* handle, const IpcCodes& codes,
+                                                   std::uint64_t family = 0) const;
+
+  // The event's waits for other processes go on `queue`, where they hold up nothing.
+  Result<> export_event(void* handle, StreamEvent& event, Queue& queue) const;
+  // Pass the result to a new event's share().
+  Result<std::shared_ptr<SharedPages>> open_event(const void* handle, const IpcCodes& codes) const;
+};
+
+// The memory of that kind and device which has been imported from the pages; null if there is none.
+Memory* find_imported(const SharedPages& pages, const Kind& kind, const Device& device);
+
+}  // namespace gpumock::cuda_hip
