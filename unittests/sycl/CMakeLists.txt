@@ -85,7 +85,9 @@ endforeach()
 add_sycl_mistake(missing_dependency "error: race" V1 V2 OpenCL)
 add_sycl_mistake(early_reuse "error: host-memory-changed" V1 V2 OpenCL)
 add_sycl_mistake(forgotten_free "error: leak: [A-Za-z]*Alloc" V1Unpooled V2Unpooled OpenCL)
-add_sycl_mistake(forgotten_event "error: leak: [^\n]*event[^\n]*\n[^\n]*forgotten_event" V1Suppressed OpenCL)
+# A stale copy of its address may make a lost event look kept, which --strict reports too.
+add_sycl_mistake(forgotten_event
+  "error: (leak|kept-at-exit): [^\n]*event[^\n]*\n[^\n]*forgotten_event" V1Suppressed OpenCL)
 add_sycl_mistake(forgotten_context "error: leak: [^\n]*\n[^\n]*forgotten_context" V1Suppressed OpenCL)
 add_sycl_mistake(overrun "error: out-of-bounds" V1Unpooled V2Unpooled OpenCL)
 add_sycl_mistake(kernel_overrun
