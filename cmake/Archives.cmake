@@ -19,16 +19,18 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 a test that links its harness. They name each mistake with its source lines.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps cannot see what is opened with dlopen, started as a program or read as data.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libunwind8)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "libunwind8, libllvm${GPUMOCK_LLVM_MAJOR}, libclc-${GPUMOCK_LLVM_MAJOR}, llvm-spirv-${GPUMOCK_LLVM_MAJOR}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libgmock-dev)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.22), python3-pytest")
-if(GPUMOCK_NEEDS_ENGINE)
-  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
-    ", libllvm${GPUMOCK_LLVM_MAJOR}, libclc-${GPUMOCK_LLVM_MAJOR}, llvm-spirv-${GPUMOCK_LLVM_MAJOR}")
-endif()
 if("mock_opencl" IN_LIST built_fakes)
   string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", ocl-icd-libopencl1 | libopencl1")
+endif()
+if("mock_opencl" IN_LIST built_fakes OR "mock_hip" IN_LIST built_fakes)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libclang-common-${GPUMOCK_LLVM_MAJOR}-dev")
+endif()
+if("mock_hip" IN_LIST built_fakes)
+  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libamdhip64-dev")
 endif()
 if("mock_level_zero" IN_LIST built_fakes)
   string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libze1")

@@ -30,7 +30,7 @@ ALLOWED = {
     "mock_opencl": [*CORE, "device_code", "engine"],
     "mock_level_zero": [*CORE, "device_code", "engine"],
     "mock_cuda": [*CORE, "device_code", "engine", "cuda_hip"],
-    "mock_hip": [*CORE, "device_code", "cuda_hip"],
+    "mock_hip": [*CORE, "device_code", "engine", "cuda_hip"],
 }
 VENDOR_HEADER = re.compile(r"CL/|level_zero/|hip/|cuda|llvm|clang")
 

@@ -1,8 +1,4 @@
-# The engine runs the kernels of the OpenCL, Level Zero and CUDA fakes.
-if(NOT GPUMOCK_NEEDS_ENGINE)
-  return()
-endif()
-
+# The engine runs the kernels of every fake.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp run/*.cpp)
 add_library(gpumock_engine STATIC ${sources})
 target_link_libraries(gpumock_engine PUBLIC gpumock_ptx PRIVATE ${CMAKE_DL_LIBS})
@@ -39,7 +35,7 @@ endfunction()
 
 set(targets gpumock_engine)
 gpumock_add_plugin(llvm ${CMAKE_DL_LIBS})
-if(opencl IN_LIST GPUMOCK_WANTED_FAKES)
+if(opencl IN_LIST GPUMOCK_WANTED_FAKES OR hip IN_LIST GPUMOCK_WANTED_FAKES)
   gpumock_add_plugin(clang ${GPUMOCK_CLANG_LIBRARY})
 endif()
 

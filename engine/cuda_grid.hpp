@@ -1,4 +1,4 @@
-// What a launch of a CUDA kernel has beyond a core::Launch.
+// What a launch of a CUDA or HIP kernel has beyond a core::Launch.
 #pragma once
 
 #include <functional>
@@ -51,6 +51,7 @@ struct CudaGrid {
   // Is told why, if the command fails.
   std::function<void(Failure)> on_failure;
   DeviceRuntime* runtime = nullptr;
+  bool is_hip = false;  // it has waves, whose lanes run in step, in place of warps
 };
 
 }  // namespace gpumock::engine

@@ -29,6 +29,12 @@ Built cached(const std::string& key, const Cache& cache, const std::function<boo
   return built;
 }
 
+Built with_reason(Built built) {
+  if (built.log.starts_with(error_prefix))
+    built.log = built.log.substr(error_prefix.size(), built.log.size() - error_prefix.size() - 1);
+  return built;
+}
+
 }  // namespace
 
 Built compile_opencl_c(const OpenClSource& source, const Cache& cache) {
@@ -40,7 +46,7 @@ Built compile_opencl_c(const OpenClSource& source, const Cache& cache) {
     append_counted(headers, header.text);
   }
   return cached(cache_key({"OpenCL C", source.text, arguments, headers}), cache, [&](Built& built) {
-    const ClangPlugin::Output output = clang_plugin().compile(source);
+    const ClangOutput output = clang_plugin().compile(source);
     if (!output.bitcode.empty())
       built = llvm_plugin().link(std::array<std::string_view, 1>{output.bitcode}, {});
     built.log.insert(0, output.log);
@@ -86,10 +92,29 @@ Built translate_ptx(std::vector<device_code::cuda::ptx::Definition> definitions,
         }
         return true;
       });
-  if (result.log.starts_with(error_prefix))
-    result.log =
-        result.log.substr(error_prefix.size(), result.log.size() - error_prefix.size() - 1);
-  return result;
+  return with_reason(std::move(result));
+}
+
+Built translate_amdgpu(std::span<const std::string> parts, const Cache& cache) {
+  const std::vector<std::string_view> bitcodes(parts.begin(), parts.end());
+  std::string keys;
+  for (const std::string_view bitcode : bitcodes) keys += cache_key({bitcode});
+  return with_reason(cached(cache_key({"AMDGPU", keys}), cache, [&](Built& built) {
+    built = llvm_plugin().translate_amdgpu(bitcodes);
+    return true;
+  }));
+}
+
+Built translate_amdgpu_spirv(std::span<const std::byte> bytes, const Cache& cache) {
+  const Built plain = translate_spirv(bytes, {}, cache);
+  return plain.module ? translate_amdgpu({&plain.module->bitcode, 1}, cache) : with_reason(plain);
+}
+
+ClangOutput compile_hip(const ClangSource& source) {
+  ClangOutput output;
+  const std::string problem = run_compiler([&] { output = clang_plugin().compile_hip(source); });
+  return problem.empty() ? output
+                         : ClangOutput{.log = fmt::format("{}{}\n", error_prefix, problem)};
 }
 
 Built link(std::span<const Module* const> inputs, const Cache& cache) {

@@ -5,6 +5,23 @@
 #include "engine/run/kernel.hpp"
 
 namespace gpumock::engine {
+namespace {
+
+class KernelOnGrid final : public core::KernelRunner {
+ public:
+  KernelOnGrid(std::shared_ptr<const Kernel> kernel, CudaGrid grid)
+      : kernel_(std::move(kernel)), grid_(std::move(grid)) {}
+
+  core::RunResult run(const core::Launch& launch) const override {
+    return kernel_->run(launch, &grid_);
+  }
+
+ private:
+  std::shared_ptr<const Kernel> kernel_;
+  CudaGrid grid_;
+};
+
+}  // namespace
 
 core::Result<core::Allocation&> LoadedModule::variable(const device_code::Variable& variable) {
   if (const auto made = variables_.find(variable.name); made != variables_.end())
@@ -58,6 +75,13 @@ core::Result<> LoadedModule::bind(core::Launch& launch, std::size_t sub_group_si
     core::Allocation& memory = TRY(variable(code_->variables[index]));
     launch.variables.push_back({.is_memory = true, .memory = memory.place_of(memory.address())});
   }
+  return {};
+}
+
+core::Result<> LoadedModule::bind(core::Launch& launch, std::size_t sub_group_size, CudaGrid grid) {
+  TRY(bind(launch, sub_group_size));
+  launch.code = std::make_shared<KernelOnGrid>(std::static_pointer_cast<Kernel>(launch.code),
+                                               std::move(grid));
   return {};
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/sim/allocation.hpp"
 #include "core/sim/command.hpp"
+#include "engine/cuda_grid.hpp"
 #include "engine/module.hpp"
 
 namespace gpumock::engine {
@@ -29,6 +30,7 @@ class LoadedModule {
                  std::vector<std::weak_ptr<LoadedModule>> exporters);
   // Gives a launch of one of its kernels the code and the variables.
   core::Result<> bind(core::Launch& launch, std::size_t sub_group_size);
+  core::Result<> bind(core::Launch& launch, std::size_t sub_group_size, CudaGrid grid);
   std::vector<core::Ref<core::Allocation>> variables() const;
   void release_variables();
 

@@ -1,6 +1,7 @@
 // Device code that a front end has read: LLVM bitcode, and what the host knows of it.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,10 +26,22 @@ struct SourceFile {
   std::string text;
 };
 
-struct OpenClSource {
+struct ClangSource {
   std::string text;
-  std::vector<SourceFile> headers;     // these are found before any file
-  std::vector<std::string> arguments;  // of `clang -cc1`, for the language and the device
+  std::vector<SourceFile> headers;  // these are found before any file
+  std::vector<std::string> arguments;
+  std::string name = "<source>";
+};
+
+// Its arguments are those of `clang -cc1`, for the language and the device.
+using OpenClSource = ClangSource;
+
+struct ClangOutput {
+  std::string bitcode;  // empty after an error
+  std::string log;
+  bool is_repeatable = true;  // it has read no file of the user's, and no clock
+  // The symbol that each variable's initial value points to, if it does.
+  std::map<std::string, std::string> pointees;
 };
 
 }  // namespace gpumock::engine

@@ -15,13 +15,9 @@ namespace gpumock::engine {
 
 class ClangPlugin {
  public:
-  struct Output {
-    std::string bitcode;  // empty after an error
-    std::string log;
-    bool is_repeatable = true;  // it has read no file of the user's, and no clock
-  };
-
-  virtual Output compile(const OpenClSource& source) const = 0;
+  virtual ClangOutput compile(const ClangSource& source) const = 0;
+  // For an AMD GPU. The arguments are those of clang's driver.
+  virtual ClangOutput compile_hip(const ClangSource& source) const = 0;
 
  protected:
   ~ClangPlugin() = default;
@@ -41,6 +37,7 @@ class LlvmPlugin {
   // The first is the kernel.
   virtual Built translate(
       std::span<const device_code::cuda::ptx::Definition> definitions) const = 0;
+  virtual Built translate_amdgpu(std::span<const std::string_view> bitcodes) const = 0;
   virtual CompiledKernel compile(const KernelRequest& request) const = 0;
   // What object code depends on: the processor and its features.
   virtual const std::string& host() const = 0;

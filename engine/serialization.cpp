@@ -17,10 +17,10 @@
 // A change to a module's fields or to its bitcode needs new magic strings in the fakes, and higher
 // driver versions in the profiles: clients key their caches by those.
 AS_ARRAY(device_code::Parameter, v.name, v.type_name, v.kind, v.size, v.shape, v.access, v.is_const,
-         v.is_restrict, v.is_volatile)
+         v.is_restrict, v.is_volatile, v.offset)
 AS_ARRAY(device_code::KernelSignature, v.name, v.parameters, v.required_group_size,
          v.group_size_hint, v.required_sub_group_size, v.needs_uniform_groups, v.shared_bytes,
-         v.variables, v.attributes, v.has_argument_info)
+         v.variables, v.attributes, v.has_argument_info, v.max_group_size)
 AS_ARRAY(device_code::Variable::Pointer, v.offset, v.target)
 AS_ARRAY(device_code::Variable, v.name, v.size, v.alignment, v.initial_bytes, v.is_constant,
          v.pointers)

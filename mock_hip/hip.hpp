@@ -30,8 +30,13 @@ inline constexpr core::StreamCodes stream_codes{.invalid_value = hipErrorInvalid
                                                 .captured_event = hipErrorCapturedEvent,
                                                 .wrong_thread = hipErrorStreamCaptureWrongThread};
 
-// Whether this call came through libamdhip64.so.6.
+// Whether this call came through the libamdhip64 of that version, or a later one.
 inline bool is_hip_6() { return core::called_symbol.version >= 6; }
+inline bool is_hip_7() { return core::called_symbol.version >= 7; }
+
+// The type of the codes of a function that returns R.
+template <typename R>
+using CodeFor = std::conditional_t<std::is_same_v<R, hiprtcResult>, R, hipError_t>;
 
 inline Result<> check_unsafe_call() { return core::check_unsafe_call(stream_codes); }
 

@@ -1,4 +1,5 @@
-# Builds a program that uses CUDA so that it links without a driver, and its kernels keep their PTX.
+# Builds a program that uses CUDA or HIP so that it links without a driver, and its kernels keep
+# their PTX or bitcode.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22)
 
@@ -41,6 +42,17 @@ function(gpumock_keep_ptx target)
   endif()
 endfunction()
 
+# HIP's kernels run from their bitcode. Its sources are of the language HIP, or else they are C++
+# that hipcc compiles or that hip::device makes HIP.
+function(gpumock_keep_bitcode target)
+  set(flags "SHELL:-Xclang -fembed-bitcode=all")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:HIP,Clang>:${flags}>")
+  gpumock_linked_items(items ${target})
+  if("hip::device" IN_LIST items OR CMAKE_CXX_COMPILER MATCHES "hipcc$")
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:${flags}>")
+  endif()
+endfunction()
+
 # Applies to TARGET and to the project's libraries under it. It may be called again.
 function(gpumock_prepare_for_fake_cuda target)
   gpumock_linked_items(items ${target})
@@ -63,6 +75,7 @@ function(gpumock_prepare_for_fake_cuda target)
     endforeach()
     if(NOT is_imported AND NOT makes_one_image AND NOT type MATCHES "INTERFACE|UTILITY")
       gpumock_keep_ptx(${item})
+      gpumock_keep_bitcode(${item})
     endif()
   endforeach()
 

@@ -3,76 +3,38 @@
 #include <algorithm>
 
 #include "core/support/checked_math.hpp"
-#include "core/support/text.hpp"
+#include "device_code/amdgpu/bundle.hpp"
 #include "device_code/amdgpu/metadata.hpp"
 #include "device_code/elf_file.hpp"
 
 namespace gpumock::device_code::amdgpu {
 namespace {
 
-constexpr std::string_view bundle_magic = "__CLANG_OFFLOAD_BUNDLE__";
-constexpr std::string_view compressed_bundle_magic = "CCOB";
+constexpr std::string_view bitcode_magic = "BC\xc0\xde";
+constexpr std::string_view spirv_magic = "\x03\x02\x23\x07";
 constexpr Elf64_Word metadata_note_type = 32;
+constexpr std::size_t longest_magic = 24;
 
-// Its id follows it.
-struct BundleEntryHeader {
-  std::uint64_t offset;
-  std::uint64_t size;
-  std::uint64_t id_size;
-};
-
-constexpr std::size_t first_bundle_entry = bundle_magic.size() + sizeof(std::uint64_t);
-// Far more than the targets that exist.
-constexpr std::uint64_t max_bundle_entries = 4096;
-
-void cover_bundle(ReadablePrefix& prefix) {
-  std::uint64_t count = 0;
-  if (!prefix.read(bundle_magic.size(), count) || count > max_bundle_entries) return;
-  for (std::uint64_t at = first_bundle_entry; count > 0; --count) {
-    BundleEntryHeader entry{};
-    if (!prefix.read(at, entry) || !prefix.cover(at + sizeof entry, entry.id_size) ||
-        !prefix.cover(entry.offset, entry.size))
-      return;
-    at += sizeof entry + entry.id_size;
-  }
-}
-
-// "gfx90a:xnack-", from a bundle entry's id or a target triple; empty if it names no AMD device.
-std::string target_in(std::string_view id) {
-  const std::size_t dash = id.find("-gfx");
-  const bool is_amd = id.find("amdgcn") != id.npos && dash != id.npos;
-  return is_amd ? std::string(id.substr(dash + 1)) : "";
-}
-
-// Code that does not mention a feature runs with it on or off.
-bool runs_on(const std::string& code_target, const std::string& device_target) {
-  const std::vector<std::string> needs = core::split(code_target, ':');
-  const std::vector<std::string> has = core::split(device_target, ':');
-  return !needs.empty() && std::ranges::all_of(needs, [&](const std::string& need) {
-    return std::ranges::count(has, need) != 0;
-  });
-}
-
-[[noreturn]] void refuse_targets(const std::vector<std::string>& found, const std::string& target) {
-  refuse(codes::no_binary_for_gpu, "the image has nothing for this {} device: it holds {}", target,
-         found.empty() ? "no AMD code" : core::join(found, ", "));
-}
-
-Bytes unbundle(Bytes bundle, const std::string& target) {
-  auto count = read_at<std::uint64_t>(bundle, bundle_magic.size(), "the bundle's header");
-  if (count > max_bundle_entries) malformed("the bundle claims {} entries", count);
-  std::vector<std::string> others;
-  for (std::uint64_t at = first_bundle_entry; count > 0; --count) {
-    const auto entry = read_at<BundleEntryHeader>(bundle, at, "an entry of the bundle");
-    std::string its_target =
-        target_in(as_text(slice(bundle, at + sizeof entry, entry.id_size, "an entry's id")));
-    if (runs_on(its_target, target)) {
-      return slice(bundle, entry.offset, entry.size, "the bundle's code object");
+// The linker puts those of all its inputs in a row. Each is its magic and then blocks, and a block
+// has its length in its second word.
+std::vector<std::string> split_bitcodes(Bytes all) {
+  std::vector<std::string> bitcodes;
+  for (std::size_t at = 0; at < all.size();) {
+    std::size_t size = bitcode_magic.size();
+    if (as_text(all.subspan(at)).starts_with(bitcode_magic)) {
+      bitcodes.emplace_back();
+    } else if (all[at] == std::byte{0}) {
+      ++at;
+      continue;
+    } else if (bitcodes.empty()) {
+      malformed("the bitcode does not start as bitcode does");
+    } else {
+      size = 8 + 4 * std::size_t{read_at<std::uint32_t>(all, at + 4, "a block of bitcode")};
     }
-    if (!its_target.empty()) others.push_back(std::move(its_target));
-    at += sizeof entry + entry.id_size;
+    bitcodes.back() += as_text(slice(all, at, size, "a block of bitcode"));
+    at += size;
   }
-  refuse_targets(others, target);
+  return bitcodes;
 }
 
 Bytes find_metadata(ElfFile& elf) {
@@ -114,7 +76,7 @@ std::vector<Variable> read_variables(ElfFile& elf) {
   return variables;
 }
 
-ModuleInterface read_elf(Bytes image, const std::string& target) {
+Image read_elf(Bytes image, const std::string& target) {
   if (!is_elf(image)) {
     malformed("the image is neither an ELF code object nor a clang offload bundle");
   }
@@ -124,20 +86,27 @@ ModuleInterface read_elf(Bytes image, const std::string& target) {
   }
   if (elf.header().e_type != ET_DYN) malformed("the code object has not been linked");
   Metadata metadata = read_metadata(find_metadata(elf));
-  ModuleInterface module{.kernels = std::move(metadata.kernels), .variables = read_variables(elf)};
-  const std::string its_target = target_in(metadata.triple);
-  if (!its_target.empty() && !runs_on(its_target, target)) refuse_targets({its_target}, target);
-  return module;
+  require_target(metadata.triple, target);
+  const ElfSection* embedded = elf.find(".llvmbc");
+  return {ModuleInterface{.kernels = std::move(metadata.kernels), .variables = read_variables(elf)},
+          split_bitcodes(embedded ? elf.contents(*embedded) : Bytes())};
+}
+
+Image read_bundle(Bytes bundle, const std::string& target) {
+  std::vector<std::byte> code = unbundle(bundle, target);
+  if (as_text(code).starts_with(bitcode_magic)) return {.bitcodes = split_bitcodes(code)};
+  if (as_text(code).starts_with(spirv_magic)) return {.spirv = std::move(code)};
+  return read_elf(code, target);
 }
 
 }  // namespace
 
 Bytes measure(const void* image, ReadableTest is_readable) {
   ReadablePrefix prefix(image, is_readable);
-  const Bytes magic = prefix.text(bundle_magic.size());
+  const Bytes magic = prefix.text(longest_magic);
   if (is_elf(magic)) {
     prefix.cover_elf();
-  } else if (as_text(magic) == bundle_magic) {
+  } else if (is_bundle(magic)) {
     cover_bundle(prefix);
   } else {
     return magic;
@@ -146,13 +115,8 @@ Bytes measure(const void* image, ReadableTest is_readable) {
 }
 
 Outcome load(Bytes image, const std::string& target) {
-  return catch_refusal([&] {
-    if (as_text(image).starts_with(compressed_bundle_magic)) {
-      refuse(codes::not_supported, "a compressed offload bundle");
-    }
-    return read_elf(as_text(image).starts_with(bundle_magic) ? unbundle(image, target) : image,
-                    target);
-  });
+  return catch_refusal(
+      [&] { return is_bundle(image) ? read_bundle(image, target) : read_elf(image, target); });
 }
 
 }  // namespace gpumock::device_code::amdgpu

@@ -1,5 +1,5 @@
-// Reads what HIP loads: an AMDGPU ELF code object, alone or in a clang offload bundle. It needs no
-// lock, and never throws for a bad image.
+// Reads what HIP loads: an AMDGPU ELF code object, or a clang offload bundle of those, of LLVM
+// bitcode or of SPIR-V. It needs no lock, and never throws for a bad image.
 #pragma once
 
 #include "device_code/module_interface.hpp"
@@ -7,12 +7,19 @@
 
 namespace gpumock::device_code::amdgpu {
 
-using Outcome = ImageOrRefusal<ModuleInterface>;
+// It has at least one of these.
+struct Image {
+  std::optional<ModuleInterface> machine_code;
+  std::vector<std::string> bitcodes;  // one for each translation unit
+  std::vector<std::byte> spirv;
+};
+
+using Outcome = ImageOrRefusal<Image>;
 
 // HIP is given no size, so this finds it from the image's own headers, as far as the memory goes.
 Bytes measure(const void* image, ReadableTest is_readable);
 
-// The code object for a device such as "gfx90a:xnack-". Only a compressed bundle is not_supported.
+// The code for a device such as "gfx90a:xnack-".
 Outcome load(Bytes image, const std::string& target);
 
 }  // namespace gpumock::device_code::amdgpu

@@ -1,8 +1,10 @@
-// OpenCL C to bitcode for SPIR, with clang.
+// OpenCL C to bitcode for SPIR, and HIP to bitcode for an AMD GPU, with clang.
+#include <clang/Basic/Cuda.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Frontend/Utils.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/LLVMContext.h>
@@ -18,7 +20,6 @@ namespace {
 
 // The source and the headers that come with it lie in a folder that exists only in memory.
 const std::string& embedded_folder = *new std::string("/<embedded>/");
-constexpr const char* source_name = "<source>";
 constexpr const char* clang_headers = GPUMOCK_CLANG_RESOURCE_DIR "/include";
 
 class OutsideWatcher : public clang::PPCallbacks {
@@ -51,9 +52,7 @@ class OutsideWatcher : public clang::PPCallbacks {
 // clang's own actions for this also run LLVM's passes, which read options that the process shares.
 class WriteBitcode : public clang::ASTFrontendAction {
  public:
-  explicit WriteBitcode(ClangPlugin::Output& output) : output_(output) {
-    context_.setOpaquePointers(true);
-  }
+  explicit WriteBitcode(ClangOutput& output) : output_(output) { context_.setOpaquePointers(true); }
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
@@ -61,7 +60,7 @@ class WriteBitcode : public clang::ASTFrontendAction {
     compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<OutsideWatcher>(output_.is_repeatable));
     generator_ = clang::CreateLLVMCodeGen(
-        compiler.getDiagnostics(), source_name, &compiler.getVirtualFileSystem(),
+        compiler.getDiagnostics(), "<source>", &compiler.getVirtualFileSystem(),
         compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(),
         context_);
     return std::unique_ptr<clang::ASTConsumer>(generator_);
@@ -70,22 +69,28 @@ class WriteBitcode : public clang::ASTFrontendAction {
   void EndSourceFileAction() override {
     if (!generator_->GetModule() || getCompilerInstance().getDiagnostics().hasErrorOccurred())
       return;
+    for (const llvm::GlobalVariable& variable : generator_->GetModule()->globals()) {
+      if (!variable.hasInitializer()) continue;
+      if (const llvm::Value* value = variable.getInitializer()->stripPointerCasts();
+          value->hasName())
+        output_.pointees[variable.getName().str()] = value->getName();
+    }
     llvm::raw_string_ostream stream(output_.bitcode);
     llvm::WriteBitcodeToFile(*generator_->GetModule(), stream);
   }
 
-  ClangPlugin::Output& output_;
+  ClangOutput& output_;
   llvm::LLVMContext context_;
   clang::CodeGenerator* generator_ = nullptr;
 };
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_of(const OpenClSource& source) {
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_of(const ClangSource& source) {
   const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
       llvm::vfs::createPhysicalFileSystem());
   const auto embedded = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   files->pushOverlay(embedded);
   // clang crashes on embedding an empty text.
-  embedded->addFile(embedded_folder + source_name, 0,
+  embedded->addFile(embedded_folder + source.name, 0,
                     llvm::MemoryBuffer::getMemBufferCopy(source.text + '\n'));
   // Of several headers with one name, the first counts.
   for (const auto& [name, text] : source.headers) {
@@ -97,7 +102,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_of(const OpenClSource& sou
   return files;
 }
 
-std::vector<std::string> arguments_for(const OpenClSource& source) {
+std::vector<std::string> arguments_for(const ClangSource& source) {
   // With no optimisation, clang would leave out the bodies of inline functions.
   std::vector<std::string> arguments = {"-triple",
                                         "spir64-unknown-unknown",
@@ -126,40 +131,94 @@ std::vector<std::string> arguments_for(const OpenClSource& source) {
                                         clang_headers,
                                         "-I",
                                         embedded_folder,
-                                        embedded_folder + source_name};
+                                        embedded_folder + source.name};
   arguments.insert(arguments.end(), source.arguments.begin(), source.arguments.end());
   return arguments;
 }
 
+// This clang takes a processor that it does not know for an older one with the same waves.
+std::string with_known_processor(llvm::StringRef argument) {
+  llvm::StringRef target = argument;
+  if (!target.consume_front("--offload-arch=gfx") ||
+      clang::StringToCudaArch(("gfx" + target.split(':').first).str()) != clang::CudaArch::UNKNOWN)
+    return argument.str();
+  return target.startswith("9") ? "--offload-arch=gfx90a" : "--offload-arch=gfx1030";
+}
+
+std::vector<std::string> driver_arguments_for(const ClangSource& source) {
+  std::vector<std::string> arguments = {"/usr/bin/clang++",
+                                        "-resource-dir=" GPUMOCK_CLANG_RESOURCE_DIR,
+                                        "--cuda-device-only",
+                                        "-nogpulib",
+                                        "-nogpuinc",
+                                        "-isystem" GPUMOCK_CLANG_RESOURCE_DIR
+                                        "/include/cuda_wrappers",
+                                        "-fno-discard-value-names",
+                                        "-gdwarf-5",
+                                        "-gline-tables-only",
+                                        "-gembed-source",
+                                        "-fdebug-compilation-dir=/",
+                                        "-ffile-prefix-map=" + embedded_folder + "=",
+                                        "-I" + embedded_folder};
+  for (const std::string& argument : source.arguments)
+    arguments.push_back(with_known_processor(argument));
+  arguments.insert(arguments.end(), {"-x", "hip", embedded_folder + source.name});
+  return arguments;
+}
+
+using Words = llvm::ArrayRef<const char*>;
+
+// `configure` gives the compiler its invocation, and returns whether it could.
+ClangOutput run_clang(const ClangSource& source, const std::vector<std::string>& arguments,
+                      llvm::function_ref<bool(clang::CompilerInstance&, Words)> configure) {
+  ClangOutput output;
+  std::string log;
+  llvm::raw_string_ostream stream(log);
+  // The generator's module must go before its context does.
+  WriteBitcode action(output);
+  clang::CompilerInstance compiler;
+  compiler.createDiagnostics(
+      new clang::TextDiagnosticPrinter(stream, new clang::DiagnosticOptions));
+  std::vector<const char*> words;
+  words.reserve(arguments.size());
+  for (const std::string& argument : arguments) words.push_back(argument.c_str());
+  if (configure(compiler, words)) {
+    compiler.createDiagnostics(
+        new clang::TextDiagnosticPrinter(stream, &compiler.getDiagnosticOpts()));
+    compiler.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
+    compiler.createFileManager(files_of(source));
+    compiler.ExecuteAction(action);
+  }
+  for (llvm::StringRef rest = log; !rest.empty();) {
+    const auto [before, after] = rest.split(embedded_folder);
+    output.log += before;
+    rest = after;
+  }
+  return output;
+}
+
 class Plugin final : public ClangPlugin {
  public:
-  Output compile(const OpenClSource& source) const override {
-    Output output;
-    std::string log;
-    llvm::raw_string_ostream stream(log);
-    // The generator's module must go before its context does.
-    WriteBitcode action(output);
-    clang::CompilerInstance compiler;
-    compiler.createDiagnostics(
-        new clang::TextDiagnosticPrinter(stream, new clang::DiagnosticOptions));
-    const std::vector<std::string> arguments = arguments_for(source);
-    std::vector<const char*> words;
-    words.reserve(arguments.size());
-    for (const std::string& argument : arguments) words.push_back(argument.c_str());
-    if (clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), words,
-                                                  compiler.getDiagnostics())) {
-      compiler.createDiagnostics(
-          new clang::TextDiagnosticPrinter(stream, &compiler.getDiagnosticOpts()));
-      compiler.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
-      compiler.createFileManager(files_of(source));
-      compiler.ExecuteAction(action);
-    }
-    for (llvm::StringRef rest = log; !rest.empty();) {
-      const auto [before, after] = rest.split(embedded_folder);
-      output.log += before;
-      rest = after;
-    }
-    return output;
+  ClangOutput compile(const ClangSource& source) const override {
+    return run_clang(source, arguments_for(source),
+                     [](clang::CompilerInstance& compiler, Words words) {
+                       return clang::CompilerInvocation::CreateFromArgs(
+                           compiler.getInvocation(), words, compiler.getDiagnostics());
+                     });
+  }
+
+  ClangOutput compile_hip(const ClangSource& source) const override {
+    return run_clang(source, driver_arguments_for(source),
+                     [](clang::CompilerInstance& compiler, Words words) {
+                       std::shared_ptr invocation =
+                           clang::createInvocation(words, {.Diags = &compiler.getDiagnostics()});
+                       if (!invocation || compiler.getDiagnostics().hasErrorOccurred())
+                         return false;
+                       invocation->getFrontendOpts().DisableFree = false;
+                       invocation->getDiagnosticOpts().ShowColors = false;
+                       compiler.setInvocation(std::move(invocation));
+                       return true;
+                     });
   }
 };
 

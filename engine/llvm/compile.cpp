@@ -14,6 +14,7 @@
 #include <mutex>
 
 #include "core/support/immortal.hpp"
+#include "engine/llvm/amdgpu/translate.hpp"
 #include "engine/llvm/context.hpp"
 #include "engine/llvm/passes.hpp"
 
@@ -153,6 +154,7 @@ void finish_entry(KernelFunction& kernel, Function& entry, Optimiser& optimiser)
 // may still differ, where the size of a group decides a branch.
 void transform(KernelFunction& kernel, Optimiser& optimiser) {
   gather_kernel(kernel);
+  amdgpu::finish_kernel(kernel);
   expand_built_ins(kernel);
   find_pointer_origins(kernel, optimiser);
   promote_private_variables(kernel, optimiser);

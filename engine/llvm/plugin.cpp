@@ -10,6 +10,7 @@
 
 #include "core/os/guarded_access.hpp"
 #include "core/support/terminal.hpp"
+#include "engine/llvm/amdgpu/translate.hpp"
 #include "engine/llvm/compile.hpp"
 #include "engine/llvm/link.hpp"
 #include "engine/llvm/passes.hpp"
@@ -52,6 +53,9 @@ class Plugin final : public LlvmPlugin {
   }
   Built translate(std::span<const device_code::cuda::ptx::Definition> definitions) const override {
     return ptx::translate_kernel(definitions);
+  }
+  Built translate_amdgpu(std::span<const std::string_view> bitcodes) const override {
+    return amdgpu::translate_module(bitcodes);
   }
   CompiledKernel compile(const KernelRequest& request) const override {
     return compile_kernel(request);

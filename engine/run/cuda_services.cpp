@@ -1,4 +1,4 @@
-// The services that only CUDA's kernels call.
+// The services that only CUDA's and HIP's kernels call.
 #include <fmt/core.h>
 
 #include <bit>
@@ -43,6 +43,11 @@ void Worker::fail_assertion(std::uint32_t site, std::size_t item, std::uint64_t 
   assertion_ = fmt::format("`{}` at {}:{}", parts[0], parts[1], line);
   note({.kind = Fault::Kind::failed_assertion, .name = &assertion_}, plan().sites[site].location,
        item);
+  if (setting_->grid->is_hip) {
+    fmt::print(stderr, "{}:{}: {}: Device-side assertion `{}' failed.\n", parts[1], line, parts[2],
+               parts[0]);
+    end(Ending::fault);
+  }
   fmt::print(stderr, "{}:{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.\n",
              parts[1], line, parts[2], group_id[0], group_id[1], group_id[2], item % tile[0],
              item / tile[0] % tile[1], item / tile[0] / tile[1], parts[0]);

@@ -162,7 +162,8 @@ bool Group::release_apart(Worker& worker, bool may_split) {
       const std::uint16_t point = item_points()[item];
       if (!is_live(point)) continue;
       if (plan.points[point].kind == Point::Kind::yield) is_polling = (is_ready_[item] = 1);
-      if (!plan.points[point].needs_all) first_optional = std::min(first_optional, point);
+      if (plan.points[point].is_for_sub_group && !plan.points[point].needs_all)
+        first_optional = std::min(first_optional, point);
     }
     has_yielded = has_yielded || is_polling;
     if (!is_polling && release_if_gathered(worker, true, first, end)) {
@@ -180,13 +181,21 @@ bool Group::release_apart(Worker& worker, bool may_split) {
 // A GPU counts those that come to a barrier, whichever it is in the source.
 void Group::release_from_different_barriers(Worker& worker) {
   const auto all = item_points();
-  const std::uint16_t first = *std::ranges::find_if(all, is_live);
-  const auto other = std::ranges::find_if(
-      all, [&](std::uint16_t point) { return is_live(point) && point != first; });
   const Plan& plan = code_->plan;
-  worker.note({.kind = Fault::Kind::other_barrier,
-               .other_location = &plan.locations[plan.points[first].location]},
-              plan.points[*other].location, other - all.begin());
+  // In HIP each wave may come to a barrier of its own.
+  const std::size_t step =
+      worker.setting().grid ? worker.setting().kernel.sub_group_size() : items_;
+  for (std::size_t start = 0; start < items_; start += step) {
+    const auto together = all.subspan(start, std::min(step, items_ - start));
+    const auto first = std::ranges::find_if(together, is_live);
+    const auto other = std::find_if(first, together.end(), [&](std::uint16_t point) {
+      return is_live(point) && point != *first;
+    });
+    if (other != together.end())
+      worker.note({.kind = Fault::Kind::other_barrier,
+                   .other_location = &plan.locations[plan.points[*first].location]},
+                  plan.points[*other].location, start + (other - together.begin()));
+  }
   for (std::size_t item = 0; item < items_; ++item) {
     if (!is_live(all[item])) continue;
     const Point& place = plan.points[all[item]];
@@ -200,6 +209,7 @@ void Group::release_from_different_barriers(Worker& worker) {
 bool Group::take_turn(Worker& worker) {
   worker.enter(*this);
   const Plan& plan = code_->plan;
+  const bool has_warps = worker.setting().grid && !worker.setting().grid->is_hip;
   for (unsigned round = 1, yields = 0; round <= rounds_in_turn && yields < yields_in_turn;
        ++round) {
     run_ready_items(worker);
@@ -212,8 +222,8 @@ bool Group::take_turn(Worker& worker) {
     if (are_together && !is_live(*at)) return true;
     const bool is_plain =
         are_together && plan.points[*at].kind <= Point::Kind::barrier && !plan.points[*at].has_mask;
-    const bool has_yielded = worker.setting().grid && !is_plain ? release_warps(worker)
-                             : are_together                     ? release_together(worker, *at)
+    const bool has_yielded = has_warps && !is_plain ? release_warps(worker)
+                             : are_together         ? release_together(worker, *at)
                                             : release_apart(worker, round % rounds_of_grace == 0);
     if (has_yielded) ++yields;
   }

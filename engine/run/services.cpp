@@ -270,10 +270,13 @@ int Worker::print(std::uint32_t site, std::size_t item, std::uint64_t format, st
   const auto read = [&](std::uint64_t address, std::size_t most) {
     return read_text(site, item, address, most);
   };
+  const std::size_t before = output.size();
   const bool is_printed =
       append_formatted(output, read(format, SIZE_MAX), std::cref(next), std::cref(read));
+  // HIP's gives what C's does.
+  const int result = setting_->grid ? static_cast<int>(output.size() - before) : 0;
   if (output.size() > largest_unflushed_output) flush_output(output);
-  return is_printed ? 0 : -1;
+  return is_printed ? result : -1;
 }
 
 void flush_output(std::string& output) {

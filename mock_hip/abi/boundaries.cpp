@@ -16,12 +16,13 @@ namespace {
 enum class Gate {
   none,
   last_error,  // none, and the call reads the last error, so does not set it
+  compiler,    // none, and the call is hiprtc's, which has codes of its own
   device,      // there is one
 };
 
 void begin_test() {
   save_thread_state();
-  note_result(hipSuccess);
+  forget_errors();
 }
 
 constinit core::Api api{.names = {"hip"},
@@ -30,6 +31,8 @@ constinit core::Api api{.names = {"hip"},
                         .begin_test = begin_test,
                         .end_test = restore_thread_state,
                         .device_lost = device_lost};
+
+constinit core::ApiNames rtc_names{"hip"};
 
 constexpr core::FaultCodes fault_codes{.resources = hipErrorOutOfMemory,
                                        .execution = hipErrorLaunchFailure};
@@ -47,10 +50,11 @@ bool has_devices() {
 
 template <Gate gate, typename R>
 struct Convention
-    : core::PlainConvention<hipError_t, R,
-                            gate == Gate::last_error ? &core::ignore_code : &note_result> {
+    : core::PlainConvention<CodeFor<R>, R,
+                            gate == Gate::last_error || gate == Gate::compiler ? &core::ignore_code
+                                                                               : &note_result> {
   template <typename Function, typename... Arguments>
-  static core::OutcomeOf<hipError_t, R> invoke(Function body, Arguments... arguments) {
+  static core::OutcomeOf<CodeFor<R>, R> invoke(Function body, Arguments... arguments) {
     if (gate == Gate::device && !has_devices()) return Failure{hipErrorNoDevice};
     if (gate == Gate::device && is_in_host_function) report_call_from_host_function();
     return body(arguments...);
@@ -77,6 +81,10 @@ constexpr core::SymbolName symbol_names[] = {
   api.symbols = symbol_names;
   api.names.codes = result_codes();
   api.kinds = owned_kinds();
+  rtc_names.codes = rtc_result_codes();
+  for (core::EntryPoint* entry : entry_points) {
+    if (std::string_view(entry->name).starts_with("hiprtc")) entry->names = &rtc_names;
+  }
   register_entry_points();
 }
 

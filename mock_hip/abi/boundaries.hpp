@@ -1,4 +1,4 @@
-// What the implementation library offers its two export layers.
+// What the implementation library offers its export layers.
 #pragma once
 
 #include <cstddef>

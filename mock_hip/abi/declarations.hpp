@@ -4,10 +4,30 @@
 #include <hip/hip_runtime_api.h>
 
 #include <cstddef>
+#include <type_traits>
 
 // NOLINTBEGIN(readability-identifier-naming): these are HIP's names.
 struct hipGraphEdgeData;
 using hipUserObject_t = struct hipUserObject*;
+
+// HIP 5.2's hiprtc.h lacks the calls that link.
+enum hiprtcResult : int {
+  HIPRTC_SUCCESS,
+  HIPRTC_ERROR_OUT_OF_MEMORY,
+  HIPRTC_ERROR_PROGRAM_CREATION_FAILURE,
+  HIPRTC_ERROR_INVALID_INPUT,
+  HIPRTC_ERROR_INVALID_PROGRAM,
+  HIPRTC_ERROR_INVALID_OPTION,
+  HIPRTC_ERROR_COMPILATION,
+  HIPRTC_ERROR_BUILTIN_OPERATION_FAILURE,
+  HIPRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION,
+  HIPRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION,
+  HIPRTC_ERROR_NAME_EXPRESSION_NOT_VALID,
+  HIPRTC_ERROR_INTERNAL_ERROR,
+  HIPRTC_ERROR_LINKING = 100,
+};
+using hiprtcProgram = struct _hiprtcProgram*;  // NOLINT(bugprone-reserved-identifier)
+using hiprtcLinkState = struct ihiprtcLinkState*;
 
 struct hipGraphInstantiateParams {
   hipGraphNode_t errNode_out;

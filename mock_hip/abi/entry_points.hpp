@@ -6,7 +6,7 @@
 namespace gpumock::hip {
 
 #define MODELLED(name, body, purpose, risk, node, arity, gate, signature) \
-  core::BodyOf<hipError_t, signature> body;
+  core::BodyOf<CodeFor<core::ResultOf<signature>>, signature> body;
 #include "mock_hip/abi/entry_points.def"
 
 }  // namespace gpumock::hip

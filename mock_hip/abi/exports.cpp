@@ -1,4 +1,5 @@
-// The symbols of both libamdhip64 files. Each file's version script picks those that it has.
+// The symbols of every libamdhip64 and libhiprtc. Each file's version script picks those that it
+// has.
 #include "core/calls/exports.hpp"
 
 #include <limits>
@@ -10,9 +11,7 @@ namespace gpumock::hip {
 namespace {
 
 // What a function that is not modelled returns, by its type.
-constexpr int hiprtc_internal_error = 11;
 hipError_t as_code(hipError_t code) { return code; }
-int as_rtc_code(hipError_t /*code*/) { return hiprtc_internal_error; }
 const char* as_text(hipError_t /*code*/) { return "not supported"; }
 long as_number(hipError_t /*code*/) { return -1; }
 float as_real(hipError_t /*code*/) { return std::numeric_limits<float>::quiet_NaN(); }

@@ -86,11 +86,16 @@ Result<core::Work> kernel_work(Function& function, const LaunchRequest& request,
   details.parameters.kernelParams = packed.pointers.data();
   details.parameters.extra = nullptr;
 
-  core::Command command = cuda_hip::launch_command(driver,
-                                                   {.geometry = request.geometry,
-                                                    .source_name = function.source_name(),
-                                                    .shared_bytes = request.shared_bytes},
-                                                   signature, packed, for_graph);
+  core::Launch launch{.kernel = signature.name,
+                      .geometry = request.geometry,
+                      .source_name = function.source_name(),
+                      .shared_bytes = request.shared_bytes};
+  TRY(function.module().bind(launch, function, request.is_cooperative));
+  core::Command command =
+      cuda_hip::launch_command(driver, std::move(launch), signature, packed, for_graph);
+  // Only now, since freed memory in an argument is an error if no code can show that it is unused.
+  if (auto* made = std::get_if<core::Launch>(&command.action); made && !made->code)
+    made->code = function.module().refusal();
   command.also_uses = {&function};
   return core::make_work(core::WorkType::kernel, std::move(command), std::move(details));
 }

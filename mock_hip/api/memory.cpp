@@ -93,7 +93,7 @@ Result<> host_register(void* pointer, size_t size, unsigned flags) {
                                    hipErrorHostMemoryAlreadyRegistered));
   Device& device = current_device();
   const Ref<Memory> memory =
-      new Memory(memory_kinds.registered, Location::pinned, size, device, device);
+      new OwnMemory(memory_kinds.registered, Location::pinned, size, device, device);
   memory->flags = flags;
   memory->adopt(pointer);
   return {};

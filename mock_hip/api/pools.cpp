@@ -36,12 +36,12 @@ Result<> allocate_on(Stream& stream, Pool& pool, size_t size, void** output) {
   TRY(give(output, nullptr, "dev_ptr"));
   if (size == 0) return {};
   if (!stream.capture()) {
-    const Ref<Memory> memory = new Memory(memory_kinds.pool, size, pool);
+    const Ref<Memory> memory = new OwnMemory(memory_kinds.pool, size, pool);
     TRY(cuda_hip::allocate_in_order(stream, memory));
     return give(output, memory->pointer());
   }
   auto& device = static_cast<Device&>(pool.device());
-  const Ref<Memory> memory = new Memory(memory_kinds.graph, size, graph_pool(device));
+  const Ref<Memory> memory = new OwnMemory(memory_kinds.graph, size, graph_pool(device));
   stream.add(TRY(cuda_hip::allocation_work(stream.capture()->graph(), memory)));
   return give(output, memory->pointer());
 }

@@ -63,6 +63,10 @@ Result<Module&> module_of(FatBinary* binary, Device& device) {
     if (!still_there.ok() || !binary->modules.try_emplace(&device, &module).second)
       module.destroy();
     TRY(still_there);
+    for (const auto& [address, symbol] : registry().variables) {
+      if (symbol.binary == binary && symbol.managed)
+        TRY(binary->modules.at(&device)->share_managed(symbol.name, *symbol.managed));
+    }
   }
   return *binary->modules.at(&device);
 }
@@ -145,6 +149,7 @@ Result<> register_managed_var(void* binary, void** pointer, void* initial_value,
   symbol.managed =
       &TRY(allocate(memory_kinds.variable, Location::managed, size, current_device(), alignment));
   symbol.managed->make_driver_owned();
+  symbol.managed->define_contents();
   symbol.managed->set_name(symbol.name);
   *pointer = symbol.managed->pointer();
   std::ranges::copy(initial_bytes, symbol.managed->place_of(*pointer).bytes());

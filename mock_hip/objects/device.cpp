@@ -1,7 +1,9 @@
 #include "mock_hip/objects/device.hpp"
 
+#include "core/os/lock.hpp"
 #include "core/sim/executor.hpp"
 #include "core/support/immortal.hpp"
+#include "cuda_hip/device_heap.hpp"
 #include "mock_hip/objects/memory.hpp"
 #include "mock_hip/objects/stream.hpp"
 #include "mock_hip/objects/thread_state.hpp"
@@ -20,7 +22,32 @@ struct Devices : std::vector<Device*> {
   }
 };
 
+// It grows for as long as the device has memory.
+class GrowingHeap final : public engine::DeviceHeap {
+ public:
+  explicit GrowingHeap(Device& device) : device_(device) {}
+
+  std::uint64_t allocate(size_t bytes) override {
+    const core::MachineLock lock;
+    return blocks_.allocate(
+        new OwnMemory(cuda_hip::HeapBlocks::kind, Location::device, bytes, device_, device_),
+        device_.total_memory());
+  }
+
+  bool release(std::uint64_t address) override {
+    const core::MachineLock lock;
+    return blocks_.release(address);
+  }
+
+ private:
+  Device& device_;
+  cuda_hip::HeapBlocks blocks_;
+};
+
 }  // namespace
+
+Device::Device(int ordinal)
+    : cuda_hip::Device(kind, hip::driver, ordinal), heap(std::make_shared<GrowingHeap>(*this)) {}
 
 Result<> Device::await(const core::Tasks& tasks) {
   if (!core::executor().wait(tasks)) return Failure{hipErrorLaunchTimeOut};

@@ -4,6 +4,7 @@
 
 #include "cuda_hip/device.hpp"
 #include "cuda_hip/stream_calls.hpp"
+#include "engine/cuda_grid.hpp"
 #include "mock_hip/hip.hpp"
 #include "mock_hip/profile.hpp"
 
@@ -19,7 +20,7 @@ class Device : public cuda_hip::Device {
  public:
   static constexpr core::Kind kind{"hipDevice_t"};
 
-  explicit Device(int ordinal) : cuda_hip::Device(kind, hip::driver, ordinal) {}
+  explicit Device(int ordinal);
 
   size_t total_memory() const override { return profile().total_memory; }
   // These release the lock meanwhile, and fail once a command on the device has.
@@ -34,6 +35,8 @@ class Device : public cuda_hip::Device {
   // Each is made on first need.
   Pool* default_pool = nullptr;
   Pool* graph_pool = nullptr;
+
+  std::shared_ptr<engine::DeviceHeap> heap;
 
   unsigned flags = hipDeviceScheduleSpin;
   size_t stack_bytes = 1024;

@@ -4,6 +4,7 @@
 #include "mock_hip/objects/graph.hpp"
 #include "mock_hip/objects/memory.hpp"
 #include "mock_hip/objects/module.hpp"
+#include "mock_hip/objects/rtc.hpp"
 
 namespace gpumock::hip {
 
@@ -14,7 +15,8 @@ std::span<const core::Kind* const> owned_kinds() {
                                                 &memory_kinds.device, &memory_kinds.managed,
                                                 &memory_kinds.pinned, &memory_kinds.registered,
                                                 &memory_kinds.pool,   &memory_kinds.graph,
-                                                &user_objects.kind};
+                                                &user_objects.kind,   &RtcProgram::kind,
+                                                &RtcLink::kind};
   return kinds;
 }
 

@@ -2,9 +2,20 @@
 
 namespace gpumock::hip {
 
+bool OwnMemory::is_reachable_from(const core::Object& context) const {
+  if (context.identity().kind != &Device::kind) return false;
+  const auto& user = static_cast<const Device&>(context);
+  const auto& owner = static_cast<const Device&>(device());
+  // A graph's node names the devices that may use its memory, and that is not kept.
+  if (location() != Location::device || &owner == &user || allocating_graph != 0) return true;
+  return user.enabled_peers.contains(&owner) ||
+         (pool() && static_cast<const Pool*>(pool())->peers.contains(&user));
+}
+
 Result<Memory&> allocate(const core::Kind& kind, Location location, size_t size, Device& device,
                          size_t alignment) {
-  return cuda_hip::allocate_memory(new Memory(kind, location, size, device, device), alignment);
+  return cuda_hip::allocate_memory<Memory>(new OwnMemory(kind, location, size, device, device),
+                                           alignment);
 }
 
 Result<Memory&> lookup_memory_for_free(const void* pointer, const Role& role) {

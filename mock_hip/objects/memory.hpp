@@ -20,6 +20,16 @@ class Pool : public cuda_hip::Pool {
       : cuda_hip::Pool(kind, device, Location::device, max_size) {
     add_parent(device);
   }
+
+  std::set<const Device*> peers;  // the other devices that may use its memory
+};
+
+// All that this runtime allocates or registers.
+class OwnMemory : public Memory {
+ public:
+  using Memory::Memory;
+
+  bool is_reachable_from(const core::Object& context) const override;
 };
 
 Result<Memory&> allocate(const core::Kind& kind, Location location, size_t size, Device& device,

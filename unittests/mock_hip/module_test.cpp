@@ -103,7 +103,7 @@ TEST_F(HipModule, ARefusalNamesItsCause) {
               HasSubstr("it holds gfx1030, gfx908"));
   EXPECT_THAT(refusal_of(replaced(elf, "gfx90a", "gfx908"), hipErrorNoBinaryForGpu),
               HasSubstr("it holds gfx908"));
-  gives(hipErrorNotSupported, "unsupported-call", try_image("CCOB...."));
+  EXPECT_THAT(refusal_of("CCOB...."), HasSubstr("the compressed bundle has version"));
   hipModule_t loaded = nullptr;
   gives(hipErrorFileNotFound, "", hipModuleLoad(&loaded, "/no/such/file.co"));
 }

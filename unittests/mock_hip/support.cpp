@@ -40,6 +40,13 @@ std::string bytes_of_file(const char* path) {
   return bytes.str();
 }
 
+std::string bundle_of(const std::string& code, const std::string& target) {
+  const std::string magic = "__CLANG_OFFLOAD_BUNDLE__";
+  const std::string id = "hipv4-amdgcn-amd-amdhsa--" + target;
+  const std::uint64_t header[] = {1, magic.size() + 32 + id.size(), code.size(), id.size()};
+  return magic + std::string(reinterpret_cast<const char*>(header), sizeof header) + id + code;
+}
+
 World::World() {
   // A fixture is constructed even if its test skips.
   if (!on_fake("hip")) return;

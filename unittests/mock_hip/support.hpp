@@ -40,6 +40,8 @@ hipError_t call_newer(const char* name, Arguments... arguments) {
 hipError_t launch_host_function(hipStream_t stream, hipHostFn_t function, void* data);
 
 std::string bytes_of_file(const char* path);
+// An offload bundle with that one entry.
+std::string bundle_of(const std::string& code, const std::string& target = "gfx90a");
 
 // Common objects on the current device. It synchronises and destroys those that are not null.
 // From then on, the test skips the kernels that have no stand-in.
