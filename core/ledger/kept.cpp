@@ -8,6 +8,7 @@
 #include "core/ledger/object.hpp"
 #include "core/ledger/pointer_search.hpp"
 #include "core/ledger/pools.hpp"
+#include "core/ledger/region.hpp"
 #include "core/os/python_exit.hpp"
 #include "core/support/immortal.hpp"
 
@@ -48,6 +49,15 @@ bool has_tried_to_release(const Object& object) {
                               [&](SiteId release) { return ends_a_copy(release, object); });
 }
 
+// A program knows its mappings by the start of the range that it reserved, and their sizes.
+bool is_pointed_to(const Object& object) {
+  if (immortal<PointedToObjects>().ids.contains(object.identity().id)) return true;
+  if (!dynamic_cast<const Region*>(&object) || dynamic_cast<const PoolBlock*>(&object))
+    return false;
+  const Object* parent = object.parents().front();
+  return dynamic_cast<const Region*>(parent) != nullptr && is_pointed_to(*parent);
+}
+
 }  // namespace
 
 void look_for_kept_objects(const CallerState& caller) {
@@ -73,8 +83,7 @@ void look_for_kept_objects(const CallerState& caller) {
 }
 
 bool is_kept(const Object& object) {
-  return immortal<PointedToObjects>().ids.contains(object.identity().id) &&
-         !has_tried_to_release(object);
+  return is_pointed_to(object) && !has_tried_to_release(object);
 }
 
 }  // namespace gpumock::core

@@ -21,6 +21,8 @@ void UntouchedPages::begin_run(const Command& command) {
   if (!launch) return;
   for (const Argument& argument : launch->arguments) {
     if (!argument.memory.storage || !argument.memory.is_host_visible()) continue;
+    // Shared pages may have been written through another address, or by another process.
+    if (argument.memory.storage->pages()) continue;
     Allocation* memory = find_allocation(argument.memory.storage->bytes());
     if (memory && memory->is_fenced() && memory->is_live() && seen_.insert(memory).second)
       unwrite(*memory);
