@@ -1,6 +1,8 @@
 #include "support/graph_tools.hpp"
 
 #include <algorithm>
+#include <regex>
+#include <sstream>
 
 namespace conformance {
 namespace {
@@ -62,6 +64,19 @@ std::string shape(CUgraph graph) {
             show_edge_data(data[i]);
   }
   return "{" + text + "}";
+}
+
+void say_dot(CUgraph graph, unsigned flags) {
+  const TemporaryFile file;
+  SEE(cuGraphDebugDotPrint(graph, file.path(), flags));
+  static const std::regex address("0x[0-9A-Fa-f]{8,}");
+  std::istringstream text(std::regex_replace(file.read(), address, "ADDRESS"));
+  int number = 0;
+  for (std::string line; std::getline(text, line);) {
+    // A bar between spaces would be read as a separator of the recording.
+    for (size_t bar; (bar = line.find(" | ")) != std::string::npos;) line.replace(bar, 3, " \\| ");
+    say("line " + show(++number), '"' + line + '"');
+  }
 }
 
 CUDA_KERNEL_NODE_PARAMS kernel_params() { return {k, 1, 1, 1, 32, 1, 1, 0, args}; }

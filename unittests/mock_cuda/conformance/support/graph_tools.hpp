@@ -15,6 +15,8 @@ CUgraphExec instantiate(CUgraph graph, unsigned long long flags = 0);
 Nodes nodes_of(CUgraph graph);
 // The types and edges, in the driver's order: "{memset kernel; 0>1}".
 std::string shape(CUgraph graph);
+// Observes each line of cuGraphDebugDotPrint.
+void say_dot(CUgraph graph, unsigned flags);
 
 CUDA_KERNEL_NODE_PARAMS kernel_params();
 CUDA_MEMSET_NODE_PARAMS memset_params(CUdeviceptr address = d, unsigned value = 1);  // one word
