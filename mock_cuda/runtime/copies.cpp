@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "mock_cuda/runtime/abi/entry_points.hpp"
+#include "mock_cuda/runtime/arrays.hpp"
 #include "mock_cuda/runtime/registry.hpp"
 
 namespace gpumock::cudart {
@@ -39,42 +40,51 @@ Result<> check_pitch(const char* side, const cudaPitchedPtr& box, const cudaExte
   return {};
 }
 
+// What a width counts: the elements of the copy's arrays, or bytes if it has none.
+Result<size_t> element_size_of(CUarray source, CUarray destination) {
+  if (!source && !destination) return size_t{1};
+  const size_t first = TRY(shape_of(source ? source : destination)).element_size();
+  const size_t second = TRY(shape_of(destination ? destination : source)).element_size();
+  REQUIRE_VALID(first == second, "the arrays' elements have {} and {} bytes", first, second);
+  return first;
+}
+
 Result<CUDA_MEMCPY3D> driver_form(const cudaMemcpy3DParms& p) {
   if (is_empty(p.extent)) return CUDA_MEMCPY3D{};
-  if (p.srcArray || p.dstArray) return core::unsupported(cudaErrorNotSupported, "arrays");
-  const Direction direction = TRY(direction_of(p.kind));
-  TRY(check_pitch("source", p.srcPtr, p.extent));
-  TRY(check_pitch("destination", p.dstPtr, p.extent));
+  Direction direction = TRY(direction_of(p.kind));
+  REQUIRE_VALID(!(p.srcArray && p.srcPtr.ptr) && !(p.dstArray && p.dstPtr.ptr),
+                "a side of the copy has both an array and a pointer");
+  REQUIRE_VALID(!p.srcArray || direction.from != CU_MEMORYTYPE_HOST,
+                "kind is {}, but the source is an array", number(p.kind));
+  if (p.srcArray) direction.from = CU_MEMORYTYPE_ARRAY;
+  if (p.dstArray) direction.to = CU_MEMORYTYPE_ARRAY;
+  if (!p.srcArray) TRY(check_pitch("source", p.srcPtr, p.extent));
+  if (!p.dstArray) TRY(check_pitch("destination", p.dstPtr, p.extent));
+  const size_t element = TRY(element_size_of(driver_array(p.srcArray), driver_array(p.dstArray)));
+  const auto in_bytes = [&](size_t count) { return core::saturating_multiply(count, element); };
   const bool from_host = direction.from == CU_MEMORYTYPE_HOST;
   const bool to_host = direction.to == CU_MEMORYTYPE_HOST;
-  return CUDA_MEMCPY3D{.srcXInBytes = p.srcPos.x,
+  return CUDA_MEMCPY3D{.srcXInBytes = p.srcArray ? in_bytes(p.srcPos.x) : p.srcPos.x,
                        .srcY = p.srcPos.y,
                        .srcZ = p.srcPos.z,
                        .srcMemoryType = direction.from,
                        .srcHost = from_host ? p.srcPtr.ptr : nullptr,
                        .srcDevice = from_host ? 0 : as<CUdeviceptr>(p.srcPtr.ptr),
-                       .srcPitch = p.srcPtr.pitch,
+                       .srcArray = driver_array(p.srcArray),
+.srcPitch = p.srcPtr.pitch,
                        .srcHeight = p.srcPtr.ysize,
-                       .dstXInBytes = p.dstPos.x,
+                       .dstXInBytes = p.dstArray ? in_bytes(p.dstPos.x) : p.dstPos.x,
                        .dstY = p.dstPos.y,
                        .dstZ = p.dstPos.z,
                        .dstMemoryType = direction.to,
                        .dstHost = to_host ? p.dstPtr.ptr : nullptr,
                        .dstDevice = to_host ? 0 : as<CUdeviceptr>(p.dstPtr.ptr),
-                       .dstPitch = p.dstPtr.pitch,
+                       .dstArray = driver_array(p.dstArray),
+.dstPitch = p.dstPtr.pitch,
                        .dstHeight = p.dstPtr.ysize,
-                       .WidthInBytes = p.extent.width,
+                       .WidthInBytes = in_bytes(p.extent.width),
                        .Height = p.extent.height,
                        .Depth = p.extent.depth};
-}
-
-Result<CUDA_MEMCPY3D> row_copy(void* destination, size_t destination_pitch, const void* source,
-                               size_t source_pitch, size_t width, size_t height,
-                               cudaMemcpyKind kind) {
-  return driver_form({.srcPtr = {const_cast<void*>(source), source_pitch},
-                      .dstPtr = {destination, destination_pitch},
-                      .extent = {width, height, 1},
-                      .kind = kind});
 }
 
 Result<void*> place_in_symbol(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind,
@@ -92,13 +102,6 @@ Result<void*> place_in_symbol(const void* symbol, size_t offset, size_t size, cu
   REQUIRE(TRY(direction_of(kind)).*side != CU_MEMORYTYPE_HOST, cudaErrorInvalidMemcpyDirection,
           "kind is {}, but the symbol is on the device", number(kind));
   return place;
-}
-
-// With no stream, it is the synchronous call. An empty one does not even touch its stream.
-Result<> perform(const CUDA_MEMCPY3D& copy, std::optional<cudaStream_t> stream = std::nullopt) {
-  if (copy.WidthInBytes == 0) return {};
-  return stream ? driver(&Driver::cuMemcpy3DAsync, &copy, *stream)
-                : driver(&Driver::cuMemcpy3D, &copy);
 }
 
 Result<> perform(const cudaMemcpy3DPeerParms& p,
@@ -125,6 +128,21 @@ cudaMemcpy3DPeerParms linear_peer_copy(void* destination, int to, const void* so
 
 }  // namespace
 
+Result<CUDA_MEMCPY3D> row_copy(void* destination, size_t destination_pitch, const void* source,
+                               size_t source_pitch, size_t width, size_t height,
+                               cudaMemcpyKind kind) {
+  return driver_form({.srcPtr = {const_cast<void*>(source), source_pitch},
+                      .dstPtr = {destination, destination_pitch},
+                      .extent = {width, height, 1},
+                      .kind = kind});
+}
+
+Result<> perform(const CUDA_MEMCPY3D& copy, std::optional<cudaStream_t> stream) {
+  if (copy.WidthInBytes == 0) return {};
+  return stream ? driver(&Driver::cuMemcpy3DAsync, &copy, *stream)
+                : driver(&Driver::cuMemcpy3D, &copy);
+}
+
 Result<CUDA_MEMCPY3D> box_copy(const cudaMemcpy3DParms* parameters) {
   return driver_form(TRY(given(parameters, "the copy's parameters")));
 }
@@ -146,17 +164,23 @@ Result<CUDA_MEMCPY3D> copy_from_symbol(void* destination, const void* symbol, si
       destination, TRY(place_in_symbol(symbol, offset, size, kind, &Direction::from)), size, kind);
 }
 
-cudaMemcpy3DParms runtime_form(const CUDA_MEMCPY3D& p) {
-  const auto kind =
-      std::ranges::find(directions, Direction{p.srcMemoryType, p.dstMemoryType}) - directions;
+Result<cudaMemcpy3DParms> runtime_form(const CUDA_MEMCPY3D& p) {
+  CUarray source = p.srcMemoryType == CU_MEMORYTYPE_ARRAY ? p.srcArray : nullptr;
+  CUarray destination = p.dstMemoryType == CU_MEMORYTYPE_ARRAY ? p.dstArray : nullptr;
+  const size_t element = TRY(element_size_of(source, destination));
+  const Direction direction{source ? CU_MEMORYTYPE_DEVICE : p.srcMemoryType,
+                            destination ? CU_MEMORYTYPE_DEVICE : p.dstMemoryType};
+  const auto kind = std::ranges::find(directions, direction) - directions;
   const auto pointer = [](CUmemorytype type, const void* host, CUdeviceptr device) {
     return type == CU_MEMORYTYPE_HOST ? const_cast<void*>(host) : as<void*>(device);
   };
-  return {.srcPos = {p.srcXInBytes, p.srcY, p.srcZ},
+  return cudaMemcpy3DParms{.srcArray = as<cudaArray_t>(source),
+.srcPos = {p.srcXInBytes / (source ? element : 1), p.srcY, p.srcZ},
           .srcPtr = {pointer(p.srcMemoryType, p.srcHost, p.srcDevice), p.srcPitch, 0, p.srcHeight},
-          .dstPos = {p.dstXInBytes, p.dstY, p.dstZ},
+          .dstArray = as<cudaArray_t>(destination),
+.dstPos = {p.dstXInBytes / (destination ? element : 1), p.dstY, p.dstZ},
           .dstPtr = {pointer(p.dstMemoryType, p.dstHost, p.dstDevice), p.dstPitch, 0, p.dstHeight},
-          .extent = {p.WidthInBytes, p.Height, p.Depth},
+          .extent = {p.WidthInBytes / element, p.Height, p.Depth},
           .kind = kind < cudaMemcpyDefault ? static_cast<cudaMemcpyKind>(kind) : cudaMemcpyDefault};
 }
 

@@ -119,7 +119,7 @@ Result<> graph_exec_memset_node_set_params(cudaGraphExec_t exec, cudaGraphNode_t
 Result<> graph_memcpy_node_get_params(cudaGraphNode_t node, cudaMemcpy3DParms* output) {
   CUDA_MEMCPY3D copy{};
   TRY(driver(&Driver::cuGraphMemcpyNodeGetParams, node, &copy));
-  return give(output, runtime_form(copy));
+  return give(output, TRY(runtime_form(copy)));
 }
 
 // A copy node has four spellings, each for adding it, changing it, and changing its instance.

@@ -1,6 +1,7 @@
 #include "mock_cuda/driver/api/copy.hpp"
 
 #include "core/sim/transfers.hpp"
+#include "mock_cuda/driver/objects/array.hpp"
 #include "mock_cuda/driver/objects/memory.hpp"
 #include "mock_cuda/driver/objects/stream.hpp"
 
@@ -12,11 +13,14 @@ constexpr size_t largest_staged_copy = size_t{16} << 20;
 
 core::Extent extent_of(const CUDA_MEMCPY3D& p) { return {p.WidthInBytes, p.Height, p.Depth}; }
 
-// The box has the device's address, which `type` may replace with the host's.
-Result<Operand> resolve_box(int type, const void* host, cuda_hip::Box box,
+// The box has the device's address, which `type` may replace with the host's or with an array.
+Result<Operand> resolve_box(int type, const void* host, CUarray array, size_t level, cuda_hip::Box box,
                             const core::Extent& extent, bool for_graph) {
-  REQUIRE_VALID(type != CU_MEMORYTYPE_ARRAY, "the {} is an array that this driver never made",
-                box.name);
+  if (type == CU_MEMORYTYPE_ARRAY) {
+    REQUIRE_VALID(level == 0, "the {}'s LOD is {}, but must be 0", box.name, level);
+    const Array& found = TRY(lookup_array(array, box.name, CUDA_ERROR_INVALID_VALUE));
+    return Operand{TRY(found.resolve(box.name, box.x, box.y, box.z, extent))};
+  }
   TRY(require_between("the memory type", type, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_UNIFIED));
   if (type == CU_MEMORYTYPE_HOST) box.base = host;
   box.must_be_known = type == CU_MEMORYTYPE_DEVICE;
@@ -39,11 +43,11 @@ struct ResolvedCopy {
 
 Result<ResolvedCopy> resolve_copy(const CUDA_MEMCPY3D& p, bool for_graph) {
   ResolvedCopy copy{.extent = extent_of(p)};
-  copy.destination = TRY(resolve_box(number(p.dstMemoryType), p.dstHost,
+  copy.destination = TRY(resolve_box(number(p.dstMemoryType), p.dstHost, p.dstArray, p.dstLOD,
                                      {"destination", as_host(p.dstDevice), false, p.dstXInBytes,
                                       p.dstY, p.dstZ, p.dstPitch, p.dstHeight},
                                      copy.extent, for_graph));
-  copy.source = TRY(resolve_box(number(p.srcMemoryType), p.srcHost,
+  copy.source = TRY(resolve_box(number(p.srcMemoryType), p.srcHost, p.srcArray, p.srcLOD,
                                 {"source", as_host(p.srcDevice), false, p.srcXInBytes, p.srcY,
                                  p.srcZ, p.srcPitch, p.srcHeight},
                                 copy.extent, for_graph));
@@ -97,12 +101,16 @@ Result<> enqueue_staged(CUstream handle, const CUDA_MEMCPY3D& parameters, Resolv
 CUDA_MEMCPY3D linear_copy(CopySide destination, CopySide source, size_t size) {
   const bool from_host = source.type == CU_MEMORYTYPE_HOST;
   const bool to_host = destination.type == CU_MEMORYTYPE_HOST;
-  return {.srcMemoryType = source.type,
+  return {.srcXInBytes = source.offset,
+          .srcMemoryType = source.type,
           .srcHost = from_host ? as_host(source.address) : nullptr,
           .srcDevice = from_host ? 0 : source.address,
+          .srcArray = source.array,
+.dstXInBytes = destination.offset,
           .dstMemoryType = destination.type,
           .dstHost = to_host ? as_host(destination.address) : nullptr,
           .dstDevice = to_host ? 0 : destination.address,
+.dstArray = destination.array,
           .WidthInBytes = size,
           .Height = 1,
           .Depth = 1};

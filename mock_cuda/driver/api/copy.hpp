@@ -9,6 +9,8 @@ namespace gpumock::cuda {
 struct CopySide {
   CUmemorytype type;
   CUdeviceptr address;
+  CUarray array = nullptr;
+  size_t offset = 0;  // into the array's first row
 };
 
 CUDA_MEMCPY3D linear_copy(CopySide destination, CopySide source, size_t size);

@@ -2,6 +2,7 @@
 #include "mock_cuda/driver/abi/entry_points.hpp"
 #include "mock_cuda/driver/api/copy.hpp"
 #include "mock_cuda/driver/api/driver.hpp"
+#include "mock_cuda/driver/objects/array.hpp"
 #include "mock_cuda/driver/objects/stream.hpp"
 #include "mock_cuda/driver/objects/thread_state.hpp"
 
@@ -11,6 +12,7 @@ namespace {
 CopySide device_side(CUdeviceptr address) { return {CU_MEMORYTYPE_DEVICE, address}; }
 CopySide host_side(const void* pointer) { return {CU_MEMORYTYPE_HOST, as_device(pointer)}; }
 CopySide unified_side(CUdeviceptr address) { return {CU_MEMORYTYPE_UNIFIED, address}; }
+CopySide array_side(CUarray array, size_t offset) { return {CU_MEMORYTYPE_ARRAY, 0, array, offset}; }
 
 // The structs for 2D and peer copies name their members alike.
 template <typename Parameters>
@@ -35,8 +37,10 @@ Result<CUDA_MEMCPY3D> widened(const Parameters* pointer) {
                      .Depth = 1};
   if constexpr (requires { p.Depth; }) {
     copy.srcZ = p.srcZ;
+    copy.srcLOD = p.srcLOD;
     copy.srcHeight = p.srcHeight;
     copy.dstZ = p.dstZ;
+    copy.dstLOD = p.dstLOD;
     copy.dstHeight = p.dstHeight;
     copy.Depth = p.Depth;
   }
@@ -61,6 +65,46 @@ Result<> check_batch_options(CUmemcpySrcAccessOrder order, unsigned flags) {
   REQUIRE_VALID(flags <= CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE, "flags is {:#x}", flags);
   return require_between("srcAccessOrder", number(order), CU_MEMCPY_SRC_ACCESS_ORDER_STREAM,
                          CU_MEMCPY_SRC_ACCESS_ORDER_ANY);
+}
+
+// Its widths count the elements of its arrays, or bytes if it has none.
+Result<CUDA_MEMCPY3D> box_in_batch(const CUDA_MEMCPY3D_BATCH_OP& operation) {
+  size_t element = 0;
+  for (const CUmemcpy3DOperand* side : {&operation.src, &operation.dst}) {
+    TRY(require_between("an operand's type", number(side->type), CU_MEMCPY_OPERAND_TYPE_POINTER,
+                        CU_MEMCPY_OPERAND_TYPE_ARRAY));
+    if (side->type == CU_MEMCPY_OPERAND_TYPE_POINTER) continue;
+    const size_t own = TRY(lookup_array(side->op.array.array, "an operand", CUDA_ERROR_INVALID_VALUE))
+                           .shape().element_size();
+    REQUIRE_VALID(element == 0 || element == own, "the arrays' elements have {} and {} bytes",
+                  element, own);
+    element = own;
+  }
+  const auto in_bytes = [&](size_t count) {
+    return core::saturating_multiply(count, std::max<size_t>(element, 1));
+  };
+  const auto side_of = [&](const CUmemcpy3DOperand& side) {
+    return side.type == CU_MEMCPY_OPERAND_TYPE_POINTER
+               ? unified_side(side.op.ptr.ptr)
+               : array_side(side.op.array.array, in_bytes(side.op.array.offset.x));
+  };
+  const auto place = [&](const CUmemcpy3DOperand& side, size_t& y, size_t& z, size_t& pitch,
+                         size_t& height) {
+    if (side.type == CU_MEMCPY_OPERAND_TYPE_POINTER) {
+      pitch = in_bytes(side.op.ptr.rowLength);
+      height = side.op.ptr.layerHeight;
+    } else {
+      y = side.op.array.offset.y;
+      z = side.op.array.offset.z;
+    }
+  };
+  CUDA_MEMCPY3D copy = linear_copy(side_of(operation.dst), side_of(operation.src),
+                                   in_bytes(operation.extent.width));
+  copy.Height = operation.extent.height;
+  copy.Depth = operation.extent.depth;
+  place(operation.src, copy.srcY, copy.srcZ, copy.srcPitch, copy.srcHeight);
+  place(operation.dst, copy.dstY, copy.dstZ, copy.dstPitch, copy.dstHeight);
+  return copy;
 }
 
 Result<> copy_in_batch(const CUDA_MEMCPY3D& copy, CUmemcpySrcAccessOrder order, CUstream handle) {
@@ -89,10 +133,26 @@ DEFINE_COPIES(memcpy_dtoh, linear_copy(host_side(to), device_side(from), size), 
               CUdeviceptr from, size_t size)
 DEFINE_COPIES(memcpy_dtod, linear_copy(device_side(to), device_side(from), size), CUdeviceptr to,
               CUdeviceptr from, size_t size)
+DEFINE_COPIES(memcpy_htoa, linear_copy(array_side(to, offset), host_side(from), size), CUarray to,
+              size_t offset, const void* from, size_t size)
+DEFINE_COPIES(memcpy_atoh, linear_copy(host_side(to), array_side(from, offset), size), void* to,
+              CUarray from, size_t offset, size_t size)
 DEFINE_COPIES(memcpy_2d, TRY(widened(p)), const CUDA_MEMCPY2D* p)
 DEFINE_COPIES(memcpy_3d, TRY(given(p, "pCopy")), const CUDA_MEMCPY3D* p)
 
 #undef DEFINE_COPIES
+
+Result<> memcpy_dtoa(CUarray to, size_t offset, CUdeviceptr from, size_t size) {
+  return copy_now(linear_copy(array_side(to, offset), device_side(from), size));
+}
+
+Result<> memcpy_atod(CUdeviceptr to, CUarray from, size_t offset, size_t size) {
+  return copy_now(linear_copy(device_side(to), array_side(from, offset), size));
+}
+
+Result<> memcpy_atoa(CUarray to, size_t to_offset, CUarray from, size_t from_offset, size_t size) {
+  return copy_now(linear_copy(array_side(to, to_offset), array_side(from, from_offset), size));
+}
 
 // With unified addressing, the driver ignores the contexts of a peer copy.
 
@@ -150,20 +210,7 @@ Result<> memcpy_3d_batch_async(size_t count, CUDA_MEMCPY3D_BATCH_OP* list, unsig
   REQUIRE_VALID(flags == 0, "flags is {}, but must be 0", flags);
   for (const CUDA_MEMCPY3D_BATCH_OP& operation : TRY(given_array(list, count, "opList"))) {
     TRY(check_batch_options(operation.srcAccessOrder, operation.flags));
-    REQUIRE_VALID(number(operation.src.type) == CU_MEMCPY_OPERAND_TYPE_POINTER &&
-                      number(operation.dst.type) == CU_MEMCPY_OPERAND_TYPE_POINTER,
-                  "an operand is no pointer, and this driver has made no arrays");
-    const auto& source = operation.src.op.ptr;
-    const auto& destination = operation.dst.op.ptr;
-    CUDA_MEMCPY3D copy = linear_copy(unified_side(destination.ptr), unified_side(source.ptr),
-                                     operation.extent.width);
-    copy.Height = operation.extent.height;
-    copy.Depth = operation.extent.depth;
-    copy.srcPitch = source.rowLength;
-    copy.srcHeight = source.layerHeight;
-    copy.dstPitch = destination.rowLength;
-    copy.dstHeight = destination.layerHeight;
-    TRY(copy_in_batch(copy, operation.srcAccessOrder, stream));
+    TRY(copy_in_batch(TRY(box_in_batch(operation)), operation.srcAccessOrder, stream));
   }
   return {};
 }

@@ -1,5 +1,6 @@
 #include "mock_cuda/driver/objects/kinds.hpp"
 
+#include "mock_cuda/driver/objects/array.hpp"
 #include "mock_cuda/driver/objects/event.hpp"
 #include "mock_cuda/driver/objects/graph_exec.hpp"
 #include "mock_cuda/driver/objects/library.hpp"
@@ -16,7 +17,7 @@ std::span<const core::Kind* const> owned_kinds() {
                                                 &link_state_kind,     &user_objects.kind,
                                                 &memory_kinds.device, &memory_kinds.managed,
                                                 &memory_kinds.pinned, &memory_kinds.registered,
-                                                &memory_kinds.pool,   &memory_kinds.graph};
+                                                &memory_kinds.pool,   &memory_kinds.graph, &array_kinds.array, &array_kinds.mipmapped_array, &texture_kind, &surface_kind};
   return kinds;
 }
 
