@@ -1,6 +1,8 @@
 #include "mock_level_zero/level_zero.hpp"
 
 #include "core/order/in_use.hpp"
+#include "core/report/current_call.hpp"
+#include "core/report/findings.hpp"
 
 namespace gpumock::level_zero {
 namespace {
@@ -59,14 +61,13 @@ Result<void*> find_in_chain(const void* next, ze_structure_type_t type, size_t s
   return const_cast<void*>(next);
 }
 
-Result<> answer_extension(void* next, ze_structure_type_t type, uint32_t value) {
-  if (OneValue* extension = TRY(find_extension(next, type))) extension->value = value;
-  return {};
-}
-
 void report_mistake(Rule rule, std::string message,
                     std::initializer_list<const core::Object*> involved) {
   core::reject_as_error(rule, ZE_RESULT_SUCCESS, std::move(message), involved);
+}
+
+void warn_of_mistake(std::string message) {
+  core::raise(Rule::invalid_call, std::move(message), {{"called at", core::current_site()}});
 }
 
 }  // namespace gpumock::level_zero

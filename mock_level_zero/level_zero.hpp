@@ -134,8 +134,12 @@ Result<T*> find_extension(const void* next, ze_structure_type_t type) {
   return next ? static_cast<T*>(TRY(find_in_chain(next, type, sizeof(T)))) : nullptr;
 }
 
-// Answers an extension that is a OneValue, if the chain has it.
-Result<> answer_extension(void* next, ze_structure_type_t type, uint32_t value);
+// Answers an extension that holds one value, if the chain has it.
+template <typename T = uint32_t>
+Result<> answer_extension(void* next, ze_structure_type_t type, std::type_identity_t<T> value) {
+  if (auto* extension = TRY(find_extension<Holding<T>>(next, type))) extension->value = value;
+  return {};
+}
 
 // For flags and enums. Takes a reference, since the value may be outside the enum's range.
 template <typename T>
@@ -150,5 +154,9 @@ Result<> require_at_most(const char* name, const T& value, uint32_t most) {
 // For a mistake that the specification forbids, but that drivers let pass.
 void report_mistake(Rule rule, std::string message,
                     std::initializer_list<const core::Object*> involved = {});
+
+// The same for one that does no harm on Intel's driver, and that runtimes make for correct
+// programs.
+void warn_of_mistake(std::string message);
 
 }  // namespace gpumock::level_zero

@@ -1,5 +1,6 @@
 #include "mock_level_zero/profile.hpp"
 
+#include <fmt/core.h>
 #include <level_zero/ze_api.h>
 
 #include <algorithm>
@@ -54,12 +55,21 @@ std::vector<QueueGroup> read_queue_groups(const core::Setting& list) {
   return groups;
 }
 
+Hierarchy read_hierarchy(const core::Setting& setting) {
+  const auto hierarchy = hierarchy_named(setting.as_string());
+  if (!hierarchy) setting.refuse("expected COMPOSITE, FLAT or COMBINED");
+  return *hierarchy;
+}
+
 Profile read_profile(const core::Setting& section) {
   section.allow_only({"driver_version",
                       "api_version",
                       "extensions",
                       "devices",
                       "sub_devices",
+                      "hierarchy",
+                      "images",
+                      "graphs",
                       "name",
                       "vendor_id",
                       "device_id",
@@ -84,6 +94,9 @@ Profile read_profile(const core::Setting& section) {
       .api_version = read_version(section.at("api_version"), {16, 16}, "1.17"),
       .devices = read_count(section.at("devices"), core::max_devices),
       .sub_devices = number("sub_devices", max_sub_devices),
+      .hierarchy = read_hierarchy(section.at("hierarchy")),
+      .has_images = section.at("images").as_bool(),
+      .has_graphs = section.at("graphs").as_bool(),
       .name = section.at("name").as_string(),
       .vendor_id = number("vendor_id"),
       .device_id = number("device_id"),
@@ -110,6 +123,17 @@ Profile read_profile(const core::Setting& section) {
 }
 
 }  // namespace
+
+std::optional<Hierarchy> hierarchy_named(std::string_view name) {
+  if (name == "COMPOSITE") return Hierarchy::composite;
+  if (name == "FLAT") return Hierarchy::flat;
+  return name == "COMBINED" ? std::optional(Hierarchy::combined) : std::nullopt;
+}
+
+std::string Profile::driver_version_text() const {
+  return fmt::format("{}.{}.{}", driver_version >> 24, driver_version >> 16 & 0xff,
+                     driver_version & 0xffff);
+}
 
 bool Profile::advertises(std::string_view extension) const {
   return std::ranges::count(extensions, extension) != 0;

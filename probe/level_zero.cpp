@@ -69,13 +69,16 @@ class LevelZeroLoader {
   void record() const {
     ze_driver_properties_t driver{ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
     ze_api_version_t api{};
-    level_zero::OneValue ip_version{level_zero::ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT};
+    level_zero::OneValue graphs{level_zero::ZE_STRUCTURE_TYPE_RECORD_REPLAY_GRAPH_EXP_PROPERTIES};
+    level_zero::OneValue ip_version{level_zero::ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT, &graphs};
+    ze_device_image_properties_t images{ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES};
     ze_device_properties_t device{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, &ip_version};
     ze_device_compute_properties_t compute{ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES};
     CALL(loader_, zeDriverGetProperties, driver_, &driver);
     CALL(loader_, zeDriverGetApiVersion, driver_, &api);
     CALL(loader_, zeDeviceGetProperties, device_, &device);
     CALL(loader_, zeDeviceGetComputeProperties, device_, &compute);
+    CALL(loader_, zeDeviceGetImageProperties, device_, &images);
     const uint32_t version = driver.driverVersion;
     const auto api_number = __builtin_bit_cast(uint32_t, api);
     std::vector<uint64_t> sub_group_sizes(
@@ -89,6 +92,8 @@ class LevelZeroLoader {
                  {"extensions", extensions()},
                  {"devices", count_like_first(names_, "ZE_AFFINITY_MASK")},
                  {"sub_devices", sub_devices},
+                 {"images", images.maxImageDims2D != 0},
+                 {"graphs", graphs.value != 0},
                  {"name", device.name},
                  {"vendor_id", device.vendorId},
                  {"device_id", device.deviceId},

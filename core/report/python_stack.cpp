@@ -36,7 +36,8 @@ struct PythonLayout {
 constexpr PythonLayout python_layouts[] = {{0x030b, 56, 8, 32, 48},
                                            {0x030c, 56, 0, 0, 8},
                                            {0x030d, 72, std::nullopt, 0, 8},
-                                           {0x030e, 72, std::nullopt, 0, 8}};
+                                           {0x030e, 72, std::nullopt, 0, 8},
+                                           {0x030f, 72, std::nullopt, 0, 8}};
 constexpr std::size_t frame_to_instruction = 56;
 constexpr std::size_t object_to_type = 8;
 constexpr std::size_t type_to_basic_size = 32;

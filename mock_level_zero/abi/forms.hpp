@@ -7,7 +7,9 @@
 #include "mock_level_zero/objects/driver.hpp"
 #include "mock_level_zero/objects/executable_graph.hpp"
 #include "mock_level_zero/objects/fence.hpp"
+#include "mock_level_zero/objects/image.hpp"
 #include "mock_level_zero/objects/kernel.hpp"
+#include "mock_level_zero/objects/sampler.hpp"
 
 namespace gpumock::level_zero {
 

@@ -128,7 +128,7 @@ const Tables* tables = nullptr;
       &Context::kind,   &CommandQueue::kind, &CommandList::kind,     &Fence::kind,
       &EventPool::kind, &Event::kind,        &Module::kind,          &BuildLog::kind,
       &Kernel::kind,    &Graph::kind,        &ExecutableGraph::kind, &host_memory,
-      &device_memory,   &shared_memory};
+      &device_memory,   &shared_memory,      &Image::kind,           &Sampler::kind};
   api.kinds = kinds;
   register_entry_points();
 }

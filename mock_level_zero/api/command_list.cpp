@@ -3,25 +3,39 @@
 #include "core/order/in_use.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/api/context.hpp"
+#include "mock_level_zero/api/launch.hpp"
 #include "mock_level_zero/objects/capture.hpp"
 
 namespace gpumock::level_zero {
 
-Result<EventUse> admit(CommandList& list, EventHandles handles) {
-  EventUse use;
-  for (ze_event_handle_t handle :
-       TRY(counted_array(handles.waits, handles.wait_count, "phWaitEvents"))) {
-    Event& event = TRY(lookup<Event>(handle, {"phWaitEvents", use.waits.size()}));
+Result<Event&> lookup_event_to_signal(const CommandList& list, ze_event_handle_t handle) {
+  Event& event = TRY(lookup<Event>(handle, "hSignalEvent"));
+  check_same_context(event, event.context(), list, list.context());
+  if (!event.is_counter_based()) return event;
+  REQUIRE_VALID(list.runs_in_order(), "{} is counter-based, but {} is not in order",
+                event.describe(), list.describe());
+  const uint32_t needed = list.is_immediate() ? ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE
+                                              : ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE;
+  REQUIRE_VALID((event.traits().counter_flags & needed) != 0,
+                "{} was created without the flag {}, which {} needs", event.describe(),
+                list.is_immediate() ? "IMMEDIATE" : "NON_IMMEDIATE", list.describe());
+  return event;
+}
+
+Result<std::vector<Ref<Event>>> lookup_events_to_await(const CommandList& list, uint32_t count,
+                                                       ze_event_handle_t* handles) {
+  std::vector<Ref<Event>> events;
+  for (ze_event_handle_t handle : TRY(counted_array(handles, count, "phWaitEvents"))) {
+    Event& event = TRY(lookup<Event>(handle, {"phWaitEvents", events.size()}));
     check_same_context(event, event.context(), list, list.context());
-    use.waits.emplace_back(&event);
+    events.emplace_back(&event);
   }
-  if (handles.signal) {
-    use.signal = &TRY(lookup<Event>(handles.signal, "hSignalEvent"));
-    check_same_context(*use.signal, use.signal->context(), list, list.context());
-    REQUIRE_VALID(!use.signal->is_counter_based() || list.runs_in_order(),
-                  "{} is counter-based, but {} is not in order", use.signal->describe(),
-                  list.describe());
-  }
+  return events;
+}
+
+Result<EventUse> admit(CommandList& list, EventHandles handles) {
+  EventUse use{.waits = TRY(lookup_events_to_await(list, handles.wait_count, handles.waits))};
+  if (handles.signal) use.signal = &TRY(lookup_event_to_signal(list, handles.signal));
   TRY(Capture::admit(list, use));
   return use;
 }
@@ -74,6 +88,12 @@ Result<std::vector<CommandList*>> lookup_lists_to_execute(const Engine& engine, 
             engine.describe(), engine.desc().ordinal);
     check_same_context(list, list.context(), engine, engine.context());
     check_same_device(list, list.device(), engine, engine.device());
+    if (list.has_uncommitted_updates()) {
+      report_mistake(Rule::invalid_call,
+                     fmt::format("{} has been updated; close it again first", list.describe()),
+                     {&list});
+      TRY(list_close(list));
+    }
     lists.push_back(&list);
   }
   return lists;
@@ -111,7 +131,11 @@ Result<> list_create(Context& context, ze_device_handle_t device_handle,
   TRY(require_at_most("desc->flags", desc.flags, 0x3f));
   const ze_command_queue_desc_t group{.ordinal = desc.commandQueueGroupOrdinal};
   TRY(check_queue_desc(&group));
-  list = handle_of(create<CommandList>(context, device, group, desc.flags));
+  const bool is_mutable =
+      TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_MUTABLE_COMMAND_LIST_EXP_DESC)) != nullptr;
+  CommandList& made = create<CommandList>(context, device, group, desc.flags);
+  made.is_mutable = is_mutable;
+  list = handle_of(made);
   return {};
 }
 
@@ -125,9 +149,16 @@ Result<> list_create_immediate(Context& context, ze_device_handle_t device_handl
   return {};
 }
 
+// As Intel's driver answers.
+Result<> list_create_clone(CommandList& /*list*/, ze_command_list_handle_t* output) {
+  TRY(given(output, "phClonedCommandList"));
+  return Failure{ZE_RESULT_ERROR_UNSUPPORTED_FEATURE};
+}
+
 Result<> list_destroy(ze_command_list_handle_t handle) { return destroy<CommandList>(handle); }
 
 Result<> list_close(CommandList& list) {
+  TRY(commit_updates(list));
   list.close();
   return {};
 }

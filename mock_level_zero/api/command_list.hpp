@@ -27,6 +27,9 @@ Result<> require_null_next(const void* next);
 
 Result<ze_command_queue_desc_t> check_queue_desc(const ze_command_queue_desc_t* desc);
 
+Result<Event&> lookup_event_to_signal(const CommandList& list, ze_event_handle_t handle);
+Result<std::vector<Ref<Event>>> lookup_events_to_await(const CommandList& list, uint32_t count,
+                                                       ze_event_handle_t* handles);
 // Checks the events of a command. The list joins the capture that signals one of them, if any,
 // so this is a command's last check.
 Result<EventUse> admit(CommandList& list, EventHandles handles);

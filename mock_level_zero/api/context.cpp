@@ -25,7 +25,7 @@ Result<> context_create_ex(Driver& driver, const ze_context_desc_t* desc, uint32
   for (ze_device_handle_t handle : TRY(counted_array(handles, count, "phDevices"))) {
     devices.push_back(&TRY(lookup<Device>(handle, {"phDevices", devices.size()})));
   }
-  context = handle_of(create<Context>(devices.empty() ? driver.devices() : devices));
+  context = handle_of(create<Context>(devices.empty() ? driver.cards() : devices));
   return {};
 }
 
@@ -36,7 +36,7 @@ Result<> context_create(Driver& driver, const ze_context_desc_t* desc,
 
 Result<ze_context_handle_t> runtime_get_default_context() {
   static const Context& context = []() -> Context& {
-    Context& made = create<Context>(Driver::instance().devices());
+    Context& made = create<Context>(Driver::instance().cards());
     made.make_driver_owned();
     return made;
   }();
@@ -60,5 +60,11 @@ Result<> context_destroy(ze_context_handle_t handle) {
 }
 
 Result<> context_get_status(Context& /*context*/) { return {}; }
+
+// As Intel's driver answers.
+Result<> context_system_barrier(Context& context, ze_device_handle_t device) {
+  TRY(lookup_device_of(context, device));
+  return Failure{ZE_RESULT_ERROR_UNSUPPORTED_FEATURE};
+}
 
 }  // namespace gpumock::level_zero

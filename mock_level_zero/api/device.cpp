@@ -1,3 +1,5 @@
+#include "mock_level_zero/api/device.hpp"
+
 #include "core/sim/device_clock.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/objects/driver.hpp"
@@ -11,13 +13,21 @@ uint32_t slices_of(const Device& device) {
   return std::max<uint32_t>(device.share_of(profile().slices), 1);
 }
 
-ze_device_properties_t properties_of(Device& device) {
+Device* visible_parent_of(const Device& device) {
+  return device.stands_alone ? nullptr : device.parent();
+}
+
+}  // namespace
+
+uint32_t pci_bus_of(Device& device) { return device.root().index() + 1; }
+
+ze_device_properties_t properties_of(const Device& device) {
   const Profile& figures = profile();
   ze_device_properties_t properties{
       .type = ZE_DEVICE_TYPE_GPU,
       .vendorId = figures.vendor_id,
       .deviceId = figures.device_id,
-      .flags = device.parent() ? uint32_t{ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE} : 0,
+      .flags = visible_parent_of(device) ? uint32_t{ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE} : 0,
       .subdeviceId = device.parent() ? device.index() : 0,
       .coreClockRate = figures.clock_mhz,
       .maxMemAllocSize = figures.max_allocation,
@@ -30,14 +40,10 @@ ze_device_properties_t properties_of(Device& device) {
       .timerResolution = tick_ns,
       .timestampValidBits = global_timestamp_bits,
       .kernelTimestampValidBits = kernel_timestamp_bits,
-      .uuid = {"gpumock"}};
-  properties.uuid.id[ZE_MAX_DEVICE_UUID_SIZE - 2] = device.root().index();
-  properties.uuid.id[ZE_MAX_DEVICE_UUID_SIZE - 1] = device.parent() ? device.index() + 1 : 0;
+      .uuid = device.uuid()};
   copy_text(properties.name, figures.name);
   return properties;
 }
-
-}  // namespace
 
 Result<> device_get(Driver& driver, uint32_t* count, ze_device_handle_t* devices) {
   return give_handles(count, devices, driver.devices());
@@ -48,12 +54,15 @@ Result<> device_get_sub_devices(Device& device, uint32_t* count, ze_device_handl
 }
 
 Result<> device_get_root_device(Device& device, ze_device_handle_t* root) {
-  return give(root, handle_or_null(device.parent()));
+  return give(root, handle_or_null(visible_parent_of(device)));
 }
 
 Result<uint32_t> runtime_translate_device_handle_to_identifier(Device& device) {
-  REQUIRE_VALID(!device.parent(), "{} is a sub-device, which has no identifier", device.describe());
-  return device.index();
+  const auto& devices = Driver::instance().devices();
+  const auto found = std::ranges::find(devices, &device);
+  REQUIRE_VALID(found != devices.end(), "zeDeviceGet does not list {}, so it has no identifier",
+                device.describe());
+  return static_cast<uint32_t>(found - devices.begin());
 }
 
 Result<ze_device_handle_t> runtime_translate_identifier_to_device_handle(uint32_t identifier) {
@@ -70,16 +79,33 @@ Result<> device_get_properties(Device& device, ze_device_properties_t* output) {
   if (__builtin_bit_cast(uint32_t, properties.stype) == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2) {
     properties.timerResolution = 1'000'000'000 / tick_ns;
   }
+  const uint32_t graphs =
+      profile().has_graphs ? ZE_RECORD_REPLAY_GRAPH_EXT_FLAG_IMMUTABLE_GRAPH : 0;
   const std::pair<ze_structure_type_t, uint32_t> extensions[] = {
       {ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT, profile().ip_version},
       {ZE_STRUCTURE_TYPE_EU_COUNT_EXT,
        properties.numSlices * properties.numSubslicesPerSlice * properties.numEUsPerSubslice},
-      {ZE_STRUCTURE_TYPE_RECORD_REPLAY_GRAPH_EXP_PROPERTIES,
-       ZE_RECORD_REPLAY_GRAPH_EXT_FLAG_IMMUTABLE_GRAPH},
-      {ZE_STRUCTURE_TYPE_RECORD_REPLAY_GRAPH_EXT_PROPERTIES,
-       ZE_RECORD_REPLAY_GRAPH_EXT_FLAG_IMMUTABLE_GRAPH | ZE_RECORD_REPLAY_GRAPH_EXT_FLAG_SUBGRAPHS |
-           ZE_RECORD_REPLAY_GRAPH_EXT_FLAG_APPEND_COMMANDLIST}};
+      {ZE_STRUCTURE_TYPE_RECORD_REPLAY_GRAPH_EXP_PROPERTIES, graphs},
+      {ZE_STRUCTURE_TYPE_RECORD_REPLAY_GRAPH_EXT_PROPERTIES, graphs},
+      // Of a kernel, and synchronised with the host.
+      {ZE_STRUCTURE_TYPE_EVENT_QUERY_KERNEL_TIMESTAMPS_EXT_PROPERTIES, 0x3}};
   for (const auto& [type, value] : extensions) TRY(answer_extension(properties.pNext, type, value));
+  if (auto* mutations = TRY(find_extension<ze_mutable_command_list_exp_properties_t>(
+          properties.pNext, ZE_STRUCTURE_TYPE_MUTABLE_COMMAND_LIST_EXP_PROPERTIES))) {
+    fill_in(*mutations, {.mutableCommandFlags = all_mutations});
+  }
+  return answer_extension<uint64_t>(properties.pNext,
+                                    ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES,
+                                    device.free_memory());
+}
+
+Result<> device_get_vector_widths(Device& /*device*/, uint32_t* count,
+                                  ze_device_vector_width_properties_ext_t* output) {
+  for (auto& widths : TRY(items_to_fill(count, output, 1))) {
+    fill_in(widths, {.vector_width_size = profile().sub_group_sizes.front(),
+                     .preferred = {16, 8, 4, 1, 1, 1, 8},
+                     .native = {16, 8, 4, 1, 1, 1, 8}});
+  }
   return {};
 }
 
@@ -103,15 +129,19 @@ Result<> device_get_module_properties(Device& /*device*/, ze_device_module_prope
   constexpr ze_device_fp_flags_t ieee =
       ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_INF_NAN | ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST |
       ZE_DEVICE_FP_FLAG_ROUND_TO_ZERO | ZE_DEVICE_FP_FLAG_ROUND_TO_INF | ZE_DEVICE_FP_FLAG_FMA;
-  return give_properties(output, {.spirvVersionSupported = ZE_MAKE_VERSION(1, 5),
-                                  .flags = ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_FP64 |
-                                           ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
-                                  .fp16flags = ieee,
-                                  .fp32flags = ieee | ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT,
-                                  .fp64flags = ieee,
-                                  .maxArgumentsSize = 2048,
-                                  .printfBufferSize = 4 << 20,
-                                  .nativeKernelSupported = {"gpumock"}});
+  TRY(give_properties(output, {.spirvVersionSupported = ZE_MAKE_VERSION(1, 5),
+                               .flags = ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_FP64 |
+                                        ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
+                               .fp16flags = ieee,
+                               .fp32flags = ieee | ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT,
+                               .fp64flags = ieee,
+                               .maxArgumentsSize = 2048,
+                               .printfBufferSize = 4 << 20,
+                               .nativeKernelSupported = {"gpumock"}}));
+  return answer_extension(output->pNext, ZE_STRUCTURE_TYPE_SCHEDULING_HINT_EXP_PROPERTIES,
+                          ZE_SCHEDULING_HINT_EXP_FLAG_OLDEST_FIRST |
+                              ZE_SCHEDULING_HINT_EXP_FLAG_ROUND_ROBIN |
+                              ZE_SCHEDULING_HINT_EXP_FLAG_STALL_BASED_ROUND_ROBIN);
 }
 
 Result<> device_get_queue_group_properties(Device& /*device*/, uint32_t* count,
@@ -137,6 +167,15 @@ Result<> device_get_memory_properties(Device& device, uint32_t* count,
                      .maxBusWidth = 64,
                      .totalSize = device.share_of(profile().total_memory),
                      .name = "HBM"});
+    if (auto* more = TRY(find_extension<ze_device_memory_ext_properties_t>(
+            memory.pNext, ZE_STRUCTURE_TYPE_DEVICE_MEMORY_EXT_PROPERTIES))) {
+      const uint32_t bytes_per_ns = memory.maxClockRate * (memory.maxBusWidth / 8) / 1000;
+      fill_in(*more, {.type = ZE_DEVICE_MEMORY_EXT_TYPE_HBM,
+                      .physicalSize = memory.totalSize,
+                      .readBandwidth = bytes_per_ns,
+                      .writeBandwidth = bytes_per_ns,
+                      .bandwidthUnit = ZE_BANDWIDTH_UNIT_BYTES_PER_NANOSEC});
+    }
   }
   return {};
 }
@@ -159,12 +198,11 @@ Result<> device_get_cache_properties(Device& device, uint32_t* count,
   return {};
 }
 
-// Zeros say that the device has no images, and shares no memory with other APIs.
-
 Result<> device_get_image_properties(Device& /*device*/, ze_device_image_properties_t* output) {
-  return give_properties(output, {});
+  return give_properties(output, image_limits());
 }
 
+// Zeros say that the device shares no memory with other APIs.
 Result<> device_get_external_memory_properties(Device& /*device*/,
                                                ze_device_external_memory_properties_t* output) {
   return give_properties(output, {});
@@ -183,8 +221,8 @@ Result<> device_can_access_peer(Device& /*device*/, ze_device_handle_t peer, ze_
 }
 
 Result<> device_pci_get_properties(Device& device, ze_pci_ext_properties_t* output) {
-  const unsigned bus = device.root().index() + 1;
-  return give_properties(output, {.address = {.bus = bus}, .maxSpeed = {-1, -1, -1}});
+  return give_properties(output,
+                         {.address = {.bus = pci_bus_of(device)}, .maxSpeed = {-1, -1, -1}});
 }
 
 Result<> device_get_status(Device& /*device*/) { return {}; }

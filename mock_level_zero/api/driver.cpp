@@ -14,9 +14,9 @@ Result<> check_lookup_is_safe(const NamedFunction& function) {
   if (function.offer != Offer::graph_ids || version >= first_version_with_graph_ids) return {};
   return core::reject(
       Rule::unsafe_lookup, ZE_RESULT_ERROR_INVALID_ARGUMENT,
-      fmt::format("driver {}.{}.{} is asked for {}, which corrupts memory on drivers before "
+      fmt::format("driver {} is asked for {}, which corrupts memory on drivers before "
                   "1.15.38921; check driverVersion first",
-                  version >> 24, version >> 16 & 0xff, version & 0xffff, function.name));
+                  profile().driver_version_text(), function.name));
 }
 
 bool is_offered(const NamedFunction& function) {
@@ -36,7 +36,9 @@ bool is_offered(const NamedFunction& function) {
 
 Result<> init(ze_init_flags_t flags) {
   TRY(require_at_most("flags", flags, ZE_INIT_FLAG_GPU_ONLY | ZE_INIT_FLAG_VPU_ONLY));
-  if (flags == ZE_INIT_FLAG_VPU_ONLY) return Failure{ZE_RESULT_ERROR_UNINITIALIZED};
+  if (flags == ZE_INIT_FLAG_VPU_ONLY || Driver::instance().cards().empty()) {
+    return Failure{ZE_RESULT_ERROR_UNINITIALIZED};
+  }
   return {};
 }
 

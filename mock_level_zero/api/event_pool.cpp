@@ -19,8 +19,10 @@ Result<> event_pool_create(Context& context, const ze_event_pool_desc_t* desc_po
   const OneValue* counters =
       TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC));
   if (counters) TRY(require_at_most("the flags of counter-based events", counters->value, 0x3));
-  const uint32_t counter_flags =
-      counters ? std::max(counters->value, ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE) : 0;
+  REQUIRE(!counters || (desc.flags & ZE_EVENT_POOL_FLAG_IPC) == 0,
+          ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+          "a pool of counter-based events cannot be shared with another process");
+  const uint32_t counter_flags = counters ? with_list_type(counters->value) : 0;
   pool = handle_of(create<EventPool>(context, desc, counter_flags));
   return {};
 }

@@ -21,9 +21,43 @@ void bind_pointer(core::Argument& argument, const device_code::Parameter& parame
   }
 }
 
+template <typename T>
+Result<T&> lookup_argument(const core::Argument& argument, const Role& role) {
+  typename T::Handle handle = nullptr;
+  std::memcpy(&handle, argument.bytes.data(), sizeof(void*));
+  return lookup<T>(handle, role);
+}
+
+Result<> bind_image(BoundArgument& argument, const device_code::Parameter& parameter,
+                    const Role& role) {
+  Image& image = TRY(lookup_argument<Image>(argument.value, role));
+  if (const char* lack = image.format().lack) {
+    return core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT,
+                             fmt::format("kernels on images with {}", lack));
+  }
+  REQUIRE_VALID(image.fits(parameter.shape), "{} is an {}, which {} is not", role.text(),
+                parameter.type_name, image.describe());
+  argument.object = &image;
+  core::Argument& value = argument.value;
+  value.is_memory = value.is_handle = true;
+  value.memory = image.place();
+  value.memory_size = image.size();
+  value.may_write = parameter.access != device_code::Access::read_only;
+  value.image = &image.layout();
+  return {};
+}
+
+Result<> bind_sampler(BoundArgument& argument, const Role& role) {
+  Sampler& sampler = TRY(lookup_argument<Sampler>(argument.value, role));
+  argument.object = &sampler;
+  argument.value.sampler = sampler.bits;
+  return {};
+}
+
 }  // namespace
 
-Result<> set_group_size(Kernel& kernel, const device_code::Extents& size) {
+Result<> set_group_size(const Kernel& kernel, LaunchSettings& settings,
+                        const device_code::Extents& size) {
   const size_t items = device_code::volume_of(size);
   REQUIRE(items > 0 && items <= profile().max_group_size,
           ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION,
@@ -34,36 +68,48 @@ Result<> set_group_size(Kernel& kernel, const device_code::Extents& size) {
           ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION,
           "the group is {}x{}x{}, but {} requires {}x{}x{}", size[0], size[1], size[2],
           kernel.describe(), required[0], required[1], required[2]);
-  kernel.group_size = size;
+  settings.group_size = size;
+  return {};
+}
+
+Result<> set_argument(const Kernel& kernel, LaunchSettings& settings, uint32_t index, size_t size,
+                      const void* value) {
+  REQUIRE(index < settings.arguments.size(), ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
+          "argIndex is {}, but {} takes {} arguments", index, kernel.describe(),
+          settings.arguments.size());
+  const device_code::Parameter& parameter = kernel.signature.parameters[index];
+  const Role argument_role = Role::kernel_argument(kernel.signature.name.c_str(), index);
+  if (parameter.kind == ParameterKind::local_pointer) {
+    settings.arguments[index] = BoundArgument{{.local_size = size}};
+    return {};
+  }
+  const bool is_pointer = parameter.points_to_device_memory();
+  const bool is_image = parameter.kind == ParameterKind::image;
+  const bool is_sampler = parameter.kind == ParameterKind::sampler;
+  if (!is_pointer && !is_image && !is_sampler && parameter.kind != ParameterKind::value) {
+    return core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "pipes");
+  }
+  const size_t needed = is_image || is_sampler ? sizeof(void*) : parameter.size;
+  REQUIRE(size == needed || ((is_pointer || is_image) && !value),
+          ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE, "argSize is {}, but {} has {} bytes", size,
+          argument_role.text(), needed);
+  // A null value stands for zeros.
+  BoundArgument argument{{.bytes = std::vector<std::byte>(needed)}};
+  if (value) {
+    std::ranges::copy(TRY(given_array(static_cast<const std::byte*>(value), size, argument_role)),
+                      argument.value.bytes.begin());
+  }
+  if (is_pointer) bind_pointer(argument.value, parameter);
+  if (is_sampler) TRY(bind_sampler(argument, argument_role));
+  if (is_image && value) TRY(bind_image(argument, parameter, argument_role));
+  // To the engine an image is the index of an argument, and this is none.
+  if (is_image && !value) std::ranges::fill(argument.value.bytes, std::byte{0xff});
+  settings.arguments[index] = std::move(argument);
   return {};
 }
 
 Result<> kernel_set_argument_value(Kernel& kernel, uint32_t index, size_t size, const void* value) {
-  REQUIRE(index < kernel.arguments.size(), ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
-          "argIndex is {}, but {} takes {} arguments", index, kernel.describe(),
-          kernel.arguments.size());
-  const device_code::Parameter& parameter = kernel.signature.parameters[index];
-  const Role argument_role = Role::kernel_argument(kernel.signature.name.c_str(), index);
-  if (parameter.kind == ParameterKind::local_pointer) {
-    kernel.arguments[index] = core::Argument{.local_size = size};
-    return {};
-  }
-  const bool is_pointer = parameter.points_to_device_memory();
-  if (!is_pointer && parameter.kind != ParameterKind::value) {
-    return core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "images, samplers and pipes");
-  }
-  REQUIRE(size == parameter.size || (is_pointer && !value),
-          ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE, "argSize is {}, but {} has {} bytes", size,
-          argument_role.text(), parameter.size);
-  // A null value stands for zeros.
-  core::Argument argument{.bytes = std::vector<std::byte>(parameter.size)};
-  if (value) {
-    std::ranges::copy(TRY(given_array(static_cast<const std::byte*>(value), size, argument_role)),
-                      argument.bytes.begin());
-  }
-  if (is_pointer) bind_pointer(argument, parameter);
-  kernel.arguments[index] = std::move(argument);
-  return {};
+  return set_argument(kernel, kernel.settings, index, size, value);
 }
 
 Result<> kernel_create(Module& module, const ze_kernel_desc_t* desc_pointer,
@@ -86,11 +132,11 @@ Result<> kernel_create(Module& module, const ze_kernel_desc_t* desc_pointer,
 Result<> kernel_destroy(ze_kernel_handle_t handle) { return destroy<Kernel>(handle); }
 
 Result<> kernel_set_group_size(Kernel& kernel, uint32_t x, uint32_t y, uint32_t z) {
-  return set_group_size(kernel, {x, y, z});
+  return set_group_size(kernel, kernel.settings, {x, y, z});
 }
 
 Result<> kernel_set_global_offset(Kernel& kernel, uint32_t x, uint32_t y, uint32_t z) {
-  kernel.global_offset = {x, y, z};
+  kernel.settings.global_offset = {x, y, z};
   return {};
 }
 
@@ -110,7 +156,7 @@ Result<> kernel_suggest_group_size(Kernel& kernel, uint32_t global_x, uint32_t g
 }
 
 Result<> kernel_suggest_max_cooperative_group_count(Kernel& kernel, uint32_t* output) {
-  return give(output, kernel.max_cooperative_groups());
+  return give(output, kernel.max_cooperative_groups(kernel.settings));
 }
 
 Result<> kernel_set_indirect_access(Kernel& kernel, ze_kernel_indirect_access_flags_t flags) {
@@ -123,7 +169,12 @@ Result<> kernel_get_indirect_access(Kernel& kernel, ze_kernel_indirect_access_fl
   return give(output, kernel.indirect_access);
 }
 
-// A hint, which changes no result.
+// These two are hints, which change no result.
+
+Result<> kernel_set_scheduling_hint(Kernel& /*kernel*/, ze_scheduling_hint_exp_desc_t* hint) {
+  return require_at_most("pHint->flags", TRY(given(hint, "pHint")).flags, 0x7);
+}
+
 Result<> kernel_set_cache_config(Kernel& /*kernel*/, ze_cache_config_flags_t flags) {
   return require_at_most("flags", flags, 0x3);
 }
@@ -153,7 +204,7 @@ Result<> kernel_get_properties(Kernel& kernel, ze_kernel_properties_t* output) {
            .requiredSubgroupSize = static_cast<uint32_t>(signature.required_sub_group_size),
            .maxSubgroupSize = sub_group_size,
            .maxNumSubgroups = profile().max_group_size / sub_group_size,
-           .localMemSize = static_cast<uint32_t>(kernel.local_memory_size())});
+           .localMemSize = static_cast<uint32_t>(kernel.local_memory_size(kernel.settings))});
   TRY(answer_extension(properties.pNext, ZE_STRUCTURE_TYPE_KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES,
                        sub_group_size));
   return answer_extension(properties.pNext, ZE_STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES,
@@ -162,6 +213,10 @@ Result<> kernel_get_properties(Kernel& kernel, ze_kernel_properties_t* output) {
 
 Result<> kernel_get_name(Kernel& kernel, size_t* size, char* output) {
   return give_text(size, output, kernel.signature.name);
+}
+
+Result<> kernel_get_module_handle(Kernel& kernel, ze_module_handle_t* output) {
+  return give(output, handle_of(kernel.module));
 }
 
 }  // namespace gpumock::level_zero

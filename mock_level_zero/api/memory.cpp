@@ -25,7 +25,8 @@ struct Request {
     const Desc& desc = TRY(given(pointer, name));
     TRY(require_at_most("flags", desc.flags, all_flags));
     if (TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD)) ||
-        TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC))) {
+        TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC)) ||
+        TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC))) {
       return core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "external memory");
     }
     const OneValue* limits =
@@ -74,10 +75,31 @@ Result<core::Place> resolve_place(const void* pointer, size_t size, const Role& 
   REQUIRE(pointer, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "{} is null", role.text());
   core::Place place =
       TRY(core::resolve_pointer(pointer, size, ZE_RESULT_ERROR_INVALID_ARGUMENT, role));
-  if (const auto* memory = as_own_memory(static_cast<core::Allocation*>(place.owner.get()))) {
-    memory->check_reachable_from(user, users_context);
-  }
+  if (place.owner) check_reachable(*place.owner, user, users_context);
   return place;
+}
+
+Result<core::Place> resolve_allocated(const void* pointer, size_t size, const Role& role,
+                                      const core::Object& user, const Context& users_context) {
+  core::Place place = TRY(resolve_place(pointer, size, role, user, users_context));
+  REQUIRE_VALID(place.owner, "{} is {}, which this driver never allocated", role.text(), pointer);
+  return place;
+}
+
+Result<core::Place> resolve_pitched(const Engine& user, const void* pointer,
+                                    const core::Shape& shape, size_t origin, const Role& role) {
+  const auto& [extent, row_pitch, slice_pitch] = shape;
+  REQUIRE_VALID(extent.height <= 1 || row_pitch >= extent.width,
+                "the pitch of {} is {}, but its rows have {} bytes", role.text(), shape.row_pitch,
+                shape.extent.width);
+  const size_t plane = core::Shape{{extent.width, extent.height}, row_pitch}.span();
+  REQUIRE_VALID(extent.depth == 1 || slice_pitch >= plane,
+                "the slice pitch of {} is {}, but its slices span {} bytes", role.text(),
+                shape.slice_pitch, plane);
+  return TRY(resolve_place(pointer, core::saturating_add(origin, shape.span()), role, user,
+                           user.context()))
+      .advanced(origin)
+      .pitched(row_pitch, slice_pitch);
 }
 
 Result<> mem_alloc_host(Context& context, const ze_host_mem_alloc_desc_t* desc, size_t size,
@@ -165,9 +187,30 @@ Result<> mem_get_address_range(Context& /*context*/, const void* pointer, void**
 Result<> context_make_memory_resident(Context& context, ze_device_handle_t device, void* pointer,
                                       size_t size) {
   TRY(lookup_device_of(context, device));
-  REQUIRE_VALID(TRY(resolve_place(pointer, size, "ptr", context, context)).owner,
-                "ptr is {}, which this driver never allocated", pointer);
+  TRY(resolve_allocated(pointer, size, "ptr", context, context));
   return {};
+}
+
+Result<> mem_set_atomic_access(Context& context, ze_device_handle_t device, const void* pointer,
+                               size_t /*size*/, uint32_t access) {
+  TRY(lookup_device_of(context, device));
+  TRY(require_at_most("attr", access, 0x7f));
+  Memory* memory = live_memory_holding(pointer);
+  REQUIRE_VALID(memory && memory->type() == ZE_MEMORY_TYPE_SHARED,
+                "ptr is {}, which is not shared memory", pointer);
+  REQUIRE_VALID((access & (ZE_MEMORY_ATOMIC_ATTR_EXP_FLAG_HOST_ATOMICS |
+                           ZE_MEMORY_ATOMIC_ATTR_EXP_FLAG_SYSTEM_ATOMICS)) == 0,
+                "attr is {:#x}, but the device has no atomics that the host sees", access);
+  memory->atomic_access = access;
+  return {};
+}
+
+Result<> mem_get_atomic_access(Context& context, ze_device_handle_t device, const void* pointer,
+                               size_t /*size*/, uint32_t* output) {
+  TRY(lookup_device_of(context, device));
+  const Memory* memory = live_memory_holding(pointer);
+  REQUIRE_VALID(memory && memory->atomic_access, "no attribute has been set for ptr, {}", pointer);
+  return give(output, *memory->atomic_access);
 }
 
 }  // namespace gpumock::level_zero

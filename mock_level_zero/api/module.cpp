@@ -98,6 +98,24 @@ engine::Built link_parts(const std::deque<engine::Built>& parts, const engine::C
   return engine::link(modules, cache);
 }
 
+auto find_exporter(const std::vector<Ref<Module>>& modules, const std::string& name) {
+  return std::ranges::find_if(modules, [&](const Ref<Module>& one) {
+    return std::ranges::count(one->code->exports, name) != 0 ||
+           std::ranges::count(one->code->weak_exports, name) != 0;
+  });
+}
+
+Result<std::vector<Ref<Module>>> lookup_modules(uint32_t count, ze_module_handle_t* handles) {
+  REQUIRE(handles, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "phModules is null");
+  std::vector<Ref<Module>> modules;
+  for (ze_module_handle_t handle : TRY(given_array(handles, count, "phModules"))) {
+    Module& module = TRY(lookup<Module>(handle, {"phModules", modules.size()}));
+    modules.emplace_back(&module);
+    check_same_context(module, module.context, *modules.front(), modules.front()->context);
+  }
+  return modules;
+}
+
 // The module, and those of `all` that it needs directly or through them. Adds an error for each
 // import that none exports.
 std::vector<Ref<Module>> needed_by(Module& module, const std::vector<Ref<Module>>& all,
@@ -105,11 +123,7 @@ std::vector<Ref<Module>> needed_by(Module& module, const std::vector<Ref<Module>
   std::vector<Ref<Module>> needed{&module};
   for (size_t next = 0; next < needed.size(); ++next) {
     for (const std::string& name : needed[next]->code->imports) {
-      const auto exporter = std::ranges::find_if(all, [&](const Ref<Module>& one) {
-        return std::ranges::count(one->code->exports, name) +
-                   std::ranges::count(one->code->weak_exports, name) !=
-               0;
-      });
+      const auto exporter = find_exporter(all, name);
       if (exporter == all.end()) {
         if (next == 0) errors += fmt::format("error: no module exports \"{}\"\n", name);
       } else if (std::ranges::count(needed, exporter->get(), &Ref<Module>::get) == 0) {
@@ -179,13 +193,7 @@ Result<> module_destroy(ze_module_handle_t handle) { return destroy<Module>(hand
 
 Result<> module_dynamic_link(uint32_t count, ze_module_handle_t* handles,
                              ze_module_build_log_handle_t* log) {
-  REQUIRE(handles, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "phModules is null");
-  std::vector<Ref<Module>> modules;
-  for (ze_module_handle_t handle : TRY(given_array(handles, count, "phModules"))) {
-    Module& module = TRY(lookup<Module>(handle, {"phModules", modules.size()}));
-    modules.emplace_back(&module);
-    check_same_context(module, module.context, *modules.front(), modules.front()->context);
-  }
+  const auto modules = TRY(lookup_modules(count, handles));
   std::string errors;
   std::vector<std::vector<Ref<Module>>> links;
   for (const Ref<Module>& module : modules) {
@@ -195,6 +203,38 @@ Result<> module_dynamic_link(uint32_t count, ze_module_handle_t* handles,
     if (errors.empty()) errors = link_dynamically(link);
   }
   return conclude_build(log, errors, ZE_RESULT_ERROR_MODULE_LINK_FAILURE);
+}
+
+Result<> module_inspect_linkage(ze_linkage_inspection_ext_desc_t* desc, uint32_t count,
+                                ze_module_handle_t* handles, ze_module_build_log_handle_t* output) {
+  const uint32_t wanted = TRY(given(desc, "pInspectDesc")).flags;
+  TRY(require_at_most("pInspectDesc->flags", wanted, 0x7));
+  auto& log = TRY(given(output, "phLog"));
+  const auto modules = TRY(lookup_modules(count, handles));
+  std::string text;
+  for (const Ref<Module>& module : modules) {
+    const auto list = [&](uint32_t flag, const char* what, const std::string& name) {
+      if ((wanted & flag) == 0) return;
+      text += fmt::format("Module <{}>:  {} Symbol <{}>\n", module->address(), what, name);
+    };
+    for (const std::string& name : module->code->imports) {
+      if (module->unresolved.empty() || find_exporter(modules, name) != modules.end()) {
+        list(ZE_LINKAGE_INSPECTION_EXT_FLAG_IMPORTS, "Imported", name);
+      } else {
+        list(ZE_LINKAGE_INSPECTION_EXT_FLAG_UNRESOLVABLE_IMPORTS, "Unresolved Imported", name);
+      }
+    }
+    for (const auto* names : {&module->code->exports, &module->code->weak_exports}) {
+      for (const std::string& name : *names)
+        list(ZE_LINKAGE_INSPECTION_EXT_FLAG_EXPORTS, "Exported", name);
+    }
+  }
+  log = handle_of(create<BuildLog>(std::move(text)));
+  return {};
+}
+
+Result<> module_get_device_handle(Module& module, ze_device_handle_t* output) {
+  return give(output, handle_of(module.device));
 }
 
 Result<> module_get_native_binary(Module& module, size_t* size, uint8_t* output) {
@@ -236,6 +276,9 @@ Result<> build_log_destroy(ze_module_build_log_handle_t handle) {
 }
 
 Result<> build_log_get_string(BuildLog& log, size_t* size, char* output) {
+  const size_t room = TRY(given(size, "pSize"));
+  REQUIRE(!output || room > log.text.size(), ZE_RESULT_ERROR_INVALID_SIZE,
+          "*pSize is {}, but the log needs {} bytes", room, log.text.size() + 1);
   return give_text(size, output, log.text);
 }
 

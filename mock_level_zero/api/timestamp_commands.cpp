@@ -28,7 +28,7 @@ Result<> append_write_global_timestamp(CommandList& list, uint64_t* output, Even
   core::Place place = TRY(resolve_place(output, sizeof *output, "dstptr", list, list.context()));
   EventUse use = TRY(admit(list, events));
   const auto staging = core::make_staging(sizeof *output);
-  use.on_submit = [staging](core::Task& task) {
+  use.on_submit = [staging](core::Task& task, core::Task& /*last*/) {
     when_started(task, [staging] {
       const uint64_t ticks = global_ticks(core::read_device_clock());
       std::memcpy(staging->bytes(), &ticks, sizeof ticks);
@@ -65,7 +65,7 @@ Result<> append_query_kernel_timestamps(CommandList& list, uint32_t count,
     events.emplace_back(&event);
   }
   EventUse use = TRY(admit(list, own_events));
-  use.on_submit = [staging, events](core::Task& task) {
+  use.on_submit = [staging, events](core::Task& task, core::Task& /*last*/) {
     core::Tasks signallers;
     for (const Ref<Event>& event : events) signallers.push_back(event->last_signaller());
     when_started(task, [staging, signallers] {

@@ -21,6 +21,12 @@ Result<> append_copy(CommandList& list, core::Copy&& copy, EventHandles events) 
                 events);
 }
 
+// A hint changes no result, but is a node of a graph like any other command.
+Result<> append_hint(CommandList& list, const void* pointer, size_t size) {
+  TRY(resolve_allocated(pointer, size, "ptr", list, list.context()));
+  return list.capture ? append(list, core::make_work(core::WorkType::empty), {}) : Result<>{};
+}
+
 // A depth of 0 makes it a plane, whose slice pitch is ignored.
 core::Extent extent_of(const ze_copy_region_t& region) {
   return {region.width, region.height, std::max(region.depth, 1U)};
@@ -30,21 +36,9 @@ Result<core::Place> region_for(const CommandList& list, const void* pointer,
                                const ze_copy_region_t& region, size_t row_pitch, size_t slice_pitch,
                                const Role& role) {
   if (region.depth == 0) slice_pitch = 0;
-  const core::Extent extent = extent_of(region);
-  REQUIRE_VALID(extent.height <= 1 || row_pitch >= extent.width,
-                "the pitch of {} is {}, but its rows have {} bytes", role.text(), row_pitch,
-                extent.width);
-  const size_t plane = core::Place{.row_pitch = row_pitch}.span_of({extent.width, extent.height});
-  REQUIRE_VALID(extent.depth == 1 || slice_pitch >= plane,
-                "the slice pitch of {} is {}, but its slices span {} bytes", role.text(),
-                slice_pitch, plane);
   const size_t origin = core::saturating_add(region.originX + region.originY * row_pitch,
                                              region.originZ * slice_pitch);
-  const size_t span =
-      core::Place{.row_pitch = row_pitch, .slice_pitch = slice_pitch}.span_of(extent);
-  return TRY(place_for(list, pointer, core::saturating_add(origin, span), role))
-      .advanced(origin)
-      .pitched(row_pitch, slice_pitch);
+  return resolve_pitched(list, pointer, {extent_of(region), row_pitch, slice_pitch}, origin, role);
 }
 
 }  // namespace
@@ -97,17 +91,27 @@ Result<> append_memory_copy_region(CommandList& list, void* destination,
 
 Result<> append_memory_fill(CommandList& list, void* pointer, const void* pattern,
                             size_t pattern_size, size_t size, EventHandles events) {
-  core::Place place = TRY(place_for(list, pointer, size, "ptr"));
-  REQUIRE(std::has_single_bit(pattern_size) && pattern_size <= list.group().max_fill_pattern,
-          ZE_RESULT_ERROR_INVALID_SIZE, "pattern_size is {}, but must be a power of two up to {}",
+  const core::Place place = TRY(resolve_allocated(pointer, size, "ptr", list, list.context()));
+  REQUIRE(pattern_size > 0 && pattern_size <= list.group().max_fill_pattern,
+          ZE_RESULT_ERROR_INVALID_SIZE, "pattern_size is {}, but must be from 1 to {}",
           pattern_size, list.group().max_fill_pattern);
-  REQUIRE(size % pattern_size == 0, ZE_RESULT_ERROR_INVALID_SIZE,
-          "size is {}, which is no multiple of pattern_size, {}", size, pattern_size);
   const auto bytes =
       TRY(given_array(static_cast<const std::byte*>(pattern), pattern_size, "pattern"));
-  core::Fill fill{std::move(place), {size}, {bytes.begin(), bytes.end()}};
-  return append(list, core::make_work(core::WorkType::fill, core::Command{std::move(fill)}),
-                events);
+  const size_t rest = size % pattern_size;
+  if (!std::has_single_bit(pattern_size) || rest != 0 ||
+      reinterpret_cast<uintptr_t>(pointer) % pattern_size != 0) {
+    warn_of_mistake(
+        fmt::format("pattern_size is {}, but must be a power of two that divides size, {}, and the "
+                    "address in ptr",
+                    pattern_size, size));
+  }
+  core::Commands fills;
+  fills.push_back({core::Fill{place, {size - rest}, {bytes.begin(), bytes.end()}}});
+  if (rest != 0) {
+    fills.push_back(
+        {core::Fill{place.advanced(size - rest), {rest}, {bytes.data(), bytes.data() + rest}}});
+  }
+  return append(list, core::make_work(core::WorkType::fill, std::move(fills)), events);
 }
 
 Result<> append_memory_fill_with_parameters(ze_command_list_handle_t handle, void* pointer,
@@ -119,18 +123,16 @@ Result<> append_memory_fill_with_parameters(ze_command_list_handle_t handle, voi
                             {signal, wait_count, waits});
 }
 
-// Hints change no result, so only their arguments matter.
-
 Result<> append_memory_prefetch(ze_command_list_handle_t handle, const void* pointer, size_t size) {
-  TRY(place_for(TRY(lookup_open_list(handle)), pointer, size, "ptr"));
-  return {};
+  return append_hint(TRY(lookup_open_list(handle)), pointer, size);
 }
 
 Result<> append_mem_advise(ze_command_list_handle_t handle, ze_device_handle_t device,
                            const void* pointer, size_t size, ze_memory_advice_t advice) {
-  TRY(lookup_device_of(TRY(lookup_open_list(handle)).context(), device));
+  CommandList& list = TRY(lookup_open_list(handle));
+  TRY(lookup_device_of(list.context(), device));
   TRY(require_at_most("advice", advice, last_memory_advice));
-  return append_memory_prefetch(handle, pointer, size);
+  return append_hint(list, pointer, size);
 }
 
 }  // namespace gpumock::level_zero

@@ -10,6 +10,14 @@ void note_use_of(const Ref<Event>& event, core::Command& command) {
   if (event && !event->is_counter_based()) command.also_uses.emplace_back(event);
 }
 
+void attach_events(core::Work& work, EventUse&& use) {
+  if (work.commands.empty()) work.commands.push_back({.origin = work.origin});
+  for (const Ref<Event>& event : use.waits) note_use_of(event, work.commands.front());
+  note_use_of(use.signal, work.commands.back());
+  note_use_of(use.reset, work.commands.back());
+  work.details = std::move(use);
+}
+
 }  // namespace
 
 CommandList::CommandList(Context& context, Device& device, const ze_command_queue_desc_t& desc,
@@ -39,6 +47,33 @@ void CommandList::add(core::Work&& work, EventUse&& use, core::Ordering ordering
   place(std::move(work), std::move(use), ordering);
 }
 
+void CommandList::add_mutable(core::Work&& work, EventUse&& use) {
+  MutableCommand& command = mutable_commands.back();
+  command.waits = use.waits;
+  command.signal = use.signal;
+  const auto& nodes = own_recording().nodes();
+  const size_t first = nodes.size();
+  add(std::move(work), std::move(use));
+  command.waiting_node = nodes[first];
+  command.node = nodes.back();
+}
+
+void CommandList::replace(MutableCommand& command, core::Work&& work) {
+  EventUse use{.waits = command.waits, .signal = command.signal};
+  std::erase_if(use.waits, [](const Ref<Event>& event) { return !event; });
+  if (use.signal) use.signal->rule_out_counting();
+  work.origin = work.commands.front().origin = command.node->work.origin;
+  if (command.waiting_node != command.node) {
+    core::Work& wait = command.waiting_node->work;
+    wait.commands.clear();
+    attach_events(wait, {.waits = std::exchange(use.waits, {})});
+  }
+  attach_events(work, std::move(use));
+  command.node->work = std::move(work);
+  command.is_updated = false;
+  plan_.reset();
+}
+
 void CommandList::add_recording(const core::Graph& recording, Objects users) {
   place(core::make_work(core::WorkType::child_graph, core::Command{.also_uses = std::move(users)}),
         {}, full_barrier, &recording.clone_as(recording_kinds));
@@ -46,11 +81,12 @@ void CommandList::add_recording(const core::Graph& recording, Objects users) {
 
 void CommandList::place(core::Work&& work, EventUse&& use, core::Ordering ordering,
                         core::Graph* child) {
-  if (work.commands.empty()) work.commands.push_back({.origin = work.origin});
-  for (const Ref<Event>& event : use.waits) note_use_of(event, work.commands.front());
-  note_use_of(use.signal, work.commands.back());
-  note_use_of(use.reset, work.commands.back());
-  work.details = std::move(use);
+  if (use.reset) use.reset->rule_out_counting();
+  if (use.signal && !capture) {
+    if (!is_immediate() || !runs_in_order()) use.signal->rule_out_counting();
+    use.signal_starts_counting = use.signal->may_start_counting();
+  }
+  attach_events(work, std::move(use));
   if (capture) {
     core::Node& node = capture->record(*this, std::move(work), ordering);
     if (child) node.set_child(*child);
@@ -84,6 +120,7 @@ void CommandList::close() {
 
 void CommandList::reset() {
   plan_.reset();
+  mutable_commands.clear();
   recorded_ = {};
   if (recording_) std::exchange(recording_, nullptr)->destroy();
 }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "mock_level_zero/objects/engine.hpp"
+#include "mock_level_zero/objects/mutable_command.hpp"
 
 namespace gpumock::level_zero {
 
@@ -33,6 +34,17 @@ class CommandList : public Engine {
   // Ends a call that added something. Releases the lock if the list is synchronous.
   Result<> end_append();
 
+  // The last of the mutable commands becomes this launch.
+  void add_mutable(core::Work&& work, EventUse&& use);
+  // The list must be closed again to see the change.
+  void replace(MutableCommand& command, core::Work&& work);
+  bool awaits_mutable_launch() const {
+    return !mutable_commands.empty() && !mutable_commands.back().node;
+  }
+  bool has_uncommitted_updates() const {
+    return std::ranges::any_of(mutable_commands, &MutableCommand::is_updated);
+  }
+
   void close();
   void reset();
   // For a closed list.
@@ -40,6 +52,8 @@ class CommandList : public Engine {
   void execute_on(Engine& engine, Objects users);
 
   Capture* capture = nullptr;
+  bool is_mutable = false;
+  std::vector<MutableCommand> mutable_commands;  // the first has the id 1
 
  private:
   void on_death() override;

@@ -8,16 +8,51 @@ Device::Device(Device* parent, unsigned index) : Object(kind), parent_(parent), 
   make_permanent();
 }
 
-Device& Device::create_root(unsigned index) {
+Device& Device::create_root(unsigned index, std::span<const unsigned> tiles) {
   Device& root = create<Device>(nullptr, index);
-  for (unsigned part = 0; part < profile().sub_devices; ++part) {
-    root.sub_devices_.push_back(&create<Device>(&root, part));
-  }
+  for (const unsigned tile : tiles) root.sub_devices_.push_back(&create<Device>(&root, tile));
   return root;
 }
 
 uint64_t Device::share_of(uint64_t whole) const {
-  return parent_ ? whole / parent_->sub_devices_.size() : whole;
+  const size_t tiles = parent_ ? 1 : sub_devices_.size();
+  return tiles == profile().sub_devices ? whole : whole / profile().sub_devices * tiles;
+}
+
+// Allocations are counted for the card, so its tiles are equally full.
+uint64_t Device::free_memory() {
+  const uint64_t free = root().share_of(profile().total_memory) - root().allocated_bytes;
+  return parent_ ? free / parent_->sub_devices_.size() : free;
+}
+
+ze_device_uuid_t Device::uuid() const {
+  ze_device_uuid_t uuid{"gpumock"};
+  uuid.id[ZE_MAX_DEVICE_UUID_SIZE - 2] = parent_ ? parent_->index_ : index_;
+  uuid.id[ZE_MAX_DEVICE_UUID_SIZE - 1] = parent_ ? index_ + 1 : 0;
+  return uuid;
+}
+
+Result<> DeviceBytes::take(Device& device, size_t size) {
+  auto reservation = core::reserve_device_memory(size);
+  if (!reservation || size > device.root().free_memory()) {
+    return Failure{ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY};
+  }
+  reservation_ = std::move(*reservation);
+  root_ = &device.root();
+  size_ = size;
+  root_->allocated_bytes += size;
+  return {};
+}
+
+void DeviceBytes::swap(DeviceBytes& other) noexcept {
+  std::swap(root_, other.root_);
+  std::swap(size_, other.size_);
+  std::swap(reservation_, other.reservation_);
+}
+
+void DeviceBytes::give_back() {
+  if (root_) std::exchange(root_, nullptr)->allocated_bytes -= size_;
+  reservation_ = {};
 }
 
 void check_same_device(const core::Object& one, Device& its_device, const core::Object& other,

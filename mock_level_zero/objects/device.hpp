@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/sim/budget.hpp"
 #include "mock_level_zero/level_zero.hpp"
 
 namespace gpumock::level_zero {
@@ -9,22 +10,46 @@ class Device : public core::Object {
   KNOWN_BY(ze_device_handle_t, "released", "hDevice");
 
   Device(Device* parent, unsigned index);
-  static Device& create_root(unsigned index);
+  // A card, with those of its tiles that the affinity mask leaves.
+  static Device& create_root(unsigned index, std::span<const unsigned> tiles);
 
   Device* parent() const { return parent_; }
   Device& root() { return parent_ ? *parent_ : *this; }
-  unsigned index() const { return index_; }  // among its parent's, or the driver's
+  // Among its card's tiles or the machine's cards, whatever the affinity mask hides.
+  unsigned index() const { return index_; }
   const std::vector<Device*>& sub_devices() const { return sub_devices_; }
   bool includes(const Device& other) const { return &other == this || other.parent_ == this; }
-  // Its part of something that a root device has.
+  // Its part of something that a whole card has.
   uint64_t share_of(uint64_t whole) const;
+  uint64_t free_memory();
+  ze_device_uuid_t uuid() const;
 
-  uint64_t allocated_bytes = 0;  // a root device counts its sub-devices' too
+  // A tile that the application sees as a root device.
+  bool stands_alone = false;
+  uint64_t allocated_bytes = 0;  // of a root device, which counts its sub-devices' too
 
  private:
   Device* parent_;
   unsigned index_;
   std::vector<Device*> sub_devices_;
+};
+
+// Bytes of a device's memory, which it has back when this is dropped.
+class DeviceBytes {
+ public:
+  DeviceBytes() = default;
+  DeviceBytes(const DeviceBytes&) = delete;
+  DeviceBytes& operator=(const DeviceBytes&) = delete;
+  ~DeviceBytes() { give_back(); }
+
+  Result<> take(Device& device, size_t size);
+  void give_back();
+  void swap(DeviceBytes& other) noexcept;
+
+ private:
+  Device* root_ = nullptr;
+  size_t size_ = 0;
+  core::Reservation reservation_;
 };
 
 // Raises wrong-context unless the devices have one root. Drivers do not check, so the call goes on.

@@ -11,9 +11,12 @@ class Driver : public core::Object {
   Driver();
   static Driver& instance();
 
+  // Both are as ZE_AFFINITY_MASK and ZE_FLAT_DEVICE_HIERARCHY have it.
+  const std::vector<Device*>& cards() const { return cards_; }
   const std::vector<Device*>& devices() const { return devices_; }
 
  private:
+  std::vector<Device*> cards_;
   std::vector<Device*> devices_;
 };
 

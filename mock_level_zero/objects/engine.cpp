@@ -28,11 +28,11 @@ class Engine::Submission final : public core::ReplayHooks {
 
   void submitted(const core::Work& work, core::Task& first, core::Task& last) override {
     const EventUse& use = events_of(work);
-    if (use.on_submit) use.on_submit(first);
+    if (use.on_submit) use.on_submit(first, last);
     if (use.reset) engine_.add_step({EventStep::Type::reset, use.reset});
     if (!use.signal) return;
     if (use.signal->is_live()) use.signal->note_signalled_on(engine_.device(), use.waits);
-    use.signal->announce(last);
+    use.signal->announce(last, use.signal_starts_counting);
     if (!use.signal->is_counter_based()) {
       engine_.add_step({EventStep::Type::signal, use.signal, &last});
     }
@@ -61,8 +61,10 @@ const std::list<Engine*>& Engine::all() { return core::immortal<LiveEngines>(); 
 
 void Engine::add_wait(Event& event, core::Tasks& needs) {
   event.note_awaited_on(device_);
-  if (event.is_counter_based() || (held_up_.empty() && event.signal())) {
-    if (event.signal()) needs.push_back(event.signal());
+  if (event.is_counter_based() || event.counts_for_now()) {
+    if (event.counted_signal()) needs.push_back(event.counted_signal());
+  } else if (held_up_.empty() && event.signal()) {
+    needs.push_back(event.signal());
   } else if (event.is_live()) {
     needs.push_back(core::Executor::make_gate(&event));
     add_step({EventStep::Type::wait, &event, needs.back()});

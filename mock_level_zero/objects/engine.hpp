@@ -17,8 +17,9 @@ struct EventUse {
   std::vector<Ref<Event>> waits;
   Ref<Event> signal;
   Ref<Event> reset;
-  // For each run of the work, with its first task.
-  std::function<void(core::Task&)> on_submit;
+  bool signal_starts_counting = false;
+  // For each run of the work.
+  std::function<void(core::Task& first, core::Task& last)> on_submit;
 };
 
 using core::Objects;

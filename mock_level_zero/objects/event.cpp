@@ -5,7 +5,13 @@
 namespace gpumock::level_zero {
 
 Event::Event(Context& context, EventPool* pool, uint32_t index, Traits traits)
-    : Object(kind), context_(context), pool_(pool), index_(index), traits_(traits) {
+    : Object(kind),
+      context_(context),
+      pool_(pool),
+      index_(index),
+      traits_(traits),
+      may_start_counting_(pool && !is_counter_based() &&
+                          (pool->flags & ZE_EVENT_POOL_FLAG_IPC) == 0) {
   if (pool) {
     add_parent(*pool);
     pool->events_by_index[index] = this;
@@ -44,6 +50,7 @@ void Event::open_with_signal(core::Task& gate) const {
 }
 
 Result<core::Tasks> Event::awaited(bool only_asks) {
+  if (counted_signal_) return core::Tasks{counted_signal_};
   if (signal_) return core::Tasks{signal_};
   if (is_counter_based()) return core::Tasks{};
   if (!announced_.empty()) return core::Tasks{announced_.front()};
@@ -52,7 +59,13 @@ Result<core::Tasks> Event::awaited(bool only_asks) {
   return core::Tasks{host_gate_};
 }
 
-void Event::announce(core::Task& signaller) {
+void Event::rule_out_counting() {
+  may_start_counting_ = false;
+  counted_signal_ = {};
+}
+
+void Event::announce(core::Task& signaller, bool starts_counting) {
+  if (starts_counting) counted_signal_ = &signaller;
   last_signaller_ = &signaller;
   if (is_counter_based()) {
     signal_ = &signaller;
@@ -82,11 +95,12 @@ void Event::become_signalled(core::Task& signaller, bool by_host) {
   for (const auto& wake : std::exchange(waiters_, {})) wake();
 }
 
-ze_kernel_timestamp_result_t kernel_timestamps_of(const core::Task* task) {
+ze_kernel_timestamp_result_t kernel_timestamps_of(const core::Task* task,
+                                                  uint64_t (*convert)(uint64_t)) {
   if (!task || !task->is_finished()) return {};
   const core::Timestamps& times = task->timestamps();
-  const ze_kernel_timestamp_data_t ticks{
-      kernel_ticks(times.started != 0 ? times.started : times.ended), kernel_ticks(times.ended)};
+  const ze_kernel_timestamp_data_t ticks{convert(times.started != 0 ? times.started : times.ended),
+                                         convert(times.ended)};
   return {ticks, ticks};
 }
 

@@ -18,6 +18,7 @@ class Event : public core::Object {
     ze_event_scope_flags_t wait_scope = 0;
     uint32_t counter_flags = 0;
     bool has_timestamps = false;
+    bool has_host_timestamps = false;
   };
 
   Event(Context& context, EventPool* pool, uint32_t index, Traits traits);
@@ -27,6 +28,15 @@ class Event : public core::Object {
   const Traits& traits() const { return traits_; }
   // Such an event only names its latest signal. Commands never touch it, and it needs no reset.
   bool is_counter_based() const { return traits_.counter_flags != 0; }
+  // Intel's driver makes an ordinary event count too, from its signal on an in-order immediate list
+  // until its reset. A signal or a reset on any other list rules that out for good.
+  bool may_start_counting() const { return may_start_counting_; }
+  void rule_out_counting();
+  bool counts_for_now() const { return static_cast<bool>(counted_signal_); }
+  // The signal that a wait goes by, if the event counts.
+  const Ref<core::Task>& counted_signal() const {
+    return is_counter_based() ? signal_ : counted_signal_;
+  }
 
   // Null while it is not signalled, which a counter-based event takes to mean complete.
   const Ref<core::Task>& signal() const { return signal_; }
@@ -38,11 +48,12 @@ class Event : public core::Object {
   Result<core::Tasks> awaited(bool only_asks);
 
   // The task will signal it, but may yet be held up by an event that nothing signals.
-  void announce(core::Task& signaller);
+  void announce(core::Task& signaller, bool starts_counting);
   // Nothing holds it up any more.
   void set(core::Task& signaller);
   void set_from_host();
   void reset() { signal_ = {}; }
+  void reset_from_host() { signal_ = counted_signal_ = {}; }
   // Once.
   void when_set(std::function<void()> wake) { waiters_.push_back(std::move(wake)); }
 
@@ -60,6 +71,8 @@ class Event : public core::Object {
   uint32_t index_;
   Traits traits_;
   Ref<core::Task> signal_;
+  Ref<core::Task> counted_signal_;
+  bool may_start_counting_;
   bool is_set_by_host_ = false;
   Ref<core::Task> last_signaller_;
   core::Tasks announced_;
@@ -70,7 +83,8 @@ class Event : public core::Object {
   bool is_passed_to_other_device_ = false;
 };
 
-// All zeros unless the task has finished.
-ze_kernel_timestamp_result_t kernel_timestamps_of(const core::Task* task);
+// All zeros unless the task has finished. `convert` takes the device's nanoseconds.
+ze_kernel_timestamp_result_t kernel_timestamps_of(const core::Task* task,
+                                                  uint64_t (*convert)(uint64_t) = kernel_ticks);
 
 }  // namespace gpumock::level_zero

@@ -19,4 +19,10 @@ class EventPool : public core::Object {
   std::map<uint32_t, const core::Object*> events_by_index;
 };
 
+// The flags of a counter-based event, which is for immediate lists unless they say otherwise.
+inline uint32_t with_list_type(uint32_t flags) {
+  const bool is_for_regular_lists = (flags & ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE) != 0;
+  return is_for_regular_lists ? flags : flags | ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE;
+}
+
 }  // namespace gpumock::level_zero

@@ -9,17 +9,15 @@ Fence::Fence(CommandQueue& queue, bool is_signalled) : Object(kind), queue_(queu
   if (is_signalled) signal_.emplace();
 }
 
-void Fence::signal_after_queue() {
-  signal_ = queue_.ends();
-  if (!host_gate_) return;
-  signal_ = core::Tasks{queue_.join(*signal_)};
-  core::executor().open_gate_after(*std::exchange(host_gate_, {}), *signal_->front());
-}
+void Fence::signal_after_queue() { signal_ = queue_.ends(); }
 
+// Intel's driver does not wait for another thread to submit it.
 Result<> Fence::synchronize(uint64_t timeout) {
-  if (!signal_ && timeout == 0) return Failure{ZE_RESULT_NOT_READY};
-  if (!signal_ && !host_gate_) host_gate_ = core::Executor::make_gate(this);
-  return await(signal_.value_or(core::Tasks{host_gate_}), timeout);
+  if (signal_) return await(core::Tasks(*signal_), timeout);
+  REQUIRE(timeout != forever, ZE_RESULT_NOT_READY,
+          "{} has not been submitted since it was created or reset, so the wait ends at once",
+          describe());
+  return Failure{ZE_RESULT_NOT_READY};
 }
 
 }  // namespace gpumock::level_zero

@@ -22,7 +22,6 @@ class Fence : public core::Object {
  private:
   CommandQueue& queue_;
   std::optional<core::Tasks> signal_;
-  Ref<core::Task> host_gate_;  // for a wait that began before the submission
 };
 
 }  // namespace gpumock::level_zero

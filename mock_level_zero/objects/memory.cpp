@@ -1,7 +1,5 @@
 #include "mock_level_zero/objects/memory.hpp"
 
-#include "mock_level_zero/profile.hpp"
-
 namespace gpumock::level_zero {
 namespace {
 
@@ -15,36 +13,23 @@ Memory::Memory(const core::Kind& kind, size_t size, Context& context, Device* de
 Result<Memory&> Memory::create(const core::Kind& kind, size_t size, size_t alignment,
                                Context& context, Device* device) {
   const Ref<Memory> memory = new Memory(kind, size, context, device);
-  if (device) {
-    auto reservation = core::reserve_device_memory(size);
-    if (!reservation ||
-        !core::fits_within(device->root().allocated_bytes, size, profile().total_memory)) {
-      return Failure{ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY};
-    }
-    memory->reservation_ = std::move(*reservation);
-  }
+  if (device) TRY(memory->device_bytes_.take(*device, size));
   memory->allocate(memory->type() == ZE_MEMORY_TYPE_DEVICE ? core::Visibility::device_only
                                                            : core::Visibility::host,
                    std::max(alignment, default_alignment));
-  if (device) device->root().allocated_bytes += size;
   return *memory;
 }
 
 const void* Memory::maker() const { return &device_memory; }
 
 void Memory::on_death() {
-  if (device_) device_->root().allocated_bytes -= size();
-  reservation_ = {};
+  device_bytes_.give_back();
   Allocation::on_death();
 }
 
 ze_memory_type_t Memory::type() const {
   if (identity().kind == &host_memory) return ZE_MEMORY_TYPE_HOST;
   return identity().kind == &shared_memory ? ZE_MEMORY_TYPE_SHARED : ZE_MEMORY_TYPE_DEVICE;
-}
-
-void Memory::check_reachable_from(const core::Object& user, const Context& users_context) const {
-  if (type() == ZE_MEMORY_TYPE_DEVICE) check_same_context(*this, context_, user, users_context);
 }
 
 bool Memory::is_reachable_from(const core::Object& context) const {
@@ -60,6 +45,14 @@ Memory* as_own_memory(core::Allocation* allocation) {
 Memory* find_memory(const void* address) {
   auto* memory = as_own_memory(core::find_allocation(address));
   return memory && memory->offset_of(address) <= memory->size() ? memory : nullptr;
+}
+
+// The host's memory it always can.
+void check_reachable(core::Object& owner, const core::Object& user, const Context& users_context) {
+  const Memory* memory = as_own_memory(static_cast<core::Allocation*>(&owner));
+  if (memory && memory->type() == ZE_MEMORY_TYPE_DEVICE) {
+    check_same_context(*memory, memory->context(), user, users_context);
+  }
 }
 
 }  // namespace gpumock::level_zero

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <optional>
+
 #include "core/sim/allocation.hpp"
-#include "core/sim/budget.hpp"
 #include "mock_level_zero/objects/context.hpp"
 
 namespace gpumock::level_zero {
@@ -21,21 +22,24 @@ class Memory : public core::Allocation {
   Context& context() const { return context_; }
   Device* device() const { return device_; }  // null for memory that is no one device's
   ze_memory_type_t type() const;
-  // Raises wrong-context if a command of `user` cannot reach it. The host's memory it always can.
-  void check_reachable_from(const core::Object& user, const Context& users_context) const;
   bool is_reachable_from(const core::Object& context) const override;
+
+  std::optional<uint32_t> atomic_access;  // a hint, once it has been given
 
  private:
   void on_death() override;
 
   Context& context_;
   Device* device_;
-  core::Reservation reservation_;
+  DeviceBytes device_bytes_;
 };
 
 // Null unless the allocation is Level Zero's.
 Memory* as_own_memory(core::Allocation* allocation);
 // The memory, live or freed, that holds the address or ends at it; null if there is none.
 Memory* find_memory(const void* address);
+
+// Raises wrong-context if a command of `user` cannot reach the owner of a place.
+void check_reachable(core::Object& owner, const core::Object& user, const Context& users_context);
 
 }  // namespace gpumock::level_zero
