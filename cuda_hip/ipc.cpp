@@ -34,6 +34,20 @@ Result<std::shared_ptr<SharedPages>> open_pages(const void* given, const IpcCode
 
 }  // namespace
 
+Result<> give_file(void* file, const SharedPages& pages) {
+  TRY(require_host_range(file, sizeof(int), codes::invalid_value, "the output"));
+  const int created = pages.new_file();
+  if (created < 0) return Failure{codes::out_of_memory};
+  return give_as<int>(file, created);
+}
+
+Result<std::shared_ptr<SharedPages>> open_file(const void* file, Code code) {
+  const auto descriptor = static_cast<int>(reinterpret_cast<std::intptr_t>(file));
+  auto pages = SharedPages::open(descriptor);
+  REQUIRE(pages, code, "file descriptor {} is of nothing that a driver has exported", descriptor);
+  return pages;
+}
+
 Result<> Ipc::export_memory(void* handle, Memory& memory, std::uint64_t family) const {
   TRY(require_host_range(handle, ipc_handle_bytes, codes::invalid_value, "the output"));
   const SharedPages& pages =
@@ -68,6 +82,12 @@ Result<std::shared_ptr<SharedPages>> Ipc::open_event(const void* handle,
   REQUIRE(read_note<bool>(pages.get(), Exported::events, api), answers.malformed,
           "the handle is not of an event");
   return pages;
+}
+
+Result<> require_peer_is_done(const StreamEvent& event) {
+  const PeerWait state = event.look_at_peer();
+  if (state == PeerWait::over) return {};
+  return Failure{state == PeerWait::pending ? codes::not_ready : codes::launch_failed};
 }
 
 Memory* find_imported(const SharedPages& pages, const Kind& kind, const Device& device) {

@@ -10,14 +10,16 @@ enum GraphMemoryAttribute { used_now, used_high, reserved_now, reserved_high };
 
 std::vector<Memory*> memory_of(const Plan& plan, WorkType type) {
   std::vector<Memory*> found;
-  plan.for_each_work([&](const Work& work) {
-    if (work.type == type) found.push_back(static_cast<Memory*>(work.memory.get()));
+  plan.for_each_step([&](const Plan::Step& step) {
+    if (step.work.type == type) found.push_back(static_cast<Memory*>(step.work.memory.get()));
   });
   return found;
 }
 
 Result<> require_top_level(const Graph& graph) {
-  REQUIRE(!graph.owner(), codes::not_supported, "a child graph cannot allocate or free memory");
+  // The body of a conditional node is refused only when it is instantiated.
+  REQUIRE(!graph.owner() || graph.is_in_body(), codes::not_supported,
+          "a child graph cannot allocate or free memory");
   return {};
 }
 

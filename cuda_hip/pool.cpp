@@ -44,7 +44,13 @@ Pool::Pool(const Kind& kind, Device& device, Location location, std::size_t max_
   immortal<LivePools>().push_back(this);
 }
 
+Result<> Pool::require_own() const {
+  REQUIRE_VALID(!is_imported, "{} is imported, so only its exporter can do this", describe());
+  return {};
+}
+
 Result<> Pool::take(std::size_t size) {
+  TRY(require_own());
   const Driver& driver = device_.driver();
   const std::size_t occupied = saturating_add(occupied_, round_up(size, driver.alignment));
   const std::size_t needed = std::max(round_up(occupied, driver.pool_granule), reserved.current);

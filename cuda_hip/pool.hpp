@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "core/os/shared_pages.hpp"
 #include "cuda_hip/memory.hpp"
 
 namespace gpumock::cuda_hip {
@@ -22,6 +23,8 @@ class Pool : public Object {
   Device& device() const { return device_; }
   Location location() const { return location_; }
 
+  // An imported pool only holds what other processes have allocated.
+  Result<> require_own() const;
   Result<> take(std::size_t size);
   void give_back(std::size_t size);
   void trim_to(std::size_t bytes_to_keep);
@@ -32,6 +35,9 @@ class Pool : public Object {
   Gauge used;
   Gauge reserved;
   std::size_t release_threshold = 0;
+  // What it is known by in other processes; null until it is exported or imported.
+  std::shared_ptr<SharedPages> identity_pages;
+  bool is_imported = false;
 
  protected:
   // A `max_size` of 0 is no limit.

@@ -56,9 +56,10 @@ Result<> apply_view(const ViewDescription& view, const ArrayShape& shape, bool i
   REQUIRE_VALID(texture.format.size() == shape.element_size(),
                 "the view's elements have {} bytes, and the array's {}", texture.format.size(),
                 shape.element_size());
-  REQUIRE_VALID(view.width == shape.width && view.height == shape.height && view.depth == shape.depth,
-                "the view is {} x {} x {}, and the array {} x {} x {}", view.width, view.height,
-                view.depth, shape.width, shape.height, shape.depth);
+  REQUIRE_VALID(
+      view.width == shape.width && view.height == shape.height && view.depth == shape.depth,
+      "the view is {} x {} x {}, and the array {} x {} x {}", view.width, view.height, view.depth,
+      shape.width, shape.height, shape.depth);
   std::vector<Texture::Level>& levels = texture.levels;
   REQUIRE_VALID(view.first_level <= view.last_level && view.first_level < levels.size() &&
                     (is_mipmapped || view.last_level == 0),
@@ -95,19 +96,15 @@ Result<Texture> texture_of_array(const ArrayStorage& storage, const ViewDescript
 // The mode of an axis that the texture lacks is put right, and not refused.
 Result<> apply_sampler(SamplerDescription& p, Texture& texture) {
   const auto has = [&](unsigned flag) { return (p.flags & flag) != 0; };
-  const bool is_cube = texture.shape >= TextureShape::cube;
   REQUIRE_VALID(are_zeros(p.reserved), "the reserved members of the description must be 0");
-  REQUIRE_VALID(p.flags < SamplerDescription::seamless * (is_cube ? 2 : 1),
+  REQUIRE_VALID(p.flags < SamplerDescription::seamless * (is_cube(texture.shape) ? 2 : 1),
                 "the flags are {:#x}, which this texture cannot have", p.flags);
   TRY(require_between("filterMode", p.filter, 0, 1));
   TRY(require_between("mipmapFilterMode", p.level_filter, 0, 1));
-  const int axes = texture.shape == TextureShape::volume                       ? 3
-                   : texture.shape == TextureShape::plane || texture.shape >= TextureShape::planes ? 2
-                                                                              : 1;
-  for (int axis = 0; axis < 3; ++axis) {
+  for (unsigned axis = 0; axis < 3; ++axis) {
     constexpr auto last = static_cast<int>(Texture::Addressing::border);
     int& mode = p.addressing[axis];
-    if (axis < axes) TRY(require_between("an addressMode", mode, 0, last));
+    if (axis < axes_of(texture.shape)) TRY(require_between("an addressMode", mode, 0, last));
     if (mode < 0 || mode > last) mode = static_cast<int>(Texture::Addressing::clamp);
     texture.addressing[axis] = static_cast<Texture::Addressing>(mode);
   }

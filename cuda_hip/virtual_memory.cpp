@@ -1,11 +1,16 @@
 #include "cuda_hip/virtual_memory.hpp"
 
+#include <bit>
+
 #include "core/report/current_call.hpp"
 #include "core/report/findings.hpp"
 #include "cuda_hip/calls.hpp"
 
 namespace gpumock::cuda_hip {
 namespace {
+
+// A quarter of a process's addresses, since each range has a twin for its bytes.
+constexpr std::size_t largest_range = std::size_t{1} << 45;
 
 Result<Mapping&> mapping_in(const VirtualMemory::Span& span, std::size_t offset) {
   const AddressMap::Piece& piece = span.map().piece_at(offset);
@@ -73,9 +78,40 @@ Result<VirtualMemory::Span> VirtualMemory::find_whole_mappings(const void* addre
   return span;
 }
 
-Result<Mapping&> VirtualMemory::find_mapping(const void* address) const {
-  const Span span = TRY(find_span(address, 1));
-  return mapping_in(span, span.bytes.begin);
+Mapping* VirtualMemory::mapping_around(const void* address) const {
+  return memory_around(driver, address) ? find_mapping(address) : nullptr;
+}
+
+Result<> VirtualMemory::require_size(std::size_t size) const {
+  REQUIRE_VALID(size > 0, "size is 0");
+  TRY(require_granular("size", size));
+  return size > largest_range ? Failure{codes::out_of_memory} : Result<>{};
+}
+
+Result<> VirtualMemory::reserve(Memory& range, std::size_t alignment,
+                                AddressMap::AccessorOf device_of) const {
+  REQUIRE_VALID(std::popcount(alignment) <= 1, "alignment is {}, which is no power of two",
+                alignment);
+  TRY(require_size(range.size()));
+  range.reserve(std::max(alignment, granularity), device_of);
+  return {};
+}
+
+Result<> VirtualMemory::set_access(const void* address, std::size_t size,
+                                   std::span<const Grant> grants) const {
+  const Span span = TRY(find_whole_mappings(address, size));
+  for (const Ref<Mapping>& mapping : span.map().mappings_in(span.bytes)) {
+    REQUIRE(mapping->physical().is_on_host() || std::ranges::all_of(grants, &Grant::accessor),
+            codes::not_supported, "the host cannot be given access to {}, which is on a device",
+            mapping->describe());
+  }
+  const Ref<Memory> range = span.memory;
+  for (const Grant& grant : grants) {
+    // Another thread may free it while the lock is released.
+    TRY(require_live(*range, codes::invalid_value, "ptr"));
+    span.map().set_rights(span.bytes, grant.accessor, grant.rights);
+  }
+  return {};
 }
 
 Result<> VirtualMemory::map(const void* address, std::size_t size, PhysicalMemory& physical,

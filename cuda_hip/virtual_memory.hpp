@@ -54,16 +54,28 @@ struct VirtualMemory {
     ByteRange bytes;
   };
 
+  struct Grant {
+    const Object* accessor;  // a device, or null for the host
+    Rights rights;
+  };
+
+  // Null, with no finding, unless something is mapped at the address.
+  Mapping* mapping_around(const void* address) const;
+
   // Each of the rest fails with "invalid value".
   Result<> require_granular(const char* name, std::size_t value) const;
+  // Of a range or of physical memory. One that no machine has is "out of memory".
+  Result<> require_size(std::size_t size) const;
+  Result<> reserve(Memory& range, std::size_t alignment, AddressMap::AccessorOf device_of) const;
   // Bytes of one live range, of which there must be some.
   Result<Span> find_span(const void* address, std::size_t size) const;
   // The same, from the start of a mapping to the end of one.
   Result<Span> find_whole_mappings(const void* address, std::size_t size) const;
-  Result<Mapping&> find_mapping(const void* address) const;
 
   Result<> map(const void* address, std::size_t size, PhysicalMemory& physical,
                std::size_t offset) const;
+  // For whole mappings. Releases the lock meanwhile.
+  Result<> set_access(const void* address, std::size_t size, std::span<const Grant> grants) const;
   // It must have no part of a mapping, but may have gaps. Releases the lock meanwhile.
   Result<> unmap(const void* address, std::size_t size) const;
   // It must be a whole range, with nothing mapped.

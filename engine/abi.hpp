@@ -33,12 +33,14 @@ enum class Service : std::uint8_t {
   image,    // (site, item, image, sampler): with an ImageOperands in the scratch bytes
   print,    // (site, item, format, count): with that many PrintArguments there
   // The rest are for CUDA.
-  print_packed,  // (site, item, format, arguments): those lie in the kernel's memory
-  assertion,     // (site, item, text, file, line, function): one has failed; does not return
-  allocate,      // (bytes): from the device's heap; 0 if that is full
-  release,       // (site, item, address)
-  round,         // (RoundedOperation, Rounding, a, b, c): on the bits of doubles
-  runtime_call,  // (item, RuntimeCall, six words): see DeviceRuntime
+  print_packed,   // (site, item, format, arguments): those lie in the kernel's memory
+  assertion,      // (site, item, text, file, line, function): one has failed; does not return
+  allocate,       // (bytes): from the device's heap; 0 if that is full
+  release,        // (site, item, address)
+  round,          // (RoundedOperation, Rounding, a, b, c): on the bits of doubles
+  runtime_call,   // (item, RuntimeCall, six words): see DeviceRuntime
+  set_condition,  // (site, item, handle, value): of a graph's conditional node
+  texture,        // (site, item, handle, TextureForm): with a TextureOperands in the scratch bytes
   count,
 };
 

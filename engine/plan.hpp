@@ -83,7 +83,8 @@ struct Site {
     failed_assertion,
     endless_loop,
     stack_overflow,
-    heap
+    heap,
+    condition
   };
 
   Kind kind{};
@@ -103,6 +104,13 @@ struct Site {
   bool acquires = false;    // it reads a flag
   bool signals = false;     // it sets one
 };
+
+inline Uses uses_of(const Site& site) {
+  return {.loads = site.loads,
+          .reads_plainly = site.sharing == Sharing::read,
+          .writes_plainly = site.sharing == Sharing::write,
+          .changes_atomically = site.sharing == Sharing::atomic_change};
+}
 
 // Where a work-item is suspended, until others have come too or have had their turn.
 struct Point {

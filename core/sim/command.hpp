@@ -20,6 +20,7 @@
 namespace gpumock::core {
 
 class KernelRunner;
+struct Conditions;
 
 struct Marker {};
 
@@ -71,9 +72,10 @@ struct Launch {
   std::shared_ptr<KernelRunner> code;
   // The module's variables that the code names, in the order of its signature.
   std::vector<Argument> variables;
-  const Object* context = nullptr;  // whose memory its own code can reach
-  Task* running_task = nullptr;     // for add_late_use(), while its own code runs
-  Ref<PoolView> pools;              // its command's, once that is submitted
+  const Object* context = nullptr;         // whose memory its own code can reach
+  Task* running_task = nullptr;            // for add_late_use(), while its own code runs
+  Ref<PoolView> pools;                     // its command's, once that is submitted
+  std::shared_ptr<Conditions> conditions;  // null unless it is in a graph that has any
 
   const std::string& readable_name() const { return source_name.empty() ? kernel : source_name; }
 };

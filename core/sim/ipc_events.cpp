@@ -72,19 +72,30 @@ void SharedRecords::record(Task& task) {
   });
 }
 
+std::function<PeerWait()> SharedRecords::look_at(std::uint64_t latest) const {
+  const std::uint64_t record = latest >> RecordLog::member_bits;
+  const auto member = static_cast<std::uint32_t>(latest - (record << RecordLog::member_bits));
+  return [pages = pages_, record, member] {
+    // In this order, since it may end the record just before it leaves.
+    const bool is_there = pages->is_open_in(member);
+    if (log_in(*pages).slot_of(record) >= record) return PeerWait::over;
+    return is_there ? PeerWait::pending : PeerWait::hopeless;
+  };
+}
+
+PeerWait SharedRecords::look_at_peer() const {
+  const std::uint64_t latest = log_in(*pages_).latest;
+  const bool is_own = is_own_record_ && latest >> RecordLog::member_bits == known_record_;
+  return is_own ? PeerWait::over : look_at(latest)();
+}
+
 void SharedRecords::catch_up(Ref<Task>& task) {
   const std::uint64_t latest = log_in(*pages_).latest;
   const std::uint64_t record = latest >> RecordLog::member_bits;
   const bool is_new = std::exchange(known_record_, record) != record;
   is_own_record_ = is_own_record_ && !is_new;
   if (is_own_record_) return;
-  const auto member = static_cast<std::uint32_t>(latest - (record << RecordLog::member_bits));
-  const auto look = [pages = pages_, record, member] {
-    // In this order, since it may end the record just before it leaves.
-    const bool is_there = pages->is_open_in(member);
-    if (log_in(*pages).slot_of(record) >= record) return PeerWait::over;
-    return is_there ? PeerWait::pending : PeerWait::hopeless;
-  };
+  const auto look = look_at(latest);
   if (look() == PeerWait::over) {
     task = nullptr;
   } else if (is_new) {

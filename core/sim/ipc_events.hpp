@@ -40,8 +40,12 @@ class SharedRecords {
   // If another has recorded it since, `task` becomes one that ends when that record does, and fails
   // if its process ends first. It becomes null once that record has ended.
   void catch_up(Ref<Task>& task);
+  // Of the latest record, with no task. One of this process counts as over.
+  PeerWait look_at_peer() const;
 
  private:
+  std::function<PeerWait()> look_at(std::uint64_t latest) const;
+
   std::shared_ptr<SharedPages> pages_;
   Ref<Queue> queue_;
   std::uint64_t known_record_ = 0;

@@ -7,11 +7,9 @@
 
 #include "core/ledger/object.hpp"
 #include "core/sim/pixel.hpp"
+#include "core/sim/texture_shape.hpp"
 
 namespace gpumock::core {
-
-// In the plural, they have layers. A buffer is linear memory, which is read by index.
-enum class TextureShape : std::uint8_t { buffer, line, plane, volume, lines, planes, cube, cubes };
 
 struct Texture {
   enum class Addressing : std::uint8_t { wrap, clamp, mirror, border };

@@ -14,10 +14,28 @@ void collect_kept_objects(const Graph& graph, KeptObjects& kept) {
   }
 }
 
+// The conditions get their first values when `start` has run.
+std::shared_ptr<Conditions> begin_conditions(const Plan& plan, Task& start) {
+  auto conditions = std::make_shared<Conditions>();
+  plan.for_each_step([&](const Plan::Step& step) {
+    if (!step.condition) return;
+    const Condition& condition = step.work.branching()->condition;
+    conditions->by_handle[condition.handle] = step.condition;
+    if (!condition.first_value) return;
+    executor().watch(start, Progress::finished,
+                     [value = step.condition, first = *condition.first_value] { *value = first; });
+  });
+  return conditions;
+}
+
 }  // namespace
 
 Executable::Executable(const Kind& kind, Graph& graph)
-    : Object(kind), plan_(graph), graph_(&graph), owns_memory_(graph.has_memory_nodes()) {
+    : Object(kind),
+      plan_(graph),
+      graph_(&graph),
+      owns_memory_(graph.has_memory_nodes()),
+      has_conditions_(!graph.conditions.empty()) {
   ++graph.executables;
   if (owns_memory_) ++graph.executables_with_memory;
   keep_objects_of(graph);
@@ -35,7 +53,9 @@ void Executable::upload(Stream& stream) {
 
 void Executable::launch(Stream& stream) {
   upload(stream);
-  last_launch_ = stream.enqueue({}, replay(*plan_, stream, {last_launch_}, describe()));
+  const auto conditions = has_conditions_ ? begin_conditions(*plan_, *last_launch_) : nullptr;
+  last_launch_ = stream.enqueue(
+      {}, replay(*plan_, stream, {last_launch_}, describe(), {.conditions = conditions}));
   if (kept_.empty()) return;
   // The watcher holds the objects until the launch is over. Their destructors tell the host so.
   executor().watch(*last_launch_, Progress::finished,

@@ -33,6 +33,7 @@ class Executable : public Object {
   std::optional<Plan> plan_;
   Ref<Graph> graph_;
   bool owns_memory_;
+  bool has_conditions_;
   KeptObjects kept_;
   Ref<Task> last_launch_;
 };

@@ -41,6 +41,16 @@ void Node::set_child(Graph& child) {
   child.make_driver_owned();
 }
 
+void Node::make_bodies(std::size_t count) {
+  const GraphKinds& kinds = graph_->kinds();
+  set_child(create_with_handle<Graph>(kinds.dispatch, kinds, /*is_hidden=*/true));
+  for (std::size_t index = 0; index < count; ++index) {
+    Graph& body = Graph::create(kinds);
+    child_->add_node(make_work(WorkType::child_graph), {}).set_child(body);
+    work.branching()->bodies->push_back(body.address());
+  }
+}
+
 void Node::on_death() {
   if (child_) std::exchange(child_, nullptr)->destroy();
   work = {};
@@ -64,8 +74,8 @@ void KeptObjects::add_all(const KeptObjects& other) {
   for (const auto& [id, kept] : other.by_id_) add(*kept.first.get(), kept.second);
 }
 
-Graph::Graph(const GraphKinds& kinds)
-    : Object(kinds.graph), kinds_(kinds), graph_id_(++last_graph_id) {}
+Graph::Graph(const GraphKinds& kinds, bool is_hidden)
+    : Object(kinds.graph), kinds_(kinds), graph_id_(is_hidden ? 0 : ++last_graph_id) {}
 
 Graph& Graph::create(const GraphKinds& kinds) {
   return create_with_handle<Graph>(kinds.dispatch, kinds);

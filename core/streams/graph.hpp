@@ -48,6 +48,8 @@ class Node : public Object {
   std::uint64_t original_id() const { return original_id_; }
   // The graph becomes the node's, and ends with it.
   void set_child(Graph& child);
+  // For a conditional node, once.
+  void make_bodies(std::size_t count);
 
   Work work;
 
@@ -80,7 +82,8 @@ class KeptObjects {
 
 class Graph : public Object {
  public:
-  explicit Graph(const GraphKinds& kinds);
+  // One that the application never sees takes no id.
+  explicit Graph(const GraphKinds& kinds, bool is_hidden = false);
   static Graph& create(const GraphKinds& kinds);
 
   // Process-unique, increasing, and never reused.
@@ -94,6 +97,11 @@ class Graph : public Object {
   std::vector<Node*> leaves() const;
   // The node that it is the child of, if any.
   Node* owner() const { return owner_; }
+  Graph& outermost() { return owner_ ? owner_->graph().outermost() : *this; }
+  // Of a conditional node, at any depth.
+  bool is_in_body() const {
+    return owner_ && (owner_->work.branching() || owner_->graph().is_in_body());
+  }
   bool contains(const Graph& descendant) const;
   // Its children's count too.
   bool has_memory_nodes() const;
@@ -106,7 +114,8 @@ class Graph : public Object {
   Graph& clone_as(const GraphKinds& kinds) const;
 
   KeptObjects kept;
-  std::size_t executables = 0;  // live ones that were made from it
+  std::vector<Condition> conditions;  // its children's too, if it is outermost
+  std::size_t executables = 0;        // live ones that were made from it
   // Those of them that were made once it had memory nodes, and so own its allocations.
   std::size_t executables_with_memory = 0;
   bool is_being_captured = false;

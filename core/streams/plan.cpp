@@ -50,7 +50,8 @@ Plan::Plan(const Graph& graph) {
     for (const Link& link : node->dependencies()) {
       step.dependencies.push_back(graph.index_of(*link.node));
     }
-    if (node->child()) step.child = std::make_unique<Plan>(*node->child());
+    if (node->child()) step.child = std::make_shared<Plan>(*node->child());
+    if (node->work.branching()) step.condition = std::make_shared<ConditionValue>();
   }
   for (const Node* node : in_running_order(graph)) order_.push_back(graph.index_of(*node));
   for (const Node* node : graph.leaves()) leaves_.push_back(graph.index_of(*node));
@@ -65,11 +66,21 @@ Plan::Step* Plan::find(const Node& node) {
   return nullptr;
 }
 
-void Plan::for_each_work(const std::function<void(const Work&)>& visit) const {
+void Plan::for_each_step(const std::function<void(const Step&)>& visit) const {
   for (const std::size_t index : order_) {
-    visit(steps_[index].work);
-    if (steps_[index].child) steps_[index].child->for_each_work(visit);
+    visit(steps_[index]);
+    if (steps_[index].child) steps_[index].child->for_each_step(visit);
   }
+}
+
+std::shared_ptr<Plan> Plan::snapshot(const std::function<void(Step&, std::size_t)>& change) const {
+  auto copy = std::make_shared<Plan>(*this);
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    Step& step = copy->steps_[index];
+    change(step, index);
+    if (step.child) step.child = step.child->snapshot(change);
+  }
+  return copy;
 }
 
 // As NVIDIA's driver does: leaves are paired in their order, and dependencies by their position.

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/sim/conditions.hpp"
 #include "core/streams/graph.hpp"
 
 namespace gpumock::core {
@@ -29,7 +30,8 @@ class Plan {
     std::vector<std::size_t> dependencies;
     bool is_leaf = false;
     bool enabled = true;
-    std::unique_ptr<Plan> child;
+    std::shared_ptr<Plan> child;
+    std::shared_ptr<ConditionValue> condition;  // of a conditional node
   };
 
   // Returns 0 if the new work may replace the old.
@@ -45,7 +47,9 @@ class Plan {
   // Searches its children too. Null if the node was not instantiated.
   Step* find(const Node& node);
   // Visits its children's too, in an order in which they can run.
-  void for_each_work(const std::function<void(const Work&)>& visit) const;
+  void for_each_step(const std::function<void(const Step&)>& visit) const;
+  // A copy that later updates leave alone. `change` gets each of its steps, and that step's index.
+  std::shared_ptr<Plan> snapshot(const std::function<void(Step&, std::size_t)>& change) const;
 
   // Takes over the work of a graph of the same shape, all or nothing.
   std::optional<Mismatch> update(const Graph& graph, const Comparison& compare);

@@ -19,10 +19,16 @@ class ReplayHooks {
   ~ReplayHooks() = default;
 };
 
+struct ReplayOptions {
+  ReplayHooks* hooks = nullptr;
+  bool inherits_failure = false;           // a step that follows a failed task does not run
+  std::shared_ptr<Conditions> conditions;  // needed if the plan has conditional nodes
+};
+
 // Returns the tasks that end it. Only `after` and the plan's edges order them, not the queue.
 // Every object that a step uses is checked again; a step that uses a dead one is reported as a node
-// of `where`, and does not run. With `inherits_failure`, nor does one that follows a failed task.
+// of `where`, and does not run.
 Tasks replay(const Plan& plan, Queue& queue, const Tasks& after, std::string where,
-             ReplayHooks* hooks = nullptr, bool inherits_failure = false);
+             ReplayOptions options = {});
 
 }  // namespace gpumock::core

@@ -61,6 +61,7 @@ class StreamEvent : public Object {
   // them go on `queue`, where they hold up nothing, and which must outlive it.
   void share(std::shared_ptr<SharedPages> pages, Queue& queue);
   SharedPages* shared_pages() const { return shared_ ? &shared_->pages() : nullptr; }
+  PeerWait look_at_peer() const { return shared_ ? shared_->look_at_peer() : PeerWait::over; }
 
  protected:
   using Object::Object;

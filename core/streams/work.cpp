@@ -7,7 +7,7 @@ namespace gpumock::core {
 
 const char* work_type_name(WorkType type) {
   constexpr const char* names[] = {"kernel", "memcpy", "memset", "host", "graph", "empty",
-                                   "wait",   "record", "alloc",  "free", "memop"};
+                                   "wait",   "record", "alloc",  "free", "memop", "conditional"};
   return names[static_cast<std::size_t>(type)];
 }
 

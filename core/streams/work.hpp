@@ -3,6 +3,7 @@
 
 #include <any>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/sim/allocation.hpp"
@@ -22,9 +23,27 @@ enum class WorkType : std::uint8_t {
   allocate,
   free,
   value_operations,
+  conditional,
 };
 
 const char* work_type_name(WorkType type);
+
+struct Condition {
+  std::uint64_t handle = 0;
+  const Object* context = nullptr;
+  std::optional<std::uint32_t> first_value;  // for each launch; without it, the last one stays
+};
+
+// The details of a conditional node. Its child graph has a node for each body, which has that body
+// for its own child.
+struct Branching {
+  enum class Kind : std::uint8_t { if_else, loop, one_of };  // as CUDA numbers them
+
+  Kind kind{};
+  Condition condition;
+  // The bodies' handles, for the application to read.
+  std::shared_ptr<std::vector<const void*>> bodies;
+};
 
 using Commands = BlockVector<Command>;
 
@@ -36,6 +55,8 @@ struct Work {
   std::any details;           // the API's own parameters, to give back when asked
   bool is_defective = false;  // it has a fault that the driver notices only on instantiation
   SiteId origin = no_site;
+
+  const Branching* branching() const { return std::any_cast<Branching>(&details); }
 };
 
 // Its origin, and that of the commands, is the current call.

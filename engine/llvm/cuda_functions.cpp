@@ -1,6 +1,9 @@
 // What PTX needs of the runtime.
+#include <bit>
+
 #include "engine/llvm/built_ins.hpp"
 #include "engine/llvm/cuda_calls.hpp"
+#include "engine/texture_form.hpp"
 
 namespace gpumock::engine::ir {
 namespace {
@@ -56,10 +59,36 @@ Expansion ordered_service(abi::Service service, std::optional<Site::Kind> site) 
   };
 }
 
+// (handle, form, the words of a TextureOperands)
+Value* use_texture(BuiltInCall& call) {
+  using Operation = TextureForm::Operation;
+  Builder& b = call.b;
+  KernelFunction& kernel = call.kernel;
+  const Operation operation = std::bit_cast<TextureForm>(constant_at(call, 1)).operation;
+  const Sharing sharing = operation == Operation::store    ? Sharing::write
+                          : operation == Operation::reduce ? Sharing::atomic_change
+                                                           : Sharing::read;
+  const Site site{
+      .access = kind_of(sharing), .sharing = sharing, .loads = sharing != Sharing::write};
+  kernel.plan.has_stray_pointers = true;
+  kernel.plan.stray_uses.add(uses_of(site));
+  if (operation == Operation::reduce) kernel.plan.is_order_free = false;
+  const auto word = [&](unsigned index) {
+    return KernelFunction::in_state(b, offsetof(abi::State, scratch) + 4 * index);
+  };
+  for (unsigned index = 2; index < call.size(); ++index)
+    kernel.as_own(b.CreateAlignedStore(call[index], word(index - 2), Align(4)));
+  kernel.call_service(
+      b, abi::Service::texture, b.getVoidTy(),
+      {b.getInt32(kernel.add_site(b, site)), kernel.local_id(b, linear_axis), call[0], call[1]});
+  return kernel.as_own(b.CreateAlignedLoad(call.type(), word(0), Align(4)));
+}
+
 }  // namespace
 
 void add_cuda_functions(Expansions& all) {
   all["__ptx_meet"] = meet;
+  all["__ptx_texture"] = use_texture;
   all["__ptx_exit"] = end_thread;
   all["__ptx_state"] = [](BuiltInCall& call) {
     call.kernel.plan.needs_groups = true;
@@ -92,6 +121,8 @@ void add_cuda_functions(Expansions& all) {
   all["__ptx_vprintf"] = ordered_service(abi::Service::print_packed, Site::Kind::print);
   all["__ptx___assertfail"] =
       ordered_service(abi::Service::assertion, Site::Kind::failed_assertion);
+  all["__ptx_cudaGraphSetConditional"] =
+      ordered_service(abi::Service::set_condition, Site::Kind::condition);
   all["__ptx_malloc"] = ordered_service(abi::Service::allocate, std::nullopt);
   all["__ptx_free"] = ordered_service(abi::Service::release, Site::Kind::heap);
 }

@@ -161,7 +161,8 @@ CallInst* KernelFunction::call_service(Builder& b, abi::Service service, Type* r
   call->setDoesNotThrow();
   // The shadow's checks compare and keep the bytes that earlier accesses have left.
   const bool sees_data =
-      service == abi::Service::image || service == abi::Service::print ||
+      service == abi::Service::image || service == abi::Service::texture ||
+      service == abi::Service::print ||
       (plan.has_shadow && (service == abi::Service::access || service == abi::Service::note ||
                            service == abi::Service::watch));
   return sees_data ? call : as_own(call);

@@ -16,13 +16,6 @@ struct SharedAccess {
   Site* site;
 };
 
-Uses uses_of(const Site& site) {
-  return {.loads = site.loads,
-          .reads_plainly = site.sharing == Sharing::read,
-          .writes_plainly = site.sharing == Sharing::write,
-          .changes_atomically = site.sharing == Sharing::atomic_change};
-}
-
 bool is_group_barrier(const Point& point) {
   return !point.is_for_sub_group && point.kind >= Point::Kind::barrier &&
          point.kind <= Point::Kind::gather;

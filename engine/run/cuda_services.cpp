@@ -5,6 +5,9 @@
 #include <cstdio>
 #include <cstring>
 
+#include "core/order/in_use.hpp"
+#include "core/os/lock.hpp"
+#include "core/sim/conditions.hpp"
 #include "engine/run/printf.hpp"
 #include "engine/run/rounding.hpp"
 #include "engine/run/worker.hpp"
@@ -84,6 +87,56 @@ std::uint64_t Worker::call_runtime(std::size_t item, abi::RuntimeCall function, 
                                    std::uint64_t e, std::uint64_t f) {
   act_for_good();
   return setting_->grid->runtime->call(running_->index(), item, function, {a, b, c, d, e, f});
+}
+
+void Worker::set_condition(std::uint32_t site, std::size_t item, std::uint64_t handle,
+                           std::uint32_t value) {
+  if (role_ == Role::garbage) return;
+  const auto& conditions = setting_->launch.conditions;
+  if (conditions && conditions->by_handle.contains(handle)) {
+    *conditions->by_handle.at(handle) = value;
+    return;
+  }
+  note({.kind = Fault::Kind::foreign_condition, .address = handle}, plan().sites[site].location,
+       item);
+  end(Ending::fault);
+}
+
+// Null if the handle is of no object that the launch may use.
+TextureUnit* Worker::find_texture(std::uint32_t site, std::size_t item, std::uint64_t handle) {
+  if (const auto known = textures_.find(handle); known != textures_.end()) return &known->second;
+  Fault fault{.kind = Fault::Kind::no_texture, .address = handle};
+  {
+    const core::MachineLock lock;
+    core::Task* task = setting_->launch.running_task;
+    if (core::TextureObject* object = core::TextureObject::find(handle)) {
+      setting_->kept.emplace_back(object);
+      if (object->is_live()) {
+        if (task && role_ != Role::garbage) core::add_late_use(*task, *object);
+        return &textures_.try_emplace(handle, *this, *object).first->second;
+      }
+      const bool was_live = task && object->was_live_for(task->activity()->sequence);
+      fault.kind = was_live ? Fault::Kind::destroyed_early : Fault::Kind::destroyed_texture;
+      fault.owner = object;
+    }
+  }
+  note(fault, plan().sites[site].location, item);
+  return nullptr;
+}
+
+void Worker::use_texture(std::uint32_t site, std::size_t item, std::uint64_t handle,
+                         std::uint64_t form) {
+  auto& operands = *reinterpret_cast<TextureOperands*>(scratch);
+  TextureUnit* unit = find_texture(site, item, handle);
+  // A GPU goes on, with zeros.
+  if (!unit) {
+    std::ranges::fill(operands.data, 0);
+    return;
+  }
+  const auto fault = unit->perform(site, item, std::bit_cast<TextureForm>(form), operands);
+  if (!fault) return;
+  note(*fault, plan().sites[site].location, item);
+  if (fault->kind != Fault::Kind::other_shape) end(Ending::fault);
 }
 
 std::uint64_t Worker::round(abi::RoundedOperation operation, abi::Rounding rounding,

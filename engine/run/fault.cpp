@@ -158,6 +158,30 @@ std::pair<core::Rule, std::string> verdict_on(const Fault& fault, const core::La
               fmt::format("frees {:#x}, which malloc() in a kernel did not return", fault.address)};
     case Fault::Kind::second_free:
       return {Rule::double_release, fmt::format("frees {} a second time", fault.owner->describe())};
+    case Fault::Kind::foreign_condition:
+      return {Rule::invalid_handle,
+              fmt::format("sets condition {}, but is in no graph that has a node with that handle",
+                          fault.address)};
+    case Fault::Kind::no_texture:
+      return {
+          Rule::invalid_handle,
+          fmt::format("uses {:#x} as a texture or surface object, which it is not", fault.address)};
+    case Fault::Kind::destroyed_texture:
+      return {Rule::use_after_release,
+              fmt::format("uses {}, which has been destroyed", fault.owner->describe())};
+    case Fault::Kind::destroyed_early:
+      return {Rule::destroyed_in_use,
+              fmt::format("uses {}, which was destroyed with no wait for the launch",
+                          fault.owner->describe())};
+    case Fault::Kind::other_shape:
+      return {
+          Rule::kernel_fault,
+          fmt::format("samples {} with a function for another kind of texture, and so gets zeros",
+                      fault.owner->describe())};
+    case Fault::Kind::anisotropy:
+      return {Rule::kernel_not_run, fmt::format("samples {} by gradients, and gpumock has no "
+                                                "anisotropic filter; set its maxAnisotropy to 1",
+                                                fault.owner->describe())};
     case Fault::Kind::lost_memory:
       break;
   }
@@ -237,7 +261,9 @@ core::RunResult::Mishap describe(const Fault& fault, const core::Launch& launch,
       evidence_of(fault.kind == Fault::Kind::race ? "the other access" : "others wait at",
                   fault.other_location, launch)};
   if (!fault.owner) return mishap;
-  if (fault.kind == Fault::Kind::after_release || (fault.obstacle && !fault.owner->is_live()))
+  const bool names_end = fault.obstacle || fault.kind == Fault::Kind::destroyed_texture ||
+                         fault.kind == Fault::Kind::destroyed_early;
+  if (fault.kind == Fault::Kind::after_release || (names_end && !fault.owner->is_live()))
     mishap.after_launch.push_back({fmt::format("{} at", fault.owner->identity().kind->ended),
                                    fault.owner->identity().released});
   mishap.after_launch.push_back({"created at", fault.owner->identity().created});

@@ -31,6 +31,12 @@ struct Fault {
     stack_overflow,
     bad_free,
     second_free,
+    foreign_condition,
+    no_texture,
+    destroyed_texture,
+    destroyed_early,
+    other_shape,
+    anisotropy,
     lost_memory
   };
 

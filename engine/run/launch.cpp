@@ -7,6 +7,7 @@
 
 #include "core/os/lock.hpp"
 #include "core/os/memory_limits.hpp"
+#include "core/sim/conditions.hpp"
 #include "core/sim/definedness.hpp"
 #include "core/sim/untouched_pages.hpp"
 #include "core/support/terminal.hpp"
@@ -260,6 +261,7 @@ core::RunResult run_launch(const Kernel& kernel, const Variant& cheap, const cor
                            const CudaGrid* grid) try {
   // The host may write what it is waiting for.
   if (cheap.plan.may_wait) core::with_lock([] { core::untouched_pages().define(); });
+  if (launch.conditions) ++launch.conditions->kernels_run;
   auto run = std::make_unique<Run>(kernel, cheap, launch, grid);
   if (run->run_until_waiting(callers_patience)) return run->conclude();
   return {.rest = std::move(run)};

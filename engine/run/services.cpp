@@ -57,7 +57,8 @@ Worker::Worker()
                               service<&Worker::print>(), service<&Worker::print_packed>(),
                               service<&Worker::fail_assertion>(), service<&Worker::allocate>(),
                               service<&Worker::release>(), service<&Worker::round>(),
-                              service<&Worker::call_runtime>()}} {}
+                              service<&Worker::call_runtime>(), service<&Worker::set_condition>(),
+                              service<&Worker::use_texture>()}} {}
 
 const abi::Region& Worker::region_at(std::uint64_t address) {
   const std::uint64_t in_window = address - abi::shared_window;

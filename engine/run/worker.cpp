@@ -57,6 +57,7 @@ Worker::Lease Worker::hire(Setting& setting, Role role, Memory::Aids aids) {
   worker->shadows.begin(aids.stamps != nullptr);
   worker->regions = worker->memory.regions();
   worker->arguments = setting.arguments.data();
+  worker->textures_.clear();
   worker->images_.clear();
   for (const core::Argument& argument : setting.launch.arguments) {
     std::optional<Image>& image = worker->images_.emplace_back();

@@ -6,6 +6,7 @@
 #include "engine/run/images.hpp"
 #include "engine/run/memory.hpp"
 #include "engine/run/shadow_checks.hpp"
+#include "engine/run/texture_unit.hpp"
 
 namespace gpumock::engine {
 
@@ -127,6 +128,11 @@ class Worker : public abi::State {
                              std::uint64_t b, std::uint64_t c, std::uint64_t d, std::uint64_t e,
                              std::uint64_t f);
 
+  void set_condition(std::uint32_t site, std::size_t item, std::uint64_t handle,
+                     std::uint32_t value);
+  void use_texture(std::uint32_t site, std::size_t item, std::uint64_t handle, std::uint64_t form);
+
+  TextureUnit* find_texture(std::uint32_t site, std::size_t item, std::uint64_t handle);
   void act_for_good();
   void describe_grid(const CudaGrid& grid);
   const abi::Region& region_at(std::uint64_t address);
@@ -142,7 +148,8 @@ class Worker : public abi::State {
   Clock::time_point last_tick_;
   Duration unbilled_time_{};  // between ticks, since it last began a group
   std::unique_ptr<Group> group_;
-  std::vector<std::optional<Image>> images_;  // by argument
+  std::vector<std::optional<Image>> images_;       // by argument
+  std::map<std::uint64_t, TextureUnit> textures_;  // by handle
   // A bad read gets its zeros from the first, and a bad write goes to the second. Those that were
   // too small stay, since generated code may still point into them.
   std::vector<std::vector<std::byte>> decoys_[2];

@@ -54,6 +54,7 @@ Result<> copy_rectangle(const Side& to, const Side& from, size_t width, size_t h
 // Takes an array's rows as one run of bytes.
 class Cursor {
  public:
+  Cursor() = default;
   static Result<Cursor> at(const Side& side, size_t count) {
     if (!side.is_array) return Cursor(side, 0);
     const auto [row, rows, slices] = TRY(shape_of(side.array)).extent();

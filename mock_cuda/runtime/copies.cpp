@@ -52,8 +52,8 @@ Result<size_t> element_size_of(CUarray source, CUarray destination) {
 Result<CUDA_MEMCPY3D> driver_form(const cudaMemcpy3DParms& p) {
   if (is_empty(p.extent)) return CUDA_MEMCPY3D{};
   Direction direction = TRY(direction_of(p.kind));
-  REQUIRE_VALID(!(p.srcArray && p.srcPtr.ptr) && !(p.dstArray && p.dstPtr.ptr),
-                "a side of the copy has both an array and a pointer");
+  REQUIRE_VALID(!p.srcArray != !p.srcPtr.ptr && !p.dstArray != !p.dstPtr.ptr,
+                "each side of the copy must have either an array or a pointer");
   REQUIRE_VALID(!p.srcArray || direction.from != CU_MEMORYTYPE_HOST,
                 "kind is {}, but the source is an array", number(p.kind));
   if (p.srcArray) direction.from = CU_MEMORYTYPE_ARRAY;
@@ -71,7 +71,7 @@ Result<CUDA_MEMCPY3D> driver_form(const cudaMemcpy3DParms& p) {
                        .srcHost = from_host ? p.srcPtr.ptr : nullptr,
                        .srcDevice = from_host ? 0 : as<CUdeviceptr>(p.srcPtr.ptr),
                        .srcArray = driver_array(p.srcArray),
-.srcPitch = p.srcPtr.pitch,
+                       .srcPitch = p.srcPtr.pitch,
                        .srcHeight = p.srcPtr.ysize,
                        .dstXInBytes = p.dstArray ? in_bytes(p.dstPos.x) : p.dstPos.x,
                        .dstY = p.dstPos.y,
@@ -80,7 +80,7 @@ Result<CUDA_MEMCPY3D> driver_form(const cudaMemcpy3DParms& p) {
                        .dstHost = to_host ? p.dstPtr.ptr : nullptr,
                        .dstDevice = to_host ? 0 : as<CUdeviceptr>(p.dstPtr.ptr),
                        .dstArray = driver_array(p.dstArray),
-.dstPitch = p.dstPtr.pitch,
+                       .dstPitch = p.dstPtr.pitch,
                        .dstHeight = p.dstPtr.ysize,
                        .WidthInBytes = in_bytes(p.extent.width),
                        .Height = p.extent.height,
@@ -174,14 +174,15 @@ Result<cudaMemcpy3DParms> runtime_form(const CUDA_MEMCPY3D& p) {
   const auto pointer = [](CUmemorytype type, const void* host, CUdeviceptr device) {
     return type == CU_MEMORYTYPE_HOST ? const_cast<void*>(host) : as<void*>(device);
   };
-  return cudaMemcpy3DParms{.srcArray = as<cudaArray_t>(source),
-.srcPos = {p.srcXInBytes / (source ? element : 1), p.srcY, p.srcZ},
-          .srcPtr = {pointer(p.srcMemoryType, p.srcHost, p.srcDevice), p.srcPitch, 0, p.srcHeight},
-          .dstArray = as<cudaArray_t>(destination),
-.dstPos = {p.dstXInBytes / (destination ? element : 1), p.dstY, p.dstZ},
-          .dstPtr = {pointer(p.dstMemoryType, p.dstHost, p.dstDevice), p.dstPitch, 0, p.dstHeight},
-          .extent = {p.WidthInBytes / element, p.Height, p.Depth},
-          .kind = kind < cudaMemcpyDefault ? static_cast<cudaMemcpyKind>(kind) : cudaMemcpyDefault};
+  return cudaMemcpy3DParms{
+      .srcArray = as<cudaArray_t>(source),
+      .srcPos = {p.srcXInBytes / (source ? element : 1), p.srcY, p.srcZ},
+      .srcPtr = {pointer(p.srcMemoryType, p.srcHost, p.srcDevice), p.srcPitch, 0, p.srcHeight},
+      .dstArray = as<cudaArray_t>(destination),
+      .dstPos = {p.dstXInBytes / (destination ? element : 1), p.dstY, p.dstZ},
+      .dstPtr = {pointer(p.dstMemoryType, p.dstHost, p.dstDevice), p.dstPitch, 0, p.dstHeight},
+      .extent = {p.WidthInBytes / element, p.Height, p.Depth},
+      .kind = kind < cudaMemcpyDefault ? static_cast<cudaMemcpyKind>(kind) : cudaMemcpyDefault};
 }
 
 Result<> memcpy_linear(void* destination, const void* source, size_t size, cudaMemcpyKind kind) {

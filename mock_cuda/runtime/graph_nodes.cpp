@@ -30,6 +30,8 @@ Result<CUgraphNodeParams> any_node(const cudaGraphNodeParams* parameters) {
     node.memcpy.copyCtx = TRY(ask(&Driver::cuCtxGetCurrent));
   } else if (number(p.type) == cudaGraphNodeTypeMemset) {
     node.memset.ctx = TRY(ask(&Driver::cuCtxGetCurrent));
+  } else if (number(p.type) == cudaGraphNodeTypeConditional) {
+    node.conditional.ctx = TRY(ask(&Driver::cuCtxGetCurrent));
   }
   return node;
 }
@@ -57,7 +59,15 @@ Result<> graph_add_node(cudaGraphNode_t* node, cudaGraph_t graph, Dependencies a
   CUgraphNodeParams p = TRY(any_node(parameters));
   TRY(driver(&Driver::cuGraphAddNode, node, graph, after, edges, count, &p));
   if (p.type == CU_GRAPH_NODE_TYPE_MEM_ALLOC) parameters->alloc.dptr = as<void*>(p.alloc.dptr);
+  if (p.type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
+    parameters->conditional.phGraph_out = p.conditional.phGraph_out;
   return {};
+}
+
+Result<> graph_conditional_handle_create(cudaGraphConditionalHandle* handle, cudaGraph_t graph,
+                                         unsigned first_value, unsigned flags) {
+  return driver(&Driver::cuGraphConditionalHandleCreate, handle, graph,
+                TRY(ask(&Driver::cuCtxGetCurrent)), first_value, flags);
 }
 
 Result<> graph_node_set_params(cudaGraphNode_t node, cudaGraphNodeParams* parameters) {

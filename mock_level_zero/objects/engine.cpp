@@ -117,7 +117,7 @@ void Engine::run(const core::Plan& plan, const std::string& name, Objects users,
   // Every root waits for them, so that many ends and many roots would make their product in edges.
   if (needs.size() > 1 && !plan.steps().empty()) needs = {join(needs)};
   frontier_.add(
-      core::replay(plan, *this, needs, name, &submission, by_needs_alone.inherits_failure),
+      core::replay(plan, *this, needs, name, {&submission, by_needs_alone.inherits_failure}),
       full_barrier);
   core::executor().flush(*this);
 }

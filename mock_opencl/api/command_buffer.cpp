@@ -54,8 +54,7 @@ Result<> check_execution_queue(const CommandBuffer& buffer, const Queue& queue) 
 Result<> submit_run(CommandBuffer& buffer, Submission& submission) {
   const Ref<core::Task> start = submission.submit_start();
   submission.wait_instead_for(core::replay(buffer.plan(), submission.queue(), {start},
-                                           buffer.describe(), nullptr,
-                                           /*inherits_failure=*/true));
+                                           buffer.describe(), {.inherits_failure = true}));
   TRY(submission.submit(CL_COMMAND_COMMAND_BUFFER_KHR, {}));
   if (revision_of(buffer.queue()) < revision::no_pending_state) buffer.add_run(submission.task());
   return {};

@@ -19,6 +19,7 @@ Value* call_c_function(Step& step, StringRef name, NextArgument next) {
   const Known all[] = {{"vprintf", 32, {64, 64}},
                        {"malloc", 64, {64}},
                        {"free", 0, {64}},
+                       {"cudaGraphSetConditional", 0, {64, 32}},
                        {"__assertfail", 0, {64, 64, 32, 64}}};
   const Known* known = find_if(all, [&](const Known& one) { return one.name == name; });
   if (known == std::end(all)) return nullptr;

@@ -101,6 +101,7 @@ void add_atomics(Translations& all);
 void add_synchronisation(Translations& all);
 void add_asynchronous_copies(Translations& all);
 void add_matrix_instructions(Translations& all);
+void add_texture_instructions(Translations& all);
 void add_control_flow(Translations& all);
 
 // Shifts by any amount: what LLVM would wrap gives zeros or signs.

@@ -34,7 +34,7 @@ const Translations& translations(bool for_reals) {
       for (const auto add :
            {add_integer_instructions, add_bit_instructions, add_video_instructions, add_comparisons,
             add_conversions, add_moves, add_atomics, add_synchronisation, add_asynchronous_copies,
-            add_matrix_instructions, add_control_flow})
+            add_matrix_instructions, add_texture_instructions, add_control_flow})
         add(table);
     }
     add_real_instructions((*tables)[1]);

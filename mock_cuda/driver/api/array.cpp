@@ -75,13 +75,13 @@ Result<> check_size(const ArrayShape& shape, bool is_mipmapped) {
 }
 
 struct ArrayRequest {
-  Context& context;
+  Context* context = nullptr;
   ArrayShape shape;
 
   cuda_hip::ArrayAllocator allocator() const {
     return [this](const core::Kind& kind, size_t size) -> Result<cuda_hip::Memory&> {
       return static_cast<cuda_hip::Memory&>(
-          TRY(allocate_memory(new Memory(kind, Location::device, size, context))));
+          TRY(allocate_memory(new Memory(kind, Location::device, size, *context))));
     };
   }
 };
@@ -94,7 +94,7 @@ Result<ArrayRequest> read_request(const CUDA_ARRAY3D_DESCRIPTOR* descriptor, boo
     return core::unsupported(CUDA_ERROR_NOT_SUPPORTED, "sparse arrays and deferred mapping");
   TRY(shape.check());
   TRY(check_size(shape, is_mipmapped));
-  return ArrayRequest{context, shape};
+  return ArrayRequest{&context, shape};
 }
 
 template <typename Handle>
@@ -128,8 +128,8 @@ Result<> reject_plain(const core::Object& array, const char* needed) {
 Result<> array_3d_create(CUarray* output, const CUDA_ARRAY3D_DESCRIPTOR* descriptor) {
   const ArrayRequest request = TRY(read_request(descriptor, /*is_mipmapped=*/false));
   TRY(given(output, "pHandle"));
-  return give_handle(
-      output, TRY(Array::create(array_kinds, request.shape, request.context, request.allocator())));
+  return give_handle(output, TRY(Array::create(array_kinds, request.shape, *request.context,
+                                               request.allocator())));
 }
 
 Result<> array_create(CUarray* output, const CUDA_ARRAY_DESCRIPTOR* descriptor) {
@@ -171,7 +171,7 @@ Result<> mipmapped_array_create(CUmipmappedArray* output, const CUDA_ARRAY3D_DES
   const ArrayRequest request = TRY(read_request(descriptor, /*is_mipmapped=*/true));
   TRY(given(output, "pHandle"));
   return give_handle(output, TRY(MipmappedArray::create(array_kinds, request.shape, levels,
-                                                        request.context, request.allocator())));
+                                                        *request.context, request.allocator())));
 }
 
 Result<> mipmapped_array_destroy(CUmipmappedArray handle) {

@@ -14,8 +14,8 @@ constexpr size_t largest_staged_copy = size_t{16} << 20;
 core::Extent extent_of(const CUDA_MEMCPY3D& p) { return {p.WidthInBytes, p.Height, p.Depth}; }
 
 // The box has the device's address, which `type` may replace with the host's or with an array.
-Result<Operand> resolve_box(int type, const void* host, CUarray array, size_t level, cuda_hip::Box box,
-                            const core::Extent& extent, bool for_graph) {
+Result<Operand> resolve_box(int type, const void* host, CUarray array, size_t level,
+                            cuda_hip::Box box, const core::Extent& extent, bool for_graph) {
   if (type == CU_MEMORYTYPE_ARRAY) {
     REQUIRE_VALID(level == 0, "the {}'s LOD is {}, but must be 0", box.name, level);
     const Array& found = TRY(lookup_array(array, box.name, CUDA_ERROR_INVALID_VALUE));
@@ -45,7 +45,7 @@ Result<ResolvedCopy> resolve_copy(const CUDA_MEMCPY3D& p, bool for_graph) {
   ResolvedCopy copy{.extent = extent_of(p)};
   copy.destination = TRY(resolve_box(number(p.dstMemoryType), p.dstHost, p.dstArray, p.dstLOD,
                                      {"destination", as_host(p.dstDevice), false, p.dstXInBytes,
-                                      p.dstY, p.dstZ, p.dstPitch, p.dstHeight},
+                                      p.dstY, p.dstZ, p.dstPitch, p.dstHeight, /*is_written=*/true},
                                      copy.extent, for_graph));
   copy.source = TRY(resolve_box(number(p.srcMemoryType), p.srcHost, p.srcArray, p.srcLOD,
                                 {"source", as_host(p.srcDevice), false, p.srcXInBytes, p.srcY,
@@ -106,11 +106,11 @@ CUDA_MEMCPY3D linear_copy(CopySide destination, CopySide source, size_t size) {
           .srcHost = from_host ? as_host(source.address) : nullptr,
           .srcDevice = from_host ? 0 : source.address,
           .srcArray = source.array,
-.dstXInBytes = destination.offset,
+          .dstXInBytes = destination.offset,
           .dstMemoryType = destination.type,
           .dstHost = to_host ? as_host(destination.address) : nullptr,
           .dstDevice = to_host ? 0 : destination.address,
-.dstArray = destination.array,
+          .dstArray = destination.array,
           .WidthInBytes = size,
           .Height = 1,
           .Depth = 1};

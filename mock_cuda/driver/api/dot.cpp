@@ -54,7 +54,11 @@ void write_cluster(std::ostream& out, const Graph& graph, unsigned flags) {
   }
   out << "}\n";
   for (const Node* node : graph.nodes()) {
-    if (node->child()) write_cluster(out, *node->child(), flags);
+    if (node->work.branching()) {
+      for (const Node* body : node->child()->nodes()) write_cluster(out, *body->child(), flags);
+    } else if (node->child()) {
+      write_cluster(out, *node->child(), flags);
+    }
   }
 }
 

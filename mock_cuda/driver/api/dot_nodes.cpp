@@ -64,6 +64,8 @@ class DotNode {
         return free();
       case WorkType::value_operations:
         return operations();
+      case WorkType::conditional:
+        return conditional();
       default:
         return box("EMPTY");
     }
@@ -222,6 +224,27 @@ class DotNode {
         "style=\"solid\" shape=\"record\" label=\"{{\nBATCH_MEM_OP\n| {{{{{} | count | flags }} | "
         "{{{} | {} | {} }}}}\n{}}}\"",
         id_names(), id_values(), list.size(), hex(nullptr), rows);
+  }
+
+  std::string conditional() const {
+    const core::Branching& branching = *node_.work.branching();
+    constexpr const char* kinds[] = {"IF", "WHILE", "SWITCH"};
+    std::string rows = fmt::format("| {{ID | {}}}\n", id_);
+    if (shows_handles()) {
+      rows += fmt::format("| {{node handle| {}}}\n| {{Conditional Handle|{}}}\n",
+                          hex(node_.address()), branching.condition.handle);
+    }
+    rows += fmt::format("| {{Conditional Type| {}}}\n", kinds[static_cast<int>(branching.kind)]);
+    const auto& bodies = node_.child()->nodes();
+    for (size_t i = 0; i < bodies.size(); ++i) {
+      const std::string label = bodies.size() == 1 ? "True|"
+                                : branching.kind == core::Branching::Kind::one_of
+                                    ? fmt::format("{}|", i)
+                                : i == 0 ? "True | "
+                                         : "False| ";
+      rows += fmt::format("| {{{}graph_{}}}\n", label, bodies[i]->child()->graph_id());
+    }
+    return fmt::format("style=\"bold\" shape=\"record\" label=\"{{\nCONDITIONAL\n{}}}\n\"", rows);
   }
 
   const Node& node_;

@@ -1,6 +1,8 @@
 #include "mock_cuda/driver/objects/event.hpp"
 
+#include "core/ledger/handles.hpp"
 #include "core/sim/executor.hpp"
+#include "cuda_hip/ipc.hpp"
 #include "mock_cuda/driver/abi/entry_points.hpp"
 #include "mock_cuda/driver/objects/stream.hpp"
 
@@ -23,6 +25,14 @@ Result<> require_timestamp(const Event& event) {
   return cuda_hip::require_recorded(event);
 }
 
+// An event that processes share can be captured only as an external one.
+StreamUse use_for(CUevent handle, unsigned flags) {
+  if (flags != 0 || !core::SharedPages::were_used()) return StreamUse::record;
+  const core::HandleSlot* slot = core::find_handle(handle);
+  const auto* event = slot ? dynamic_cast<const Event*>(slot->object) : nullptr;
+  return event && event->shared_pages() ? StreamUse::execute : StreamUse::record;
+}
+
 }  // namespace
 
 Result<> event_create(CUevent* handle, unsigned flags) {
@@ -41,7 +51,7 @@ Result<> event_destroy(CUevent handle) {
 }
 
 Result<> event_record_with_flags(CUevent handle, CUstream stream_handle, unsigned flags) {
-  Stream& stream = TRY(use_stream(stream_handle, StreamUse::record));
+  Stream& stream = TRY(use_stream(stream_handle, use_for(handle, flags)));
   Event& event = TRY(lookup<Event>(handle));
   REQUIRE_VALID(flags <= CU_EVENT_RECORD_EXTERNAL, "flags is {:#x}", flags);
   if (flags == CU_EVENT_RECORD_EXTERNAL)
@@ -56,17 +66,19 @@ Result<> event_record(CUevent event, CUstream stream) {
 }
 
 Result<> stream_wait_event(CUstream stream_handle, CUevent handle, unsigned flags) {
-  Stream& stream = TRY(use_stream(stream_handle, StreamUse::record));
+  Stream& stream = TRY(use_stream(stream_handle, use_for(handle, flags)));
   REQUIRE_VALID(flags <= CU_EVENT_WAIT_EXTERNAL, "Flags is {:#x}", flags);
   auto found = lookup<Event>(handle);
   if (!found.ok()) return stream.spoil_capture(found.failure());
+  Event& event = found.take();
   if (flags == CU_EVENT_WAIT_EXTERNAL)
-    return stream.add_external(core::WorkType::wait_event, found.take());
-  return stream.wait_for(found.take());
+    return stream.add_external(core::WorkType::wait_event, event);
+  return stream.wait_for(event);
 }
 
 Result<> event_query(CUevent handle) {
   const Event& event = TRY(lookup<Event>(handle));
+  TRY(cuda_hip::require_peer_is_done(event));
   auto& owner = event.context();
   return owner.answer_poll(core::executor().query(TRY(work_behind(event))));
 }

@@ -2,6 +2,7 @@
 #include "mock_cuda/driver/objects/graph.hpp"
 
 #include "mock_cuda/driver/abi/entry_points.hpp"
+#include "mock_cuda/driver/api/conditional_nodes.hpp"
 
 namespace gpumock::cuda {
 namespace {
@@ -53,7 +54,8 @@ Result<> graph_destroy(CUgraph handle) {
 
 Result<> graph_clone(CUgraph* clone, CUgraph handle) {
   TRY(given(clone, "phGraphClone"));
-  const Graph& graph = TRY(lookup_graph(handle, "originalGraph"));
+  Graph& graph = TRY(lookup_graph(handle, "originalGraph"));
+  TRY(require_no_conditions(graph));
   TRY(require_no_memory_nodes(graph));
   return give(clone, handle_of(graph.clone()));
 }

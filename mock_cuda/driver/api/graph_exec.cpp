@@ -2,6 +2,7 @@
 #include "mock_cuda/driver/objects/graph_exec.hpp"
 
 #include "mock_cuda/driver/abi/entry_points.hpp"
+#include "mock_cuda/driver/api/conditional_nodes.hpp"
 #include "mock_cuda/driver/objects/stream.hpp"
 
 namespace gpumock::cuda {
@@ -12,18 +13,8 @@ constexpr cuuint64_t upload = CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD;
 constexpr cuuint64_t device_launch = CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH;
 constexpr cuuint64_t node_priority = CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY;
 
-// Searches its children too.
-template <typename Predicate>
-const Node* find_node(const Graph& graph, Predicate matches) {
-  for (const Node* node : graph.nodes()) {
-    if (matches(node->work)) return node;
-    if (const Node* found = node->child() ? find_node(*node->child(), matches) : nullptr)
-      return found;
-  }
-  return nullptr;
-}
-
-bool needs_the_host(const core::Work& work) {
+bool needs_the_host(const Node& node) {
+  const core::Work& work = node.work;
   return work.type != WorkType::kernel && work.type != WorkType::copy &&
          work.type != WorkType::fill && work.type != WorkType::child_graph;
 }
@@ -38,8 +29,7 @@ Result<> check_structure(const Graph& graph, CUDA_GRAPH_INSTANTIATE_PARAMS& para
   if (const Node* node = core::find_cycle(graph)) {
     return blame(*node, CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE, "is on a cycle");
   }
-  if (const Node* node =
-          find_node(graph, [](const core::Work& work) { return work.is_defective; })) {
+  if (const Node* node = find_node(graph, [](const Node& one) { return one.work.is_defective; })) {
     return blame(*node, CUDA_GRAPH_INSTANTIATE_ERROR, "was captured with a bad address");
   }
   if ((parameters.flags & device_launch) == 0) return {};
@@ -68,6 +58,7 @@ Result<> graph_instantiate_with_params(CUgraphExec* output, CUgraph handle,
                 "flags is {:#x}", flags);
   REQUIRE(!graph.owner(), CUDA_ERROR_NOT_SUPPORTED, "{} is a child graph", graph.describe());
   TRY(check_structure(graph, parameters));
+  TRY(check_conditional_nodes(graph, parameters));
   if (graph.executables_with_memory > 0) TRY(require_no_memory_nodes(graph));
   Stream* uploader = (flags & upload) != 0
                          ? &TRY(use_stream(parameters.hUploadStream, StreamUse::execute))

@@ -1,5 +1,6 @@
 // Adding nodes to a graph, and changing them.
 #include "mock_cuda/driver/abi/entry_points.hpp"
+#include "mock_cuda/driver/api/conditional_nodes.hpp"
 #include "mock_cuda/driver/api/driver.hpp"
 #include "mock_cuda/driver/api/graph_update.hpp"
 #include "mock_cuda/driver/api/node_parameters.hpp"
@@ -60,6 +61,7 @@ Result<Graph&> take_child(const Graph& parent, const CUDA_CHILD_GRAPH_NODE_PARAM
   Graph& child = TRY(lookup_graph(parameters.graph, "childGraph"));
   REQUIRE(!child.was_moved, CUDA_ERROR_NOT_SUPPORTED, "{} has been moved into a graph",
           child.describe());
+  TRY(require_no_conditions(child));
   if (number(parameters.ownership) != CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE) {
     TRY(require_no_memory_nodes(child));
     return child.clone();
@@ -86,6 +88,11 @@ Result<> add_node(CUgraphNode* output, CUgraph handle, const CUgraphNode* depend
       work.type == WorkType::child_graph ? &TRY(take_child(graph, parameters.graph)) : nullptr;
   Node& node = graph.add_node(std::move(work), links);
   if (child) node.set_child(*child);
+  if (const core::Branching* branching = node.work.branching()) {
+    node.make_bodies(parameters.conditional.size);
+    parameters.conditional.phGraph_out =
+        static_cast<CUgraph*>(static_cast<void*>(branching->bodies->data()));
+  }
   return give(output, handle_of(node));
 }
 

@@ -38,6 +38,9 @@ CUgraphExecUpdateResult compare_work(const GraphExec& exec, const Work& a, const
   if (b.is_defective) return CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED;
   if (a.type == WorkType::fill) return compare_shapes<CUDA_MEMSET_NODE_PARAMS>(a, b);
   if (a.type == WorkType::copy) return compare_shapes<CUDA_MEMCPY3D>(a, b);
+  if (a.branching() && (a.branching()->kind != b.branching()->kind ||
+                        a.branching()->bodies->size() != b.branching()->bodies->size()))
+    return CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED;
   if (a.type != WorkType::kernel) return CU_GRAPH_EXEC_UPDATE_SUCCESS;
   const auto& before = std::any_cast<const KernelDetails&>(a.details);
   const auto& after = std::any_cast<const KernelDetails&>(b.details);

@@ -57,7 +57,65 @@ Result<> give_accessors(void* data, size_t size, const Pages& pages) {
   return {};
 }
 
+struct ManagedBatch {
+  Stream* stream = nullptr;
+  std::vector<ManagedRange> ranges;
+
+  void enqueue() const {
+    core::Command command;
+    for (const ManagedRange& range : ranges) command.also_uses.emplace_back(range.memory);
+    stream->enqueue(std::move(command));
+  }
+};
+
+Result<ManagedBatch> read_managed_batch(const CUdeviceptr* addresses, const size_t* sizes,
+                                        size_t count, unsigned long long flags, CUstream handle) {
+  REQUIRE_VALID(!is_legacy_stream(handle), "a batch cannot go on the legacy default stream");
+  ManagedBatch batch{&TRY(use_stream(handle, StreamUse::execute))};
+  REQUIRE_VALID(count > 0 && flags == 0, "count is {}, and flags is {}", count, flags);
+  TRY(given_array(addresses, count, "dptrs"));
+  TRY(given_array(sizes, count, "sizes"));
+  for (size_t i = 0; i < count; ++i)
+    batch.ranges.push_back(TRY(resolve_managed(addresses[i], sizes[i])));
+  return batch;
+}
+
 }  // namespace
+
+Result<> mem_prefetch_batch_async(CUdeviceptr* addresses, size_t* sizes, size_t count,
+                                  CUmemLocation* locations, size_t* given_firsts,
+                                  size_t location_count, unsigned long long flags,
+                                  CUstream handle) {
+  const ManagedBatch batch = TRY(read_managed_batch(addresses, sizes, count, flags, handle));
+  const auto firsts = TRY(given_array(given_firsts, location_count, "prefetchLocIdxs"));
+  REQUIRE_VALID(!firsts.empty() && firsts.front() == 0 && firsts.back() < count &&
+                    std::ranges::is_sorted(firsts),
+                "prefetchLocIdxs must rise from 0, and stay below {}", count);
+  std::vector<int> places;
+  for (const CUmemLocation& location : TRY(given_array(locations, location_count, "prefetchLocs")))
+    places.push_back(TRY(read_location(location, CUDA_ERROR_INVALID_VALUE)));
+  batch.enqueue();
+  for (size_t i = 0; i < count; ++i) {
+    const int place = places[std::ranges::upper_bound(firsts, i) - firsts.begin() - 1];
+    TRY(batch.ranges[i].change([&](Pages& pages) { pages.last_prefetch = place; }));
+  }
+  return {};
+}
+
+// Discarded bytes may hold anything afterwards, so here they stay as they were.
+Result<> mem_discard_batch_async(CUdeviceptr* addresses, size_t* sizes, size_t count,
+                                 unsigned long long flags, CUstream handle) {
+  TRY(read_managed_batch(addresses, sizes, count, flags, handle)).enqueue();
+  return {};
+}
+
+Result<> mem_discard_and_prefetch_batch_async(CUdeviceptr* addresses, size_t* sizes, size_t count,
+                                              CUmemLocation* locations, size_t* firsts,
+                                              size_t location_count, unsigned long long flags,
+                                              CUstream handle) {
+  return mem_prefetch_batch_async(addresses, sizes, count, locations, firsts, location_count, flags,
+                                  handle);
+}
 
 Result<> mem_advise(CUdeviceptr address, size_t size, CUmem_advise advice, CUmemLocation location) {
   TRY(current_context());

@@ -1,5 +1,6 @@
 #include "mock_cuda/driver/api/node_parameters.hpp"
 
+#include "mock_cuda/driver/api/conditional_nodes.hpp"
 #include "mock_cuda/driver/api/copy.hpp"
 #include "mock_cuda/driver/api/graph_memory.hpp"
 #include "mock_cuda/driver/api/host_functions.hpp"
@@ -30,6 +31,7 @@ constexpr NodeKind node_kinds[] = {
     {CU_GRAPH_NODE_TYPE_MEM_ALLOC, WorkType::allocate, sizeof(CUgraphNodeParams::alloc)},
     {CU_GRAPH_NODE_TYPE_MEM_FREE, WorkType::free, sizeof(CUgraphNodeParams::free)},
     {CU_GRAPH_NODE_TYPE_BATCH_MEM_OP, WorkType::value_operations, sizeof(CUgraphNodeParams::memOp)},
+    {CU_GRAPH_NODE_TYPE_CONDITIONAL, WorkType::conditional, sizeof(CUgraphNodeParams::conditional)},
 };
 
 Result<const NodeKind&> kind_of(const CUgraphNodeParams& parameters) {
@@ -38,7 +40,7 @@ Result<const NodeKind&> kind_of(const CUgraphNodeParams& parameters) {
     if (kind.type == type) return kind;
   }
   TRY(require_between("type", type, 0, CU_GRAPH_NODE_TYPE_CONDITIONAL));
-  return core::unsupported(CUDA_ERROR_NOT_SUPPORTED, "conditional and external-semaphore nodes");
+  return core::unsupported(CUDA_ERROR_NOT_SUPPORTED, "external-semaphore nodes");
 }
 
 Result<core::Work> event_work(WorkType type, CUevent handle) {
@@ -53,7 +55,7 @@ CUgraphNodeType node_type_of(WorkType type) {
   return std::ranges::find(node_kinds, type, &NodeKind::work)->type;
 }
 
-Result<core::Work> work_from(const Graph& graph, CUgraphNodeParams& p) {
+Result<core::Work> work_from(Graph& graph, CUgraphNodeParams& p) {
   const WorkType type = TRY(kind_of(p)).work;
   switch (type) {
     case WorkType::kernel:
@@ -79,6 +81,8 @@ Result<core::Work> work_from(const Graph& graph, CUgraphNodeParams& p) {
       REQUIRE_VALID(p.memOp.ctx, "ctx is null");
       TRY(lookup_context(p.memOp.ctx));
       return value_work(p.memOp, /*for_graph=*/true);
+    case WorkType::conditional:
+      return conditional_work(graph, p.conditional);
     default:
       return core::make_work(type);
   }
@@ -88,8 +92,8 @@ Result<core::Work> work_to_replace(const Node& node, const core::Work& old_work,
                                    CUgraphNodeParams& parameters) {
   REQUIRE_VALID(number(parameters.type) == node_type_of(old_work.type),
                 "the parameters are for another type of node than {}", node.describe());
-  REQUIRE(!old_work.memory.get(), CUDA_ERROR_NOT_SUPPORTED, "{} cannot be changed",
-          node.describe());
+  REQUIRE(!old_work.memory.get() && !old_work.branching(), CUDA_ERROR_NOT_SUPPORTED,
+          "{} cannot be changed", node.describe());
   core::Work work = TRY(work_from(node.graph(), parameters));
   if (const auto* old = std::any_cast<KernelDetails>(&old_work.details))
     TRY(replace_attributes(work, old->attributes));

@@ -9,7 +9,7 @@ namespace gpumock::cuda {
 CUgraphNodeType node_type_of(WorkType type);
 
 // For a node of `graph`. An allocation's address is written back into `parameters`.
-Result<core::Work> work_from(const Graph& graph, CUgraphNodeParams& parameters);
+Result<core::Work> work_from(Graph& graph, CUgraphNodeParams& parameters);
 // For a node that exists: the type must be its own, and a kernel keeps its attributes.
 Result<core::Work> work_to_replace(const Node& node, const core::Work& old_work,
                                    CUgraphNodeParams& parameters);

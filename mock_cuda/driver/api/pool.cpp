@@ -8,7 +8,9 @@ namespace {
 // The calls that manage a pool are all unsafe during a capture.
 Result<Pool&> manage_pool(CUmemoryPool handle) {
   TRY(check_unsafe_call());
-  return lookup<Pool>(handle);
+  Pool& pool = TRY(lookup<Pool>(handle));
+  TRY(pool.require_own());
+  return pool;
 }
 
 Result<> check_access(const Pool& pool, const CUmemAccessDesc& access) {
@@ -57,7 +59,9 @@ Result<> mem_pool_create(CUmemoryPool* handle, const CUmemPoolProps* given_prope
                                 ? Location::managed
                             : on_device ? Location::device
                                         : Location::pinned;
-  return give(handle, handle_of(create<Pool>(device, location, properties.maxSize)));
+  Pool& pool = create<Pool>(device, location, properties.maxSize);
+  pool.is_exportable = properties.handleTypes == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+  return give(handle, handle_of(pool));
 }
 
 Result<> mem_pool_destroy(CUmemoryPool handle) {

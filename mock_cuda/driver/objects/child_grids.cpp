@@ -73,7 +73,8 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
         program_(*parent.image().program),
         root_(std::move(root)),
         task_(launch.running_task),
-        pools_(launch.pools.get()) {}
+        pools_(launch.pools.get()),
+        conditions_(launch.conditions) {}
 
   void start(std::shared_ptr<core::KernelRunner> runner, const core::Launch& launch) {
     runner_ = std::move(runner);
@@ -296,7 +297,8 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
               .source_name = child.function->source_name(),
               .shared_bytes = child.shared_bytes,
               .running_task = task_,
-              .pools = pools_};
+              .pools = pools_,
+              .conditions = conditions_};
     const std::byte* bytes = bytes_of_block(child.parameters);
     for (const device_code::Parameter& parameter : child.function->signature().parameters) {
       child_.arguments.push_back(
@@ -312,6 +314,7 @@ class Family final : public core::UnfinishedRun, public engine::DeviceRuntime {
   engine::CudaGrid root_;
   core::Task* task_;
   core::PoolView* pools_;
+  std::shared_ptr<core::Conditions> conditions_;
   core::RunResult total_;
 
   std::map<std::uint64_t, Ref<Memory>> blocks_;

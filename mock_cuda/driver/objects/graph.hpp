@@ -30,6 +30,17 @@ inline CUgraphNode handle_of(const Node& node) {
 inline constexpr cuda_hip::GraphLookup<CUgraph> lookup_graph{graph_kinds.graph, "hGraph"};
 inline constexpr cuda_hip::NodeLookup<CUgraphNode> lookup_node{{graph_kinds.node, "hNode"}};
 
+// Searches its children too.
+template <typename Predicate>
+const Node* find_node(const Graph& graph, Predicate matches) {
+  for (const Node* node : graph.nodes()) {
+    if (matches(*node)) return node;
+    if (const Node* found = node->child() ? find_node(*node->child(), matches) : nullptr)
+      return found;
+  }
+  return nullptr;
+}
+
 // Nodes of `graph`, with their edge data if there is any.
 Result<std::vector<core::Link>> read_links(const Graph& graph, const CUgraphNode* handles,
                                            const CUgraphEdgeData* data, size_t count);

@@ -13,6 +13,11 @@ Memory::Memory(const core::Kind& kind, Location location, size_t size, Context& 
 Memory::Memory(const core::Kind& kind, size_t size, Pool& pool)
     : cuda_hip::Memory(kind, size, pool), synchronizes_memops(false) {}
 
+Memory::Memory(size_t size)
+    : cuda_hip::Memory(memory_kinds.address_range, Location::device, size, *devices().front(),
+                       *devices().front()),
+      synchronizes_memops(false) {}
+
 Memory::~Memory() = default;
 
 Pool* Memory::pool() const { return static_cast<Pool*>(cuda_hip::Memory::pool()); }
@@ -20,6 +25,8 @@ Pool* Memory::pool() const { return static_cast<Pool*>(cuda_hip::Memory::pool())
 bool Memory::is_reachable_from(const core::Object& context) const {
   if (context.identity().kind != &Context::kind) return false;
   const auto& user = static_cast<const Context&>(context);
+  // Each mapping has rights of its own.
+  if (is(memory_kinds.address_range)) return true;
   // A graph's node names the devices that may use its memory, and that is not kept.
   if (location() != Location::device || &device() == &user.device() || allocating_graph != 0)
     return true;

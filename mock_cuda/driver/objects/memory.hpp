@@ -23,6 +23,8 @@ class Memory : public cuda_hip::Memory {
   Memory(const core::Kind& kind, Location location, size_t size, Context& context);
   // It outlives contexts.
   Memory(const core::Kind& kind, size_t size, Pool& pool);
+  // Reserved addresses, which outlive contexts too.
+  explicit Memory(size_t size);
   ~Memory() override;
 
   Device& device() const { return static_cast<Device&>(cuda_hip::Memory::device()); }

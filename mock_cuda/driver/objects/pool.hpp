@@ -15,6 +15,7 @@ class Pool : public cuda_hip::Pool {
   Device& device() const { return static_cast<Device&>(cuda_hip::Pool::device()); }
 
   std::map<int, int> peer_access;  // by device
+  bool is_exportable = false;
 };
 
 Pool& default_pool(Device& device);

@@ -4,8 +4,10 @@
 find_package(Threads REQUIRED)
 
 file(GLOB cases CONFIGURE_DEPENDS cases/*.cpp)
+file(GLOB kernel_cases CONFIGURE_DEPENDS kernel_cases/*.cpp)
 add_library(cuda_conformance_cases MODULE
   ${cases}
+  ${kernel_cases}
   runner/isolation.cpp
   runner/recording.cpp
   runner/suite.cpp
@@ -71,6 +73,7 @@ function(add_conformance_test name device_code)
 endfunction()
 
 add_conformance_test(CudaConformance.OnFake skip ${cases} ${runtime_cases} ${nvml_cases})
+add_conformance_test(CudaConformance.WithKernels run ${kernel_cases})
 if(cublas_cases)
   add_conformance_test(CudaConformance.Cublas run ${cublas_cases})
 endif()

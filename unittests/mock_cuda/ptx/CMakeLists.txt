@@ -26,6 +26,8 @@ set(compare gpumock run --strict --cache ${CMAKE_CURRENT_BINARY_DIR}/cache --
   ${python} ${CMAKE_CURRENT_SOURCE_DIR}/compare.py)
 add_test(NAME Ptx.Instructions COMMAND ${compare})
 add_test(NAME Ptx.OptimisedInstructions COMMAND ${compare} --part 0/23 --repeat 0.05)
+add_test(NAME Ptx.Textures COMMAND gpumock run --cache ${CMAKE_CURRENT_BINARY_DIR}/cache --
+  ${python} ${CMAKE_CURRENT_SOURCE_DIR}/textures.py)
 add_test(NAME Ptx.Mutants COMMAND gpumock run --stacks off --cache ${CMAKE_CURRENT_BINARY_DIR}/cache --
   ${python} ${CMAKE_CURRENT_SOURCE_DIR}/mutants.py 1 500)
 set_tests_properties(Ptx.Mutants PROPERTIES PASS_REGULAR_EXPRESSION "survived"

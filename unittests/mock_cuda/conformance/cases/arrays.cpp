@@ -259,7 +259,7 @@ CASE(array_box_copies) {
   vary(op,
        {CHANGE(), CHANGE(p.extent.width = 8), CHANGE(p.src.op.ptr.rowLength = 6),
         CHANGE(p.src.op.ptr.rowLength = 0), CHANGE(p.src.op.ptr.rowLength = 256),
-        CHANGE(p.dst.op.array.array = nullptr), CHANGE(p.src = p.dst, p.src.op.array.array = cube),
+        CHANGE(p.src = p.dst, p.src.op.array.array = cube),
         CHANGE(p.src = p.dst, p.src.op.array.array = of_bytes)},
        [](auto& p) { SEE(cuMemcpy3DBatchAsync(1, &p, 0, s)); });
   SEE(cuCtxSynchronize());

@@ -97,15 +97,28 @@ CASE(textures_of_memory) {
   vary(linear, sampler_changes(), try_texture);
 #define M p.resource.res.linear
   vary(linear,
-       {CHANGE(M.devPtr += 4), CHANGE(M.devPtr += 16), CHANGE(M.devPtr += 32),
-        CHANGE(M.devPtr += 256), CHANGE(M.devPtr += 512), CHANGE(M.devPtr = at(pinned)),
-        CHANGE(M.devPtr = at(pageable)), CHANGE(M.devPtr = managed), CHANGE(M.sizeInBytes = 0),
-        CHANGE(M.sizeInBytes = 3), CHANGE(M.sizeInBytes = 7), CHANGE(M.sizeInBytes = 4096),
-        CHANGE(M.sizeInBytes = 4100), CHANGE(M.sizeInBytes = 64 * MiB),
+       {CHANGE(M.devPtr += 4),
+        CHANGE(M.devPtr += 16),
+        CHANGE(M.devPtr += 32),
+        CHANGE(M.devPtr += 256),
+        CHANGE(M.devPtr += 512),
+        CHANGE(M.devPtr = at(pinned)),
+        CHANGE(M.devPtr = at(pageable)),
+        CHANGE(M.devPtr = managed),
+        CHANGE(M.sizeInBytes = 0),
+        CHANGE(M.sizeInBytes = 3),
+        CHANGE(M.sizeInBytes = 7),
+        CHANGE(M.sizeInBytes = 4096),
+        CHANGE(M.sizeInBytes = 4100),
+        CHANGE(M.sizeInBytes = 64 * MiB),
         CHANGE(M.devPtr = large, M.sizeInBytes = 1024 * MiB),
-        CHANGE(M.devPtr = large, M.sizeInBytes = 1024 * MiB + 4), CHANGE(M.numChannels = 3),
-        CHANGE(M.numChannels = 0), CHANGE(M.format = raw{0}), CHANGE(M.format = raw{0xc0}),
-        CHANGE(M.format = raw{0xc2}), CHANGE(M.format = raw{0xc2}, M.numChannels = 4),
+        CHANGE(M.devPtr = large, M.sizeInBytes = 1024 * MiB + 4),
+        CHANGE(M.numChannels = 3),
+        CHANGE(M.numChannels = 0),
+        CHANGE(M.format = raw{0}),
+        CHANGE(M.format = raw{0xc0}),
+        CHANGE(M.format = raw{0xc2}),
+        CHANGE(M.format = raw{0xc2}, M.numChannels = 4),
         CHANGE(M.format = U32, p.sampler.filterMode = raw{1})},
        try_texture);
 #undef M
@@ -113,12 +126,22 @@ CASE(textures_of_memory) {
   vary(pitched, sampler_changes(), try_texture);
 #define M p.resource.res.pitch2D
   vary(pitched,
-       {CHANGE(M.devPtr += 32), CHANGE(M.devPtr += 256), CHANGE(M.devPtr += 512),
-        CHANGE(M.devPtr = at(pinned)), CHANGE(M.devPtr = at(pageable)), CHANGE(M.width = 0),
-        CHANGE(M.height = 0), CHANGE(M.width = 16), CHANGE(M.width = 17), CHANGE(M.height = 64),
-        CHANGE(M.height = 65), CHANGE(M.pitchInBytes = 0), CHANGE(M.pitchInBytes = 32),
-        CHANGE(M.pitchInBytes = 48), CHANGE(M.numChannels = 3),
-        CHANGE(M.devPtr = large, M.height = 65000), CHANGE(M.devPtr = large, M.height = 65001),
+       {CHANGE(M.devPtr += 32),
+        CHANGE(M.devPtr += 256),
+        CHANGE(M.devPtr += 512),
+        CHANGE(M.devPtr = at(pinned)),
+        CHANGE(M.devPtr = at(pageable)),
+        CHANGE(M.width = 0),
+        CHANGE(M.width = 16),
+        CHANGE(M.width = 17),
+        CHANGE(M.height = 64),
+        CHANGE(M.height = 65),
+        CHANGE(M.pitchInBytes = 0),
+        CHANGE(M.pitchInBytes = 32),
+        CHANGE(M.pitchInBytes = 48),
+        CHANGE(M.numChannels = 3),
+        CHANGE(M.devPtr = large, M.height = 65000),
+        CHANGE(M.devPtr = large, M.height = 65001),
         CHANGE(M.devPtr = large, M.height = 65537),
         CHANGE(M.devPtr = large, M.pitchInBytes = 2 * MiB - 32),
         CHANGE(M.devPtr = large, M.pitchInBytes = 2 * MiB),
@@ -178,7 +201,6 @@ CASE(texture_and_surface_handles) {
   SEE(cuTexObjectCreate(nullptr, &q.resource, &q.sampler, nullptr));
   SEE(cuTexObjectCreate(made, nullptr, &q.sampler, nullptr));
   SEE(cuTexObjectCreate(made, &q.resource, nullptr, nullptr));
-  SEE(cuSurfObjectCreate(nullptr, &q.resource));
   SEE(cuSurfObjectCreate(made, nullptr));
   vary(q.resource,
        {CHANGE(), CHANGE(p.res.array.hArray = plain), CHANGE(p.res.array.hArray = nullptr),

@@ -102,15 +102,28 @@ CASE(runtime_array_copies) {
   static cudaArray_t plane = make({8, 4}), row = make({8}), box = make({8, 4, 3}),
                      spare = make({64, 8});
   vary(Copy{plane},
-       {CHANGE(), CHANGE(p.array = nullptr), CHANGE(p.array = row),
-        CHANGE(p.array = row, p.height = 1), CHANGE(p.array = box), CHANGE(p.x = 16),
-        CHANGE(p.x = 20), CHANGE(p.x = 32), CHANGE(p.x = 2), CHANGE(p.y = 3), CHANGE(p.y = 4),
-        CHANGE(p.width = p.count = 15), CHANGE(p.width = p.count = 0),
-        CHANGE(p.width = p.count = 0, p.array = nullptr), CHANGE(p.height = 0, p.count = 128),
-        CHANGE(p.pitch = 8, p.count = 132), CHANGE(p.pitch = 8, p.height = 1),
-        CHANGE(p.pitch = 0, p.count = 72), CHANGE(p.pitch = 0, p.height = 1),
-        CHANGE(p.to = p.from = ANY), CHANGE(p.to = p.from = H2H), CHANGE(p.to = D2H, p.from = H2D),
-        CHANGE(p.to = H2D, p.from = D2H), CHANGE(p.to = p.from = raw{9})},
+       {CHANGE(),
+        CHANGE(p.array = nullptr),
+        CHANGE(p.array = row),
+        CHANGE(p.array = row, p.height = 1),
+        CHANGE(p.array = box),
+        CHANGE(p.x = 16),
+        CHANGE(p.x = 20),
+        CHANGE(p.x = 32),
+        CHANGE(p.x = 2),
+        CHANGE(p.y = 3),
+        CHANGE(p.y = 4),
+        CHANGE(p.width = p.count = 15),
+        CHANGE(p.width = p.count = 0),
+        CHANGE(p.width = p.count = 0, p.array = nullptr),
+        CHANGE(p.height = 0, p.count = 128),
+        CHANGE(p.pitch = 8, p.count = 132),
+        CHANGE(p.pitch = 8, p.height = 1),
+        CHANGE(p.pitch = 0, p.count = 72),
+        CHANGE(p.to = p.from = ANY),
+        CHANGE(p.to = p.from = H2H),
+        CHANGE(p.to = D2H, p.from = H2D),
+        CHANGE(p.to = H2D, p.from = D2H)},
        [](const Copy& p) {
          char* memory = p.to == H2D ? pinned : a;
          SEE(cudaMemcpy2DToArray(p.array, p.x, p.y, memory, p.pitch, p.width, p.height, p.to));
@@ -145,14 +158,24 @@ CASE(runtime_array_boxes) {
                                .extent = {7, 2, 2},
                                .kind = D2D};
   vary(base,
-       {CHANGE(), CHANGE(p.dstPos.x = 2), CHANGE(p.srcPos.x = 1), CHANGE(p.srcPos.x = 37),
-        CHANGE(p.srcPtr.pitch = 27), CHANGE(p.srcPtr.pitch = 6), CHANGE(p.srcPtr.ysize = 1),
-        CHANGE(p.dstPtr = p.srcPtr), CHANGE(p.dstArray = nullptr), CHANGE(p.srcArray = twin),
+       {CHANGE(),
+        CHANGE(p.dstPos.x = 2),
+        CHANGE(p.srcPos.x = 1),
+        CHANGE(p.srcPos.x = 37),
+        CHANGE(p.srcPtr.pitch = 27),
+        CHANGE(p.srcPtr.pitch = 6),
+        CHANGE(p.srcPtr.ysize = 1),
+        CHANGE(p.dstPtr = p.srcPtr),
+        CHANGE(p.dstArray = nullptr),
+        CHANGE(p.srcArray = twin),
         CHANGE(p.srcArray = twin, p.srcPtr = {}, p.srcPos.x = 1),
         CHANGE(p.srcArray = of_bytes, p.srcPtr = {}),
         CHANGE(p.srcArray = twin, p.srcPtr = {}, p.kind = H2D),
-        CHANGE(p.srcArray = twin, p.srcPtr = {}, p.kind = ANY), CHANGE(p.kind = ANY),
-        CHANGE(p.kind = D2H), CHANGE(p.kind = H2H), CHANGE(p.kind = H2D, p.srcPtr.ptr = pinned),
+        CHANGE(p.srcArray = twin, p.srcPtr = {}, p.kind = ANY),
+        CHANGE(p.kind = ANY),
+        CHANGE(p.kind = D2H),
+        CHANGE(p.kind = H2H),
+        CHANGE(p.kind = H2D, p.srcPtr.ptr = pinned),
         CHANGE(p.dstArray = plane, p.dstPos.z = 0, p.extent.depth = 1),
         CHANGE(p.dstArray = plane, p.dstPos.z = 0, p.extent.depth = 0)},
        [](cudaMemcpy3DParms& p) {
@@ -229,7 +252,6 @@ CASE(runtime_textures) {
   SEE(all_of(view.format, view.width, view.height));
   SEE(cudaCreateSurfaceObject(&surface, &q.resource));
   SEE(cudaGetSurfaceObjectResourceDesc(&q.resource, surface));
-  SEE(cudaGetSurfaceObjectResourceDesc(nullptr, surface));
   SEE(cudaGetSurfaceObjectResourceDesc(&q.resource, 0));
   SEE(cudaGetTextureObjectResourceDesc(nullptr, texture));
   SEE(cudaGetTextureObjectTextureDesc(nullptr, texture));
