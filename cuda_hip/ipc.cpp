@@ -11,8 +11,9 @@ constexpr std::uint64_t ipc_magic = 0x6370696b636f6d67;
 
 struct IpcHandle {
   SharedPages::Name name;
+  std::size_t offset = 0;
   std::uint64_t magic = ipc_magic;
-  std::array<std::byte, ipc_handle_bytes - sizeof name - sizeof magic> zeros{};
+  std::array<std::byte, ipc_handle_bytes - sizeof name - sizeof offset - sizeof magic> zeros{};
 };
 static_assert(sizeof(IpcHandle) == ipc_handle_bytes);
 
@@ -48,12 +49,17 @@ Result<std::shared_ptr<SharedPages>> open_file(const void* file, Code code) {
   return pages;
 }
 
-Result<> Ipc::export_memory(void* handle, Memory& memory, std::uint64_t family) const {
+Result<> Ipc::export_memory(void* handle, Memory& memory, std::uint64_t family,
+                            std::size_t offset) const {
   TRY(require_host_range(handle, ipc_handle_bytes, codes::invalid_value, "the output"));
   const SharedPages& pages =
       TRY(export_allocation(memory, /*ends_with_exporter=*/true, codes::invalid_value));
   write_note(pages, Exported::allocation, api, family);
-  return give_as<IpcHandle>(handle, {pages.name()});
+  return give_as<IpcHandle>(handle, {pages.name(), offset});
+}
+
+std::size_t offset_in(const void* handle) {
+  return given_as<IpcHandle>(handle, "the handle").take().offset;
 }
 
 Result<std::shared_ptr<SharedPages>> Ipc::open_memory(const void* handle, const IpcCodes& answers,

@@ -27,7 +27,8 @@ struct Ipc {
   std::string_view api;
 
   // The importer must give the same `family`, which is for a pool. Releases the lock meanwhile.
-  Result<> export_memory(void* handle, Memory& memory, std::uint64_t family = 0) const;
+  Result<> export_memory(void* handle, Memory& memory, std::uint64_t family = 0,
+                         std::size_t offset = 0) const;
   // Pass the pages to core::import_allocation(), unless find_imported() has them.
   Result<std::shared_ptr<SharedPages>> open_memory(const void* handle, const IpcCodes& codes,
                                                    std::uint64_t family = 0) const;
@@ -44,6 +45,9 @@ struct Ipc {
   // Pass the result to a new event's share().
   Result<std::shared_ptr<SharedPages>> open_event(const void* handle, const IpcCodes& codes) const;
 };
+
+// What export_memory() was given, for a handle that open_memory() has accepted.
+std::size_t offset_in(const void* handle);
 
 // For a query: fails while another process's record of the event has not completed, and for good
 // if that process has ended. Unlike a wait, that leaves the context healthy.

@@ -5,6 +5,7 @@
 #include "core/sim/executor.hpp"
 #include "core/sim/virtual_memory.hpp"
 #include "cuda_hip/calls.hpp"
+#include "cuda_hip/managed_advice.hpp"
 #include "cuda_hip/pool.hpp"
 
 namespace gpumock::cuda_hip {
@@ -53,6 +54,11 @@ Memory::Memory(const Kind& kind, std::size_t size, Pool& pool)
 Memory::~Memory() = default;
 
 const void* Memory::maker() const { return &device_.driver(); }
+
+ManagedAdvice& Memory::advice() {
+  if (!advice_) advice_ = std::make_unique<ManagedAdvice>();
+  return *advice_;
+}
 
 void Memory::allocate(std::size_t alignment) {
   Allocation::allocate(location_ == Location::device ? Visibility::device_only : Visibility::host,

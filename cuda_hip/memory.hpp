@@ -12,6 +12,8 @@
 
 namespace gpumock::cuda_hip {
 
+class ManagedAdvice;
+
 enum class Location : std::uint8_t { device, managed, pinned, pageable };
 
 class Memory : public Allocation {
@@ -35,7 +37,10 @@ class Memory : public Allocation {
   Result<> charge();
   void free();
 
+  ManagedAdvice& advice();
+
   unsigned flags = 0;
+  bool synchronizes_memops = false;
   std::uint64_t allocating_graph = 0;  // 0 unless it is a graph's
   std::vector<std::uint64_t> freeing_graphs;
 
@@ -52,6 +57,7 @@ class Memory : public Allocation {
   Reservation reservation_;
   Device& device_;
   Ref<Pool> pool_;
+  std::unique_ptr<ManagedAdvice> advice_;
 };
 
 // Charges it and gives it an address.

@@ -41,13 +41,13 @@ bool satisfies(Word found, Word value, Comparison comparison) {
 
 // The host may write the word without a call, so it has to be polled.
 template <typename Word>
-void await_value(Memory& memory, const void* address, Word value, Comparison comparison) {
+void await_value(Memory& memory, const void* address, const std::function<bool(Word)>& is_met) {
   const std::uint64_t abandoned_before = with_lock([] { return times_abandoned; });
   for (;; std::this_thread::sleep_for(value_poll_interval)) {
     const MachineLock lock;
     if (times_abandoned != abandoned_before) return;
     const auto* word = reinterpret_cast<const Word*>(memory.place_of(address).bytes());
-    if (satisfies(__atomic_load_n(word, __ATOMIC_ACQUIRE), value, comparison)) {
+    if (is_met(__atomic_load_n(word, __ATOMIC_ACQUIRE))) {
       note_acquiring_load(word);
       // What comes next follows the command that wrote it, whichever that was.
       return Timeline::learn_users_of(memory);
@@ -64,10 +64,16 @@ void await_value(Memory& memory, const void* address, Word value, Comparison com
 template <typename Word>
 Result<Command> wait_for_value(const Driver& driver, void* address, Word value,
                                Comparison comparison, bool for_graph) {
-  Memory* memory = TRY(resolve_word(driver, address, sizeof value, for_graph)).memory();
-  return Command{
-      HostCall{[=] { await_value(*memory, address, value, comparison); }, /*only_polls=*/true},
-      {memory}};
+  return wait_until<Word>(
+      driver, address, [=](Word found) { return satisfies(found, value, comparison); }, for_graph);
+}
+
+template <typename Word>
+Result<Command> wait_until(const Driver& driver, void* address, std::function<bool(Word)> is_met,
+                           bool for_graph) {
+  Memory* memory = TRY(resolve_word(driver, address, sizeof(Word), for_graph)).memory();
+  return Command{HostCall{[=] { await_value(*memory, address, is_met); }, /*only_polls=*/true},
+                 {memory}};
 }
 
 template <typename Word>
@@ -89,6 +95,9 @@ template Result<Command> wait_for_value(const Driver&, void*, std::uint32_t, Com
 template Result<Command> wait_for_value(const Driver&, void*, std::uint64_t, Comparison, bool);
 template Result<Command> write_value(const Driver&, void*, std::uint32_t, bool);
 template Result<Command> write_value(const Driver&, void*, std::uint64_t, bool);
+
+template Result<Command> wait_until(const Driver&, void*, std::function<bool(std::uint32_t)>, bool);
+template Result<Command> wait_until(const Driver&, void*, std::function<bool(std::uint64_t)>, bool);
 
 void abandon_value_waits() { ++times_abandoned; }
 

@@ -12,7 +12,13 @@ struct TextureForm {
   enum class Operation : std::uint8_t { sample, gather, query, load, store, reduce };
   enum class Level : std::uint8_t { base, given, by_slopes };
   enum class Outside : std::uint8_t { trap, clamp, zero };  // for a surface
-  enum class Query : std::uint8_t { width, height, depth };
+  enum class Query : std::uint8_t {
+    width,
+    height,
+    depth,
+    channel_type,
+    channel_order
+  };  // as HSA numbers the last two
   enum class Reduction : std::uint8_t {
     add,
     bit_and,

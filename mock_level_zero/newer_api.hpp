@@ -180,6 +180,8 @@ ze_result_t zeMemGetPitchFor2dImage(ze_context_handle_t, ze_device_handle_t, siz
 ze_result_t zeMemSetAtomicAccessAttributeExp(ze_context_handle_t, ze_device_handle_t, const void*, size_t, uint32_t);
 ze_result_t zeMemGetAtomicAccessAttributeExp(ze_context_handle_t, ze_device_handle_t, const void*, size_t, uint32_t*);
 ze_result_t zeMemPutIpcHandle(ze_context_handle_t, ze_ipc_mem_handle_t);
+ze_result_t zeMemGetIpcHandleFromFileDescriptorExp(ze_context_handle_t, uint64_t descriptor, ze_ipc_mem_handle_t*);
+ze_result_t zeMemGetFileDescriptorFromIpcHandleExp(ze_context_handle_t, ze_ipc_mem_handle_t, uint64_t* descriptor);
 ze_result_t zeMemGetIpcHandleWithProperties(ze_context_handle_t, const void*, void* next, ze_ipc_mem_handle_t*);
 ze_result_t zePhysicalMemGetProperties(ze_context_handle_t, ze_physical_mem_handle_t, ze_physical_mem_properties_t*);
 

@@ -101,6 +101,8 @@ class Task : public RefCounted {
   bool is_known() const { return is_finished() && clock_.own().is_known(); }
   TaskError error() const { return error_; }
   const Timestamps& timestamps() const { return timestamps_; }
+  // For a gate that stands for a command of another process.
+  void take_timestamps(const Timestamps& times) { timestamps_ = times; }
   const Clock& clock() const { return clock_; }
   // Null for a gate.
   const Ref<Activity>& activity() const { return activity_; }

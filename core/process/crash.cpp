@@ -40,7 +40,11 @@ void on_deadly_signal(int signal, siginfo_t& info, ucontext_t& context) {
 }  // namespace
 
 void install_fault_handlers() {
-  handle_own_faults(let_host_access_go_on);
+  handle_own_faults([](const siginfo_t& info, const ucontext_t& context) {
+    if (let_host_access_go_on(info, context)) return true;
+    leave_guarded_body();
+    return false;
+  });
   for (const int signal : {SIGSEGV, SIGBUS}) handle_signal(signal, on_deadly_signal);
 }
 

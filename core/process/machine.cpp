@@ -98,6 +98,8 @@ void start_machine() {
   ++journal().counters().processes;
   executor().reseed(started.options.seed);
   const MachineLock lock;
+  // Test frameworks install a handler for each test, which must not see a pointer being tried.
+  claim_own_faults();
   running_options = &started.options;
   machine_has_started = true;
   pthread_atfork(lock_machine, unlock_machine, continue_in_forked_child);

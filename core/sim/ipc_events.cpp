@@ -106,15 +106,12 @@ void SharedRecords::catch_up(Ref<Task>& task) {
 }
 
 SharedFlags SharedFlags::create(std::size_t count) {
-  return SharedFlags(SharedPages::create_for_export(count));
+  return SharedFlags(SharedPages::create_for_export(count * sizeof(Slot)));
 }
 
-bool SharedFlags::is_set(std::size_t index) const {
-  return std::atomic_ref(pages_->bytes()[index]).load() != std::byte{};
-}
-
-void SharedFlags::set(std::size_t index, bool value) const {
-  std::atomic_ref(pages_->bytes()[index]).store(static_cast<std::byte>(value));
+void SharedFlags::set(std::size_t index, bool value, const Timestamps& times) const {
+  if (value) slot(index).times = times;
+  slot(index).is_set = value;
 }
 
 PeerWait SharedFlags::look_at(std::size_t index) const {

@@ -5,6 +5,7 @@
 // all that the host knows by the time the wait ends.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 
@@ -60,13 +61,22 @@ class SharedFlags {
   explicit SharedFlags(std::shared_ptr<SharedPages> pages) : pages_(std::move(pages)) {}
 
   SharedPages& pages() const { return *pages_; }
-  std::size_t count() const { return pages_->size(); }
-  bool is_set(std::size_t index) const;
-  void set(std::size_t index, bool value) const;
+  std::size_t count() const { return pages_->size() / sizeof(Slot); }
+  bool is_set(std::size_t index) const { return slot(index).is_set; }
+  // Of the command that set it.
+  Timestamps times(std::size_t index) const { return slot(index).times; }
+  void set(std::size_t index, bool value, const Timestamps& times = {}) const;
   // It is hopeless once a process has ended that had the flags open, and no other has.
   PeerWait look_at(std::size_t index) const;
 
  private:
+  struct Slot {
+    std::atomic<bool> is_set;
+    Timestamps times;
+  };
+
+  Slot& slot(std::size_t index) const { return reinterpret_cast<Slot*>(pages_->bytes())[index]; }
+
   std::shared_ptr<SharedPages> pages_;
 };
 

@@ -90,6 +90,12 @@ Result<SharedPages&> export_allocation(Allocation& memory, bool ends_with_export
   return *storage.pages();
 }
 
+Result<SharedPages&> export_as_allocation(PhysicalMemory& memory, Code code) {
+  SharedPages& pages = TRY(memory.share(code));
+  new (&exported_bytes(pages)) ExportedBytes{memory.size(), 0, memory.is_on_host(), false};
+  return pages;
+}
+
 std::size_t size_of_exported(const SharedPages& pages) { return exported_bytes(pages).size; }
 
 bool is_freed_by_exporter(const SharedPages& pages) { return exported_bytes(pages).is_freed; }

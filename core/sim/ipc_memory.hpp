@@ -10,6 +10,8 @@
 
 namespace gpumock::core {
 
+class PhysicalMemory;
+
 // What kind of thing shared pages stand for. It lies at the start of their note.
 enum class Exported : std::uint32_t { allocation = 1, physical_memory, pool, events };
 
@@ -41,7 +43,9 @@ const Facts* read_note(const SharedPages* pages, Exported what, std::string_view
 // meanwhile, or cannot be shared. With `ends_with_exporter`, an importer that uses it after this
 // process has freed it gets use-after-release.
 Result<SharedPages&> export_allocation(Allocation& memory, bool ends_with_exporter, Code code);
-// For pages from export_allocation().
+// For importers that see all of it as one allocation.
+Result<SharedPages&> export_as_allocation(PhysicalMemory& memory, Code code);
+// For pages from either of those.
 std::size_t size_of_exported(const SharedPages& pages);
 bool is_freed_by_exporter(const SharedPages& pages);
 // In place of allocate(), for an allocation of that size. Throws std::bad_alloc.

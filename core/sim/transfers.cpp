@@ -88,4 +88,14 @@ void copy_at_once(const Copy& copy) {
   if (source) source->remove_use();
 }
 
+Command staged(const Copy& copy) {
+  auto staging = make_staging(copy.extent.bytes());
+  const Place packed{.storage = staging.get(),
+                     .row_pitch = copy.extent.width,
+                     .slice_pitch = copy.extent.width * copy.extent.height,
+                     .is_private = true};
+  copy_at_once({packed, copy.source, copy.extent});
+  return {.action = Copy{copy.destination, packed, copy.extent}, .staging = std::move(staging)};
+}
+
 }  // namespace gpumock::core

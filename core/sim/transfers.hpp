@@ -16,5 +16,7 @@ bool perform(const Fill& fill);
 // For a copy that a call makes itself, outside any queue. It releases the lock for a long one, so
 // look objects up again afterwards. Throws std::bad_alloc.
 void copy_at_once(const Copy& copy);
+// Reads the source in that way, and gives a command that delivers those bytes.
+Command staged(const Copy& copy);
 
 }  // namespace gpumock::core

@@ -92,7 +92,7 @@ Result<Graph&> Capture::finish(const StreamCodes& codes) {
   if (const Node* node = invalidated_ ? nullptr : find_unjoined_node()) {
     failure = {codes.unjoined};
     report_unjoined_fork(origin(), *node, began_);
-  } else if (mode_ != CaptureMode::relaxed && !is_of_this_thread() && !invalidated_) {
+  } else if (!may_end_on_this_thread() && !invalidated_) {
     failure = invalidate(codes.wrong_thread,
                          "only the thread that began it may end it, unless its mode is relaxed");
   } else if (!invalidated_) {

@@ -38,6 +38,10 @@ class Capture : public RefCounted {
   Stream& origin() const { return *streams_.front(); }
   const std::vector<Stream*>& streams() const { return streams_; }
   SiteId began() const { return began_; }
+  bool is_of_this_thread() const;
+  bool may_end_on_this_thread() const {
+    return mode_ == CaptureMode::relaxed || is_of_this_thread();
+  }
   bool is_invalidated() const { return invalidated_; }
   bool is_active() const { return !invalidated_ && graph_; }
 
@@ -59,7 +63,6 @@ class Capture : public RefCounted {
   static const std::vector<Capture*>& all();
   // Whether a call that is unsafe during captures breaks this one, if this thread makes it.
   bool forbids_unsafe_calls() const;
-  bool is_of_this_thread() const;
 
  private:
   const Node* find_unjoined_node() const;

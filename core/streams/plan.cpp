@@ -2,21 +2,28 @@
 
 #include <algorithm>
 #include <deque>
+#include <queue>
 #include <unordered_set>
 
 namespace gpumock::core {
 namespace {
 
-// Leaves out the nodes that are on a cycle or behind one.
+// The oldest of the ready nodes comes first, so that a recorded list keeps its order: a wait for an
+// event must not overtake the signal before it. Leaves out the nodes on a cycle or behind one.
 std::vector<Node*> in_running_order(const Graph& graph) {
   std::vector<std::size_t> waiting_for;
-  std::vector<Node*> order;
-  for (Node* node : graph.nodes()) {
-    if (waiting_for.emplace_back(node->dependencies().size()) == 0) order.push_back(node);
+  std::priority_queue<std::size_t, std::vector<std::size_t>, std::greater<>> ready;
+  for (const Node* node : graph.nodes()) {
+    if (node->dependencies().empty()) ready.push(waiting_for.size());
+    waiting_for.push_back(node->dependencies().size());
   }
-  for (std::size_t next = 0; next < order.size(); ++next) {
-    for (const Link& link : order[next]->dependents()) {
-      if (--waiting_for[graph.index_of(*link.node)] == 0) order.push_back(link.node);
+  std::vector<Node*> order;
+  while (!ready.empty()) {
+    order.push_back(graph.nodes()[ready.top()]);
+    ready.pop();
+    for (const Link& link : order.back()->dependents()) {
+      const std::size_t index = graph.index_of(*link.node);
+      if (--waiting_for[index] == 0) ready.push(index);
     }
   }
   return order;

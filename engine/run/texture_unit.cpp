@@ -344,8 +344,16 @@ std::uint32_t TextureUnit::query(TextureForm form, const TextureOperands& operan
   const auto [width, height, depth] = texture_.levels[operands.level].size;
   const TextureShape shape = texture_.shape;
   const bool is_surface = form.shape != TextureShape::buffer;
-  if (form.variant == 0) return width;
-  if (form.variant == 1) {
+  const auto asked = static_cast<TextureForm::Query>(form.variant);
+  const core::PixelFormat& format = texture_.format;
+  if (asked == TextureForm::Query::channel_order)
+    return format.channels.size() == 4 ? 8 : 2 * format.channels.size() - 1;
+  if (asked == TextureForm::Query::channel_type) {
+    constexpr std::uint32_t of_one_byte[] = {0, 2, 8, 11, 13};  // by encoding
+    return of_one_byte[static_cast<int>(format.encoding)] + format.channel_size / 2;
+  }
+  if (asked == TextureForm::Query::width) return width;
+  if (asked == TextureForm::Query::height) {
     const bool has_rows =
         shape != TextureShape::buffer && (shape != TextureShape::line || !is_surface);
     return shape == TextureShape::lines ? depth : has_rows ? height : 0;

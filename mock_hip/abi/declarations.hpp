@@ -1,7 +1,12 @@
 // HIP 5's header, and the types and numbers that later versions added or changed.
 #pragma once
 
+// These two have C++ linkage there, and C's from HIP 6 on.
+#define hipCreateSurfaceObject hipCreateSurfaceObjectOfHip5
+#define hipDestroySurfaceObject hipDestroySurfaceObjectOfHip5
 #include <hip/hip_runtime_api.h>
+#undef hipCreateSurfaceObject
+#undef hipDestroySurfaceObject
 
 #include <cstddef>
 #include <type_traits>
@@ -34,6 +39,38 @@ struct hipGraphInstantiateParams {
   unsigned long long flags;
   int result_out;
   hipStream_t uploadStream;
+};
+
+struct hipMemAllocNodeParams {
+  hipMemPoolProps poolProps;
+  const hipMemAccessDesc* accessDescs;
+  size_t accessDescCount, bytesize;
+  void* dptr;
+};
+
+struct hipGraphNodeParams {
+  int type;
+  int reserved[3];
+  union {
+    hipKernelNodeParams kernel;
+    struct {
+      int reserved[4];
+      hipMemcpy3DParms copyParams;
+    } memcpy;
+    hipMemsetParams memset;
+    hipHostNodeParams host;
+    hipGraph_t graph;
+    hipEvent_t event;
+    hipMemAllocNodeParams alloc;
+    void* dptr;
+  };
+};
+
+struct HIP_MEMSET_NODE_PARAMS {
+  void* dst;
+  size_t pitch;
+  unsigned value, elementSize;
+  size_t width, height;
 };
 
 // The members that are always 0 for an AMD device are left as gaps.
@@ -91,7 +128,38 @@ namespace gpumock::hip::v6 {
 
 inline constexpr int version = 60241134;  // ROCm 6.2.2
 
-enum MemoryType { unregistered_memory, host_memory, device_memory, managed_memory };
+enum MemoryType {
+  unregistered_memory,
+  host_memory,
+  device_memory,
+  managed_memory,
+  array_memory = 10,
+  unified_memory
+};
+
+// HIP_MEMCPY3D, whose numbers were of 32 bits.
+struct BoxCopy {
+  struct Side {
+    size_t x, y, z, level;
+    int type;
+    const void *host, *device;
+    hipArray_t array;
+    size_t pitch, height;
+  };
+
+  Side source, destination;
+  size_t width, height, depth;
+};
+
+// hipMemAllocationProp, whose members were in the order of the alphabet.
+struct AllocationProperties {
+  int type;
+  int handle_type;
+  hipMemLocation location;
+  void* windows_data;
+  unsigned char compression, is_for_rdma;
+  unsigned short usage;
+};
 
 enum NodeType {
   kernel_node,
@@ -118,6 +186,7 @@ enum Attribute {
 inline constexpr int copy_without_compute_units = 1024;
 inline constexpr unsigned event_without_system_fence = 0x20000000;
 inline constexpr unsigned last_device_malloc_flag = 4;
+inline constexpr int priority_attribute = 8;
 inline constexpr int stack_size_limit = 0;
 
 // NOLINTEND(readability-identifier-naming)

@@ -10,7 +10,15 @@ namespace {
 // Unlike CUDA, HIP leaves the application its own graph when a capture into it fails.
 Result<Graph&> end_capture_keeping_graph(Stream& stream) {
   TRY(cuda_hip::require_capturing(stream));
-  Graph& graph = stream.capture()->graph();
+  const core::Capture& capture = *stream.capture();
+  // The capture goes on.
+  if (&capture.origin() == &stream && !capture.may_end_on_this_thread()) {
+    return core::reject(
+        Rule::capture_violation, hipErrorStreamCaptureWrongThread,
+        "only the thread that began a capture may end it, unless its mode is relaxed");
+  }
+  stream.was_invalidated = &capture.origin() == &stream && capture.is_invalidated();
+  Graph& graph = capture.graph();
   const core::Hold<Graph> keep(graph.is_driver_owned() ? nullptr : &graph);
   const Result<Graph&> ended = stream.end_capture();
   if (keep.get() && graph.references() == 0) graph.retain();
@@ -23,6 +31,7 @@ Result<> stream_begin_capture(hipStream_t handle, hipStreamCaptureMode mode) {
   Stream& stream = TRY(use_stream(handle, StreamUse::steer));
   cuda_hip::begin_capture(stream, graph_kinds,
                           TRY(cuda_hip::check_new_capture(stream, number(mode))));
+  stream.was_invalidated = false;
   return {};
 }
 
@@ -38,6 +47,7 @@ Result<> stream_begin_capture_to_graph(hipStream_t handle, hipGraph_t target,
   const core::CaptureMode checked_mode = TRY(cuda_hip::check_new_capture(stream, number(mode)));
   TRY(cuda_hip::require_not_being_captured(graph));
   stream.begin_capture(graph, checked_mode, links);
+  stream.was_invalidated = false;
   return {};
 }
 
@@ -52,7 +62,8 @@ Result<> stream_get_capture_info_v2(hipStream_t handle, hipStreamCaptureStatus* 
                                     unsigned long long* id, hipGraph_t* graph,
                                     const hipGraphNode_t** dependencies, size_t* count) {
   Stream& stream = TRY(use_stream(handle, StreamUse::inspect));
-  TRY(give_as<int>(status, cuda_hip::capture_status_of(stream)));
+  TRY(give_as<int>(status, stream.was_invalidated ? hipStreamCaptureStatusInvalidated
+                                                  : cuda_hip::capture_status_of(stream)));
   if (*status != hipStreamCaptureStatusActive) return {};
   stream.shown_dependencies.clear();
   for (const core::Link& link : stream.frontier()) {

@@ -63,4 +63,24 @@ Result<> device_primary_ctx_release(hipDevice_t ordinal) {
   return {};
 }
 
+Result<> device_primary_ctx_get_state(hipDevice_t ordinal, unsigned* flags, int* is_active) {
+  const Device& device = TRY(lookup_device(ordinal));
+  give_if_asked(flags, 0);
+  give_if_asked(is_active, device.streams.legacy ? 1 : 0);
+  return {};
+}
+
+Result<> device_primary_ctx_set_flags(hipDevice_t ordinal, unsigned /*flags*/) {
+  TRY(lookup_device(ordinal));
+  return Failure{hipErrorContextAlreadyInUse};
+}
+
+// HIP does nothing for these three.
+
+Result<> device_primary_ctx_reset(hipDevice_t /*ordinal*/) { return {}; }
+
+Result<> ctx_enable_peer_access(hipCtx_t /*peer*/, unsigned /*flags*/) { return {}; }
+
+Result<> ctx_disable_peer_access(hipCtx_t /*peer*/) { return {}; }
+
 }  // namespace gpumock::hip

@@ -12,6 +12,8 @@
 namespace gpumock::hip {
 namespace {
 
+constexpr int xgmi_link = 4;
+
 Result<Device&> lookup_peer(int ordinal) {
   Device& peer = TRY(lookup_device(ordinal));
   REQUIRE(&peer != &current_device(), hipErrorInvalidDevice, "device {} is the current one",
@@ -53,18 +55,21 @@ Result<> set_device_flags(unsigned flags) {
   return {};
 }
 
+static Result<> require_supported_limit(int limit) {
+  if (limit < 0 || limit == hipLimitPrintfFifoSize) return Failure{hipErrorUnsupportedLimit};
+  return require_between("limit", limit, v6::stack_size_limit, hipLimitMallocHeapSize);
+}
+
 Result<> device_get_limit(size_t* value, hipLimit_t which) {
   TRY(given(value, "pValue"));
-  TRY(require_between("limit", number(which), v6::stack_size_limit, hipLimitMallocHeapSize));
-  if (number(which) == hipLimitPrintfFifoSize) return Failure{hipErrorUnsupportedLimit};
+  TRY(require_supported_limit(number(which)));
   return give(value, number(which) == hipLimitMallocHeapSize ? profile().total_memory
                                                              : current_device().stack_bytes);
 }
 
 // The heap's size is only its first, and cannot be read back.
 Result<> device_set_limit(hipLimit_t which, size_t value) {
-  TRY(require_between("limit", number(which), v6::stack_size_limit, hipLimitMallocHeapSize));
-  if (number(which) == hipLimitPrintfFifoSize) return Failure{hipErrorUnsupportedLimit};
+  TRY(require_supported_limit(number(which)));
   if (number(which) == v6::stack_size_limit) current_device().stack_bytes = value;
   return {};
 }
@@ -123,6 +128,32 @@ Result<> device_can_access_peer(int* can_access, int ordinal, int peer) {
   TRY(lookup_device(ordinal));
   TRY(lookup_device(peer));
   return give(can_access, 1);
+}
+
+Result<> device_get_p2p_attribute(int* value, hipDeviceP2PAttr given_attribute, int source,
+                                  int destination) {
+  const int attribute = number(given_attribute);
+  TRY(given(value, "value"));
+  TRY(lookup_device(source));
+  TRY(lookup_device(destination));
+  REQUIRE(source != destination, hipErrorInvalidDevice, "both devices are {}", source);
+  TRY(require_between("attr", attribute, hipDevP2PAttrPerformanceRank,
+                      hipDevP2PAttrHipArrayAccessSupported));
+  return give(value, attribute == hipDevP2PAttrPerformanceRank ? xgmi_link : 1);
+}
+
+Result<> ext_get_link_type_and_hop_count(int first, int second, uint32_t* type, uint32_t* hops) {
+  REQUIRE_VALID(first != second && first >= 0 && second >= 0, "the devices are {} and {}", first,
+                second);
+  TRY(lookup_device(std::max(first, second)));
+  TRY(give(type, xgmi_link, "linktype"));
+  return give(hops, 1, "hopcount");
+}
+
+// All devices are alike, and the first of the best is chosen.
+Result<> choose_device(int* ordinal, const hipDeviceProp_t* properties) {
+  REQUIRE_VALID(properties, "prop is null");
+  return give(ordinal, 0);
 }
 
 // Programs enable every pair and ignore "already enabled", so that is no finding.

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/sim/executor.hpp"
+#include "cuda_hip/ipc.hpp"
 #include "cuda_hip/stream_calls.hpp"
 #include "mock_hip/abi/entry_points.hpp"
 
@@ -13,6 +14,14 @@ namespace {
 Result<core::Tasks> work_behind(const Event& event) {
   TRY(event.require_not_captured(stream_codes, /*invalidates=*/true));
   return event.task() ? core::Tasks{event.task()} : core::Tasks{};
+}
+
+// HIP goes by what the event's stream does now, even if the event was recorded before that.
+Result<> require_stream_not_capturing(const Event& event) {
+  core::Capture* capture = event.stream() ? event.stream()->capture() : nullptr;
+  if (!capture || !capture->is_active() || event.is_captured()) return {};
+  return capture->invalidate(hipErrorCapturedEvent,
+                             event.describe() + " was recorded on a stream that is now capturing");
 }
 
 }  // namespace
@@ -27,7 +36,7 @@ Result<> event_create_with_flags(hipEvent_t* handle, unsigned flags) {
   const bool is_timed = (flags & hipEventDisableTiming) == 0;
   REQUIRE_VALID((flags & hipEventInterprocess) == 0 || !is_timed,
                 "hipEventInterprocess needs hipEventDisableTiming");
-  return give(handle, handle_of(create<Event>(current_device(), is_timed)));
+  return give(handle, handle_of(create<Event>(current_device(), flags)));
 }
 
 Result<> event_create(hipEvent_t* handle) { return event_create_with_flags(handle, 0); }
@@ -62,12 +71,15 @@ Result<> stream_wait_event(hipStream_t stream_handle, hipEvent_t handle, unsigne
 
 Result<> event_query(hipEvent_t handle) {
   const Event& event = TRY(use_event(handle));
+  TRY(require_stream_not_capturing(event));
+  TRY(cuda_hip::require_peer_is_done(event));
   auto& owner = event.device();
   return owner.answer_poll(core::executor().query(TRY(work_behind(event))));
 }
 
 Result<> event_synchronize(hipEvent_t handle) {
   const Event& event = TRY(use_event(handle));
+  TRY(require_stream_not_capturing(event));
   const core::Tasks tasks = TRY(work_behind(event));
   if (event.stream() && !event.stream()->is_null_stream()) TRY(check_unsafe_call());
   return event.device().synchronize(tasks);

@@ -4,6 +4,7 @@
 #include "mock_hip/api/work.hpp"
 #include "mock_hip/objects/event.hpp"
 #include "mock_hip/objects/graph.hpp"
+#include "mock_hip/objects/memory.hpp"
 
 namespace gpumock::hip {
 namespace {
@@ -48,10 +49,46 @@ Result<> add_plain_node(hipGraphNode_t* output, hipGraph_t graph, Nodes dependen
   return {};
 }
 
+// A new node may be such a copy, but none may become one.
+Result<> require_two_ends(const Work& work) {
+  const auto* p = std::any_cast<hipMemcpy3DParms>(&work.details);
+  const bool is_linear =
+      p && p->extent.height == 1 && p->extent.depth == 1 && !p->srcArray && !p->dstArray;
+  REQUIRE_VALID(!is_linear || p->srcPtr.ptr != p->dstPtr.ptr || p->srcPos.x != p->dstPos.x,
+                "the source is the destination");
+  return {};
+}
+
 Result<> set_node(hipGraphNode_t handle, Result<Work> made) {
   Work work = TRY(std::move(made));
+  TRY(require_two_ends(work));
   Node& node = TRY(lookup_node(handle, work.type));
   node.work = core::recorded(std::move(work));
+  return {};
+}
+
+// What an executable graph does not let its node's work become.
+Result<> check_replacement(const Work& before, const Work& after) {
+  if (const auto* copy = std::any_cast<hipMemcpy3DParms>(&after.details)) {
+    const int kind = number(std::any_cast<const hipMemcpy3DParms&>(before.details).kind);
+    REQUIRE_VALID(number(copy->kind) == kind, "kind is {}, but the node was instantiated with {}",
+                  number(copy->kind), kind);
+  } else if (const auto* fill = std::any_cast<hipMemsetParams>(&after.details)) {
+    const auto device_of = [](const Work& work) {
+      return cuda_hip::Operand{std::get<core::Fill>(work.commands[0].action).destination}
+          .memory()
+          ->device()
+          .ordinal();
+    };
+    REQUIRE_VALID(device_of(after) == device_of(before),
+                  "dst is on device {}, but the node was instantiated for device {}",
+                  device_of(after), device_of(before));
+    const auto& old = std::any_cast<const hipMemsetParams&>(before.details);
+    REQUIRE_VALID(
+        fill->height == 1 || (fill->height == old.height &&
+                              fill->width * fill->elementSize == old.width * old.elementSize),
+        "a memset of several rows cannot change its size once instantiated");
+  }
   return {};
 }
 
@@ -59,6 +96,8 @@ Result<> set_step(hipGraphExec_t exec_handle, hipGraphNode_t handle, Result<Work
   Work work = TRY(std::move(made));
   GraphExec& exec = TRY(lookup<GraphExec>(exec_handle));
   core::Plan::Step& step = TRY(cuda_hip::step_of(exec, TRY(lookup_node(handle, work.type))));
+  TRY(require_two_ends(work));
+  TRY(check_replacement(step.work, work));
   step.work = core::recorded(std::move(work));
   return {};
 }
@@ -141,6 +180,95 @@ Result<> graph_add_child_graph_node(hipGraphNode_t* output, hipGraph_t graph, No
   }
   node.take().set_child(clone);
   return {};
+}
+
+Result<> drv_graph_add_memcpy_node(hipGraphNode_t* node, hipGraph_t graph, Nodes dependencies,
+                                   size_t count, const HIP_MEMCPY3D* copy, hipCtx_t context) {
+  REQUIRE_VALID(context, "ctx is null");
+  return add_plain_node(node, graph, dependencies, count, node_work(box_copy(copy)));
+}
+
+Result<> drv_graph_add_memset_node(hipGraphNode_t* node, hipGraph_t graph, Nodes dependencies,
+                                   size_t count, const HIP_MEMSET_NODE_PARAMS* memset,
+                                   hipCtx_t /*context*/) {
+  const HIP_MEMSET_NODE_PARAMS& p = TRY(given(memset, "memsetParams"));
+  return add_plain_node(
+      node, graph, dependencies, count,
+      memset_node_work({p.dst, p.elementSize, p.height, p.pitch, p.value, p.width}));
+}
+
+Result<> graph_add_mem_alloc_node(hipGraphNode_t* node, hipGraph_t handle, Nodes dependencies,
+                                  size_t count, hipMemAllocNodeParams* parameters) {
+  hipMemAllocNodeParams& p = TRY(given(parameters, "pNodeParams"));
+  p.dptr = nullptr;
+  TRY(given(node, "pGraphNode"));
+  const Graph& graph = TRY(lookup_graph(handle));
+  TRY(cuda_hip::require_distinct(TRY(cuda_hip::read_nodes(graph, dependencies, count))));
+  REQUIRE_VALID(p.bytesize > 0, "bytesize is 0");
+  TRY(require_between("allocType", number(p.poolProps.allocType), hipMemAllocationTypePinned,
+                      hipMemAllocationTypePinned));
+  const Ref<Memory> memory = new OwnMemory(memory_kinds.graph, p.bytesize,
+                                           graph_pool(TRY(device_at(p.poolProps.location))));
+  Work work = TRY(cuda_hip::allocation_work(graph, memory));
+  p.dptr = memory->pointer();
+  work.details = p;
+  return add_plain_node(node, handle, dependencies, count, std::move(work));
+}
+
+Result<> graph_add_mem_free_node(hipGraphNode_t* node, hipGraph_t handle, Nodes dependencies,
+                                 size_t count, void* pointer) {
+  TRY(given(node, "pGraphNode"));
+  const Graph& graph = TRY(lookup_graph(handle));
+  REQUIRE_VALID(count > 0 || !dependencies, "pDependencies is given, but numDependencies is 0");
+  TRY(cuda_hip::require_distinct(TRY(cuda_hip::read_nodes(graph, dependencies, count))));
+  return add_plain_node(node, handle, dependencies, count,
+                        cuda_hip::free_work(driver, graph, pointer));
+}
+
+Result<> graph_add_node(hipGraphNode_t* node, hipGraph_t graph, Nodes after, size_t count,
+                        hipGraphNodeParams* parameters) {
+  hipGraphNodeParams& p = TRY(given(parameters, "nodeParams"));
+  switch (p.type) {
+    case v6::kernel_node:
+      return graph_add_kernel_node(node, graph, after, count, &p.kernel);
+    case v6::memcpy_node:
+      return graph_add_memcpy_node(node, graph, after, count, &p.memcpy.copyParams);
+    case v6::memset_node:
+      return graph_add_memset_node(node, graph, after, count, &p.memset);
+    case v6::host_node:
+      return graph_add_host_node(node, graph, after, count, &p.host);
+    case v6::graph_node:
+      return graph_add_child_graph_node(node, graph, after, count, p.graph);
+    case v6::empty_node:
+      return graph_add_empty_node(node, graph, after, count);
+    case v6::wait_event_node:
+      return graph_add_event_wait_node(node, graph, after, count, p.event);
+    case v6::event_record_node:
+      return graph_add_event_record_node(node, graph, after, count, p.event);
+    case v6::alloc_node:
+      return graph_add_mem_alloc_node(node, graph, after, count, &p.alloc);
+    case v6::free_node:
+      return graph_add_mem_free_node(node, graph, after, count, p.dptr);
+    default:
+      return reject_value("type", p.type);
+  }
+}
+
+Result<> graph_mem_alloc_node_get_params(hipGraphNode_t handle, hipMemAllocNodeParams* parameters) {
+  const Work& work = TRY(lookup_node(handle, WorkType::allocate)).work;
+  if (const auto* given_ones = std::any_cast<hipMemAllocNodeParams>(&work.details))
+    return give(parameters, *given_ones);
+  const auto& captured = static_cast<const Memory&>(*work.memory.get());
+  return give(parameters,
+              {.poolProps = {.allocType = hipMemAllocationTypePinned,
+                             .location = {hipMemLocationTypeDevice, captured.device().ordinal()}},
+               .bytesize = captured.size(),
+               .dptr = captured.pointer()});
+}
+
+Result<> graph_mem_free_node_get_params(hipGraphNode_t handle, void* pointer) {
+  return give_as<const void*>(
+      pointer, TRY(lookup_node(handle, WorkType::free)).work.memory.get()->address());
 }
 
 Result<> graph_child_graph_node_get_graph(hipGraphNode_t node, hipGraph_t* graph) {

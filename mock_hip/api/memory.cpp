@@ -39,8 +39,10 @@ Result<> malloc_device(void** pointer, size_t size) {
 
 Result<> ext_malloc_with_flags(void** pointer, size_t size, unsigned flags) {
   REQUIRE_VALID(flags <= v6::last_device_malloc_flag, "flags is {:#x}", flags);
-  if (flags == hipMallocSignalMemory)
-    return core::unsupported(hipErrorNotSupported, "signal memory");
+  if (flags == hipMallocSignalMemory) {
+    REQUIRE_VALID(size == sizeof(std::uint64_t), "signal memory has 8 bytes, not {}", size);
+    return allocate_into(pointer, memory_kinds.pinned, Location::pinned, size, flags);
+  }
   return allocate_into(pointer, memory_kinds.device, Location::device, size, flags);
 }
 

@@ -32,6 +32,7 @@ Result<> module_load_data_ex(hipModule_t* handle, const void* image, unsigned /*
 Result<> module_load(hipModule_t* handle, const char* given_path) {
   TRY(given(handle, "module"));
   const std::string path = TRY(core::host_string(given_path, hipErrorInvalidValue, "fname"));
+  REQUIRE_VALID(!path.empty(), "fname is empty");
   return give(handle, handle_of(TRY(Module::load_file(path, current_device()))));
 }
 

@@ -138,4 +138,19 @@ Result<> func_set_shared_mem_config(const void* /*function*/, hipSharedMemConfig
   return {};
 }
 
+Result<> module_occupancy_max_active_blocks_per_multiprocessor_with_flags(
+    int* blocks, hipFunction_t function, int block_size, size_t shared, unsigned flags) {
+  REQUIRE_VALID(flags <= 1, "flags is {:#x}", flags);
+  return module_occupancy_max_active_blocks_per_multiprocessor(blocks, function, block_size,
+                                                               shared);
+}
+
+Result<> module_occupancy_max_potential_block_size_with_flags(int* grid_size, int* block_size,
+                                                              hipFunction_t function, size_t shared,
+                                                              int size_limit, unsigned flags) {
+  REQUIRE_VALID(flags <= 1, "flags is {:#x}", flags);
+  return module_occupancy_max_potential_block_size(grid_size, block_size, function, shared,
+                                                   size_limit);
+}
+
 }  // namespace gpumock::hip

@@ -1,8 +1,7 @@
-// Questions about pointers, and hints about managed memory. Programs ask about any pointer to learn
+// Questions about pointers. Programs ask about any pointer to learn
 // what it is, so a pointer that the runtime does not know is no finding.
 #include "mock_hip/abi/entry_points.hpp"
 #include "mock_hip/objects/memory.hpp"
-#include "mock_hip/objects/stream.hpp"
 
 namespace gpumock::hip {
 namespace {
@@ -33,7 +32,7 @@ Result<> give_pointer_attribute(void* data, int attribute, void* pointer) {
       if (memory.location() == Location::device) return Failure{hipErrorInvalidValue};
       return give_as<void*>(data, pointer);
     case HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS:
-      return give_as<bool>(data, false);
+      return give_as<bool>(data, memory.synchronizes_memops);
     case HIP_POINTER_ATTRIBUTE_BUFFER_ID:
       return give_as<uint32_t>(data, memory.identity().id);
     case HIP_POINTER_ATTRIBUTE_IS_MANAGED:
@@ -51,12 +50,6 @@ Result<> give_pointer_attribute(void* data, int attribute, void* pointer) {
     default:
       return Failure{hipErrorNotSupported};
   }
-}
-
-Result<cuda_hip::Operand> hinted_range(const void* pointer, size_t size, int ordinal) {
-  REQUIRE_VALID(size > 0, "count is 0");
-  if (ordinal != hipCpuDeviceId) TRY(lookup_device(ordinal));
-  return cuda_hip::resolve(driver, {"dev_ptr", pointer}, {size}, /*for_graph=*/false);
 }
 
 }  // namespace
@@ -84,6 +77,28 @@ Result<> pointer_get_attribute(void* data, hipPointer_attribute attribute, void*
   return give_pointer_attribute(data, number(attribute), pointer);
 }
 
+// HIP does not pass on the failures of single attributes.
+Result<> drv_pointer_get_attributes(unsigned count, hipPointer_attribute* attributes, void** data,
+                                    void* pointer) {
+  REQUIRE_VALID(count > 0 && pointer, "numAttributes is 0, or ptr is null");
+  TRY(given_array(attributes, count, "attributes"));
+  TRY(given_array(data, count, "data"));
+  for (unsigned i = 0; i < count; ++i)
+    static_cast<void>(give_pointer_attribute(data[i], number(attributes[i]), pointer));
+  return {};
+}
+
+Result<> pointer_set_attribute(const void* value, hipPointer_attribute given_attribute,
+                               void* pointer) {
+  const int attribute = number(given_attribute);
+  REQUIRE_VALID(pointer, "ptr is null");
+  if (attribute != HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS) return reject_value("attribute", attribute);
+  const int is_on = TRY(given_as<int>(value, "value"));
+  TRY(require_between("value", is_on, 0, 1));
+  TRY(known_memory(pointer, hipErrorInvalidDevicePointer)).synchronizes_memops = is_on != 0;
+  return {};
+}
+
 Result<> mem_get_address_range(void** base, size_t* size, void* pointer) {
   const Memory& memory = TRY(known_memory(pointer, hipErrorNotFound));
   give_if_asked(base, memory.pointer());
@@ -106,26 +121,6 @@ Result<> host_get_flags(unsigned* flags, void* pointer) {
   if (!memory.is(memory_kinds.pinned) && !memory.is(memory_kinds.managed))
     return Failure{hipErrorInvalidValue};
   return give(flags, memory.flags);
-}
-
-// Advice moves no byte, and only hipMemRangeGetAttribute could read it back.
-Result<> mem_advise(const void* pointer, size_t size, hipMemoryAdvise given_advice, int ordinal) {
-  const int advice = number(given_advice);
-  if (advice != hipMemAdviseSetCoarseGrain && advice != hipMemAdviseUnsetCoarseGrain) {
-    TRY(require_between("advice", advice, hipMemAdviseSetReadMostly, hipMemAdviseUnsetAccessedBy));
-  }
-  TRY(hinted_range(pointer, size,
-                   advice <= hipMemAdviseUnsetReadMostly ? hipCpuDeviceId : ordinal));
-  return {};
-}
-
-Result<> mem_prefetch_async(const void* pointer, size_t size, int ordinal, hipStream_t handle) {
-  Stream& stream = TRY(use_stream(handle, StreamUse::record));
-  Memory* memory = TRY(hinted_range(pointer, size, ordinal)).memory();
-  REQUIRE(memory || ordinal == hipCpuDeviceId || limit(hipDeviceAttributePageableMemoryAccess) != 0,
-          hipErrorNotSupported, "this device cannot prefetch pageable memory");
-  if (memory) stream.enqueue({.also_uses = {memory}});
-  return {};
 }
 
 }  // namespace gpumock::hip

@@ -7,25 +7,12 @@
 namespace gpumock::hip {
 namespace {
 
-Pool& drivers_pool(Pool*& pool, Device& device) {
-  if (!pool) (pool = &create<Pool>(device))->make_driver_owned();
-  return *pool;
-}
-
-// It shrinks only when it is told to.
-Pool& graph_pool(Device& device) {
-  Pool& pool = drivers_pool(device.graph_pool, device);
-  pool.release_threshold = SIZE_MAX;
-  return pool;
-}
-
 cuda_hip::GraphGauges graph_gauges(Device& device) {
   return {graph_pool(device).used, graph_pool(device).reserved};
 }
 
 Pool& current_pool(Device& device) {
-  return device.chosen_pool ? static_cast<Pool&>(*device.chosen_pool)
-                            : drivers_pool(device.default_pool, device);
+  return device.chosen_pool ? static_cast<Pool&>(*device.chosen_pool) : default_pool(device);
 }
 
 Result<Stream&> ordering_stream(hipStream_t handle) {
@@ -44,12 +31,6 @@ Result<> allocate_on(Stream& stream, Pool& pool, size_t size, void** output) {
   const Ref<Memory> memory = new OwnMemory(memory_kinds.graph, size, graph_pool(device));
   stream.add(TRY(cuda_hip::allocation_work(stream.capture()->graph(), memory)));
   return give(output, memory->pointer());
-}
-
-Result<Device&> device_at(const hipMemLocation& location) {
-  TRY(require_between("location.type", number(location.type), hipMemLocationTypeDevice,
-                      hipMemLocationTypeDevice));
-  return lookup_device(location.id, hipErrorInvalidValue);
 }
 
 }  // namespace
@@ -80,7 +61,7 @@ Result<> free_async(void* pointer, hipStream_t handle) {
 
 Result<> device_get_default_mem_pool(hipMemPool_t* pool, int ordinal) {
   Device& device = TRY(lookup_device(ordinal));
-  return give(pool, handle_of(drivers_pool(device.default_pool, device)));
+  return give(pool, handle_of(default_pool(device)));
 }
 
 Result<> device_get_mem_pool(hipMemPool_t* pool, int ordinal) {
@@ -103,8 +84,37 @@ Result<> mem_pool_create(hipMemPool_t* handle, const hipMemPoolProps* given_prop
                       hipMemAllocationTypePinned));
   // HIP 6 made `maxSize` of the first reserved bytes.
   const auto max_size = TRY(given_as<size_t>(properties.reserved, "maxSize"));
-  return give(handle, handle_of(create<Pool>(TRY(device_at(properties.location)),
-                                             is_hip_6() ? max_size : 0)));
+  Pool& pool = create<Pool>(TRY(device_at(properties.location)), is_hip_6() ? max_size : 0);
+  pool.is_exportable = number(properties.handleTypes) == hipMemHandleTypePosixFileDescriptor;
+  return give(handle, handle_of(pool));
+}
+
+Result<> mem_pool_set_access(hipMemPool_t handle, const hipMemAccessDesc* list, size_t count) {
+  Pool& pool = TRY(lookup<Pool>(handle));
+  REQUIRE_VALID(list, "desc_list is null");
+  REQUIRE(count <= devices().size(), hipErrorInvalidDevice,
+          "count is {}, which is more than there are devices", count);
+  for (const hipMemAccessDesc& access : TRY(given_array(list, count, "desc_list"))) {
+    if (number(access.location.type) == hipMemLocationTypeDevice)
+      TRY(lookup_device(access.location.id));
+    const Device& device = TRY(device_at(access.location));
+    REQUIRE(number(access.flags) != hipMemAccessFlagsProtNone, hipErrorInvalidDevice,
+            "HIP cannot take access to a pool away");
+    TRY(require_between("flags", number(access.flags), hipMemAccessFlagsProtRead,
+                        hipMemAccessFlagsProtReadWrite));
+    pool.peer_access[&device] = access.flags;
+  }
+  return {};
+}
+
+Result<> mem_pool_get_access(hipMemAccessFlags* flags, hipMemPool_t handle,
+                             hipMemLocation* location) {
+  const Pool& pool = TRY(lookup<Pool>(handle));
+  const Device& device = TRY(device_at(TRY(given(location, "location"))));
+  if (const auto set = pool.peer_access.find(&device); set != pool.peer_access.end())
+    return give(flags, set->second);
+  return give(flags, &device == &pool.device() ? hipMemAccessFlagsProtReadWrite
+                                               : hipMemAccessFlagsProtNone);
 }
 
 Result<> mem_pool_destroy(hipMemPool_t handle) {

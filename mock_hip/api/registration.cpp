@@ -179,10 +179,12 @@ Result<> pop_call_configuration(dim3* grid, dim3* block, size_t* shared_bytes,
 }
 
 Result<> get_symbol_address(void** pointer, const void* symbol) {
+  TRY(given(pointer, "devPtr"));
   return give(pointer, TRY(registered_variable(symbol)).pointer());
 }
 
 Result<> get_symbol_size(size_t* size, const void* symbol) {
+  TRY(given(size, "size"));
   return give(size, TRY(registered_variable(symbol)).size());
 }
 

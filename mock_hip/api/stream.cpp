@@ -28,6 +28,31 @@ Result<> stream_create(hipStream_t* handle) {
   return stream_create_with_flags(handle, hipStreamDefault);
 }
 
+// The mask is kept, and limits nothing.
+Result<> ext_stream_create_with_cu_mask(hipStream_t* handle, uint32_t words,
+                                        const uint32_t* given_mask) {
+  REQUIRE(handle, hipErrorInvalidHandle, "stream is null");
+  REQUIRE_VALID(words > 0, "cuMaskSize is 0");
+  const auto mask = TRY(given_array(given_mask, words, "cuMask"));
+  TRY(stream_create(handle));
+  TRY(lookup<Stream>(*handle)).compute_unit_mask.assign(mask.begin(), mask.end());
+  return {};
+}
+
+Result<> ext_stream_get_cu_mask(hipStream_t handle, uint32_t words, uint32_t* output) {
+  const int units = limit(hipDeviceAttributeMultiprocessorCount);
+  std::vector<std::uint32_t> all((units + 31) / 32);
+  for (int unit = 0; unit < units; ++unit) all[unit / 32] |= 1U << unit % 32;
+  REQUIRE_VALID(words >= all.size(), "cuMaskSize is {}, but the mask has {} words", words,
+                all.size());
+  TRY(given_array(output, all.size(), "cuMask"));
+  std::vector<std::uint32_t> own = TRY(resolve_stream(handle)).compute_unit_mask;
+  own.resize(std::min(own.size(), all.size()));
+  std::ranges::transform(own, all, own.begin(), std::bit_and{});
+  std::ranges::copy(std::ranges::any_of(own, std::identity{}) ? own : all, output);
+  return {};
+}
+
 Result<> device_get_stream_priority_range(int* least, int* greatest) {
   give_if_asked(least, least_priority);
   give_if_asked(greatest, greatest_priority);

@@ -15,6 +15,7 @@ Result<hipMemcpy3DParms> copy_to_symbol(const void* symbol, const void* source, 
                                         size_t offset, hipMemcpyKind kind);
 Result<hipMemcpy3DParms> copy_from_symbol(void* destination, const void* symbol, size_t size,
                                           size_t offset, hipMemcpyKind kind);
+Result<hipMemcpy3DParms> box_copy(const HIP_MEMCPY3D* parameters);
 Result<core::Work> copy_work(const hipMemcpy3DParms& parameters, bool for_graph);
 
 Result<core::Work> memset_node_work(const hipMemsetParams& parameters);
@@ -24,6 +25,9 @@ Result<core::Work> host_work(const hipHostNodeParams& parameters);
 struct KernelDetails {
   hipKernelNodeParams parameters;  // its kernelParams points into `arguments`
   cuda_hip::ArgumentsPointer arguments;
+  // HIP keeps only the attribute that was set last, and does nothing with it.
+  int attribute = 0;
+  hipKernelNodeAttrValue attribute_value{};
 };
 
 Result<core::Work> kernel_node_work(const hipKernelNodeParams& parameters);

@@ -8,12 +8,13 @@ class Event : public core::StreamEvent {
  public:
   KNOWN_BY(hipEvent_t, "destroyed", "event", hipErrorInvalidHandle);
 
-  Event(Device& device, bool is_timed) : StreamEvent(kind), device_(device), is_timed_(is_timed) {
+  Event(Device& device, unsigned flags) : StreamEvent(kind), device_(device), flags_(flags) {
     add_parent(device);
   }
 
   Device& device() const { return device_; }
-  bool is_timed() const { return is_timed_; }
+  bool is_timed() const { return (flags_ & hipEventDisableTiming) == 0; }
+  bool is_exportable() const { return (flags_ & hipEventInterprocess) != 0; }
   bool is_captured() const { return static_cast<bool>(capture_); }
   // Where it was last recorded, which may have been destroyed; null if it never was.
   const Stream* stream() const { return stream_.get(); }
@@ -25,7 +26,7 @@ class Event : public core::StreamEvent {
 
  private:
   Device& device_;
-  bool is_timed_;
+  unsigned flags_;
   Ref<Stream> stream_;
   Ref<core::Capture> capture_;
   Ref<core::Task> task_before_capture_;

@@ -21,8 +21,14 @@ class Pool : public cuda_hip::Pool {
     add_parent(device);
   }
 
-  std::set<const Device*> peers;  // the other devices that may use its memory
+  std::map<const Device*, hipMemAccessFlags> peer_access;
+  bool is_exportable = false;
 };
+
+Pool& default_pool(Device& device);
+// Not one that the application can name. It shrinks only when it is told to.
+Pool& graph_pool(Device& device);
+Result<Device&> device_at(const hipMemLocation& location);
 
 // All that this runtime allocates or registers.
 class OwnMemory : public Memory {

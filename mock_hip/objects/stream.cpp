@@ -34,6 +34,10 @@ Stream& null_stream(Device& device) {
 
 Result<Stream&> use_stream(hipStream_t handle, StreamUse use, hipError_t code) {
   Stream& stream = TRY(resolve_stream(handle, code));
+  REQUIRE(
+      !stream.was_invalidated || use != StreamUse::record, hipErrorStreamCaptureInvalidated,
+      "the last capture on {} was invalidated, and HIP takes no work on it until another begins",
+      stream.describe());
   // Unlike CUDA, HIP runs work on the null stream while other streams capture.
   if (!stream.is_null_stream() || use == StreamUse::inspect) TRY(stream.admit(use));
   return stream;

@@ -20,6 +20,9 @@ class Stream : public core::Stream {
 
   // The array that hipStreamGetCaptureInfo_v2 last pointed the application at.
   std::vector<hipGraphNode_t> shown_dependencies;
+  std::vector<std::uint32_t> compute_unit_mask;
+  // Unlike CUDA's, it stays so after the capture has ended, until another begins.
+  bool was_invalidated = false;
 
  private:
   Device& device_;

@@ -8,6 +8,7 @@
 #include "core/os/lock.hpp"
 #include "core/support/immortal.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
+#include "mock_level_zero/objects/physical_memory.hpp"
 #include "mock_level_zero/profile.hpp"
 
 namespace gpumock::level_zero {
@@ -128,7 +129,8 @@ const Tables* tables = nullptr;
       &Context::kind,   &CommandQueue::kind, &CommandList::kind,     &Fence::kind,
       &EventPool::kind, &Event::kind,        &Module::kind,          &BuildLog::kind,
       &Kernel::kind,    &Graph::kind,        &ExecutableGraph::kind, &host_memory,
-      &device_memory,   &shared_memory,      &Image::kind,           &Sampler::kind};
+      &device_memory,   &shared_memory,      &Image::kind,           &Sampler::kind,
+      &address_range,   &mapping_kind,       &PhysicalMemory::kind};
   api.kinds = kinds;
   register_entry_points();
 }

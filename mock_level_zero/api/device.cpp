@@ -2,6 +2,7 @@
 
 #include "core/sim/device_clock.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
+#include "mock_level_zero/api/ipc.hpp"
 #include "mock_level_zero/objects/driver.hpp"
 #include "mock_level_zero/objects/engine.hpp"
 #include "mock_level_zero/objects/waiting.hpp"
@@ -205,7 +206,8 @@ Result<> device_get_image_properties(Device& /*device*/, ze_device_image_propert
 // Zeros say that the device shares no memory with other APIs.
 Result<> device_get_external_memory_properties(Device& /*device*/,
                                                ze_device_external_memory_properties_t* output) {
-  return give_properties(output, {});
+  return give_properties(output, {.memoryAllocationImportTypes = external_memory_types,
+                                  .memoryAllocationExportTypes = external_memory_types});
 }
 
 Result<> device_get_peer_properties(ze_device_handle_t handle, ze_device_handle_t peer,

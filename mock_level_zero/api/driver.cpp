@@ -66,7 +66,9 @@ Result<> driver_get_properties(Driver& /*driver*/, ze_driver_properties_t* outpu
 }
 
 Result<> driver_get_ipc_properties(Driver& /*driver*/, ze_driver_ipc_properties_t* output) {
-  return give_properties(output, {}, "pIpcProperties");
+  return give_properties(output,
+                         {.flags = ZE_IPC_PROPERTY_FLAG_MEMORY | ZE_IPC_PROPERTY_FLAG_EVENT_POOL},
+                         "pIpcProperties");
 }
 
 Result<> driver_get_extension_properties(Driver& /*driver*/, uint32_t* count,

@@ -23,7 +23,11 @@ Result<> event_pool_create(Context& context, const ze_event_pool_desc_t* desc_po
           ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
           "a pool of counter-based events cannot be shared with another process");
   const uint32_t counter_flags = counters ? with_list_type(counters->value) : 0;
-  pool = handle_of(create<EventPool>(context, desc, counter_flags));
+  std::optional<core::SharedFlags> shared;
+  if ((desc.flags & ZE_EVENT_POOL_FLAG_IPC) != 0) shared = core::SharedFlags::create(desc.count);
+  EventPool& created = create<EventPool>(context, desc, counter_flags);
+  created.shared = std::move(shared);
+  pool = handle_of(created);
   return {};
 }
 

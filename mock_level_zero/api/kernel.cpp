@@ -90,9 +90,15 @@ Result<> set_argument(const Kernel& kernel, LaunchSettings& settings, uint32_t i
     return core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "pipes");
   }
   const size_t needed = is_image || is_sampler ? sizeof(void*) : parameter.size;
-  REQUIRE(size == needed || ((is_pointer || is_image) && !value),
-          ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE, "argSize is {}, but {} has {} bytes", size,
-          argument_role.text(), needed);
+  if (size != needed && (value || !(is_pointer || is_image))) {
+    const std::string message =
+        fmt::format("argSize is {}, but {} has {} bytes", size, argument_role.text(), needed);
+    // Intel's driver takes as much of a value as it is given and has room for.
+    REQUIRE(parameter.kind == ParameterKind::value && size > 0,
+            ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE, "{}", message);
+    report_mistake(Rule::invalid_call, message, {&kernel});
+    size = std::min(size, needed);
+  }
   // A null value stands for zeros.
   BoundArgument argument{{.bytes = std::vector<std::byte>(needed)}};
   if (value) {

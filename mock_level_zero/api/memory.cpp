@@ -6,6 +6,8 @@
 #include "core/sim/executor.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/api/context.hpp"
+#include "mock_level_zero/api/ipc.hpp"
+#include "mock_level_zero/objects/physical_memory.hpp"
 #include "mock_level_zero/profile.hpp"
 
 namespace gpumock::level_zero {
@@ -19,16 +21,19 @@ struct Request {
   size_t size;
   size_t alignment;
   bool is_relaxed = false;
+  std::optional<int> imported_file;
 
   template <typename Desc>
   Result<> read(const Desc* pointer, const char* name, uint32_t all_flags) {
     const Desc& desc = TRY(given(pointer, name));
     TRY(require_at_most("flags", desc.flags, all_flags));
-    if (TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD)) ||
-        TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC)) ||
-        TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC))) {
+    if (TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC))) {
       return core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "external memory");
     }
+    if (const OneValue* to_export =
+            TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC)))
+      TRY(require_file_type(to_export->value));
+    if (const std::optional<int> file = TRY(file_to_import(desc.pNext))) imported_file = file;
     const OneValue* limits =
         TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC));
     if (limits && (limits->value & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE) != 0) {
@@ -41,6 +46,11 @@ struct Request {
 
   Result<> fulfil(const core::Kind& kind, Context& context, Device* device, void** output) const {
     void*& pointer = TRY(given(output, "pptr"));
+    if (imported_file) {
+      REQUIRE(&kind != &shared_memory, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+              "shared memory cannot be imported");
+      return import_from_file(context, device, *imported_file, output);
+    }
     const uint64_t most = is_relaxed ? profile().total_memory : profile().max_allocation;
     REQUIRE(size > 0 && size <= most, ZE_RESULT_ERROR_UNSUPPORTED_SIZE,
             "size is {}, but must be from 1 to {}", size, most);
@@ -55,6 +65,7 @@ struct Request {
 
 Memory* live_memory_holding(const void* address) {
   Memory* memory = find_memory(address);
+  if (memory && memory->address_map() && !core::find_mapping(address)) return nullptr;
   return memory && memory->is_live() && memory->offset_of(address) < memory->size() ? memory
                                                                                     : nullptr;
 }
@@ -157,7 +168,7 @@ Result<> mem_free_ext(Context& context, const ze_memory_free_ext_desc_t* desc, v
 
 // These two are how an application finds out what a pointer is, so no pointer is a mistake.
 
-Result<> mem_get_alloc_properties(Context& /*context*/, const void* pointer,
+Result<> mem_get_alloc_properties(Context& context, const void* pointer,
                                   ze_memory_allocation_properties_t* output,
                                   ze_device_handle_t* device) {
   REQUIRE(pointer, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "ptr is null");
@@ -167,11 +178,21 @@ Result<> mem_get_alloc_properties(Context& /*context*/, const void* pointer,
     fill_in(properties, {.type = ZE_MEMORY_TYPE_UNKNOWN});
     return give_if_asked(device, nullptr);
   }
-  const bool is_hosts = memory->type() == ZE_MEMORY_TYPE_HOST;
-  fill_in(properties, {.type = memory->type(),
-                       .id = memory->identity().id,
-                       .pageSize = is_hosts ? host_page_size : device_page_size});
-  return give_if_asked(device, handle_or_null(memory->device()));
+  const core::Mapping* mapping = core::find_mapping(pointer);
+  const Device* owner =
+      mapping ? static_cast<PhysicalMemory&>(mapping->physical()).device : memory->device();
+  const ze_memory_type_t type = mapping && !owner ? ZE_MEMORY_TYPE_HOST : memory->type();
+  fill_in(properties,
+          {.type = type,
+           .id = mapping ? mapping->identity().id : memory->identity().id,
+           .pageSize = type == ZE_MEMORY_TYPE_HOST ? host_page_size : device_page_size});
+  TRY(give_if_asked(device, handle_or_null(owner)));
+  if (auto* file = TRY(find_extension<ze_external_memory_export_fd_t>(
+          properties.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD))) {
+    TRY(require_file_type(file->flags));
+    file->fd = TRY(export_to_file(context, pointer));
+  }
+  return {};
 }
 
 Result<> mem_get_address_range(Context& /*context*/, const void* pointer, void** base,
@@ -179,8 +200,10 @@ Result<> mem_get_address_range(Context& /*context*/, const void* pointer, void**
   REQUIRE(pointer, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "ptr is null");
   const Memory* memory = live_memory_holding(pointer);
   if (!memory) return Failure{ZE_RESULT_ERROR_ADDRESS_NOT_FOUND};
-  TRY(give_if_asked(base, const_cast<void*>(memory->address())));
-  return give_if_asked(size, memory->size());
+  const core::Region* mapping = core::find_mapping(pointer);
+  const core::Region& region = mapping ? *mapping : *memory;
+  TRY(give_if_asked(base, const_cast<void*>(region.address())));
+  return give_if_asked(size, region.size());
 }
 
 // All memory is always resident, so only the arguments matter.

@@ -67,7 +67,10 @@ Result<> append_query_kernel_timestamps(CommandList& list, uint32_t count,
   EventUse use = TRY(admit(list, own_events));
   use.on_submit = [staging, events](core::Task& task, core::Task& /*last*/) {
     core::Tasks signallers;
-    for (const Ref<Event>& event : events) signallers.push_back(event->last_signaller());
+    for (const Ref<Event>& event : events) {
+      event->catch_up();
+      signallers.push_back(event->last_signaller());
+    }
     when_started(task, [staging, signallers] {
       for (size_t i = 0; i < signallers.size(); ++i) {
         const ze_kernel_timestamp_result_t result = kernel_timestamps_of(signallers[i].get());

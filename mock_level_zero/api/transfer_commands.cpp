@@ -131,7 +131,9 @@ Result<> append_mem_advise(ze_command_list_handle_t handle, ze_device_handle_t d
                            const void* pointer, size_t size, ze_memory_advice_t advice) {
   CommandList& list = TRY(lookup_open_list(handle));
   TRY(lookup_device_of(list.context(), device));
-  TRY(require_at_most("advice", advice, last_memory_advice));
+  // Intel's driver takes any, and Unified Runtime passes it sets of flags.
+  if (const auto number = __builtin_bit_cast(uint32_t, advice); number > last_memory_advice)
+    warn_of_mistake(fmt::format("advice is {:#x}, which is no ze_memory_advice_t", number));
   return append_hint(list, pointer, size);
 }
 

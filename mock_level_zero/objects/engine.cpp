@@ -29,7 +29,7 @@ class Engine::Submission final : public core::ReplayHooks {
   void submitted(const core::Work& work, core::Task& first, core::Task& last) override {
     const EventUse& use = events_of(work);
     if (use.on_submit) use.on_submit(first, last);
-    if (use.reset) engine_.add_step({EventStep::Type::reset, use.reset});
+    if (use.reset) engine_.add_step({EventStep::Type::reset, use.reset, &last});
     if (!use.signal) return;
     if (use.signal->is_live()) use.signal->note_signalled_on(engine_.device(), use.waits);
     use.signal->announce(last, use.signal_starts_counting);
@@ -61,6 +61,7 @@ const std::list<Engine*>& Engine::all() { return core::immortal<LiveEngines>(); 
 
 void Engine::add_wait(Event& event, core::Tasks& needs) {
   event.note_awaited_on(device_);
+  event.catch_up();
   if (event.is_counter_based() || event.counts_for_now()) {
     if (event.counted_signal()) needs.push_back(event.counted_signal());
   } else if (held_up_.empty() && event.signal()) {
@@ -80,7 +81,7 @@ void Engine::take_steps() {
   for (; !held_up_.empty(); held_up_.pop_front()) {
     const auto& [type, event, task] = held_up_.front();
     if (type == EventStep::Type::reset) {
-      event->reset();
+      event->reset(*task);
     } else if (type == EventStep::Type::signal) {
       event->set(*task);
     } else if (event->signal()) {

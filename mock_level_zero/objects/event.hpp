@@ -6,6 +6,7 @@
 
 #include "core/order/queue.hpp"
 #include "mock_level_zero/objects/event_pool.hpp"
+#include "mock_level_zero/objects/shared_event.hpp"
 
 namespace gpumock::level_zero {
 
@@ -52,10 +53,12 @@ class Event : public core::Object {
   // Nothing holds it up any more.
   void set(core::Task& signaller);
   void set_from_host();
-  void reset() { signal_ = {}; }
-  void reset_from_host() { signal_ = counted_signal_ = {}; }
+  void reset(core::Task& resetter);
+  void reset_from_host();
   // Once.
-  void when_set(std::function<void()> wake) { waiters_.push_back(std::move(wake)); }
+  void when_set(std::function<void()> wake);
+  // Takes over what other processes have done to it.
+  void catch_up();
 
   // For LeakCondition::passed_to_other_device. `waits` are those of the command that signals it.
   void note_signalled_on(Device& device, std::span<const Ref<Event>> waits);
@@ -64,12 +67,14 @@ class Event : public core::Object {
 
  private:
   void on_death() override;
+  void watch_peers();
   void become_signalled(core::Task& signaller, bool by_host);
 
   Context& context_;
   EventPool* pool_;
   uint32_t index_;
   Traits traits_;
+  std::optional<SharedEvent> shared_;
   Ref<core::Task> signal_;
   Ref<core::Task> counted_signal_;
   bool may_start_counting_;

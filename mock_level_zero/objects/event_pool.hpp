@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/sim/ipc_events.hpp"
 #include "mock_level_zero/objects/context.hpp"
 
 namespace gpumock::level_zero {
@@ -17,6 +18,8 @@ class EventPool : public core::Object {
   const uint32_t capacity;
   const uint32_t counter_flags;  // 0 unless its events are counter-based
   std::map<uint32_t, const core::Object*> events_by_index;
+  std::optional<core::SharedFlags> shared;  // with ZE_EVENT_POOL_FLAG_IPC
+  bool is_imported = false;
 };
 
 // The flags of a counter-based event, which is for immediate lists unless they say otherwise.

@@ -24,6 +24,7 @@ const void* Memory::maker() const { return &device_memory; }
 
 void Memory::on_death() {
   device_bytes_.give_back();
+  exported_file.close();
   Allocation::on_death();
 }
 

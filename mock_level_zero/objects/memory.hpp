@@ -4,12 +4,15 @@
 
 #include "core/sim/allocation.hpp"
 #include "mock_level_zero/objects/context.hpp"
+#include "mock_level_zero/objects/exported_file.hpp"
 
 namespace gpumock::level_zero {
 
 inline constexpr core::Kind host_memory{"Level Zero host memory", "freed"};
 inline constexpr core::Kind device_memory{"Level Zero device memory", "freed"};
 inline constexpr core::Kind shared_memory{"Level Zero shared memory", "freed"};
+inline constexpr core::Kind address_range{"Level Zero address range", "freed"};
+inline constexpr core::Kind mapping_kind{"Level Zero mapping", "unmapped"};
 inline constexpr core::Kind module_variable{"Level Zero module variable", "destroyed"};
 
 class Memory : public core::Allocation {
@@ -24,7 +27,9 @@ class Memory : public core::Allocation {
   ze_memory_type_t type() const;
   bool is_reachable_from(const core::Object& context) const override;
 
-  std::optional<uint32_t> atomic_access;  // a hint, once it has been given
+  std::optional<uint32_t> atomic_access;           // a hint, once it has been given
+  ze_memory_access_attribute_t unmapped_access{};  // of reserved addresses, as it was last set
+  ExportedFile exported_file;
 
  private:
   void on_death() override;

@@ -8,8 +8,8 @@ namespace {
 const Lowerings& lowerings() {
   static const Lowerings& all = *[] {
     auto* table = new Lowerings;
-    for (const auto add :
-         {add_grid_functions, add_wave_functions, add_arithmetic, add_memory_functions})
+    for (const auto add : {add_grid_functions, add_wave_functions, add_arithmetic,
+                           add_memory_functions, add_image_functions})
       add(*table);
     return table;
   }();

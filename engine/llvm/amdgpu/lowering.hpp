@@ -45,6 +45,7 @@ void add_grid_functions(Lowerings& all);
 void add_wave_functions(Lowerings& all);
 void add_arithmetic(Lowerings& all);
 void add_memory_functions(Lowerings& all);
+void add_image_functions(Lowerings& all);
 
 // With a value it gives one of the type `result`.
 Value* meet(Builder& b, const Point& point, Meeting who, Value* value = nullptr,

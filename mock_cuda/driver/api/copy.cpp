@@ -79,20 +79,14 @@ void enqueue_copy(Stream& stream, CUstream handle, const ResolvedCopy& copy,
 // Reads the source now, so that the application may change it as soon as the call returns.
 Result<> enqueue_staged(CUstream handle, const CUDA_MEMCPY3D& parameters, ResolvedCopy copy,
                         Stream* stream) {
-  auto staging = core::make_staging(copy.extent.bytes());
-  const core::Place packed{.storage = staging.get(),
-                           .row_pitch = copy.extent.width,
-                           .slice_pitch = copy.extent.width * copy.extent.height,
-                           .is_private = true};
-  core::copy_at_once({packed, copy.source.place, copy.extent});
+  core::Command command = core::staged({copy.destination.place, copy.source.place, copy.extent});
   if (copy.extent.bytes() > core::long_transfer_bytes) {
     // Another thread had its chance to end the stream or the destination meanwhile.
     stream = &TRY(use_stream(handle, StreamUse::execute));
     copy = TRY(resolve_copy(parameters, false));
+    std::get<core::Copy>(command.action).destination = copy.destination.place;
   }
-  enqueue_copy(*stream, handle, copy,
-               {.action = core::Copy{copy.destination.place, packed, copy.extent},
-                .staging = std::move(staging)});
+  enqueue_copy(*stream, handle, copy, std::move(command));
   return {};
 }
 

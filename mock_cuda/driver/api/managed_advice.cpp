@@ -1,4 +1,5 @@
-#include "mock_cuda/driver/objects/managed_advice.hpp"
+// Advice and prefetches for managed memory.
+#include "cuda_hip/managed_advice.hpp"
 
 #include "mock_cuda/driver/abi/entry_points.hpp"
 #include "mock_cuda/driver/objects/memory.hpp"
@@ -7,20 +8,18 @@
 namespace gpumock::cuda {
 namespace {
 
-using Pages = ManagedAdvice::Pages;
+using cuda_hip::nowhere;
+using cuda_hip::on_host;
+using Pages = cuda_hip::ManagedAdvice::Pages;
 
 struct ManagedRange {
   Memory* memory = nullptr;
   size_t offset = 0;
   size_t size = 0;
 
-  ManagedAdvice& advice() const {
-    if (!memory->advice) memory->advice = std::make_unique<ManagedAdvice>();
-    return *memory->advice;
-  }
   template <typename Change>
   Result<> change(Change apply) const {
-    advice().change(offset, size, apply);
+    memory->advice().change(offset, size, apply);
     return {};
   }
 };
@@ -45,16 +44,6 @@ Result<int> read_location(const CUmemLocation& location, CUresult bad_device) {
 int location_type_of(int place) {
   if (place == nowhere) return CU_MEM_LOCATION_TYPE_INVALID;
   return place == on_host ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE;
-}
-
-Result<> give_accessors(void* data, size_t size, const Pages& pages) {
-  REQUIRE_VALID(size > 0 && size % sizeof(int) == 0, "dataSize is {}", size);
-  const auto slots = TRY(given_array(static_cast<int*>(data), size / sizeof(int), "data"));
-  std::vector<int> accessors(pages.accessed_by.upper_bound(on_host), pages.accessed_by.end());
-  if (pages.accessed_by.contains(on_host)) accessors.push_back(on_host);
-  accessors.resize(slots.size(), nowhere);
-  std::ranges::copy(accessors, slots.begin());
-  return {};
 }
 
 struct ManagedBatch {
@@ -169,9 +158,9 @@ Result<> mem_range_get_attribute(void* data, size_t data_size, CUmem_range_attri
                                  CUdeviceptr address, size_t size) {
   TRY(current_context());
   const ManagedRange range = TRY(resolve_managed(address, size));
-  const Pages pages = range.advice().common_to(range.offset, range.size);
+  const Pages pages = range.memory->advice().common_to(range.offset, range.size);
   if (number(attribute) == CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY)
-    return give_accessors(data, data_size, pages);
+    return pages.give_accessors(data, data_size);
   REQUIRE_VALID(data_size == sizeof(int), "dataSize is {}, but must be 4", data_size);
   switch (number(attribute)) {
     case CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY:

@@ -1,24 +1,20 @@
 #include "mock_cuda/driver/objects/memory.hpp"
 
-#include "mock_cuda/driver/objects/managed_advice.hpp"
 #include "mock_cuda/driver/objects/pool.hpp"
 
 namespace gpumock::cuda {
 
 Memory::Memory(const core::Kind& kind, Location location, size_t size, Context& context)
-    : cuda_hip::Memory(kind, location, size, context.device(), context),
-      synchronizes_memops(location == Location::managed),
-      context_(&context) {}
+    : cuda_hip::Memory(kind, location, size, context.device(), context), context_(&context) {
+  synchronizes_memops = location == Location::managed;
+}
 
 Memory::Memory(const core::Kind& kind, size_t size, Pool& pool)
-    : cuda_hip::Memory(kind, size, pool), synchronizes_memops(false) {}
+    : cuda_hip::Memory(kind, size, pool) {}
 
 Memory::Memory(size_t size)
     : cuda_hip::Memory(memory_kinds.address_range, Location::device, size, *devices().front(),
-                       *devices().front()),
-      synchronizes_memops(false) {}
-
-Memory::~Memory() = default;
+                       *devices().front()) {}
 
 Pool* Memory::pool() const { return static_cast<Pool*>(cuda_hip::Memory::pool()); }
 

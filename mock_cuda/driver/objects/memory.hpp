@@ -10,7 +10,6 @@
 namespace gpumock::cuda {
 
 class Pool;
-class ManagedAdvice;
 
 using cuda_hip::allocate_memory;
 using cuda_hip::Location;
@@ -25,15 +24,11 @@ class Memory : public cuda_hip::Memory {
   Memory(const core::Kind& kind, size_t size, Pool& pool);
   // Reserved addresses, which outlive contexts too.
   explicit Memory(size_t size);
-  ~Memory() override;
 
   Device& device() const { return static_cast<Device&>(cuda_hip::Memory::device()); }
   Context* context() const { return context_; }
   Pool* pool() const;
   bool is_reachable_from(const core::Object& context) const override;
-
-  bool synchronizes_memops;
-  std::unique_ptr<ManagedAdvice> advice;
 
  private:
   Result<> take_from_device() override;

@@ -1,9 +1,9 @@
-#include "mock_cuda/driver/objects/managed_advice.hpp"
+#include "cuda_hip/managed_advice.hpp"
 
 #include "core/os/guarded_access.hpp"
 #include "core/support/checked_math.hpp"
 
-namespace gpumock::cuda {
+namespace gpumock::cuda_hip {
 
 std::pair<ManagedAdvice::Runs::iterator, ManagedAdvice::Runs::iterator> ManagedAdvice::split_around(
     size_t offset, size_t size) {
@@ -20,6 +20,7 @@ ManagedAdvice::Pages ManagedAdvice::common_to(size_t offset, size_t size) {
   for (; at != end; ++at) {
     const Pages& pages = at->second;
     common.read_mostly = common.read_mostly && pages.read_mostly;
+    common.is_coarse_grained = common.is_coarse_grained && pages.is_coarse_grained;
     if (common.preferred != pages.preferred) common.preferred = nowhere;
     if (common.last_prefetch != pages.last_prefetch) common.last_prefetch = nowhere;
     std::erase_if(common.accessed_by,
@@ -28,4 +29,14 @@ ManagedAdvice::Pages ManagedAdvice::common_to(size_t offset, size_t size) {
   return common;
 }
 
-}  // namespace gpumock::cuda
+Result<> ManagedAdvice::Pages::give_accessors(void* data, size_t size) const {
+  REQUIRE_VALID(size > 0 && size % sizeof(int) == 0, "dataSize is {}", size);
+  const auto slots = TRY(given_array(static_cast<int*>(data), size / sizeof(int), "data"));
+  std::vector<int> accessors(accessed_by.upper_bound(on_host), accessed_by.end());
+  if (accessed_by.contains(on_host)) accessors.push_back(on_host);
+  accessors.resize(slots.size(), nowhere);
+  std::ranges::copy(accessors, slots.begin());
+  return {};
+}
+
+}  // namespace gpumock::cuda_hip

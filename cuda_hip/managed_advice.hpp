@@ -6,21 +6,25 @@
 #include <map>
 #include <set>
 
-#include "mock_cuda/driver/cuda.hpp"
+#include "cuda_hip/calls.hpp"
 
-namespace gpumock::cuda {
+namespace gpumock::cuda_hip {
 
-// Where something is: a device's ordinal, or one of these.
-inline constexpr int on_host = CU_DEVICE_CPU;
-inline constexpr int nowhere = CU_DEVICE_INVALID;
+// Where something is: a device's ordinal, or one of these, as both APIs number them.
+inline constexpr int on_host = -1;
+inline constexpr int nowhere = -2;
 
 class ManagedAdvice {
  public:
   struct Pages {
     bool read_mostly = false;
+    bool is_coarse_grained = false;
     int preferred = nowhere;
     int last_prefetch = nowhere;
     std::set<int> accessed_by;
+
+    // Fills an array of the application's: the devices, then the host, and then `nowhere`.
+    Result<> give_accessors(void* data, size_t size) const;
   };
 
   // Both take the range out to whole pages.
@@ -38,4 +42,4 @@ class ManagedAdvice {
   Runs runs_{{0, {}}};
 };
 
-}  // namespace gpumock::cuda
+}  // namespace gpumock::cuda_hip
