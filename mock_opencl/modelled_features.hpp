@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "mock_opencl/command_buffer_api.hpp"
+#include "mock_opencl/mutable_dispatch_api.hpp"
 
 namespace gpumock::opencl {
 
@@ -33,6 +33,8 @@ inline constexpr std::string_view modelled_extensions[] = {
 inline bool models_extension(std::string_view name, cl_version version) {
   // A revision later than the last that is known may have other signatures.
   if (name == command_buffer_extension) return version <= revision::no_pending_state;
+  if (name == mutable_dispatch_extension)
+    return version >= revision::update_arrays && version <= revision::latest_mutable_dispatch;
   return std::ranges::count(modelled_extensions, name) != 0;
 }
 
@@ -47,7 +49,8 @@ inline bool models_feature(std::string_view name) {
 constexpr std::uint64_t modelled_bits(cl_device_info query) {
   switch (query) {
     case CL_DEVICE_SVM_CAPABILITIES:
-      return CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
+      return CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+             CL_DEVICE_SVM_ATOMICS;
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
     case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
       return CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;

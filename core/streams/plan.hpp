@@ -42,6 +42,7 @@ class Plan {
 
   // In the order of the nodes.
   const std::vector<Step>& steps() const { return steps_; }
+  Step& step(std::size_t index) { return steps_[index]; }
   // Indices of steps, each after its dependencies.
   const std::vector<std::size_t>& order() const { return order_; }
   // Searches its children too. Null if the node was not instantiated.

@@ -1,6 +1,6 @@
 #include "mock_opencl/abi/codes.hpp"
 
-#include "mock_opencl/command_buffer_api.hpp"
+#include "mock_opencl/mutable_dispatch_api.hpp"
 #include "mock_opencl/opencl.hpp"
 
 namespace gpumock::opencl {
@@ -76,6 +76,7 @@ std::span<const core::NamedCode> result_codes() {
       CODE(CL_INVALID_COMMAND_BUFFER_KHR),
       CODE(CL_INVALID_SYNC_POINT_WAIT_LIST_KHR),
       CODE(CL_INCOMPATIBLE_COMMAND_QUEUE_KHR),
+      CODE(CL_INVALID_MUTABLE_COMMAND_KHR),
   };
 #undef CODE
   return codes;

@@ -3,8 +3,8 @@
 
 #include "mock_opencl/abi/convention.hpp"
 #include "mock_opencl/abi/forms.hpp"
-#include "mock_opencl/command_buffer_api.hpp"
 #include "mock_opencl/global_variables_api.hpp"
+#include "mock_opencl/mutable_dispatch_api.hpp"
 
 namespace gpumock::opencl {
 

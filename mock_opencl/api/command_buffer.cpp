@@ -2,7 +2,7 @@
 
 #include "core/streams/replay.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
-#include "mock_opencl/api/submission.hpp"
+#include "mock_opencl/api/recording.hpp"
 
 namespace gpumock::opencl {
 namespace {
@@ -80,15 +80,18 @@ Result<cl_command_buffer_khr> create_command_buffer(cl_uint count, const cl_comm
   Queue& queue = TRY(lookup<Queue>(TRY(core::host_array(queues, 1, CL_INVALID_VALUE, "queues"))[0],
                                    {"queues", 0}));
   if (revision_of(queue) < revision::queues_checked_on_enqueue) TRY(check_queue_properties(queue));
-  auto properties = TRY(
-      PropertyList<cl_properties>::read(given, {CL_COMMAND_BUFFER_FLAGS_KHR}, CL_INVALID_VALUE));
+  auto properties = TRY(PropertyList<cl_properties>::read(
+      given, {CL_COMMAND_BUFFER_FLAGS_KHR, CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR},
+      CL_INVALID_VALUE));
   const cl_bitfield flags = properties.value_or(CL_COMMAND_BUFFER_FLAGS_KHR, 0);
   REQUIRE(has_only(flags, CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR | CL_COMMAND_BUFFER_MUTABLE_KHR),
           CL_INVALID_VALUE, "CL_COMMAND_BUFFER_FLAGS_KHR is {:#x}", flags);
-  if (has_any(flags, CL_COMMAND_BUFFER_MUTABLE_KHR)) {
-    return core::unsupported(CL_INVALID_PROPERTY, "cl_khr_command_buffer_mutable_dispatch");
-  }
-  REQUIRE(flags == 0 || has_capability(queue, CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR),
+  const bool is_for_updates = has_any(flags, CL_COMMAND_BUFFER_MUTABLE_KHR) ||
+                              properties.find(CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR);
+  REQUIRE(!is_for_updates || updatable_fields(queue) != 0, CL_INVALID_PROPERTY,
+          "the device lacks {}", mutable_dispatch_extension);
+  REQUIRE(!has_any(flags, CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR) ||
+              has_capability(queue, CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR),
           CL_INVALID_PROPERTY, "the device does not support simultaneous use");
   return handle_of(create<CommandBuffer>(queue, std::move(properties)));
 }
@@ -122,7 +125,7 @@ Result<> enqueue_command_buffer(cl_uint count, cl_command_queue* queues,
       queues ? TRY(lookup_beside<Queue>(buffer, queues[0], {"queues", 0})) : buffer.queue();
   TRY(check_execution_queue(buffer, queue));
   const bool is_pending = !buffer.pending_runs().empty();
-  REQUIRE(!is_pending || buffer.properties().value_or(CL_COMMAND_BUFFER_FLAGS_KHR, 0) != 0,
+  REQUIRE(!is_pending || buffer.has_flag(CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR),
           CL_INVALID_OPERATION,
           "{} may still be pending, and lacks CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR",
           buffer.describe());

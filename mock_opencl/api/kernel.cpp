@@ -82,11 +82,7 @@ Result<> create_kernels_in_program(Program& program, cl_uint capacity, cl_kernel
 }
 
 Result<cl_kernel> clone_kernel(cl_kernel handle) {
-  const Kernel& source = TRY(lookup<Kernel>(handle, "source_kernel"));
-  Kernel& clone = create<Kernel>(source.program(), source.signature());
-  clone.arguments = source.arguments;
-  clone.indirect = source.indirect;
-  return handle_of(clone);
+  return handle_of(TRY(lookup<Kernel>(handle, "source_kernel")).clone());
 }
 
 Result<> retain_kernel(cl_kernel handle) { return retain<Kernel>(handle); }

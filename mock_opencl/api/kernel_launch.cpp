@@ -1,19 +1,14 @@
+#include "mock_opencl/api/kernel_launch.hpp"
+
 #include "mock_opencl/abi/entry_points.hpp"
 #include "mock_opencl/api/allocation.hpp"
 #include "mock_opencl/api/submission.hpp"
-#include "mock_opencl/objects/kernel.hpp"
 
 namespace gpumock::opencl {
 namespace {
 
 using device_code::Extents;
 using device_code::volume_of;
-
-Result<Kernel&> lookup_kernel_for(const Queue& queue, cl_kernel handle) {
-  Kernel& kernel = TRY(lookup_beside<Kernel>(queue, handle, Kernel::role));
-  TRY(kernel.program().load_for(queue.device()));
-  return kernel;
-}
 
 // Since OpenCL 2.1, a null or zero global size is an empty range rather than an error.
 Result<core::Geometry> read_range(cl_uint dimensions, const size_t* offset, const size_t* global) {
@@ -116,16 +111,28 @@ Result<> submit_launch(Submission& submission, cl_command_type type, cl_kernel h
                        cl_uint dimensions, const size_t* offset, const size_t* global,
                        const size_t* local) {
   Kernel& kernel = TRY(lookup_kernel_for(submission.queue(), handle));
-  TRY(check_arguments(kernel, submission.queue().device()));
-  core::Geometry geometry = TRY(read_range(dimensions, offset, global));
-  const bool is_empty = volume_of(geometry.global_size) == 0;
-  if (!is_empty) TRY(set_local_size(kernel, geometry, local));
-  submission.hold(kernel);
-  if (is_empty) return submission.submit(type, {});
-  return submission.submit(type, TRY(launch_of(kernel, submission.queue().device(), geometry)));
+  core::Command command =
+      TRY(launch_command(kernel, submission.queue().device(), dimensions, offset, global, local));
+  return submission.submit(type, std::move(command));
 }
 
 }  // namespace
+
+Result<Kernel&> lookup_kernel_for(const Queue& queue, cl_kernel handle) {
+  Kernel& kernel = TRY(lookup_beside<Kernel>(queue, handle, Kernel::role));
+  TRY(kernel.program().load_for(queue.device()));
+  return kernel;
+}
+
+Result<core::Command> launch_command(const Kernel& kernel, const Device& device, cl_uint dimensions,
+                                     const size_t* offset, const size_t* global,
+                                     const size_t* local) {
+  TRY(check_arguments(kernel, device));
+  core::Geometry geometry = TRY(read_range(dimensions, offset, global));
+  if (volume_of(geometry.global_size) == 0) return core::Command{};
+  TRY(set_local_size(kernel, geometry, local));
+  return launch_of(kernel, device, geometry);
+}
 
 Result<> enqueue_nd_range_kernel(Submission& submission, cl_kernel kernel, cl_uint dimensions,
                                  const size_t* offset, const size_t* global, const size_t* local) {

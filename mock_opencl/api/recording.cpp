@@ -43,7 +43,7 @@ Result<> Recording::submit(cl_command_type /*type*/, core::Command&& command, cl
   // kernel's arguments nor what is known by address.
   if (!std::holds_alternative<core::Launch>(command.action)) {
     command.for_each_object([this](core::Object& object) {
-      if (object.identity().kind == &Memory::kind) hold(object);
+      if (object.identity().kind == &Memory::kind) buffer_->hold(object);
     });
   }
   const cl_sync_point_khr point = buffer_->record(std::move(command), std::move(needs_), ordering);

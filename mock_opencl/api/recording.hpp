@@ -14,14 +14,18 @@ class Recording : public Submission {
                       const cl_sync_point_khr* waits, cl_sync_point_khr* point,
                       cl_mutable_command_khr* edit);
 
+  CommandBuffer& buffer() const { return *buffer_; }
+
   Result<> submit(cl_command_type type, core::Command&& command, cl_bool blocking,
                   core::Ordering ordering) override;
-  void hold(core::Object& object) override { buffer_->hold(object); }
 
  private:
   CommandBuffer* buffer_ = nullptr;
   CommandBuffer::Nodes needs_;
   cl_sync_point_khr* point_ = nullptr;
 };
+
+// Of a recorded launch. None without cl_khr_command_buffer_mutable_dispatch.
+cl_bitfield updatable_fields(const Queue& queue);
 
 }  // namespace gpumock::opencl

@@ -19,8 +19,6 @@ class Submission {
   // A blocking command releases the lock, after which the caller's objects may be gone.
   virtual Result<> submit(cl_command_type type, core::Command&& command,
                           cl_bool blocking = CL_FALSE, core::Ordering ordering = {});
-  // For what a recorded command retains, and an enqueued one does not.
-  virtual void hold(core::Object& /*object*/) {}
 
   // For a command of several tasks: they come after this one, and submit() then ends them.
   const Ref<core::Task>& submit_start();

@@ -84,12 +84,16 @@ Result<void*> svm_alloc(Context& context, cl_svm_mem_flags flags, size_t size, c
           CL_INVALID_VALUE, "flags is {:#x}", flags);
   REQUIRE((flags & fine_grain_flags) != CL_MEM_SVM_ATOMICS, CL_INVALID_VALUE,
           "CL_MEM_SVM_ATOMICS is given without CL_MEM_SVM_FINE_GRAIN_BUFFER");
-  if (has_any(flags, fine_grain_flags))
-    return core::unsupported(CL_INVALID_VALUE, "fine-grained SVM");
+  const auto offered = context.limits().get<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES);
+  REQUIRE((!has_any(flags, CL_MEM_SVM_FINE_GRAIN_BUFFER) ||
+           has_any(offered, CL_DEVICE_SVM_FINE_GRAIN_BUFFER)) &&
+              (!has_any(flags, CL_MEM_SVM_ATOMICS) || has_any(offered, CL_DEVICE_SVM_ATOMICS)),
+          CL_INVALID_VALUE, "flags is {:#x}, but the SVM capabilities of {} are {:#x}", flags,
+          context.describe(), offered);
   TRY(check_allocation_size(context, size));
   REQUIRE(alignment == 0 || std::has_single_bit(alignment), CL_INVALID_VALUE,
           "alignment is {}, which is no power of two", alignment);
-  return Ref<Allocation>(new Allocation(svm_kind, size, context))->enter(alignment);
+  return Ref<Allocation>(new Allocation(svm_kind, size, context, nullptr, flags))->enter(alignment);
 }
 
 Result<> svm_free(Context& context, void* pointer) {
@@ -136,7 +140,8 @@ Result<> enqueue_svm_map(Submission& submission, cl_bool blocking, cl_map_flags 
   REQUIRE(size > 0, CL_INVALID_VALUE, "size is 0");
   Allocation& allocation = TRY(lookup_svm(submission.queue().context(), pointer, size, "svm_ptr"));
   core::Command command{.also_uses = {&allocation}, .mapping = {core::MappingChange::Kind::map}};
-  if (allocation.is(svm_kind)) {
+  // The host may use fine-grained memory whether it is mapped or not.
+  if (allocation.is(svm_kind) && !has_any(allocation.flags(), CL_MEM_SVM_FINE_GRAIN_BUFFER)) {
     if (flags != CL_MAP_READ) {
       command.mapping.written = new core::MappedRange(
           &allocation, allocation.place_of(pointer).access({size}, core::AccessKind::write));

@@ -55,6 +55,16 @@ cl_sync_point_khr CommandBuffer::record(core::Command command, Nodes needs,
   return last_sync_point;
 }
 
+MutableCommand& CommandBuffer::make_mutable(Kernel& kernel) {
+  return *mutable_commands_.emplace_back(
+      &create<MutableCommand>(*this, graph_->nodes().size() - 1, kernel));
+}
+
+void CommandBuffer::replace(size_t step, core::Command command) {
+  const core::WorkType type = work_type_of(command.action);
+  plan_->step(step).work = core::recorded(core::make_work(type, std::move(command)));
+}
+
 void CommandBuffer::end_recording() {
   nodes_.clear();
   barrier_ = nullptr;
@@ -70,6 +80,7 @@ void CommandBuffer::on_death() {
   end_recording();
   plan_.reset();
   runs_.clear();
+  for (MutableCommand* command : std::exchange(mutable_commands_, {})) command->release();
   held_.clear();
 }
 

@@ -15,6 +15,13 @@ Kernel::Kernel(Program& program, device_code::KernelSignature signature)
   ++program.live_kernels;
 }
 
+Kernel& Kernel::clone() const {
+  Kernel& copy = create<Kernel>(program_, signature_);
+  copy.arguments = arguments;
+  copy.indirect = indirect;
+  return copy;
+}
+
 size_t Kernel::local_memory_size() const {
   size_t size = signature_.shared_bytes;
   for (const auto& argument : arguments) {

@@ -28,6 +28,8 @@ class Kernel : public core::Object {
 
   Kernel(Program& program, device_code::KernelSignature signature);
 
+  Kernel& clone() const;
+
   Program& program() const { return program_; }
   Context& context() const { return program_.context(); }
   const device_code::KernelSignature& signature() const { return signature_; }
