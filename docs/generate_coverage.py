@@ -48,7 +48,7 @@ class Api:
     callee: "Api | None" = None  # its FORWARDED functions share this API's gaps
 
 
-NODE_TYPES = "conditional and external-semaphore nodes"
+NODE_TYPES = "external-semaphore nodes"
 
 OPENCL = Api(
     "OpenCL",
@@ -58,12 +58,10 @@ OPENCL = Api(
     "the specification's code for that.",
     (
         Gap("built-in kernels", "clCreateProgramWithBuiltInKernels", is_whole=True),
-        Gap("cl_khr_command_buffer_mutable_dispatch", "clCreateCommandBufferKHR"),
         Gap(
             "device-side queues",
             "clCreateCommandQueueWithProperties clCreateCommandQueueWithPropertiesKHR",
         ),
-        Gap("fine-grained SVM", "clSVMAlloc"),
     ),
 )
 CUDA = Api(
@@ -77,6 +75,7 @@ CUDA = Api(
         Gap("NVIDIA's private tables", "cuGetExportTable", is_whole=True),
         Gap("CUDA in graphics", "cuCtxCreate"),
         Gap(NODE_TYPES, "cuGraphAddNode cuGraphExecNodeSetParams cuGraphNodeSetParams"),
+        Gap("sparse arrays and deferred mapping", "cuArray3DCreate cuMipmappedArrayCreate"),
         Gap("peer-to-peer tokens", "cuPointerGetAttribute cuPointerGetAttributes"),
         Gap(
             "the default pools of host and managed memory",
@@ -93,12 +92,7 @@ CUDART = Api(
     "calls that nvcc generates for `<<<>>>` and for variables are modelled, and not listed.",
     (
         Gap(NODE_TYPES, "cudaGraphAddNode cudaGraphExecNodeSetParams cudaGraphNodeSetParams"),
-        Gap(
-            "arrays",
-            "cudaGraphAddMemcpyNode cudaGraphAddNode cudaGraphExecMemcpyNodeSetParams "
-            "cudaGraphExecNodeSetParams cudaGraphMemcpyNodeSetParams cudaGraphNodeSetParams "
-            "cudaMemcpy3D cudaMemcpy3DAsync cudaMemcpy3DPeer cudaMemcpy3DPeerAsync",
-        ),
+        Gap("block-compressed, packed and video formats", "cudaMalloc3DArray cudaMallocArray cudaMallocMipmappedArray"),
     ),
     callee=CUDA,
 )
@@ -107,8 +101,8 @@ LEVEL_ZERO = Api(
     "mock_level_zero",
     "level-zero.md",
     "These are the slots of the driver's tables up to API 1.18, and the functions that are found "
-    "by name. The Sysman (`zes`) functions take a device's `ze` handle, and tell only of its free "
-    "memory, its fans (none) and its card power domain (none).",
+    "by name. The Sysman (`zes`) functions tell of the "
+    "device, its memory and the processes that use it.",
     (
         Gap("counters in the application's memory", "zeEventCounterBasedCreate"),
         Gap(
@@ -119,30 +113,72 @@ LEVEL_ZERO = Api(
             "zeCommandListImmediateAppendCommandListsWithParameters",
             wording="any `pNext`",
         ),
-        Gap("external memory", "zeMemAllocDevice zeMemAllocHost zeMemAllocShared"),
-        Gap(
-            "images, samplers and pipes",
-            "zeCommandListAppendLaunchKernelWithArguments zeKernelSetArgumentValue",
-        ),
+        Gap("external memory", "zeMemAllocHost", wording="mapping the program's own memory"),
+        Gap("pipes", "zeKernelSetArgumentValue"),
+        Gap("kernels on images with", "zeKernelSetArgumentValue", wording="kernels on images of a format that the engine does not sample"),
+        Gap("video and three-channel images", "zeImageCreate"),
+        Gap("bindless images", "zeImageCreate"),
+        Gap("mipmaps", "zeImageCreate"),
     ),
 )
 HIP = Api(
     "HIP",
     "mock_hip",
     "hip.md",
-    "These are the exports of HIP 5.2 and of ROCm 6.2. A name stands for its per-thread twin "
+    "These are the exports of HIP 5.2 and of ROCm 6.3. A name stands for its per-thread twin "
     "(`_spt`) too.",
     (
-        Gap(
-            "a compressed offload bundle",
-            "__hipRegisterFatBinary hipModuleLoad hipModuleLoadData hipModuleLoadDataEx",
-            wording="a compressed offload bundle; a registered one is refused when it is used",
-        ),
+        Gap("an archive of bundled bitcode", "hiprtcLinkAddData hiprtcLinkAddFile"),
         Gap("hipExtAnyOrderLaunch", "hipExtLaunchKernel hipExtModuleLaunchKernel"),
-        Gap("signal memory", "hipExtMallocWithFlags"),
     ),
 )
 APIS = (OPENCL, CUDA, CUDART, LEVEL_ZERO, HIP)
+
+# Why a function is refused. Each has the first reason whose pattern is found in its name.
+REASONS = {
+    "Graphics and video interop: there is no such API to share with": (
+        "E?GL|D3D1|DX9|VDPAU|Graphics"
+    ),
+    "Memory and semaphores of other drivers, such as Vulkan's or a network card's": (
+        "External(Memory|Semaphore)|NvSci|GPUDirectRDMA|HandleForAddressRange"
+    ),
+    "Ray tracing": "RTAS",
+    "Hardware counters, tracing and debugging of the device": (
+        "^zet|Profiler|Coredump|Logs|(Activity|Api|Tracer)Callback|amd_dbgapi|hipApiName|CmdName"
+        "|KernelNameRef"
+    ),
+    "Managing the hardware: power, clocks, firmware, errors and checkpoints": (
+        "^zes|Checkpoint|AsyncNotification"
+    ),
+    "Dividing up a GPU's processors or caches": (
+        "Green|DevResource|DevSmResource|ExecAffinity|ReserveCache|CacheAdvice|SubDevicesEXT"
+        "|DeviceEXT"
+    ),
+    "The links between GPUs, and what only they can do": "Fabric|Multicast|AtomicCapabilities",
+    "Texture references, which texture objects have replaced": (
+        "TexRef|SurfRef|indTexture|TextureReference|TextureAlignment|Register(Surface|Texture)"
+    ),
+    "Other calls that their vendor has deprecated, or refuses too": (
+        "MultiDevice|ConfigureCall|SetupArgument|LaunchByPtr|GGLImpl|^hipCtx|SetValidDevices"
+        "|SetCommandQueueProperty"
+    ),
+    "Hardware that the engine lacks: tensor maps, cluster placement, decompression, sparse arrays": (
+        "TensorMap|Occupancy.*Cluster|Decompress|MapArrayAsync"
+    ),
+    "What is optional in OpenCL 3.0 and not advertised": (
+        "Pipe|DeviceCommandQueue|BuiltInKernels|ProgramReleaseCallback"
+    ),
+    "Machine code, and addresses inside it or inside the driver": (
+        "FunctionPointer|UnifiedFunction|UnifiedTable|KernelGetBinary|AllocationPropertiesExp"
+        "|DeviceOffset|GetDeviceAddress|CompilerInfo|RuntimeRequirements"
+    ),
+    "Private to the vendor's own runtime or compiler": (
+        "ExportTable|^__(cuda|gnu|hip)|^cuMemGetAttribute$"
+    ),
+    "Level Zero's newest additions, which neither DPC++ nor Unified Runtime needs": (
+        "WithParameters|SetPriority|CopyOffload|CounterBased|(Pause|Resume)Capture"
+    ),
+}
 
 INTRODUCTION = """\
 <!-- Written by generate_coverage.py from the fakes' entry_points.def. Do not edit. -->
@@ -254,6 +290,20 @@ def listing(answers: dict[str, str]) -> str:
     return "```\n" + "\n\n".join(paragraphs) + "\n```"
 
 
+def reasons_table(api: Api) -> str:
+    refused: defaultdict[str, list[str]] = defaultdict(list)
+    for name in sorted(name for name, answer in answers_of(api).items() if answer == "no"):
+        reason = next((why for why, pattern in REASONS.items() if re.search(pattern, name)), None)
+        if not reason:
+            sys.exit(f"{name} is refused for no stated reason: add one to REASONS in {__file__}")
+        refused[reason].append(name)
+    table = ["| Why a function is `no` | Functions | Such as |", "|---|---|---|"]
+    for reason, names in sorted(refused.items(), key=lambda item: -len(item[1])):
+        examples = ", ".join(f"`{name}`" for name in dict.fromkeys((names[0], names[-1])))
+        table.append(f"| {reason} | {len(names)} | {examples} |")
+    return "\n".join(table)
+
+
 def section(api: Api) -> str:
     introduction = textwrap.fill(f"[The fake]({api.page}) has a page of its own. {api.note}", WIDTH)
     table = ["| Not modelled | In |", "|---|---|"]
@@ -261,8 +311,8 @@ def section(api: Api) -> str:
         if not gap.is_whole:
             names = ", ".join(f"`{name}`" for name in gap.functions.split())
             table.append(f"| {gap.wording or gap.message} | {names} |")
-    parts = (f"## {api.title}", introduction, "\n".join(table), listing(answers_of(api)))
-    return "\n\n".join(parts)
+    parts = (introduction, "\n".join(table), reasons_table(api), listing(answers_of(api)))
+    return "\n\n".join((f"## {api.title}", *parts))
 
 
 def page() -> str:

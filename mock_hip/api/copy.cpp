@@ -199,6 +199,27 @@ Result<hipMemcpy3DParms> box_copy(const HIP_MEMCPY3D* parameters) {
                      p.Depth});
 }
 
+Result<v6::BoxCopy> in_bytes(const hipMemcpy3DParms& p) {
+  const size_t element = TRY(element_size_of(p));
+  const auto side = [&](hipArray_t array, const hipPos& at, const hipPitchedPtr& base) -> Side {
+    if (array) return {at.x * element, at.y, at.z, 0, v6::array_memory, nullptr, nullptr, array};
+    const Memory* memory = cuda_hip::find_memory(driver, base.ptr);
+    const bool is_hosts = !memory || memory->location() == Location::pinned;
+    return {at.x,
+            at.y,
+            at.z,
+            0,
+            is_hosts ? v6::host_memory : v6::device_memory,
+            is_hosts ? base.ptr : nullptr,
+            is_hosts ? nullptr : base.ptr,
+            nullptr,
+            base.pitch,
+            base.ysize};
+  };
+  return v6::BoxCopy{side(p.srcArray, p.srcPos, p.srcPtr), side(p.dstArray, p.dstPos, p.dstPtr),
+                     p.extent.width * element, p.extent.height, p.extent.depth};
+}
+
 hipMemcpy3DParms linear_copy(void* destination, const void* source, size_t size,
                              hipMemcpyKind kind) {
   return planar_copy(destination, size, source, size, size, 1, kind).take();

@@ -21,6 +21,10 @@ Result<Work> node_work(const hipMemcpy3DParms* p) {
 Result<Work> node_work(const hipMemsetParams* p) {
   return memset_node_work(TRY(given(p, "pNodeParams")));
 }
+Result<Work> node_work(const HIP_MEMSET_NODE_PARAMS* memset) {
+  const HIP_MEMSET_NODE_PARAMS& p = TRY(given(memset, "memsetParams"));
+  return memset_node_work({p.dst, p.elementSize, p.height, p.pitch, p.value, p.width});
+}
 Result<Work> node_work(const hipHostNodeParams* p) {
   return host_work(TRY(given(p, "pNodeParams")));
 }
@@ -191,10 +195,27 @@ Result<> drv_graph_add_memcpy_node(hipGraphNode_t* node, hipGraph_t graph, Nodes
 Result<> drv_graph_add_memset_node(hipGraphNode_t* node, hipGraph_t graph, Nodes dependencies,
                                    size_t count, const HIP_MEMSET_NODE_PARAMS* memset,
                                    hipCtx_t /*context*/) {
-  const HIP_MEMSET_NODE_PARAMS& p = TRY(given(memset, "memsetParams"));
-  return add_plain_node(
-      node, graph, dependencies, count,
-      memset_node_work({p.dst, p.elementSize, p.height, p.pitch, p.value, p.width}));
+  return add_plain_node(node, graph, dependencies, count, node_work(memset));
+}
+
+Result<> drv_graph_memcpy_node_get_params(hipGraphNode_t node, HIP_MEMCPY3D* copy) {
+  return give_as<v6::BoxCopy>(
+      copy, TRY(in_bytes(TRY(details_of<hipMemcpy3DParms>(node, WorkType::copy)))));
+}
+
+Result<> drv_graph_memcpy_node_set_params(hipGraphNode_t node, const HIP_MEMCPY3D* copy) {
+  return set_node(node, node_work(box_copy(copy)));
+}
+
+Result<> drv_graph_exec_memcpy_node_set_params(hipGraphExec_t exec, hipGraphNode_t node,
+                                               const HIP_MEMCPY3D* copy, hipCtx_t /*context*/) {
+  return set_step(exec, node, node_work(box_copy(copy)));
+}
+
+Result<> drv_graph_exec_memset_node_set_params(hipGraphExec_t exec, hipGraphNode_t node,
+                                               const HIP_MEMSET_NODE_PARAMS* memset,
+                                               hipCtx_t /*context*/) {
+  return set_step(exec, node, node_work(memset));
 }
 
 Result<> graph_add_mem_alloc_node(hipGraphNode_t* node, hipGraph_t handle, Nodes dependencies,
@@ -249,6 +270,29 @@ Result<> graph_add_node(hipGraphNode_t* node, hipGraph_t graph, Nodes after, siz
       return graph_add_mem_alloc_node(node, graph, after, count, &p.alloc);
     case v6::free_node:
       return graph_add_mem_free_node(node, graph, after, count, p.dptr);
+    default:
+      return reject_value("type", p.type);
+  }
+}
+
+Result<> graph_exec_node_set_params(hipGraphExec_t exec, hipGraphNode_t node,
+                                    hipGraphNodeParams* parameters) {
+  hipGraphNodeParams& p = TRY(given(parameters, "nodeParams"));
+  switch (p.type) {
+    case v6::kernel_node:
+      return set_step(exec, node, node_work(&p.kernel));
+    case v6::memcpy_node:
+      return set_step(exec, node, node_work(&p.memcpy.copyParams));
+    case v6::memset_node:
+      return set_step(exec, node, node_work(&p.memset));
+    case v6::host_node:
+      return set_step(exec, node, node_work(&p.host));
+    case v6::graph_node:
+      return graph_exec_child_graph_node_set_params(exec, node, p.graph);
+    case v6::wait_event_node:
+      return set_step(exec, node, node_work(WorkType::wait_event, p.event));
+    case v6::event_record_node:
+      return set_step(exec, node, node_work(WorkType::record_event, p.event));
     default:
       return reject_value("type", p.type);
   }

@@ -193,6 +193,14 @@ Result<> ext_module_launch_kernel(hipFunction_t function, unsigned items_x, unsi
   return launch_by_handle(stream, request);
 }
 
+Result<> hcc_module_launch_kernel(hipFunction_t function, unsigned x, unsigned y, unsigned z,
+                                  unsigned block_x, unsigned block_y, unsigned block_z,
+                                  size_t shared_bytes, hipStream_t stream, void** arguments,
+                                  void** extra, hipEvent_t start, hipEvent_t stop) {
+  return ext_module_launch_kernel(function, x, y, z, block_x, block_y, block_z, shared_bytes,
+                                  stream, arguments, extra, start, stop, 0);
+}
+
 Result<> launch_kernel(const void* host_function, dim3 grid, dim3 block, void** arguments,
                        size_t shared_bytes, hipStream_t stream) {
   return launch_by_address(

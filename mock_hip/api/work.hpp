@@ -16,6 +16,7 @@ Result<hipMemcpy3DParms> copy_to_symbol(const void* symbol, const void* source, 
 Result<hipMemcpy3DParms> copy_from_symbol(void* destination, const void* symbol, size_t size,
                                           size_t offset, hipMemcpyKind kind);
 Result<hipMemcpy3DParms> box_copy(const HIP_MEMCPY3D* parameters);
+Result<v6::BoxCopy> in_bytes(const hipMemcpy3DParms& parameters);
 Result<core::Work> copy_work(const hipMemcpy3DParms& parameters, bool for_graph);
 
 Result<core::Work> memset_node_work(const hipMemsetParams& parameters);

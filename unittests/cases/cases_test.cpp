@@ -72,6 +72,7 @@ const std::vector<Program> programs{
      {"cuda"},
      {{"memset_beside_kernel", "race"},
       {"pool_block_reused_on_other_stream", "race", "block reused"},
+      {"texture_over_freed_array", "use-after-release"},
       {"managed_read_before_kernel_ends", "race"},
       {"managed_scalar_before_kernel_ends", "race"},
       {"managed_input_changed_under_kernel", "race"},

@@ -8,6 +8,7 @@ endif()
 gpumock_unit_tests(level_zero_tests LIBRARIES gpumock_level_zero_headers ${GPUMOCK_ZE_LOADER} ${CMAKE_DL_LIBS})
 include(${PROJECT_SOURCE_DIR}/cmake/Spirv.cmake)
 gpumock_spirv(level_zero_tests ZE_KERNELS_SPIRV kernels/kernels.cl)
+gpumock_spirv(level_zero_tests ZE_IMAGES_SPIRV kernels/images.cl)
 gpumock_spirv(level_zero_tests ZE_IMPORTER_SPIRV kernels/importer.cl)
 
 add_executable(level_zero_client client.c)

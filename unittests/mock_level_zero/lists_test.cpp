@@ -270,5 +270,49 @@ TEST_F(LevelZeroLists, TellHowTheyWereCreated) {
   EXPECT_TRUE(device == rig.device && context == rig.context);
 }
 
+TEST_F(LevelZeroLists, ABarrierMayWaitForASignalOfItsOwnList) {
+  Rig rig;
+  ze_event_handle_t filled = rig.event(nullptr, {.signal = ZE_EVENT_SCOPE_FLAG_HOST});
+  int* memory = rig.on_device();
+  int* result = rig.host();
+  ze_command_list_handle_t list = rig.list();
+  fill(list, memory, 3);
+  EXPECT_OK(zeCommandListAppendSignalEvent(list, filled));
+  barrier(list, {.wait = filled});
+  copy(list, result, memory);
+  rig.run(list);
+  EXPECT_EQ(integers_at(result), Integers(count, 3));
+}
+
+TEST_F(LevelZeroLists, AMutableListRunsWithItsLatestArguments) {
+  NEEDS_NEW_LOADER();
+  NEEDS_SPIRV();
+  Rig rig;
+  const OneValue is_mutable{ZE_STRUCTURE_TYPE_MUTABLE_COMMAND_LIST_EXP_DESC};
+  const ze_command_list_desc_t desc{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, &is_mutable};
+  ze_command_list_handle_t list = nullptr;
+  EXPECT_OK(zeCommandListCreate(rig.context, rig.device, &desc, &list));
+  int* values = rig.host();
+  std::fill_n(values, count, 1);
+  const OneValue arguments_only{ZE_STRUCTURE_TYPE_MUTABLE_COMMAND_ID_EXP_DESC, nullptr,
+                                ZE_MUTABLE_COMMAND_EXP_FLAG_KERNEL_ARGUMENTS};
+  uint64_t id = 0;
+  EXPECT_OK(NEWER(zeCommandListGetNextCommandIdExp)(list, &arguments_only, &id));
+  launch_scale(list, rig.kernel("scale"), values, 2);
+  rig.run(list);
+  const int factor = 5;
+  Mutation<MutatedArgument> argument{
+      ZE_STRUCTURE_TYPE_MUTABLE_KERNEL_ARGUMENT_EXP_DESC, nullptr, id, {1, sizeof factor, &factor}};
+  OneValue update{ZE_STRUCTURE_TYPE_MUTABLE_COMMANDS_EXP_DESC, &argument};
+  EXPECT_OK(NEWER(zeCommandListUpdateMutableCommandsExp)(list, &update));
+  Mutation<ze_group_size_t> sizes{
+      ZE_STRUCTURE_TYPE_MUTABLE_GROUP_SIZE_EXP_DESC, nullptr, id, {1, 1, 1}};
+  update.pNext = &sizes;
+  EXPECT_REFUSED(INVALID_ARGUMENT, NEWER(zeCommandListUpdateMutableCommandsExp)(list, &update));
+  rig.run(list);
+  EXPECT_EQ(integers_at(values), Integers(count, 10));
+  EXPECT_OK(zeCommandListDestroy(list));
+}
+
 }  // namespace
 }  // namespace gpumock::level_zero::tests

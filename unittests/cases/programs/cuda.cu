@@ -27,6 +27,9 @@ __global__ void await(volatile int* flag, int* to) {
   *to = 1;
 }
 
+__global__ void sample(int* to, cudaTextureObject_t texture) {
+  *to = tex2D<int>(texture, 0, 0);  // texture_over_freed_array
+}
 __global__ void sum_reals(float* sum) { atomicAdd(sum, 1.0F); }
 __global__ void count_for_all(int* counter) { atomicAdd_system(counter, 1); }
 __global__ void load_atomically(int* to, const int* from) {
@@ -270,6 +273,25 @@ const Cases cases = {
        cudaFreeAsync(stale, nullptr);
        keep_word<<<1, 1>>>(a.data, stale, has_bug);
        return cudaDeviceSynchronize() == cudaSuccess;
+     }},
+    {"texture_over_freed_array",
+     [](bool has_bug) {
+       const Device a;
+       const int texel = 7;
+       const cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
+       cudaResourceDesc resource{cudaResourceTypeArray};
+       cudaArray_t& array = resource.res.array.array;
+       cudaMallocArray(&array, &format, 1, 1);
+       cudaMemcpy2DToArray(array, 0, 0, &texel, 4, 4, 1, cudaMemcpyHostToDevice);
+       const cudaTextureDesc sampling{};
+       cudaTextureObject_t texture = 0;
+       cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+       if (has_bug) cudaFreeArray(array);
+       sample<<<1, 1>>>(a.data, texture);
+       const bool is_right = a.first() == texel;
+       cudaDestroyTextureObject(texture);
+       if (!has_bug) cudaFreeArray(array);
+       return is_right;
      }},
     {"worker_forked_after_init",
      [](bool has_bug) {

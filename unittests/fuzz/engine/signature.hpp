@@ -78,7 +78,7 @@ const Type* type_of() {
 
 // Room for the largest struct that is passed by value.
 struct Argument {
-  Word words[4];
+  Word words[8];
 };
 
 inline constexpr std::size_t most_parameters = 16;

@@ -1,4 +1,6 @@
-// Coarse-grained shared virtual memory.
+// Shared virtual memory.
+#include <atomic>
+#include <thread>
 
 #include "unittests/mock_opencl/conformance/support.hpp"
 
@@ -208,6 +210,35 @@ TEST_F(ClSvm, IsDeclaredToAKernel) {
           clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, sizeof yes, &yes));
     }
   }
+}
+
+TEST_F(ClSvm, TheHostAndAKernelTakeTurnsInFineGrainedMemory) {
+  NEEDS_FEATURE(
+      device_value<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_ATOMICS,
+      "SVM atomics");
+  const Program program = build(R"(
+    kernel void reply(global atomic_int* turn, global int* value) {
+      while (atomic_load_explicit(turn, memory_order_acquire, memory_scope_all_devices) != 1) {}
+      *value *= 2;
+      atomic_store_explicit(turn, 2, memory_order_release, memory_scope_all_devices);
+    })",
+                                "-cl-std=CL3.0");
+  const Kernel kernel = make_kernel(program, "reply");
+  auto* words = static_cast<int*>(
+      clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 2 * sizeof(int), 0));
+  ASSERT_NE(words, nullptr);
+  const std::atomic_ref turn(words[0]);
+  turn = 0;
+  for (const cl_uint index : {0U, 1U})
+    EXPECT_OK(clSetKernelArgSVMPointer(kernel, index, words + index));
+  EXPECT_OK(clEnqueueTask(queue, kernel, NO_EVENTS));
+  EXPECT_OK(clFlush(queue));
+  words[1] = 21;
+  turn = 1;
+  while (turn != 2) std::this_thread::yield();
+  EXPECT_EQ(words[1], 42);
+  EXPECT_OK(clFinish(queue));
+  clSVMFree(context, words);
 }
 
 }  // namespace

@@ -113,9 +113,6 @@ TEST_F(RejectedCall, WhatIsNotModelledDoesNotPretend) {
   EXPECT_EQ(finding.severity, "warning");
   EXPECT_EQ(finding.message, "gpumock does not model pipes");
   EXPECT_EQ(story_of(finding), Lines{traced("called at")});
-
-  EXPECT_EQ(clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 8, 0), nullptr);
-  EXPECT_EQ(take_only("unsupported-call").message, "gpumock does not model fine-grained SVM");
 }
 
 }  // namespace gpumock::tests::rejected_calls_test
