@@ -92,6 +92,8 @@ class LevelZeroLoader {
                  {"extensions", extensions()},
                  {"devices", count_like_first(names_, "ZE_AFFINITY_MASK")},
                  {"sub_devices", sub_devices},
+                 // Whatever the driver's is, this one shows the devices as they were seen.
+                 {"hierarchy", "COMPOSITE"},
                  {"images", images.maxImageDims2D != 0},
                  {"graphs", graphs.value != 0},
                  {"name", device.name},

@@ -98,6 +98,17 @@ const HandleSlot* find_handle(const void* handle) {
   return slot ? slot : find_slot(unwrap_handle(handle));
 }
 
+const HandleSlot* find_handle_in(const void* address, std::size_t size) {
+  const auto start = reinterpret_cast<std::uintptr_t>(address);
+  for (const std::vector<HandleSlot>& chunk : immortal<HandleTable>().chunks) {
+    const auto first = reinterpret_cast<std::uintptr_t>(chunk.data());
+    if (start - first < chunk.size() * sizeof(HandleSlot))
+      return &chunk[(start - first) / sizeof(HandleSlot)];
+    if (first - start < size) return chunk.data();
+  }
+  return nullptr;
+}
+
 std::vector<std::span<const std::byte>> handle_storage() {
   std::vector<std::span<const std::byte>> storage;
   for (const std::vector<HandleSlot>& chunk : immortal<HandleTable>().chunks) {

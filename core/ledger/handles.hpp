@@ -31,6 +31,8 @@ void close_handle(HandleSlot& slot, const Identity& identity, std::unique_ptr<Hi
 bool is_own_handle(const void* value);
 // Null if the value was never a handle.
 const HandleSlot* find_handle(const void* handle);
+// The first slot that the range reaches into; null if there is none.
+const HandleSlot* find_handle_in(const void* address, std::size_t size);
 // The memory that the slots lie in.
 std::vector<std::span<const std::byte>> handle_storage();
 

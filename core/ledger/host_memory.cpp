@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "core/ledger/handles.hpp"
 #include "core/ledger/reject.hpp"
 #include "core/os/lock.hpp"
 #include "core/support/text.hpp"
@@ -47,7 +48,13 @@ class ThreadStack {
                                           const Role& role) {
   REQUIRE(address, code, "{} is null", role.text());
   thread_stack.learn_if_worthwhile();
-  if (is_readable(address, size)) return {};
+  if (is_readable(address, size)) {
+    const HandleSlot* slot = find_handle_in(address, size);
+    if (!slot) return {};
+    return reject(Rule::invalid_handle, code,
+                  fmt::format("{} is the handle of {}, and no memory", role.text(),
+                              slot->identity().describe()));
+  }
   return reject(Rule::out_of_bounds, code,
                 fmt::format("{} is {}, but the host has no {} there", role.text(), address,
                             counted(size, "byte")));

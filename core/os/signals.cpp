@@ -7,6 +7,7 @@
 #include <chrono>
 #include <utility>
 
+#include "core/os/guarded_access.hpp"
 #include "core/os/import_hooks.hpp"
 #include "core/os/threads.hpp"
 #include "core/support/immortal.hpp"
@@ -25,6 +26,7 @@ FaultHandler own_fault_handler = nullptr;
 
 void pass_on(const SignalAction& previous, int signal, siginfo_t* info, void* context) {
   if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN) {
+    if (signal == SIGSEGV && info->si_code > 0) leave_guarded_body();
     sigaction(signal, &previous, nullptr);
     // A fault happens again on return, and then leaves a core file that shows the right place.
     if ((signal != SIGSEGV && signal != SIGBUS) || info->si_code <= 0) ::raise(signal);

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <mutex>
 
+#include "core/os/address_space.hpp"
 #include "core/os/guarded_access.hpp"
 #include "core/os/signals.hpp"
 #include "core/process/device_access.hpp"
@@ -42,7 +43,10 @@ void on_deadly_signal(int signal, siginfo_t& info, ucontext_t& context) {
 void install_fault_handlers() {
   handle_own_faults([](const siginfo_t& info, const ucontext_t& context) {
     if (let_host_access_go_on(info, context)) return true;
-    leave_guarded_body();
+    // The program's own handler may mean to open a page that it has protected.
+    if (info.si_code != SEGV_ACCERR ||
+        bytes_behind_device_address(reinterpret_cast<std::uintptr_t>(info.si_addr)))
+      leave_guarded_body();
     return false;
   });
   for (const int signal : {SIGSEGV, SIGBUS}) handle_signal(signal, on_deadly_signal);

@@ -49,11 +49,16 @@ Result<size_t> element_size_of(CUarray source, CUarray destination) {
   return first;
 }
 
+template <typename Parameters>
+Result<> require_array_or_pointer(const Parameters& p) {
+  REQUIRE_VALID(!p.srcArray != !p.srcPtr.ptr && !p.dstArray != !p.dstPtr.ptr,
+                "each side of the copy must have either an array or a pointer");
+  return {};
+}
+
 Result<CUDA_MEMCPY3D> driver_form(const cudaMemcpy3DParms& p) {
   if (is_empty(p.extent)) return CUDA_MEMCPY3D{};
   Direction direction = TRY(direction_of(p.kind));
-  REQUIRE_VALID(!p.srcArray != !p.srcPtr.ptr && !p.dstArray != !p.dstPtr.ptr,
-                "each side of the copy must have either an array or a pointer");
   REQUIRE_VALID(!p.srcArray || direction.from != CU_MEMORYTYPE_HOST,
                 "kind is {}, but the source is an array", number(p.kind));
   if (p.srcArray) direction.from = CU_MEMORYTYPE_ARRAY;
@@ -107,6 +112,7 @@ Result<void*> place_in_symbol(const void* symbol, size_t offset, size_t size, cu
 Result<> perform(const cudaMemcpy3DPeerParms& p,
                  std::optional<cudaStream_t> stream = std::nullopt) {
   if (is_empty(p.extent)) return {};
+  if (!is_empty(p.extent)) TRY(require_array_or_pointer(p));
   const CUDA_MEMCPY3D copy = TRY(driver_form({p.srcArray, p.srcPos, p.srcPtr, p.dstArray, p.dstPos,
                                               p.dstPtr, p.extent, cudaMemcpyDeviceToDevice}));
   // The contexts are where the other struct has reserved members.
@@ -144,7 +150,11 @@ Result<> perform(const CUDA_MEMCPY3D& copy, std::optional<cudaStream_t> stream) 
 }
 
 Result<CUDA_MEMCPY3D> box_copy(const cudaMemcpy3DParms* parameters) {
-  return driver_form(TRY(given(parameters, "the copy's parameters")));
+  const cudaMemcpy3DParms& p = TRY(given(parameters, "the copy's parameters"));
+  if (is_empty(p.extent)) return CUDA_MEMCPY3D{};
+  TRY(direction_of(p.kind));
+  TRY(require_array_or_pointer(p));
+  return driver_form(p);
 }
 
 Result<CUDA_MEMCPY3D> linear_copy(void* destination, const void* source, size_t size,

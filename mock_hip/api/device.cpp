@@ -8,6 +8,7 @@
 #include "mock_hip/objects/memory.hpp"
 #include "mock_hip/objects/stream.hpp"
 #include "mock_hip/objects/thread_state.hpp"
+#include "cuda_hip/value_operations.hpp"
 
 namespace gpumock::hip {
 namespace {
@@ -101,7 +102,7 @@ Result<> device_synchronize() {
 Result<> device_reset() {
   Device& device = current_device();
   // It is how a program recovers from a failure, so the outcome does not matter.
-  core::executor().wait(device.streams.unfinished());
+  cuda_hip::wait_or_give_up(device.streams.unfinished());
   std::vector<Ref<core::Object>> owned;
   for (core::Object* object : core::Object::all_live()) {
     if (!object->is_driver_owned() && std::ranges::count(object->parents(), &device) != 0) {

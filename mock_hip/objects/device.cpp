@@ -7,6 +7,7 @@
 #include "mock_hip/objects/memory.hpp"
 #include "mock_hip/objects/stream.hpp"
 #include "mock_hip/objects/thread_state.hpp"
+#include "cuda_hip/value_operations.hpp"
 
 namespace gpumock::hip {
 namespace {
@@ -50,7 +51,7 @@ Device::Device(int ordinal)
     : cuda_hip::Device(kind, hip::driver, ordinal), heap(std::make_shared<GrowingHeap>(*this)) {}
 
 Result<> Device::await(const core::Tasks& tasks) {
-  if (!core::executor().wait(tasks)) return Failure{hipErrorLaunchTimeOut};
+  if (!cuda_hip::wait_or_give_up(tasks)) return Failure{hipErrorLaunchTimeOut};
   return health.notice_failures(streams, device_lost);
 }
 

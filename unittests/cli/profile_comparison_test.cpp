@@ -84,13 +84,10 @@ TEST_F(ProfileOfPocl, GivesTheSameClinfo) {
   if (sh("grep -q 'PoCL 3\\.1' pocl.json").status != 0) {
     GTEST_SKIP() << "the allowed differences are those of PoCL 3.1";
   }
-  compare("clinfo --raw -a",
-          {{"cl_khr_spir", "the fake reads SPIR-V, but not SPIR"},
-           {"CL_DEVICE_SPIR_VERSIONS", "a query of that extension"},
-           {"cl_pocl_content_size", "its function is not modelled"},
-           {"CL_DEVICE_SVM_FINE_GRAIN_BUFFER", "only coarse-grained SVM is modelled"},
-           {"CL_DEVICE_SVM_ATOMICS", "they need fine-grained SVM"},
-           {"CL_DEVICE_BUILT_IN_KERNELS", "the fake has none to create"}});
+  compare("clinfo --raw -a", {{"cl_khr_spir", "the fake reads SPIR-V, but not SPIR"},
+                              {"CL_DEVICE_SPIR_VERSIONS", "a query of that extension"},
+                              {"cl_pocl_content_size", "its function is not modelled"},
+                              {"CL_DEVICE_BUILT_IN_KERNELS", "the fake has none to create"}});
 }
 
 TEST_F(ProfileOfPocl, GivesTheSameImageFormats) { compare("image_formats", {}); }

@@ -77,7 +77,7 @@ TEST_F(LevelZeroDriver, DescribesItself) {
   }
   ze_driver_ipc_properties_t sharing{ZE_STRUCTURE_TYPE_DRIVER_IPC_PROPERTIES, nullptr, 7};
   EXPECT_OK(zeDriverGetIpcProperties(the_driver(), &sharing));
-  EXPECT_EQ(sharing.flags, 0U);
+  EXPECT_EQ(sharing.flags, ZE_IPC_PROPERTY_FLAG_MEMORY | ZE_IPC_PROPERTY_FLAG_EVENT_POOL);
   EXPECT_EQ(function_by_name("zeNoSuchFunction"), nullptr);
 
   void* address = nullptr;
@@ -127,8 +127,9 @@ TEST_F(LevelZeroDriver, EachExportOfTheLoaderReachesItsOwnSlot) {
     if (!function || starts_the_loader || name == "zeDriverGetDefaultContext") continue;
     const ze_result_t result = call_with_zeros(function);
     EXPECT_EQ(call_count(name), 1U) << name;
-    const ze_result_t refusal = name == "zeModuleDynamicLink" ? ZE_RESULT_ERROR_INVALID_NULL_POINTER
-                                                              : ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+    const ze_result_t refusal = name == "zeModuleDynamicLink" || name == "zeModuleInspectLinkageExt"
+                                    ? ZE_RESULT_ERROR_INVALID_NULL_POINTER
+                                    : ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
     EXPECT_EQ(result, row.is_modelled ? refusal : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE) << name;
     EXPECT_EQ(take_rules(), Strings{row.is_modelled ? "invalid-call" : "unsupported-call"}) << name;
     ++reached;
@@ -241,11 +242,12 @@ TEST_F(LevelZeroDriver, DevicesDescribeThemselves) {
   EXPECT_TRUE(access.deviceAllocCapabilities && !access.sharedSystemAllocCapabilities);
   ze_device_image_properties_t images{ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES, nullptr, 9};
   EXPECT_OK(zeDeviceGetImageProperties(device, &images));
-  EXPECT_EQ(images.maxImageDims1D, 0U);
+  EXPECT_EQ(images.maxImageDims1D, 16384U);
   ze_device_external_memory_properties_t external{
       ZE_STRUCTURE_TYPE_DEVICE_EXTERNAL_MEMORY_PROPERTIES, nullptr, 9};
   EXPECT_OK(zeDeviceGetExternalMemoryProperties(device, &external));
-  EXPECT_EQ(external.memoryAllocationImportTypes, 0U);
+  EXPECT_EQ(external.memoryAllocationImportTypes,
+            ZE_EXTERNAL_MEMORY_TYPE_FLAG_OPAQUE_FD | ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF);
   uint32_t found = 1;
   ze_device_cache_properties_t cache{ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES};
   EXPECT_OK(zeDeviceGetCacheProperties(device, &found, &cache));

@@ -225,7 +225,6 @@ TEST_F(LevelZeroKernels, ArgumentsAreCheckedAndReachTheStandIn) {
   Terms terms{1, 10};
   EXPECT_REFUSED(INVALID_KERNEL_ARGUMENT_INDEX, zeKernelSetArgumentValue(mix, 4, 8, &out));
   EXPECT_REFUSED(INVALID_KERNEL_ARGUMENT_SIZE, zeKernelSetArgumentValue(mix, 0, 4, &out));
-  EXPECT_REFUSED(INVALID_KERNEL_ARGUMENT_SIZE, zeKernelSetArgumentValue(mix, 3, 12, &terms));
   EXPECT_OK(zeKernelSetArgumentValue(mix, 0, sizeof out, &out));
   EXPECT_OK(zeKernelSetArgumentValue(mix, 1, sizeof in, &in));
   EXPECT_OK(zeKernelSetArgumentValue(mix, 2, 1 << 20, nullptr));
@@ -237,6 +236,7 @@ TEST_F(LevelZeroKernels, ArgumentsAreCheckedAndReachTheStandIn) {
   EXPECT_REFUSED(OUT_OF_DEVICE_MEMORY, launch());
   EXPECT_OK(zeKernelSetArgumentValue(mix, 2, 48, nullptr));
   EXPECT_FINDING(IsFinding("invalid-call", "argument 3 of kernel \"mix\" was never set"), launch());
+  EXPECT_RAISES("invalid-call", SUCCESS, zeKernelSetArgumentValue(mix, 3, 12, &terms));
   EXPECT_OK(zeKernelSetArgumentValue(mix, 3, sizeof terms, &terms));
   EXPECT_OK(zeKernelSetGroupSize(mix, 2, 2, 1));
   EXPECT_OK(zeKernelSetGlobalOffsetExp(mix, 0, 7, 0));

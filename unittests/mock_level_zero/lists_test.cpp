@@ -118,18 +118,15 @@ TEST_F(LevelZeroLists, AThreadMayWaitBeforeAnotherSubmits) {
   ze_command_list_handle_t list = rig.list();
   fill(list, memory, 4, {done});
   EXPECT_OK(zeCommandListClose(list));
-  for (const bool by_fence : {false, true}) {
-    const char* wait = by_fence ? "zeFenceHostSynchronize" : "zeEventHostSynchronize";
-    std::thread submitter([&] {
-      while (call_count(wait) == 0) std::this_thread::yield();
-      EXPECT_OK(zeCommandQueueExecuteCommandLists(queue, 1, &list, by_fence ? fence : nullptr));
-    });
-    EXPECT_OK(by_fence ? zeFenceHostSynchronize(fence, forever)
-                       : zeEventHostSynchronize(done, forever));
-    submitter.join();
-    EXPECT_EQ(std::exchange(memory[0], 0), 4);
-    EXPECT_OK(zeEventHostReset(done));
-  }
+  // A fence does not wait for a submission.
+  EXPECT_RAISES("invalid-call", NOT_READY, zeFenceHostSynchronize(fence, forever));
+  std::thread submitter([&] {
+    while (call_count("zeEventHostSynchronize") == 0) std::this_thread::yield();
+    EXPECT_OK(zeCommandQueueExecuteCommandLists(queue, 1, &list, nullptr));
+  });
+  EXPECT_OK(zeEventHostSynchronize(done, forever));
+  submitter.join();
+  EXPECT_EQ(memory[0], 4);
 }
 
 TEST_F(LevelZeroLists, ASynchronousQueueWaitsAsItExecutes) {

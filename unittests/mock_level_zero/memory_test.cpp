@@ -135,8 +135,11 @@ TEST_F(LevelZeroMemory, CopiesAndFillsCheckTheirArguments) {
   EXPECT_REFUSED(INVALID_NULL_POINTER, copy_bytes(memory, nullptr, 4));
   EXPECT_RAISES("out-of-bounds", ERROR_INVALID_ARGUMENT, copy_bytes(memory + 1, host, size));
   EXPECT_REFUSED(INVALID_NULL_POINTER, fill_bytes(nullptr, 4, size));
-  EXPECT_REFUSED(INVALID_SIZE, fill_bytes(host, 3, 12));
-  EXPECT_REFUSED(INVALID_SIZE, fill_bytes(host, 8, 12));
+  EXPECT_RAISES("invalid-call", SUCCESS, fill_bytes(host, 3, 12));
+  // A newer loader's validation refuses a part of a pattern.
+  if (!validates()) {
+    EXPECT_RAISES("invalid-call", SUCCESS, fill_bytes(host, 8, 12));
+  }
   EXPECT_RAISES("out-of-bounds", ERROR_INVALID_ARGUMENT, fill_bytes(host, 4, size + 4));
   if (survives_null_handles()) {
     EXPECT_REFUSED(INVALID_SIZE,
@@ -150,7 +153,7 @@ TEST_F(LevelZeroMemory, CopiesAndFillsCheckTheirArguments) {
   EXPECT_OK(zeCommandListAppendMemoryPrefetch(list, rig.shared(), size));
   EXPECT_OK(advise(rig.shared(), ZE_MEMORY_ADVICE_SET_READ_MOSTLY));
   EXPECT_REFUSED(INVALID_NULL_POINTER, zeCommandListAppendMemoryPrefetch(list, nullptr, size));
-  EXPECT_REFUSED(INVALID_ENUMERATION, advise(host, 99));
+  if (!validates()) EXPECT_RAISES("invalid-call", SUCCESS, advise(host, 99));
   list = rig.list(0, 1);
   EXPECT_REFUSED(INVALID_SIZE, fill_bytes(host, 8, size));
 }

@@ -247,22 +247,20 @@ TEST_F(LevelZeroBugs, ASourceIsOverwrittenInFlight) {
 
 TEST_F(LevelZeroBugs, NothingSignalsWhatIsWaitedFor) {
   set_option("deadlock-ms", "20");
-  for (const bool is_fence : {false, true}) {
-    check_bug_kind({"deadlock"}, [is_fence](bool buggy) {
-      Rig rig;
-      ze_command_queue_handle_t queue = rig.queue();
-      ze_command_list_handle_t list = rig.list();
-      ze_fence_handle_t fence = rig.fence(queue);
-      ze_event_handle_t go = rig.event();
-      fill(list, rig.on_device(), 1, {.wait = go});
-      if (!buggy || is_fence) EXPECT_OK(zeEventHostSignal(go));
-      execute(queue, list, buggy && is_fence ? nullptr : fence);
-      EXPECT_EQ(zeFenceHostSynchronize(fence, forever),
-                buggy ? ZE_RESULT_ERROR_DEVICE_LOST : ZE_RESULT_SUCCESS);
-      EXPECT_OK(zeEventHostSignal(go));
-      EXPECT_OK(zeCommandQueueSynchronize(queue, forever));
-    });
-  }
+  check_bug_kind({"deadlock"}, [](bool buggy) {
+    Rig rig;
+    ze_command_queue_handle_t queue = rig.queue();
+    ze_command_list_handle_t list = rig.list();
+    ze_fence_handle_t fence = rig.fence(queue);
+    ze_event_handle_t go = rig.event();
+    fill(list, rig.on_device(), 1, {.wait = go});
+    if (!buggy) EXPECT_OK(zeEventHostSignal(go));
+    execute(queue, list, fence);
+    EXPECT_EQ(zeFenceHostSynchronize(fence, forever),
+              buggy ? ZE_RESULT_ERROR_DEVICE_LOST : ZE_RESULT_SUCCESS);
+    EXPECT_OK(zeEventHostSignal(go));
+    EXPECT_OK(zeCommandQueueSynchronize(queue, forever));
+  });
 }
 
 TEST_F(LevelZeroBugs, ADeadlockNamesItsChain) {

@@ -10,7 +10,8 @@ class LevelZeroSharing : public FakeTest {
  protected:
   static int* reserve(Rig& rig, size_t bytes) {
     void* range = nullptr;
-    EXPECT_OK(zeVirtualMemReserve(rig.context, nullptr, bytes, &range));
+    // The older validation layer refuses a null hint.
+    EXPECT_OK(zeVirtualMemReserve(rig.context, &range, bytes, &range));
     rig.own(range, [&rig, range, bytes] { return zeVirtualMemFree(rig.context, range, bytes); });
     return static_cast<int*>(range);
   }

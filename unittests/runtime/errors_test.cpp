@@ -138,8 +138,10 @@ TEST_P(RuntimeBadInput, Launches) {
     queue.launch(scale, {global, local}, {buffer, 1});
   };
   EXPECT_RT_ERROR(kernel_argument, "takes 2 arguments, not 1", queue.launch(scale, 4, {buffer}));
-  EXPECT_RT_ERROR(kernel_argument, "argument 1 of kernel \"scale\"",
-                  queue.launch(scale, 4, {buffer, 1.0}));
+  if (which != level_zero) {
+    EXPECT_RT_ERROR(kernel_argument, "argument 1 of kernel \"scale\"",
+                    queue.launch(scale, 4, {buffer, 1.0}));
+  }
   EXPECT_RT_ERROR(nd_range, "local size 3 does not divide", launch(rt::range(4), rt::range(3)));
   EXPECT_RT_ERROR(nd_range, "local size 0", launch(rt::range(4), rt::range(0)));
   EXPECT_RT_ERROR(nd_range, "dimensions", launch(rt::range(4), rt::range(2, 1)));

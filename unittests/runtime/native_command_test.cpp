@@ -184,7 +184,8 @@ TEST_P(RuntimeNativeRecording, SeesWorkThatBypassesTheRuntime) {
   const rt::event scaled = queue.launch(scale, 4, {buffer, 2});
   native.copy_directly(queue, buffer, second);
   queue.launch(scale, 4, {second, 10}, scaled);
-  uploaded.wait();
+  // HIP refuses a wait for any event of a stream that is capturing.
+  if (which != hip) uploaded.wait();
   graph.end_recording();
   EXPECT_EQ(download(buffer), input);
 

@@ -57,6 +57,7 @@ TEST_P(RuntimeRawArgument, EachNodeOfAGraphKeepsItsOwn) {
 }
 
 TEST_P(RuntimeRawArgument, AWrongSizeIsAnError) {
+  if (which == level_zero) GTEST_SKIP() << "Level Zero takes a value of any size";
   allow_rejected_calls();
   const rt::kernel scale = kernel("scale");
   for (const std::size_t size : {2, 8}) {
@@ -70,6 +71,7 @@ TEST_P(RuntimeRawArgument, AWrongSizeIsAnError) {
 }
 
 TEST_P(RuntimeRawArgument, AWrongSizeOfAStructIsAnError) {
+  if (which == level_zero) GTEST_SKIP() << "Level Zero takes a value of any size";
   if (device.get_platform().name() == "Portable Computing Language") {
     GTEST_SKIP() << "PoCL does not know the size of a struct";
   }

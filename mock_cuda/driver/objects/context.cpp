@@ -18,13 +18,6 @@ Result<Context&> if_active(Context& context, const Role& role) {
   return context;
 }
 
-// After a deadlock, the driver ends what is stuck, as a GPU's watchdog would.
-bool wait_or_give_up(const core::Tasks& tasks) {
-  if (core::executor().wait(tasks)) return true;
-  cuda_hip::abandon_value_waits();
-  return false;
-}
-
 }  // namespace
 
 Context::Context(Device& device, bool is_primary)
@@ -77,7 +70,7 @@ Result<> Context::notice_failures() {
 
 Result<> Context::await(const core::Tasks& tasks) {
   const Ref<Context> keep = this;
-  if (!wait_or_give_up(tasks)) state.health.error = CUDA_ERROR_LAUNCH_TIMEOUT;
+  if (!cuda_hip::wait_or_give_up(tasks)) state.health.error = CUDA_ERROR_LAUNCH_TIMEOUT;
   return notice_failures();
 }
 
@@ -96,7 +89,7 @@ void Context::shut_down() {
     if (std::ranges::count(object->parents(), this) != 0) contents.emplace_back(object);
   }
   for (const Ref<Object>& object : std::exchange(dependents_, {})) object->allow_leak();
-  wait_or_give_up(last_work);
+  cuda_hip::wait_or_give_up(last_work);
   for (const Ref<Object>& object : contents) object->destroy();
 }
 

@@ -37,10 +37,6 @@ inline void describe_cuda(Description& api) {
   api.parameter("*LibraryLoadFromFile", 1, [](Draw& draw) {
     return draw.one_in(4) ? word_of(draw.any<const char*>()) : draw.text(FUZZ_PTX);
   });
-  api.parameter("*DebugDotPrint", 1, [](Draw& draw) {
-    // Not in a scratch page, which a pending copy might turn into the name of a real file.
-    return draw.one_of({"/dev/null", "/dev/null/no-file", 0});
-  });
   api.parameter("*MemcpyBatchAsync*", 5, [](Draw& draw) {
     return draw.array({draw.mostly(0), 1});
   });

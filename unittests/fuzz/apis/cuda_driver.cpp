@@ -1,4 +1,5 @@
 #include <cuda.h>
+#include <unistd.h>
 
 #include "mock_cuda/driver/abi/older_versions.hpp"
 #include "unittests/fuzz/apis/cuda.hpp"
@@ -22,9 +23,59 @@ void add_entry_points(Description& api) {
 }
 
 constexpr CUmemPoolProps pool_properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                         .handleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
                                          .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
 
+constexpr CUmemAllocationProp physical_properties{
+    pool_properties.allocType, pool_properties.handleTypes, pool_properties.location};
+constexpr CUDA_ARRAY3D_DESCRIPTOR array_shape{
+    4, 4, 0, CU_AD_FORMAT_FLOAT, 1, CUDA_ARRAY3D_SURFACE_LDST};
+
 Word home_context = 0;
+
+void build_textures(World& world) {
+  const CUDA_ARRAY3D_DESCRIPTOR& shape = array_shape;
+  const CUDA_ARRAY_DESCRIPTOR row{16, 0, CU_AD_FORMAT_UNSIGNED_INT8, 4};
+  world.call("cuArrayCreate", {out, &row});
+  world.call("cuMipmappedArrayGetLevel",
+             {out, world.call("cuMipmappedArrayCreate", {out, &shape, 2}), 1});
+  const CUDA_RESOURCE_DESC resource{
+      .res = {.array = {reinterpret_cast<CUarray>(world.call("cuArray3DCreate", {out, &shape}))}}};
+  CUDA_TEXTURE_DESC sampling{};
+  CUDA_RESOURCE_DESC answer{};
+  const Word texture = world.call("cuTexObjectCreate", {out, &resource, &sampling});
+  world.call("cuTexObjectGetResourceDesc", {&answer, texture});
+  world.call("cuTexObjectGetTextureDesc", {&sampling, texture});
+  world.call("cuSurfObjectGetResourceDesc",
+             {&answer, world.call("cuSurfObjectCreate", {out, &resource})});
+}
+
+void build_shared_memory(World& world, Word pool, Word stream) {
+  const CUmemAllocationProp& properties = physical_properties;
+  const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  build_virtual_memory(world, "cu", &properties, &access);
+  int file = -1;
+  world.call("cuMemExportToShareableHandle",
+             {&file, world.call("cuMemCreate", {out, mapped_bytes, &properties}),
+              properties.requestedHandleTypes});
+  world.call("cuMemImportFromShareableHandle", {out, file, properties.requestedHandleTypes});
+  close(file);
+  world.call("cuMemPoolExportToShareableHandle", {&file, pool, properties.requestedHandleTypes});
+  world.call("cuMemPoolImportFromShareableHandle", {out, file, properties.requestedHandleTypes});
+  close(file);
+  CUmemPoolPtrExportData block;
+  world.call("cuMemPoolExportPointer",
+             {&block, world.call("cuMemAllocFromPoolAsync", {out, buffer_bytes, pool, stream})});
+  CUipcEventHandle event;
+  world.call("cuIpcGetEventHandle",
+             {&event,
+              world.call("cuEventCreate", {out, CU_EVENT_INTERPROCESS | CU_EVENT_DISABLE_TIMING})});
+  const Word managed = world.call("cuMemAllocManaged", {out, buffer_bytes, CU_MEM_ATTACH_GLOBAL});
+  const Word first = 0;
+  world.call("cuMemDiscardBatchAsync", {&managed, &buffer_bytes, 1, 0, stream});
+  for (const char* prefetch : {"cuMemPrefetchBatchAsync", "cuMemDiscardAndPrefetchBatchAsync"})
+    world.call(prefetch, {&managed, &buffer_bytes, 1, &properties.location, &first, 1, 0, stream});
+}
 
 void build_in(World& world, Word context) {
   world.call("cuCtxSetCurrent", {context});
@@ -35,6 +86,8 @@ void build_in(World& world, Word context) {
   world.call("cuMemAllocManaged", {out, buffer_bytes, CU_MEM_ATTACH_GLOBAL});
   const Word pool = world.call("cuMemPoolCreate", {out, &pool_properties});
   world.call("cuMemAllocFromPoolAsync", {out, buffer_bytes, pool, stream});
+  if (world.is_home) build_textures(world);
+  if (world.is_home) build_shared_memory(world, pool, stream);
   const Word module = world.call("cuModuleLoadData", {out, ptx().bytes});
   const Word function = world.call("cuModuleGetFunction", {out, module, "scale"});
 
@@ -81,6 +134,10 @@ void release(World& world, const LiveObject& object) {
   destroy(world, object,
           {{"CUcontext", "cuCtxDestroy"},
            {"CUmodule", "cuModuleUnload"},
+           {"CUarray", "cuArrayDestroy"},
+           {"CUmipmappedArray", "cuMipmappedArrayDestroy"},
+           {"CUtexObject", "cuTexObjectDestroy"},
+           {"CUsurfObject", "cuSurfObjectDestroy"},
            {"CUlibrary", "cuLibraryUnload"},
            {"CUlinkState", "cuLinkDestroy"},
            {"pinned memory", "cuMemFreeHost"},
@@ -181,6 +238,16 @@ void describe_records(Description& api) {
   api.records(location<CUmemLocation>);
   api.records(launch_attribute<CUlaunchAttribute>);
   api.records(+[](Draw&) { return pool_properties; });
+  api.records(+[](Draw&) { return CUDA_ARRAY_DESCRIPTOR{16, 0, CU_AD_FORMAT_UNSIGNED_INT8, 4}; });
+  api.records(+[](Draw&) { return array_shape; });
+  api.records(
+      +[](Draw& draw) { return CUDA_RESOURCE_DESC{.res = {.array = {draw.any<CUarray>()}}}; });
+  api.records(+[](Draw&) { return CUDA_TEXTURE_DESC{}; });
+  api.records(+[](Draw&) {
+    return CUDA_RESOURCE_VIEW_DESC{
+        .format = CU_RES_VIEW_FORMAT_FLOAT_1X32, .width = 4, .height = 4};
+  });
+  api.records(+[](Draw&) { return physical_properties; });
   api.records(+[](Draw&) { return CUgraphEdgeData{}; });
   api.records(+[](Draw&) { return CUctxCreateParams{}; });
   api.records(+[](Draw&) { return CUlaunchAttributeValue{}; });
@@ -221,6 +288,7 @@ void describe(Description& api) {
   add_entry_points(api);
   describe_cuda(api);
   describe_records(api);
+  describe_virtual_memory(api);
   // Also the type of some flags.
   api.values<CUdeviceptr>(
       [](Draw& draw) { return draw.one_in(12) ? draw.size() : draw.address(); });

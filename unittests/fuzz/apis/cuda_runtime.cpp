@@ -42,6 +42,16 @@ void build_on(World& world, int device) {
   world.call("cudaMallocManaged", {out, buffer_bytes, cudaMemAttachGlobal});
   const Word pool = world.call("cudaMemPoolCreate", {out, &pool_properties});
   world.call("cudaMallocFromPoolAsync", {out, buffer_bytes, pool, stream});
+  build_runtime_textures<cudaChannelFormatDesc, cudaResourceDesc, cudaTextureDesc>(world, "cuda");
+  cudaIpcEventHandle_t event;
+  world.call("cudaIpcGetEventHandle",
+             {&event, world.call("cudaEventCreateWithFlags",
+                                 {out, cudaEventInterprocess | cudaEventDisableTiming})});
+  const Word managed = world.call("cudaMallocManaged", {out, buffer_bytes, cudaMemAttachGlobal});
+  const Word first = 0;
+  for (const char* prefetch : {"cudaMemPrefetchBatchAsync", "cudaMemDiscardAndPrefetchBatchAsync"})
+    world.call(prefetch,
+               {&managed, &buffer_bytes, 1, &pool_properties.location, &first, 1, 0, stream});
 
   const Word library = world.call("cudaLibraryLoadData", {out, ptx().bytes});
   auto* function =
@@ -84,6 +94,10 @@ void release(World& world, const LiveObject& object) {
   release_stream_object(world, "cuda", object);
   destroy(world, object,
           {{"CUlibrary", "cudaLibraryUnload"},
+           {"CUarray", "cudaFreeArray"},
+           {"CUmipmappedArray", "cudaFreeMipmappedArray"},
+           {"CUtexObject", "cudaDestroyTextureObject"},
+           {"CUsurfObject", "cudaDestroySurfaceObject"},
            {"pinned memory", "cudaFreeHost"},
            {"registered memory", "cudaHostUnregister"},
            {"device memory|managed memory|stream-ordered memory|graph memory", "cudaFree"}});
@@ -177,6 +191,7 @@ void describe(Description& api) {
   register_device_code();
   describe_cuda(api);
   describe_records(api);
+  describe_runtime_textures<cudaChannelFormatDesc, cudaResourceDesc, cudaTextureDesc>(api);
   api.values<cudaMemcpyKind>([](Draw& draw) -> Word { return draw.one_in(2) ? 4 : draw.number(); });
   api.parameters<const void*>("*Symbol*", [](Draw& draw) {
     return draw.one_in(2) ? word_of(variable_shadow()) : word_of(draw.any<void*>());

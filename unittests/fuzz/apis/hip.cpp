@@ -39,6 +39,11 @@ void build_on(World& world, int device) {
   world.call("hipMallocManaged", {out, buffer_bytes, hipMemAttachGlobal});
   const Word pool = world.call("hipMemPoolCreate", {out, &pool_properties});
   world.call("hipMallocFromPoolAsync", {out, buffer_bytes, pool, stream});
+  build_runtime_textures<hipChannelFormatDesc, hipResourceDesc, hipTextureDesc>(world, "hip");
+  const hipMemAllocationProp properties{.location = pool_properties.location,
+                                        .type = hipMemAllocationTypePinned};
+  const hipMemAccessDesc access{properties.location, hipMemAccessFlagsProtReadWrite};
+  build_virtual_memory(world, "hip", &properties, &access);
   const Word module = world.call("hipModuleLoadData", {out, code_object().bytes});
   world.call("hipModuleGetFunction", {out, module, "scale"});
 
@@ -71,8 +76,15 @@ void build(World& world) {
 
 void release(World& world, const LiveObject& object) {
   release_stream_object(world, "hip", object);
+  if (Word program = object.handle; matches("hiprtcProgram", object.kind))
+    world.attempt("hiprtcDestroyProgram", {&program});
   destroy(world, object,
           {{"hipModule_t", "hipModuleUnload"},
+           {"hipArray_t", "hipFreeArray"},
+           {"hipMipmappedArray_t", "hipFreeMipmappedArray"},
+           {"hipTextureObject_t", "hipDestroyTextureObject"},
+           {"hipSurfaceObject_t", "hipDestroySurfaceObject"},
+           {"hiprtcLinkState", "hiprtcLinkDestroy"},
            {"pinned memory", "hipHostFree"},
            {"registered memory", "hipHostUnregister"},
            {"device memory|managed memory|stream-ordered memory|graph memory", "hipFree"}});
@@ -85,6 +97,13 @@ Word function(Draw& draw) {
 void describe_records(Description& api) {
   api.records(dimensions<dim3>, sizeof(dim3));
   api.records(extent<hipExtent>);
+  describe_runtime_textures<hipChannelFormatDesc, hipResourceDesc, hipTextureDesc>(api);
+  api.records(+[](Draw&) { return HIP_ARRAY_DESCRIPTOR{16, 0, HIP_AD_FORMAT_UNSIGNED_INT8, 4}; });
+  api.records(+[](Draw&) { return HIP_ARRAY3D_DESCRIPTOR{4, 4, 0, HIP_AD_FORMAT_FLOAT, 1}; });
+  api.records(+[](Draw&) {
+    return hipMemAllocationProp{.location = pool_properties.location,
+                                .type = hipMemAllocationTypePinned};
+  });
   api.records(pitched_pointer<hipPitchedPtr>);
   api.records(copy_3d<hipMemcpy3DParms>);
   api.records(fill_2d<hipMemsetParams>);
@@ -107,7 +126,7 @@ void describe_registration(Description& api) {
                 [](Draw& draw) { return draw.returned_pointer(); });
   // A managed variable's own address is kept, so it must last.
   api.parameter("__hipRegisterManagedVar", 1, [](Draw& draw) { return draw.host() & ~Word{7}; });
-  api.slow("__hipRegisterFatBinary");
+  api.slow("__hipRegisterFatBinary|hiprtcCompileProgram|hiprtcLink*");
   api.disruptive("__hipUnregisterFatBinary|__hipRegisterFatBinary");
   api.scene(
       "__hipRegisterFatBinary __hipRegisterManagedVar *Symbol*|*Async __hipUnregisterFatBinary");
@@ -118,6 +137,7 @@ void describe(Description& api) {
   add_entry_points(api);
   describe_stream_api(api);
   describe_records(api);
+  describe_virtual_memory(api);
   describe_registration(api);
   api.texts({FUZZ_HIP_BUNDLE});
   api.values<hipMemcpyKind>([](Draw& draw) -> Word { return draw.one_in(2) ? 4 : draw.number(); });

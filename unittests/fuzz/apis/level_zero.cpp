@@ -24,6 +24,44 @@ ze_module_desc_t module_desc() {
           .pInputModule = reinterpret_cast<const uint8_t*>(spirv().bytes)};
 }
 
+constexpr Word page = 64 << 10;
+
+constexpr ze_image_desc_t image_desc{.type = ZE_IMAGE_TYPE_2D,
+                                     .format = {ZE_IMAGE_FORMAT_LAYOUT_32},
+                                     .width = 4,
+                                     .height = 4,
+                                     .depth = 1};
+
+void build_images(World& world, Word context, Word device) {
+  const ze_image_desc_t& desc = image_desc;
+  world.call(
+      "zeImageViewCreateExp",
+      {context, device, &desc, world.call("zeImageCreate", {context, device, &desc, out}), out});
+  world.call(
+      "zeImageViewCreateExt",
+      {context, device, &desc, world.call("zeImageCreate", {context, device, &desc, out}), out});
+}
+
+void build_shared_memory(World& world, Word context, Word device) {
+  const ze_physical_mem_desc_t desc{.size = page};
+  const Word range = world.call("zeVirtualMemReserve", {context, 0, page, out});
+  world.call("zeVirtualMemMap",
+             {context, range, page,
+              world.call("zePhysicalMemCreate", {context, device, &desc, out}), 0, 1});
+  const ze_event_pool_desc_t shared{.flags = ZE_EVENT_POOL_FLAG_IPC, .count = 4};
+  world.call("zeEventPoolCreate", {context, &shared, 0, 0, out});
+}
+
+void build_mutable_list(World& world, Word context, Word device, Word kernel) {
+  const OneValue is_mutable{ZE_STRUCTURE_TYPE_MUTABLE_COMMAND_LIST_EXP_DESC};
+  const ze_command_list_desc_t desc{.pNext = &is_mutable};
+  const Word list = world.call("zeCommandListCreate", {context, device, &desc, out});
+  const OneValue any_change{};
+  world.call("zeCommandListGetNextCommandIdExp", {list, &any_change, out});
+  const ze_group_count_t groups{1, 1, 1};
+  world.call("zeCommandListAppendLaunchKernel", {list, kernel, &groups});
+}
+
 void build_in(World& world, Word context, Word device) {
   // A descriptor of any type, with the default of every member.
   constexpr Word plain[8]{};
@@ -53,6 +91,9 @@ void build_in(World& world, Word context, Word device) {
   world.call("zeKernelSetArgumentValue", {kernel, 0, sizeof memory, &memory});
   world.call("zeKernelSetArgumentValue", {kernel, 1, sizeof(int), &memory});
   const ze_group_count_t groups{1, 1, 1};
+  build_images(world, context, device);
+  build_shared_memory(world, context, device);
+  build_mutable_list(world, context, device, kernel);
   const Word closed = world.call("zeCommandListCreate", {context, device, plain, out});
   world.call("zeCommandListAppendLaunchKernel", {closed, kernel, &groups});
   world.call("zeCommandListClose", {closed});
@@ -87,11 +128,17 @@ void release(World& world, const LiveObject& object) {
            {"ze_module_handle_t", "zeModuleDestroy"},
            {"ze_module_build_log_handle_t", "zeModuleBuildLogDestroy"},
            {"ze_kernel_handle_t", "zeKernelDestroy"},
+           {"ze_image_handle_t", "zeImageDestroy"},
+           {"ze_sampler_handle_t", "zeSamplerDestroy"},
            {"ze_graph_handle_t", "zeGraphDestroyExt"},
            {"ze_executable_graph_handle_t", "zeExecutableGraphDestroyExt"}});
-  if (!matches("Level Zero * memory", object.kind)) return;
-  // Any context frees it, and its own may be gone.
-  world.attempt("zeMemFree", {world.call("zerGetDefaultContext"), object.handle});
+  // Any context frees these, and their own may be gone.
+  for (const auto& [kind, function] : {std::pair{"Level Zero * memory", "zeMemFree"},
+                                       {"Level Zero address range", "zeVirtualMemFree"},
+                                       {"ze_physical_mem_handle_t", "zePhysicalMemDestroy"}}) {
+    if (matches(kind, object.kind))
+      world.attempt(function, {world.call("zerGetDefaultContext"), object.handle, page});
+  }
 }
 
 Word chain(Draw& draw) {
@@ -131,7 +178,12 @@ void describe_records(Description& api) {
               ze_fence_desc_t, ze_event_desc_t, ze_event_pool_desc_t, ze_event_counter_based_desc_t,
               ze_device_mem_alloc_desc_t, ze_host_mem_alloc_desc_t, ze_memory_free_ext_desc_t,
               ze_device_properties_t, ze_device_module_properties_t, ze_kernel_properties_t,
-              ze_memory_allocation_properties_t>(api);
+              ze_memory_allocation_properties_t, ze_sampler_desc_t>(api);
+  api.records(+[](Draw&) { return image_desc; });
+  api.records(+[](Draw&) { return ze_physical_mem_desc_t{.size = page}; });
+  api.records(+[](Draw& draw) {
+    return ze_image_region_t{draw.one_in(4) ? draw.number() : 0, 0, 0, 2, 2, 1};
+  });
   api.records(+[](Draw& draw) {
     return ze_group_count_t{draw.one_in(8) ? draw.number() : 1, 1, 1};
   });
@@ -189,6 +241,12 @@ void describe(Description& api) {
     // Not in a scratch page, which a pending copy might turn into the name of a real file.
     return draw.one_of({"/dev/null", "/dev/null/no-file", 0});
   });
+  // Freeing a reservation needs its size.
+  api.parameter("zeVirtualMemReserve|zeVirtualMemFree|zeVirtualMem*ap|zeVirtualMem*Attribute", 2,
+                [](Draw& draw) {
+                  return draw.one_of({page, page, 0, 1});
+                });
+  api.parameters<const ze_group_count_t*>("*Indirect", [](Draw& draw) { return draw.address(); });
   api.parameter("zeKernelSetArgumentValue", 2, mostly_one_of<4, 8>);
   api.parameter("zeKernelSetArgumentValue", 3,
                 [](Draw& draw) { return draw.one_in(8) ? 0 : draw.array({draw.address()}); });
@@ -196,10 +254,10 @@ void describe(Description& api) {
     return draw.one_in(8) ? 0 : draw.array({draw.array({draw.address()}), draw.host()});
   });
   api.parameters<uint32_t>("zeKernelSetGroupSize|zeKernelSuggestGroupSize", from_range<1, 2>);
-  api.parameter("*CopyRegion", 3, mostly_one_of<16>);
-  api.parameter("*CopyRegion", 4, mostly_one_of<64>);
-  api.parameter("*CopyRegion", 7, mostly_one_of<16>);
-  api.parameter("*CopyRegion", 8, mostly_one_of<64>);
+  api.parameter("*MemoryCopyRegion", 3, mostly_one_of<16>);
+  api.parameter("*MemoryCopyRegion", 4, mostly_one_of<64>);
+  api.parameter("*MemoryCopyRegion", 7, mostly_one_of<16>);
+  api.parameter("*MemoryCopyRegion", 8, mostly_one_of<64>);
   api.disruptive("*Destroy|*DestroyEx?|zeMemFree*|*Reset|zeCommandListClose|zeCommandListBegin*");
   api.productive_in_failure("zeModuleCreate|zeModuleDynamicLink");
   // Those of captures that ended with an unjoined fork.

@@ -21,6 +21,10 @@ unsigned launch_dimension(Draw& draw) {
 void describe_stream_api(Description& api) {
   api.texts({"scale", "scale", "weigh", "nothing", "counter", "counter", "managed", "cuInit",
              "hipInit", "0000:00:06.0", "0000:03:00.0", "\xff{}%s"});
+  api.parameter("*DebugDotPrint", 1, [](Draw& draw) {
+    // Not in a scratch page, which a pending copy might turn into the name of a real file.
+    return draw.one_of({"/dev/null", "/dev/null/no-file", 0});
+  });
   api.parameters<void**>("*Launch*Kernel*", kernel_parameters);
   api.parameters<unsigned>("*Launch*Kernel*",
                            [](Draw& draw) -> Word { return launch_dimension(draw); });
@@ -58,6 +62,28 @@ void describe_stream_api(Description& api) {
   for (const std::string& steps : scenes) api.scene(steps.c_str());
 }
 
+void describe_virtual_memory(Description& api) {
+  api.parameter(
+      "*MemAddress*|*MemMap|*MemUnmap|cuMemCreate|hipMemCreate|cuMemSetAccess|hipMemSetAccess", 1,
+      [](Draw& draw) {
+        return draw.one_of({mapped_bytes, mapped_bytes, 0, 1});
+      });
+}
+
+void build_virtual_memory(World& world, const char* prefix, const void* properties,
+                          const void* access) {
+  const auto call = [&](const char* name, Words arguments) {
+    return world.call((std::string(prefix) + name).c_str(), arguments);
+  };
+  const Word range = call("MemAddressReserve", {out, mapped_bytes});
+  const Word physical = call("MemCreate", {out, mapped_bytes, properties});
+  call("MemMap", {range, mapped_bytes, 0, physical});
+  call("MemSetAccess", {range, mapped_bytes, access, 1});
+  Word answer[8];
+  call("MemGetAllocationPropertiesFromHandle", {&answer, physical});
+  call("MemRetainAllocationHandle", {out, range});
+}
+
 Word build_events_and_graphs(World& world, const char* prefix, const NodeExamples& examples) {
   const auto call = [&](const char* name, Words arguments) {
     return world.call((std::string(prefix) + name).c_str(), arguments);
@@ -90,7 +116,14 @@ void release_stream_object(World& world, const char* prefix, const LiveObject& o
                                   {"*[eE]vent|*Event_t", "EventDestroy"},
                                   {"CUgraph|hipGraph_t", "GraphDestroy"},
                                   {"CUgraphExec|hipGraphExec_t", "GraphExecDestroy"},
+                                  {"*emGenericAllocationHandle*", "MemRelease"},
                                   {"CUmemoryPool|hipMemPool_t", "MemPoolDestroy"}};
+  for (const auto& [kind, function] :
+       {std::pair{"mapping", "MemUnmap"}, {"address range", "MemAddressFree"}}) {
+    const bool has_virtual_memory = std::string_view(prefix) != "cuda";
+    if (has_virtual_memory && matches(kind, object.kind))
+      world.attempt((std::string(prefix) + function).c_str(), {object.handle, mapped_bytes});
+  }
   if (object.kind[0] != (prefix[0] == 'h' ? 'h' : 'C')) return;
   for (const auto& [kinds, function] : table) {
     destroy(world, object, {{kinds, (std::string(prefix) + function).c_str()}});

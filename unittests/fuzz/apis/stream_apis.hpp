@@ -1,6 +1,8 @@
 // What the descriptions of the CUDA driver, the CUDA runtime and HIP have in common.
 #pragma once
 
+#include <string>
+
 #include "unittests/fuzz/engine/description.hpp"
 
 namespace gpumock::fuzz {
@@ -15,6 +17,44 @@ Word kernel_parameters(Draw& draw);
 unsigned launch_dimension(Draw& draw);
 
 void describe_stream_api(Description& api);
+
+// The size of every reservation and mapping, which ending one needs to know.
+inline constexpr Word mapped_bytes = 2 << 20;
+
+// An array with a texture and a surface, as the two runtime APIs make them.
+template <typename Format, typename Resource, typename Sampling>
+void build_runtime_textures(World& world, const std::string& prefix) {
+  const auto call = [&](const char* name, Words arguments) {
+    return world.call((prefix + name).c_str(), arguments);
+  };
+  constexpr Word for_surfaces = 2;
+  const Format format{32};
+  Resource resource{};
+  resource.res.array.array = reinterpret_cast<decltype(resource.res.array.array)>(
+      call("MallocArray", {out, &format, 4, 4, for_surfaces}));
+  Sampling sampling{};
+  const Word texture = call("CreateTextureObject", {out, &resource, &sampling});
+  call("GetTextureObjectTextureDesc", {&sampling, texture});
+  call("GetTextureObjectResourceDesc", {&resource, texture});
+  call("CreateSurfaceObject", {out, &resource});
+}
+
+template <typename Format, typename Resource, typename Sampling>
+void describe_runtime_textures(Description& api) {
+  api.records(+[](Draw&) { return Format{32}; });
+  api.records(+[](Draw&) { return Sampling{}; });
+  api.records(+[](Draw& draw) {
+    Resource resource{};
+    resource.res.array.array = draw.any<decltype(resource.res.array.array)>();
+    return resource;
+  });
+  api.parameters<unsigned>("*Malloc*Array", mostly_one_of<0, 0, 2>);
+}
+
+void describe_virtual_memory(Description& api);
+// Maps physical memory. The last two are in the API's own structs.
+void build_virtual_memory(World& world, const char* prefix, const void* properties,
+                          const void* access);
 
 // Valid parameters, in the API's own structs.
 struct NodeExamples {

@@ -41,8 +41,8 @@ const Type* pool_for(const Type& type, Word value) {
   if (type.form == Form::handle) return &type;
   const bool is_pointer = type.form == Form::data || type.form == Form::pointer;
   if (!is_pointer && &type != type_of<unsigned long long>()) return nullptr;
-  // No call gives a handle as void*, so what the ledger knows is an allocation, perhaps freed by
-  // now.
+  // What the ledger knows may have been freed by now. A texture's handle passes for an allocation,
+  // which is how it gets to the calls that take one.
   const bool is_allocation =
       gpumock_inspect(reinterpret_cast<void*>(value), nullptr) != GPUMOCK_HANDLE_UNKNOWN;
   return is_allocation ? &allocations : is_pointer ? &returned_pointers : nullptr;

@@ -150,9 +150,8 @@ TEST_F(CudaSymbols, OlderVersionsMakeContextsAndLookUp) {
 }
 
 TEST_F(CudaSymbols, WhatIsNotModelledSaysSo) {
-  CUdeviceptr address = 0;
-  EXPECT_FINDING("unsupported-call", EXPECT_EQ(cuMemAddressReserve(&address, 1 << 21, 0, 0, 0),
-                                               CUDA_ERROR_NOT_SUPPORTED));
+  EXPECT_FINDING("unsupported-call",
+                 EXPECT_EQ(cuGreenCtxDestroy(nullptr), CUDA_ERROR_NOT_SUPPORTED));
 }
 
 class CudaProcess : public process_tests::ShellTest {

@@ -213,14 +213,15 @@ TEST_F(ClSvm, IsDeclaredToAKernel) {
 }
 
 TEST_F(ClSvm, TheHostAndAKernelTakeTurnsInFineGrainedMemory) {
-  NEEDS_FEATURE(
-      device_value<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_ATOMICS,
-      "SVM atomics");
+  NEEDS_FEATURE(device_value<cl_bitfield>(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES) &
+                    CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES,
+                "atomics that the host shares");
+  SKIP_ON(pocl, "advertises the scope of all devices, but its compiler lacks it");
   const Program program = build(R"(
     kernel void reply(global atomic_int* turn, global int* value) {
-      while (atomic_load_explicit(turn, memory_order_acquire, memory_scope_all_devices) != 1) {}
+      while (atomic_load_explicit(turn, memory_order_acquire, memory_scope_all_svm_devices) != 1) {}
       *value *= 2;
-      atomic_store_explicit(turn, 2, memory_order_release, memory_scope_all_devices);
+      atomic_store_explicit(turn, 2, memory_order_release, memory_scope_all_svm_devices);
     })",
                                 "-cl-std=CL3.0");
   const Kernel kernel = make_kernel(program, "reply");

@@ -268,8 +268,8 @@ TEST_F(ClCommandBuffer, CreationErrors) {
   EXPECT_BAD_VALUE(create(queue, {flags, 1 << 20, 0}));
   GPUMOCK_NEEDS_FAKE();
   EXPECT_REJECTED(CL_INVALID_COMMAND_QUEUE, create(nullptr));
-  EXPECT_REJECTED_AS("unsupported-call", CL_INVALID_PROPERTY,
-                     create(queue, {flags, CL_COMMAND_BUFFER_MUTABLE_KHR, 0}));
+  if (version_of("cl_khr_command_buffer_mutable_dispatch") != 0) return;
+  EXPECT_REJECTED(CL_INVALID_PROPERTY, create(queue, {flags, CL_COMMAND_BUFFER_MUTABLE_KHR, 0}));
 }
 
 TEST_F(ClCommandBuffer, RecordingErrors) {
