@@ -8,6 +8,7 @@
 
 #include "cli/static_cudart.hpp"
 #include "core/config/profile.hpp"
+#include "core/os/layers.hpp"
 #include "core/os/libraries.hpp"
 #include "core/process/driver_choice.hpp"
 #include "core/process/linked_drivers.hpp"
@@ -57,9 +58,20 @@ void require_outputs_of_their_own(const core::OptionSet& options) {
 // A flag replaces its variable, also for an option that can be repeated.
 core::OptionSet read_options(const std::vector<GivenOption>& given) {
   reserve_closed_standard_descriptors();
+  for (const GivenOption& option : given) {
+    // It decides whose functions the other options may name.
+    if (option.row->name == "driver") {
+      setenv(option.row->variable().c_str(), option.value.c_str(), 1);
+    } else {
+      unsetenv(option.row->variable().c_str());
+    }
+  }
+  if (core::wants_real_drivers()) core::prepare_cuda_layer();
   core::load_fakes();
-  for (const GivenOption& option : given) unsetenv(option.row->variable().c_str());
   core::OptionSet options;
+  if (std::ranges::count(given, "driver", [](const GivenOption& each) { return each.row->name; }) !=
+      0)
+    unsetenv("GPUMOCK_DRIVER");
   options.set_from_environment();
   for (const auto& [row, value] : given) {
     try {
@@ -108,7 +120,33 @@ void export_options(const core::OptionSet& options) {
   }
   // This process writes the one report for them all.
   unsetenv("GPUMOCK_JSON");
-  unsetenv("GPUMOCK_DRIVER");
+}
+
+// An ICD's file, or a variable that names one.
+bool has_real_opencl() {
+  const std::string vendors = core::variable_text("OCL_ICD_VENDORS");
+  std::error_code error;
+  return !core::variable_text("OCL_ICD_FILENAMES").empty() ||
+         (!vendors.empty() && !std::filesystem::is_directory(vendors, error)) ||
+         std::filesystem::directory_iterator(vendors.empty() ? "/etc/OpenCL/vendors" : vendors,
+                                             error) != std::filesystem::directory_iterator();
+}
+
+void put_front_before_loader(const std::string& program) {
+  if (!core::is_opencl_layer_selected()) return;
+  const std::string front = core::prepare_opencl_front(core::installed_driver("libOpenCL.so.1"));
+  if (!front.empty()) core::prefer_driver(front, program);
+}
+
+void select_real_drivers(const std::string& program) {
+  const core::DriverChoice choice;
+  choice.check();
+  choice.tell_loaders();
+  put_front_before_loader(program);
+  const std::string cuda_layer = core::prepare_cuda_layer();
+  if (!cuda_layer.empty()) return core::prefer_driver(cuda_layer, program);
+  if (!has_real_opencl())
+    throw core::InputError("--driver real: this machine has no OpenCL driver and no CUDA driver");
 }
 
 }  // namespace
@@ -126,9 +164,14 @@ std::string path_of(const std::string& program) {
 core::OptionSet enter_environment(const std::vector<GivenOption>& given, const std::string& program,
                                   const std::vector<std::string>& icds) {
   core::OptionSet options = read_options(given);
-  warn_of_static_cudart(path_of(program));
   export_options(options);
+  if (core::wants_real_drivers()) {
+    select_real_drivers(path_of(program));
+    return options;
+  }
+  warn_of_static_cudart(path_of(program));
   core::DriverChoice{.is_real = false, .icds = icds}.tell_loaders();
+  put_front_before_loader(path_of(program));
   core::prefer_fake_drivers(path_of(program));
   core::ask_compilers_for_ptx(options);
   // DPC++ otherwise hides the devices of vendors that it does not know. A user's own list stays.

@@ -1,4 +1,5 @@
-// Sets this process's variables so that its children run on the fakes alone, with the options.
+// Sets this process's variables so that its children run with the options: on the fakes alone, or
+// under the layer on real drivers.
 #pragma once
 
 #include <string>

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "cli/child_process.hpp"
+#include "cli/compare.hpp"
 #include "cli/doctor/doctor.hpp"
 #include "cli/env.hpp"
 #include "cli/exit_status.hpp"
@@ -111,8 +112,7 @@ void add_timeout_flag(CLI::App& command, double& seconds, const char* help) {
 
 CLI::App& add_run(CLI::App& app, std::vector<GivenOption>& given) {
   CLI::App& command = add_command(
-      app, "run",
-      "Run a program and its children on the fakes: gpumock run [OPTIONS] -- COMMAND...",
+      app, "run", "Run and check a program and its children: gpumock run [OPTIONS] -- COMMAND...",
       "Each option is also a variable: --idle-ms is GPUMOCK_IDLE_MS.\n"
       "Exit status: the program's if that is not 0, else 86 after an error finding, else 0.");
   add_option_flags(command, given);
@@ -123,8 +123,7 @@ CLI::App& add_test(CLI::App& app, bool& needs_fake, std::vector<GivenOption>& gi
   CLI::App& command = add_command(
       app, "test",
       "As run, but variables may name real drivers: gpumock test [OPTIONS] -- COMMAND...",
-      "OCL_ICD_FILENAMES names the OpenCL drivers, and GPUMOCK_DRIVER=real takes the machine's for "
-      "every API.");
+      "OCL_ICD_FILENAMES names the OpenCL drivers, and the other APIs stay on the fakes.");
   command.add_flag("--needs-fake", needs_fake, "On a real driver, say that it is skipped instead");
   add_option_flags(command, given);
   return command;
@@ -140,6 +139,22 @@ CLI::App& add_sweep(CLI::App& app, SweepFlags& flags, std::vector<GivenOption>& 
       ->option_text("N");
   add_timeout_flag(command, flags.timeout_seconds,
                    "A run this long is a hang (default: ten times the run with no fault, plus 5)");
+  add_option_flags(command, given);
+  return command;
+}
+
+CLI::App& add_compare(CLI::App& app, CompareFlags& flags, std::vector<GivenOption>& given) {
+  CLI::App& command = add_command(
+      app, "compare",
+      "Show where the fakes and real drivers differ: gpumock compare [OPTIONS] -- COMMAND...",
+      "Exit status: 86 if a call's code, the bytes that it fetches or the program's status differ, "
+      "else 0.");
+  command
+      .add_option("--record", flags.record,
+                  "Only run on the real drivers, or on --driver, and write this")
+      ->option_text("FILE");
+  command.add_option("--against", flags.against, "Only run the half that this recording lacks")
+      ->option_text("FILE");
   add_option_flags(command, given);
   return command;
 }
@@ -200,12 +215,14 @@ int run_command_line(int argc, char** argv) {
   std::vector<GivenOption> given;
   bool needs_fake = false;
   SweepFlags sweep_flags;
+  CompareFlags compare_flags;
   std::string env_format = "sh";
   double doctor_seconds = default_probe_seconds;
   ProfileFlags profile_flags;
   const CLI::App& run_command = add_run(app, given);
   const CLI::App& test_command = add_test(app, needs_fake, given);
   const CLI::App& sweep_command = add_sweep(app, sweep_flags, given);
+  const CLI::App& compare_command = add_compare(app, compare_flags, given);
   const CLI::App& env_command = add_env(app, env_format, given);
   const CLI::App& doctor_command = add_doctor(app, doctor_seconds);
   const CLI::App& profile_command = add_profile(app, profile_flags);
@@ -220,6 +237,8 @@ int run_command_line(int argc, char** argv) {
     }
     if (test_command.parsed()) return run_test(given, needs_fake, command_of(test_command, tail));
     if (sweep_command.parsed()) return sweep(given, sweep_flags, command_of(sweep_command, tail));
+    if (compare_command.parsed())
+      return compare(given, compare_flags, command_of(compare_command, tail));
     if (doctor_command.parsed()) return doctor(program_of(doctor_command, tail), doctor_seconds);
     if (profile_command.parsed()) {
       refuse_operands(profile_command, tail);

@@ -8,6 +8,7 @@
 #include "cli/child_process.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/leftovers.hpp"
+#include "core/os/libraries.hpp"
 #include "core/report/report_file.hpp"
 #include "core/report/trace.hpp"
 #include "core/support/terminal.hpp"
@@ -79,6 +80,12 @@ int run(const core::OptionSet& options, const std::vector<std::string>& command)
   const core::RunReport report = core::read_run_report(journal);
   if (ending.signal) core::write_to_stderr(explain_signal(*ending.signal, journal));
   core::write_to_stderr(core::summary_text(report) + note_idle_faults(options, journal.counters()));
+  const bool has_missed_layer = core::wants_real_drivers() && journal.counters().processes == 0;
+  if (has_missed_layer) {
+    core::write_to_stderr(
+        "gpumock: note: no call reached the layer, so nothing was checked; it serves "
+        "OpenCL and CUDA\n");
+  }
   const bool reported = try_write_report_file(options.json_file, report, ending);
   if (const int status = shell_status(ending); status != 0) return status;
   if (report.errors > 0) return findings_status;

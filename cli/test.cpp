@@ -28,10 +28,8 @@ int run_test(const std::vector<GivenOption>& given, bool needs_fake,
     print("[  SKIPPED ] gpumock: this test needs the fake drivers\n");
     return 0;
   }
-  if (choice.is_real && !needs_fake) {
-    choice.tell_loaders();
-    return run_unchecked(command);
-  }
+  // It only lists its tests.
+  if (needs_fake) unsetenv("GPUMOCK_DRIVER");
   const core::OptionSet options = enter_environment(given, command[0], choice.icds);
   // A finding in a static object should fail each test, and not keep CTest from knowing them.
   return only_lists ? run_unchecked(command) : run(options, command);

@@ -101,4 +101,10 @@ template Result<Command> wait_until(const Driver&, void*, std::function<bool(std
 
 void abandon_value_waits() { ++times_abandoned; }
 
+bool wait_or_give_up(std::span<const Ref<Task>> tasks) {
+  if (executor().wait(tasks)) return true;
+  abandon_value_waits();
+  return false;
+}
+
 }  // namespace gpumock::cuda_hip

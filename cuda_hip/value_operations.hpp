@@ -23,5 +23,7 @@ Result<Command> write_value(const Driver& driver, void* address, Word value, boo
 
 // Ends the waits that are under way, whatever their words hold.
 void abandon_value_waits();
+// As Executor::wait(). After a deadlock it ends those waits, as a GPU's watchdog would.
+bool wait_or_give_up(std::span<const Ref<Task>> tasks);
 
 }  // namespace gpumock::cuda_hip

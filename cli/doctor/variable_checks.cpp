@@ -80,13 +80,13 @@ class VariableCheck {
   // Returns whether the variable has anything to do with gpumock.
   bool check(const std::string& name, const std::string& value) {
     const std::string assignment = name + '=' + value;
+    if (name == "GPUMOCK_DRIVER") {
+      check_driver_choice(value);
+      return true;
+    }
     for (const core::OptionRow& row : core::option_table()) {
       if (row.variable() != name) continue;
       check_option(row, value);
-      return true;
-    }
-    if (name == "GPUMOCK_DRIVER") {
-      check_driver_choice(value);
       return true;
     }
     if (const std::string meant = core::variable_meant_by(name); !meant.empty()) {
@@ -120,8 +120,8 @@ class VariableCheck {
     if (value == "fake") return Checkup::fact("set", "GPUMOCK_DRIVER=fake");
     if (value == "real") {
       return checkup_.warning(
-          "GPUMOCK_DRIVER=real: test binaries run on this machine's drivers, and skip what needs "
-          "a fake; gpumock run overrides it",
+          "GPUMOCK_DRIVER=real: programs and tests run on this machine's drivers, and skip what "
+          "needs a fake",
           "unset it, unless you mean to test on them");
     }
     checkup_.problem("GPUMOCK_DRIVER: " + core::unknown_name("value", value, {"fake", "real"}),

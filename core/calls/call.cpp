@@ -5,6 +5,7 @@
 #include "core/calls/call_trace.hpp"
 #include "core/calls/fallible_calls.hpp"
 #include "core/config/options.hpp"
+#include "core/order/recording.hpp"
 #include "core/os/lock.hpp"
 #include "core/os/memory_limits.hpp"
 #include "core/report/journal.hpp"
@@ -73,6 +74,8 @@ Call::~Call() {
       code_ != 0 && log_position_ ? immortal<CallLog>().find(*log_position_) : nullptr;
   if (logged) logged->code = code_;
   if (entry_.purpose == Purpose::launches) or_die([&] { note_launch_outcome(code_); });
+  if (is_recording) [[unlikely]]
+    or_die([&] { record_call(code_); });
   if (began_.track != 0 && is_tracing()) trace_call(*this, handle_, began_);
   innermost_call = nullptr;
   or_die([] { executor().advance(); });

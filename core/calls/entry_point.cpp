@@ -21,7 +21,8 @@ struct ApiRegistry {
 void register_api(const Api& api) {
   auto& registry = immortal<ApiRegistry>();
   const std::lock_guard guard(registry.mutex);
-  registry.apis.push_back(&api);
+  // A layer has no profile. Its functions come before those of a fake that was loaded in vain.
+  registry.apis.insert(api.check_profile ? registry.apis.end() : registry.apis.begin(), &api);
 }
 
 std::vector<const Api*> loaded_apis() {

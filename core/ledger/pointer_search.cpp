@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "core/ledger/handles.hpp"
-#include "core/ledger/region.hpp"
+#include "core/ledger/real_handles.hpp"
 #include "core/os/address_space.hpp"
 #include "core/os/guarded_access.hpp"
 #include "core/os/heap_blocks.hpp"
@@ -130,6 +130,8 @@ class PointerSearch {
       --each;
       if (each->addresses.contains(value)) count_pointer_to(*each);
     }
+    // A real driver's object leads to all its others.
+    if (find_real_handle(reinterpret_cast<const void*>(value))) return;
     const MemorySpan block = heap_.block_at(value);
     if (block.size() != 0 && !is_own(block) && seen_blocks_.insert(~block.begin).second) {
       unread_.push_back(block);

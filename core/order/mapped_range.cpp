@@ -24,6 +24,8 @@ ByteRange row_of(const Access& access, std::size_t row) {
 
 }  // namespace
 
+std::size_t MappedRange::open_count_ = 0;
+
 void MappedRange::open(SiteId mapped_at) {
   if (is_closed_) return;
   auto& ranges = immortal<OpenMappedRanges>();

@@ -24,7 +24,7 @@ class MappedRange : public RefCounted {
   static void check_against_open(const Footprint& footprint, const Task& task);
   std::optional<ByteRange> overlap_with(const Access& access) const;
 
-  static inline std::size_t open_count_ = 0;
+  static std::size_t open_count_;
 
   Ref<Object> owner_;
   Access bytes_;

@@ -12,6 +12,7 @@
 #include <map>
 #include <span>
 
+#include "core/os/layers.hpp"
 #include "core/os/sonames.hpp"
 #include "core/support/checked_math.hpp"
 #include "core/support/immortal.hpp"
@@ -59,6 +60,12 @@ std::string build_id_of(const dl_phdr_info& library) {
   return {};
 }
 
+bool is_vendors_driver(std::string_view path) {
+  constexpr std::string_view names[] = {"libcuda.so",  "libnvidia-", "libpocl",       "libigdrcl",
+                                        "libintelocl", "libamdocl",  "libMesaOpenCL", "libRusticl"};
+  return std::ranges::any_of(names, [&](auto name) { return base_name(path).starts_with(name); });
+}
+
 const Library& library_loaded_as(const dl_phdr_info& info, std::uintptr_t address) {
   const std::string_view name = info.dlpi_name;
   const std::pair<std::string, std::string> key{name, build_id_of(info)};
@@ -67,7 +74,10 @@ const Library& library_loaded_as(const dl_phdr_info& info, std::uintptr_t addres
   std::string path = name.empty() || name.starts_with('/') ? "" : file_mapped_at(address);
   if (path.empty()) path = real_path(name.empty() ? "/proc/self/exe" : name.data());
   const bool is_ours = !name.empty() && folder_of(path) == fakes_folder();
-  return known.emplace(key, Library{path, is_ours || is_loader(path), key.second}).first->second;
+  return known
+      .emplace(key,
+               Library{path, is_ours || is_loader(path) || is_vendors_driver(path), key.second})
+      .first->second;
 }
 
 // The path that core was opened by may be relative, so it is resolved before any chdir.
@@ -151,7 +161,12 @@ bool wants_real_drivers() {
 void load_fakes() {
   // A build may have left any out. Once loaded, each answers for every later library of its name.
   std::vector<std::string> paths;
-  if (access(fake_opencl_path().c_str(), F_OK) == 0) paths.push_back(fake_opencl_path());
+  const std::string opencl =
+      wants_real_drivers() || is_opencl_layer_selected() ? opencl_layer_path() : fake_opencl_path();
+  if (access(opencl.c_str(), F_OK) == 0) paths.push_back(opencl);
+  if (wants_real_drivers() && !variable_text(real_cuda_variable).empty() &&
+      access(cuda_layer_path().c_str(), F_OK) == 0)
+    paths.push_back(cuda_layer_path());
   std::vector<const char*> names{sonames::mock_level_zero};
   std::ranges::copy(sonames::linked_drivers, std::back_inserter(names));
   for (const char* name : names) {

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -40,7 +41,10 @@ struct OpenSharedPages : std::map<std::uint64_t, std::weak_ptr<SharedPages>> {};
 
 constinit std::atomic<bool> has_used_shared_pages = false;
 
+// The header is the last page, since a program may map the descriptor itself.
 std::size_t with_header(std::size_t size) { return round_up(size, page_size()) + page_size(); }
+
+off_t header_offset(std::size_t size) { return static_cast<off_t>(round_up(size, page_size())); }
 
 std::string path_of_own_file(int file) { return fmt::format("/proc/self/fd/{}", file); }
 
@@ -52,14 +56,18 @@ int open_if_shared_file(const std::string& path) {
   return ::open(path.c_str(), O_RDWR | O_CLOEXEC);
 }
 
-struct FileStart {
+struct HeaderStart {
   std::uint64_t token;
   std::uint64_t size;
 };
 
-std::optional<FileStart> read_file_start(int file) {
-  FileStart start{};
-  if (pread(file, &start, sizeof start, 0) != sizeof start) return std::nullopt;
+std::optional<HeaderStart> read_header_start(int file) {
+  HeaderStart start{};
+  struct stat status {};
+  if (fstat(file, &status) != 0 ||
+      pread(file, &start, sizeof start, status.st_size - static_cast<off_t>(page_size())) !=
+          sizeof start)
+    return std::nullopt;
   return start;
 }
 
@@ -73,8 +81,8 @@ SharedPages::SharedPages(int file, std::size_t size)
     if (file >= 0) close(file);
     throw std::bad_alloc();
   }
-  header_ = static_cast<Header*>(memory);
-  bytes_ = static_cast<std::byte*>(memory) + page_size();
+  bytes_ = static_cast<std::byte*>(memory);
+  header_ = reinterpret_cast<Header*>(bytes_ + header_offset(size));
   has_used_shared_pages = true;
 }
 
@@ -87,7 +95,7 @@ SharedPages::~SharedPages() {
       all.erase(own);
     close(file_);
   }
-  munmap(header_, with_header(size_));
+  munmap(bytes_, with_header(size_));
 }
 
 std::shared_ptr<SharedPages> SharedPages::create_for_this_process(std::size_t size) {
@@ -98,13 +106,13 @@ std::shared_ptr<SharedPages> SharedPages::create_for_export(std::size_t size) {
   // A file that grows beyond the limit would get the process killed.
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
-  FileStart start{.size = size};
+  HeaderStart start{.size = size};
   const int file =
       with_header(size) > limit.rlim_cur ? -1 : memfd_create(shared_file_name, MFD_CLOEXEC);
   if (file < 0) throw std::bad_alloc();
   if (getrandom(&start.token, sizeof start.token, 0) < 0 ||
       ftruncate(file, static_cast<off_t>(with_header(size))) != 0 ||
-      pwrite(file, &start, sizeof start, 0) < 0) {
+      pwrite(file, &start, sizeof start, header_offset(size)) < 0) {
     close(file);
     throw std::bad_alloc();
   }
@@ -128,7 +136,7 @@ std::shared_ptr<SharedPages> SharedPages::open(int file) {
   // A duplicate would share its locks with the descriptor that the application passes around.
   const int own = open_if_shared_file(path_of_own_file(file));
   if (own < 0) return nullptr;
-  const std::optional<FileStart> start = read_file_start(own);
+  const std::optional<HeaderStart> start = read_header_start(own);
   const auto& all = immortal<OpenSharedPages>();
   const auto known = start ? all.find(start->token) : all.end();
   auto pages = known == all.end() ? nullptr : known->second.lock();
@@ -140,7 +148,7 @@ std::shared_ptr<SharedPages> SharedPages::open(int file) {
 std::shared_ptr<SharedPages> SharedPages::open(const Name& name) {
   const int file = open_if_shared_file(fmt::format("/proc/{}/fd/{}", name.process, name.file));
   if (file < 0) return nullptr;
-  const std::optional<FileStart> start = read_file_start(file);
+  const std::optional<HeaderStart> start = read_header_start(file);
   auto pages = start && start->token == name.token ? open(file) : nullptr;
   close(file);
   return pages;

@@ -23,6 +23,9 @@ inline constexpr const char* mock_hiprtc_6 = "libhiprtc.so.6";
 inline constexpr const char* mock_hiprtc_7 = "libhiprtc.so.7";
 inline constexpr const char* mock_hip_implementation = "libmock_hip.so";
 
+inline constexpr const char* opencl_layer = "libgpumock_opencl_layer.so";
+inline constexpr const char* cuda_layer = "libgpumock_cuda_layer.so";
+
 // Those that a program names itself, with no loader in between. Each follows what it needs.
 inline constexpr const char* linked_drivers[] = {
     mock_cuda,   mock_cudart,    mock_cudart_12, mock_cublas_lt, mock_cublas_lt_12,

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/os/layers.hpp"
 #include "core/process/level_zero_drivers.hpp"
 #include "core/support/text.hpp"
 
@@ -12,6 +13,10 @@ namespace gpumock::core {
 
 bool DriverChoice::opencl_is_fake() const {
   return !is_real && (icds.empty() || std::ranges::count(icds, fake_opencl_path()) != 0);
+}
+
+bool DriverChoice::wants_opencl_layer() const {
+  return icds.empty() ? is_real : std::ranges::count(icds, fake_opencl_path()) == 0;
 }
 
 void DriverChoice::check() const {
@@ -34,6 +39,7 @@ void DriverChoice::tell_loaders() const {
   } else {
     select_fake_level_zero();
   }
+  set_opencl_layer(wants_opencl_layer());
   if (!icds.empty() || !is_real) select_icds(icds.empty() ? std::vector{fake_opencl_path()} : icds);
 }
 

@@ -16,6 +16,8 @@ struct DriverChoice {
   std::vector<std::string> icds = named_icds();
 
   bool opencl_is_fake() const;
+  // Not where the fake is one of several drivers.
+  bool wants_opencl_layer() const;
   // Throws InputError if a variable names something that does not exist.
   void check() const;
   // Sets the variables of OpenCL's and Level Zero's loaders. Throws InputError.

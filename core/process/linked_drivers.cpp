@@ -9,7 +9,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
+#include <sstream>
 
+#include "core/os/layers.hpp"
 #include "core/os/libraries.hpp"
 #include "core/os/sonames.hpp"
 #include "core/support/text.hpp"
@@ -40,7 +43,8 @@ bool is_real_driver(const std::filesystem::path& path, const std::string& name) 
   std::error_code error;
   return path.filename() == name && path.parent_path().filename() != "stubs" &&
          std::filesystem::exists(path, error) &&
-         !std::filesystem::equivalent(path, fake_driver(name), error);
+         !std::filesystem::equivalent(path, fake_driver(name), error) &&
+         !std::filesystem::equivalent(path, cuda_layer_path(), error);
 }
 
 // Unlike DT_RUNPATH, the older DT_RPATH comes before LD_LIBRARY_PATH.
@@ -114,6 +118,28 @@ std::string installed_driver(const std::string& name) {
     if (is_real_driver(candidate, name)) return candidate;
   }
   return {};
+}
+
+std::string prepare_cuda_layer() {
+  if (access(cuda_layer_path().c_str(), F_OK) != 0) return {};
+  if (variable_text(real_cuda_variable).empty()) {
+    const std::string driver = installed_driver(sonames::mock_cuda);
+    if (driver.empty()) return {};
+    setenv(real_cuda_variable, driver.c_str(), 1);
+  }
+  return cuda_layer_path();
+}
+
+std::string prepare_opencl_front(const std::string& loader) {
+  std::error_code error;
+  if (loader.empty() || !std::filesystem::exists(opencl_front_path(), error) ||
+      std::filesystem::equivalent(loader, opencl_front_path(), error))
+    return {};
+  std::ostringstream code;
+  code << std::ifstream(loader).rdbuf();
+  if (code.view().find("OPENCL_LAYERS") != std::string_view::npos) return {};
+  setenv(real_opencl_variable, loader.c_str(), 1);
+  return opencl_front_path();
 }
 
 void prefer_driver(const std::string& library, const std::string& program) {

@@ -147,6 +147,8 @@ void check_at_exit(int status, void* /*argument*/) {
 const OptionSet& option_set() { return machine().options; }
 
 void change_option(std::string_view name, const std::string& value) {
+  if (name == "driver" && value != option_set().get(name))
+    throw InputError("the drivers are chosen before any option is read; set GPUMOCK_DRIVER");
   if (find_option(name).shapes_machine && (machine().shape_is_fixed || is_in_test())) {
     if (option_set().get(name) == value) return;
     throw InputError(fmt::format(

@@ -60,7 +60,9 @@ void apply_profile(Options& options, const std::string& value) {
   auto profile = std::make_shared<const Setting>(load_profile(value));
   // The built-in ones are checked by the tests rather than at every start.
   if (!is_built_in_profile(value)) {
-    for (const Api* api : loaded_apis()) api->check_profile(profile->at(api->names.api));
+    for (const Api* api : loaded_apis()) {
+      if (api->check_profile) api->check_profile(profile->at(api->names.api));
+    }
   }
   options.profile = std::move(profile);
 }
@@ -81,6 +83,16 @@ void apply_kernels(Options& options, const std::string& library) {
 constexpr std::uint64_t milliseconds_in_a_day = 86'400'000;
 
 constexpr OptionRow option_rows[] = {
+    {.name = "driver",
+     .placeholder = "fake|real",
+     .default_value = "fake",
+     .help = "The fakes, or this machine's OpenCL and CUDA drivers under the same checks",
+     // Drivers are chosen before any option is read, so by the variable alone.
+     .apply =
+         [](Options& /*o*/, const std::string& v) {
+           parse_choice(v, {"fake", "real"});
+         },
+     .shapes_machine = true},
     {.name = "profile",
      .placeholder = "NAME|FILE",
      .default_value = "default",

@@ -26,7 +26,7 @@ bool is_mistyped(std::string_view name, std::string_view known) {
 }
 
 std::vector<std::string> known_variables() {
-  std::vector<std::string> known{"GPUMOCK_DRIVER"};
+  std::vector<std::string> known;
   for (const OptionRow& row : option_table()) known.push_back(row.variable());
   return known;
 }

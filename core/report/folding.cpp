@@ -31,12 +31,13 @@ constexpr std::string_view header_folders[] = {
     "/include/hip/",        "/boost/",       "/gtest/",     "/gmock/"};
 constexpr std::string_view source_endings[] = {".c",  ".cc",  ".cpp", ".cxx",
                                                ".cu", ".hip", ".cl",  ".py"};
-constexpr std::string_view library_names[] = {"libc.so", "libstdc++", "libc++", "libgomp", "libomp",
-                                              "libffi",  "libsycl",   "libur_", "libumf"};
+constexpr std::string_view library_names[] = {"libc.so", "libstdc++", "libc++",  "libgomp",
+                                              "libomp",  "libffi",    "libsycl", "libur_",
+                                              "libumf",  "libcudart."};
 // For code with no debug information.
 constexpr std::string_view library_scopes[] = {
-    "std::",       "__gnu_cxx::", "thrust::", "cub::",    "cl::",
-    "cuda::std::", "sycl::",      "boost::",  "testing::"};
+    "std::",   "__gnu_cxx::", "thrust::",          "cub::",   "cl::", "cuda::std::", "sycl::",
+    "boost::", "testing::",   "libcudart_static_", "__cudart"};
 
 bool starts_with_any(std::string_view text, Texts starts) {
   return std::ranges::any_of(starts, [&](auto start) { return text.starts_with(start); });

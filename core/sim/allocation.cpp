@@ -38,8 +38,8 @@ Allocation::~Allocation() = default;
 
 void Allocation::allocate(Visibility visibility, std::size_t alignment) {
   const bool is_for_host = visibility == Visibility::host;
-  if (is_for_host && alignment > slab_bytes) throw std::bad_alloc();
-  if (is_for_host && fenced_allocations < max_fenced_allocations && claim_own_faults())
+  if (is_for_host && alignment <= slab_bytes && fenced_allocations < max_fenced_allocations &&
+      claim_own_faults())
     visibility = Visibility::fenced;
   const std::size_t spare = alignment > slab_bytes ? alignment : 0;
   const AddressRange range =

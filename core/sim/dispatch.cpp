@@ -7,6 +7,7 @@
 
 #include "core/config/options.hpp"
 #include "core/ledger/pools.hpp"
+#include "core/order/recording.hpp"
 #include "core/os/lock.hpp"
 #include "core/os/sanitizers.hpp"
 #include "core/report/findings.hpp"
@@ -39,6 +40,14 @@ constexpr std::chrono::hours transfer_patience{24};
 std::chrono::milliseconds patience_for(const KernelRunner* runner) {
   if (!runner) return transfer_patience;
   return runner->waits_for_host ? worn_patience : kernel_patience;
+}
+
+// The layer does not see those of a graph.
+void record_if_fetch(const Command& command, const Activity& activity) {
+  const auto* copy = std::get_if<Copy>(&command.action);
+  if (copy && copy->is_fetch && !activity.was_recorded() && !copy->source.is_host_visible() &&
+      !copy->source.is_private && copy->destination.is_host_visible())
+    record_fetch(activity, copy->destination.bytes(), copy->destination.shape(copy->extent));
 }
 
 // Before the statics that exist now are destroyed, since a stand-in may be using them.
@@ -121,6 +130,8 @@ void Executor::conclude(Execution& execution, RunResult&& given) {
   }
   if (result.has_polled_host || tells_peers) execution.mark_as_waiting_for_host();
   const Ref<Task> task = &execution.task();
+  if (is_recording && !result.has_failed) [[unlikely]]
+    record_if_fetch(command, *task->activity());
   const bool may_be_polled = end_host_sides(command, *task, result);
   if (command.mapping.kind == MappingChange::Kind::none)
     MappedRange::check(result.footprint, *task);

@@ -7,13 +7,16 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "core/calls/entry_point.hpp"
+#include "core/calls/call.hpp"
+#include "core/ledger/real_handles.hpp"
+#include "core/os/layers.hpp"
 #include "core/os/libraries.hpp"
 #include "core/os/sonames.hpp"
 #include "core/process/driver_choice.hpp"
 #include "core/process/linked_drivers.hpp"
 #include "core/process/machine.hpp"
 #include "core/process/ptx_switches.hpp"
+#include "core/report/rule.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
@@ -24,7 +27,9 @@ namespace {
 
 struct Selection {
   core::DriverChoice choice;
-  std::string description;  // empty until the drivers have been selected
+  std::string description;        // empty until the drivers have been selected
+  bool has_opencl_layer = false;  // which a loader may have passed over
+  bool has_real_hip = false;      // because the program has asked for it
 };
 
 // Makes the loader read its variables now, and returns the names of the platforms it then has.
@@ -47,6 +52,8 @@ std::vector<std::string> start_opencl_loader() {
     char name[256]{};
     get_info(platforms[i], platform_name_query, sizeof name - 1, name, nullptr);
     names.emplace_back(name);
+    const core::MachineLock lock;
+    core::immortal<Selection>().has_opencl_layer = core::find_real_handle(platforms[i]) != nullptr;
   }
   return names;
 }
@@ -91,11 +98,30 @@ std::string usable_real_library(const std::string& name) {
   return has_cuda || !name.starts_with("libcublas") ? core::installed_driver(name) : "";
 }
 
+bool has_cuda_layer() {
+  std::error_code error;
+  return std::filesystem::equivalent(core::loaded_driver(core::sonames::mock_cuda),
+                                     core::cuda_layer_path(), error);
+}
+
+bool has_loaded(std::string_view start) {
+  return std::ranges::any_of(core::sonames::linked_drivers, [&](const char* name) {
+    return std::string_view(name).starts_with(start) && !core::loaded_driver(name).empty();
+  });
+}
+
 // The library to load in place of the one of that name; empty if nothing is to change.
-std::string replacement_for(const char* name, const core::DriverChoice& choice) {
+std::string replacement_for(const char* name, const core::DriverChoice& choice, bool may_restart) {
   const std::string fake = core::fake_driver(name);
   const std::string loaded = core::loaded_driver(name);
   std::error_code error;
+  if (choice.is_real && !loaded.empty() && name == std::string_view(core::sonames::mock_cuda)) {
+    // NVIDIA's will do, unchecked, where the program cannot start again.
+    const bool may_stay =
+        has_cuda_layer() || (!may_restart && !std::filesystem::equivalent(loaded, fake, error));
+    if (may_stay) return {};
+    if (std::string layer = core::prepare_cuda_layer(); !layer.empty()) return layer;
+  }
   if (fake.empty() || loaded.empty() || (!choice.is_real && is_redirected(name)) ||
       std::filesystem::equivalent(loaded, fake, error) != choice.is_real)
     return {};
@@ -105,10 +131,29 @@ std::string replacement_for(const char* name, const core::DriverChoice& choice) 
 
 // A later dlopen by name would find the fake, through the test binary's search path.
 void load_installed_drivers() {
+  core::immortal<Selection>().has_real_hip = has_loaded("libamdhip64");
+  const std::string layer = core::prepare_cuda_layer();
+  if (!layer.empty() && core::loaded_driver(core::sonames::mock_cuda).empty()) {
+    core::prefer_driver(layer, "/proc/self/exe");
+    dlopen(layer.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  }
   for (const char* name : core::sonames::linked_drivers) {
     if (!core::loaded_driver(name).empty()) continue;
     const std::string installed = usable_real_library(name);
     if (!installed.empty()) dlopen(installed.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  }
+}
+
+// A loader that is loaded already stays, unchecked, where the program cannot start again.
+void select_opencl_front(bool may_restart, std::vector<std::string>& wanted) {
+  const std::string loaded = core::loaded_driver("libOpenCL.so.1");
+  const std::string front = core::prepare_opencl_front(
+      loaded.empty() ? core::installed_driver("libOpenCL.so.1") : loaded);
+  if (front.empty()) return;
+  if (loaded.empty()) {
+    dlopen(front.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  } else if (may_restart) {
+    wanted.push_back(front);
   }
 }
 
@@ -119,10 +164,13 @@ void select_linked_drivers(const core::DriverChoice& choice, char** argv) {
   if (!choice.is_real) core::prefer_fake_drivers("/proc/self/exe");
   std::vector<std::string> wanted;
   for (const char* name : core::sonames::linked_drivers) {
-    if (std::string other = replacement_for(name, choice); !other.empty()) wanted.push_back(other);
+    if (std::string other = replacement_for(name, choice, argv && !has_restarted); !other.empty())
+      wanted.push_back(other);
   }
+  const bool may_restart = argv && !has_restarted;
+  if (choice.wants_opencl_layer()) select_opencl_front(may_restart, wanted);
   const bool has_missed_a_runtime = !choice.is_real && open_redirector_late();
-  if (argv && !has_restarted && (has_missed_a_runtime || !wanted.empty())) {
+  if (may_restart && (has_missed_a_runtime || !wanted.empty())) {
     // The first is put on the path last, so that no other's folder shadows it.
     std::for_each(wanted.rbegin(), wanted.rend(), [](const std::string& library) {
       core::prefer_driver(library, "/proc/self/exe");
@@ -160,8 +208,9 @@ gpumock_status gpumock_select_drivers() { return gpumock_select_drivers_or_resta
 
 gpumock_status gpumock_select_drivers_or_restart(char** argv) {
   return control::status_of([&] {
-    auto& [choice, description] = core::immortal<control::Selection>();
-    if (description.empty()) description = control::select_drivers(choice, argv);
+    auto& selection = core::immortal<control::Selection>();
+    if (selection.description.empty())
+      selection.description = control::select_drivers(selection.choice, argv);
   });
 }
 
@@ -173,6 +222,42 @@ int gpumock_is_fake(const char* api) {
     return loaded->names.api == std::string_view(api);
   };
   return !choice.is_real && std::ranges::any_of(core::loaded_apis(), is_named) ? 1 : 0;
+}
+
+int gpumock_is_checked(const char* api) {
+  const auto& selection = core::immortal<control::Selection>();
+  if (gpumock_is_fake(api) != 0) return 1;
+  if (api == nullptr) {
+    const bool has_others =
+        selection.has_real_hip || !core::loaded_driver("libze_loader.so.1").empty();
+    const bool has_cuda = control::has_cuda_layer();
+    if (!selection.choice.is_real) return selection.has_opencl_layer ? 1 : 0;
+    return !has_others &&
+                   (has_cuda || (selection.has_opencl_layer && !control::has_loaded("libcuda.")))
+               ? 1
+               : 0;
+  }
+  const std::string_view name = api;
+  return (name == "opencl" && selection.has_opencl_layer) ||
+                 (name == "cuda" && control::has_cuda_layer())
+             ? 1
+             : 0;
+}
+
+int gpumock_could_miss(const char* expectation) {
+  if (gpumock_is_fake(nullptr) != 0 || !expectation) return 0;
+  using enum core::Rule;
+  for (const core::Rule rule :
+       {device_pointer_on_host, unsafe_lookup, kernel_not_run, kernel_fault, kernel_race,
+        uninitialized_read, use_after_fork, after_shutdown, invalid_call, unsupported_call}) {
+    if (std::string_view(expectation).find(core::rule_row(rule).id) != std::string_view::npos)
+      return 1;
+  }
+  const core::MachineLock lock;
+  const auto is_launch = [](const core::LoggedCall& call) {
+    return call.entry->purpose == core::Purpose::launches && call.code == 0;
+  };
+  return std::ranges::any_of(core::logged_calls(), is_launch) ? 1 : 0;
 }
 
 const char* gpumock_describe_drivers() {

@@ -4,6 +4,7 @@
 #include "core/ledger/handles.hpp"
 #include "core/ledger/leaks.hpp"
 #include "core/ledger/pools.hpp"
+#include "core/ledger/real_handles.hpp"
 #include "core/os/libraries.hpp"
 #include "core/os/lock.hpp"
 #include "core/process/test_scope.hpp"
@@ -15,7 +16,15 @@
 namespace gpumock::control {
 namespace {
 
+// Live or dead; null unless the layer knows it.
+core::Object* find_real_object(const void* handle) {
+  core::Object* object = core::find_real_handle(handle);
+  core::Object* region = core::find_real_region(handle);
+  return !object || (region && region->is_live()) ? region : object;
+}
+
 core::Object* find_live_object(const void* handle) {
+  if (core::Object* real = find_real_object(handle); real && real->is_live()) return real;
   if (const core::HandleSlot* slot = core::find_handle(handle)) return slot->object;
   core::Allocation* allocation = core::find_allocation(handle);
   return allocation && allocation->is_live() ? allocation : nullptr;
@@ -73,8 +82,10 @@ gpumock_handle_state gpumock_inspect(const void* handle, uint32_t* references) {
   const core::Object* object = control::find_live_object(handle);
   if (references) *references = object ? object->references() : 0;
   if (object) return GPUMOCK_HANDLE_LIVE;
-  return core::find_handle(handle) || core::find_allocation(handle) ? GPUMOCK_HANDLE_RELEASED
-                                                                    : GPUMOCK_HANDLE_UNKNOWN;
+  return core::find_handle(handle) || core::find_allocation(handle) ||
+                 control::find_real_object(handle)
+             ? GPUMOCK_HANDLE_RELEASED
+             : GPUMOCK_HANDLE_UNKNOWN;
 }
 
 gpumock_status gpumock_set_label(const void* handle, const char* label) {

@@ -6,6 +6,7 @@
 #include "core/process/machine.hpp"
 #include "core/process/sweep_report.hpp"
 #include "core/process/test_scope.hpp"
+#include "core/report/findings.hpp"
 #include "core/report/journal.hpp"
 #include "core/sim/driver_threads.hpp"
 #include "core/sim/executor.hpp"
@@ -33,6 +34,57 @@ void prepare_trial(const core::Journal& journal, const std::string& fault) {
   core::restore_options(options);
 }
 
+// Of each function's calls, a loop's later turns add little to its first and its last.
+constexpr std::uint64_t most_swept_calls_of_a_function = 16;
+
+// Returns what went wrong, if anything did.
+std::string run_round_here(const std::function<const char*()>& body, const std::string& fault) {
+  const auto known = core::with_lock(core::current_findings);
+  core::begin_round();
+  if (!fault.empty()) core::with_lock([&] { core::change_option("fail", fault); });
+  const char* complaint = body();
+  std::string problems = complaint ? complaint : "";
+  core::end_round();
+  const core::MachineLock lock;
+  for (const core::Finding& finding : core::current_findings()) {
+    if (std::ranges::count(known, finding.id, &core::Finding::id) != 0) continue;
+    problems += core::to_text(finding);
+    core::dismiss_finding(finding.id);
+  }
+  return problems;
+}
+
+// A real driver does not survive a fork, so each run follows the last in this process.
+void sweep_here(const std::function<const char*()>& body) {
+  std::vector<std::pair<const core::EntryPoint*, std::uint64_t>> calls;
+  core::with_lock([&] {
+    for (const core::Api* api : core::loaded_apis()) {
+      for (const core::EntryPoint* entry : api->entry_points) {
+        if (entry->fault_code != 0) calls.emplace_back(entry, entry->calls);
+      }
+    }
+  });
+  if (const std::string problems = run_round_here(body, ""); !problems.empty())
+    throw core::InputError("with no fault:\n" + problems);
+  core::with_lock([&] {
+    for (auto& [entry, count] : calls) count = entry->calls - count;
+  });
+  std::string report;
+  bool has_swept = false;
+  for (const auto& [entry, count] : calls) {
+    for (std::uint64_t number = 1; number <= count; ++number) {
+      if (number == most_swept_calls_of_a_function) number = count;
+      const std::string fault = fmt::format("{}@{}", entry->name, number);
+      const std::string problems = run_round_here(body, fault);
+      if (!problems.empty())
+        report += fmt::format("when {} of the body fails:\n{}", fault, problems);
+      has_swept = true;
+    }
+  }
+  if (!has_swept) throw core::InputError("the body made no call that can fail");
+  if (!report.empty()) throw core::InputError(report);
+}
+
 }  // namespace
 }  // namespace gpumock::control
 
@@ -41,6 +93,7 @@ using namespace gpumock;
 gpumock_status gpumock_sweep_faults(const char* (*body)(void*), void* user_data) {
   return control::status_of([&] {
     if (!body) throw core::InputError("body is null");
+    if (gpumock_is_fake(nullptr) == 0) return control::sweep_here([&] { return body(user_data); });
     const auto run = [&](const core::Journal& journal, const std::string& fault) {
       control::prepare_trial(journal, fault);
       core::begin_round();

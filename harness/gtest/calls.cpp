@@ -15,7 +15,7 @@ std::ostream& operator<<(std::ostream& out, const Call& call) {
 }
 
 std::vector<Call> calls(const std::string& function) {
-  detail::skip_unless_fake("calls()");
+  detail::skip_unless_checked("calls()");
   auto logged = detail::collect(gpumock_visit_calls, [](const gpumock_call& view) {
     return Call{view.function, view.handle, view.code};
   });
@@ -27,21 +27,21 @@ std::vector<Call> calls(const std::string& function) {
 }
 
 std::uint64_t call_count(const std::string& function) {
-  detail::skip_unless_fake("call_count()");
+  detail::skip_unless_checked("call_count()");
   std::uint64_t count = 0;
-  detail::throw_if_failed(gpumock_call_count(function.c_str(), &count));
+  detail::skip_or_throw_if_failed(gpumock_call_count(function.c_str(), &count));
   return count;
 }
 
 void fail(const std::string& fault) {
-  detail::skip_unless_fake("fail()");
-  detail::throw_if_failed(gpumock_fail(fault.c_str()));
+  detail::skip_unless_checked("fail()");
+  detail::skip_or_throw_if_failed(gpumock_fail(fault.c_str()));
 }
 
 gpumock_function detail::original_of(const char* function) {
-  skip_unless_fake("a spy");
+  skip_unless_checked("a spy");
   gpumock_function original = nullptr;
-  throw_if_failed(gpumock_intercept(function, nullptr, &original));
+  skip_or_throw_if_failed(gpumock_intercept(function, nullptr, &original));
   return original;
 }
 

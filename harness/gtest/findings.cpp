@@ -87,14 +87,14 @@ FindingMatcher IsFinding(const std::string& rule, const testing::Matcher<std::st
 }
 
 std::vector<Finding> findings() {
-  detail::skip_unless_fake("findings()");
+  detail::skip_unless_checked("findings()");
   return all_findings();
 }
 
 std::vector<Finding> take_findings() { return dismissed(findings()); }
 
 std::vector<Finding> take_leaks() {
-  detail::skip_unless_fake("take_leaks()");
+  detail::skip_unless_checked("take_leaks()");
   gpumock_check_leaks();
   std::vector<Finding> leaks = all_findings();
   std::erase_if(leaks, [](const Finding& finding) { return finding.rule != "leak"; });
@@ -104,7 +104,7 @@ std::vector<Finding> take_leaks() {
 void expect_finding(const std::string& rule) { expect_finding(IsFinding(rule)); }
 
 void expect_finding(const FindingMatcher& matcher) {
-  detail::skip_unless_fake("expect_finding()");
+  detail::skip_unless_checked("expect_finding()");
   finding_expectations().push_back({matcher, true});
 }
 
@@ -117,7 +117,7 @@ void allow_findings(const FindingMatcher& matcher) {
 namespace detail {
 
 FindingWatch::FindingWatch() {
-  skip_unless_fake("EXPECT_FINDING");
+  skip_unless_checked("EXPECT_FINDING");
   before_ = all_findings();
 }
 
@@ -136,6 +136,7 @@ testing::AssertionResult FindingWatch::take_new(const FindingMatcher& matcher) c
     if (is_new) gpumock_dismiss_finding(finding.id);
   }
   if (was_raised) return testing::AssertionSuccess();
+  if (gpumock_could_miss(description_of(matcher).c_str()) != 0) skip_unless_fake("this finding");
   return testing::AssertionFailure() << "no new finding " << description_of(matcher);
 }
 
@@ -175,7 +176,10 @@ void verify_expectations() {
   }
   for (const FindingExpectation& expectation : finding_expectations()) {
     if (!expectation.is_required || stopped_early) continue;
-    if (std::ranges::none_of(raised, testing::Matches(expectation.matcher))) {
+    if (std::ranges::any_of(raised, testing::Matches(expectation.matcher))) continue;
+    if (gpumock_could_miss(description_of(expectation.matcher).c_str()) != 0) {
+      [] { GTEST_SKIP() << "the expected finding needs the fake driver"; }();
+    } else {
       const Frame place = place_of({});
       ADD_FAILURE_AT(place.file.c_str(), place.line)
           << "The test expected a finding " << description_of(expectation.matcher);

@@ -64,6 +64,8 @@ FakeTest::FakeTest() {
 
 bool on_fake(const char* api) { return gpumock_is_fake(api) != 0; }
 
+bool is_checked(const char* api) { return gpumock_is_checked(api) != 0; }
+
 void set_option(const std::string& name, const std::string& value) {
   detail::throw_if_failed(gpumock_set_option(name.c_str(), value.c_str()));
 }
@@ -89,6 +91,15 @@ void detail::skip_unless_fake(const char* feature) {
   record_skip(feature);
   // GoogleTest takes this to mean that the test has ended and its result is recorded already.
   throw testing::AssertionException({testing::TestPartResult::kSkip, __FILE__, __LINE__, feature});
+}
+
+void detail::skip_unless_checked(const char* feature) {
+  if (!is_checked()) skip_unless_fake(feature);
+}
+
+void detail::skip_or_throw_if_failed(int status) {
+  if (status != GPUMOCK_OK && !is_checked("hip")) skip_unless_fake("this function or kind");
+  throw_if_failed(status);
 }
 
 void detail::throw_if_failed(int status) {

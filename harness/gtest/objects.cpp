@@ -15,7 +15,7 @@ namespace {
 // Enough for a statement that releases far too often.
 constexpr long references_around_statement = 16;
 
-// Empty for an object of a fake.
+// Empty for an object in the ledger.
 std::optional<detail::RealObject> real_object(const void* handle, const char* kind) {
   if (gpumock_inspect(handle, nullptr) != GPUMOCK_HANDLE_UNKNOWN) return std::nullopt;
   const auto object = detail::RealObject::of(handle, kind);
@@ -27,11 +27,12 @@ std::optional<detail::RealObject> real_object(const void* handle, const char* ki
 }
 
 gpumock_handle_state state_of(const void* handle) {
-  detail::skip_unless_fake("asking whether an object is live");
-  return gpumock_inspect(handle, nullptr);
+  const gpumock_handle_state state = gpumock_inspect(handle, nullptr);
+  if (state == GPUMOCK_HANDLE_UNKNOWN) detail::skip_unless_fake("asking whether an object is live");
+  return state;
 }
 
-// A real driver's objects have nowhere to keep a note, and need none.
+// Objects that the layer does not know have nowhere to keep a note, and need none.
 bool is_real_object(const void* handle) {
   return !on_fake() && gpumock_inspect(handle, nullptr) == GPUMOCK_HANDLE_UNKNOWN;
 }
@@ -43,12 +44,12 @@ std::ostream& operator<<(std::ostream& out, const Object& object) {
 }
 
 std::vector<Object> live_objects(const std::string& kind) {
-  detail::skip_unless_fake("listing live objects");
+  detail::skip_unless_checked("listing live objects");
   auto objects = detail::collect(gpumock_visit_live_objects, [](const gpumock_object& view) {
     return Object{view.handle, view.id, view.kind, view.description, view.references, view.holds};
   });
   if (kind.empty()) return objects;
-  detail::throw_if_failed(gpumock_check_kind(kind.c_str()));
+  detail::skip_or_throw_if_failed(gpumock_check_kind(kind.c_str()));
   std::erase_if(objects, [&](const Object& object) { return object.kind != kind; });
   return objects;
 }
@@ -74,7 +75,7 @@ bool is_live(const void* handle) { return state_of(handle) == GPUMOCK_HANDLE_LIV
 
 bool is_released(const void* handle) { return state_of(handle) == GPUMOCK_HANDLE_RELEASED; }
 
-void require_fake_for_count_of_zero() { skip_unless_fake("a count of 0"); }
+void require_fake_for_count_of_zero() { skip_unless_checked("a count of 0"); }
 
 RefcountWatch::RefcountWatch(const void* handle, const char* kind)
     : handle_(handle), kind_(kind), before_(refcount(handle, kind)) {

@@ -35,7 +35,7 @@ const char* run_trial(void* body) {
 }  // namespace
 
 testing::AssertionResult sweep_faults(const std::function<void()>& body) {
-  detail::skip_unless_fake("sweep_faults()");
+  detail::skip_unless_checked("sweep_faults()");
   // A replay is for a debugger, which would not follow the forks.
   const char* replayed = std::getenv("GPUMOCK_FAIL");
   const bool is_replay = replayed && *replayed != '\0';

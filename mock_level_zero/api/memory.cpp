@@ -54,11 +54,12 @@ struct Request {
     const uint64_t most = is_relaxed ? profile().total_memory : profile().max_allocation;
     REQUIRE(size > 0 && size <= most, ZE_RESULT_ERROR_UNSUPPORTED_SIZE,
             "size is {}, but must be from 1 to {}", size, most);
-    REQUIRE(std::popcount(alignment) <= 1 && alignment <= max_alignment,
-            ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT,
-            "alignment is {}, but must be 0 or a power of two up to {}", alignment, max_alignment);
-    pointer =
-        const_cast<void*>(TRY(Memory::create(kind, size, alignment, context, device)).address());
+    REQUIRE(alignment <= max_alignment, ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT,
+            "alignment is {}, but may be at most {}", alignment, max_alignment);
+    if (std::popcount(alignment) > 1)
+      warn_of_mistake(fmt::format("alignment is {}, but must be 0 or a power of two", alignment));
+    pointer = const_cast<void*>(
+        TRY(Memory::create(kind, size, std::bit_ceil(alignment), context, device)).address());
     return {};
   }
 };

@@ -62,7 +62,7 @@ const core::Object* context_itself(const core::Object& context) { return &contex
 Result<> virtual_mem_query_page_size(Context& context, ze_device_handle_t device, size_t size,
                                      size_t* page) {
   if (device) TRY(lookup_device_of(context, device));
-  REQUIRE(size > 0, ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "size is 0");
+  if (size == 0) warn_of_mistake("size is 0");
   return give(page, page_size_for(size));
 }
 

@@ -91,6 +91,8 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "gpumock_last_error": (c_char_p,),
     "gpumock_select_drivers": (c_int,),
     "gpumock_is_fake": (c_int, c_char_p),
+    "gpumock_is_checked": (c_int, c_char_p),
+    "gpumock_could_miss": (c_int, c_char_p),
     "gpumock_describe_drivers": (c_char_p,),
     "gpumock_set_option": (c_int, c_char_p, c_char_p),
     "gpumock_get_option": (c_char_p, c_char_p),

@@ -53,11 +53,33 @@ class Gpumock:
             pytest.skip(f"{feature} needs the fake driver")
         return self._library
 
+    def _checked(self, feature: str) -> Library:
+        __tracebackhide__ = True
+        return self._library if self.is_checked() else self._fake(feature)
+
+    def _call_by_name(self, feature: str, function: str, *arguments: object) -> None:
+        """The layer over a real driver lacks some of the fakes' functions and kinds."""
+        __tracebackhide__ = True
+        try:
+            self._checked(feature).checked(function, *arguments)
+        except GpumockError:
+            if not self.is_checked("hip"):
+                self._fake(f"{feature} of {arguments[0]}")
+            raise
+
+    def _knows(self, handle: object) -> bool:
+        state = self._library.call("inspect", _address_of(handle), None)
+        return self.on_fake() or state != control_h.GPUMOCK_HANDLE_UNKNOWN
+
     # Drivers and options
 
     def on_fake(self, api: str | None = None) -> bool:
         """Whether the fake serves `api` ("opencl", "cuda"), or else every API."""
         return bool(self._library.call("is_fake", api))
+
+    def is_checked(self, api: str | None = None) -> bool:
+        """The same for being checked at all, by a fake or by the layer over a real driver."""
+        return bool(self._library.call("is_checked", api))
 
     def needs_fake(self) -> None:
         """Skips the test on a real driver."""
@@ -65,7 +87,7 @@ class Gpumock:
         self._fake("this test")
 
     def set_option(self, name: str, value: OptionValue) -> None:
-        """Sets an option of `gpumock run` until the test ends. A real driver ignores it."""
+        """Sets an option of `gpumock run` until the test ends."""
         __tracebackhide__ = True
         written = ("on" if value else "off") if isinstance(value, bool) else str(value)
         try:
@@ -88,17 +110,18 @@ class Gpumock:
     def live(self, kind: str | None = None) -> list[LiveObject]:
         """The live objects that the test made, or those of one kind, such as "cl_mem"."""
         __tracebackhide__ = True
-        library = self._fake("live()")
+        library = self._checked("live()")
         if kind is not None:
-            library.checked("check_kind", kind)
+            self._call_by_name("live()", "check_kind", kind)
         objects = library.collect("visit_live_objects", records.copy_object)
         return [each for each in objects if kind in (None, each.kind)]
 
     def _inspect(self, feature: str, handle: object) -> tuple[int, int]:
         __tracebackhide__ = True
-        library, address, references = self._fake(feature), _address_of(handle), ctypes.c_uint32()
+        library, address, references = self._checked(feature), _address_of(handle), ctypes.c_uint32()
         state = library.call("inspect", address, ctypes.byref(references))
         if state == control_h.GPUMOCK_HANDLE_UNKNOWN:
+            self._fake(f"{feature} of such an object")
             raise GpumockError(f"{address:#x} is no handle of a fake driver")
         return state, references.value
 
@@ -112,15 +135,15 @@ class Gpumock:
         return self._inspect("is_live()", handle)[0] == control_h.GPUMOCK_HANDLE_LIVE
 
     def label(self, handle: object, label: str) -> None:
-        """Names the object in reports. A real driver ignores it."""
+        """Names the object in reports."""
         __tracebackhide__ = True
-        if self.on_fake():
+        if self._knows(handle):
             self._library.checked("set_label", _address_of(handle), label)
 
     def allow_leak(self, handle: object) -> None:
-        """The object is never reported as a leak. A real driver ignores it."""
+        """The object is never reported as a leak."""
         __tracebackhide__ = True
-        if self.on_fake():
+        if self._knows(handle):
             self._library.checked("allow_leak", _address_of(handle))
 
     @contextmanager
@@ -137,7 +160,7 @@ class Gpumock:
     def findings(self) -> list[Finding]:
         """The test's findings so far. They still fail it, unless they are taken or expected."""
         __tracebackhide__ = True
-        return self._fake("findings()").collect("visit_findings", records.copy_finding)
+        return self._checked("findings()").collect("visit_findings", records.copy_finding)
 
     def _dismissed(self, findings: list[Finding]) -> list[Finding]:
         for finding in findings:
@@ -152,7 +175,7 @@ class Gpumock:
     def take_leaks(self) -> list[Finding]:
         """Collects garbage, raises `leak` for all that the test still holds, and takes those."""
         __tracebackhide__ = True
-        clear_false_leaks(self._fake("take_leaks()"), self._shared_values)
+        clear_false_leaks(self._checked("take_leaks()"), self._shared_values)
         self._library.call("check_leaks")
         leaks = self._dismissed([each for each in self.findings() if each.rule == "leak"])
         return [each for each in leaks if not is_cached_by_a_package(each)]
@@ -165,7 +188,7 @@ class Gpumock:
     def expect_finding(self, rule: str, match: str = "") -> None:
         """The test must raise such a finding by its end. `match` is sought in the message."""
         __tracebackhide__ = True
-        self._fake("expect_finding()")
+        self._checked("expect_finding()")
         self._expectations.append(self._expectation(rule, match, is_required=True))
 
     def allow_findings(self, rule: str, match: str = "") -> None:
@@ -177,7 +200,7 @@ class Gpumock:
     def raises(self, rule: str, match: str = "") -> Iterator[list[Finding]]:
         """The block must raise such a finding. Afterwards, the list holds those that it raised."""
         __tracebackhide__ = True
-        self._fake("raises()")
+        self._checked("raises()")
         expectation = self._expectation(rule, match, is_required=True)
         counts_before = {finding.id: finding.count for finding in self.findings()}
         raised: list[Finding] = []
@@ -190,6 +213,8 @@ class Gpumock:
             # An older one that it folded into also stands for a mistake that nobody expected.
             self._dismissed([finding for finding in raised if finding.id not in counts_before])
         if not raised:
+            if self._library.call("could_miss", rule):
+                self._fake("this finding")
             pytest.fail(f"gpumock: the block did not raise {expectation}")
 
     # Calls and faults
@@ -197,7 +222,7 @@ class Gpumock:
     def calls(self, function: str | None = None) -> list[Call]:
         """The test's last 65,536 calls, or those among them of one function."""
         __tracebackhide__ = True
-        library = self._fake("calls()")
+        library = self._checked("calls()")
         if function is not None:
             self.call_count(function)  # refuses a misspelt name
         calls = library.collect("visit_calls", records.copy_call)
@@ -206,13 +231,13 @@ class Gpumock:
     def call_count(self, function: str) -> int:
         __tracebackhide__ = True
         count = ctypes.c_uint64()
-        self._fake("call_count()").checked("call_count", function, ctypes.byref(count))
+        self._call_by_name("call_count()", "call_count", function, ctypes.byref(count))
         return count.value
 
     def fail(self, fault: str) -> None:
         """Injects FUNCTION[@N][=CODE] until the test ends. N counts from now."""
         __tracebackhide__ = True
-        self._fake("fail()").checked("fail", fault)
+        self._call_by_name("fail()", "fail", fault)
 
     # Commands
 

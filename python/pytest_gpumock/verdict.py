@@ -94,5 +94,7 @@ class RunningTest:
                 and expected.is_required
                 and not any(map(expected.matches, findings))
             ):
+                if not reports and self._library.call("could_miss", expected.rule):
+                    pytest.skip("the expected finding needs the fake driver")
                 reports += f"gpumock: the test expected {expected}\n"
         return reports

@@ -58,6 +58,23 @@ TEST_F(HipSharing, AWaitForAValueOrdersTwoStreams) {
   EXPECT_EQ(pinned[0], 9);
 }
 
+TEST_F(HipSharing, AValueThatNeverComesIsOneDeadlock) {
+  ok(hipMemset(other_memory, 0, sizeof(uint32_t)));
+  ok(hipStreamWaitValue32(stream, other_memory, 7, hipStreamWaitValueEq, ~0U));
+  set_option("deadlock-ms", "50");
+  EXPECT_FINDING("deadlock", EXPECT_EQ(hipStreamSynchronize(stream), hipErrorLaunchTimeOut));
+  ok(hipStreamSynchronize(stream));
+}
+
+TEST_F(HipSharing, AnArrayIsNoPointer) {
+  hipArray_t array = nullptr;
+  const hipChannelFormatDesc format{32};
+  ok(hipMallocArray(&array, &format, 4, 0, 0));
+  EXPECT_FINDING("invalid-handle",
+                 EXPECT_NE(hipMemcpy(array, memory, 16, hipMemcpyDefault), hipSuccess));
+  ok(hipFreeArray(array));
+}
+
 TEST_F(HipSharing, RowsOfPageableMemoryAreTakenBeforeTheCopyReturns) {
   Floats rows{1, 2, 3, 4};
   ok(hipMemcpy2DAsync(memory, 8, rows.data(), 8, 8, 2, hipMemcpyHostToDevice, stream));

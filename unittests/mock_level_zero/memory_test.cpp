@@ -57,14 +57,23 @@ TEST_F(LevelZeroMemory, AllocationsKeepToTheDevicesLimits) {
   EXPECT_OK(zeMemFree(rig.context, memory));
   EXPECT_REFUSED(UNSUPPORTED_SIZE, allocate(0, 0));
   EXPECT_REFUSED(UNSUPPORTED_SIZE, allocate(size_t{5} << 30, 0));
-  EXPECT_REFUSED(UNSUPPORTED_ALIGNMENT, allocate(8, 24));
+  EXPECT_REFUSED(UNSUPPORTED_ALIGNMENT, allocate(8, size_t{1} << 31));
+  if (!validates()) {
+    EXPECT_RAISES("invalid-call", SUCCESS, allocate(8, 24));
+    EXPECT_OK(zeMemFree(rig.context, memory));
+  }
+  constexpr size_t wide = size_t{8} << 20;
+  EXPECT_OK(zeMemAllocHost(rig.context, &host, 8, wide, &memory));
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(memory) % wide, 0U);
+  *static_cast<char*>(memory) = 1;
+  EXPECT_OK(zeMemFree(rig.context, memory));
   EXPECT_REFUSED(UNSUPPORTED_SIZE, zeMemAllocHost(rig.context, &host, 0, 0, &memory));
   EXPECT_REFUSED(INVALID_NULL_POINTER, zeMemAllocHost(rig.context, nullptr, 8, 0, &memory));
   EXPECT_REFUSED(INVALID_NULL_POINTER, zeMemAllocHost(rig.context, &host, 8, 0, nullptr));
   EXPECT_REFUSED(INVALID_NULL_POINTER,
                  zeMemAllocShared(rig.context, &desc, nullptr, 8, 0, nullptr, &memory));
   EXPECT_REFUSED(UNSUPPORTED_ALIGNMENT,
-                 zeMemAllocShared(rig.context, &desc, &host, 8, 3, nullptr, &memory));
+                 zeMemAllocShared(rig.context, &desc, &host, 8, size_t{1} << 31, nullptr, &memory));
 
   const ze_relaxed_allocation_limits_exp_desc_t relaxed{
       ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, nullptr,

@@ -31,6 +31,12 @@ gpumock_status gpumock_select_drivers(void);
 gpumock_status gpumock_select_drivers_or_restart(char** argv);
 /* Whether the fake serves `api` ("opencl", "cuda"); for NULL, whether the fakes serve every API. */
 int gpumock_is_fake(const char* api);
+/* Whether the calls of `api` are checked: on a fake, or by the layer over a real OpenCL or CUDA
+ * driver. For NULL, whether that holds for every API whose library the process has loaded. */
+int gpumock_is_checked(const char* api);
+/* Whether the layer could have missed an expected finding that a fake would raise: `expectation`
+ * names a rule that only a fake can decide, or the test has launched a kernel. */
+int gpumock_could_miss(const char* expectation);
 /* One line that names the selected drivers. */
 const char* gpumock_describe_drivers(void);
 

@@ -11,7 +11,7 @@ namespace gpumock {
 
 // Gives each test a clean slate, and fails it on a leak or on a finding that it did not expect.
 // The checks run in the destructor, after the members of a derived fixture are gone. On a real
-// driver there is nothing to check, and the test simply runs.
+// OpenCL or CUDA driver, the layer checks what the calls alone can decide.
 class Test : public testing::Test {
  protected:
   Test();
@@ -34,6 +34,8 @@ class FakeTest : public Test {
 
 // Whether the fake serves `api` ("opencl"); with no argument, whether the fakes serve every API.
 bool on_fake(const char* api = nullptr);
+// The same for being checked at all, by a fake or by the layer over a real driver.
+bool is_checked(const char* api = nullptr);
 
 // Sets an option of `gpumock run` until the test ends: set_option("schedule", "manual").
 // Options that shape the machine need GPUMOCK_NEEDS_OPTIONS instead.
@@ -48,6 +50,10 @@ std::size_t run_pending();
 namespace detail {
 // Ends the test as skipped if a real driver is in use, so that no check passes for want of a fake.
 void skip_unless_fake(const char* feature);
+// The same, unless the layer can stand in for the fake.
+void skip_unless_checked(const char* feature);
+// For a call that takes a function's or a kind's name, which a real driver's layer may lack.
+void skip_or_throw_if_failed(int status);
 // Throws std::invalid_argument with the control API's message.
 void throw_if_failed(int status);
 // Each returns true once another process has run the test and its result is recorded here.

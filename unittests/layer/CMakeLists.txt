@@ -1,0 +1,45 @@
+# One program has the rules' tests, for the fakes and for any real driver. It links no HIP and no
+# Level Zero, which have no layer.
+add_executable(layer_tests opencl_rules.cpp ../support/bug_kinds.cpp)
+target_link_libraries(layer_tests PRIVATE unittest_basics GTest::gmock_main ${GPUMOCK_OPENCL_LOADER})
+set(real GPUMOCK_DRIVER=real POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/unittests/pocl-cache)
+
+if(TARGET cuda_layer)
+  target_sources(layer_tests PRIVATE cuda_rules.cpp)
+  target_link_libraries(layer_tests PRIVATE mock_cuda)
+  add_library(careless_cuda MODULE careless_cuda.cpp)
+  target_link_libraries(careless_cuda PRIVATE gpumock_cuda_headers ${CMAKE_DL_LIBS})
+  target_link_options(careless_cuda PRIVATE LINKER:-Bsymbolic)
+  set_target_properties(careless_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(layer_tests careless_cuda)
+  list(APPEND real GPUMOCK_REAL_CUDA=$<TARGET_FILE:careless_cuda>)
+endif()
+
+add_test(NAME Layer.RulesOnFakes COMMAND layer_tests)
+
+function(add_layer_test name missing)
+  if(missing)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${missing}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: ")
+    return()
+  endif()
+  add_test(NAME ${name} COMMAND layer_tests)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "is not checked"
+    ENVIRONMENT "${real};OCL_ICD_FILENAMES=libpocl.so.2;${ARGN}")
+endfunction()
+
+set(missing "")
+if(NOT GPUMOCK_POCL)
+  set(missing "PoCL is not installed")
+endif()
+add_layer_test(Layer.RulesOnPocl "${missing}")
+if(NOT EXISTS "${GPUMOCK_KHRONOS_LOADER_DIR}/libOpenCL.so.1")
+  set(missing "GPUMOCK_KHRONOS_LOADER_DIR names no folder with libOpenCL.so.1")
+endif()
+add_layer_test(Layer.RulesUnderKhronosLoader "${missing}" LD_LIBRARY_PATH=${GPUMOCK_KHRONOS_LOADER_DIR})
+
+add_executable(layer_story story.c)
+target_link_libraries(layer_story PRIVATE gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
+gpumock_unit_tests(layer_command_tests)
+target_compile_definitions(layer_command_tests PRIVATE LAYER_STORY="$<TARGET_FILE:layer_story>")
+add_dependencies(unittests layer_story)
