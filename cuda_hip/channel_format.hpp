@@ -48,7 +48,8 @@ Resource runtime_resource(const ResourceDescription& p) {
   auto& memory = resource.res.pitch2D;
   memory.devPtr = const_cast<void*>(p.handle);
   if (p.type >= ResourceDescription::linear)
-    memory = {memory.devPtr, channels_of<decltype(memory.desc)>(p.format), p.width, p.height, p.pitch};
+    memory = {memory.devPtr, channels_of<decltype(memory.desc)>(p.format), p.width, p.height,
+              p.pitch};
   return resource;
 }
 
@@ -72,7 +73,9 @@ SamplerDescription driver_sampler(const Sampler& p, const PixelFormat& format) {
 template <typename Sampler>
 Sampler runtime_sampler(const SamplerDescription& p, const PixelFormat& format) {
   const auto has = [&](unsigned flag) { return (p.flags & flag) != 0 ? 1 : 0; };
-  const auto set = []<typename Enum>(Enum& member, int value) { member = static_cast<Enum>(value); };
+  const auto set = []<typename Enum>(Enum& member, int value) {
+    member = static_cast<Enum>(value);
+  };
   const bool is_normalized = format.encoding != Encoding::real && format.channel_size < 4 &&
                              has(SamplerDescription::reads_integers) == 0;
   Sampler sampler{};

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "core/config/options.hpp"
 #include "core/order/recording.hpp"
 #include "core/report/current_call.hpp"
 #include "core/support/immortal.hpp"
@@ -82,11 +83,19 @@ Ref<Task> submit(core::Queue& queue, Command&& command, std::span<const Ref<Task
   const Ref<core::Activity> activity = new core::Activity;
   activity->action = command.action;
   activity->kernel = command.kernel;
-  activity->origin = core::current_site();
+  const bool has_stack = command.needs_stack || core::is_tracing();
+  const core::Callee& callee = core::current_call()->callee();
+  if (!has_stack && callee.site_without_stack == core::no_site)
+    callee.site_without_stack = core::intern_site(callee, {});
+  activity->origin = has_stack ? core::current_site() : callee.site_without_stack;
   has_talked_to_host = has_talked_to_host || command.may_tell_host;
   const core::Ordering ordering = command.ordering;
+  // Outside a call, the timeline takes no stack.
+  core::CallFrame* call =
+      has_stack ? core::current_call() : std::exchange(core::innermost_call, nullptr);
   Ref<Task> task = core::timeline().add(
       queue, activity, std::make_unique<Observed>(std::move(command)), waits_for, ordering);
+  core::innermost_call = call;
   finish_ready_tasks();
   return task;
 }

@@ -21,6 +21,8 @@ struct Command {
   bool is_blocking = false;
   // The host may see its end without a call, as by polling memory that it writes.
   bool may_tell_host = false;
+  // False where no finding could name it. A framework's stacks cost as much as its launches.
+  bool needs_stack = true;
   std::function<void()> on_finish;
 };
 

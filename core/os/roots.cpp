@@ -30,10 +30,10 @@ constexpr std::array callee_saved_registers{3, 6, 12, 13, 14, 15};
 
 // These keep no GPU object for a program. But they point to free blocks, and to buffers that they
 // have not cleared.
-constexpr std::array rootless_libraries{"libc.so",      "libc-",    "ld-",         "libstdc++",
-                                        "libc++",       "libgcc_s", "libunwind",   "libasan",
-                                        "libtsan",      "libubsan", "libclang_rt", "libLLVM",
-                                        "libclang-cpp", "libdw",    "libelf",      "libgpumock.so"};
+constexpr std::array rootless_libraries{
+    "libc.so", "libc-",         "ld-",        "libstdc++",   "libc++",  "libgcc_s",     "libunwind",
+    "libasan", "libtsan",       "libubsan",   "libclang_rt", "libLLVM", "libclang-cpp", "libdw",
+    "libelf",  "libgpumock.so", "libcudart.", "libcublas",   "libcudnn"};
 
 // The thread-local variables of what came with the program lie within this of the thread's record.
 constexpr std::ptrdiff_t furthest_thread_locals = std::ptrdiff_t{2} << 20;
@@ -111,7 +111,8 @@ class RootFinder {
   void add_other_thread(pid_t thread, const std::filesystem::path& task) {
     std::string name;
     std::getline(std::ifstream(task / "comm"), name);
-    if (name == driver_thread_name) return;
+    // The others are those of NVIDIA's driver.
+    if (name == driver_thread_name || name.starts_with("cuda0") || name == "cuda-EvtHandlr") return;
     const std::uintptr_t record = record_of_thread(thread);
     std::uintptr_t stack_pointer = stack_pointer_of(task);
     if (stack_pointer == 0) {

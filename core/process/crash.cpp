@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/os/address_space.hpp"
+#include "core/os/checked_io.hpp"
 #include "core/os/guarded_access.hpp"
 #include "core/os/signals.hpp"
 #include "core/process/device_access.hpp"
@@ -44,7 +45,7 @@ void install_fault_handlers() {
   handle_own_faults([](const siginfo_t& info, const ucontext_t& context) {
     if (let_host_access_go_on(info, context)) return true;
     // The program's own handler may mean to open a page that it has protected.
-    if (info.si_code != SEGV_ACCERR ||
+    if (info.si_code != SEGV_ACCERR || may_be_protected(info.si_addr) ||
         bytes_behind_device_address(reinterpret_cast<std::uintptr_t>(info.si_addr)))
       leave_guarded_body();
     return false;

@@ -1,6 +1,7 @@
 #include "core/report/folding.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <span>
 #include <utility>
@@ -36,8 +37,8 @@ constexpr std::string_view library_names[] = {"libc.so", "libstdc++", "libc++", 
                                               "libumf",  "libcudart."};
 // For code with no debug information.
 constexpr std::string_view library_scopes[] = {
-    "std::",   "__gnu_cxx::", "thrust::",          "cub::",   "cl::", "cuda::std::", "sycl::",
-    "boost::", "testing::",   "libcudart_static_", "__cudart"};
+    "std::",       "__gnu_cxx::", "thrust::", "cub::",    "cl::",
+    "cuda::std::", "sycl::",      "boost::",  "testing::"};
 
 bool starts_with_any(std::string_view text, Texts starts) {
   return std::ranges::any_of(starts, [&](auto start) { return text.starts_with(start); });
@@ -56,8 +57,9 @@ bool is_library_frame(const Frame& frame) {
   if (is_python_frame(frame)) return is_library_source(frame.file);
   if (is_installed(frame.library) || starts_with_any(base_name(frame.library), library_names))
     return true;
-  return frame.file.empty() ? starts_with_any(bare_function_name(frame.function), library_scopes)
-                            : is_library_source(frame.file);
+  if (!frame.file.empty()) return is_library_source(frame.file);
+  return is_cuda_runtimes(frame) ||
+         starts_with_any(bare_function_name(frame.function), library_scopes);
 }
 
 // Frames that only start a program or a test say nothing about the bug.
@@ -96,6 +98,14 @@ std::vector<bool> choose_frames(std::span<const SharedFrame> frames) {
 }
 
 }  // namespace
+
+bool is_cuda_runtimes(const Frame& frame) {
+  constexpr std::string_view own_names[] = {"libcudart_static_", "__cuda", "cudart::"};
+  const std::string& name = frame.function;
+  const bool is_public =
+      name.starts_with("cuda") && std::isupper(name[4]) != 0 && name.find('(') == std::string::npos;
+  return frame.file.empty() && (is_public || starts_with_any(name, own_names));
+}
 
 bool is_library_source(std::string_view file) {
   const std::string path = std::filesystem::path(file).lexically_normal();

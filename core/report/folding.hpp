@@ -18,6 +18,8 @@ std::vector<ShownFrame> fold(const Frames& frames);
 // The first that a report shows. Null if there is none.
 SharedFrame leading_frame(const Frames& frames);
 
+// Of NVIDIA's static runtime, which lies in the program's own file.
+bool is_cuda_runtimes(const Frame& frame);
 bool is_library_source(std::string_view file);
 
 }  // namespace gpumock::core

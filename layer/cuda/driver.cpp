@@ -3,12 +3,12 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <cctype>
 #include <unordered_map>
 
 #include "core/os/layers.hpp"
 #include "core/os/sonames.hpp"
 #include "core/process/linked_drivers.hpp"
+#include "core/report/folding.hpp"
 #include "core/report/symbols.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/terminal.hpp"
@@ -19,10 +19,10 @@ namespace {
 
 // What these make for themselves is not the program's.
 constexpr std::string_view vendors_libraries[] = {
-    "libcublas",   "libcudnn",    "libcufft",   "libcurand",  "libcusparse",
-    "libcusolver", "libcutensor", "libcupti",   "libcufile",  "libcudss",
-    "libnccl",     "libnvshmem",  "libnpp",     "libnvjpeg",  "libnvinfer",
-    "libnvidia-",  "libnvcuvid",  "libnvoptix", "libcuda.so", "libcusparseLt"};
+    "libcublas",   "libcudnn",    "libcufft",   "libcurand", "libcusparse",
+    "libcusolver", "libcutensor", "libcupti",   "libcufile", "libcudss",
+    "libnccl",     "libnvshmem",  "libnpp",     "libnvjpeg", "libnvinfer",
+    "libnvidia-",  "libnvcuvid",  "libnvoptix", "libcuda.so"};
 
 struct CallingCode {
   core::CodeAddress place;
@@ -41,14 +41,6 @@ CallingCode& calling_code(const void* address) {
       std::ranges::any_of(vendors_libraries, [&](auto start) { return name.starts_with(start); });
   if (name.starts_with("libcudart.")) code.is_runtimes = true;
   return code;
-}
-
-// The static runtime's own functions have such names, and no source lines.
-bool is_runtimes_function(const core::Frame& frame) {
-  const std::string& name = frame.function;
-  return frame.file.empty() &&
-         (name.starts_with("libcudart_static_") || name.starts_with("__cuda") ||
-          name.starts_with("cudart::") || (name.starts_with("cuda") && std::isupper(name[4]) != 0));
 }
 
 void* open_driver() {
@@ -78,7 +70,7 @@ core::Caller caller_at(const void* address) {
   CallingCode& code = calling_code(address);
   if (code.is_vendors) return core::Caller::vendor;
   if (!code.is_runtimes)
-    code.is_runtimes = is_runtimes_function(*core::symbolize(code.place).back());
+    code.is_runtimes = core::is_cuda_runtimes(*core::symbolize(code.place).back());
   return *code.is_runtimes ? core::Caller::runtime : core::Caller::program;
 }
 

@@ -43,7 +43,8 @@ Result<> launch(Call& call, CUfunction function, CUstream stream, void** list, v
         word.is_whole || may_be_host_visible(word.value) ? Memory::around(word.value) : nullptr;
     if (!memory) return;
     if (memory->is_live()) {
-      if (word.is_whole) command.also_uses.emplace_back(memory);
+      // Any other free waits for the kernel.
+      if (word.is_whole && is_a(*memory, memory_kinds.pool)) command.also_uses.emplace_back(memory);
       command.may_tell_host = give_to_kernel(*memory) || command.may_tell_host;
     } else if (word.is_whole) {
       stale.push_back(word);

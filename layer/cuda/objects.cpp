@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/config/options.hpp"
 #include "core/os/thread_serial.hpp"
 
 namespace gpumock::layer::cuda {
@@ -75,8 +76,15 @@ Tasks Stream::work() const {
 Ref<Task> Stream::enqueue(Command&& command, std::span<const Ref<Task>> waits_for) {
   Tasks needs(waits_for.begin(), waits_for.end());
   if (role_ == Role::legacy) context_.blocking_tails_.append_unknown_to(needs);
-  if (role_ == Role::blocking && context_.legacy_ && context_.legacy_->tail_->task)
-    needs.push_back(context_.legacy_->tail_->task);
+  const Ref<Task> legacy =
+      role_ == Role::blocking && context_.legacy_ ? context_.legacy_->tail_->task : nullptr;
+  if (legacy && !legacy->is_known()) needs.push_back(legacy);
+  command.needs_stack = command.source || command.destination || !command.also_uses.empty() ||
+                        !command.allocates.empty() || !command.frees.empty();
+  // Most launches and records add nothing to what is known of the order.
+  if (tail_->task && needs.empty() && !command.needs_stack && !command.may_tell_host &&
+      !core::is_tracing())
+    return tail_->task;
   tail_->task = submit(*this, std::move(command), needs);
   if (role_ == Role::legacy) context_.blocking_tails_.clear();
   (role_ == Role::blocking ? context_.blocking_tails_ : context_.other_tails_).add(tail_);

@@ -69,12 +69,14 @@ Result<> get_texture_object_texture_desc(cudaTextureDesc* output, cudaTextureObj
       std::bit_cast<SamplerDescription>(TRY(ask(&Driver::cuTexObjectGetTextureDesc, texture)));
   auto& p = TRY(host_array(output, 1, cudaErrorInvalidResourceHandle, Role("pTexDesc")))[0];
   p = cuda_hip::runtime_sampler<cudaTextureDesc>(sampler, TRY(pixels_of(resource)));
-  p.disableTrilinearOptimization = (sampler.flags & SamplerDescription::exact_trilinear) != 0 ? 1 : 0;
+  p.disableTrilinearOptimization =
+      (sampler.flags & SamplerDescription::exact_trilinear) != 0 ? 1 : 0;
   p.seamlessCubemap = (sampler.flags & SamplerDescription::seamless) != 0 ? 1 : 0;
   return {};
 }
 
-Result<> create_surface_object(cudaSurfaceObject_t* output, const cudaResourceDesc* given_resource) {
+Result<> create_surface_object(cudaSurfaceObject_t* output,
+                               const cudaResourceDesc* given_resource) {
   const ResourceDescription resource = TRY(read_resource(given_resource));
   return driver(&Driver::cuSurfObjectCreate, output, &resource);
 }

@@ -4,11 +4,11 @@
 #include <bit>
 
 #include "core/sim/executor.hpp"
+#include "cuda_hip/value_operations.hpp"
 #include "mock_hip/abi/entry_points.hpp"
 #include "mock_hip/objects/memory.hpp"
 #include "mock_hip/objects/stream.hpp"
 #include "mock_hip/objects/thread_state.hpp"
-#include "cuda_hip/value_operations.hpp"
 
 namespace gpumock::hip {
 namespace {

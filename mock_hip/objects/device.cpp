@@ -4,10 +4,10 @@
 #include "core/sim/executor.hpp"
 #include "core/support/immortal.hpp"
 #include "cuda_hip/device_heap.hpp"
+#include "cuda_hip/value_operations.hpp"
 #include "mock_hip/objects/memory.hpp"
 #include "mock_hip/objects/stream.hpp"
 #include "mock_hip/objects/thread_state.hpp"
-#include "cuda_hip/value_operations.hpp"
 
 namespace gpumock::hip {
 namespace {

@@ -138,10 +138,10 @@ Result<> Module::bind(core::Launch& launch, const Function& function, bool is_co
 }
 
 std::shared_ptr<core::KernelRunner> Module::refusal() const {
-  return engine::refusing_runner(
-      code_.why_not_run.empty()
-          ? "the bitcode in its module lacks it; compile its file too with -Xclang -fembed-bitcode=all"
-          : code_.why_not_run);
+  return engine::refusing_runner(code_.why_not_run.empty()
+                                     ? "the bitcode in its module lacks it; compile its file too "
+                                       "with -Xclang -fembed-bitcode=all"
+                                     : code_.why_not_run);
 }
 
 void Module::on_death() {

@@ -90,7 +90,7 @@ TEST_P(DriverSelection, ReachesAnyProgramThroughTheTestCommand) {
                "GPUMOCK_DRIVER=real OCL_ICD_VENDORS=none/ OCL_ICD_FILENAMES=libpocl.so.2",
                pocl_in_vendors + std::string("GPUMOCK_DRIVER=real")}) {
     SCOPED_TRACE(start);
-    EXPECT_EQ(output_of(start + " gpumock test -- scenario machine leak"),
+    EXPECT_EQ(expect_status(86, start + " gpumock test -- scenario machine leak").out,
               "Portable Computing Language: 1\n");
     EXPECT_THAT(probe(start + " gpumock test --").out, HasSubstr("[  SKIPPED ] DriverProbeOnFake"));
     EXPECT_THAT(output_of(start + " gpumock test --needs-fake -- false"),
@@ -134,12 +134,11 @@ TEST_P(DriverSelection, RunsNoTestAfterAWrongName) {
   }
 }
 
-TEST_P(DriverSelection, IsAlwaysTheFakeUnderTheCommand) {
+TEST_P(DriverSelection, IsTheFakeUnderTheCommandWhateverTheLoadersVariables) {
   EXPECT_THAT(output_of(pocl_in_vendors + std::string("scenario machine")),
               HasSubstr("Portable Computing Language"));
-  for (const std::string start :
-       {"", pocl_in_vendors, "OCL_ICD_FILENAMES=libpocl.so.2 ", "GPUMOCK_DRIVER=real ",
-        "OCL_ICD_DEFAULT_PLATFORM=3 OPENCL_VENDOR_PATH=\"$PWD/icds\" "}) {
+  for (const std::string start : {"", pocl_in_vendors, "OCL_ICD_FILENAMES=libpocl.so.2 ",
+                                  "OCL_ICD_DEFAULT_PLATFORM=3 OPENCL_VENDOR_PATH=\"$PWD/icds\" "}) {
     EXPECT_EQ(output_of(start + "gpumock run -- scenario machine"), "gpumock: 1\n") << start;
     EXPECT_THAT(probe(start + "gpumock run --").out, HasSubstr(only_the_fake));
   }

@@ -18,7 +18,7 @@ constexpr const char* ways_to_apply[] = {
     "eval \"$(gpumock env $OPTIONS)\"\n"};
 
 TEST_P(EnvUnderLoader, PutsAProgramOnTheFakesAlone) {
-  variables_.insert({{"OPTIONS", "--devices 3"},
+  variables_.insert({{"OPTIONS", "--devices 3 --driver fake"},
                      {"OCL_ICD_FILENAMES", "libpocl.so.2"},
                      {"OCL_ICD_DEFAULT_PLATFORM", "3"},
                      {"GPUMOCK_DRIVER", "real"}});

@@ -230,7 +230,7 @@ TEST_F(RealDriverChoice, ALateDlopenGetsTheMachinesDriverOnlyIfThatIsAskedFor) {
   const std::string run = R"(LD_LIBRARY_PATH="$PWD/installed" late_cuda_user)";
   EXPECT_THAT(output_of(run), HasSubstr("/gpumock/libcuda.so.1\ncuInit: 0\nis fake: 1\n"));
   const std::string real = output_of("GPUMOCK_DRIVER=real " + run);
-  EXPECT_THAT(real, HasSubstr("/installed/libcuda.so.1\n"));
+  EXPECT_THAT(real, HasSubstr("/cuda-layer/libcuda.so.1\n"));
   EXPECT_THAT(real, Not(HasSubstr("is fake: 1")));
 }
 

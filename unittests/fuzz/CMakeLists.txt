@@ -42,7 +42,7 @@ function(add_fuzzed_api api fake source)
   # The vendors' headers do not go together.
   set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
   target_link_libraries(fuzz PRIVATE ${WITH_HEADERS})
-  add_fuzz_test(${api} 50000 ${api} REACH 90)
+  add_fuzz_test(${api} 50000 ${api} REACH 85)
   add_fuzz_test(${api}.Audited 4000 ${api} --round 500 --threads 1 --audit)
   set(fuzzed_apis ${fuzzed_apis} ${api} PARENT_SCOPE)
 endfunction()

@@ -73,7 +73,6 @@ TEST_F(LastRefcount, OfACommandBufferMayBeDropped) {
   clReleaseCommandQueue(queue);
 }
 
-// On a real driver it skips.
 TEST_F(LastRefcount, LeavesACountOfZero) {
   cl_mem buffer = make_buffer();
   clReleaseMemObject(buffer);
@@ -93,7 +92,7 @@ TEST_F(LastRefcount, FailsOneReleaseTooMany) {
   const auto release_twice = [&] {
     EXPECT_REFCOUNT_DELTA(buffer, -1, clReleaseMemObject(buffer), clReleaseMemObject(buffer));
   };
-  if (on_fake()) {
+  if (is_checked("opencl")) {
     EXPECT_FINDING("double-release", release_twice());
   } else {
     EXPECT_NONFATAL_FAILURE(release_twice(), "the count went from 1 to -1, not to 0");

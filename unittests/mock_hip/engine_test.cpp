@@ -127,11 +127,11 @@ TEST_P(HipKernels, ACooperativeGridMeets) {
 TEST_P(HipKernels, MathematicsIsThatOfTheHost) {
   float x = 3;
   launch("mathematics", 1, 1, {&out_, &x});
-  EXPECT_THAT(read(out_, 12),
-              testing::Pointwise(testing::FloatEq(),
-                                 Floats{std::sin(x), std::exp(x), std::pow(x, 2.5F),
-                                        1 / std::sqrt(x), 0.75, 2, std::erf(x), 1, 1 / x,
-                                        std::cbrt(x), std::sin(x), std::cos(x)}));
+  EXPECT_THAT(
+      read(out_, 12),
+      testing::Pointwise(testing::FloatEq(),
+                         Floats{std::sin(x), std::exp(x), std::pow(x, 2.5F), 1 / std::sqrt(x), 0.75,
+                                2, std::erf(x), 1, 1 / x, std::cbrt(x), std::sin(x), std::cos(x)}));
 }
 
 TEST_P(HipKernels, TheHostAndKernelsShareVariables) {

@@ -81,7 +81,7 @@ TEST_F(HipLibrary, PropertiesComeInBothLayouts) {
 }
 
 TEST_F(HipLibrary, ACallThatIsNotModelledSaysSo) {
-  gives(hipErrorNotSupported, "unsupported-call", hipIpcCloseMemHandle(nullptr));
+  gives(hipErrorNotSupported, "unsupported-call", hipDestroyExternalMemory(nullptr));
   EXPECT_EQ(hipGetLastError(), hipErrorNotSupported);
 }
 

@@ -101,8 +101,10 @@ TEST_F(Workers, AStandInThatWaitsUnannouncedEndsAndFollowsTheHost) {
 
   scale(queue, buffer);
   flag = 1;
-  clEnqueueFillBuffer(other, buffer, &value, sizeof value, 0, 16 * sizeof value, UNLINKED);
-  EXPECT_FINDING("race", finish_both());
+  EXPECT_FINDING("race", {
+    clEnqueueFillBuffer(other, buffer, &value, sizeof value, 0, 16 * sizeof value, UNLINKED);
+    finish_both();
+  });
 }
 
 TEST_F(Workers, AWaitingStandInFollowsWhatTheHostDidBeforeItEnded) {

@@ -382,8 +382,9 @@ class FetchedConsumer(Workspace):
 
         build = self.root / "fetched"
         libraries = {path.name for path in build.glob("_deps/gpumock-build/lib/**/lib*.so")}
-        parts = {f"libgpumock_{part}.so" for part in ("core", "llvm", "clang")}
-        self.assertEqual(libraries, {"libgpumock.so", "libmock_opencl.so", *parts})
+        names = ("core", "llvm", "clang", "opencl_layer", "opencl_front")
+        parts = {f"libgpumock_{part}.so" for part in names}
+        self.assertEqual(libraries, {"libgpumock.so", "libmock_opencl.so", "libOpenCL.so", *parts})
         own = build / "_deps/gpumock-build"
         output = self.assert_doctor_reaches_the_fake(own / "bin/gpumock", own / "lib/gpumock")
         self.assertIn("this build has no libcuda.so.1", output)

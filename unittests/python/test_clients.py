@@ -43,7 +43,7 @@ def test_pyopencl_on_pocl_skips_what_needs_the_fake(session):
         "-p", "no:cacheprovider", sample, "-k", "not launch", OCL_ICD_FILENAMES="libpocl.so.2"
     )
     assert "Portable Computing Language" in run.stdout
-    assert "4 skipped" in run.stdout and run.returncode == 0
+    assert "3 passed, 1 skipped" in run.stdout and run.returncode == 0
 
 
 def test_cuda_bindings_context_stack_must_be_left_as_it_was(session):

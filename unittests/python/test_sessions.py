@@ -126,12 +126,12 @@ def test_portable(gpumock):
     gpumock.set_option("schedule", "eager")
     gpumock.label(1, "ignored")
     assert not gpumock.on_fake()
-def test_fault(gpumock):
-    gpumock.fail("clFinish")
+def test_schedule(gpumock):
+    gpumock.step()
 """
     run = session("-rs", files={"test_it.py": test}, GPUMOCK_DRIVER="real")
     assert "1 passed, 1 skipped" in run.stdout
-    assert "fail() needs the fake driver" in run.stdout
+    assert "step() needs the fake driver" in run.stdout
 
 
 @pytest.mark.parametrize(

@@ -93,14 +93,17 @@ void emit_fence(Builder& b, Reach reach) {
 
 void note_reach(Builder& b, Reach reach) {
   if (reach == Reach::system)
-    b.CreateCall(b.GetInsertBlock()->getModule()->getOrInsertFunction(system_scope_marker, b.getVoidTy()));
+    b.CreateCall(
+        b.GetInsertBlock()->getModule()->getOrInsertFunction(system_scope_marker, b.getVoidTy()));
 }
 
 // Its third argument is one of OpenCL's scopes.
 Value* library_fence(DeviceCall& call) {
-  constexpr Reach reaches[] = {Reach::thread, Reach::block, Reach::device, Reach::system, Reach::wave};
+  constexpr Reach reaches[] = {Reach::thread, Reach::block, Reach::device, Reach::system,
+                               Reach::wave};
   const auto* scope = dyn_cast<ConstantInt>(call[2]);
-  const Reach reach = scope && !scope->uge(std::size(reaches)) ? reaches[scope->getZExtValue()] : Reach::device;
+  const Reach reach =
+      scope && !scope->uge(std::size(reaches)) ? reaches[scope->getZExtValue()] : Reach::device;
   note_reach(call.b, reach);
   emit_fence(call.b, reach);
   return nullptr;

@@ -12,7 +12,9 @@ namespace {
 CopySide device_side(CUdeviceptr address) { return {CU_MEMORYTYPE_DEVICE, address}; }
 CopySide host_side(const void* pointer) { return {CU_MEMORYTYPE_HOST, as_device(pointer)}; }
 CopySide unified_side(CUdeviceptr address) { return {CU_MEMORYTYPE_UNIFIED, address}; }
-CopySide array_side(CUarray array, size_t offset) { return {CU_MEMORYTYPE_ARRAY, 0, array, offset}; }
+CopySide array_side(CUarray array, size_t offset) {
+  return {CU_MEMORYTYPE_ARRAY, 0, array, offset};
+}
 
 // The structs for 2D and peer copies name their members alike.
 template <typename Parameters>
@@ -74,8 +76,10 @@ Result<CUDA_MEMCPY3D> box_in_batch(const CUDA_MEMCPY3D_BATCH_OP& operation) {
     TRY(require_between("an operand's type", number(side->type), CU_MEMCPY_OPERAND_TYPE_POINTER,
                         CU_MEMCPY_OPERAND_TYPE_ARRAY));
     if (side->type == CU_MEMCPY_OPERAND_TYPE_POINTER) continue;
-    const size_t own = TRY(lookup_array(side->op.array.array, "an operand", CUDA_ERROR_INVALID_VALUE))
-                           .shape().element_size();
+    const size_t own =
+        TRY(lookup_array(side->op.array.array, "an operand", CUDA_ERROR_INVALID_VALUE))
+            .shape()
+            .element_size();
     REQUIRE_VALID(element == 0 || element == own, "the arrays' elements have {} and {} bytes",
                   element, own);
     element = own;
@@ -98,8 +102,8 @@ Result<CUDA_MEMCPY3D> box_in_batch(const CUDA_MEMCPY3D_BATCH_OP& operation) {
       z = side.op.array.offset.z;
     }
   };
-  CUDA_MEMCPY3D copy = linear_copy(side_of(operation.dst), side_of(operation.src),
-                                   in_bytes(operation.extent.width));
+  CUDA_MEMCPY3D copy =
+      linear_copy(side_of(operation.dst), side_of(operation.src), in_bytes(operation.extent.width));
   copy.Height = operation.extent.height;
   copy.Depth = operation.extent.depth;
   place(operation.src, copy.srcY, copy.srcZ, copy.srcPitch, copy.srcHeight);

@@ -35,8 +35,7 @@ Result<Context&> begin_texture_change() {
 
 Result<ResourceDescription> read_resource(const CUDA_RESOURCE_DESC* given_resource,
                                           const Context& context) {
-  const auto resource =
-      TRY(given_as<ResourceDescription>(given_resource, "pResDesc"));
+  const auto resource = TRY(given_as<ResourceDescription>(given_resource, "pResDesc"));
   const auto* array = TRY(cuda_hip::array_named_by(array_kinds, resource));
   const Context* home = array ? static_cast<Memory&>(array->memory()).context() : &context;
   if (home != &context && !context.state.peers.contains(home->state.id)) {
@@ -118,7 +117,8 @@ Result<> surf_object_get_resource_desc(CUDA_RESOURCE_DESC* output, CUsurfObject 
 Result<> device_get_texture_1d_linear_max_width(size_t* width, CUarray_format format,
                                                 unsigned channels, CUdevice ordinal) {
   TRY(lookup_device(ordinal));
-  const core::PixelFormat pixels = TRY((cuda_hip::ElementFormat{number(format), channels}.pixels()));
+  const core::PixelFormat pixels =
+      TRY((cuda_hip::ElementFormat{number(format), channels}.pixels()));
   return give(width, texture_limits().linear_width_for(pixels));
 }
 

@@ -131,13 +131,19 @@ void build(World& world) {
 
 void release(World& world, const LiveObject& object) {
   release_stream_object(world, "cu", object);
+  if (matches("CUtexObject|CUsurfObject", object.kind)) {
+    // These need a current context, and their own may outlast the round.
+    Word context = 0;
+    world.attempt("cuCtxCreate", {&context});
+    destroy(world, object,
+            {{"CUtexObject", "cuTexObjectDestroy"}, {"CUsurfObject", "cuSurfObjectDestroy"}});
+    world.attempt("cuCtxDestroy", {context});
+  }
   destroy(world, object,
           {{"CUcontext", "cuCtxDestroy"},
            {"CUmodule", "cuModuleUnload"},
            {"CUarray", "cuArrayDestroy"},
            {"CUmipmappedArray", "cuMipmappedArrayDestroy"},
-           {"CUtexObject", "cuTexObjectDestroy"},
-           {"CUsurfObject", "cuSurfObjectDestroy"},
            {"CUlibrary", "cuLibraryUnload"},
            {"CUlinkState", "cuLinkDestroy"},
            {"pinned memory", "cuMemFreeHost"},

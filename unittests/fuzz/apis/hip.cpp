@@ -2,6 +2,12 @@
 #include "unittests/fuzz/apis/stream_apis.hpp"
 
 namespace gpumock::fuzz {
+
+template <>
+inline constexpr bool is_opaque<hipArray> = true;
+template <>
+inline constexpr bool is_opaque<hipMipmappedArray> = true;
+
 namespace {
 
 void add_entry_points(Description& api) {

@@ -116,15 +116,17 @@ void release_stream_object(World& world, const char* prefix, const LiveObject& o
                                   {"*[eE]vent|*Event_t", "EventDestroy"},
                                   {"CUgraph|hipGraph_t", "GraphDestroy"},
                                   {"CUgraphExec|hipGraphExec_t", "GraphExecDestroy"},
-                                  {"*emGenericAllocationHandle*", "MemRelease"},
                                   {"CUmemoryPool|hipMemPool_t", "MemPoolDestroy"}};
+  const bool has_virtual_memory = std::string_view(prefix) != "cuda";
   for (const auto& [kind, function] :
        {std::pair{"mapping", "MemUnmap"}, {"address range", "MemAddressFree"}}) {
-    const bool has_virtual_memory = std::string_view(prefix) != "cuda";
     if (has_virtual_memory && matches(kind, object.kind))
       world.attempt((std::string(prefix) + function).c_str(), {object.handle, mapped_bytes});
   }
   if (object.kind[0] != (prefix[0] == 'h' ? 'h' : 'C')) return;
+  if (has_virtual_memory)
+    destroy(world, object,
+            {{"*emGenericAllocationHandle*", (std::string(prefix) + "MemRelease").c_str()}});
   for (const auto& [kinds, function] : table) {
     destroy(world, object, {{kinds, (std::string(prefix) + function).c_str()}});
   }

@@ -46,6 +46,10 @@ Word callback_like(R (* /*type*/)(Arguments...)) {
 template <typename T>
 const Type* type_of();
 
+// For a struct that a header defines, but that programs know only by its handle.
+template <typename T>
+inline constexpr bool is_opaque = false;
+
 template <typename T>
 Type describe_type() {
   using Target = std::remove_cv_t<std::remove_pointer_t<T>>;
@@ -62,7 +66,7 @@ Type describe_type() {
     return {Form::text, sizeof(Word)};
   } else if constexpr (std::is_function_v<Target>) {
     return {.form = Form::callback, .size = sizeof(Word), .callback = callback_like(T{})};
-  } else if constexpr (requires { sizeof(Target); }) {
+  } else if constexpr (!is_opaque<Target> && requires { sizeof(Target); }) {
     return {Form::pointer, sizeof(Word), type_of<Target>(),
             std::is_const_v<std::remove_pointer_t<T>>};
   } else {

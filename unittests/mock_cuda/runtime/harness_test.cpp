@@ -34,7 +34,7 @@ TEST_F(CudartHarness, FaultsSpiesAndRefusalsSetTheLastError) {
   EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorAssert);
   EXPECT_EQ(cudaGetLastError(), cudaErrorAssert);
 
-  EXPECT_FINDING("unsupported-call", cudaFreeArray(nullptr));
+  EXPECT_FINDING("unsupported-call", cudaDestroyExternalMemory(nullptr));
   EXPECT_EQ(cudaGetLastError(), cudaErrorNotSupported);
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
 }

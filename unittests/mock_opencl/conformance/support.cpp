@@ -101,7 +101,11 @@ Rejection::Rejection(const Site& site, const char* rule, cl_int& error)
 
 void Rejection::expect(cl_int code, cl_int result) const {
   expect_code(site_, code, result);
-  if (!watch_) return;
+  // What a real driver refuses, and for which of several mistakes, is its own affair.
+  if (!watch_) {
+    if (is_checked()) take_findings();
+    return;
+  }
   const testing::AssertionResult raised = watch_->take_new(rule_);
   if (!raised) ADD_FAILURE_AT(site_.file, site_.line) << site_.text << ": " << raised.message();
 }

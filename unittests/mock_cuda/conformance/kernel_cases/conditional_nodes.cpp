@@ -26,7 +26,8 @@ static void set_up_steps() {
       ld.param.u32 n, [limit]; sub.s32 r, n, r; max.s32 r, r, 0;
       { .param .b64 a; .param .b32 b; st.param.b64 [a], h; st.param.b32 [b], r;
         call.uni cudaGraphSetConditional, (a, b); }
-    })").c_str());
+    })")
+                             .c_str());
   step = function("step");
 }
 
@@ -183,19 +184,19 @@ CASE(conditional_bodies) {
   auto kinds = plain_kinds;
   kinds.push_back("alloc");
   for (const std::string& kind : kinds) LABELLED(kind) {
-    CUgraph graph = new_graph();
-    auto params = node_params(kind);
-    CUgraphNode node = nullptr;
-    const Conditional outer = add_if(graph);
-    give_name("outer", at(outer.node));
-    SEE(cuGraphAddNode(&node, outer.bodies[0], nullptr, nullptr, 0, &params));
-    NAME(node);
-    SEE(try_instance(graph));
-    graph = new_graph();
-    add_if(graph);
-    SEE(cuGraphAddNode(made, graph, nullptr, nullptr, 0, &params));
-    SEE(try_instance(graph));
-  }
+      CUgraph graph = new_graph();
+      auto params = node_params(kind);
+      CUgraphNode node = nullptr;
+      const Conditional outer = add_if(graph);
+      give_name("outer", at(outer.node));
+      SEE(cuGraphAddNode(&node, outer.bodies[0], nullptr, nullptr, 0, &params));
+      NAME(node);
+      SEE(try_instance(graph));
+      graph = new_graph();
+      add_if(graph);
+      SEE(cuGraphAddNode(made, graph, nullptr, nullptr, 0, &params));
+      SEE(try_instance(graph));
+    }
   static CUarray array = new_array(16, 4, 2);
   vary(copy_3d(),
        {CHANGE(), CHANGE(p.srcMemoryType = CU_MEMORYTYPE_HOST, p.srcHost = pinned),
