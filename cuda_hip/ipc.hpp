@@ -30,7 +30,7 @@ struct Ipc {
   Result<> export_memory(void* handle, Memory& memory, std::uint64_t family = 0,
                          std::size_t offset = 0) const;
   // Pass the pages to core::import_allocation(), unless find_imported() has them.
-  Result<std::shared_ptr<SharedPages>> open_memory(const void* handle, const IpcCodes& codes,
+  Result<std::shared_ptr<SharedPages>> open_memory(const void* handle, const IpcCodes& answers,
                                                    std::uint64_t family = 0) const;
 
   // Each gives a new descriptor. `facts` are what the importer learns of the object.
@@ -43,7 +43,8 @@ struct Ipc {
   // The event's waits for other processes go on `queue`, where they hold up nothing.
   Result<> export_event(void* handle, StreamEvent& event, Queue& queue) const;
   // Pass the result to a new event's share().
-  Result<std::shared_ptr<SharedPages>> open_event(const void* handle, const IpcCodes& codes) const;
+  Result<std::shared_ptr<SharedPages>> open_event(const void* handle,
+                                                  const IpcCodes& answers) const;
 };
 
 // What export_memory() was given, for a handle that open_memory() has accepted.

@@ -69,8 +69,8 @@ Result<Command> wait_for_value(const Driver& driver, void* address, Word value,
 }
 
 template <typename Word>
-Result<Command> wait_until(const Driver& driver, void* address, std::function<bool(Word)> is_met,
-                           bool for_graph) {
+Result<Command> wait_until(const Driver& driver, void* address,
+                           const std::function<bool(Word)>& is_met, bool for_graph) {
   Memory* memory = TRY(resolve_word(driver, address, sizeof(Word), for_graph)).memory();
   return Command{HostCall{[=] { await_value(*memory, address, is_met); }, /*only_polls=*/true},
                  {memory}};
@@ -96,8 +96,10 @@ template Result<Command> wait_for_value(const Driver&, void*, std::uint64_t, Com
 template Result<Command> write_value(const Driver&, void*, std::uint32_t, bool);
 template Result<Command> write_value(const Driver&, void*, std::uint64_t, bool);
 
-template Result<Command> wait_until(const Driver&, void*, std::function<bool(std::uint32_t)>, bool);
-template Result<Command> wait_until(const Driver&, void*, std::function<bool(std::uint64_t)>, bool);
+template Result<Command> wait_until(const Driver&, void*, const std::function<bool(std::uint32_t)>&,
+                                    bool);
+template Result<Command> wait_until(const Driver&, void*, const std::function<bool(std::uint64_t)>&,
+                                    bool);
 
 void abandon_value_waits() { ++times_abandoned; }
 

@@ -16,8 +16,8 @@ Result<Command> wait_for_value(const Driver& driver, void* address, Word value,
                                Comparison comparison, bool for_graph);
 // The same for any test of the word. It must capture no Ref.
 template <typename Word>
-Result<Command> wait_until(const Driver& driver, void* address, std::function<bool(Word)> is_met,
-                           bool for_graph);
+Result<Command> wait_until(const Driver& driver, void* address,
+                           const std::function<bool(Word)>& is_met, bool for_graph);
 template <typename Word>
 Result<Command> write_value(const Driver& driver, void* address, Word value, bool for_graph);
 

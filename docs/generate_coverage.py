@@ -92,7 +92,10 @@ CUDART = Api(
     "calls that nvcc generates for `<<<>>>` and for variables are modelled, and not listed.",
     (
         Gap(NODE_TYPES, "cudaGraphAddNode cudaGraphExecNodeSetParams cudaGraphNodeSetParams"),
-        Gap("block-compressed, packed and video formats", "cudaMalloc3DArray cudaMallocArray cudaMallocMipmappedArray"),
+        Gap(
+            "block-compressed, packed and video formats",
+            "cudaMalloc3DArray cudaMallocArray cudaMallocMipmappedArray",
+        ),
     ),
     callee=CUDA,
 )
@@ -115,7 +118,11 @@ LEVEL_ZERO = Api(
         ),
         Gap("external memory", "zeMemAllocHost", wording="mapping the program's own memory"),
         Gap("pipes", "zeKernelSetArgumentValue"),
-        Gap("kernels on images with", "zeKernelSetArgumentValue", wording="kernels on images of a format that the engine does not sample"),
+        Gap(
+            "kernels on images with",
+            "zeKernelSetArgumentValue",
+            wording="kernels on images of a format that the engine does not sample",
+        ),
         Gap("video and three-channel images", "zeImageCreate"),
         Gap("bindless images", "zeImageCreate"),
         Gap("mipmaps", "zeImageCreate"),
@@ -162,7 +169,7 @@ REASONS = {
         "MultiDevice|ConfigureCall|SetupArgument|LaunchByPtr|GGLImpl|^hipCtx|SetValidDevices"
         "|SetCommandQueueProperty"
     ),
-    "Hardware that the engine lacks: tensor maps, cluster placement, decompression, sparse arrays": (
+    "Hardware that the engine lacks: tensor maps, cluster placing, decompression, sparse arrays": (
         "TensorMap|Occupancy.*Cluster|Decompress|MapArrayAsync"
     ),
     "What is optional in OpenCL 3.0 and not advertised": (

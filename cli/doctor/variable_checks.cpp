@@ -21,13 +21,14 @@ struct Interference {
 };
 
 constexpr const char* gpumock_overrides_it = "gpumock overrides it";
-constexpr const char* fakes_ignore_it = "the fakes ignore it, and go by --devices";
 constexpr const char* adds_a_layer =
     "a layer may answer a wrong call itself, and the fake then never sees the mistake";
 constexpr const char* unset_it = "unset it";
 
+constexpr const char* device_lists[] = {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                        "ROCR_VISIBLE_DEVICES", "ZE_AFFINITY_MASK"};
+
 constexpr Interference interferences[] = {
-    {"HIP_VISIBLE_DEVICES", fakes_ignore_it},
     {"OCL_ICD_DEFAULT_PLATFORM", gpumock_overrides_it},
     {"OCL_ICD_FILENAMES",
      "test binaries run on these drivers, and skip what needs the fake; gpumock run overrides it",
@@ -38,7 +39,6 @@ constexpr Interference interferences[] = {
     {"OPENCL_LAYERS", adds_a_layer, unset_it},
     {"OPENCL_VENDOR_PATH", gpumock_overrides_it},
     {"SYCL_DEVICE_ALLOWLIST", "it may hide the fakes from SYCL", unset_it},
-    {"ZE_AFFINITY_MASK", fakes_ignore_it},
     {"ZE_ENABLE_ALT_DRIVERS", gpumock_overrides_it},
     {"ZE_ENABLE_NULL_DRIVER", gpumock_overrides_it},
     {"ZE_ENABLE_VALIDATION_LAYER", adds_a_layer, unset_it}};
@@ -65,8 +65,8 @@ class VariableCheck {
     for (const auto& [name, value] : current_variables()) {
       const std::string trimmed(core::trim(value));
       // Even an empty one counts.
-      if (name == "CUDA_VISIBLE_DEVICES") {
-        check_visible_devices(trimmed);
+      if (std::ranges::count(device_lists, name) != 0) {
+        check_visible_devices(name, trimmed);
         has_said_something = true;
       } else if (!trimmed.empty() && check(name, trimmed)) {
         has_said_something = true;
@@ -106,14 +106,13 @@ class VariableCheck {
     return true;
   }
 
-  void check_visible_devices(const std::string& value) {
-    const std::string assignment = "CUDA_VISIBLE_DEVICES=" + value;
+  void check_visible_devices(const std::string& name, const std::string& value) {
+    const std::string assignment = name + '=' + value;
     // The fakes are checked without it.
-    sound_.erase("CUDA_VISIBLE_DEVICES");
-    if (value == "0") return Checkup::fact("set", assignment + ": CUDA programs see one device");
-    checkup_.warning(
-        assignment + ": it chooses among the fake CUDA devices too, and may leave none",
-        "unset it, or make --devices cover what it names");
+    sound_.erase(name);
+    if (value == "0") return Checkup::fact("set", assignment + ": programs see one device");
+    checkup_.warning(assignment + ": it chooses among the fake devices too, and may leave none",
+                     "unset it, or make --devices cover what it names");
   }
 
   void check_driver_choice(const std::string& value) {

@@ -30,7 +30,7 @@ class MachineLock {
 };
 
 template <typename Function>
-auto with_lock(Function function) {
+auto with_lock(Function&& function) {
   const MachineLock lock;
   return function();
 }

@@ -58,6 +58,7 @@ std::vector<bool> find_touched_pages(MemorySpan pages) {
                 static_cast<std::streamsize>(std::span(entries).size_bytes())))
     return {};
   std::vector<bool> touched;
+  touched.reserve(entries.size());
   for (const std::uint64_t entry : entries) touched.push_back((entry & present_or_swapped) != 0);
   return touched;
 }

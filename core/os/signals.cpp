@@ -90,7 +90,11 @@ const SignalAction* covered_by(const SignalAction& action) {
 bool cover_current_handler() {
   SignalAction current{};
   sigaction(SIGSEGV, nullptr, &current);
-  if (current.sa_sigaction == on_signal || covered_by(current)) return true;
+  if (current.sa_sigaction == on_signal || covered_by(current)) {
+    // A program that puts it back with signal() takes its flags away.
+    if ((current.sa_flags & SA_SIGINFO) == 0) install(SIGSEGV, current.sa_sigaction, nullptr);
+    return true;
+  }
   const auto is_current = [&](const SignalAction& action) {
     return action.sa_sigaction == current.sa_sigaction && action.sa_flags == current.sa_flags;
   };

@@ -147,7 +147,7 @@ std::string with_known_processor(llvm::StringRef argument) {
 
 std::vector<std::string> driver_arguments_for(const ClangSource& source) {
   std::vector<std::string> arguments = {"/usr/bin/clang++",
-                                        "-resource-dir=" GPUMOCK_CLANG_RESOURCE_DIR,
+                                        std::string("-resource-dir=") + GPUMOCK_CLANG_RESOURCE_DIR,
                                         "--cuda-device-only",
                                         "-nogpulib",
                                         "-nogpuinc",

@@ -74,7 +74,8 @@ Value* use_texture(BuiltInCall& call) {
   kernel.plan.stray_uses.add(uses_of(site));
   if (operation == Operation::reduce) kernel.plan.is_order_free = false;
   const auto word = [&](unsigned index) {
-    return KernelFunction::in_state(b, offsetof(abi::State, scratch) + 4 * index);
+    return KernelFunction::in_state(b,
+                                    offsetof(abi::State, scratch) + sizeof(std::uint32_t) * index);
   };
   for (unsigned index = 2; index < call.size(); ++index)
     kernel.as_own(b.CreateAlignedStore(call[index], word(index - 2), Align(4)));

@@ -108,7 +108,7 @@ std::uint32_t blend_reals(const PixelFormat& format, std::span<const Quad> quads
   if (std::isinf(plain_sum) || (exact == 0 && plain_sum == 0))
     return bits_of_real(static_cast<float>(plain_sum));
   const int last_place = exponent_of(exact, real) - real.fraction_bits;
-  const auto steps = static_cast<std::int64_t>(std::fabs(exact) * power_of_two(-last_place) + 0.5);
+  const auto steps = std::llround(std::fabs(exact) * power_of_two(-last_place));
   const auto magnitude = static_cast<float>(static_cast<double>(steps) * power_of_two(last_place));
   return bits_of_real(std::copysign(is_single && !std::isnormal(magnitude) ? 0 : magnitude,
                                     static_cast<float>(exact)));

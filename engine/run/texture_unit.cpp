@@ -111,8 +111,8 @@ class TextureUnit::Sampling {
         axes_(texture_.shape == TextureShape::line ? 2 : axes_of(texture_.shape)) {
     const std::uint32_t faces = is_cube(texture_.shape) ? cube_faces : 1;
     if (has_layers(texture_.shape))
-      slice_ =
-          std::min(operands.layer & UINT16_MAX, texture_.levels[0].size[2] / faces - 1) * faces;
+      slice_ = std::min(operands.layer & UINT16_MAX, texture_.levels[0].size[2] / faces - 1) *
+               std::int64_t{faces};
     if (!is_cube(form.shape)) return;
     const CubePoint point = point_on_cube(place_);
     if (is_cube(texture_.shape)) slice_ += point.face;

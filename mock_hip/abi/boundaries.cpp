@@ -2,12 +2,12 @@
 #include "mock_hip/abi/boundaries.hpp"
 
 #include "core/calls/boundary.hpp"
-#include "core/os/libraries.hpp"
 #include "mock_hip/abi/entry_points.hpp"
 #include "mock_hip/api/errors.hpp"
 #include "mock_hip/objects/device.hpp"
 #include "mock_hip/objects/kinds.hpp"
 #include "mock_hip/objects/thread_state.hpp"
+#include "mock_hip/objects/visible_devices.hpp"
 #include "mock_hip/profile.hpp"
 
 namespace gpumock::hip {
@@ -36,12 +36,6 @@ constinit core::ApiNames rtc_names{"hip"};
 
 constexpr core::FaultCodes fault_codes{.resources = hipErrorOutOfMemory,
                                        .execution = hipErrorLaunchFailure};
-
-// A program that was linked against the fake must not pass for one that ran on hardware.
-bool has_devices() {
-  static const bool has = !core::wants_real_drivers();
-  return has;
-}
 
 // HIP's manual forbids it, but its runtime makes the call, and may then hang.
 [[gnu::cold]] void report_call_from_host_function() {

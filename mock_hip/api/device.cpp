@@ -9,6 +9,7 @@
 #include "mock_hip/objects/memory.hpp"
 #include "mock_hip/objects/stream.hpp"
 #include "mock_hip/objects/thread_state.hpp"
+#include "mock_hip/objects/visible_devices.hpp"
 
 namespace gpumock::hip {
 namespace {
@@ -30,7 +31,11 @@ bool ends_with_reset(const core::Object& object) {
 
 }  // namespace
 
-Result<> get_device_count(int* count) { return give(count, static_cast<int>(devices().size())); }
+Result<> get_device_count(int* count) {
+  if (has_devices()) return give(count, static_cast<int>(devices().size()));
+  TRY(give(count, 0));
+  return Failure{hipErrorNoDevice};
+}
 
 Result<> get_device(int* ordinal) { return give(ordinal, this_thread().device); }
 

@@ -3,12 +3,13 @@
 
 #include "mock_hip/abi/entry_points.hpp"
 #include "mock_hip/objects/device.hpp"
+#include "mock_hip/objects/visible_devices.hpp"
 
 namespace gpumock::hip {
 namespace {
 
 int attribute_of(const Device& device, int attribute) {
-  const unsigned offset = attribute == hipDeviceAttributePciBusId ? device.ordinal() : 0;
+  const unsigned offset = attribute == hipDeviceAttributePciBusId ? device.place : 0;
   return static_cast<int>(limit(attribute) + offset);
 }
 
@@ -21,7 +22,7 @@ std::string pci_address_of(const Device& device) {
 // AMD's are 16 hexadecimal digits, as text.
 hipUUID uuid_of(const Device& device) {
   hipUUID uuid{};
-  fmt::format("{:016x}", 0x67706d6f636b0000 + device.ordinal()).copy(uuid.bytes, sizeof uuid.bytes);
+  uuid_digits(device.place).copy(uuid.bytes, sizeof uuid.bytes);
   return uuid;
 }
 

@@ -40,9 +40,9 @@ Result<> ext_stream_create_with_cu_mask(hipStream_t* handle, uint32_t words,
 }
 
 Result<> ext_stream_get_cu_mask(hipStream_t handle, uint32_t words, uint32_t* output) {
-  const int units = limit(hipDeviceAttributeMultiprocessorCount);
+  const unsigned units = limit(hipDeviceAttributeMultiprocessorCount);
   std::vector<std::uint32_t> all((units + 31) / 32);
-  for (int unit = 0; unit < units; ++unit) all[unit / 32] |= 1U << unit % 32;
+  for (unsigned unit = 0; unit < units; ++unit) all[unit / 32] |= 1U << unit % 32;
   REQUIRE_VALID(words >= all.size(), "cuMaskSize is {}, but the mask has {} words", words,
                 all.size());
   TRY(given_array(output, all.size(), "cuMask"));

@@ -8,6 +8,7 @@
 #include "mock_hip/objects/memory.hpp"
 #include "mock_hip/objects/stream.hpp"
 #include "mock_hip/objects/thread_state.hpp"
+#include "mock_hip/objects/visible_devices.hpp"
 
 namespace gpumock::hip {
 namespace {
@@ -17,8 +18,8 @@ bool has_made_devices = false;
 struct Devices : std::vector<Device*> {
   Devices() {
     has_made_devices = true;
-    for (unsigned i = 0; i < profile().devices; ++i) {
-      push_back(&create<Device>(static_cast<int>(i)));
+    for (const unsigned place : read_visible_devices()) {
+      push_back(&create<Device>(static_cast<int>(size()), place));
     }
   }
 };
@@ -47,8 +48,10 @@ class GrowingHeap final : public engine::DeviceHeap {
 
 }  // namespace
 
-Device::Device(int ordinal)
-    : cuda_hip::Device(kind, hip::driver, ordinal), heap(std::make_shared<GrowingHeap>(*this)) {}
+Device::Device(int ordinal, unsigned place)
+    : cuda_hip::Device(kind, hip::driver, ordinal),
+      place(place),
+      heap(std::make_shared<GrowingHeap>(*this)) {}
 
 Result<> Device::await(const core::Tasks& tasks) {
   if (!cuda_hip::wait_or_give_up(tasks)) return Failure{hipErrorLaunchTimeOut};

@@ -20,7 +20,7 @@ class Device : public cuda_hip::Device {
  public:
   static constexpr core::Kind kind{"hipDevice_t"};
 
-  explicit Device(int ordinal);
+  Device(int ordinal, unsigned place);
 
   size_t total_memory() const override { return profile().total_memory; }
   // These release the lock meanwhile, and fail once a command on the device has.
@@ -30,6 +30,8 @@ class Device : public cuda_hip::Device {
   // A wait that the application asked for, after which pools shrink.
   Result<> synchronize(const core::Tasks& tasks);
 
+  // In the machine, whichever devices are hidden. Its UUID and its bus go by that.
+  const unsigned place;
   core::StreamFamily streams{stream_codes};
   cuda_hip::Health health;
   // Each is made on first need.

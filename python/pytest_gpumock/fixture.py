@@ -118,7 +118,11 @@ class Gpumock:
 
     def _inspect(self, feature: str, handle: object) -> tuple[int, int]:
         __tracebackhide__ = True
-        library, address, references = self._checked(feature), _address_of(handle), ctypes.c_uint32()
+        library, address, references = (
+            self._checked(feature),
+            _address_of(handle),
+            ctypes.c_uint32(),
+        )
         state = library.call("inspect", address, ctypes.byref(references))
         if state == control_h.GPUMOCK_HANDLE_UNKNOWN:
             self._fake(f"{feature} of such an object")

@@ -191,7 +191,9 @@ TEST_F(ProtectedPages, DoNotDisturbSanitizers) {
   for (const std::string sanitizer : {"address", "thread"}) {
     SCOPED_TRACE(sanitizer);
     const auto command = [&](const std::string& schedule) {
-      return launcher + "gpumock run --schedule " + schedule + " '" + path_of(sanitizer) + "'";
+      return std::string(launcher)
+          .append("gpumock run --schedule " + schedule)
+          .append(" '" + path_of(sanitizer) + "'");
     };
     if (sh(command("eager")).status != 2) GTEST_SKIP() << "this sanitizer cannot run here";
     for (const std::string schedule : {"eager", "lazy"}) {

@@ -124,6 +124,32 @@ TEST_F(HipLibrary, HasNoDeviceWhenRealDriversAreAskedFor) {
   expect_status(3, "GPUMOCK_DRIVER=real LD_LIBRARY_PATH=\"$FAKES\" \"$PROGRAM\"");
 }
 
+TEST_F(HipLibrary, VariablesHideDevicesAndRenumberTheOthers) {
+  if (!has_program("python3")) GTEST_SKIP() << "needs python3";
+  write("list.py", R"(import ctypes
+hip, count, uuid = ctypes.CDLL("libamdhip64.so.6"), ctypes.c_int(-1), (ctypes.c_char * 16)()
+print(hip.hipGetDeviceCount(ctypes.byref(count)), end=":")
+assert count.value >= 0
+for ordinal in range(count.value):
+    hip.hipDeviceGetUuid(uuid, ordinal)
+    print(uuid.raw.decode()[-1], end="")
+)");
+  const std::pair<std::string, const char*> cases[] = {
+      {"HIP_VISIBLE_DEVICES=3,1,3,0", "0:310"},
+      {"HIP_VISIBLE_DEVICES=2,01,0", "0:2"},
+      {"HIP_VISIBLE_DEVICES= CUDA_VISIBLE_DEVICES=1", "0:1"},
+      {"HIP_VISIBLE_DEVICES=GPU-67706d6f636b0002 CUDA_VISIBLE_DEVICES=1", "0:2"},
+      {"HIP_VISIBLE_DEVICES=-1", "100:"},
+      {"ROCR_VISIBLE_DEVICES='3, 1,3,0'", "0:31"},
+      {"ROCR_VISIBLE_DEVICES=GPU-67706D6F636B0001,GPU-6770,2", "0:1"},
+      {"ROCR_VISIBLE_DEVICES=3,2,1 HIP_VISIBLE_DEVICES=2,0", "0:13"},
+      {"ROCR_VISIBLE_DEVICES=", "100:"}};
+  for (const auto& [variables, seen] : cases) {
+    EXPECT_EQ(output_of(variables + " gpumock run --strict --devices 4 -- python3 list.py"), seen)
+        << variables;
+  }
+}
+
 // The test below reads what this one prints.
 TEST(HipDriverProbe, NamesTheLoadedLibrary) {
   Dl_info found{};

@@ -113,6 +113,8 @@ TEST_F(HipSharing, ARangeThatIsNotThereIsRefusedUnderTheProgramsOwnHandler) {
   std::vector<char> small(64);
   gives(hipErrorInvalidValue, "out-of-bounds", hipHostRegister(small.data(), size_t{1} << 36, 0));
   std::signal(SIGSEGV, previous);
+  for (int again = 0; again < 2; ++again)
+    gives(hipErrorInvalidValue, "out-of-bounds", hipHostRegister(small.data(), size_t{1} << 36, 0));
 }
 
 }  // namespace gpumock::hip_tests

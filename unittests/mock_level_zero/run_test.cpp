@@ -17,6 +17,17 @@ TEST_F(LevelZeroRun, AProgramGetsTheFakeAlone) {
             "1 drivers, 1 devices\n");
 }
 
+TEST_F(LevelZeroRun, VariablesSayWhichCardsAndTilesAreDevices) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"ZE_FLAT_DEVICE_HIERARCHY=FLAT", "6"},
+      {"ZE_FLAT_DEVICE_HIERARCHY=COMBINED ZE_AFFINITY_MASK=5,0,1,9", "3"},
+      {"ZE_AFFINITY_MASK=2,0.1", "2"}};
+  for (const auto& [variables, count] : cases) {
+    EXPECT_EQ(output_of(variables + R"( gpumock run --strict --devices 3 -- "$CLIENT")"),
+              "1 drivers, " + count + " devices\n");
+  }
+}
+
 TEST_F(LevelZeroRun, AReportBeginsAtTheProgramsOwnLine) {
   expect_status(86, R"(ZE_ENABLE_ALT_DRIVERS=libmock_level_zero.so,libmock_level_zero.so \
                        ZE_ENABLE_VALIDATION_LAYER=1 gpumock run --json report.json -- "$CLIENT" leak)");

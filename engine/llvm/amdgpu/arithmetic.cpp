@@ -111,8 +111,10 @@ Lowering dot_product(unsigned count, bool is_signed) {
     Value* sum = widen(b, call[2], 32, is_signed, 64);
     for (unsigned index = 0; index < count; ++index) {
       const auto factor = [&](unsigned which) {
-        return widen(b, b.CreateLShr(b.CreateBitCast(call[which], b.getInt32Ty()), index * bits),
-                     bits, is_signed, 64);
+        return widen(
+            b,
+            b.CreateLShr(b.CreateBitCast(call[which], b.getInt32Ty()), std::uint64_t{index} * bits),
+            bits, is_signed, 64);
       };
       Value* first = factor(0);
       sum = b.CreateAdd(sum, b.CreateMul(first, factor(1)));

@@ -7,7 +7,34 @@ import random
 import re
 import struct
 
-from texture_rig import *  # noqa: F403
+from texture_rig import (
+    AS_INTEGER,
+    BORDER,
+    CLAMP,
+    CUBE,
+    EXACT_TRILINEAR,
+    F16,
+    F32,
+    GATHER,
+    LAYERED,
+    MIRROR,
+    NORMALIZED,
+    OPERANDS,
+    S8,
+    S16,
+    S32,
+    SEAMLESS,
+    SNORM16X1,
+    SRGB,
+    SURFACE,
+    U8,
+    U16,
+    U32,
+    UNORM8X4,
+    WRAP,
+    Resource,
+    words,
+)
 
 THREADS = 256
 ODD_REALS = [math.nan, math.inf, -math.inf, 1e30, -1e30, 3e9, -3e9, 1e-40, -1e-40, -0.0, 70000.3]
@@ -72,7 +99,9 @@ def whole(low, high, step=1):
 
 
 def odd(generator, thread):
-    return generator.choice(ODD_REALS) if generator.random() < 0.6 else real(0, 1)(generator, thread)
+    return (
+        generator.choice(ODD_REALS) if generator.random() < 0.6 else real(0, 1)(generator, thread)
+    )
 
 
 def bits(generator, _):
@@ -120,7 +149,9 @@ def addressing():
             yield sampled(name, geometry, **how)
         yield sampled(f"{name} odd", "1d", along=odd, **how)
         yield sampled(f"{name} pitched", "2d", memory="pitched", size=(14, 6), **how)
-        yield sampled(f"{name} whole", "2d", tex("2d", types="v4.f32.s32"), (), whole(-3, 15), **how)
+        yield sampled(
+            f"{name} whole", "2d", tex("2d", types="v4.f32.s32"), (), whole(-3, 15), **how
+        )
         shifted = tex("2d", rest=", {c4, c5}")
         yield sampled(f"{name} offset", "2d", shifted, [whole(-8, 7)] * 2, **how)
     mixed = {"address": (WRAP, BORDER, MIRROR), "flags": NORMALIZED, "linear": True}
@@ -156,7 +187,9 @@ def formats():
             continue
         for geometry in "1d", "2d", "3d":
             yield sampled(f"{name} linear", geometry, format=code, linear=True, along=inside)
-        yield sampled(f"{name} blended border", "2d", border=(0.3, -0.7, 1.5, 0.1), linear=True, **how)
+        yield sampled(
+            f"{name} blended border", "2d", border=(0.3, -0.7, 1.5, 0.1), linear=True, **how
+        )
         yield sampled(f"{name} srgb", "2d", format=code, flags=SRGB)
     for geometry in "1d", "2d", "3d":
         # The hardware lets a NaN through even if its weight has been rounded to 0.
@@ -172,7 +205,9 @@ def formats():
     halves = tex("2d", types="v4.f16.f32", results="{s0, s1, s2, s3}")
     yield sampled("halves", "2d", halves + "; mov.b32 o0, {s0, s1}; mov.b32 o1, {s2, s3}")
     yield sampled("half pairs", "2d", tex("2d", types="v2.f16x2.f32", results="{o0, o1}"))
-    yield sampled("residency", "2d", tex("2d", results=ALL + "|resident") + "; selp.b32 o3, 1, 0, resident")
+    yield sampled(
+        "residency", "2d", tex("2d", results=ALL + "|resident") + "; selp.b32 o3, 1, 0, resident"
+    )
     for view in 0x03, 0x0B, 0x14, 0x0D:
         yield sampled(f"view={view}", "2d", channels=1, view=(view, 0, 0, 0, 0), along=inside)
 
@@ -215,7 +250,9 @@ def levels():
 def gathers():
     for component, mode, flags in itertools.product("rgba", MODES, (0, NORMALIZED)):
         how = {"address": (MODES[mode],) * 3, "flags": flags, "kind": GATHER}
-        yield sampled(f"tld4.{component} {mode} {flags}", "2d", tex("2d", f"tld4.{component}"), **how)
+        yield sampled(
+            f"tld4.{component} {mode} {flags}", "2d", tex("2d", f"tld4.{component}"), **how
+        )
     for geometry in "2d", "a2d", "cube", "acube":
         yield sampled("tld4 without the flag", geometry, tex(geometry, "tld4.g"))
     for name, flags in itertools.product(FORMATS, (0, AS_INTEGER)):

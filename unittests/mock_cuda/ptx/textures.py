@@ -1,4 +1,4 @@
-"""Compares textures and surfaces on the libcuda.so.1 that loads with a recording from a real GPU."""
+"""Compares textures and surfaces on the libcuda.so.1 that loads with a real GPU's recording."""
 
 import argparse
 import re
@@ -21,7 +21,9 @@ def answer(form, output):
 def agrees(form, ours, recorded):
     if form.tolerance is None:
         return ours == recorded
-    pairs = zip(*(struct.iter_unpack("f", bytes.fromhex(one)) for one in (ours, recorded)), strict=True)
+    pairs = zip(
+        *(struct.iter_unpack("f", bytes.fromhex(one)) for one in (ours, recorded)), strict=True
+    )
     return all(abs(mine - its) <= form.tolerance * max(abs(its), 1) for (mine,), (its,) in pairs)
 
 

@@ -182,7 +182,7 @@ CASE(conditional_parameters) {
 CASE(conditional_bodies) {
   set_up_steps();
   auto kinds = plain_kinds;
-  kinds.push_back("alloc");
+  kinds.emplace_back("alloc");
   for (const std::string& kind : kinds) LABELLED(kind) {
       CUgraph graph = new_graph();
       auto params = node_params(kind);
@@ -273,7 +273,8 @@ CASE(conditional_updates) {
         add_step(graph, {d, 0, p.set_to < 0 ? 0 : handle, static_cast<unsigned>(p.set_to)});
     const Conditional added = add_conditional(graph, params_of(handle, p.type, p.size), {first});
     give_name("conditional", at(added.node));
-    for (unsigned i = 0; i < p.steps; ++i) inner = add_step(added.bodies[0], {d + 4 * i, p.amount});
+    for (unsigned i = 0; i < p.steps; ++i)
+      inner = add_step(added.bodies[0], {d + sizeof(int) * i, p.amount});
     NAME(inner);
     return graph;
   };
