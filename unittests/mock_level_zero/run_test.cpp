@@ -28,6 +28,11 @@ TEST_F(LevelZeroRun, VariablesSayWhichCardsAndTilesAreDevices) {
   }
 }
 
+TEST_F(LevelZeroRun, ARecordingLeavesOutWhatNoLayerWouldSee) {
+  sh(R"(gpumock compare --driver fake --record r.json --fail zeContextCreate -- "$CLIENT")");
+  EXPECT_EQ(output_of("grep -c entries r.json; grep -c zeContextCreate r.json || true"), "1\n0\n");
+}
+
 TEST_F(LevelZeroRun, AReportBeginsAtTheProgramsOwnLine) {
   expect_status(86, R"(ZE_ENABLE_ALT_DRIVERS=libmock_level_zero.so,libmock_level_zero.so \
                        ZE_ENABLE_VALIDATION_LAYER=1 gpumock run --json report.json -- "$CLIENT" leak)");

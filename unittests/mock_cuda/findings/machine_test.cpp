@@ -204,7 +204,7 @@ TEST_F(CudaProcess, ATestBinarySwapsInTheDriverThatIsAskedFor) {
   const std::string run =
       R"(LD_LIBRARY_PATH="$PWD/installed" "$UNITTESTS" --gtest_filter='CudaDriverProbe.*')";
   EXPECT_THAT(output_of(run), HasSubstr("/gpumock/libcuda.so.1\n"));
-  EXPECT_THAT(output_of("GPUMOCK_DRIVER=real " + run), HasSubstr("/installed/libcuda.so.1\n"));
+  EXPECT_THAT(output_of("GPUMOCK_DRIVER=real " + run), HasSubstr("/cuda-layer/libcuda.so.1\n"));
 }
 
 }  // namespace gpumock::cuda_tests::machine
