@@ -22,10 +22,10 @@ class Call {
   template <typename T>
   Result<> take(T argument) {
     using Item = std::remove_pointer_t<T>;
-    if constexpr (type_of<T> != nullptr) {
+    if constexpr (KnownHandle<T>) {
       return take_handle(*type_of<T>, argument);
     } else if constexpr (std::is_pointer_v<T> &&
-                         (type_of<Item> != nullptr || std::is_same_v<Item, CUfunction>)) {
+                         (KnownHandle<Item> || std::is_same_v<Item, CUfunction>)) {
       output_ = reinterpret_cast<const void* const*>(argument);
     }
     return {};

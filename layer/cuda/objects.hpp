@@ -45,7 +45,10 @@ inline constexpr Kind capture_kind{"capture", "ended"};
 
 // Null for a type that is no handle.
 template <typename Handle>
-inline constexpr const HandleType* type_of = nullptr;
+inline constexpr auto type_of = nullptr;
+// Under GCC's sanitizers, comparing an address with null is no constant.
+template <typename T>
+concept KnownHandle = std::is_pointer_v<decltype(type_of<T>)>;
 #define TYPE_OF(Handle, type) \
   template <>                 \
   inline constexpr const HandleType* type_of<Handle> = &type

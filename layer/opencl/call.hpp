@@ -20,13 +20,13 @@ class Call {
   template <typename T>
   Result<> take(T& argument) {
     using Item = std::remove_cv_t<std::remove_pointer_t<T>>;
-    if constexpr (type_of<T> != nullptr) {
+    if constexpr (KnownHandle<T>) {
       return take_handle(*type_of<T>, argument);
     } else if constexpr (std::is_same_v<T, cl_event*>) {
       event_output_ = &argument;
     } else if constexpr (std::is_same_v<T, cl_uint>) {
       count_ = argument;
-    } else if constexpr (std::is_same_v<T, const Item*> && type_of<Item> != nullptr) {
+    } else if constexpr (std::is_same_v<T, const Item*> && KnownHandle<Item>) {
       return take_list(*type_of<Item>, reinterpret_cast<const void* const*>(argument));
     }
     return {};

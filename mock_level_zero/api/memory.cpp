@@ -31,8 +31,11 @@ struct Request {
       return core::unsupported(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "external memory");
     }
     if (const OneValue* to_export =
-            TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC)))
+            TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC))) {
       TRY(require_file_type(to_export->value));
+      // A program may map the file, and expects the first byte at its start.
+      alignment = std::max<size_t>(alignment, host_page_size);
+    }
     if (const std::optional<int> file = TRY(file_to_import(desc.pNext))) imported_file = file;
     const OneValue* limits =
         TRY(find_extension(desc.pNext, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC));

@@ -1,4 +1,6 @@
 // Virtual memory, and what a process exports. It opens its own handles, as Level Zero allows.
+#include <sys/mman.h>
+
 #include "unittests/mock_level_zero/support.hpp"
 
 namespace gpumock::level_zero::tests {
@@ -91,6 +93,27 @@ TEST_F(LevelZeroSharing, AnOpenedHandleHasTheExportersBytes) {
   void* opened = nullptr;
   EXPECT_REFUSED(INVALID_ARGUMENT,
                  zeMemOpenIpcHandle(rig.context, rig.device, {"made up"}, 0, &opened));
+}
+
+TEST_F(LevelZeroSharing, TheFileOfExportedHostMemoryStartsWithItsBytes) {
+  Rig rig;
+  const ze_external_memory_export_desc_t as_file{ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC,
+                                                 nullptr, ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF};
+  const ze_host_mem_alloc_desc_t desc{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, &as_file, 0};
+  void* memory = nullptr;
+  EXPECT_OK(zeMemAllocHost(rig.context, &desc, 64, 1, &memory));
+  *static_cast<int*>(memory) = 7;
+  ze_external_memory_export_fd_t file{ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD, nullptr,
+                                      as_file.flags, -1};
+  ze_memory_allocation_properties_t properties{};
+  properties.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES;
+  properties.pNext = &file;
+  EXPECT_OK(zeMemGetAllocProperties(rig.context, memory, &properties, nullptr));
+  void* mapped = mmap(nullptr, 64, PROT_READ, MAP_SHARED, file.fd, 0);
+  ASSERT_NE(mapped, MAP_FAILED);
+  EXPECT_EQ(*static_cast<int*>(mapped), 7);
+  munmap(mapped, 64);
+  EXPECT_OK(zeMemFree(rig.context, memory));
 }
 
 TEST_F(LevelZeroSharing, AnOpenedPoolHasTheExportersSignalsAndTimes) {
