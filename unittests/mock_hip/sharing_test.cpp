@@ -110,7 +110,8 @@ TEST_F(HipSharing, AnEventWhoseStreamNowCapturesCannotBeAskedAbout) {
 // Test frameworks install such a handler for each test.
 TEST_F(HipSharing, ARangeThatIsNotThereIsRefusedUnderTheProgramsOwnHandler) {
   const auto previous = std::signal(SIGSEGV, [](int) { _exit(1); });
-  std::vector<char> small(64);
+  // Beyond a sanitizer's heap lie protected pages, which the program's handler is asked about.
+  static std::array<char, 64> small;
   gives(hipErrorInvalidValue, "out-of-bounds", hipHostRegister(small.data(), size_t{1} << 36, 0));
   std::signal(SIGSEGV, previous);
   for (int again = 0; again < 2; ++again)
