@@ -146,20 +146,20 @@ std::string with_known_processor(llvm::StringRef argument) {
 }
 
 std::vector<std::string> driver_arguments_for(const ClangSource& source) {
-  std::vector<std::string> arguments = {"/usr/bin/clang++",
-                                        std::string("-resource-dir=") + GPUMOCK_CLANG_RESOURCE_DIR,
-                                        "--cuda-device-only",
-                                        "-nogpulib",
-                                        "-nogpuinc",
-                                        "-isystem" GPUMOCK_CLANG_RESOURCE_DIR
-                                        "/include/cuda_wrappers",
-                                        "-fno-discard-value-names",
-                                        "-gdwarf-5",
-                                        "-gline-tables-only",
-                                        "-gembed-source",
-                                        "-fdebug-compilation-dir=/",
-                                        "-ffile-prefix-map=" + embedded_folder + "=",
-                                        "-I" + embedded_folder};
+  std::vector<std::string> arguments = {
+      "/usr/bin/clang++",
+      std::string("-resource-dir=") + GPUMOCK_CLANG_RESOURCE_DIR,
+      "--cuda-device-only",
+      "-nogpulib",
+      "-nogpuinc",
+      std::string("-isystem") + GPUMOCK_CLANG_RESOURCE_DIR + "/include/cuda_wrappers",
+      "-fno-discard-value-names",
+      "-gdwarf-5",
+      "-gline-tables-only",
+      "-gembed-source",
+      "-fdebug-compilation-dir=/",
+      "-ffile-prefix-map=" + embedded_folder + "=",
+      "-I" + embedded_folder};
   for (const std::string& argument : source.arguments)
     arguments.push_back(with_known_processor(argument));
   arguments.insert(arguments.end(), {"-x", "hip", embedded_folder + source.name});

@@ -81,11 +81,11 @@ TEST_F(ProfileCommand, LeavesOutWhatTheFakeCannotLiveUpTo) {
                              "--api opencl");
   // Each list on one line.
   const std::string text = output_of(R"(sed -z 's/\n *//g' out.json)");
+  const char* svm = R"("CL_DEVICE_SVM_CAPABILITIES": ["CL_DEVICE_SVM_COARSE_GRAIN_BUFFER",)"
+                    R"("CL_DEVICE_SVM_FINE_GRAIN_BUFFER","CL_DEVICE_SVM_ATOMICS"])";
   for (const char* expected :
        {R"("CL_DEVICE_EXTENSIONS": ["cl_khr_fp64"])", R"("CL_DEVICE_PIPE_SUPPORT": false)",
-        R"("CL_DEVICE_OPENCL_C_FEATURES": ["__opencl_c_int64:3.0.0"])",
-        (R"("CL_DEVICE_SVM_CAPABILITIES": ["CL_DEVICE_SVM_COARSE_GRAIN_BUFFER",)"
-         R"("CL_DEVICE_SVM_FINE_GRAIN_BUFFER","CL_DEVICE_SVM_ATOMICS"])"),
+        R"("CL_DEVICE_OPENCL_C_FEATURES": ["__opencl_c_int64:3.0.0"])", svm,
         R"("CL_DEVICE_PARTITION_PROPERTIES": [])", R"("CL_DEVICE_IL_VERSION": "SPIR-V_1.2 ")"}) {
     EXPECT_THAT(text, HasSubstr(expected));
   }
