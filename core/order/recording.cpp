@@ -40,8 +40,8 @@ bool is_passed_on_by_runtime(Code code) {
 // Entries sort by `order`, since a transfer may run after calls that came later.
 void append_entry(std::uint64_t order, SiteId site, Json entry) {
   // With no layer, the real half has none of these.
-  if (const std::string_view name = site_entry(site)->name;
-      name.starts_with("ze") || name.starts_with("hip") || name.starts_with("__hip"))
+  if (const std::string_view api = site_entry(site)->names->api;
+      api == "level_zero" || api == "hip")
     return;
   static const int file = open(std::getenv(recording_variable), O_WRONLY | O_APPEND | O_CLOEXEC);
   entry["process"] = getpid();

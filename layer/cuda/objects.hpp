@@ -7,6 +7,7 @@
 #include "cuda_hip/memory_kinds.hpp"
 #include "layer/commands.hpp"
 #include "layer/cuda/driver.hpp"
+#include "layer/handle_types.hpp"
 
 namespace gpumock::layer::cuda {
 
@@ -42,28 +43,6 @@ inline constexpr HandleType mipmap_type{
 
 inline constexpr cuda_hip::MemoryKinds memory_kinds;
 inline constexpr Kind capture_kind{"capture", "ended"};
-
-// Null for a type that is no handle.
-template <typename Handle>
-inline constexpr auto type_of = nullptr;
-// Under GCC's sanitizers, comparing an address with null is no constant.
-template <typename T>
-concept KnownHandle = std::is_pointer_v<decltype(type_of<T>)>;
-#define TYPE_OF(Handle, type) \
-  template <>                 \
-  inline constexpr const HandleType* type_of<Handle> = &type
-TYPE_OF(CUcontext, context_type);
-TYPE_OF(CUstream, stream_type);
-TYPE_OF(CUevent, event_type);
-TYPE_OF(CUgraph, graph_type);
-TYPE_OF(CUgraphExec, executable_type);
-TYPE_OF(CUmodule, module_type);
-TYPE_OF(CUlibrary, library_type);
-TYPE_OF(CUlinkState, link_type);
-TYPE_OF(CUmemoryPool, pool_type);
-TYPE_OF(CUarray, array_type);
-TYPE_OF(CUmipmappedArray, mipmap_type);
-#undef TYPE_OF
 
 class Stream;
 
@@ -143,3 +122,15 @@ class Graph : public Plain {
 };
 
 }  // namespace gpumock::layer::cuda
+
+TYPE_OF(CUcontext, cuda::context_type);
+TYPE_OF(CUstream, cuda::stream_type);
+TYPE_OF(CUevent, cuda::event_type);
+TYPE_OF(CUgraph, cuda::graph_type);
+TYPE_OF(CUgraphExec, cuda::executable_type);
+TYPE_OF(CUmodule, cuda::module_type);
+TYPE_OF(CUlibrary, cuda::library_type);
+TYPE_OF(CUlinkState, cuda::link_type);
+TYPE_OF(CUmemoryPool, cuda::pool_type);
+TYPE_OF(CUarray, cuda::array_type);
+TYPE_OF(CUmipmappedArray, cuda::mipmap_type);

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "layer/commands.hpp"
+#include "layer/handle_types.hpp"
 #include "mock_opencl/global_variables_api.hpp"
 #include "mock_opencl/mutable_dispatch_api.hpp"
 
@@ -50,27 +51,6 @@ inline constexpr Kind host_usm_kind{"host USM allocation", "freed"};
 inline constexpr Kind device_usm_kind{"device USM allocation", "freed"};
 inline constexpr Kind shared_usm_kind{"shared USM allocation", "freed"};
 inline constexpr Kind mapping_kind{"mapping", "unmapped"};
-
-// Null for a type that is no handle.
-template <typename Handle>
-inline constexpr auto type_of = nullptr;
-// Under GCC's sanitizers, comparing an address with null is no constant.
-template <typename T>
-concept KnownHandle = std::is_pointer_v<decltype(type_of<T>)>;
-#define TYPE_OF(Handle, type) \
-  template <>                 \
-  inline constexpr const HandleType* type_of<Handle> = &type
-TYPE_OF(cl_platform_id, platform_type);
-TYPE_OF(cl_device_id, device_type);
-TYPE_OF(cl_context, context_type);
-TYPE_OF(cl_command_queue, queue_type);
-TYPE_OF(cl_mem, buffer_type);
-TYPE_OF(cl_sampler, sampler_type);
-TYPE_OF(cl_program, program_type);
-TYPE_OF(cl_kernel, kernel_type);
-TYPE_OF(cl_event, event_type);
-TYPE_OF(cl_command_buffer_khr, command_buffer_type);
-#undef TYPE_OF
 
 // Whose an object is. Either may be null, where it is not known.
 struct Home {
@@ -183,3 +163,14 @@ T ask(Query query, Handle handle, cl_uint name) {
 }
 
 }  // namespace gpumock::layer::opencl
+
+TYPE_OF(cl_platform_id, opencl::platform_type);
+TYPE_OF(cl_device_id, opencl::device_type);
+TYPE_OF(cl_context, opencl::context_type);
+TYPE_OF(cl_command_queue, opencl::queue_type);
+TYPE_OF(cl_mem, opencl::buffer_type);
+TYPE_OF(cl_sampler, opencl::sampler_type);
+TYPE_OF(cl_program, opencl::program_type);
+TYPE_OF(cl_kernel, opencl::kernel_type);
+TYPE_OF(cl_event, opencl::event_type);
+TYPE_OF(cl_command_buffer_khr, opencl::command_buffer_type);
