@@ -79,10 +79,11 @@ bool waits_for_another_thread(const std::filesystem::path& thread) {
 void start_detached_thread(std::function<void()> body) {
   const SignalsBlocked blocked;
   try {
-    std::thread([body = std::move(body)] {
-      pthread_setname_np(pthread_self(), driver_thread_name);
-      body();
-    }).detach();
+    std::thread thread(std::move(body));
+    // It may not get a processor for long. Until it had its name, it would pass for the program's,
+    // and what an earlier thread left on its stack would make a lost object look kept.
+    pthread_setname_np(thread.native_handle(), driver_thread_name);
+    thread.detach();
   } catch (const std::exception&) {
     die_for_want_of("another thread");
   }
