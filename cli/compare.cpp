@@ -13,6 +13,7 @@
 #include "cli/recording.hpp"
 #include "cli/run.hpp"
 #include "core/order/recording.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
@@ -32,7 +33,7 @@ Recording record(std::vector<GivenOption> given, const std::string& driver,
   const int entries = memfd_create("gpumock-recording", MFD_CLOEXEC);
   const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), entries);
   given.push_back({&core::find_option("driver"), driver});
-  core::write_to_stderr(fmt::format("gpumock: compare: running on the {} drivers\n", driver));
+  core::write_message(fmt::format("gpumock: compare: running on the {} drivers\n", driver));
   const pid_t child = fork();
   if (child == 0) {
     setenv(core::recording_variable, path.c_str(), 1);
@@ -67,7 +68,7 @@ int compare(const std::vector<GivenOption>& given, const CompareFlags& flags,
   const Recording second = record(given, first.is_real() ? "fake" : "real", command);
   const auto [are_equal, verdict] =
       first.is_real() ? second.compare_with(first) : first.compare_with(second);
-  core::write_to_stderr(verdict);
+  core::write_message(verdict);
   return are_equal ? 0 : findings_status;
 }
 

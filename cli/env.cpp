@@ -21,10 +21,15 @@ struct VariableChanges {
 VariableChanges variable_changes(const std::vector<GivenOption>& given,
                                  const std::string& program) {
   const Variables before = current_variables();
-  const std::string report = enter_environment(given, program).json_file;
+  const core::OptionSet options = enter_environment(given, program);
   Variables after = current_variables();
-  // With no `gpumock run` to collect the findings, the program writes the report itself.
-  if (!report.empty()) after["GPUMOCK_JSON"] = std::filesystem::absolute(report);
+  // With no `gpumock run` to collect the findings, the program writes the reports itself.
+  for (const auto& [name, file] :
+       {std::pair{"GPUMOCK_JSON", options.json_file}, {"GPUMOCK_SARIF", options.sarif_file}}) {
+    if (!file.empty())
+      after[name] =
+          file == core::standard_output_name ? file : std::filesystem::absolute(file).string();
+  }
 
   std::vector<std::string> always(std::begin(selecting_variables), std::end(selecting_variables));
   for (const core::OptionRow& row : core::option_table()) always.push_back(row.variable());

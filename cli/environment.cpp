@@ -44,7 +44,7 @@ bool is_same_ordinary_file(const std::string& one, const std::string& other) {
 }
 
 void require_outputs_of_their_own(const core::OptionSet& options) {
-  for (const std::string_view output : {"json", "trace"}) {
+  for (const std::string_view output : {"json", "sarif", "trace", "log"}) {
     for (const auto& [name, value] : options.given) {
       for (const std::string& path : paths_of(core::find_option(name), value)) {
         if (name == output || !is_same_ordinary_file(options.get(output), path)) continue;
@@ -114,12 +114,13 @@ std::string with_absolute_paths(const core::OptionRow& row, const std::string& v
 
 void export_options(const core::OptionSet& options) {
   for (const auto& [name, value] : options.given) {
-    if (name == "json") continue;
+    if (name == "json" || name == "sarif") continue;
     const core::OptionRow& row = core::find_option(name);
     setenv(row.variable().c_str(), with_absolute_paths(row, value).c_str(), 1);
   }
-  // This process writes the one report for them all.
+  // This process writes the reports for them all.
   unsetenv("GPUMOCK_JSON");
+  unsetenv("GPUMOCK_SARIF");
 }
 
 // An ICD's file, or a variable that names one.

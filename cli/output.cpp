@@ -9,6 +9,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
@@ -37,6 +38,18 @@ bool write_and_close(int file, std::string_view text) {
 
 void print(std::string_view text) {
   if (!write_whole(STDOUT_FILENO, text)) refuse_to_write("to standard output", errno);
+}
+
+void start_log(const std::string& path, bool continued) {
+  if (path.empty()) return;
+  const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (continued ? 0 : O_TRUNC);
+  if (!write_and_close(open(path.c_str(), flags, 0666), "")) refuse_to_write(path, errno);
+  core::set_log_file(path);
+}
+
+void print_closing_lines(std::string_view text, const std::string& log) {
+  core::write_highlighted(STDERR_FILENO, text);
+  if (!log.empty()) core::write_message(text);
 }
 
 void replace_file(const std::string& path, std::string_view text) {

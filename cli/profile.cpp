@@ -13,13 +13,14 @@
 #include "core/process/option_table.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/json.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
 namespace {
 
 void tell(std::string_view api, std::string_view text) {
-  core::write_to_stderr(fmt::format("gpumock: {}: {}\n", api, core::printable(text)));
+  core::write_message(fmt::format("gpumock: {}: {}\n", api, core::printable(text)));
 }
 
 std::vector<std::string> apis_to_record(const ProfileFlags& flags) {
@@ -68,7 +69,7 @@ std::string objection_to(const std::string& profile) {
 }
 
 int give_up(std::string_view why) {
-  core::write_to_stderr(fmt::format("gpumock: no profile was written: {}\n", core::printable(why)));
+  core::write_message(fmt::format("gpumock: no profile was written: {}\n", core::printable(why)));
   return failed_status;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/run.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <csignal>
@@ -8,8 +9,12 @@
 #include "cli/child_process.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/leftovers.hpp"
+#include "cli/output.hpp"
 #include "core/os/libraries.hpp"
-#include "core/report/report_file.hpp"
+#include "core/process/closing.hpp"
+#include "core/report/findings.hpp"
+#include "core/report/sarif.hpp"
+#include "core/report/suppression.hpp"
 #include "core/report/trace.hpp"
 #include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
@@ -17,29 +22,39 @@
 namespace gpumock::cli {
 namespace {
 
-// A path that cannot be written fails before the run, and no earlier report outlives its start.
-void prepare_report_file(const std::string& path, const core::Journal& journal) {
-  // The reader of a pipe or a terminal would get two reports.
+// The reader of a pipe or a terminal would get two reports.
+bool can_be_rewritten(const std::string& path) {
   std::error_code error;
-  if (path.empty() || std::filesystem::is_other(path, error)) return;
-  core::write_report_file(path, core::read_run_report(journal), {});
+  return !path.empty() && path != core::standard_output_name &&
+         !std::filesystem::is_other(path, error);
 }
 
-bool try_write_report_file(const std::string& path, const core::RunReport& report,
-                           const core::Ending& ending) {
-  try {
-    if (!path.empty()) core::write_report_file(path, report, ending);
-    return true;
-  } catch (const core::InputError& error) {
-    core::print_error(error.what());
-    return false;
-  }
+// A path that cannot be written fails before the run, and no earlier report outlives its start.
+void prepare_outputs(const core::Options& options) {
+  if (!options.trace_file.empty()) core::start_trace_file(options.trace_file);
+  if (can_be_rewritten(options.json_file)) core::write_report_file(options.json_file, {}, {});
+  if (can_be_rewritten(options.sarif_file))
+    core::write_report_file(options.sarif_file, core::sarif_text({}, {}));
 }
 
-std::string explain_signal(int signal, const core::Journal& journal) {
+// The program's output would spoil a report that goes to the same place.
+core::Ending run_beside_reports(const core::Options& options,
+                                const std::vector<std::string>& command) {
+  if (options.json_file != core::standard_output_name &&
+      options.sarif_file != core::standard_output_name)
+    return run_child_process(command);
+  const int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  const core::Ending ending = run_child_process(command);
+  dup2(output, STDOUT_FILENO);
+  close(output);
+  return ending;
+}
+
+std::string explain_signal(int signal, const core::RunReport& report) {
   std::string text = describe_death(signal);
   // Once a fake is running, it reports such a crash itself, with the source line.
-  if ((signal == SIGSEGV || signal == SIGBUS) && journal.counters().processes == 0) {
+  if ((signal == SIGSEGV || signal == SIGBUS) && report.processes == 0) {
     text +=
         "gpumock: note: no fake had started, so the cause is unknown; if this was the program's "
         "first OpenCL call, check its handles, since an invalid one crashes inside the OpenCL "
@@ -48,47 +63,49 @@ std::string explain_signal(int signal, const core::Journal& journal) {
   return text;
 }
 
-// Otherwise a test of an error path would pass without having taken it.
-std::string note_idle_faults(const core::OptionSet& options,
-                             const core::Journal::Counters& counters) {
-  std::string text;
-  for (const auto& [name, count] : {std::pair{"fail", &counters.injected_faults},
-                                    {"fail-command", &counters.failed_commands},
-                                    {"lose-device", &counters.device_losses}}) {
-    if (options.get(name).empty() || *count != 0) continue;
-    text += fmt::format("gpumock: note: --{} {} had no effect, as the program never got that far\n",
-                        name, options.get(name));
-  }
-  return text;
+std::string explain_no_driver(bool is_error) {
+  return fmt::format(
+      "gpumock: {}: {}\n", is_error ? "error" : "note",
+      core::wants_real_drivers()
+          ? "no call reached the layer, so nothing was checked; it serves OpenCL and CUDA"
+          : "no process reached a fake driver");
 }
 
 }  // namespace
 
 int run(const core::OptionSet& options, const std::vector<std::string>& command) {
-  if (!options.trace_file.empty()) core::start_trace_file(options.trace_file);
+  // As when CTest runs under `gpumock run`, and starts each test with `gpumock test`.
+  const bool is_inside_a_run =
+      std::getenv(core::Journal::variable) && core::journal().is_inherited();
+  prepare_outputs(options);
+  start_log(options.log_file, is_inside_a_run);
   const core::Journal journal = core::Journal::create_shared();
   setenv(core::Journal::variable, journal.path().c_str(), 1);
-  prepare_report_file(options.json_file, journal);
-  const Watchdog watchdog([&] {
-    try_write_report_file(options.json_file, core::read_run_report(journal), {.signal = SIGKILL});
-  });
+  const Watchdog watchdog(
+      [&] { core::write_reports(options, core::read_run_report(journal), {.signal = SIGKILL}); });
 
-  const core::Ending ending = run_child_process(command);
+  const core::Ending ending = run_beside_reports(options, command);
 
   // The reader of standard error may be gone, as after `2>&1 | head`.
   std::signal(SIGPIPE, SIG_IGN);
-  const core::RunReport report = core::read_run_report(journal);
-  if (ending.signal) core::write_to_stderr(explain_signal(*ending.signal, journal));
-  core::write_to_stderr(core::summary_text(report) + note_idle_faults(options, journal.counters()));
-  const bool has_missed_layer = core::wants_real_drivers() && journal.counters().processes == 0;
-  if (has_missed_layer) {
-    core::write_to_stderr(
-        "gpumock: note: no call reached the layer, so nothing was checked; it serves "
-        "OpenCL and CUDA\n");
+  core::RunReport report = core::read_run_report(journal);
+  core::write_message(core::describe_unseen_findings(options, report));
+  std::string closing = ending.signal ? explain_signal(*ending.signal, report) : "";
+  closing += core::summary_text(report, options.always_summarises);
+  if (report.processes == 0) closing += explain_no_driver(options.strict);
+  closing += core::describe_idle_options(options, journal);
+  print_closing_lines(closing, options.log_file);
+  if (is_inside_a_run) {
+    const bool is_captured = !core::do_messages_reach_user();
+    for (core::Finding& finding : report.findings) finding.is_unseen = is_captured;
+    core::add_to_own_journal(report);
+    core::pass_on_matches(journal);
+  } else {
+    core::print_annotations(options, report);
   }
-  const bool reported = try_write_report_file(options.json_file, report, ending);
+  const bool reported = core::write_reports(options, report, ending);
   if (const int status = shell_status(ending); status != 0) return status;
-  if (report.errors > 0) return findings_status;
+  if (report.errors > 0 || (options.strict && report.processes == 0)) return findings_status;
   return reported ? 0 : usage_status;
 }
 

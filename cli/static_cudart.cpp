@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "core/support/escape.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
@@ -19,9 +20,9 @@ StaticRuntime static_cudart_in(const std::string& path) {
 void warn_of_static_cudart(const std::string& program) {
   const StaticRuntime runtime = static_cudart_in(program);
   if (runtime == StaticRuntime::none || runtime == StaticRuntime::redirectable) return;
-  core::write_to_stderr(fmt::format(
-      "gpumock: {} {}, so its runtime calls will fail.\n  To fix: {}\n", core::printable(program),
-      why_not_redirected(runtime), remedy_for(runtime, program)));
+  core::write_message(fmt::format("gpumock: {} {}, so its runtime calls will fail.\n  To fix: {}\n",
+                                  core::printable(program), why_not_redirected(runtime),
+                                  remedy_for(runtime, program)));
 }
 
 }  // namespace gpumock::cli

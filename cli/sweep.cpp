@@ -9,8 +9,11 @@
 #include "cli/child_process.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/leftovers.hpp"
+#include "cli/output.hpp"
+#include "core/process/sweep_progress.hpp"
 #include "core/process/sweep_report.hpp"
 #include "core/report/report_file.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
@@ -36,27 +39,6 @@ void stop_on_signals() {
   // Where it is ignored, the system discards a child's status.
   std::signal(SIGCHLD, SIG_DFL);
 }
-
-// One line that is rewritten on a terminal, and a line for each tenth in a log.
-class ProgressLine {
- public:
-  void show(std::size_t done, std::size_t total) {
-    if (total == 0) return;
-    const std::size_t step = is_terminal_ ? done : done * 10 / total;
-    if (std::exchange(last_step_, step) == step) return;
-    core::write_to_stderr(fmt::format("{}gpumock: sweep: {} of {} runs done{}",
-                                      is_terminal_ ? "\r" : "", done, total,
-                                      is_terminal_ ? "" : "\n"));
-  }
-
-  void end() const {
-    if (is_terminal_ && last_step_ != SIZE_MAX) core::write_to_stderr("\n");
-  }
-
- private:
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
-  std::size_t last_step_ = SIZE_MAX;
-};
 
 int exec_with_fault(std::vector<std::string>& command, const core::Journal& journal,
                     const std::string& fault) {
@@ -84,6 +66,7 @@ int sweep(const std::vector<GivenOption>& given, const SweepFlags& flags,
   if (!options.trace_file.empty()) {
     throw core::InputError("--trace: a sweep has many runs; trace one with gpumock run --fail");
   }
+  if (!options.sarif_file.empty()) throw core::InputError("--sarif: a sweep writes only --json");
   const std::string program = path_of(command[0]);
   const bool is_found = program.find('/') != std::string::npos;
   if (!is_found || access(program.c_str(), X_OK) != 0) {
@@ -92,10 +75,13 @@ int sweep(const std::vector<GivenOption>& given, const SweepFlags& flags,
   }
   // A path that cannot be written fails now, and not after all the runs.
   if (!options.json_file.empty()) core::write_report_file(options.json_file, "");
+  start_log(options.log_file, false);
+  // A finding matters only beside the fault that led to it.
+  unsetenv("GPUMOCK_LOG");
 
   const Watchdog watchdog([] {});
   stop_on_signals();
-  ProgressLine progress;
+  core::SweepProgress progress(std::chrono::seconds(0));
   core::SweepSettings settings{.jobs = flags.jobs};
   settings.run = [&](const core::Journal& journal, const std::string& fault) {
     return exec_with_fault(command, journal, fault);
@@ -113,7 +99,7 @@ int sweep(const std::vector<GivenOption>& given, const SweepFlags& flags,
   if (stopping_signal != 0) kill_leftovers();
   if (stop_was_typed != 0) die_of_interrupt_at_exit();
   if (!options.json_file.empty()) core::write_report_file(options.json_file, sweep_json(result));
-  core::write_to_stderr(sweep_text(result));
+  print_closing_lines(sweep_text(result), options.log_file);
   return exit_status_of(result);
 }
 

@@ -6,6 +6,7 @@
 #include "cli/output.hpp"
 #include "cli/run.hpp"
 #include "core/process/driver_choice.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cli {
@@ -13,7 +14,7 @@ namespace {
 
 int run_unchecked(const std::vector<std::string>& command) {
   const core::Ending ending = run_child_process(command);
-  if (ending.signal) core::write_to_stderr(describe_death(*ending.signal));
+  if (ending.signal) core::write_message(describe_death(*ending.signal));
   return shell_status(ending);
 }
 

@@ -22,7 +22,7 @@ foreach(source IN LISTS sources)
   elseif(name MATCHES "/pool")
     set(group pools)
   elseif(name MATCHES "^(os|ledger|order|sim|calls)/"
-      OR name MATCHES "/(site|current_call|stack_memo|journal|blocks|ref|stream|capture)\\.cpp$")
+      OR name MATCHES "/(site|current_call|stack_memo|journal|usage|blocks|ref|stream|capture)\\.cpp$")
     set(group calls)
   elseif(name MATCHES "^streams/")
     set(group graphs)
@@ -41,3 +41,4 @@ target_link_libraries(gpumock_core
 target_compile_options(gpumock_core PRIVATE -fno-semantic-interposition ${GPUMOCK_INLINE_FREELY})
 # For os/wiping_delete.cpp.
 target_link_options(gpumock_core PUBLIC LINKER:--wrap=_ZdlPvm)
+target_compile_definitions(gpumock_core PRIVATE GPUMOCK_VERSION="${PROJECT_VERSION}")

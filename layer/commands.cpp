@@ -35,6 +35,7 @@ class Observed final : public core::Pending {
     const Ref<Task> own = &task();
     core::timeline().start(*own);
     const bool has_run = own->error() == core::TaskError::none;
+    if (has_run) count_usage();
     start_host_sides(command_, *own, has_run);
     const core::Footprint touched = has_run ? footprint() : core::Footprint{};
     if (!command_.is_mapping) core::MappedRange::check(touched, *own);
@@ -50,6 +51,13 @@ class Observed final : public core::Pending {
   }
 
  private:
+  void count_usage() const {
+    const std::string_view action = command_.action;
+    const std::optional<Place>& side = command_.source ? command_.source : command_.destination;
+    if (action == "kernel") core::count_launch();
+    if (action == "copy" && side) core::count_copy(side->shape.extent.bytes());
+  }
+
   core::Footprint footprint() const {
     core::Footprint touched;
     if (command_.source) touched.push_back(command_.source->access(core::AccessKind::read));

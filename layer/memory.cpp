@@ -9,7 +9,10 @@ constexpr char this_layer = 0;
 }  // namespace
 
 Memory::Memory(const Kind& kind, Location location, std::size_t size, Object& owner)
-    : Region(kind, size, owner), maker_(&this_layer), location_(location) {}
+    : Region(kind, size, owner),
+      maker_(&this_layer),
+      location_(location),
+      reservation_(location == Location::device ? size : 0) {}
 
 Memory& Memory::create(const Kind& kind, Location location, const void* address, std::size_t size,
                        Object& owner) {

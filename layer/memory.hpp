@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/order/footprint.hpp"
+#include "core/report/usage.hpp"
 #include "layer/layer.hpp"
 
 namespace gpumock::layer {
@@ -28,10 +29,14 @@ class Memory : public core::Region {
 
  private:
   Memory(const Kind& kind, Location location, std::size_t size, Object& owner);
-  void on_retire() override { bytes.forget(); }
+  void on_retire() override {
+    bytes.forget();
+    reservation_ = {};
+  }
 
   const void* maker_;
   Location location_;
+  core::Reservation reservation_;
 };
 
 // One side of a transfer.

@@ -24,15 +24,17 @@ Code parse_code(const Api& api, std::string_view text) {
   return negative ? -static_cast<Code>(*magnitude) : static_cast<Code>(*magnitude);
 }
 
-bool hits(const Fault& fault, const EntryPoint& called) {
-  return fault.entry_point == &called &&
-         (fault.call_number == 0 || fault.call_number == called.calls);
+bool strikes(const Fault& fault, const EntryPoint& called) {
+  if (fault.entry_point != &called || (fault.call_number != 0 && fault.call_number != called.calls))
+    return false;
+  unstruck_faults().erase(fault.text);
+  return true;
 }
 
 Code device_loss_code(const EntryPoint& entry) {
   const Api& api = *entry.api;
   const Code code = api.device_lost != 0 ? api.device_lost : api.out_of_memory;
-  if (options().device_loss && hits(*options().device_loss, entry)) lose_devices(api.names);
+  if (options().device_loss && strikes(*options().device_loss, entry)) lose_devices(api.names);
   return has_lost_devices(&entry) && entry.fault_code != 0 ? code : 0;
 }
 
@@ -51,7 +53,7 @@ Fault parse_fault(std::string_view text) {
   const FaultTrigger trigger = parse_fault_trigger(text.substr(0, equals), "call");
   const EntryPoint& entry = find_entry_point(trigger.name);
 
-  Fault fault{&entry, trigger.number_after(entry.calls), entry.fault_code};
+  Fault fault{&entry, trigger.number_after(entry.calls), entry.fault_code, std::string(trim(text))};
   if (fault.code == 0) fault.code = entry.api->out_of_memory;
   if (equals != std::string_view::npos) {
     fault.code = parse_code(*entry.api, trim(text.substr(equals + 1)));
@@ -62,11 +64,12 @@ Fault parse_fault(std::string_view text) {
 
 Code find_injected_fault(const EntryPoint& called) {
   Code code = device_loss_code(called);
+  bool has_struck = false;
   for (const Fault& fault : options().faults) {
-    if (!hits(fault, called)) continue;
+    // The first decides the code.
+    if (!strikes(fault, called) || std::exchange(has_struck, true)) continue;
     note_injected_fault();
     code = fault.code;
-    break;
   }
   if (code != 0) write_off_work_if_unawaitable(called);
   return code;

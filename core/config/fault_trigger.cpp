@@ -3,11 +3,17 @@
 #include <fmt/core.h>
 
 #include "core/support/checked_math.hpp"
+#include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
 
 std::atomic<bool> any_fault_was_parsed = false;
+
+std::set<std::string>& unstruck_faults() {
+  struct Unstruck : std::set<std::string> {};
+  return immortal<Unstruck>();
+}
 
 std::uint64_t FaultTrigger::number_after(std::uint64_t so_far) const {
   return nth == 0 ? 0 : saturating_add(so_far, nth);

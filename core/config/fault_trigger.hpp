@@ -3,6 +3,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <set>
+#include <string>
 #include <string_view>
 
 namespace gpumock::core {
@@ -17,6 +19,10 @@ struct FaultTrigger {
 
 // `counted` is what N counts, for the message. Throws InputError.
 FaultTrigger parse_fault_trigger(std::string_view text, std::string_view counted);
+
+// The faults that the running test has injected and that have yet to strike, as it wrote them. It
+// needs the lock.
+std::set<std::string>& unstruck_faults();
 
 // Once set it stays so, since options that are saved and restored bring their faults back.
 extern std::atomic<bool> any_fault_was_parsed;

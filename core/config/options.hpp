@@ -13,6 +13,7 @@
 
 namespace gpumock::core {
 
+class Baseline;
 class Setting;
 
 enum class Schedule { eager, lazy, random, manual };
@@ -26,6 +27,7 @@ struct Fault {
   const void* entry_point = nullptr;  // only compared
   std::uint64_t call_number = 0;      // 0 for every call
   Code code = 0;
+  std::string text;  // as it was given
 };
 
 enum class FallibleCommand : std::uint8_t { copy, fill, kernel };
@@ -33,12 +35,14 @@ enum class FallibleCommand : std::uint8_t { copy, fill, kernel };
 struct CommandFault {
   FallibleCommand kind{};
   std::uint64_t number = 0;  // 0 for every one
+  std::string text;
 };
 
 struct Suppression {
   std::string rule;  // its id, or `*`
   std::string pattern;
   LeakCondition condition = LeakCondition::none;
+  std::string place;  // "gpu.supp:3"
 };
 
 struct Options {
@@ -57,13 +61,23 @@ struct Options {
   std::optional<Fault> device_loss;
   std::uint64_t memory_limit = UINT64_MAX;
   std::vector<Suppression> suppressions;
+  std::shared_ptr<const Baseline> baseline;
+  bool prints_suppressions = false;
+  bool always_summarises = false;
+  bool annotates = false;
+  std::vector<std::string> stops;  // rule ids, "error" and "warning"
   std::string json_file;
+  std::string sarif_file;
+  std::string log_file;
   std::string trace_file;
   bool runs_device_code = true;
   KernelChecks kernel_checks{};
   std::string cache_folder;  // empty for the usual one
   std::vector<std::string> kernel_libraries;
 };
+
+// As the file of a report.
+inline constexpr std::string_view standard_output_name = "-";
 
 extern const Options* running_options;
 // Needs the machine's lock.

@@ -42,8 +42,8 @@ std::string whole_numbers(std::int64_t least, std::uint64_t most) {
 
 class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
  public:
-  Builder(std::string_view json, const std::string& file)
-      : json_(json), file_(file), input_(std::string(json)) {}
+  Builder(std::string_view json, const std::string& file, std::size_t most_values)
+      : json_(json), file_(file), most_values_(most_values), input_(std::string(json)) {}
 
   Setting build() {
     nlohmann::json::sax_parse(input_, this, nlohmann::json::input_format_t::json,
@@ -88,7 +88,6 @@ class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
 
  private:
   static constexpr std::size_t max_depth = 16;
-  static constexpr std::size_t max_values = 20'000;
 
   std::size_t current_line() {
     const auto consumed =
@@ -103,7 +102,7 @@ class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool add(Type type, std::uint64_t number = 0, const std::string& text = {}) {
-    if (++values_ > max_values) refuse(fmt::format("more than {} values", max_values));
+    if (++values_ > most_values_) refuse(fmt::format("more than {} values", most_values_));
     Setting* parent = open_.empty() ? nullptr : open_.back();
     last_ = parent ? &parent->children_.emplace_back() : &root_;
     last_->type_ = type;
@@ -131,6 +130,7 @@ class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
 
   std::string_view json_;
   const std::string& file_;
+  std::size_t most_values_;
   std::istringstream input_;
   std::size_t counted_ = 0;
   std::size_t line_ = 1;
@@ -143,8 +143,8 @@ class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
   std::vector<std::set<std::string>> keys_;  // of each that is open
 };
 
-Setting Setting::parse(std::string_view json, const std::string& file) {
-  return Builder(json, file).build();
+Setting Setting::parse(std::string_view json, const std::string& file, std::size_t most_values) {
+  return Builder(json, file, most_values).build();
 }
 
 void Setting::refuse(std::string_view why) const {

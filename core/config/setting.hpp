@@ -1,4 +1,4 @@
-// A value of a JSON profile that remembers where it was written, so errors can point at it.
+// A value of a JSON file that remembers where it was written, so errors can point at it.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +11,11 @@ namespace gpumock::core {
 // Every accessor throws InputError, with the file and line, if the value is of another type.
 class Setting {
  public:
+  static constexpr std::size_t max_values = 20'000;
+
   // Comments are allowed.
-  static Setting parse(std::string_view json, const std::string& file);
+  static Setting parse(std::string_view json, const std::string& file,
+                       std::size_t most_values = max_values);
 
   const std::string& key() const { return key_; }
   bool is_string() const { return type_ == Type::string; }

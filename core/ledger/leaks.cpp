@@ -11,6 +11,7 @@
 #include "core/ledger/object.hpp"
 #include "core/report/findings.hpp"
 #include "core/report/journal.hpp"
+#include "core/report/suppression.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
@@ -76,6 +77,7 @@ class ConditionalSuppressions {
       const auto [verdict, is_new] = verdicts_.try_emplace({&line, created});
       if (is_new && would_match(line, Rule::leak, {{"created at", created}})) {
         verdict->second = true;
+        note_match(line);
         ++journal().counters().suppressed;
       }
       return verdict->second;

@@ -4,20 +4,22 @@
 
 #include <atomic>
 
-#include "core/support/text.hpp"
+#include "core/support/terminal.hpp"
 
 namespace gpumock::core {
 namespace {
 
-std::atomic<int> crash_output = STDERR_FILENO;
+std::atomic<int> crash_descriptor = STDERR_FILENO;
 
 }  // namespace
 
-void set_crash_output(int descriptor) { crash_output = descriptor; }
+void set_crash_output(int descriptor) { crash_descriptor = descriptor; }
+
+int crash_output() { return crash_descriptor; }
 
 void write_to_crash_output(std::string_view text) {
-  if (crash_output == STDERR_FILENO || write(crash_output, text.data(), text.size()) < 0) {
-    write_to_stderr(text);
+  if (crash_descriptor == STDERR_FILENO || write(crash_descriptor, text.data(), text.size()) < 0) {
+    write_message(text);
   }
 }
 

@@ -7,6 +7,7 @@
 namespace gpumock::core {
 
 void set_crash_output(int descriptor);
+int crash_output();
 void write_to_crash_output(std::string_view text);
 
 }  // namespace gpumock::core

@@ -8,6 +8,7 @@
 #include <iterator>
 #include <utility>
 
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -47,7 +48,7 @@ void die_for_want_of(const char* resource) noexcept {
   fmt::format_to(std::back_inserter(text), "gpumock: cannot go on without {}", resource);
   describe_limits(text);
   text.push_back('\n');
-  write_to_stderr({text.data(), text.size()});
+  write_message({text.data(), text.size()});
   std::abort();
 }
 

@@ -12,6 +12,7 @@
 #include "core/ledger/leaks.hpp"
 #include "core/os/libraries.hpp"
 #include "core/os/memory_limits.hpp"
+#include "core/process/closing.hpp"
 #include "core/process/crash.hpp"
 #include "core/process/exit_watch.hpp"
 #include "core/process/kernel_libraries.hpp"
@@ -26,6 +27,7 @@
 #include "core/sim/stuck_waits.hpp"
 #include "core/sim/unread_errors.hpp"
 #include "core/support/immortal.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -58,16 +60,21 @@ void continue_in_forked_child() {
   unlock_machine();
 }
 
-// Such a file is written until the process ends, which may be in another folder.
-void anchor(std::string& file) {
-  std::error_code error;
-  const auto path = std::filesystem::absolute(file, error);
-  if (!error) file = path;
+// These are written until the process ends, which may be in another folder.
+void anchor_outputs(Options& options) {
+  for (std::string* file :
+       {&options.json_file, &options.sarif_file, &options.trace_file, &options.log_file}) {
+    std::error_code error;
+    if (file->empty() || *file == standard_output_name) continue;
+    const auto path = std::filesystem::absolute(*file, error);
+    if (!error) *file = path;
+  }
+  set_log_file(options.log_file);
 }
 
 [[noreturn]] void exit_for_bad_option(const InputError& error) {
   std::fflush(nullptr);
-  write_to_stderr(fmt::format("gpumock: {}\n", error.what()));
+  write_message(fmt::format("gpumock: {}\n", error.what()));
   _exit(bad_option_status);
 }
 
@@ -78,8 +85,7 @@ void read_variables(OptionSet& options) {
       if (std::getenv(name)) load_fakes();
     }
     options.set_from_environment();
-    anchor(options.json_file);
-    anchor(options.trace_file);
+    anchor_outputs(options);
     // The processes of a run add to the trace that `gpumock run`, or the first of them, started.
     if (!options.trace_file.empty() && !std::getenv(Journal::variable) &&
         !journal().is_inherited()) {
@@ -134,6 +140,8 @@ void check_at_exit(int status, void* /*argument*/) {
   or_die(report_leaked_and_kept_objects);
   update_report_file(getpid() == machine().first_process ? Ending{.exit_status = status & 0xff}
                                                          : Ending{});
+  if (journal().is_closed_by_this_process())
+    or_die([&] { close_run_without_wrapper(machine().options, {.exit_status = status & 0xff}); });
 }
 
 // A handler that is registered while destructor functions run comes after all of them, and after
@@ -156,17 +164,17 @@ void change_option(std::string_view name, const std::string& value) {
         "GPU call and test, or begin the test with GPUMOCK_NEEDS_OPTIONS(\"{}={}\")",
         name, name, value));
   }
-  if (name == "trace" && !value.empty()) start_trace_file(value);
+  if (name == "trace" && !value.empty() && value != standard_output_name) start_trace_file(value);
   machine().options.set(name, value);
-  if (name == "trace") anchor(machine().options.trace_file);
+  anchor_outputs(machine().options);
   if (name == "seed") executor().reseed(options().seed);
-  if (name == "json") {
-    anchor(machine().options.json_file);
-    update_report_file();
-  }
+  if (name == "json") update_report_file();
 }
 
-void restore_options(const OptionSet& earlier) { machine().options = earlier; }
+void restore_options(const OptionSet& earlier) {
+  machine().options = earlier;
+  set_log_file(earlier.log_file);
+}
 
 const Options& fix_machine_shape() {
   machine().shape_is_fixed = true;

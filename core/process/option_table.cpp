@@ -10,6 +10,7 @@
 #include "core/calls/fault.hpp"
 #include "core/config/profile.hpp"
 #include "core/process/stray_variables.hpp"
+#include "core/report/baseline.hpp"
 #include "core/report/journal.hpp"
 #include "core/report/suppression.hpp"
 #include "core/sim/device_faults.hpp"
@@ -71,6 +72,22 @@ void apply_suppressions(Options& options, const std::string& file) {
   for (auto& line : parse_suppressions(read_text_file(file, "suppression file"), file)) {
     options.suppressions.push_back(std::move(line));
   }
+}
+
+void apply_stop(Options& options, const std::string& value) {
+  if (value != "error" && value != "warning") parse_rule(value);
+  options.stops.push_back(value);
+}
+
+void apply_annotations(Options& options, const std::string& value) {
+  options.annotates = value == "auto" ? variable_text("GITHUB_ACTIONS") == "true"
+                                      : parse_choice(value, {"off", "on", "auto"}) == 1;
+}
+
+// Many processes add to these while the program runs.
+const std::string& parse_shared_output(const std::string& path) {
+  if (path == standard_output_name) throw InputError("it must be a file, not standard output");
+  return path;
 }
 
 void apply_kernels(Options& options, const std::string& library) {
@@ -204,18 +221,49 @@ constexpr OptionRow option_rows[] = {
      .help = "Hide the findings that match a rule:pattern line; may be repeated",
      .apply = apply_suppressions,
      .list_separator = ':'},
+    {.name = "print-suppressions",
+     .default_value = "off",
+     .help = "Show with each finding the suppression that would hide it",
+     .apply = [](Options& o, const std::string& v) { o.prints_suppressions = parse_switch(v); }},
+    {.name = "baseline",
+     .placeholder = "FILE",
+     .help = "Accept the findings of this earlier JSON report, and show only new ones",
+     .apply = [](Options& o,
+                 const std::string& v) { o.baseline = std::make_shared<const Baseline>(v); }},
+    {.name = "stop-at",
+     .placeholder = "error|warning|RULE",
+     .help = "Stop in the debugger at such a finding, or abort if there is none; may be repeated",
+     .apply = apply_stop,
+     .list_separator = ','},
     {.name = "strict",
      .default_value = "off",
-     .help = "Make warnings errors",
+     .help = "Make warnings errors, and fail a run in which no process reached a driver",
      .apply = [](Options& o, const std::string& v) { o.strict = parse_switch(v); }},
+    {.name = "summary",
+     .default_value = "off",
+     .help = "Print the summary even if there is no finding",
+     .apply = [](Options& o, const std::string& v) { o.always_summarises = parse_switch(v); }},
+    {.name = "log",
+     .placeholder = "FILE",
+     .help = "Write findings and notes here, in place of standard error",
+     .apply = [](Options& o, const std::string& v) { o.log_file = parse_shared_output(v); }},
+    {.name = "annotations",
+     .placeholder = "auto|on|off",
+     .default_value = "auto",
+     .help = "Whether to print findings as annotations for GitHub Actions; auto does so there",
+     .apply = apply_annotations},
+    {.name = "sarif",
+     .placeholder = "FILE",
+     .help = "Also write the findings as SARIF 2.1.0; - is standard output",
+     .apply = [](Options& o, const std::string& v) { o.sarif_file = v; }},
     {.name = "json",
      .placeholder = "FILE",
-     .help = "Also write the findings and a summary as JSON",
+     .help = "Also write the findings and a summary as JSON; - is standard output",
      .apply = [](Options& o, const std::string& v) { o.json_file = v; }},
     {.name = "trace",
      .placeholder = "FILE",
      .help = "Write calls, commands, dependencies and findings as a Chrome trace, for Perfetto",
-     .apply = [](Options& o, const std::string& v) { o.trace_file = v; }},
+     .apply = [](Options& o, const std::string& v) { o.trace_file = parse_shared_output(v); }},
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "core/process/option_table.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/spelling.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -47,7 +48,7 @@ void note_mistyped_variables() {
     const std::string_view name(*entry, std::strcspn(*entry, "="));
     const std::string meant = variable_meant_by(name);
     if (meant.empty()) continue;
-    write_to_stderr(
+    write_message(
         fmt::format("gpumock: note: {} has no effect; did you mean {}?\n", printable(name), meant));
   }
 }

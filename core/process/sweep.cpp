@@ -67,7 +67,7 @@ class Judge {
 
   void weigh_findings(Trial& trial, bool was_reached) const {
     std::erase_if(trial.findings, [&](const Finding& finding) {
-      const bool is_leak = finding.rule == Rule::leak || finding.rule == Rule::kept_at_exit;
+      const bool is_leak = finding.is_about_leftovers();
       if (is_leak && trial.verdict == Verdict::error_exit) return true;
       const auto usual = usual_counts_.find(place_key(finding));
       return usual != usual_counts_.end() && (!is_leak || finding.count <= usual->second);

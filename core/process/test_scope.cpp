@@ -1,14 +1,17 @@
 #include "core/process/test_scope.hpp"
 
+#include <fmt/core.h>
+
 #include <optional>
 
 #include "core/calls/call.hpp"
+#include "core/config/fault_trigger.hpp"
 #include "core/ledger/leaks.hpp"
 #include "core/order/host_buffers.hpp"
 #include "core/process/crash.hpp"
 #include "core/process/machine.hpp"
 #include "core/report/findings.hpp"
-#include "core/sim/budget.hpp"
+#include "core/report/usage.hpp"
 #include "core/sim/device_faults.hpp"
 #include "core/sim/driver_threads.hpp"
 #include "core/sim/executor.hpp"
@@ -16,6 +19,7 @@
 #include "core/sim/launches.hpp"
 #include "core/sim/unread_errors.hpp"
 #include "core/support/immortal.hpp"
+#include "core/support/text.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -53,6 +57,16 @@ void settle_pending_work() {
   recover_lost_devices();
 }
 
+void report_unstruck_faults() {
+  const std::set<std::string> faults = std::exchange(unstruck_faults(), {});
+  if (faults.empty()) return;
+  raise(Rule::fault_not_struck,
+        fmt::format("the test never got as far as the {} {}, so it has not taken that error path",
+                    faults.size() == 1 ? "fault" : "faults",
+                    join({faults.begin(), faults.end()}, " and ")),
+        {});
+}
+
 }  // namespace
 
 void begin_test() {
@@ -68,7 +82,7 @@ void begin_test() {
   forget_fresh_blocks();
   forget_findings();
   hold_back_findings(true);
-  forget_reservations();
+  restart_usage();
   clear_call_log();
   clear_launch_log();
   set_aside_references();
@@ -92,6 +106,7 @@ void end_test() {
     if (api->end_test) api->end_test();
   }
   report_unread_errors();
+  report_unstruck_faults();
   report_leaks();
   restore_references();
   hold_back_findings(false);
@@ -115,6 +130,12 @@ void end_round() {
   restore_references();
   restore_options(rounds.back());
   rounds.pop_back();
+}
+
+void expect_strikes(std::string_view option, const std::string& value) {
+  if (!is_in_test() || (option != "fail" && option != "fail-command" && option != "lose-device"))
+    return;
+  for (std::string& fault : split(value, ',')) unstruck_faults().insert(std::move(fault));
 }
 
 bool is_in_test() { return immortal<RunningTest>().options_before.has_value(); }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 namespace gpumock::core {
 
@@ -11,6 +13,10 @@ void end_test();
 // objects and options alone, and leaves hooks and stand-ins in place.
 void begin_round();
 void end_round();
+
+// After a test has set an option. If that injects faults, it is a finding when they never strike.
+// Needs the lock.
+void expect_strikes(std::string_view option, const std::string& value);
 
 // What existed when the test began; zeros outside a test. Needs the lock.
 struct TestStart {

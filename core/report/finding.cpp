@@ -145,15 +145,32 @@ std::string to_text(const std::vector<Stack>& stacks) {
   return text;
 }
 
-std::string to_text(const Finding& finding) {
-  std::string text = fmt::format("gpumock: {}: {}: {}{}\n", severity_name(finding.severity),
-                                 rule_row(finding.rule).id,
-                                 finding.function.empty() ? "" : printable(finding.function) + ": ",
-                                 printable(finding.message));
-  text += to_text(finding.stacks);
-  if (finding.count > 1 && finding.rule != Rule::leak && finding.rule != Rule::kept_at_exit) {
-    text += fmt::format("  this happened {} times\n", finding.count);
+std::string headline_of(const Finding& finding) {
+  return (finding.function.empty() ? "" : printable(finding.function) + ": ") +
+         printable(finding.message);
+}
+
+std::string without_numbers(std::string_view message) {
+  std::string rest;
+  bool in_word = false;
+  bool in_number = false;
+  for (const unsigned char letter : message) {
+    // A number is a word that starts with a digit, which leaves the 2 of "pass2".
+    if (!in_word) in_number = std::isdigit(letter);
+    in_word = std::isalnum(letter) || letter == '_';
+    if (!in_word || !in_number) rest += static_cast<char>(letter);
   }
+  return rest;
+}
+
+std::string to_text(const Finding& finding) {
+  std::string text = fmt::format("gpumock: {}: {}: {}\n", severity_name(finding.severity),
+                                 rule_row(finding.rule).id, headline_of(finding));
+  text += to_text(finding.stacks);
+  if (finding.count > 1 && !finding.is_about_leftovers())
+    text += fmt::format("  this happened {} times\n", finding.count);
+  for (const std::string& remark : finding.remarks)
+    text += fmt::format("  {}\n", printable(remark));
   return text;
 }
 

@@ -40,8 +40,17 @@ struct Finding {
   std::string message;
   std::vector<Stack> stacks;
   std::uint64_t count = 0;
+  bool is_unseen = false;  // in a journal: it was held back, or printed where the user may not look
+  std::vector<std::string> remarks;  // lines that are printed with it, and not kept in reports
+
+  // Whether it is about objects that were left, which `count` then counts.
+  bool is_about_leftovers() const { return rule == Rule::leak || rule == Rule::kept_at_exit; }
 };
 
+// "clCreateBuffer: cl_mem #5 was never released"
+std::string headline_of(const Finding& finding);
+// Without the ids, sizes and addresses, in which two reports of one mistake differ.
+std::string without_numbers(std::string_view message);
 std::string to_text(const Finding& finding);
 std::string to_text(const std::vector<Stack>& stacks);
 // "pipeline.cpp:88", or the library and offset.

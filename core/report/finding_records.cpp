@@ -50,6 +50,17 @@ std::string to_journal_text(const Finding& finding) {
                    -1);
 }
 
+Journal::Counter* add_to_own_journal(const Finding& finding) {
+  Journal::Counter* count = journal().append(to_journal_text(finding));
+  if (count) {
+    journal().set_unseen(count, finding.is_unseen);
+    *count = finding.count;
+  } else if (finding.severity == Severity::error) {
+    ++journal().counters().errors_lost;
+  }
+  return count;
+}
+
 const SharedFrame& FindingReader::frame_at(Journal::Extent extent) {
   const std::string_view text = journal_.text_at(extent);
   SharedFrame& frame = frames_[text];
@@ -94,9 +105,11 @@ std::vector<Finding> findings_in(const Journal& journal) {
   for (const Journal::Entry& entry : journal.entries()) {
     std::optional<Finding> finding = reader.read(entry.text);
     if (!finding) continue;
+    finding->is_unseen = entry.is_unseen;
     findings.push_back(std::move(*finding));
     const auto [first, is_new] = distinct.insert(findings.size() - 1);
     findings[*first].count += entry.count;
+    findings[*first].is_unseen = findings[*first].is_unseen && entry.is_unseen;
     if (!is_new) findings.pop_back();
   }
   return findings;

@@ -15,6 +15,8 @@ namespace gpumock::core {
 
 // For this process's journal, which is given the frames that it lacks. The count is left out.
 std::string to_journal_text(const Finding& finding);
+// Returns its count there; null if there is no room.
+Journal::Counter* add_to_own_journal(const Finding& finding);
 
 // It needs no lock. Equal frames become one, whichever processes stored them.
 class FindingReader {

@@ -8,10 +8,13 @@
 
 #include "core/config/options.hpp"
 #include "core/os/crash_output.hpp"
+#include "core/report/baseline.hpp"
 #include "core/report/finding_records.hpp"
+#include "core/report/stop.hpp"
 #include "core/report/suppression.hpp"
 #include "core/report/trace.hpp"
 #include "core/support/immortal.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -20,7 +23,7 @@ namespace {
 struct RaisedFinding {
   Finding finding;
   std::string fold_key;
-  bool suppressed = false;
+  bool is_hidden = false;  // by a suppression or the baseline
   Journal::Counter* journal_count = nullptr;
   std::string unprinted_text;
 };
@@ -40,15 +43,7 @@ std::string fold_key_of(Rule rule, const std::string& message,
     key += fmt::format(" {}", piece.site);
     for (const SharedFrame& frame : piece.in_kernel) key += place_of(*frame);
   }
-  bool in_word = false;
-  bool in_number = false;
-  for (const unsigned char letter : message) {
-    // A number is a word that starts with a digit, which leaves the 2 of "pass2" in the key.
-    if (!in_word) in_number = std::isdigit(letter);
-    in_word = std::isalnum(letter) || letter == '_';
-    if (!in_word || !in_number) key += static_cast<char>(letter);
-  }
-  return key;
+  return key + without_numbers(message);
 }
 
 Finding describe_finding(Rule rule, std::string message, const std::vector<Evidence>& evidence) {
@@ -66,20 +61,39 @@ Finding describe_finding(Rule rule, std::string message, const std::vector<Evide
   return finding;
 }
 
-void publish(RaisedFinding& raised) {
-  raised.journal_count = journal().append(to_journal_text(raised.finding));
-  if (raised.journal_count) {
-    *raised.journal_count = raised.finding.count;
-  } else if (raised.finding.severity == Severity::error) {
-    ++journal().counters().errors_lost;
+bool hide_if_accepted(Finding& finding) {
+  bool is_suppressed = false;
+  // All are tried, so that none is said to have matched nothing.
+  for (const Suppression& line : options().suppressions) {
+    if (line.condition != LeakCondition::none || !matches(line, finding)) continue;
+    note_match(line);
+    is_suppressed = true;
   }
-  if (immortal<FindingStore>().holding_back) {
+  if (is_suppressed) {
+    ++journal().counters().suppressed;
+    return true;
+  }
+  if (!options().baseline || !options().baseline->accepts(finding)) return false;
+  ++journal().counters().in_baseline;
+  return true;
+}
+
+void publish(RaisedFinding& raised, bool has_kernel_frames) {
+  if (options().prints_suppressions) remark_on_suppression(raised.finding);
+  const bool stops = is_a_stop(raised.finding);
+  const bool is_held_back = immortal<FindingStore>().holding_back && !stops;
+  raised.finding.is_unseen = is_held_back || (!stops && !do_messages_reach_user());
+  raised.journal_count = add_to_own_journal(raised.finding);
+  if (stops) {
+    write_to_crash_output(to_text(raised.finding));
+  } else if (is_held_back) {
     raised.unprinted_text = to_text(raised.finding);
   } else {
-    write_to_stderr(to_text(raised.finding));
+    write_message(to_text(raised.finding));
   }
   if (is_tracing()) trace_finding(raised.finding);
   add_to_report_file(raised.finding, raised.journal_count != nullptr);
+  if (stops) stop_for_debugger(has_kernel_frames ? raised.finding.stacks.front().frames : Frames{});
 }
 
 }  // namespace
@@ -103,14 +117,8 @@ void raise(Rule rule, std::string message, const std::vector<Evidence>& evidence
   store.by_fold_key.emplace(raised.fold_key, &raised);
   raised.finding.count = count;
   raised.finding.severity = weight;
-  raised.suppressed = std::ranges::any_of(options().suppressions, [&](const Suppression& line) {
-    return line.condition == LeakCondition::none && matches(line, raised.finding);
-  });
-  if (raised.suppressed) {
-    ++journal().counters().suppressed;
-  } else {
-    publish(raised);
-  }
+  raised.is_hidden = hide_if_accepted(raised.finding);
+  if (!raised.is_hidden) publish(raised, !evidence.empty() && !evidence.front().in_kernel.empty());
 }
 
 bool would_match(const Suppression& line, Rule rule, const std::vector<Evidence>& evidence) {
@@ -120,9 +128,19 @@ bool would_match(const Suppression& line, Rule rule, const std::vector<Evidence>
 std::vector<Finding> current_findings() {
   std::vector<Finding> findings;
   for (const auto& [id, raised] : immortal<FindingStore>().by_id) {
-    if (!raised.suppressed) findings.push_back(raised.finding);
+    if (!raised.is_hidden) findings.push_back(raised.finding);
   }
   return findings;
+}
+
+std::vector<Finding> hand_over_findings() {
+  for (const auto& [id, raised] : immortal<FindingStore>().by_id)
+    journal().set_unseen(raised.journal_count, false);
+  return current_findings();
+}
+
+bool do_messages_reach_user(int descriptor) {
+  return has_log_file() || journal().is_first_standard_error(descriptor);
 }
 
 void dismiss_finding(std::uint64_t id) {
@@ -132,7 +150,7 @@ void dismiss_finding(std::uint64_t id) {
   const RaisedFinding& raised = node.mapped();
   if (raised.journal_count) {
     *raised.journal_count = 0;
-  } else if (!raised.suppressed && raised.finding.severity == Severity::error) {
+  } else if (!raised.is_hidden && raised.finding.severity == Severity::error) {
     --journal().counters().errors_lost;
   }
   store.by_fold_key.erase(raised.fold_key);
@@ -152,6 +170,8 @@ void print_held_back_findings() {
   if (!store.holding_back) return;
   for (auto& [id, raised] : store.by_id) {
     write_to_crash_output(raised.unprinted_text);
+    if (!raised.unprinted_text.empty() && do_messages_reach_user(crash_output()))
+      journal().set_unseen(raised.journal_count, false);
     raised.unprinted_text.clear();
   }
 }

@@ -1,6 +1,8 @@
 // Raising findings: they are folded, suppressed, journalled and printed here.
 #pragma once
 
+#include <unistd.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -27,11 +29,16 @@ struct Suppression;
 // Whether the line's pattern would match a finding with this evidence.
 bool would_match(const Suppression& line, Rule rule, const std::vector<Evidence>& evidence);
 
-// Neither suppressed nor dismissed, oldest first.
+// Those that are not suppressed, in the baseline or dismissed, oldest first.
 std::vector<Finding> current_findings();
+// The same, for a test framework that will show them to the user.
+std::vector<Finding> hand_over_findings();
 void dismiss_finding(std::uint64_t id);
 // Lets the same mistakes be reported afresh. The journal keeps them.
 void forget_findings();
+
+// False while something captures that output, as pytest and CTest do. A signal handler may call it.
+bool do_messages_reach_user(int descriptor = STDERR_FILENO);
 
 // A test reads its findings itself, so they are held back from standard error.
 void hold_back_findings(bool hold);

@@ -55,7 +55,8 @@ bool is_installed(std::string_view path) {
 
 bool is_library_frame(const Frame& frame) {
   if (is_python_frame(frame)) return is_library_source(frame.file);
-  if (is_installed(frame.library) || starts_with_any(base_name(frame.library), library_names))
+  if (frame.file.find("harness/gtest/") != std::string::npos || is_installed(frame.library) ||
+      starts_with_any(base_name(frame.library), library_names))
     return true;
   if (!frame.file.empty()) return is_library_source(frame.file);
   return is_cuda_runtimes(frame) ||
@@ -134,6 +135,20 @@ std::vector<ShownFrame> fold(const Frames& frames) {
 SharedFrame leading_frame(const Frames& frames) {
   const std::vector<ShownFrame> rows = fold(frames);
   return rows.empty() ? nullptr : rows.front().frame;
+}
+
+bool has_source_file(const Frame& frame) {
+  return !frame.file.empty() && !frame.file.starts_with('<') && frame.line > 0;
+}
+
+SharedFrame blamed_frame(const Finding& finding) {
+  SharedFrame first;
+  for (const Stack& stack : finding.stacks) {
+    SharedFrame frame = leading_frame(stack.frames);
+    if (frame && has_source_file(*frame)) return frame;
+    if (!first) first = std::move(frame);
+  }
+  return first;
 }
 
 }  // namespace gpumock::core

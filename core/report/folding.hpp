@@ -17,6 +17,11 @@ struct ShownFrame {
 std::vector<ShownFrame> fold(const Frames& frames);
 // The first that a report shows. Null if there is none.
 SharedFrame leading_frame(const Frames& frames);
+// False too for a kernel that was built from a string.
+bool has_source_file(const Frame& frame);
+// The line to point at: the first leading frame that has a source file, or else the first at all.
+// Null if the finding has no stack.
+SharedFrame blamed_frame(const Finding& finding);
 
 // Of NVIDIA's static runtime, which lies in the program's own file.
 bool is_cuda_runtimes(const Frame& frame);

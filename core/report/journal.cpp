@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,16 +44,18 @@ struct Journal::Header {
   Counter text_bytes;
   pid_t first_process;
   std::atomic<int> exit_status_plus_one;
+  std::pair<dev_t, ino_t> first_standard_error;
   std::array<Record, max_records> records;
+  std::array<std::atomic<bool>, max_records> is_unseen;
 };
 
 namespace {
 
-constexpr std::uint64_t journal_magic = 0x326b636f6d757067;
+constexpr std::uint64_t journal_magic = 0x336b636f6d757067;
 // Only the pages that are written take memory.
 constexpr std::size_t max_journal_bytes = std::size_t{1} << 30;
 constexpr std::size_t journal_page_bytes = std::size_t{1} << 16;  // no system's are larger
-constexpr std::size_t journal_text_start = 17 * journal_page_bytes;
+constexpr std::size_t journal_text_start = 18 * journal_page_bytes;
 constexpr int no_journal_status = 2;
 
 [[noreturn]] void refuse_journal(const std::string& limits) {
@@ -81,6 +84,12 @@ int new_journal_file(const std::string& name) {
   return file;
 }
 
+std::pair<dev_t, ino_t> file_behind(int descriptor) {
+  struct stat status {};
+  fstat(descriptor, &status);
+  return {status.st_dev, status.st_ino};
+}
+
 bool is_journal_file(int file) {
   std::uint64_t magic = 0;
   return pread(file, &magic, sizeof magic, 0) == sizeof magic && magic == journal_magic;
@@ -102,10 +111,11 @@ void* map_journal_part(int file, std::size_t offset, std::size_t size) {
   return memory;
 }
 
-// Empty if the variables name no file.
-std::string name_for_output_files() {
+// Empty if the variables name no file. The last is for a test runner that has none to name.
+std::string name_for_shared_files() {
   std::string paths;
-  for (const char* variable : {"GPUMOCK_JSON", "GPUMOCK_TRACE"}) {
+  for (const char* variable : {"GPUMOCK_JSON", "GPUMOCK_SARIF", "GPUMOCK_TRACE", "GPUMOCK_SUPPRESS",
+                               "GPUMOCK_BASELINE", "GPUMOCK_RUN"}) {
     const char* value = std::getenv(variable);
     std::error_code error;
     if (value && *value != '\0')
@@ -160,6 +170,7 @@ Journal::Journal(int file, Origin origin)
       file_(file),
       origin_(origin) {
   static_assert(sizeof(Header) <= journal_text_start);
+  if (origin != Origin::inherited) header_->first_standard_error = file_behind(STDERR_FILENO);
   if (origin == Origin::named_process || origin == Origin::lone_process) {
     header_->first_process = getpid();
   }
@@ -180,7 +191,7 @@ Journal Journal::open_from_environment() {
     const auto inherited = static_cast<int>(parse_unsigned(base_name(path)).value_or(-1));
     if (const auto file = open_journal_file(path, inherited)) return {*file, Origin::inherited};
   }
-  const std::string name = name_for_output_files();
+  const std::string name = name_for_shared_files();
   if (name.empty()) return {new_journal_file("gpumock-journal"), Origin::lone_process};
   if (const auto file = open_journal_file(memory_file_among_ancestors(name), -1)) {
     return {*file, Origin::inherited};
@@ -197,6 +208,8 @@ std::optional<int> Journal::exit_status(std::optional<int> own) const {
   return stored == 0 ? std::nullopt : std::optional(stored - 1);
 }
 
+bool Journal::is_closed_by_this_process() const { return header_->first_process == getpid(); }
+
 Journal::Counters& Journal::counters() const { return header_->counters; }
 
 void Journal::count_call() const {
@@ -212,6 +225,8 @@ void Journal::count_call() const {
     own_calls_->store(own_calls_->load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   }
 }
+
+void Journal::add_calls(std::uint64_t count) const { header_->calls_of_later_processes += count; }
 
 std::uint64_t Journal::calls() const {
   std::uint64_t sum = header_->calls_of_later_processes;
@@ -246,6 +261,18 @@ Journal::Counter* Journal::append(std::string_view text) const {
   return &header_->records[index].count;
 }
 
+void Journal::set_unseen(const Counter* count, bool is_unseen) const {
+  const std::size_t index = (reinterpret_cast<std::uintptr_t>(count) -
+                             reinterpret_cast<std::uintptr_t>(header_->records.data())) /
+                            sizeof(Header::Record);
+  // It may be null, or of the journal that a forked child has left.
+  if (index < Header::max_records) header_->is_unseen[index] = is_unseen;
+}
+
+bool Journal::is_first_standard_error(int descriptor) const {
+  return file_behind(descriptor) == header_->first_standard_error;
+}
+
 std::vector<Journal::Entry> Journal::entries() const {
   // Read first, so that the texts of all these records are among those that are mapped.
   const std::size_t records = std::min<std::size_t>(header_->record_count, Header::max_records);
@@ -253,10 +280,29 @@ std::vector<Journal::Entry> Journal::entries() const {
     refuse_journal(describe_memory_limits());
   }
   std::vector<Entry> entries;
-  for (const Header::Record& record : std::span(header_->records).first(records)) {
-    if (const std::uint64_t count = record.count) entries.push_back({text_at(record.text), count});
+  for (std::size_t index = 0; index < records; ++index) {
+    const Header::Record& record = header_->records[index];
+    if (const std::uint64_t count = record.count)
+      entries.push_back({text_at(record.text), count, header_->is_unseen[index]});
   }
   return entries;
+}
+
+void Journal::note(std::string_view topic, std::string_view text) const {
+  if (std::ranges::count(notes(topic), text) != 0) return;
+  if (Counter* count = append(fmt::format("{}\n{}", topic, text))) *count = 1;
+}
+
+std::vector<std::string> Journal::notes(std::string_view topic) const {
+  const std::string start = fmt::format("{}\n", topic);
+  std::vector<std::string> notes;
+  for (const Entry& entry : entries()) {
+    if (!entry.text.starts_with(start)) continue;
+    // Two processes may have added it at once.
+    const std::string_view text = entry.text.substr(start.size());
+    if (std::ranges::count(notes, text) == 0) notes.emplace_back(text);
+  }
+  return notes;
 }
 
 std::string_view Journal::text_at(Extent extent) const {

@@ -25,7 +25,10 @@ class Journal {
     Counter processes;
     Counter launches;
     Counter launches_without_stand_in;
+    Counter bytes_copied;
+    Counter peak_device_bytes;  // of the process that held most
     Counter suppressed;
+    Counter in_baseline;
     Counter errors_lost;  // for want of room
     Counter injected_faults;
     Counter failed_commands;
@@ -33,11 +36,18 @@ class Journal {
     Counter sanitizer_errors;  // after an injected fault
     Counter faults_under_thread_sanitizer;
     Counter lists_fallible_calls;  // a sweep sets it for its first run
+
+    void reach_peak(std::uint64_t bytes) {
+      for (std::uint64_t peak = peak_device_bytes;
+           peak < bytes && !peak_device_bytes.compare_exchange_weak(peak, bytes);) {
+      }
+    }
   };
 
   struct Entry {
     std::string_view text;
     std::uint64_t count;
+    bool is_unseen;
   };
 
   // Where a text lies.
@@ -48,7 +58,7 @@ class Journal {
 
   // A journal that other processes can open by path(). Throws std::system_error.
   static Journal create_shared();
-  // The run's journal. Outside a run, processes whose variables name the same report or trace share
+  // The run's journal. Outside a run, processes whose variables name the same files share
   // that of the first among their ancestors. Otherwise only this process and its forks see it.
   static Journal open_from_environment();
   Journal(const Journal&) = delete;
@@ -61,19 +71,31 @@ class Journal {
   // For a report that many processes write: the status of the one that made the journal, once it
   // has passed that here. In a run, where no process of the program made it, this is `own`.
   std::optional<int> exit_status(std::optional<int> own) const;
+  // Whether there is no `gpumock run`, and it falls to this process to close the run.
+  bool is_closed_by_this_process() const;
   Counters& counters() const;
   // It needs the machine's lock.
   void count_call() const;
+  void add_calls(std::uint64_t count) const;
   std::uint64_t calls() const;
   // For a forked child, which would count in its parent's place.
   void forget_own_counter() const { own_calls_ = nullptr; }
 
   // Returns the entry's count, which starts at 0; null if there is no room.
   Counter* append(std::string_view text) const;
+  // For the entry with that count: whether its text has yet to reach the user. A signal handler may
+  // call these two.
+  void set_unseen(const Counter* count, bool is_unseen) const;
+  // Whether it leads where standard error did when the journal was made.
+  bool is_first_standard_error(int descriptor) const;
   // A text that is no entry, for entries to refer to. The extent is empty if there is no room.
   Extent store(std::string_view text) const;
   // Those whose count is not 0. Their texts last until the next call of this or of the two above.
   std::vector<Entry> entries() const;
+  // A note is an entry that no other process needs to repeat. This adds one unless it is there.
+  void note(std::string_view topic, std::string_view text) const;
+  // The different notes on a topic, oldest first.
+  std::vector<std::string> notes(std::string_view topic) const;
   // Empty unless it was stored before entries() was called.
   std::string_view text_at(Extent extent) const;
 

@@ -31,7 +31,10 @@ constexpr std::string_view after_last_finding = "\n  ],\n  \"summary\": ";
 }
 
 void write_file(const std::string& path, const std::function<void(std::FILE*)>& write) {
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "we"), std::fclose);
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(path == standard_output_name
+                                                           ? fdopen(dup(STDOUT_FILENO), "w")
+                                                           : std::fopen(path.c_str(), "we"),
+                                                       std::fclose);
   if (file) write(file.get());
   if (!file || std::ferror(file.get()) != 0 || std::fclose(file.release()) != 0)
     refuse_report(path);
@@ -115,7 +118,7 @@ class SharedReport {
 
 // A report that cannot be written is no reason to fail the program's call.
 void with_shared_report(const std::function<void(SharedReport&)>& change) try {
-  if (options().json_file.empty()) return;
+  if (options().json_file.empty() || options().json_file == standard_output_name) return;
   SharedReport report;
   change(report);
 } catch (const std::bad_alloc&) {
@@ -131,10 +134,13 @@ void write_report_file(const std::string& path, const RunReport& report, const E
   const Json summary = {{"errors", report.errors},
                         {"warnings", report.warnings},
                         {"suppressed", report.suppressed},
+                        {"in_baseline", report.in_baseline},
                         {"processes", report.processes},
                         {"calls", report.calls},
                         {"launches", report.launches},
                         {"launches_without_stand_in", report.launches_without_stand_in},
+                        {"bytes_copied", report.bytes_copied},
+                        {"peak_device_bytes", report.peak_device_bytes},
                         {"exit_status", number_or_null(ending.exit_status)},
                         {"signal", number_or_null(ending.signal)}};
   write_file(path, [&](std::FILE* file) {

@@ -32,6 +32,7 @@ constexpr RuleRow rule_rows[] = {
     {Rule::after_shutdown, "after-shutdown", Severity::warning},
     {Rule::invalid_call, "invalid-call", Severity::warning},
     {Rule::unsupported_call, "unsupported-call", Severity::warning},
+    {Rule::fault_not_struck, "fault-not-struck", Severity::warning},
 };
 
 }  // namespace

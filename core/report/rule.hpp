@@ -31,6 +31,7 @@ enum class Rule : std::uint8_t {
   after_shutdown,
   invalid_call,
   unsupported_call,
+  fault_not_struck,
 };
 
 enum class Severity : std::uint8_t { warning, error };

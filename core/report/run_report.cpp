@@ -34,10 +34,13 @@ RunReport read_run_report(const Journal& journal) {
   RunReport report{.findings = findings_in(journal),
                    .errors_lost = counters.errors_lost,
                    .suppressed = counters.suppressed,
+                   .in_baseline = counters.in_baseline,
                    .processes = counters.processes,
                    .calls = journal.calls(),
                    .launches = counters.launches,
-                   .launches_without_stand_in = counters.launches_without_stand_in};
+                   .launches_without_stand_in = counters.launches_without_stand_in,
+                   .bytes_copied = counters.bytes_copied,
+                   .peak_device_bytes = counters.peak_device_bytes};
   report.errors = report.errors_lost;
   for (const Finding& finding : report.findings) {
     ++(finding.severity == Severity::error ? report.errors : report.warnings);
@@ -45,13 +48,31 @@ RunReport read_run_report(const Journal& journal) {
   return report;
 }
 
-std::string summary_text(const RunReport& report) {
+void add_to_own_journal(const RunReport& report) {
+  Journal::Counters& counters = journal().counters();
+  for (const Finding& finding : report.findings) add_to_own_journal(finding);
+  counters.errors_lost += report.errors_lost;
+  counters.suppressed += report.suppressed;
+  counters.in_baseline += report.in_baseline;
+  counters.processes += report.processes;
+  counters.launches += report.launches;
+  counters.launches_without_stand_in += report.launches_without_stand_in;
+  counters.bytes_copied += report.bytes_copied;
+  counters.reach_peak(report.peak_device_bytes);
+  journal().add_calls(report.calls);
+}
+
+std::string summary_text(const RunReport& report, bool always) {
   std::string text;
-  if (!report.findings.empty() || report.suppressed != 0) {
+  if (always || !report.findings.empty() || report.suppressed != 0 || report.in_baseline != 0) {
     text += fmt::format(
-        "gpumock: summary: {}, {}{}\n", tally(report, Severity::error),
+        "gpumock: summary: {}, {}{}{}\n", tally(report, Severity::error),
         tally(report, Severity::warning),
-        report.suppressed == 0 ? "" : fmt::format(", {} suppressed", report.suppressed));
+        report.suppressed == 0 ? "" : fmt::format(", {} suppressed", report.suppressed),
+        report.in_baseline == 0 ? "" : fmt::format(", {} in the baseline", report.in_baseline));
+    text += fmt::format("  {}, {} copied, at most {} of device memory\n",
+                        counted(report.launches, "launch"), counted(report.bytes_copied, "byte"),
+                        counted(report.peak_device_bytes, "byte"));
   }
   if (report.errors_lost != 0) {
     text += fmt::format("gpumock: note: the report had no room for {} more{}\n",
@@ -61,7 +82,6 @@ std::string summary_text(const RunReport& report) {
     text += fmt::format("gpumock: note: {} had no stand-in and did not run\n",
                         counted(report.launches_without_stand_in, "kernel launch"));
   }
-  if (report.processes == 0) text += "gpumock: note: no process reached a fake driver\n";
   return text;
 }
 

@@ -23,14 +23,19 @@ struct RunReport {
   std::uint64_t warnings = 0;
   std::uint64_t errors_lost = 0;
   std::uint64_t suppressed = 0;
+  std::uint64_t in_baseline = 0;
   std::uint64_t processes = 0;
   std::uint64_t calls = 0;
   std::uint64_t launches = 0;
   std::uint64_t launches_without_stand_in = 0;
+  std::uint64_t bytes_copied = 0;
+  std::uint64_t peak_device_bytes = 0;
 };
 
 RunReport read_run_report(const Journal& journal);
-// The closing lines for standard error; empty if there is nothing to say.
-std::string summary_text(const RunReport& report);
+// Makes it a part of the run that this process belongs to.
+void add_to_own_journal(const RunReport& report);
+// The closing lines; empty if there is nothing to say, unless `always`.
+std::string summary_text(const RunReport& report, bool always);
 
 }  // namespace gpumock::core

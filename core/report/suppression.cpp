@@ -4,9 +4,16 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <set>
+#include <span>
 
 #include "core/report/finding.hpp"
+#include "core/report/folding.hpp"
+#include "core/report/journal.hpp"
 #include "core/support/escape.hpp"
+#include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -57,6 +64,43 @@ Suppression parse_suppression(std::string_view line) {
   return parsed;
 }
 
+// A pattern that ends in :LINE names that line alone, and whole parts of the path.
+bool matches_line(std::string_view pattern, const Frame& frame) {
+  if (pattern.ends_with('$')) pattern.remove_suffix(1);
+  const std::string line = fmt::format(":{}", frame.line);
+  if (!pattern.ends_with(line)) return false;
+  pattern.remove_suffix(line.size());
+  if (pattern.starts_with('^')) pattern.remove_prefix(1);
+  return matches_pattern(fmt::format("^{}$", pattern), frame.file) ||
+         matches_pattern(fmt::format("/{}$", pattern), frame.file);
+}
+
+// What would end the line or begin a comment becomes a wildcard.
+std::string as_pattern(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter == '#' || std::isprint(letter) == 0; }, '*');
+  return text;
+}
+
+constexpr std::string_view matches_topic = "matched";
+constexpr std::size_t most_unmatched_lines_shown = 10;
+
+struct NotedMatches : std::set<std::pair<const Journal*, std::string>> {};
+
+// The habits of other formats. Empty if the pattern shows none.
+std::string_view likely_slip_in(std::string_view pattern) {
+  const auto has = [&](std::string_view part) { return pattern.find(part) != pattern.npos; };
+  if (has(" //") || has("\t//")) return "a comment begins with #, not //";
+  if (pattern.starts_with('"') || pattern.starts_with('\'') || pattern.starts_with('`') ||
+      pattern.starts_with("\u201c"))
+    return "the quotes are part of the pattern";
+  if (pattern.ends_with(',') || pattern.ends_with(';'))
+    return "its last character is part of the pattern";
+  if (has(".*") || has(".+") || has("\\") || has("|"))
+    return "a pattern is no regular expression, and has only *, ^ and $";
+  return {};
+}
+
 }  // namespace
 
 bool matches_pattern(std::string_view pattern, std::string_view text) {
@@ -88,12 +132,60 @@ bool matches(const Suppression& suppression, const Finding& finding) {
   };
   const auto matches_frame = [&](const SharedFrame& frame) {
     return std::ranges::any_of(spellings_of(frame->function), matches_text) ||
-           matches_path(frame->file) || matches_path(frame->library);
+           matches_path(frame->file) || matches_path(frame->library) ||
+           matches_line(suppression.pattern, *frame);
   };
   return matches_text(finding.function) ||
          std::ranges::any_of(finding.stacks, [&](const Stack& stack) {
            return std::ranges::any_of(stack.frames, matches_frame);
          });
+}
+
+void note_match(const Suppression& suppression) {
+  if (immortal<NotedMatches>().emplace(&journal(), suppression.place).second)
+    journal().note(matches_topic, suppression.place);
+}
+
+void pass_on_matches(const Journal& inner) {
+  for (const std::string& place : inner.notes(matches_topic)) journal().note(matches_topic, place);
+}
+
+std::string describe_unmatched(const std::vector<Suppression>& suppressions,
+                               const Journal& journal) {
+  const std::vector<std::string> matched = journal.notes(matches_topic);
+  std::vector<Suppression> unmatched;
+  std::ranges::copy_if(suppressions, std::back_inserter(unmatched), [&](const Suppression& line) {
+    return std::ranges::count(matched, line.place) == 0;
+  });
+  std::ranges::stable_partition(
+      unmatched, [](const Suppression& line) { return !likely_slip_in(line.pattern).empty(); });
+  const std::size_t shown = std::min(unmatched.size(), most_unmatched_lines_shown);
+  std::string text;
+  for (const Suppression& line : std::span(unmatched).first(shown)) {
+    const std::string_view slip = likely_slip_in(line.pattern);
+    text += fmt::format("gpumock: note: {}: {}:{} matched nothing{}{}\n", printable(line.place),
+                        line.rule, printable(line.pattern), slip.empty() ? "" : "; ", slip);
+  }
+  if (shown < unmatched.size())
+    text += fmt::format("gpumock: note: {} matched nothing\n",
+                        counted(unmatched.size() - shown, "more suppression"));
+  return text;
+}
+
+void remark_on_suppression(Finding& finding) {
+  const SharedFrame frame = blamed_frame(finding);
+  std::string pattern;
+  if (frame && has_source_file(*frame)) {
+    pattern = fmt::format("{}:{}", base_name(frame->file), frame->line);
+  } else if (frame && !frame->function.empty()) {
+    pattern = fmt::format("^{}$", frame->function);
+  } else if (frame || !finding.function.empty()) {
+    pattern = fmt::format("^{}$", frame ? base_name(frame->library) : finding.function);
+  } else {
+    return;
+  }
+  finding.remarks.push_back(
+      fmt::format("to suppress it: {}:{}", rule_row(finding.rule).id, as_pattern(pattern)));
 }
 
 std::vector<Suppression> parse_suppressions(std::string_view text, const std::string& file) {
@@ -103,7 +195,10 @@ std::vector<Suppression> parse_suppressions(std::string_view text, const std::st
     const std::string_view line = without_comment(text.substr(0, end));
     text.remove_prefix(end);
     try {
-      if (!line.empty()) suppressions.push_back(parse_suppression(line));
+      if (line.empty()) continue;
+      suppressions.push_back(parse_suppression(line));
+      suppressions.back().place =
+          fmt::format("{}:{}", std::filesystem::absolute(file).lexically_normal().string(), number);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}:{}: {}", printable(file), number, error.what()));
     }

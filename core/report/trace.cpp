@@ -16,6 +16,7 @@
 #include "core/report/trace_events.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/immortal.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -107,7 +108,7 @@ void write_events(const std::function<void(TraceEvents&)>& describe) noexcept {
     // Memory has run out.
   }
   if (!std::exchange(immortal<TraceState>().has_complained, true)) {
-    write_to_stderr("gpumock: cannot write to the trace, which will have gaps\n");
+    write_message("gpumock: cannot write to the trace, which will have gaps\n");
   }
 }
 

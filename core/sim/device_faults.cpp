@@ -34,7 +34,8 @@ CommandFault parse_command_fault(std::string_view text) {
     throw InputError(
         unknown_name("command", trigger.name, {fallible_actions.begin(), fallible_actions.end()}));
   }
-  return {static_cast<FallibleCommand>(kind), trigger.number_after(submitted_actions[kind])};
+  return {static_cast<FallibleCommand>(kind), trigger.number_after(submitted_actions[kind]),
+          std::string(text)};
 }
 
 bool is_chosen_to_fail(const Command& command) {
@@ -43,10 +44,14 @@ bool is_chosen_to_fail(const Command& command) {
   const std::size_t kind = kind_of_action(action_name(command));
   if (kind == fallible_actions.size()) return false;
   const std::uint64_t number = ++submitted_actions[kind];
-  const bool fails = std::ranges::any_of(options().command_faults, [&](const CommandFault& fault) {
-    return static_cast<std::size_t>(fault.kind) == kind &&
-           (fault.number == 0 || fault.number == number);
-  });
+  bool fails = false;
+  for (const CommandFault& fault : options().command_faults) {
+    if (static_cast<std::size_t>(fault.kind) != kind ||
+        (fault.number != 0 && fault.number != number))
+      continue;
+    unstruck_faults().erase(fault.text);
+    fails = true;
+  }
   if (fails) ++journal().counters().failed_commands;
   return fails;
 }

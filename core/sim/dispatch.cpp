@@ -11,6 +11,7 @@
 #include "core/os/lock.hpp"
 #include "core/os/sanitizers.hpp"
 #include "core/report/findings.hpp"
+#include "core/report/usage.hpp"
 #include "core/sim/definedness.hpp"
 #include "core/sim/device_clock.hpp"
 #include "core/sim/device_faults.hpp"
@@ -97,6 +98,7 @@ void Executor::run(Execution& execution) {
   }
   if (execution.is_host_call()) return run_host_call(execution);
   if (launch) record_launch(*launch, command.origin, runner != nullptr);
+  if (std::holds_alternative<Copy>(command.action)) count_copy(bytes);
   if (!begin_host_sides(command, task)) {
     end_host_sides(command, task, {});
     return timeline().finish(task, TaskError::execution, foreseen_footprint(command));
@@ -120,14 +122,9 @@ void Executor::conclude(Execution& execution, RunResult&& given) {
     follow_undefined_bytes(command, result);
   }
   const bool tells_peers = SharedPages::were_used() && may_have_set_shared_flag(result.footprint);
-  for (RunResult::Mishap& mishap : result.mishaps) {
-    std::vector<Evidence>& evidence = mishap.before_launch;
-    const char* usual =
-        std::holds_alternative<Launch>(command.action) ? "launched at" : "enqueued at";
-    evidence.push_back({mishap.command_label ? mishap.command_label : usual, command.origin});
-    evidence.insert(evidence.end(), mishap.after_launch.begin(), mishap.after_launch.end());
-    raise(mishap.rule, mishap.message, evidence, mishap.count);
-  }
+  const bool is_launch = std::holds_alternative<Launch>(command.action);
+  for (const RunResult::Mishap& mishap : result.mishaps)
+    raise(mishap, is_launch ? "launched at" : "enqueued at", command.origin);
   if (result.has_polled_host || tells_peers) execution.mark_as_waiting_for_host();
   const Ref<Task> task = &execution.task();
   if (is_recording && !result.has_failed) [[unlikely]]

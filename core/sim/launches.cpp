@@ -9,6 +9,7 @@
 
 #include "core/config/options.hpp"
 #include "core/report/journal.hpp"
+#include "core/report/usage.hpp"
 #include "core/sim/allocation.hpp"
 #include "core/support/immortal.hpp"
 #include "core/support/ring.hpp"
@@ -38,7 +39,7 @@ void log_launch(Launch launch) {
   launch.code.reset();
   launch.pools = nullptr;
   immortal<LaunchLog>().push(std::move(launch));
-  ++journal().counters().launches;
+  count_launch();
 }
 
 void mark_contents_unknown(const Launch& launch) {

@@ -77,6 +77,16 @@ std::string printable(std::string_view text, std::size_t most) {
   return shown.size() <= most ? shown : without_middle(shown, most);
 }
 
+std::string percent_encoded(std::string_view text, bool (*is_plain)(unsigned char)) {
+  std::string encoded;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    encoded +=
+        letter != '%' && is_plain(byte) ? std::string(1, letter) : fmt::format("%{:02X}", byte);
+  }
+  return encoded;
+}
+
 std::string dot_text(std::string_view text, DotShape shape) {
   const std::string_view special = shape == DotShape::record ? "\"\\{}|<>" : "\"\\";
   const std::string shown = printable(text);

@@ -15,6 +15,9 @@ inline constexpr std::size_t max_printable_bytes = 4096;
 // again changes nothing.
 std::string printable(std::string_view text, std::size_t most = max_printable_bytes);
 
+// With %XX for each byte that `is_plain` refuses, and for % itself.
+std::string percent_encoded(std::string_view text, bool (*is_plain)(unsigned char));
+
 // In a record, braces, bars and angle brackets make fields.
 enum class DotShape : std::uint8_t { plain, record };
 

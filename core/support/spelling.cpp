@@ -45,28 +45,16 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-const std::string* nearest_spelling(std::string_view name, const std::vector<std::string>& known) {
-  const std::string* nearest = nullptr;
-  std::size_t least = SIZE_MAX;
-  for (const std::string& candidate : known) {
-    const std::size_t distance = edit_distance(name, candidate);
-    if (distance >= least) continue;
-    least = distance;
-    nearest = &candidate;
-  }
-  return nearest;
-}
-
 const std::string* likely_meant(std::string_view name, const std::vector<std::string>& known) {
-  const std::string* nearest = nearest_spelling(name, known);
-  if (!nearest) return nullptr;
-  const std::size_t distance = edit_distance(name, *nearest);
-  const bool resembles = distance <= name.size() / 2;
-  if (resembles && distance <= most_slips_of_a_typo) return nearest;
+  const auto distance_to = [&](const std::string& other) { return edit_distance(name, other); };
+  if (known.empty()) return nullptr;
+  const std::string& nearest = *std::ranges::min_element(known, {}, distance_to);
+  const std::size_t distance = distance_to(nearest);
+  if (distance <= std::min(name.size() / 2, most_slips_of_a_typo)) return &nearest;
   if (name.size() >= shortest_telling_part) {
     if (const std::string* whole = shortest_containing(name, known)) return whole;
   }
-  return resembles ? nearest : nullptr;
+  return distance <= name.size() / 3 ? &nearest : nullptr;
 }
 
 }  // namespace gpumock::core

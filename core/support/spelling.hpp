@@ -14,7 +14,4 @@ std::size_t edit_distance(std::string_view a, std::string_view b);
 // CL_DEVICE_TYPE_GPU does "gpu". Null if none resembles it.
 const std::string* likely_meant(std::string_view name, const std::vector<std::string>& known);
 
-// However far off it is. Null if none is known.
-const std::string* nearest_spelling(std::string_view name, const std::vector<std::string>& known);
-
 }  // namespace gpumock::core

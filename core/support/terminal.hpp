@@ -1,4 +1,5 @@
-// Colour. It is added as text is written to a terminal, so no report, file or message holds any.
+// Where gpumock's own messages go, and their colour. That is added as a text is written, so no
+// report, log or message holds any.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,8 @@ namespace gpumock::core {
 
 enum class Colour : std::uint8_t { bold, red, yellow, green, cyan };
 
-// It is a terminal, NO_COLOR is unset or empty, and TERM is not "dumb".
+// By NO_COLOR, then FORCE_COLOR and CLICOLOR_FORCE, then CLICOLOR, TERM and whether it is a
+// terminal.
 bool wants_colour(int descriptor);
 
 // The text, in that colour if the descriptor wants colour.
@@ -19,7 +21,13 @@ std::string painted(std::string_view text, Colour colour, int descriptor);
 // takes no lock and no heap memory, so a signal handler may call it.
 void write_highlighted(int descriptor, std::string_view text);
 
-// "gpumock: MESSAGE" on standard error, as one line whatever the message holds.
+// From now on, messages are added to that file. An empty path stands for standard error.
+void set_log_file(const std::string& path);
+bool has_log_file();
+// To the log file, or else to standard error. A signal handler may call it.
+void write_message(std::string_view text);
+
+// Writes "gpumock: MESSAGE", as one line whatever the message holds.
 void print_error(std::string_view message);
 
 }  // namespace gpumock::core

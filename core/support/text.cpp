@@ -12,7 +12,6 @@
 
 #include "core/support/escape.hpp"
 #include "core/support/spelling.hpp"
-#include "core/support/terminal.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -85,16 +84,11 @@ std::string unknown_name(std::string_view what, std::string_view name,
                          const std::vector<std::string>& known) {
   const std::string shown = printable(name, max_name_bytes);
   std::string message = fmt::format("unknown {} \"{}\"", what, shown);
-  if (known.empty()) return message;
-  const std::string* meant = likely_meant(shown, known);
-  if (!meant && known.size() <= max_names_to_list) {
-    return fmt::format("{}; the choices are {}", message, join(known, ", "));
-  }
-  return fmt::format("{}; did you mean \"{}\"?", message,
-                     meant ? *meant : *nearest_spelling(shown, known));
+  if (const std::string* meant = likely_meant(shown, known))
+    return fmt::format("{}; did you mean \"{}\"?", message, *meant);
+  if (known.empty() || known.size() > max_names_to_list) return message;
+  return fmt::format("{}; the choices are {}", message, join(known, ", "));
 }
-
-void write_to_stderr(std::string_view text) { write_highlighted(STDERR_FILENO, text); }
 
 std::string demangled(const char* name) {
   if (!name) return {};

@@ -37,10 +37,9 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 std::string unknown_name(std::string_view what, std::string_view name,
                          const std::vector<std::string>& known);
 
+inline constexpr std::size_t max_text_file_bytes = std::size_t{1} << 20;
 // The file as UTF-8 with plain newlines and no byte-order mark. Throws InputError.
-std::string read_text_file(const std::string& path, std::string_view what);
-
-// Writes to standard error with no buffer and no lock, so a signal handler may call it.
-void write_to_stderr(std::string_view text);
+std::string read_text_file(const std::string& path, std::string_view what,
+                           std::size_t most_bytes = max_text_file_bytes);
 
 }  // namespace gpumock::core

@@ -14,7 +14,6 @@
 namespace gpumock::core {
 namespace {
 
-constexpr std::size_t max_text_file_bytes = std::size_t{1} << 20;
 constexpr int milliseconds_to_await_a_writer = 1000;
 
 class InputFile {
@@ -28,25 +27,26 @@ class InputFile {
   InputFile& operator=(const InputFile&) = delete;
   ~InputFile() { close(descriptor_); }
 
-  std::string contents() const {
+  std::string contents(std::size_t most_bytes) const {
     // This times out for a pipe whose writer is slow, or has never come.
     pollfd wanted{descriptor_, POLLIN, 0};
     const auto ready = TEMP_FAILURE_RETRY(poll(&wanted, 1, milliseconds_to_await_a_writer));
     fcntl(descriptor_, F_SETFL, 0);
-    std::string bytes = read_to_end();
+    std::string bytes = read_to_end(most_bytes);
     if (ready == 0 && bytes.empty()) throw InputError("it is a pipe that nothing writes to");
     return bytes;
   }
 
  private:
-  std::string read_to_end() const {
+  std::string read_to_end(std::size_t most_bytes) const {
     std::string bytes;
     std::array<char, 4096> block{};
     while (const ssize_t size = read(descriptor_, block.data(), block.size())) {
       if (size < 0 && errno == EINTR) continue;
       if (size < 0) throw InputError(std::strerror(errno));
       bytes.append(block.data(), size);
-      if (bytes.size() > max_text_file_bytes) throw InputError("it is larger than 1 MiB");
+      if (bytes.size() > most_bytes)
+        throw InputError(fmt::format("it is larger than {} MiB", most_bytes >> 20));
     }
     return bytes;
   }
@@ -71,9 +71,9 @@ std::string with_plain_lines(std::string_view text) {
 
 }  // namespace
 
-std::string read_text_file(const std::string& path, std::string_view what) {
+std::string read_text_file(const std::string& path, std::string_view what, std::size_t most_bytes) {
   try {
-    const std::string bytes = InputFile(path).contents();
+    const std::string bytes = InputFile(path).contents(most_bytes);
     if (bytes.find('\0') != std::string::npos) {
       throw InputError("it has NUL bytes, as binary and UTF-16 files do; save it as UTF-8");
     }

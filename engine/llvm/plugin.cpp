@@ -11,6 +11,7 @@
 #include "core/os/guarded_access.hpp"
 #include "core/support/terminal.hpp"
 #include "engine/llvm/amdgpu/translate.hpp"
+#include "engine/llvm/breakpoint.hpp"
 #include "engine/llvm/compile.hpp"
 #include "engine/llvm/link.hpp"
 #include "engine/llvm/passes.hpp"
@@ -38,6 +39,7 @@ class Plugin final : public LlvmPlugin {
         system_(session_.createBareJITDylib("system")) {
     InitializeNativeTarget();
     InitializeNativeTargetAsmPrinter();
+    core::make_kernel_breakpoint = make_breakpoint;
     install_fatal_error_handler(give_up);
     install_bad_alloc_error_handler([](void* /*context*/, const char* /*reason*/,
                                        bool /*wants_diagnosis*/) { throw std::bad_alloc(); });

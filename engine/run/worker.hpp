@@ -83,6 +83,7 @@ class Worker : public abi::State {
   std::uint64_t most_ticks = 0;  // of one that runs with garbage
 
  private:
+  void raise_now_if_stopping(Fault& fault) const;
   Worker();
   static Lease hire(Setting& setting, Role role, Memory::Aids aids);
 

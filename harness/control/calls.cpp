@@ -1,6 +1,7 @@
 #include "core/calls/call.hpp"
 #include "core/os/libraries.hpp"
 #include "core/os/lock.hpp"
+#include "core/report/usage.hpp"
 #include "core/support/text.hpp"
 #include "harness/control/control.hpp"
 
@@ -32,6 +33,13 @@ gpumock_status gpumock_call_count(const char* function, uint64_t* count) {
     const core::MachineLock lock;
     *count = entry.calls;
   });
+}
+
+void gpumock_visit_usage(void (*visit)(const gpumock_usage*, void*), void* user_data) {
+  const core::Usage usage = core::with_lock([] { return core::usage(); });
+  const gpumock_usage view{usage.launches, usage.bytes_copied, usage.device_bytes,
+                           usage.peak_device_bytes};
+  if (visit) visit(&view, user_data);
 }
 
 gpumock_status gpumock_fail(const char* fault) { return gpumock_set_option("fail", fault); }

@@ -41,6 +41,7 @@ gpumock_status gpumock_set_option(const char* name, const char* value) {
     core::load_fakes();
     core::with_lock([&] {
       core::change_option(control::required(name, "name"), control::required(value, "value"));
+      core::expect_strikes(name, value);
       core::executor().advance();
     });
     if (std::string_view(name) == "kernels") core::load_kernel_libraries();

@@ -8,7 +8,7 @@ using namespace gpumock;
 
 void gpumock_visit_findings(void (*visit)(const gpumock_finding*, void*), void* user_data) {
   if (!visit) return;
-  for (const core::Finding& finding : core::with_lock(core::current_findings)) {
+  for (const core::Finding& finding : core::with_lock(core::hand_over_findings)) {
     std::vector<std::vector<gpumock_frame>> frames;
     std::vector<gpumock_stack> stacks;
     for (const core::Stack& stack : finding.stacks) {

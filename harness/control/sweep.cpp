@@ -4,6 +4,7 @@
 #include "core/calls/fault.hpp"
 #include "core/os/sanitizers.hpp"
 #include "core/process/machine.hpp"
+#include "core/process/sweep_progress.hpp"
 #include "core/process/sweep_report.hpp"
 #include "core/process/test_scope.hpp"
 #include "core/report/findings.hpp"
@@ -18,6 +19,7 @@ namespace {
 
 // A forked copy of a process that has other threads may wait for one of them for ever.
 constexpr std::chrono::minutes first_run_time_limit{2};
+constexpr std::chrono::seconds quiet_sweep_time{3};
 
 void prepare_trial(const core::Journal& journal, const std::string& fault) {
   const core::MachineLock lock;
@@ -25,6 +27,8 @@ void prepare_trial(const core::Journal& journal, const std::string& fault) {
   core::OptionSet options = core::option_set();
   options.json_file.clear();
   options.trace_file.clear();
+  options.log_file.clear();
+  options.stops.clear();
   if (!fault.empty()) {
     // The sweep counts from the start of the test, as the replay's variable will.
     core::Fault parsed = core::parse_fault(fault);
@@ -69,19 +73,22 @@ void sweep_here(const std::function<const char*()>& body) {
   core::with_lock([&] {
     for (auto& [entry, count] : calls) count = entry->calls - count;
   });
-  std::string report;
-  bool has_swept = false;
+  std::vector<std::string> faults;
   for (const auto& [entry, count] : calls) {
     for (std::uint64_t number = 1; number <= count; ++number) {
       if (number == most_swept_calls_of_a_function) number = count;
-      const std::string fault = fmt::format("{}@{}", entry->name, number);
-      const std::string problems = run_round_here(body, fault);
-      if (!problems.empty())
-        report += fmt::format("when {} of the body fails:\n{}", fault, problems);
-      has_swept = true;
+      faults.push_back(fmt::format("{}@{}", entry->name, number));
     }
   }
-  if (!has_swept) throw core::InputError("the body made no call that can fail");
+  if (faults.empty()) throw core::InputError("the body made no call that can fail");
+  std::string report;
+  core::SweepProgress progress(quiet_sweep_time);
+  for (std::size_t done = 0; const std::string& fault : faults) {
+    const std::string problems = run_round_here(body, fault);
+    if (!problems.empty()) report += fmt::format("when {} of the body fails:\n{}", fault, problems);
+    progress.show(++done, faults.size());
+  }
+  progress.end();
   if (!report.empty()) throw core::InputError(report);
 }
 
@@ -106,8 +113,15 @@ gpumock_status gpumock_sweep_faults(const char* (*body)(void*), void* user_data)
       // After a fork among threads, it checks nothing and kills a child that starts a thread.
       if (core::has_thread_sanitizer()) core::end_idle_driver_threads();
     });
-    const core::Sweep sweep = core::sweep_faults(
-        {.run = run, .first_time_limit = control::first_run_time_limit, .warnings_fail = true});
+    core::SweepProgress progress(control::quiet_sweep_time);
+    core::SweepSettings settings{
+        .run = run, .first_time_limit = control::first_run_time_limit, .warnings_fail = true};
+    settings.on_progress = [&](std::size_t done, std::size_t total) {
+      progress.show(done, total);
+      return true;
+    };
+    const core::Sweep sweep = core::sweep_faults(settings);
+    progress.end();
     core::with_lock([] {
       if (core::executor().has_deferred_work()) core::arm_idle_timer();
     });

@@ -33,6 +33,14 @@ std::uint64_t call_count(const std::string& function) {
   return count;
 }
 
+Usage usage() {
+  detail::skip_unless_checked("usage()");
+  const auto copy = [](const gpumock_usage& view) {
+    return Usage{view.launches, view.bytes_copied, view.device_bytes, view.peak_device_bytes};
+  };
+  return detail::collect(gpumock_visit_usage, copy).front();
+}
+
 void fail(const std::string& fault) {
   detail::skip_unless_checked("fail()");
   detail::skip_or_throw_if_failed(gpumock_fail(fault.c_str()));

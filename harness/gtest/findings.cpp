@@ -167,7 +167,8 @@ void verify_expectations() {
   const bool stopped_early = testing::Test::IsSkipped() || testing::Test::HasFatalFailure();
   const std::vector<Finding> raised = all_findings();
   for (const Finding& finding : raised) {
-    if ((stopped_early && finding.rule == "leak") || is_expected(finding)) {
+    const bool is_left_undone = finding.rule == "leak" || finding.rule == "fault-not-struck";
+    if ((stopped_early && is_left_undone) || is_expected(finding)) {
       gpumock_dismiss_finding(finding.id);
     } else {
       const Frame place = place_of(finding);

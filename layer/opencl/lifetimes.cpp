@@ -69,7 +69,9 @@ Result<> link_program(Call& call) {
 Result<> create_buffer(Call& call, cl_context /*context*/, cl_mem_flags flags, size_t size,
                        void* host) {
   TRY(call.forward());
-  static_cast<Buffer&>(*call.created).set_bytes(size);
+  auto& buffer = static_cast<Buffer&>(*call.created);
+  buffer.set_bytes(size);
+  buffer.reservation = core::Reservation(size);
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) distrust(host, size);
   return {};
 }
@@ -99,8 +101,10 @@ Result<> create_image(Call& call) {
   if (Object* under = find_live(
           ask<cl_mem>(driver.clGetMemObjectInfo, handle, CL_MEM_ASSOCIATED_MEMOBJECT), buffer_type))
     image.holds_too.emplace_back(under);
+  const auto size = ask<size_t>(driver.clGetMemObjectInfo, handle, CL_MEM_SIZE);
+  if (image.holds_too.empty()) image.reservation = core::Reservation(size);
   if (const void* host = ask<void*>(driver.clGetMemObjectInfo, handle, CL_MEM_HOST_PTR))
-    distrust(host, ask<size_t>(driver.clGetMemObjectInfo, handle, CL_MEM_SIZE));
+    distrust(host, size);
   return {};
 }
 

@@ -55,6 +55,7 @@ Result<Place> Buffer::place(std::size_t offset, const core::Shape& shape) {
 
 void Buffer::on_retire() {
   bytes_.forget();
+  reservation = {};
   for (const auto& [pointer, mapping] : std::exchange(mappings, {})) {
     if (mapping.written) mapping.written->close();
   }

@@ -99,6 +99,7 @@ class Buffer : public Plain {
   Buffer* whole = this;  // which holds a sub-buffer's bytes
   std::size_t origin = 0;
   std::multimap<const void*, Mapping> mappings;
+  core::Reservation reservation;
 
  private:
   void on_retire() override;

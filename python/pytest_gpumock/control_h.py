@@ -58,6 +58,15 @@ class gpumock_call(Structure):
     _fields_ = [("function", c_char_p), ("handle", c_void_p), ("code", c_int64)]
 
 
+class gpumock_usage(Structure):
+    _fields_ = [
+        ("launches", c_uint64),
+        ("bytes_copied", c_uint64),
+        ("device_bytes", c_uint64),
+        ("peak_device_bytes", c_uint64),
+    ]
+
+
 class gpumock_argument(Structure):
     _fields_ = [("bytes", c_void_p), ("size", c_size_t), ("is_memory", c_int), ("is_value", c_int)]
 
@@ -117,6 +126,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "gpumock_fail": (c_int, c_char_p),
     "gpumock_pending_commands": (c_size_t,),
     "gpumock_step": (c_int,),
+    "gpumock_visit_usage": _visits(gpumock_usage),
     "gpumock_visit_launches": _visits(gpumock_launch),
     "gpumock_visit_context_stack": _visits(gpumock_context),
 }

@@ -14,7 +14,7 @@ from .expectations import Expectation
 from .garbage import clear_false_leaks
 from .library import GpumockError, Library, text
 from .packages import is_cached_by_a_package
-from .records import Call, Finding, Launch, LiveObject
+from .records import Call, Finding, Launch, LiveObject, Usage
 
 OptionValue = str | int | bool | os.PathLike[str]
 
@@ -249,6 +249,11 @@ class Gpumock:
         """The test's last 1,024 kernel launches, in the order that they ran."""
         __tracebackhide__ = True
         return self._fake("launches()").collect("visit_launches", records.copy_launch)
+
+    def usage(self) -> Usage:
+        """What the test has used so far. A command counts when it runs, so wait for it first."""
+        __tracebackhide__ = True
+        return self._checked("usage()").collect("visit_usage", records.copy_usage)[0]
 
     def pending_commands(self) -> int:
         __tracebackhide__ = True

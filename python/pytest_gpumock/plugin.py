@@ -32,6 +32,8 @@ def _start(config: pytest.Config) -> None:
     # would install Python's later, but leaves one that is installed in its place.
     if config.pluginmanager.has_plugin("faulthandler") and not faulthandler.is_enabled():
         faulthandler.enable(2)
+    # With xdist's workers in one run, a suppression that one of them has used counts as used.
+    os.environ.setdefault("GPUMOCK_RUN", f"/pytest/{os.getpid()}")
     try:
         library = Library()
         options_folder = config.inipath.parent if config.inipath else config.rootpath

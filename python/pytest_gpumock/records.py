@@ -61,6 +61,14 @@ class Launch:
     arguments: tuple[bytes | None, ...]  # None for local memory
 
 
+@dataclass(frozen=True)
+class Usage:
+    launches: int
+    bytes_copied: int
+    device_bytes: int  # held now
+    peak_device_bytes: int
+
+
 def _copy_stack(view: control_h.gpumock_stack) -> Stack:
     frames = (
         Frame(text(frame.function), text(frame.file), text(frame.library), frame.line)
@@ -102,3 +110,7 @@ def copy_launch(view: control_h.gpumock_launch) -> Launch:
             for argument in view.arguments[: view.argument_count]
         ),
     )
+
+
+def copy_usage(view: control_h.gpumock_usage) -> Usage:
+    return Usage(view.launches, view.bytes_copied, view.device_bytes, view.peak_device_bytes)

@@ -84,7 +84,7 @@ class RunningTest:
             self._library.call("end_test")
         findings = self._findings()
         for finding in findings:
-            is_excused = finding.rule == "leak" and not self.has_passed
+            is_excused = finding.rule in ("leak", "fault-not-struck") and not self.has_passed
             if is_excused or self._is_expected(finding) or is_cached_by_a_package(finding):
                 self._library.call("dismiss_finding", finding.id)
         reports += self.new_reports()

@@ -1,4 +1,4 @@
-// The call log and fault injection.
+// The call log, usage and fault injection.
 #pragma once
 
 #include <cstdint>
@@ -20,8 +20,19 @@ std::ostream& operator<<(std::ostream& out, const Call& call);
 std::vector<Call> calls(const std::string& function = {});
 std::uint64_t call_count(const std::string& function);
 
+struct Usage {
+  std::uint64_t launches = 0;
+  std::uint64_t bytes_copied = 0;
+  std::uint64_t device_bytes = 0;  // held now
+  std::uint64_t peak_device_bytes = 0;
+};
+
+// What the test has used so far. A command counts when it runs, so wait for it first.
+Usage usage();
+
 // Makes calls fail without effect: fail("clCreateBuffer@2=CL_OUT_OF_RESOURCES"). The number counts
-// from now; without one, every call fails until the test ends.
+// from now; without one, every call fails until the test ends. A fault that never strikes fails the
+// test.
 void fail(const std::string& fault);
 
 }  // namespace gpumock

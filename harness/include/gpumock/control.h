@@ -167,6 +167,17 @@ size_t gpumock_pending_commands(void);
 /* Runs the oldest command that is free to start. Returns 0 if there is none. */
 int gpumock_step(void);
 
+typedef struct gpumock_usage {
+  uint64_t launches;
+  uint64_t bytes_copied;
+  uint64_t device_bytes; /* held now */
+  uint64_t peak_device_bytes;
+} gpumock_usage;
+
+/* Visits, once, what the test has used (or the process, outside a test). A command counts when it
+ * runs. */
+void gpumock_visit_usage(void (*visit)(const gpumock_usage*, void*), void* user_data);
+
 /* Kernels */
 
 typedef struct gpumock_argument {

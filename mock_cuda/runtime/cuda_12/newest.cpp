@@ -7,6 +7,7 @@
 
 #include "core/os/libraries.hpp"
 #include "core/os/sonames.hpp"
+#include "core/support/terminal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::cudart::cuda_12 {
@@ -21,7 +22,7 @@ const RuntimeInterface* newest_runtime = nullptr;
     newest_runtime = static_cast<const RuntimeInterface*>(dlsym(library, "gpumock_cuda_runtime"));
   }
   if (newest_runtime) return;
-  core::write_to_stderr(fmt::format("gpumock: cannot load a fake driver: {}\n", dlerror()));
+  core::write_message(fmt::format("gpumock: cannot load a fake driver: {}\n", dlerror()));
   std::_Exit(127);
 }
 
