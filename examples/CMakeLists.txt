@@ -39,4 +39,5 @@ target_include_directories(example_stand_ins PRIVATE ${PROJECT_SOURCE_DIR}/harne
 set_target_properties(example_stand_ins PROPERTIES
   PREFIX "" OUTPUT_NAME stand_ins LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+add_subdirectory(rules)
 add_subdirectory(runtime)

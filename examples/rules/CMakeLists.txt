@@ -1,0 +1,37 @@
+# One program for each rule. unittests/docs/rules_test.py runs them, and cli/ embeds their sources.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(example_rules_main OBJECT main.c)
+target_link_libraries(example_rules_main PUBLIC gpumock_whole_opencl ${GPUMOCK_OPENCL_LOADER})
+
+find_library(GPUMOCK_ZE_LOADER ze_loader)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+set(left_out "")
+foreach(source IN LISTS sources)
+  get_filename_component(rule "${source}" NAME_WLE)
+  # An example's headers tell what it needs besides OpenCL.
+  file(STRINGS "${source}" headers REGEX "^#include <")
+  set(libraries "")
+  if(headers MATCHES cuda_runtime_api)
+    if(NOT TARGET gpumock::cudart)
+      list(APPEND left_out ${rule})
+      continue()
+    endif()
+    set(libraries gpumock::cudart)
+  elseif(headers MATCHES level_zero/)
+    if(NOT TARGET mock_level_zero OR NOT GPUMOCK_ZE_LOADER)
+      list(APPEND left_out ${rule})
+      continue()
+    endif()
+    set(libraries gpumock_level_zero_headers ${GPUMOCK_ZE_LOADER})
+  elseif(headers MATCHES gpumock/control)
+    set(libraries gpumock::control)
+  endif()
+  add_executable(example_rule_${rule} "${source}")
+  set_target_properties(example_rule_${rule} PROPERTIES OUTPUT_NAME ${rule})
+  target_link_libraries(example_rule_${rule} PRIVATE example_rules_main ${libraries})
+endforeach()
+
+# So that the test can tell an example that cannot be built here from one that is missing.
+set_target_properties(example_rules_main PROPERTIES GPUMOCK_LEFT_OUT "${left_out}")
