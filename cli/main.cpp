@@ -11,6 +11,7 @@
 #include "cli/doctor/doctor.hpp"
 #include "cli/env.hpp"
 #include "cli/exit_status.hpp"
+#include "cli/explain.hpp"
 #include "cli/output.hpp"
 #include "cli/profile.hpp"
 #include "cli/run.hpp"
@@ -80,13 +81,17 @@ std::vector<std::string> command_of(const CLI::App& subcommand, Tail tail) {
 }
 
 // Empty if none is given.
-std::string program_of(const CLI::App& subcommand, Tail tail) {
+std::string only_operand_of(const CLI::App& subcommand, Tail tail, std::string_view usage) {
   const std::vector<std::string> words = operands_of(subcommand, tail);
   if (words.size() > 1) {
-    throw core::InputError(fmt::format("unexpected \"{}\": gpumock {} [OPTIONS] [PROGRAM]",
-                                       words[1], subcommand.get_name()));
+    throw core::InputError(
+        fmt::format("unexpected \"{}\": gpumock {} {}", words[1], subcommand.get_name(), usage));
   }
   return words.empty() ? "" : words[0];
+}
+
+std::string program_of(const CLI::App& subcommand, Tail tail) {
+  return only_operand_of(subcommand, tail, "[OPTIONS] [PROGRAM]");
 }
 
 void check_first_word(CLI::App& app, const std::string& word) {
@@ -199,6 +204,12 @@ CLI::App& add_profile(CLI::App& app, ProfileFlags& flags) {
   return command;
 }
 
+CLI::App& add_explain(CLI::App& app) {
+  return add_command(app, "explain",
+                     "Show a rule, with a wrong and a right example: gpumock explain [RULE]",
+                     "Without a RULE, it lists them all.");
+}
+
 void refuse_operands(const CLI::App& profile_command, Tail tail) {
   const std::vector<std::string> words = operands_of(profile_command, tail);
   if (words.empty()) return;
@@ -226,6 +237,7 @@ int run_command_line(int argc, char** argv) {
   const CLI::App& env_command = add_env(app, env_format, given);
   const CLI::App& doctor_command = add_doctor(app, doctor_seconds);
   const CLI::App& profile_command = add_profile(app, profile_flags);
+  const CLI::App& explain_command = add_explain(app);
 
   if (argc > 1 && argv[1] != std::string_view("--")) check_first_word(app, argv[1]);
   const Tail tail(std::find(argv, argv + argc, std::string_view("--")), argv + argc);
@@ -243,6 +255,11 @@ int run_command_line(int argc, char** argv) {
     if (profile_command.parsed()) {
       refuse_operands(profile_command, tail);
       return record_profile(profile_flags);
+    }
+    if (explain_command.parsed()) {
+      const std::string rule = only_operand_of(explain_command, tail, "[RULE]");
+      print(rule.empty() ? list_of_rules() : explanation_of(rule));
+      return 0;
     }
     print(variables_text(given, env_format, program_of(env_command, tail)));
     return 0;
