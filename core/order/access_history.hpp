@@ -15,18 +15,19 @@ struct PastAccess {
   Ref<Activity> by;
   ByteRange bytes;
   AccessKind kind{};
-  bool is_likely_whole = false;  // of a vague one; as a conflict, it is no more than likely
+  bool is_likely_whole = false;  // for a vague access; a conflict then is only a warning
 };
 
-// Accesses must come in an order that happens-before allows. Each function returns an earlier
-// access that conflicts with the new one and is not in its clock, narrowed to the bytes they share.
+// Add accesses in an order that happens-before allows. Each function returns an earlier access that
+// conflicts with the new one and is not ordered before `clock`, narrowed to the bytes that the two
+// share.
 class AccessHistory {
  public:
   std::optional<PastAccess> add(const PastAccess& access, const Clock& clock);
-  // For an access to some of the bytes, nobody knows which. It conflicts only with what covers all,
-  // or with its like if both are likely to be whole.
+  // A vague access touches an unknown part of its range. It conflicts only with accesses that cover
+  // the whole range, or with a vague one on the same range if both are likely to be whole.
   std::optional<PastAccess> add_vague(const PastAccess& access, const Clock& clock);
-  // For one to a set of bytes, which must not be empty. `access.bytes` is ignored.
+  // For an access to a set of bytes, which must not be empty. `access.bytes` is ignored.
   std::optional<PastAccess> add_scattered(const PastAccess& access, std::shared_ptr<ByteSet> bytes,
                                           const Clock& clock);
 
@@ -38,7 +39,7 @@ class AccessHistory {
   struct Segment {
     std::uintptr_t end = 0;
     Ref<Activity> writer;
-    Activities sharers[2];  // those that have read it since, and those that used atomics
+    Activities sharers[2];  // the reads and the atomics since that write
   };
   using Segments = BlockMap<std::uintptr_t, Segment>;
 
@@ -53,7 +54,8 @@ class AccessHistory {
   Segments segments_;
   std::size_t segments_after_dropping_ = 0;
   std::vector<PastAccess> vague_;
-  // As segments, one of these could take millions. They are compared only if nothing orders them.
+  // Kept as bitmaps, since one could need millions of segments. The bitmaps are compared only if
+  // nothing orders the two accesses.
   std::vector<Scattered> scattered_;
 };
 

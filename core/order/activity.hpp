@@ -23,7 +23,8 @@ struct HostBuffer {
         shape(laid_out),
         is_source(is_read) {}
 
-  // They sort by this first, so that those which can overlap an address lie just before it.
+  // Buffers sort by this size class first. Within a class, all that can overlap an address start a
+  // bounded distance before it.
   unsigned span_bits;
   const std::byte* first;
   Shape shape;
@@ -32,13 +33,13 @@ struct HostBuffer {
   auto operator<=>(const HostBuffer&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
-// What outlives a queue for the sake of its commands.
+// The part of a queue that its commands still need after the queue is destroyed.
 struct QueueRecord : RefCounted {
   Queue* queue = nullptr;  // while it exists
   Identity identity;
-  std::vector<HostBuffer> host_buffers;  // that its transfers have used, and may still
+  std::vector<HostBuffer> host_buffers;  // of its transfers; some are no longer watched
   std::uint64_t flushed_through = 0;
-  std::uint64_t enqueuing_thread = 0;  // the latest
+  std::uint64_t enqueuing_thread = 0;  // the thread that enqueued last
   bool needs_flush = false;
   bool is_in_order = false;
 };
@@ -50,7 +51,7 @@ struct Activity : RefCounted {
   Ref<QueueRecord> queue;
   SiteId origin = no_site;
   SiteId submitted = no_site;  // differs from the origin for a command that was recorded
-  // Once it has started.
+  // Both are set when the task starts. `earlier` has the tasks that are ordered before it.
   Stamp stamp;
   Ref<Frontier> earlier;
 
@@ -61,7 +62,7 @@ struct Activity : RefCounted {
   void add_to(std::vector<Evidence>& evidence, const std::string& qualifier = {}) const;
 };
 
-// Activities of which only the last on each lane matters, and only until it is settled.
+// A list that need keep only the last activity on each lane, and only until that one is settled.
 class Activities {
  public:
   void add(const Ref<Activity>& activity);

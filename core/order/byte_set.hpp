@@ -1,4 +1,4 @@
-// Any set of offsets into a piece of memory, at one bit for each byte of the pages that it is in.
+// A set of byte offsets, stored as a bitmap for each page that has any.
 #pragma once
 
 #include <array>
@@ -26,7 +26,7 @@ class ByteSet {
   };
 
   ByteSet() = default;
-  // They must be in order.
+  // `pages` must be sorted by index.
   explicit ByteSet(std::vector<Page> pages) : pages_(std::move(pages)) {}
 
   bool empty() const { return pages_.empty(); }
@@ -43,7 +43,7 @@ class ByteSet {
 
  private:
   std::vector<Page>::const_iterator first_page_from(std::size_t index) const;
-  // The first offset in `range` that is in the set, or that is not; else the end of the range.
+  // The first offset in `range` whose membership equals `is_member`, or else the end of the range.
   std::uintptr_t find(ByteRange range, bool is_member) const;
 
   std::vector<Page> pages_;

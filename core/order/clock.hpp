@@ -7,12 +7,13 @@
 
 namespace gpumock::core {
 
-// A task, what it waited for, and what the host had waited for when it was submitted.
+// The set of tasks that happen before a task: the task itself, its dependencies, and those that the
+// host had waited for when it was submitted.
 class Clock {
  public:
-  // Starts a task after all of these. It continues `preferred` if it can.
+  // Orders the task after all of `earlier`, and puts it on a lane: `preferred`, if possible.
   void start(std::span<const Clock* const> earlier, Lane* preferred);
-  // The task comes after all that the host knows now.
+  // Orders the task after every task that the host now knows to have finished.
   void follow_host();
 
   bool has_started() const { return own_.position != 0; }
@@ -30,11 +31,12 @@ class Clock {
   HostTime host_time_ = 0;
 };
 
-// The host now knows that a task has finished, and all that came before it.
+// Records that the host now knows the task with this clock, and all before it, to have finished.
 void learn_clock(const Stamp& own, Frontier* others);
-// Between tests, and after a fork: whatever has started is in the past.
+// Orders every task that has started before all later ones. Call it between tests and after a fork.
 void forget_clocks();
-// Unless it is null, each of those two ends by calling this.
+// If set, learn_clock() calls this when the host has learnt something new, and forget_clocks()
+// always does.
 extern void (*after_host_learns)();
 
 }  // namespace gpumock::core

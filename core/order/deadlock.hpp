@@ -5,7 +5,7 @@
 
 namespace gpumock::core {
 
-// Names the chain of waits from this unfinished task to what holds it up.
+// Reports the chain of dependencies from the unfinished task `awaited` to whatever blocks it.
 void report_deadlock(const Task& awaited, bool has_other_threads);
 
 }  // namespace gpumock::core

@@ -6,12 +6,12 @@
 
 namespace gpumock::core {
 
-// The commands that something depends on, and whose queues had not been flushed since.
+// The commands of other queues that a task depends on, and that have not been flushed.
 class UnflushedNeeds {
  public:
   void add(const Ref<Activity>& need);
   void add_all(const UnflushedNeeds& others);
-  // For a wait that has flushed what it flushes.
+  // Call this in a wait, after the flushes that the wait itself implies.
   void report() {
     if (!latest_of_each_queue_.empty()) report_each();
   }

@@ -16,7 +16,8 @@ class Object;
 // Atomic accesses race with the other two kinds, but not with each other.
 enum class AccessKind : std::uint8_t { read, atomic, write };
 
-// One for each run of bytes, however many objects show it. The race check keeps its history here.
+// Holds the race check's history of one block of memory. Objects that alias the block, such as
+// sub-buffers, share it.
 class TrackedBytes {
  public:
   AccessHistory& history();
@@ -33,13 +34,13 @@ class TrackedBytes {
 struct Access {
   const Object* owner = nullptr;  // null for the application's own memory
   TrackedBytes* bytes = nullptr;  // likewise
-  std::uintptr_t offset = 0;      // into the bytes; with none, the address itself
+  std::uintptr_t offset = 0;      // into `bytes`; if that is null, a host address
   Shape shape;
   AccessKind kind = AccessKind::read;
-  bool is_exact = true;          // it touched all of these, rather than some
-  bool is_likely_whole = false;  // of one that is not exact: enough for a warning
-  // In place of an offset and a shape, for bytes that are no few ranges. The race check takes it
-  // over.
+  bool is_exact = true;          // false if it touched an unknown part of the range
+  bool is_likely_whole = false;  // if not exact: it probably touched the whole range
+  // If set, this replaces `offset` and `shape`, for bytes that are too scattered for a few ranges.
+  // The race check keeps the set, and may change it.
   std::shared_ptr<ByteSet> scattered;
 };
 

@@ -1,5 +1,6 @@
-// The latest stamp of each of some lanes, as a binary trie by lane id. Its stamps never change, so
-// clocks share its branches, and a join costs what the two sides differ by, not what they hold.
+// The entries of a vector clock: the latest stamp on each lane, in a binary trie keyed by lane id.
+// A node's stamps never change, so clocks share branches, and a join takes time only where its two
+// sides differ.
 #pragma once
 
 #include "core/order/lane.hpp"
@@ -8,10 +9,10 @@ namespace gpumock::core {
 
 class Frontier : public RefCounted {
  public:
-  // For the task whose clock a join makes.
+  // Describes the task whose clock is being built, so that the join can skip what is redundant.
   struct Joiner {
-    HostTime time = 0;       // what the host knew by then is left out
-    std::uint64_t lane = 0;  // if it continues one: what its earlier tasks took in is passed over
+    HostTime time = 0;       // stamps that the host knew of by then are left out
+    std::uint64_t lane = 0;  // the lane it continues, or 0; skips what that lane has joined
   };
 
   explicit Frontier(Stamp stamp) : prefix_(stamp.lane->id), stamp_(std::move(stamp)) {}
@@ -19,10 +20,11 @@ class Frontier : public RefCounted {
   static Ref<Frontier> join(Frontier* base, Frontier* added, const Joiner& joiner);
 
   bool includes(const Stamp& stamp) const;
-  // A lane that still ends here; null if there is none.
+  // A lane whose last task is in this frontier, so that a new task may continue it; null if there
+  // is none.
   Lane* find_open_lane();
 
-  // The host learns all of it. `visit` gets each stamp that it may not have known.
+  // Marks every stamp as known to the host. `visit` gets each one that may not have been known.
   template <typename Visit>
   void become_known(HostTime now, Visit visit) {
     if (known_since_ != 0) return;
@@ -42,12 +44,12 @@ class Frontier : public RefCounted {
   // The part of `other`, which has no higher bit, that belongs in one half; null if there is none.
   Frontier* part_of(Frontier& other, int half) const;
 
-  std::uint64_t prefix_;   // a lane id: those below agree with it above `bit_`
-  std::uint64_t bit_ = 0;  // that tells the halves apart
+  std::uint64_t prefix_;   // a lane id; all ids in this subtree match it above `bit_`
+  std::uint64_t bit_ = 0;  // the id bit that chooses the half; 0 in a leaf
   Ref<Frontier> halves_[2];
   Stamp stamp_;  // of a leaf
   HostTime known_since_ = 0;
-  std::uint64_t last_joined_by_ = 0;  // a lane
+  std::uint64_t last_joined_by_ = 0;  // a lane id
   bool has_open_lane_ = true;
 };
 

@@ -1,5 +1,5 @@
-// Raises `host-memory-changed`. A transfer's host memory is the driver's from when the transfer
-// could first start until the host knows that it has finished.
+// Raises `host-memory-changed`. The application must leave a transfer's host memory alone from when
+// the transfer could first start until the host knows that it has finished.
 #pragma once
 
 #include <functional>
@@ -18,41 +18,43 @@ class Task;
 
 class HostBuffers {
  public:
-  // Nothing that the host has yet to do stands before the transfer any more.
+  // Call this once the transfer no longer depends on a future action of the host, such as setting a
+  // user event.
   void watch(const HostBuffer& buffer, Object* owner, const Ref<Activity>& transfer);
   // Returns false if the memory is gone, so that the transfer must not run.
   bool on_start(const HostBuffer& buffer, const Activity& transfer);
-  // In place of that, for a transfer that fails without running.
+  // Call this instead of on_start() for a transfer that fails without running.
   void on_cancel(const HostBuffer& buffer, const Activity& transfer);
   void on_known(const Lane& lane);
-  // The application lets go of a queue, and may never wait for its transfers.
+  // Checks the queue's transfers now, since after this release the application may never wait for
+  // them.
   void on_last_release(const Queue& queue);
 
-  // A large source is slow to read, so these two do that without the lock. The first is for when a
-  // call is about to return, and the second for when the host is about to learn of the tasks.
+  // A large source is slow to read, so these two release the lock meanwhile. Call the first before
+  // a call returns, and the second before the host learns that the tasks have finished.
   void digest_large_sources();
   void verify_large_sources(std::span<const Ref<Task>> finished);
   bool has_large_sources() const { return !large_sources_.empty(); }
 
-  // What the application was caught doing.
+  // Report a free or a write that a hook or a page fault has caught.
   void on_free(const void* block, std::size_t size, const std::function<SiteId()>& site);
   void on_host_write(const void* address, std::size_t size, SiteId site);
 
-  // Around a command's writes, which are no change of the host's.
+  // Call these around a command's write, so that it is not taken for a change by the host.
   void begin_write(const void* address, std::size_t size);
   void end_write(const void* address, std::size_t size);
-  // For memory that is about to change in a way that no command declares.
+  // Stops watching memory that is about to change in a way that no command declares.
   void forget(const void* address, std::size_t size);
   void forget_all() { *this = {}; }
   bool empty() const { return watches_.empty(); }
 
  private:
-  // Transfers of the same bytes share one.
+  // Transfers of the same bytes share one watch.
   struct Watch {
     Ref<Object> owner;
     std::optional<FreeWatch> free_watch;
     std::optional<std::uint64_t> digest;
-    std::uint64_t digest_turn = 0;  // of the lock, in which the digest was taken
+    std::uint64_t digest_turn = 0;  // the lock_turn() in which the digest was taken
     std::uint64_t version = 0;      // changes whenever a command writes it
     unsigned writers = 0;           // commands that are changing it now
     bool is_gone = false;
@@ -81,7 +83,7 @@ class HostBuffers {
 
   Watches watches_;
   BlockMap<Key, Watches::iterator> started_by_lane_;
-  std::vector<HostBuffer> large_sources_;  // and some whose watch has ended
+  std::vector<HostBuffer> large_sources_;  // may include some whose watch has ended
 };
 
 HostBuffers& host_buffers();

@@ -1,8 +1,8 @@
-// A lane is a chain of tasks, each ordered after the one before. A task continues any lane whose
-// end it comes after, so there are only as many lanes as there are tasks that nothing orders.
+// A lane is a chain of tasks, each ordered after the one before. A task may continue any lane whose
+// last task it is ordered after, so the number of lanes grows only with concurrency.
 //
-// Positions count the tasks of the whole process, in the order that they started. Host time counts
-// the occasions on which the host has learnt that some task has finished. All the host's threads
+// A task's position is its rank among all tasks of the process, in the order that they started.
+// Host time advances each time the host learns that a task has finished. All the host's threads
 // count as one, which avoids false races.
 #pragma once
 
@@ -15,7 +15,8 @@ namespace gpumock::core {
 
 using HostTime = std::uint64_t;
 
-// The range of host times at which the unfinished tasks were submitted or released.
+// The range of host times that unfinished tasks are ordered after: those of their submission, or of
+// a signal that they waited for.
 struct Horizon {
   HostTime oldest = UINT64_MAX;
   HostTime newest = 0;
@@ -27,7 +28,7 @@ class Lane : public RefCounted {
  public:
   explicit Lane(std::uint64_t first_position) : id(first_position) {}
 
-  // How far the host knows that it has got.
+  // The position of the last task on this lane that the host knows to have finished.
   std::uint64_t known() const { return latest_.position; }
   bool was_known(std::uint64_t position, HostTime time) const {
     if (position > latest_.position) return false;
@@ -48,7 +49,7 @@ class Lane : public RefCounted {
   bool was_known_earlier(std::uint64_t position, HostTime time) const;
 
   std::uint64_t settled_ = 0;
-  std::vector<Lesson> earlier_;  // those that only some of the unfinished tasks come after
+  std::vector<Lesson> earlier_;  // older lessons that not all unfinished tasks come after
   Lesson latest_;
 };
 
@@ -60,7 +61,7 @@ struct Stamp {
     return position <= horizon.forgotten || lane->was_known(position, time);
   }
   bool is_known() const { return was_known(UINT64_MAX); }
-  // It comes before every task that will ever start, so nothing need remember it.
+  // A settled task is ordered before every task that has yet to run, so no history need keep it.
   bool is_settled() const { return was_known(horizon.oldest); }
   bool ends_its_lane() const { return position == lane->end; }
 };

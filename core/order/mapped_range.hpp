@@ -10,11 +10,12 @@ class MappedRange : public RefCounted {
  public:
   MappedRange(Ref<Object> owner, const Access& bytes) : owner_(std::move(owner)), bytes_(bytes) {}
 
-  // As the commands that map and unmap it finish, so that the verdict is that of their order.
+  // Call these when the map and unmap commands finish, not when they are enqueued, so that the
+  // verdict follows the order of commands.
   void open(SiteId mapped_at);
   void close();
 
-  // For any other command.
+  // Call this for every command that is not a map or an unmap.
   static void check(const Footprint& footprint, const Task& task) {
     if (open_count_ != 0) check_against_open(footprint, task);
   }

@@ -1,4 +1,4 @@
-// Ranges of bytes, page by page, and the bits that stand for those of one page.
+// Helpers that split a byte range by page, and work on the bitmap of one page.
 #pragma once
 
 #include <algorithm>

@@ -7,7 +7,7 @@
 
 namespace gpumock::core {
 
-// Drops the items that are settled, and those that a later one on their lane stands for.
+// Drops settled items, and all but the latest item on each lane.
 template <typename Item, typename StampOf>
 [[gnu::noinline]] void prune(BlockVector<Item>& items, StampOf stamp_of) {
   const auto same_lane = [&](const Item& a, const Item& b) {

@@ -5,12 +5,13 @@
 
 namespace gpumock::core {
 
-// How a command is ordered on an out-of-order queue. On an in-order one, both always hold.
+// How a command is ordered on an out-of-order queue. On an in-order queue, the first two always
+// hold.
 struct Ordering {
   bool after_earlier = false;
   bool before_later = false;
-  bool detached = false;         // a graph's node: only what it waits for orders it, on any queue
-  bool inherits_failure = true;  // from what it waits for
+  bool detached = false;         // a graph node: ordered only by its wait list, on any queue
+  bool inherits_failure = true;  // it fails if a task in its wait list fails
 };
 
 class Queue : public Object {
@@ -21,7 +22,7 @@ class Queue : public Object {
   const QueueRecord& record() const { return *record_; }
   // Oldest first.
   const TaskList& unfinished_tasks() const { return unfinished_; }
-  // What the host must know to have finished, to know that the queue is idle. Newest first.
+  // The tasks that the host must wait for to know that the queue is idle. Newest first.
   Tasks unknown_tasks() const;
 
  protected:
@@ -36,7 +37,8 @@ class Queue : public Object {
   TaskList unfinished_;
   Ref<Task> barrier_;    // every later task waits for it
   Ref<Task> last_join_;  // it waits for every earlier task
-  // They stand for every finished task that the host may not know of, and that no join has taken.
+  // Finished tasks that no join has waited for yet. Any other such task that the host may not know
+  // of is ordered before one of these.
   Tasks finished_;
   std::size_t finished_after_pruning_ = 0;
   Ref<Lane> lane_;

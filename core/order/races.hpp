@@ -1,4 +1,4 @@
-// Raises `race` for two commands that touch the same bytes, one writing, with nothing between them.
+// Raises `race` for two unordered commands that touch the same bytes, if one of them writes.
 #pragma once
 
 #include "core/order/footprint.hpp"

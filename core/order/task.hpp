@@ -1,4 +1,5 @@
-// A task is one run of a command on a queue, or a gate that the application opens by hand.
+// A task is one run of a command on a queue, or a gate. A gate has no command, and finishes when it
+// is signalled, as a user event does.
 #pragma once
 
 #include <list>
@@ -37,15 +38,15 @@ struct Timestamps {
 // The objects that a task needs, besides its queue. Their storage lasts until it has finished.
 struct Uses {
   Objects certain;
-  // These lie in whatever derives from Pending.
-  std::span<const Ref<Object>> guessed;  // which is no ground for an error
-  // Memory that exists only from this task on, or only until it.
+  // The spans point into the subclass of Pending.
+  std::span<const Ref<Object>> guessed;  // only possibly used, so never a cause of an error
+  // Stream-ordered memory that this task allocates or frees.
   std::span<const Ref<Object>> allocates;
   std::span<const Ref<Object>> frees;
 };
 
-// What is kept of a task only until it finishes. Whatever runs the task derives from this, to add
-// its own state and to hear from the timeline.
+// The state that a task has only until it finishes. Whatever runs tasks derives from this, to add
+// its own state and to get the timeline's notifications.
 class Pending : public InBlock {
  public:
   virtual ~Pending() = default;
@@ -57,11 +58,11 @@ class Pending : public InBlock {
   TraceMark submitted_mark;  // only while there is a trace
 
  protected:
-  // It may wait for anything that the application does, as a host function may.
+  // For a task that may block on any action of the application, as a host function can.
   void mark_as_waiting_for_host() { waits_for_host_ = true; }
   Timestamps& timestamps();
 
-  // Nothing that the application has yet to do stands before it any more.
+  // The task no longer depends on a future action of the application, such as opening a gate.
   virtual void on_release() {}
   // All that it waits for has finished.
   virtual void on_ready() {}
@@ -101,13 +102,14 @@ class Task : public RefCounted {
   bool is_known() const { return is_finished() && clock_.own().is_known(); }
   TaskError error() const { return error_; }
   const Timestamps& timestamps() const { return timestamps_; }
-  // For a gate that stands for a command of another process.
+  // For a gate that represents a command of another process.
   void take_timestamps(const Timestamps& times) { timestamps_ = times; }
   const Clock& clock() const { return clock_; }
   // Null for a gate.
   const Ref<Activity>& activity() const { return activity_; }
 
-  // These are empty once it has finished. The subject is what a gate stands for, if that is known.
+  // These are empty once the task has finished. The subject is the object that a gate represents,
+  // such as a user event, if that is known.
   Pending* pending() const { return pending_.get(); }
   Queue* queue() const { return pending_ ? pending_->queue_ : nullptr; }
   const Identity* subject() const { return pending_ ? pending_->subject_.get() : nullptr; }
@@ -117,7 +119,8 @@ class Task : public RefCounted {
 
   TraceMark traced;        // only while there is a trace
   std::uint8_t polls = 0;  // how often the application has asked whether it has finished
-  // False for a marker with no unknown work before it: knowing of that orders nothing.
+  // False for a marker that follows only work which the host already knows to have finished.
+  // Learning of such a marker tells the host nothing new.
   bool stands_for_work = true;
 
  private:

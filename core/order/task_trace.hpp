@@ -5,7 +5,7 @@ namespace gpumock::core {
 
 class Task;
 
-// For one that is finishing, and still has its needs.
+// Call this as the task finishes, while it still has its needs().
 void trace_task(Task& task);
 
 }  // namespace gpumock::core

@@ -1,5 +1,6 @@
-// Knows what is ordered before what, and runs the checks that stand on that. It runs no command:
-// it is told when a task starts and finishes, what the task touched, and what the host has learnt.
+// The happens-before order of tasks, and the checks that depend on it. The timeline runs no
+// command: it is told when a task starts and finishes, what the task touched, and what the host has
+// waited for.
 #pragma once
 
 #include "core/order/footprint.hpp"
@@ -12,11 +13,13 @@ class Timeline {
   // `activity` says what the task is, and where it was recorded if that is not the current call.
   Ref<Task> add(Queue& queue, Ref<Activity> activity, std::unique_ptr<Pending> added,
                 std::span<const Ref<Task>> waits_for, Ordering ordering);
-  // For a task that is ready. It gets its clock, and is checked against the lives of its objects.
+  // The task must be ready. Gives it a clock, and checks it against the stream-ordered allocation
+  // and free of each object that it uses.
   void start(Task& task);
   void finish(Task& task, TaskError error, const Footprint& footprint = {});
 
-  // For what nobody has promised to signal yet. A deadlock's report names the subject.
+  // For something that nothing is yet due to signal, such as a user event. A deadlock report names
+  // `subject`.
   static Ref<Task> add_gate(const Object* subject, std::unique_ptr<Pending> pending);
   void open_gate(Task& gate, TaskError error);
   // The gate opens when `cause` finishes, unless something else has opened it by then.
@@ -24,18 +27,19 @@ class Timeline {
 
   // Returns the first of the queue's unfinished tasks that had not been flushed.
   TaskList::const_iterator flush(Queue& queue) const;
-  // For a wait that has flushed what it flushes, and is about to block.
+  // Call this when a wait is about to block, after the flushes that the wait itself implies.
   static void begin_wait(Task& task);
 
   // Call this whenever a wait, a query or a callback tells the application that the task has
-  // finished. Omitting it causes false races. It does nothing for a task that has not.
+  // finished. Omitting it causes false races. It does nothing for an unfinished task.
   static void learn(const Task& task);
   // The same for the commands that have used the object, as when its destructor callback runs.
   static void learn_users_of(const Object& object);
 
-  // For a task that has not started. It may say no where the way between them is long.
+  // Whether `task`, which has not started, is ordered after `earlier`. The search is bounded, so a
+  // long path may give a false no.
   static bool surely_follows(const Task& task, const Task& earlier);
-  // At exit, where nothing may run: checks the order of the tasks that could.
+  // At exit, when commands may no longer run: checks the tasks that are free to start for races.
   void check_unrun_tasks(Footprint (*footprint_of)(const Task&));
   // Between tests, and after a fork: no later command is checked against an earlier one.
   static void forget_past();
