@@ -28,7 +28,7 @@ struct Copy {
   Place destination;
   Place source;
   Extent extent;
-  bool is_fetch = true;  // if it goes to the host: the host means to read it
+  bool is_fetch = true;  // for a copy to the host: the host will read the bytes
 };
 
 struct Fill {
@@ -48,13 +48,13 @@ struct Argument {
   std::vector<std::byte> bytes;  // as passed; empty for local memory
   std::size_t local_size = 0;
   bool is_memory = false;
-  bool is_value = false;   // as well: PTX does not tell a pointer from an integer
-  bool is_handle = false;  // its bytes name the memory, and are no address
+  bool is_value = false;   // may be set with is_memory: PTX does not mark pointers
+  bool is_handle = false;  // `bytes` hold a handle such as a cl_mem, not an address
   Place memory;            // has no owner if the pointer is null
   std::size_t memory_size = 0;
   bool may_write = true;
   std::uint32_t sampler = 0;
-  const ImageLayout* image = nullptr;  // lies in the memory's owner
+  const ImageLayout* image = nullptr;  // owned by `memory.owner`
 };
 
 struct Launch {
@@ -63,18 +63,18 @@ struct Launch {
   std::vector<Argument> arguments;
   std::string source_name;  // for a mangled name: "blas::scale<float>"
   std::size_t shared_bytes = 0;
-  // Allocations that words inside its structs point into, and that it may or may not use.
+  // Allocations that words inside struct arguments point into. The kernel may or may not use them.
   std::vector<Ref<Object>> guessed_memory;
-  // Those that its words point into, but that had been freed. Only its own code can show whether
-  // they are used.
+  // Freed allocations that an argument, or a word inside one, points into. Only running the kernel
+  // shows whether it uses them.
   std::vector<Ref<Object>> freed_memory;
   // Runs the kernel's own code. Null if there is none that gpumock can run.
   std::shared_ptr<KernelRunner> code;
   // The module's variables that the code names, in the order of its signature.
   std::vector<Argument> variables;
-  const Object* context = nullptr;         // whose memory its own code can reach
+  const Object* context = nullptr;         // the kernel can reach this context's memory
   Task* running_task = nullptr;            // for add_late_use(), while its own code runs
-  Ref<PoolView> pools;                     // its command's, once that is submitted
+  Ref<PoolView> pools;                     // the command's view, set on submission
   std::shared_ptr<Conditions> conditions;  // null unless it is in a graph that has any
 
   const std::string& readable_name() const { return source_name.empty() ? kernel : source_name; }
@@ -83,7 +83,8 @@ struct Launch {
 // Runs on a driver thread, without the lock. It must capture no Ref.
 struct HostCall {
   std::function<void()> function;
-  // It is the fake's own loop on a word of memory, which may never end, and tells the host nothing.
+  // True for the fake's own polling loop on a word of memory. That may never end, and unlike a host
+  // function it tells the application nothing.
   bool only_polls = false;
 };
 
@@ -102,12 +103,13 @@ struct Command {
   Objects also_uses;  // beyond the owners of the action's places
   SiteId origin = no_site;
   std::shared_ptr<Storage> staging;  // a copy of the source, taken when it was enqueued
-  // Allocations that exist only from this command on, or only until it.
+  // Stream-ordered allocations that this command makes or frees.
   Objects allocates;
   Objects frees;
   Ref<PoolView> pools;  // as they were when it was recorded; null in a program that marks none
   MappingChange mapping;
-  // Once it has been recorded: the application's own memory that a copy reads and writes.
+  // For a recorded copy: its source and destination, where they are the application's own memory.
+  // The loans notice if that is freed before a replay.
   std::array<Ref<Loan>, 2> loans;
 
   template <typename Visit>

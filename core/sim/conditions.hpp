@@ -10,10 +10,10 @@ namespace gpumock::core {
 
 using ConditionValue = std::atomic<std::uint32_t>;
 
-// Kernels use it without the lock, so the map does not change once one has it.
+// Kernels read this without the lock, so the map must not change once a launch has it.
 struct Conditions {
   std::map<std::uint64_t, std::shared_ptr<ConditionValue>> by_handle;
-  // Those that have run their own code, and so could have set one.
+  // Counts the kernels that really ran, and so could have set a condition.
   std::atomic<std::uint64_t> kernels_run = 0;
 };
 

@@ -1,5 +1,5 @@
-// What commands do to undefined bytes, and the `uninitialized-read` when the host gets a result
-// that was derived from them. The engine sees to its kernels' own reads and writes.
+// Tracks undefined bytes through commands, and raises `uninitialized-read` when the host fetches a
+// result that was derived from them. The engine tracks its own kernels' reads and writes.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace gpumock::core {
 
-// Once the command has run. It adds to the result's mishaps.
+// Call this after the command has run. It adds any finding to `result.mishaps`.
 void follow_undefined_bytes(const Command& command, RunResult& result);
 void follow_undefined_bytes(const Copy& copy);
 

@@ -19,17 +19,18 @@ void post_callback(Job job);
 // For a destructor callback. Real drivers run it inside the release that ends the object, so this
 // does too, unless that would overtake an earlier callback or a command ended the object.
 void post_destructor_callback(std::function<void()> callback);
-// Each has a thread to itself, so one that blocks holds up only its own queue. Past a limit they
-// wait for their turn, as drivers allow: a graph may have more of them than a system has threads.
+// Each host function has a thread to itself, so one that blocks holds up only its own queue. Past a
+// limit they wait for their turn, as drivers allow: a graph may have more host functions than the
+// system has threads.
 void run_host_function(Job job);
 // With no such limit, for a job that may be waiting for any other.
 void run_on_own_thread(Job job);
-// The same, and waits for it, but only so long. Releases the lock meanwhile.
+// Like run_on_own_thread(), but waits up to `patience` for the job. Releases the lock meanwhile.
 void run_on_worker_and_await(Job job, std::chrono::milliseconds patience);
 
-// For a slow chore: once the current call has unlocked, or else on a worker.
+// Runs a slow chore after the current call has unlocked, or on a worker if there is no call.
 void run_soon_without_lock(std::function<void()> chore);
-// For the description of a module, which takes long to free if it has many kernels.
+// Frees a module's description, off the lock if it has so many kernels that this is slow.
 template <typename Code>
 void drop_code(Code code, std::size_t kernels) {
   constexpr std::size_t slow_to_drop = 1000;
@@ -41,7 +42,8 @@ void drop_code(Code code, std::size_t kernels) {
 bool may_start_threads();
 
 class Worker;
-// Where this thread's last job went, until that has been awaited. Every call reads it.
+// The worker that got this thread's last job, until that job has been awaited. Every call reads it,
+// hence the fast TLS model.
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local Worker* newly_busy_worker;
 void await_newly_busy_worker();
 
@@ -51,7 +53,7 @@ inline void await_brief_jobs() {
   if (newly_busy_worker) [[unlikely]]
     await_newly_busy_worker();
 }
-// In a job: whether a thread is waiting so for it, and will then run what the schedule wants.
+// Inside a job: whether a thread is waiting for this job, and will advance the schedule afterwards.
 bool is_own_job_awaited();
 
 // A wait lets the callbacks that it caused finish, which keeps runs repeatable. It cannot insist:
@@ -65,19 +67,19 @@ bool has_callbacks_under_way();
 bool is_on_driver_thread();
 std::size_t driver_thread_count();
 
-// Sees to it that deferred work runs if nothing happens for the `idle-ms` option's time.
+// Makes deferred work run if nothing happens for the `idle-ms` option's time.
 void arm_idle_timer();
-// Has Executor::on_alarm() called by then.
+// Executor::on_alarm() will be called at that time, or earlier for an earlier alarm.
 void set_alarm(std::chrono::steady_clock::time_point time);
 
-// Those that have no job end, and start again on need; the idle timer must be armed again.
-// Releases the lock meanwhile.
+// Ends the idle threads, which restart on demand. The idle timer must then be armed again. Releases
+// the lock meanwhile.
 void end_idle_driver_threads();
 
-// In a forked child, where they do not exist.
+// Call this in a forked child, which has none of the parent's threads.
 void forget_driver_threads();
-// Ends the jobs that those threads had, which the child would otherwise wait for for ever. It is
-// for a wait or a poll: a child that only executes a program must set no work going.
+// Ends the jobs of the parent's threads, which a forked child would otherwise wait for for ever.
+// Call it only from a wait or a poll, since a child that just calls exec must start no work.
 void skip_inherited_jobs();
 
 }  // namespace gpumock::core

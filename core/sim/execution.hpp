@@ -23,7 +23,7 @@ class Execution final : public Pending {
   Ref<Activity> describe() const;
 
   void set_progress(Progress progress) override;
-  // Calls `notify` once the task has got that far, which it has not yet.
+  // Calls `notify` when the task reaches `progress`, which it must not have reached yet.
   void watch(Progress progress, std::function<void()> notify);
   bool is_watched() const { return !watchers_.empty(); }
   using Pending::mark_as_waiting_for_host;
@@ -33,7 +33,7 @@ class Execution final : public Pending {
   const void* submitting_thread = nullptr;
   bool is_wanted = false;  // the lazy schedule runs a task only once something wants it
   bool is_doomed = false;  // it fails when it would run
-  bool is_late = false;    // no schedule runs it until something wants it
+  bool is_late = false;    // delayed: under every schedule, it runs only once it is wanted
 
  private:
   struct Watcher {

@@ -1,5 +1,5 @@
-// A block that a pool hands out holds nothing that its new user may rely on, so it is unwritten
-// again.
+// Marks a pool's block as unwritten when it is handed out, since its new owner may not rely on the
+// old contents.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@ namespace gpumock::core {
 class PoolBlock;
 
 void unwrite_in_stream_order(PoolBlock& block);
-// Before each command runs, if there are pool_marks.
+// Call this before each command runs, if pool_marks is not 0.
 void unwrite_blocks_before(std::uint64_t sequence);
 // Between tests.
 void forget_fresh_blocks();

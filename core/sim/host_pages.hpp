@@ -1,6 +1,7 @@
-// Protects the pages of host-visible memory that the host must not touch: those that a command uses
-// until the host knows that it has finished, and those that have been unmapped. A page is left
-// alone if any of its allocated bytes is the host's. So a correct program faults only if it polls.
+// Protects ("closes") the pages of host-visible memory that the host must not touch: those that a
+// command uses, until the host knows that it has finished, and those that have been unmapped. A
+// page stays open if the host may use any of its allocated bytes, so a correct program gets a page
+// fault only if it polls.
 #pragma once
 
 #include <array>
@@ -16,16 +17,16 @@ namespace gpumock::core {
 
 class HostPages {
  public:
-  // Nothing that the host has yet to do stands before the command any more.
+  // Call this once the command no longer depends on a future action of the host.
   void on_release(const Command& command, Task& task);
-  // Around running it. The second returns whether it has written a word that the host may be
-  // polling unseen, so that the host must be taken to know of it.
+  // Call these around running the command. end_run() returns true if the command wrote a word that
+  // the host may be polling undetected; the host must then count as knowing of it.
   void begin_run(const Command& command, Task& task);
   bool end_run(const Command& command, Task& task, const RunResult& result);
-  // In place of those two.
+  // Call this instead of those two for a command that does not run.
   void on_cancel(const Task& task);
 
-  // In the call that maps or unmaps it. With no mapping left, the host must not touch it.
+  // Call these in the map or unmap call. Once the last mapping is gone, the pages are closed.
   void on_map(Allocation& memory);
   void on_unmap(Allocation& memory);
   // For memory that is freed.
@@ -35,10 +36,10 @@ class HostPages {
   void forget_all();
   // In a forked child, where their threads do not exist.
   void forget_running_commands() { running_commands_ = 0; }
-  // For what the driver is about to touch, until the call ends.
+  // Opens pages that the driver itself is about to touch, until the current call ends.
   void open(const void* address, std::size_t size);
 
-  // Before the application goes on.
+  // Call this before control returns to the application.
   void close_pages();
   bool has_pages_to_close() const { return has_open_claims_; }
   // Changes whenever a page is opened.
@@ -51,17 +52,18 @@ class HostPages {
     bool writes = false;
     SiteId site = no_site;
   };
-  // Each opens the page. They return false if it was not closed here.
+  // Each handles a page fault and opens the page. They return false if this class did not close it.
   bool on_drivers_fault(std::uintptr_t address);
   bool on_hosts_fault(const HostAccess& access);
-  // The reads that might have begun a poll have not, since the program ends.
+  // At exit: reports as races the reads that looked like the start of a poll, but were not
+  // repeated.
   void report_doubtful_reads();
 
  private:
   // The host can poll a write of up to this size, or else its last word.
   static constexpr std::size_t most_polled_bytes = 64;
 
-  // What the end of a write held before, to be shown to a host that may be polling it.
+  // The old contents of the pollable part of a write. A host that may be polling is shown these.
   struct OldBytes {
     ByteRange range;
     std::array<std::byte, most_polled_bytes> bytes{};
@@ -78,7 +80,7 @@ class HostPages {
     ByteRange pages;
     bool is_closed = false;
     bool was_exposed = false;     // it was open while the host ran
-    bool may_hold_flags = false;  // anywhere, so that `old` may lack them
+    bool may_hold_flags = false;  // the host may poll any word, not only those in `old`
     OldBytes old;
     std::optional<OldBytes> newer;  // while the memory shows `old`
     std::vector<HostAccess> doubtful_reads;
@@ -109,9 +111,11 @@ class HostPages {
 
 HostPages& host_pages();
 
-// Null unless it writes just one word that the host can see, and so may be polling.
+// The address that a copy or fill writes, if that is a single host-visible word which the host may
+// be polling; otherwise null.
 const void* word_written_for_host(const Command& command);
-// Whether it is a launch whose pages are known only once it has run.
+// Whether the launch is given memory whose pages can be protected. Which pages to protect is known
+// only once it has run.
 bool is_given_fenced_memory(const Launch& launch);
 
 }  // namespace gpumock::core

@@ -1,5 +1,5 @@
-// Tells the watches on host memory (order/host_buffers.hpp, host_pages.hpp) what each command does
-// to it.
+// Tells the two checks of host memory (order/host_buffers.hpp and host_pages.hpp) what each command
+// does to that memory.
 #pragma once
 
 #include "core/sim/allocation.hpp"
@@ -8,11 +8,12 @@
 namespace gpumock::core {
 
 void watch_host_sides(const Command& command, Task& task);
-// Around running it. The first returns false if its memory is gone, so that it must not run. The
-// second returns whether the host must be taken to know of it, since it may be polling.
+// Call these around running the command. The first returns false if its host memory is gone, so
+// that it must not run. The second returns true if the host may be polling for its result, and must
+// therefore count as knowing of it.
 bool begin_host_sides(const Command& command, Task& task);
 bool end_host_sides(const Command& command, Task& task, const RunResult& result);
-// For memory that a kernel turns out to use, and that its command has not declared.
+// Stops guarding memory that a running kernel turns out to use, although no argument names it.
 void hand_to_running_command(const Allocation& memory);
 // In place of begin and end, for a command that does not run.
 void cancel_host_sides(const Command& command, const Task& task);

@@ -1,8 +1,8 @@
 // Events that several processes record or signal, and wait for.
 //
-// Another process may pass on, by any means, that an event of this one has completed. So the host
-// counts as knowing of each task that completes one, and what waits for another process follows
-// all that the host knows by the time the wait ends.
+// Another process may tell this one, by any means, that a shared event has completed. So the host
+// counts as knowing of each task that completes one. A task that waits for another process is
+// ordered after all that the host knows when that wait ends.
 #pragma once
 
 #include <atomic>
@@ -17,13 +17,13 @@ namespace gpumock::core {
 
 enum class PeerWait : std::uint8_t { pending, over, hopeless };
 
-// A command that asks `look`, under the lock, until the wait is over. If it is hopeless, the
-// command fails, with a warning. `look` must capture no Ref.
+// Makes a command that polls `look`, under the lock, until the wait is over. If the wait is
+// hopeless, the command fails with a warning. `look` must capture no Ref.
 Command wait_for_peer(std::function<PeerWait()> look);
-// For the executor, on the thread that has just run such a command.
+// Whether such a command has just failed on this thread. The executor calls it.
 bool take_failure_of_peer_wait();
 
-// Calls `publish` under the lock as the task finishes, and makes sure that it runs.
+// Calls `publish` under the lock when the task finishes, and makes sure that the task runs.
 void tell_peers_after(Task& task, std::function<void()> publish);
 
 // An event that stands for its latest record, as CUDA's and HIP's do.
@@ -38,10 +38,10 @@ class SharedRecords {
   SharedPages& pages() const { return *pages_; }
   // The event now stands for the task.
   void record(Task& task);
-  // If another has recorded it since, `task` becomes one that ends when that record does, and fails
-  // if its process ends first. It becomes null once that record has ended.
+  // If another process has recorded the event since, replaces `task` by one that finishes with that
+  // record, or fails if that process ends first. `task` becomes null once the record has finished.
   void catch_up(Ref<Task>& task);
-  // Of the latest record, with no task. One of this process counts as over.
+  // The state of the latest record, without making a task. A record by this process counts as over.
   PeerWait look_at_peer() const;
 
  private:
@@ -66,7 +66,8 @@ class SharedFlags {
   // Of the command that set it.
   Timestamps times(std::size_t index) const { return slot(index).times; }
   void set(std::size_t index, bool value, const Timestamps& times = {}) const;
-  // It is hopeless once a process has ended that had the flags open, and no other has.
+  // The wait is hopeless once a process that had the flags open has ended, and no other has them
+  // open.
   PeerWait look_at(std::size_t index) const;
 
  private:

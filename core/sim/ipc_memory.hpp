@@ -1,5 +1,5 @@
-// Allocations whose bytes other processes have too. What those do to the bytes cannot be seen, so
-// the bytes count as written, and nothing that another process does is checked against this one's.
+// Allocations that are shared with other processes. Their accesses cannot be seen, so the bytes
+// count as written, and no race with another process is found.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,7 @@ namespace gpumock::core {
 
 class PhysicalMemory;
 
-// What kind of thing shared pages stand for. It lies at the start of their note.
+// What a set of shared pages was exported as. It is stored at the start of their note.
 enum class Exported : std::uint32_t { allocation = 1, physical_memory, pool, events };
 
 // An API's own facts about what it exports, which must be plain data.
@@ -30,7 +30,7 @@ void write_note(const SharedPages& pages, Exported what, std::string_view api, c
   api.copy(note.api.data(), note.api.size());
 }
 
-// Null unless the pages stand for such a thing of that API, which they do not if they are null.
+// Null unless `pages` is not null, and was exported as `what` by that API.
 template <typename Facts>
 const Facts* read_note(const SharedPages* pages, Exported what, std::string_view api) {
   if (!pages) return nullptr;
@@ -39,9 +39,9 @@ const Facts* read_note(const SharedPages* pages, Exported what, std::string_view
   return note.what == what && own.substr(0, own.find('\0')) == api ? &note.facts : nullptr;
 }
 
-// The same pages each time. Releases the lock meanwhile. Fails with `code` if the memory is freed
-// meanwhile, or cannot be shared. With `ends_with_exporter`, an importer that uses it after this
-// process has freed it gets use-after-release.
+// Returns the same pages for each export of one allocation. Releases the lock meanwhile. Fails with
+// `code` if the memory is freed meanwhile, or cannot be shared. With `ends_with_exporter`, an
+// importer that uses the memory after this process has freed it gets use-after-release.
 Result<SharedPages&> export_allocation(Allocation& memory, bool ends_with_exporter, Code code);
 // For importers that see all of it as one allocation.
 Result<SharedPages&> export_as_allocation(PhysicalMemory& memory, Code code);
@@ -53,14 +53,15 @@ void import_allocation(Allocation& memory, std::shared_ptr<SharedPages> pages);
 // For the exporter's allocation as it ends.
 void withdraw_export(const SharedPages& pages);
 
-// Until no command runs that uses any of `users`, since the bytes of `memory` are about to move.
-// Releases the lock meanwhile. Fails with `code` if it is dead by then, or a command does not end.
+// Waits until no running command uses any of `users`, so that the bytes of `memory` can be moved.
+// Releases the lock meanwhile. Fails with `code` if `memory` is freed meanwhile, or a command does
+// not end.
 Result<> await_idle_bytes(const Object& memory, Code code, const std::function<Objects()>& users);
 
-// As a command is submitted. Returns whether another process, or the host through a mapping, can
-// see its memory with no call here: it must then run without being waited for.
+// Call this on submission. Returns whether another process, or the host through a mapping, can see
+// the command's memory without an API call. The command must then run even if nothing waits for it.
 bool check_shared_memory(const Command& command);
-// Once it has run: whether it may have told them that it has, by a flag.
+// After the command has run: whether it may have signalled them by writing a flag.
 bool may_have_set_shared_flag(const Footprint& footprint);
 
 }  // namespace gpumock::core

@@ -1,4 +1,4 @@
-// Whatever runs in place of device code, or runs the code itself.
+// The interface by which the executor runs a launch, for both the engine and stand-ins.
 #pragma once
 
 #include <memory>
@@ -13,11 +13,11 @@ namespace gpumock::core {
 class UnfinishedRun;
 
 struct RunResult {
-  // A mistake of the application's.
+  // A mistake of the application's, found without the lock. The executor raises it afterwards.
   struct Mishap {
     Rule rule;
     std::string message;
-    std::vector<Evidence> before_launch;  // in the report, which has the launch's own stack too
+    std::vector<Evidence> before_launch;  // reported before the launch's own stack
     std::vector<Evidence> after_launch;
     std::uint64_t count = 1;
     const char* command_label = nullptr;  // for the command's own stack, if not the usual one
@@ -26,15 +26,16 @@ struct RunResult {
   Footprint footprint;
   std::vector<Mishap> mishaps;
   bool has_failed = false;
-  // It has read a flag that the host may have set, and is then ordered as a host function is.
+  // The kernel read a flag that the host may have set, so it is ordered as a host function is.
   bool has_polled_host = false;
-  // The host may poll any word that it writes, and use atomics beside its own.
+  // The host may poll any word that the kernel writes, and use atomics concurrently with it.
   bool may_signal_host = false;
-  // Its footprint has no atomic that only reads.
+  // Every atomic in the footprint modifies memory; none is a mere atomic load.
   bool atomics_all_change = false;
-  // It has told each storage which bytes it has defined, and which it has derived.
+  // The runner has itself updated each storage's undefined and derived bytes.
   bool has_followed_undefined_bytes = false;
-  // Not null if the kernel is waiting for a word to change. Nothing else here counts until it is.
+  // Set if the kernel is suspended, waiting for a word to change. The other fields are then
+  // meaningless.
   std::unique_ptr<UnfinishedRun> rest;
 };
 
@@ -43,11 +44,11 @@ class UnfinishedRun {
  public:
   virtual ~UnfinishedRun() = default;
 
-  // Whether it goes round in a circle, which only the host or another command could break.
+  // Whether the kernel repeats the same state, which only the host or another command could change.
   virtual bool is_stuck() const = 0;
   // Runs for a little while, and returns whether it has finished.
   virtual bool resume() = 0;
-  // If it has not finished, nothing ever will let it.
+  // Gives the result. If the kernel has not finished, it is abandoned as a deadlock.
   virtual RunResult conclude() = 0;
 };
 
@@ -56,11 +57,12 @@ class KernelRunner {
   virtual ~KernelRunner() = default;
 
   // Runs without the lock, and perhaps for several launches at once. Each argument's Place::bytes()
-  // needs no lock. Whoever drops the last reference to a stand-in has unlocked too.
+  // needs no lock. A stand-in is destroyed without the lock too.
   virtual RunResult run(const Launch& launch) const = 0;
 
-  // A stand-in may wait for what the host does after the launch, and is then ordered after that, as
-  // a host function is. The executor assumes so once a launch has taken long. It needs the lock.
+  // Set for a stand-in that may wait for something that the host does after the launch. It is then
+  // ordered after that, as a host function is. The executor also sets this once a launch has taken
+  // long. Access it under the lock.
   bool waits_for_host = false;
 };
 

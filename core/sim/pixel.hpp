@@ -20,7 +20,8 @@ enum class Encoding : std::uint8_t {
 using Color = std::array<std::uint32_t, 4>;
 
 struct PixelFormat {
-  // As they lie in memory: of "rgba", or "l" for all three colours, or "i" for all four.
+  // The channels in memory order: letters of "rgba", or "l" for all three colours, or "i" for all
+  // four channels.
   std::string_view channels;
   Encoding encoding{};
   std::size_t channel_size = 0;

@@ -13,7 +13,7 @@ namespace gpumock::core {
 struct Place {
   Ref<Object> owner;           // null for the application's own memory
   Storage* storage = nullptr;  // likewise
-  std::uintptr_t offset = 0;   // into the storage; with none, the address itself
+  std::uintptr_t offset = 0;   // into `storage`; if that is null, a host address
   std::size_t row_pitch = 0;
   std::size_t slice_pitch = 0;
   bool is_private = false;  // the driver's own staging memory, which the ordering checks leave out

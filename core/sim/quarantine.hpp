@@ -5,7 +5,7 @@
 
 namespace gpumock::core {
 
-// The range is handed out again in the end, once its first `touched_bytes` are zero.
+// The range is eventually reused, after its first `touched_bytes` have been zeroed.
 void quarantine_addresses(const AddressRange& range, std::size_t touched_bytes);
 
 }  // namespace gpumock::core

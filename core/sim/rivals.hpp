@@ -1,5 +1,5 @@
-// Only running a kernel tells what it touches. So a schedule must not put one off for good if it
-// might be in a race: if it is given memory that two commands use with nothing to order them.
+// A kernel's footprint is known only once it has run. So a schedule must not defer a kernel for
+// ever if it might be in a race, which is when two unordered commands use memory that it is given.
 #pragma once
 
 #include "core/sim/command.hpp"

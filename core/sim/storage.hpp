@@ -22,7 +22,7 @@ class Storage : public TrackedBytes {
     own,
     device_range,  // behind addresses from take_addresses(), as is the next
     host_range,
-    application,  // its own memory, which is left as it is on release
+    application,  // the application's memory, which release() leaves alone
   };
 
   explicit Storage(std::size_t size = 0, Use use = Use::any)
@@ -32,9 +32,9 @@ class Storage : public TrackedBytes {
   ~Storage() { release(); }
 
   void place_at(std::uintptr_t address, Source source);
-  // For one that has been placed: from now on its bytes are these, which the pages hold.
+  // After place_at(): makes the storage use `bytes`, which lie inside `pages`.
   void lie_in(std::shared_ptr<SharedPages> pages, std::byte* bytes);
-  // The same for the start of fresh pages, and it keeps its contents. No command may be running.
+  // Moves the contents to the start of fresh shared pages. No command may be running.
   void move_to(std::shared_ptr<SharedPages> pages);
   SharedPages* pages() const { return pages_.get(); }
   // Whether other processes may have its bytes. It needs no lock.
@@ -43,17 +43,17 @@ class Storage : public TrackedBytes {
   std::size_t size() const { return size_; }
   // Throws std::bad_alloc. Once it has returned, later calls need no lock.
   std::byte* bytes() { return is_touched_ ? bytes_ : touch(); }
-  // Whether any of them may be other than zero.
+  // Whether any byte may be other than zero.
   bool is_touched() const { return is_touched_; }
   bool is_applications() const { return source_ == Source::application; }
   bool is_host_visible() const { return source_ >= Source::host_range; }
 
-  // Bytes that only the device can reach start out unwritten. The first needs no lock.
+  // Bytes that only the device can reach start out unwritten. has_undefined() needs no lock.
   bool has_undefined() const { return has_undefined_.load(std::memory_order_relaxed); }
   UndefinedBytes& undefined();
   void define(ByteRange range);
   void define_all();
-  // For bytes that are written where this cannot see: none is ever undefined again.
+  // For memory that is written without gpumock's knowledge: no byte is ever undefined again.
   void define_for_good();
 
   void release() {
@@ -72,7 +72,7 @@ class Storage : public TrackedBytes {
 
   std::byte* bytes_ = nullptr;
   std::size_t size_;
-  std::unique_ptr<UndefinedBytes, Deleter> undefined_;  // null while all of them are, or none
+  std::unique_ptr<UndefinedBytes, Deleter> undefined_;  // null if all bytes are undefined, or none
   std::shared_ptr<SharedPages> pages_;
   Use use_;
   Source source_ = Source::own;
@@ -82,7 +82,7 @@ class Storage : public TrackedBytes {
   std::atomic<bool> is_exported_ = false;
 };
 
-// For a copy of a transfer's source. It needs the machine's lock, to the end.
+// Storage for a staged copy of a transfer's source. Create and destroy it under the lock.
 std::shared_ptr<Storage> make_staging(std::size_t size);
 
 // Giving back the pages of this many bytes takes too long to do under the lock.

@@ -5,14 +5,15 @@
 
 namespace gpumock::core {
 
-// Sleeps until `is_over()`, and returns true, or until it is certain or the `deadlock-ms` option
-// makes it likely that this will never be so. Releases the lock meanwhile.
+// Sleeps until `is_over()`, and returns true. Returns false once the wait is certain never to end,
+// or has made no progress for as long as the `deadlock-ms` option allows. Releases the lock
+// meanwhile.
 bool await_unless_stuck(const std::function<bool()>& is_over);
 
-// Whether the application has a thread, besides this one, that is not waiting so.
+// Whether the application has another thread that is not itself inside await_unless_stuck().
 bool has_other_threads();
 
-// In a forked child, where they do not exist.
+// Call this in a forked child, which has none of the parent's other threads.
 void forget_waiting_threads();
 
 }  // namespace gpumock::core

@@ -44,7 +44,8 @@ class TextureObject : public Object {
   static TextureObject* find(std::uint64_t handle);
 
   const Texture& texture() const { return texture_; }
-  // For one that is no longer live: whether the task with that sequence number came before its end.
+  // For a destroyed object: whether the task with that sequence number was submitted before the
+  // destruction.
   bool was_live_for(std::uint64_t sequence) const { return sequence <= last_sequence_; }
 
  protected:

@@ -4,7 +4,7 @@
 
 namespace gpumock::core {
 
-// In the plural, they have layers. A buffer is linear memory, which is read by index.
+// The plural names are layered shapes. A buffer is linear memory, which is read by index.
 enum class TextureShape : std::uint8_t { buffer, line, plane, volume, lines, planes, cube, cubes };
 
 constexpr bool is_cube(TextureShape shape) { return shape >= TextureShape::cube; }

@@ -1,8 +1,8 @@
-// The bytes of one storage whose values a program may not rely on. Those are *unwritten*, or else
-// *derived*: a kernel has computed them, or copied them, from unwritten ones.
+// Tracks the *undefined* bytes of one storage. Such a byte is either *unwritten*, or *derived*: a
+// kernel has computed or copied it from unwritten bytes.
 //
-// Unwritten bytes hold zeros here, and anything on a GPU. So each undefined byte also has a
-// *difference*: the bits that would be otherwise, had the unwritten bytes held garbage.
+// Unwritten bytes hold zeros here, but anything on a GPU. So each undefined byte also has a
+// *difference*: the bits that would flip if the unwritten bytes had held garbage.
 #pragma once
 
 #include <map>
@@ -26,8 +26,8 @@ struct UnwrittenRead {
 enum class Garbage : std::uint8_t {
   // Odd numbers of every type, and no infinity. They vary, so that two of them do not cancel.
   large,
-  greatest,  // of 32-bit integers, which is a NaN as a float
-  ones       // as a flag that is set
+  greatest,  // INT32_MAX, which is a NaN as a float
+  ones       // the integer 1, which looks like a flag that is set
 };
 
 // The difference of an unwritten byte.
@@ -47,14 +47,15 @@ class UndefinedBytes {
   bool empty() const { return undefined_pages_ == 0; }
   void define(ByteRange range) { set(range, false); }
   void unwrite(ByteRange range) { set(range, true); }
-  // Those with a difference of 0 become defined.
+  // Marks bytes as derived from `origin`. Bytes with a difference of 0 become defined instead.
   void derive(std::size_t offset, std::span<const std::byte> differences, const Origin& origin);
-  // Gives those that are derived another origin.
+  // Changes the origin of the derived bytes in `range`.
   void blame(ByteRange range, const Origin& origin);
-  // Gives these the state of `source`'s from `from` on, which may overlap them.
+  // Copies the state of `source`'s bytes at `from` to `range`. The two may overlap.
   void copy(ByteRange range, const UndefinedBytes& source, std::size_t from);
 
-  // Returns false, and leaves `bits` alone, if the page has none.
+  // Sets `bits` to the page's undefined bytes. Returns false, and leaves it alone, if there are
+  // none.
   bool find_in_page(std::size_t index, ByteSet::Bits& bits) const;
   // Applies the differences to a copy of the page.
   void disturb_page(std::size_t index, std::byte* copy, Garbage kind) const;

@@ -1,5 +1,5 @@
-// A launch that the driver rejects is a warning, since the program may handle its code. It is an
-// error too once the program has shown that it never looked at that code.
+// A rejected launch is a warning, since the program may handle the error code. An error follows
+// once the program has shown that it ignored the code.
 #pragma once
 
 #include "core/sim/command.hpp"
@@ -19,7 +19,8 @@ void forget_unread_errors();
 
 // Whether a launch has been rejected, and none has succeeded since.
 extern constinit bool awaits_result_of_rejected_launch;
-// Reports a download of device memory that nothing has written, in place of that launch.
+// Reports a download of never-written device memory, which that launch was presumably meant to
+// fill.
 void check_for_missing_result(const Command& command);
 
 }  // namespace gpumock::core

@@ -1,6 +1,6 @@
-// What the host writes to pinned, managed and shared memory cannot be seen, but the system knows
-// which pages nothing has touched. Those are unwritten for the first kernel that is given them.
-// Everything here needs the machine's lock.
+// The host's writes to pinned, managed and shared memory cannot be seen, but the operating system
+// knows which pages nothing has touched. Those count as unwritten for the first kernel that is
+// given them. Everything here needs the machine's lock.
 #pragma once
 
 #include <set>
@@ -13,9 +13,10 @@ namespace gpumock::core {
 
 class UntouchedPages {
  public:
-  // Before anything has read the command's memory.
+  // Call this before anything reads the command's memory, since a read touches a page too.
   void begin_run(const Command& command);
-  // Before the host or another command can write to them.
+  // Marks those pages as written again. Call it before the host or another command can write to
+  // them.
   void define();
   void forget(const Allocation& memory) { seen_.erase(&memory); }
 

@@ -1,8 +1,10 @@
-// Virtual memory: addresses and bytes that the application makes apart, and maps to each other.
+// Virtual memory: the application reserves addresses and creates physical memory separately, and
+// maps one to the other.
 //
-// The reserved addresses are an Allocation with an AddressMap. Commands name that allocation, so a
-// recorded one finds whatever is mapped when it runs. Its storage shows the mapped pages side by
-// side, but the checks follow the physical memory's storage, so that aliases are the same bytes.
+// The reserved addresses are an Allocation with an AddressMap. Commands refer to that allocation,
+// so a recorded command finds whatever is mapped when it runs. The allocation's storage shows the
+// mapped pages side by side. The checks use the physical memory's storage instead, so that aliases
+// count as the same bytes.
 #pragma once
 
 #include <map>
@@ -84,7 +86,7 @@ class AddressMap {
  public:
   using AccessorOf = const Object* (*)(const Object& context);
 
-  // Bytes that are all alike.
+  // A range of bytes with the same mapping and the same rights.
   struct Piece {
     ByteRange bytes;
     Ref<Mapping> mapping;  // null if there never was one, and dead once it is unmapped
@@ -98,7 +100,7 @@ class AddressMap {
   struct Barred {
     const Obstacle& obstacle;
     const Object& holder;  // the mapping, or else the range
-    std::size_t offset;    // of the first, in the holder
+    std::size_t offset;    // of the first barred byte, within `holder`
 
     // "byte 8 of mapping #3 (4096 bytes), which is read-only"
     std::string describe() const;
@@ -106,14 +108,14 @@ class AddressMap {
 
   AddressMap(Allocation& range, AccessorOf accessor_of);
 
-  // Nothing may be mapped there, and nobody has rights at first. Throws std::bad_alloc.
+  // The bytes must be unmapped. The new mapping starts with no rights. Throws std::bad_alloc.
   Mapping& map(const Kind& kind, ByteRange bytes, PhysicalMemory& physical,
                std::size_t physical_offset);
   // Ends each mapping that has any of the bytes. It raises destroyed-in-use for one that a command
   // may still be using, and lets that finish. Releases the lock meanwhile.
   void unmap(ByteRange bytes);
-  // For the mapped ones among the bytes, which are whole pages. Taking rights away waits for the
-  // commands that use the mappings, and releases the lock meanwhile.
+  // Applies to the mapped part of `bytes`, which must be whole pages. Taking rights away waits for
+  // the commands that use the mappings, and releases the lock meanwhile.
   void set_rights(ByteRange bytes, const Object* accessor, Rights rights);
 
   const Piece& piece_at(std::size_t offset) const;
@@ -123,12 +125,13 @@ class AddressMap {
   // The first byte from `offset` on that is not mapped.
   std::size_t end_of_mapped(std::size_t offset) const;
 
-  // Each is for a kernel in that context, or with null for a transfer, which any accessor may make.
+  // `context` is that of a kernel, or null for a transfer, which needs the rights of only some
+  // accessor.
   const Obstacle* obstacle_in(const Piece& piece, const Object* context, bool writes) const;
   std::optional<Barred> find_barred(ByteRange bytes, const Object* context, bool writes) const;
   std::optional<Barred> find_barred(std::size_t offset, const Shape& shape, bool writes) const;
 
-  // Gives each piece, and its share of the bytes.
+  // Calls `visit` with each piece that overlaps `bytes`, and with the overlap.
   template <typename Visit>
   void for_each_piece(ByteRange bytes, Visit visit) const {
     for (std::size_t at = bytes.begin; at < bytes.end;) {
