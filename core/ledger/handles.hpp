@@ -27,7 +27,7 @@ struct HandleSlot {
 
 HandleSlot& open_handle(Object& object, const void* dispatch);
 void close_handle(HandleSlot& slot, const Identity& identity, std::unique_ptr<History> history);
-// Whether it is a handle itself, and no wrapper of one.
+// Whether the value is one of gpumock's handles, rather than a loader's wrapper around one.
 bool is_own_handle(const void* value);
 // Null if the value was never a handle.
 const HandleSlot* find_handle(const void* handle);

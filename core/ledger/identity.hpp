@@ -17,7 +17,7 @@ struct Kind {
   const char* ended = "released";  // the API's word: "freed", "destroyed", "unloaded"
 };
 
-// A string that is stored once and for ever, so that each object pays four bytes for it.
+// An interned string, which is never freed, so that each object pays only four bytes for it.
 class Name {
  public:
   Name() = default;
@@ -36,7 +36,7 @@ struct Identity {
   Name name;  // the API's, such as a kernel's
   Name label;
   SiteId created = no_site;
-  SiteId released = no_site;  // the application's last reference
+  SiteId released = no_site;  // where the application released its last reference
 
   // cl_mem #7 "weights" (4096 bytes)
   std::string describe() const;

@@ -3,8 +3,8 @@
 
 #include "core/ledger/object.hpp"
 
-// In the class. It names its `Handle` type, its `kind`, the usual `role` of such a parameter and,
-// if the API has one for each type, the code for an `invalid` handle.
+// Put this inside the class. It declares the `Handle` type, the `kind`, the usual `role` of such a
+// parameter and, if the API has one for each type, the error code for an `invalid` handle.
 #define KNOWN_BY(Type, ended, usual_role, ...)               \
   using Handle = Type;                                       \
   static constexpr ::gpumock::core::Kind kind{#Type, ended}; \

@@ -1,4 +1,5 @@
-// Memory of the application's own that a driver goes on referring to after a call has returned.
+// Application memory that a driver still refers to after the call has returned. A loan notices when
+// that memory is freed.
 #pragma once
 
 #include <functional>
@@ -18,8 +19,8 @@ class Loan : public RefCounted {
   bool is_freed() const { return freed_at_ != no_site; }
   SiteId freed_at() const { return freed_at_; }
 
-  // Of the loans that lie wholly in the block. One that only begins there may have been rounded out
-  // to a page, and so have nothing to do with it.
+  // Ends the loans that lie wholly in the freed block. A loan that only begins there may have been
+  // rounded out to a page, and so belong to another block.
   static void note_free(const void* block, std::size_t size, const std::function<SiteId()>& site);
 
  private:

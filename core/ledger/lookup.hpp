@@ -38,7 +38,8 @@ inline Result<> require_live(const Object& object, Code code, const Role& role) 
   return object.is_usable() ? Result<>{} : reject_use_of(object, code, role);
 }
 Result<> require_reference(const Object& object, Code code, const Role& role);
-// For a use that a real driver would accept. `user` ends in a verb: "node 2 of the graph uses".
+// Reports a use of a dead object that a real driver would accept. `user` ends in a verb: "node 2 of
+// the graph uses".
 void report_stale_use(const Object& object, std::string_view user, Severity severity,
                       SiteId recorded = no_site);
 

@@ -50,7 +50,8 @@ class Object : public RefCounted {
   void destroy();
   // The application gets an object that the driver owned, as if it had just made it.
   void hand_over();
-  // Such an object is no leak, and is not listed: a graph's nodes, a default stream.
+  // A driver-owned object, such as a graph's node or a default stream, is never a leak, and is not
+  // listed as live.
   void make_driver_owned() { driver_owned_ = true; }
   bool is_driver_owned() const { return driver_owned_ || permanent_; }
   void add_hold() { ++holds_; }
@@ -61,7 +62,8 @@ class Object : public RefCounted {
   std::vector<Object*> parents() const;
   mutable std::unique_ptr<Attachment> attachment;
 
-  // References that were there before the test or the fork, or were reported, are not leaks again.
+  // Excused references are not leaks: those from before the test or the fork, and those that have
+  // been reported already.
   std::uint32_t leaked_references() const;
   void excuse_references() { excused_references_ = references_; }
   void withdraw_excuse(std::uint32_t references) {
@@ -87,12 +89,14 @@ class Object : public RefCounted {
   // Platforms and root devices are not counted, and never die.
   void make_permanent() { permanent_ = true; }
 
-  // For an object that ends while it still has references, as a primary context does on a reset.
+  // Call this for an object that is destroyed with references left, as a primary context is by a
+  // reset.
   void note_end();
 
-  // Its handle is no longer valid.
+  // Called when the handle becomes invalid.
   virtual void on_death() {}
-  // Nor does any command need it: free the storage and tell the application.
+  // Called after that, once no command uses the object. Free the storage and notify the application
+  // here.
   virtual void on_retire() {}
 
  private:

@@ -15,7 +15,7 @@ namespace gpumock::core {
 struct Stretch {
   enum class State : std::uint8_t { out, taken_back, spare };
 
-  std::uint64_t chunk = 0;  // its id
+  std::uint64_t chunk = 0;  // the chunk's object id
   std::size_t begin = 0;
   std::size_t end = 0;
   State state{};
@@ -27,7 +27,7 @@ class PoolLayout {
  public:
   // Null for bytes that no pool has marked. It lasts as long as this value, and needs no lock.
   const Stretch* find(std::uint64_t chunk, std::size_t offset) const;
-  // In place of whatever was there.
+  // Replaces whatever the layout had for those bytes.
   void paint(const Stretch& stretch);
   void erase(std::uint64_t chunk, std::size_t begin, std::size_t end);
 
@@ -42,7 +42,7 @@ class PoolLayout {
 // What a command knows of the pools. The copies of a recorded command share it.
 struct PoolView : RefCounted {
   PoolLayout layout;
-  // How many blocks had been handed out or taken back when its recording ended.
+  // The value of pool_marks when the command's recording ended.
   std::uint64_t marks = 0;
 };
 

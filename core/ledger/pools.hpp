@@ -15,7 +15,7 @@ class MarkedPool : public Object {
  public:
   static constexpr Kind kind{"memory pool", "destroyed"};
 
-  // The one that goes by this address, which is made on first need.
+  // The pool that this address identifies. at() creates it on first use.
   static MarkedPool& at(const void* address);
   static MarkedPool* find(const void* address);
 
@@ -35,7 +35,7 @@ class MarkedPool : public Object {
 
   bool place(PoolBlock& block);
 
-  // The oldest first, since empty blocks and wrong ones share their addresses with others.
+  // Several blocks can have one address, if they are empty or wrongly marked. The oldest is first.
   std::multimap<const void*, Ref<PoolBlock>> blocks_;
 };
 
@@ -54,14 +54,16 @@ class PoolBlock : public Region {
   const Ref<Object> chunk;
   const std::size_t offset;
   Ref<PoolBlock> outer;  // another pool's block that it was cut from
-  // Counts of marks.
+  // Values of pool_marks, which serves as a clock.
   std::uint64_t handed_out_at = 0;
   std::uint64_t taken_back_at = UINT64_MAX;
-  // Handed out during a capture. Pools keep such memory for the graph, whoever else has let it go.
+  // Handed out during a capture. Pools reserve such memory for the graph, even after it is taken
+  // back.
   bool is_for_graph = false;
 };
 
-// 0 in a program with no marks, which must pay for nothing more than this test.
+// Counts the blocks handed out and taken back. Test it first, so that a program with no marks pays
+// for nothing else.
 extern constinit std::uint64_t pool_marks;
 const PoolLayout& pool_layout();
 

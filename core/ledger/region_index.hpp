@@ -12,9 +12,9 @@ namespace gpumock::core {
 
 class RegionIndex {
  public:
-  // For a range from take_addresses(). It takes the place of the one that had the range before.
+  // For a range from take_addresses(). The region replaces whichever one had that range before.
   void add(const AddressRange& range, Region& region);
-  // The same range, which must be of whole slabs.
+  // `range` must have been added, and must consist of whole slabs.
   void remove(const AddressRange& range);
   // For a range of the application's own memory.
   void add_foreign(const AddressRange& range, Region& region);
@@ -30,7 +30,7 @@ class RegionIndex {
     std::uintptr_t start = 0;
     std::size_t size = 0;
     int range_exponent = 63;
-    std::vector<Ref<Region>> regions;  // a slab's fill from its start
+    std::vector<Ref<Region>> regions;  // one for each range, from the start of the slab
 
     bool holds(std::uintptr_t address) const { return address - start < size; }
     std::size_t index_of(std::uintptr_t address) const {

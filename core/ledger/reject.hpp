@@ -17,8 +17,8 @@ class Object;
 [[gnu::cold]] Failure reject(Rule rule, Code code, std::string message,
                              std::initializer_list<const Object*> involved = {});
 
-// For a mistake that no program may make, or that its code does not tell the program of. It is an
-// error, whatever the rule.
+// Like reject(), but always an error. It is for a call that the API forbids, or whose return code
+// does not tell the program of its mistake.
 [[gnu::cold]] Failure reject_as_error(Rule rule, Code code, std::string message,
                                       std::initializer_list<const Object*> involved = {});
 
@@ -27,7 +27,7 @@ struct Refusal {
   Rule rule;
   std::string message;
 };
-// That of the current call, if it has had one.
+// The current call's refusal; null if it has had none.
 const Refusal* current_refusal();
 
 // For a call or a feature that gpumock does not model.

@@ -9,8 +9,8 @@ using Unwrapper = const void* (*)(const void* value);
 
 void set_unwrapper(Unwrapper unwrapper);
 
-// Null if the value is no wrapper. The loader frees a wrapper with its object, so that of a dead
-// object is recognised only if it was seen before.
+// Null if the value is no wrapper. The loader frees a wrapper with its object, so a dead object's
+// wrapper is recognised only if it was seen while the object was live.
 const void* unwrap_handle(const void* value);
 
 }  // namespace gpumock::core

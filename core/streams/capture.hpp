@@ -50,12 +50,13 @@ class Capture : public RefCounted {
   Failure invalidate(Code code, std::string_view why);
 
   Node& add_node(Work work, std::span<const Link> dependencies);
-  // The application has said that nothing need wait for these.
+  // These nodes need no longer be joined, since they have a dependent or the application has
+  // removed them from a stream's dependencies.
   void drop(std::span<const Link> links);
   void add_stream(Stream& stream) { streams_.push_back(&stream); }
   void remove_stream(Stream& stream);
 
-  // Ends it either way. The graph is destroyed unless it is returned.
+  // Ends the capture, even on failure, which destroys the graph.
   Result<Graph&> finish(const StreamCodes& codes);
   void abandon();
 
@@ -80,10 +81,11 @@ class Capture : public RefCounted {
 // Raises capture-violation, for the capture that began on `origin`.
 void report_unjoined_fork(const Object& origin, const Node& loose_end, SiteId began);
 
-// This thread's override, which an application may set to any value. Returns the earlier one.
+// Sets this thread's capture mode, to any value that the application passes. Returns the old mode.
 CaptureMode exchange_capture_mode(CaptureMode mode);
 
-// For a call that may synchronise behind a capture's back, such as an allocation.
+// For a call that may synchronise implicitly, such as an allocation. Invalidates each capture whose
+// mode forbids that.
 Result<> check_unsafe_call(const StreamCodes& codes);
 
 // Raises `leak` for each capture that is still open, and abandons it.

@@ -14,16 +14,16 @@ class Executable : public Object {
  public:
   Executable(const Kind& kind, Graph& graph);
 
-  // While it is live.
+  // Valid only while the executable is live.
   Plan& plan() { return *plan_; }
   std::uint64_t graph_id() const { return graph_->graph_id(); }
-  // What it keeps from now on is what this graph and its children keep.
+  // Replaces the user objects that the executable keeps by those of this graph and its children.
   void keep_objects_of(const Graph& graph);
 
   // Enqueues the work as it is now, after any earlier launch. Every object that a node uses is
   // checked again; a node that uses a dead one is reported, and does not run.
   void launch(Stream& stream);
-  // Does no work, but is ordered among the launches as one of them is.
+  // Does no work, but is ordered among the executable's launches as a launch would be.
   void upload(Stream& stream);
 
  protected:

@@ -48,7 +48,7 @@ class Node : public Object {
   std::uint64_t original_id() const { return original_id_; }
   // The graph becomes the node's, and ends with it.
   void set_child(Graph& child);
-  // For a conditional node, once.
+  // Creates the body graphs of a conditional node. Call it only once.
   void make_bodies(std::size_t count);
 
   Work work;
@@ -67,7 +67,7 @@ class Node : public Object {
   std::uint64_t original_id_ = 0;
 };
 
-// Objects whose destructor a graph delays, with how many references it has to each.
+// The user objects that a graph keeps alive, with its number of references to each.
 class KeptObjects {
  public:
   void add(Object& object, std::uint64_t count);
@@ -82,7 +82,7 @@ class KeptObjects {
 
 class Graph : public Object {
  public:
-  // One that the application never sees takes no id.
+  // A hidden graph, which the application never sees, uses up no graph id.
   explicit Graph(const GraphKinds& kinds, bool is_hidden = false);
   static Graph& create(const GraphKinds& kinds);
 
@@ -92,18 +92,18 @@ class Graph : public Object {
   // Oldest first.
   const std::vector<Node*>& nodes() const { return nodes_; }
   std::size_t index_of(const Node& node) const;
-  // The last to have become one is first.
+  // The node that most recently became a root, or a leaf, is first.
   std::vector<Node*> roots() const;
   std::vector<Node*> leaves() const;
-  // The node that it is the child of, if any.
+  // The node whose child graph this is; null if there is none.
   Node* owner() const { return owner_; }
   Graph& outermost() { return owner_ ? owner_->graph().outermost() : *this; }
-  // Of a conditional node, at any depth.
+  // Whether the graph lies inside the body of a conditional node, at any depth.
   bool is_in_body() const {
     return owner_ && (owner_->work.branching() || owner_->graph().is_in_body());
   }
   bool contains(const Graph& descendant) const;
-  // Its children's count too.
+  // Includes the nodes of child graphs.
   bool has_memory_nodes() const;
 
   Node& add_node(Work work, std::span<const Link> dependencies);
@@ -116,7 +116,8 @@ class Graph : public Object {
   KeptObjects kept;
   std::vector<Condition> conditions;  // its children's too, if it is outermost
   std::size_t executables = 0;        // live ones that were made from it
-  // Those of them that were made once it had memory nodes, and so own its allocations.
+  // How many of those were instantiated while the graph had memory nodes, and so own its
+  // allocations.
   std::size_t executables_with_memory = 0;
   bool is_being_captured = false;
   bool was_moved = false;  // into its parent, rather than cloned

@@ -47,7 +47,7 @@ class Plan {
   const std::vector<std::size_t>& order() const { return order_; }
   // Searches its children too. Null if the node was not instantiated.
   Step* find(const Node& node);
-  // Visits its children's too, in an order in which they can run.
+  // Visits the steps of child plans too, in an order in which they can run.
   void for_each_step(const std::function<void(const Step&)>& visit) const;
   // A copy that later updates leave alone. `change` gets each of its steps, and that step's index.
   std::shared_ptr<Plan> snapshot(const std::function<void(Step&, std::size_t)>& change) const;

@@ -8,7 +8,8 @@
 
 namespace gpumock::core {
 
-// For an API whose events are not a stream's: what it adds as each step is submitted.
+// Lets an API whose events are not StreamEvents add its own dependencies and signals as each step
+// is submitted.
 class ReplayHooks {
  public:
   virtual void add_needs(const Work& work, Tasks& needs) = 0;
@@ -25,9 +26,9 @@ struct ReplayOptions {
   std::shared_ptr<Conditions> conditions;  // needed if the plan has conditional nodes
 };
 
-// Returns the tasks that end it. Only `after` and the plan's edges order them, not the queue.
-// Every object that a step uses is checked again; a step that uses a dead one is reported as a node
-// of `where`, and does not run.
+// Submits the plan's steps, and returns the last tasks. Only `after` and the plan's edges order the
+// steps, not the queue. Every object that a step uses is checked again; a step that uses a dead one
+// is reported as a node of `where`, and does not run.
 Tasks replay(const Plan& plan, Queue& queue, const Tasks& after, std::string where,
              ReplayOptions options = {});
 

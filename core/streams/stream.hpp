@@ -13,8 +13,8 @@
 
 namespace gpumock::core {
 
-// The last tasks of some streams, live or destroyed, for as long as the host may not know of them.
-// A wait for all the streams then costs what is unknown, not what exists.
+// The last task of each of several streams, live or destroyed, until the host knows that it has
+// finished. A wait for all streams then takes time only for the streams with such a task.
 class Tails {
  public:
   struct Tail : RefCounted {
@@ -40,7 +40,7 @@ struct StreamFamily {
   mutable Tails other_tails;
   bool has_failed_task = false;
 
-  // What the host must know to have finished, to know that all of them are idle.
+  // The tasks that the host must wait for to know that all the streams are idle.
   Tasks unfinished() const;
   // For a call that concerns every stream at once, and so can be part of no capture.
   Result<> require_no_capture() const;
@@ -55,10 +55,11 @@ class StreamEvent : public Object {
     return task_;
   }
   void set_task(Ref<Task> task);
-  // Fails if it was last recorded in a capture, which `invalidates` then breaks.
+  // Fails if the event was last recorded in a capture. With `invalidates`, that also breaks the
+  // capture.
   Result<> require_not_captured(const StreamCodes& codes, bool invalidates) const;
-  // From now on it is one event with those of other processes that have the pages. Its waits for
-  // them go on `queue`, where they hold up nothing, and which must outlive it.
+  // Shares the event with the other processes that have these pages. Waits for those processes are
+  // submitted to `queue`, where they block nothing else. `queue` must outlive the event.
   void share(std::shared_ptr<SharedPages> pages, Queue& queue);
   SharedPages* shared_pages() const { return shared_ ? &shared_->pages() : nullptr; }
   PeerWait look_at_peer() const { return shared_ ? shared_->look_at_peer() : PeerWait::over; }
@@ -81,9 +82,9 @@ enum class StreamUse : std::uint8_t {
   inspect,      // asks about the capture, and breaks none
   steer,        // begins or ends a capture
   record,       // can be captured
-  allocate,     // can be captured, and is unsafe on any other stream
+  allocate,     // can be captured; on a stream that is not capturing, it is an unsafe call
   execute,      // cannot be captured
-  synchronize,  // cannot be captured, and is unsafe on any other stream
+  synchronize,  // cannot be captured; on a stream that is not capturing, it is an unsafe call
 };
 
 class Stream : public Queue {
@@ -98,19 +99,19 @@ class Stream : public Queue {
 
   // Every call on a stream begins with this, and the functions below rely on it.
   Result<> admit(StreamUse use);
-  // For a failure that has been reported, and that a capture does not survive.
+  // Invalidates any capture on this stream because of `failure`, which has been reported already.
   Failure spoil_capture(Failure failure);
 
   // Captures the work, or enqueues its commands. `from_kernels` goes on captured edges.
   void add(Work work, EdgeData from_kernels = {});
   Ref<Task> enqueue(Command&& command, std::span<const Ref<Task>> waits_for = {});
-  // What the host must know to have finished, to know that it is idle.
+  // The tasks that the host must wait for to know that the stream is idle.
   Tasks unfinished() const;
 
   void record(StreamEvent& event);
   // An event that was recorded in a capture makes this stream a part of it.
   Result<> wait_for(const StreamEvent& event);
-  // In a capture, as a node that refers to the event itself.
+  // Captures an external record or wait, as a node that refers to the event itself.
   Result<> add_external(WorkType type, StreamEvent& event);
 
   void begin_capture(Graph& graph, CaptureMode mode, std::span<const Link> dependencies);

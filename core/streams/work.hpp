@@ -31,7 +31,7 @@ const char* work_type_name(WorkType type);
 struct Condition {
   std::uint64_t handle = 0;
   const Object* context = nullptr;
-  std::optional<std::uint32_t> first_value;  // for each launch; without it, the last one stays
+  std::optional<std::uint32_t> first_value;  // set at each launch; if empty, the value persists
 };
 
 // The details of a conditional node. Its child graph has a node for each body, which has that body
@@ -53,7 +53,7 @@ struct Work {
   Ref<Object> event;          // a StreamEvent
   Hold<Allocation> memory;    // what it allocates or frees, whose address it keeps reserved
   std::any details;           // the API's own parameters, to give back when asked
-  bool is_defective = false;  // it has a fault that the driver notices only on instantiation
+  bool is_defective = false;  // it is invalid, which the driver reports only on instantiation
   SiteId origin = no_site;
 
   const Branching* branching() const { return std::any_cast<Branching>(&details); }
@@ -62,7 +62,7 @@ struct Work {
 // Its origin, and that of the commands, is the current call.
 Work make_work(WorkType type, Commands commands = {}, std::any details = {});
 Work make_work(WorkType type, Command&& command, std::any details = {});
-// For work that a graph keeps: from now on it is noticed if its host memory is freed.
+// Prepares work for being kept in a graph: freeing its host memory is noticed from now on.
 Work recorded(Work work);
 
 }  // namespace gpumock::core
