@@ -43,9 +43,9 @@ FindingMatcher IsFinding(const std::string& rule, const testing::Matcher<std::st
 
 // The test's findings so far. They still fail it, unless they are taken or expected.
 std::vector<Finding> findings();
-// The same, marked as expected.
+// Returns the same findings, and marks them as expected.
 std::vector<Finding> take_findings();
-// Raises the test's leaks now, and takes them.
+// Runs the leak check now, and returns its findings, marked as expected.
 std::vector<Finding> take_leaks();
 
 // The test must have raised such a finding by its end, leaks included.

@@ -38,8 +38,8 @@ bool is_live(const void* handle);
 bool is_released(const void* handle);
 void require_fake_for_count_of_zero();
 
-// On a real driver it holds references of its own, so that the object can still be asked after the
-// application's last release.
+// On an unchecked real driver, this holds extra references, so that the count can still be queried
+// after the application's last release.
 class RefcountWatch {
  public:
   template <typename Handle>
@@ -60,8 +60,9 @@ class RefcountWatch {
 };
 }  // namespace detail
 
-// On a fake, the application's count (0 once released), read without a call. On a real driver,
-// what the driver reports, which may include its own references: only differences are portable.
+// On a fake or under the layer, the application's count (0 once released), read without an API
+// call. On an unchecked real driver, the count that the driver reports. That may include the
+// driver's own references, so only differences are portable.
 template <typename Handle>
 long refcount(Handle handle) {
   return detail::refcount(handle, kind_name<Handle>);

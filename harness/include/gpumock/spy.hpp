@@ -52,7 +52,7 @@ class Spy<NameHash, Result(Arguments...)>
     detail::await_spied_calls(name_, calls_under_way);
   }
 
-  // The fake's own implementation, for an action that wraps it.
+  // The fake's or the layer's implementation, for an action that wraps it.
   static Result original(Arguments... arguments) { return original_function.load()(arguments...); }
 
  private:
@@ -76,7 +76,7 @@ class Spy<NameHash, Result(Arguments...)>
 
 }  // namespace gpumock
 
-// Declares `name`, a mock with the signature of `function`. By default the fake runs.
+// Declares `name`, a mock with the signature of `function`. By default the call goes ahead.
 //   GPUMOCK_SPY(write, clEnqueueWriteBuffer);
 //   EXPECT_CALL(write, Call).WillOnce(Return(CL_OUT_OF_RESOURCES));
 #define GPUMOCK_SPY(name, function) \

@@ -97,9 +97,10 @@ std::span<T> device_span(std::uint64_t address) {
   return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
 
-// Inside a stand-in: the kernel uses exactly these parts of an argument. Without them, a launch is
-// taken to use some part of a span that is not known, which finds fewer races. If it has at least
-// as many work-items as the span has elements, those that it changes also count as written.
+// Call these inside a stand-in to declare exactly which parts of an argument the kernel uses.
+// Without them, a launch counts as using an unknown part of each span, which finds fewer races. If
+// the launch has at least as many work-items as a span has elements, the elements that the stand-in
+// changes also count as written.
 //   gpumock::writes(values.subspan(offset, count));
 template <typename T, std::size_t Extent>
 void reads(std::span<T, Extent> part) {
@@ -119,8 +120,9 @@ void stand_in(const std::string& kernel, Body body) {
   detail::bind_stand_in(kernel, std::function{std::move(body)});
 }
 
-// The same for a kernel that waits for what the host does after the launch, such as setting a flag.
-// It counts as ordered after all that the host has waited for by the time it returns.
+// Like stand_in(), for a kernel that waits for something that the host does after the launch, such
+// as setting a flag. The launch counts as ordered after all that the host has waited for by the
+// time `body` returns.
 template <typename Body>
 void waiting_stand_in(const std::string& kernel, Body body) {
   stand_in(kernel, std::move(body));
