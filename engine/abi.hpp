@@ -1,4 +1,5 @@
-// What generated code and the runtime share: both go by the offsets in these structs.
+// The interface between generated code and engine/run/, which the engine's comments call "the
+// runtime". Both sides rely on the offsets in these structs.
 #pragma once
 
 #include <cstddef>
@@ -10,25 +11,25 @@ namespace gpumock::engine::abi {
 struct Region {
   std::uint64_t begin = 0;  // as the kernel sees it
   std::uint64_t size = 0;
-  std::uint64_t to_host = 0;  // added to an address, gives that of its bytes
+  std::uint64_t to_host = 0;  // add this to a kernel's address to get the host address
   std::uint64_t origin = 0;   // the address that footprints count from
-  // For each AccessKind and each 4 KiB from the origin: a bit for each byte that was touched, or
-  // null.
+  // For each AccessKind, a table with an entry for each 4 KiB from the origin. An entry is null, or
+  // a bitmap of the bytes that were touched.
   std::uint64_t** pages[3] = {};
   const void* details = nullptr;
-  bool is_watched = false;  // each access must be shown to the shadow
+  bool is_watched = false;  // it has shadow memory, so each access calls Service::watch
 };
 
 // Functions of the runtime. They take the State, and then numbers.
 enum class Service : std::uint8_t {
   access,  // (site, item, address, bytes, object, base): checks it, and returns where to make it
   find,    // (site, address): the Region that holds the address, or an empty one
-  // (runs, iterations, first item, item's step): with that many Runs in the scratch bytes. Returns
-  // whether the loop may make them with no further check.
+  // (runs, iterations, first item, item's step): checks that many Runs in the scratch bytes.
+  // Returns whether the loop may make those accesses with no further check.
   note,
-  watch,    // (region, site, item, address, bytes): shows a sound access to the shadow
+  watch,    // (region, site, item, address, bytes): shadow checks of an in-bounds access
   publish,  // (item, whether to all groups): a fence
-  tick,     // (): the fuel is spent; returns more
+  tick,     // (): State::fuel has run out; checks the time, and returns new fuel
   stop,     // (site, item): a trap, or a loop that cannot end; does not return
   image,    // (site, item, image, sampler): with an ImageOperands in the scratch bytes
   print,    // (site, item, format, count): with that many PrintArguments there
@@ -60,15 +61,16 @@ enum class RuntimeCall : std::uint8_t {
 enum class Rounding : std::uint8_t { unstated, nearest_even, toward_zero, upward, downward };
 enum class RoundedOperation : std::uint8_t { add, multiply, multiply_add, divide, square_root };
 
-// What one access of a loop does in a run of iterations. It is known to be in bounds.
+// The addresses of one access in consecutive iterations of a loop. They are known to be in bounds.
 struct Run {
   const Region* region;  // null if it is not known
   std::uint64_t first;
   std::int64_t step;
-  std::uint32_t bytes;  // 0 if it is not made
+  std::uint32_t bytes;  // 0 if these iterations skip the access
   std::uint32_t site;
 };
-// For the bytes of an access that has no line, and is checked as it comes.
+// Run::bytes for an access whose address is not linear in the iteration, and which is therefore
+// checked each time.
 inline constexpr std::uint32_t unplanned_bytes = UINT32_MAX;
 inline constexpr std::size_t max_runs = 256;
 
@@ -95,8 +97,8 @@ struct Exchange {
   std::byte value[16];  // or more
 };
 
-// Generated code runs a tile of work-items at a time: a work-group, or for a kernel that cannot
-// tell, any block of the range.
+// Generated code runs one tile of work-items at a time. A tile is a work-group or, for a kernel
+// that cannot tell its groups apart, any box of the global range.
 struct State {
   std::uint64_t dimensions;
   std::uint64_t global_size[3];
@@ -116,7 +118,7 @@ struct State {
 
   const std::byte* arguments;
   const Region* regions;  // by the number of the object
-  const Region** recent;  // by site: where a pointer of unknown origin last led
+  const Region** recent;  // by site: the last Region that an untraced pointer hit
   std::byte* local;
   std::byte* frames;       // private variables
   std::byte* saved;        // values that outlive a suspension: an array over the tile for each
@@ -126,8 +128,8 @@ struct State {
   std::uint16_t* points;  // where each work-item is suspended
   void* services[static_cast<int>(Service::count)];
 
-  // A bit for each of the first 64 objects that is a local array with no undefined byte. A read of
-  // one that cannot race is no concern of the runtime's.
+  // One bit for each of the first 64 objects, set for a local array that has no undefined byte. A
+  // read of such an array that cannot race need not call the runtime.
   std::uint64_t defined_arrays;
 
   // Generated code changes only these.

@@ -1,5 +1,5 @@
-// Compiled code on disk, for the next process. Whatever is wrong with the folder or with a file in
-// it only makes a miss.
+// Compiled code on disk, for later processes. Any problem with the folder or a file in it is just a
+// cache miss.
 #pragma once
 
 #include <initializer_list>
@@ -15,7 +15,7 @@ std::string cache_key(std::initializer_list<std::string_view> parts);
 
 class Cache {
  public:
-  // The one that the options name. It needs the machine's lock, unlike the other functions.
+  // The cache that the options name. Unlike the other functions, this needs the machine's lock.
   static Cache chosen();
   // With no folder, it keeps nothing.
   explicit Cache(std::string folder = {}) : folder_(std::move(folder)) {}

@@ -27,7 +27,8 @@ class DeviceRuntime {
 
   virtual ~DeviceRuntime() = default;
 
-  // Returns what the function gives, which is 0 if it fails, or else its error code.
+  // Returns the function's result, or 0 if it fails. For a function with no other result, returns
+  // its error code.
   virtual std::uint64_t call(std::size_t block, std::size_t thread, abi::RuntimeCall function,
                              const Words& arguments) = 0;
 };
@@ -48,10 +49,10 @@ struct CudaGrid {
   std::size_t multiprocessors = 1;
   std::uint64_t id = 0;
   std::shared_ptr<DeviceHeap> heap;
-  // Is told why, if the command fails.
+  // Called with the cause if the command fails.
   std::function<void(Failure)> on_failure;
   DeviceRuntime* runtime = nullptr;
-  bool is_hip = false;  // it has waves, whose lanes run in step, in place of warps
+  bool is_hip = false;  // it has lockstep wavefronts instead of warps
 };
 
 }  // namespace gpumock::engine

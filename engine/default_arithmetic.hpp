@@ -1,5 +1,5 @@
-// An application may round, flush or trap as it likes on its own thread. A device does not follow
-// it.
+// Sets the default floating-point environment for a scope. The application may have changed its
+// thread's rounding, flushing or traps, and that must not affect a kernel.
 #pragma once
 
 #include <cfenv>

@@ -22,13 +22,13 @@ class LoadedModule {
       : own_(module), code_(std::move(module)), allocate_(std::move(allocate)) {}
 
   const Module& module() const { return *own_; }
-  // It gets its memory and its initial value when it is first asked for.
+  // A variable is allocated and initialised when it is first asked for.
   core::Result<core::Allocation&> variable(const device_code::Variable& variable);
-  // For a module with imports. `linked` is its code and that of `exporters`, who keep their
-  // variables.
+  // For a module with imports. `linked` is its code linked with that of `exporters`, which still
+  // own their variables.
   void link_with(std::shared_ptr<const Module> linked,
                  std::vector<std::weak_ptr<LoadedModule>> exporters);
-  // Gives a launch of one of its kernels the code and the variables.
+  // Sets the code and the variables in a launch of one of this module's kernels.
   core::Result<> bind(core::Launch& launch, std::size_t sub_group_size);
   core::Result<> bind(core::Launch& launch, std::size_t sub_group_size, CudaGrid grid);
   std::vector<core::Ref<core::Allocation>> variables() const;

@@ -39,7 +39,7 @@ using OpenClSource = ClangSource;
 struct ClangOutput {
   std::string bitcode;  // empty after an error
   std::string log;
-  bool is_repeatable = true;  // it has read no file of the user's, and no clock
+  bool is_repeatable = true;  // false if it read a user's file or the time; not cached then
   // The symbol that each variable's initial value points to, if it does.
   std::map<std::string, std::string> pointees;
 };

@@ -43,7 +43,7 @@ constexpr bool conflict(Sharing one, Sharing other) {
   return (is_change(one) || is_change(other)) && !(is_atomic(one) && is_atomic(other));
 }
 
-// All that a kernel may do to some memory.
+// The kinds of access that a kernel may make to one piece of memory.
 struct Uses {
   bool loads = false;  // so that the old bytes matter
   bool reads_plainly = false;
@@ -112,7 +112,7 @@ inline Uses uses_of(const Site& site) {
           .changes_atomically = site.sharing == Sharing::atomic_change};
 }
 
-// Where a work-item is suspended, until others have come too or have had their turn.
+// A place in the code where a work-item is suspended, until the others have arrived or had a turn.
 struct Point {
   enum class Kind : std::uint8_t {
     start,
@@ -138,7 +138,7 @@ struct Point {
 
   Kind kind{};
   bool is_for_sub_group = false;
-  bool needs_all = true;  // or else it is for those that come
+  bool needs_all = true;  // false if it involves only the work-items that arrive
   Operation operation{};
   Number number{};             // integers are 64 bits wide here
   std::uint64_t identity = 0;  // or a MatrixForm
@@ -162,17 +162,17 @@ struct Plan {
   std::size_t stack_bytes = 0;
   std::size_t instructions = 0;
 
-  bool needs_groups = false;        // it can tell which work-group it is in
+  bool needs_groups = false;        // the kernel can tell its work-groups apart
   bool may_wait = false;            // it has a loop that polls memory
-  bool is_order_free = true;        // apart from races, the order of its groups cannot show
+  bool is_order_free = true;        // barring races, the order of groups affects no result
   bool has_stray_pointers = false;  // some come from no known object
   bool uses_cluster = false;        // it waits for other groups, or reaches into their memory
   bool may_signal_host = false;     // it has an atomic or a fence of the whole system
 
   bool has_shadow = false;          // it is checked for races and for reads of undefined bytes
-  bool has_fine_order = false;      // more than the barriers of whole groups orders its work-items
-  bool barriers_publish = false;    // each is a fence for the whole device too
-  bool atomics_all_change = false;  // none of them only reads
+  bool has_fine_order = false;      // group barriers are not its only synchronisation
+  bool barriers_publish = false;    // each barrier is also a device-wide fence
+  bool atomics_all_change = false;  // it has no atomic that only reads
   Uses stray_uses;
 
   bool has_suspensions() const { return points.size() > 1; }
@@ -185,7 +185,7 @@ struct KernelRequest {
   std::size_t sub_group_size = 0;
   bool has_shadow = false;
   bool optimises = false;
-  device_code::Extents tile{};  // zeros for code that runs any
+  device_code::Extents tile{};  // the group size to specialise for; zeros for any size
 };
 
 struct CompiledKernel {

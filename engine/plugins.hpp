@@ -34,7 +34,7 @@ class LlvmPlugin {
   // Links what front ends have made, and describes it. `lines` are those of one module from SPIR-V.
   virtual Built link(std::span<const std::string_view> bitcodes,
                      std::span<const device_code::spirv::InlinedLines> lines) const = 0;
-  // The first is the kernel.
+  // Translates PTX. The first definition is the kernel.
   virtual Built translate(
       std::span<const device_code::cuda::ptx::Definition> definitions) const = 0;
   virtual Built translate_amdgpu(std::span<const std::string_view> bitcodes) const = 0;
@@ -56,11 +56,11 @@ struct Unavailable {
   std::string reason;
 };
 
-// Runs `work`, which uses the plugins, on a deep stack and with no fork meanwhile: a child could
-// never use a compiler that another thread was inside. Returns why it failed, or nothing.
+// Runs `work`, which uses the plugins, on a deep stack. Forks wait meanwhile, since a child could
+// never use a compiler that another thread was inside. Returns why it failed, or an empty string.
 std::string run_compiler(const std::function<void()>& work);
 
-// Changes whenever the plugins or what they stand on do.
+// Changes whenever the plugins or the libraries that they depend on change.
 const std::string& compiler_identity();
 
 }  // namespace gpumock::engine

@@ -16,9 +16,9 @@ class PtxKernel : public std::enable_shared_from_this<PtxKernel> {
             std::vector<device_code::cuda::ptx::Definition> definitions)
       : program_(std::move(program)), definitions_(std::move(definitions)) {}
 
-  // The names of those that a launch must be given, in this order.
+  // The names of the module variables that a launch must be given, in this order.
   std::vector<std::string> variables() const;
-  // Then its grid must have a runtime.
+  // If so, CudaGrid::runtime must be set for each launch.
   bool calls_device_runtime() const;
   std::shared_ptr<core::KernelRunner> runner_for(CudaGrid grid);
 

@@ -11,7 +11,7 @@ namespace gpumock::engine {
 // For a Module, a Built or a CompiledKernel.
 template <typename T>
 std::vector<std::byte> to_bytes(std::string_view magic, const T& value);
-// Nothing unless to_bytes() wrote them, with this magic string.
+// Empty unless to_bytes() wrote these bytes, with this magic string.
 template <typename T>
 std::optional<T> from_bytes(std::string_view magic, std::span<const std::byte> bytes);
 

@@ -42,11 +42,11 @@ struct TextureForm {
 static_assert(sizeof(TextureForm) == sizeof(std::uint64_t));
 
 struct TextureOperands {
-  std::uint32_t data[4];         // given, and then the result
+  std::uint32_t data[4];         // the input, which the result replaces
   std::uint32_t coordinates[3];  // integers, or the bits of floats
   std::uint32_t layer;
   std::int32_t offsets[3];
-  std::uint32_t level;  // as the coordinates are
+  std::uint32_t level;  // an integer or the bits of a float, like the coordinates
   float slopes[2][3];
 };
 

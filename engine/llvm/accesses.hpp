@@ -13,15 +13,16 @@ struct MemoryAccess {
   Align alignment;  // that a GPU would insist on
 };
 
-// Those that are the kernel's own, and have no check yet. A copy has two.
+// The kernel's own accesses that have no check yet. A memory copy counts as two.
 std::vector<MemoryAccess> unchecked_accesses(Function& function);
 
-// Whether the runtime may have to hear of it, beyond its footprint.
+// Whether an access at this site may need the shadow checks.
 inline bool is_shadowed(const Plan& plan, const Site& site) {
   return plan.has_shadow && site.space != Space::private_variable && site.space != Space::constant;
 }
 
-// Its bit in State::defined_arrays, if that is all that the shadow has to say of it. Else 0.
+// The array's bit in State::defined_arrays, if the access needs no shadow check once that bit is
+// set. Otherwise 0.
 std::uint64_t defined_array_bit(const Plan& plan, const Check& check);
 Value* are_defined_arrays(const KernelFunction& kernel, Builder& b, std::uint64_t bits);
 

@@ -13,7 +13,7 @@ class Context : public llvm::LLVMContext {
  public:
   Context() {
     setOpaquePointers(true);
-    // Left to itself, it would print them and end the process.
+    // By default, LLVM would print an error and end the process.
     setDiagnosticHandlerCallBack(
         [](const llvm::DiagnosticInfo& message, void* self) {
           if (message.getSeverity() != llvm::DS_Error) return;

@@ -4,7 +4,7 @@
 
 namespace gpumock::engine::ir {
 
-// Who must come to a suspension.
+// Which threads must arrive at a suspension point before it releases them.
 enum class Meeting : std::uint8_t {
   masked_lanes,
   active_lanes,  // of the warp, whoever comes

@@ -1,5 +1,5 @@
-// Fences also tell the race check what a work-item has published. An atomic that releases has one
-// of its own before it, which orders nothing and is dropped.
+// Fences also tell the race check what a work-item has published. So a release atomic gets a
+// pseudo-fence before it, which only informs that check and is then dropped.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>

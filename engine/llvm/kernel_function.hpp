@@ -26,7 +26,7 @@ struct Unrunnable {
   std::string reason;
 };
 
-// Calls that stand for something until a later pass knows how to do it.
+// Placeholder calls, which later passes replace with real code.
 enum class Marker : std::uint8_t {
   local_id,  // i32 (i32 axis): within the tile; linear_axis gives the work-item's index
   object,    // ptr (i32 number): a pointer parameter's value, or the address of a variable
@@ -55,7 +55,7 @@ inline std::uint64_t number_in(const CallInst& marker) {
   return cast<ConstantInt>(marker.getArgOperand(0))->getZExtValue();
 }
 
-// Those of the function, as a list that stays whole while the function changes.
+// The function's instructions of type T, as a list that stays valid while the function changes.
 template <typename T>
 std::vector<T*> all_of_type(Function& function) {
   std::vector<T*> found;
@@ -80,7 +80,7 @@ class KernelFunction {
 
   // The first parameter is the abi::State, and the attributes say what is known of it.
   Function& make_function(StringRef name, Type* result, unsigned more_parameters) const;
-  // Of what no generated code changes.
+  // Loads a value that generated code never changes.
   LoadInst* load_constant(Builder& b, Type* type, Value* base, std::size_t offset) const;
   Value* load_state(Builder& b, Type* type, std::size_t offset) const;
   static Value* in_state(Builder& b, std::size_t offset);
@@ -92,7 +92,7 @@ class KernelFunction {
                          ArrayRef<Value*> arguments) const;
   static bool calls(const Instruction& instruction, abi::Service service);
 
-  // These take the builder's place in the source.
+  // These record the builder's current source location.
   std::uint32_t add_site(const Builder& b, Site site);
   void stop(Builder& b, Site::Kind why);
   void suspend(Builder& b, Point point);

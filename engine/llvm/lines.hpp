@@ -1,8 +1,9 @@
-// Values of a loop that change by the same amount in each iteration, at least for a while.
+// A *line* is a value that changes by the same amount in each iteration of a loop, at least for a
+// while.
 //
-// The code that this emits stands before a run of iterations. It is exact, wrapping included: where
-// a value would leave its line, as a comparison does when it turns, the line says for how many
-// iterations it holds.
+// The emitted code runs before a sequence of iterations. It is exact, including wrap-around. Where
+// a value would stop being linear, as a comparison does when its result flips, the line's limit
+// says for how many iterations it holds.
 #pragma once
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -27,9 +28,9 @@ class Lines {
   std::optional<Line> of(Value* value);
   // Whether of() has found one.
   bool has(Value* value) const { return known_.lookup(value).has_value(); }
-  // Whether the way from one block to the next is taken, once that is known of the first.
+  // Whether the edge is taken. `blocks` must already have the line of `from`.
   std::optional<Line> of_edge(BasicBlock* from, BasicBlock* to);
-  // For phis in the loop's body: whether each block is come to.
+  // Whether each block is reached, which is needed for phis in the loop's body.
   DenseMap<BasicBlock*, Line> blocks;
 
   // For a line that starts between the two, as signed or as unsigned numbers: how long it stays

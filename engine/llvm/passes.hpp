@@ -36,8 +36,8 @@ void fuse_multiply_adds(Function& function);
 // Makes an access to some components of a vector touch only those.
 void narrow_to_components(Function& function);
 
-// Makes the function: the kernel with all that it calls, on parameters and variables from the
-// State.
+// Builds KernelFunction::function by inlining all that the kernel calls. It takes its parameters
+// and variables from the State.
 void gather_kernel(KernelFunction& kernel);
 void expand_built_ins(KernelFunction& kernel);
 // For PTX, whose addresses are integers.
@@ -48,9 +48,9 @@ void promote_private_variables(KernelFunction& kernel, Optimiser& optimiser);
 std::pair<std::string, std::size_t> describe_private_variable(const AllocaInst& variable);
 // Puts a Marker::checked before each access.
 void add_checks(KernelFunction& kernel);
-// Stops in loops that have no way out, and yields in those that poll.
+// Makes a loop with no exit report a deadlock, and a polling loop yield.
 void guard_waits(KernelFunction& kernel, Optimiser& optimiser);
-// Puts a Marker::stalled in those that may go round with nothing changing.
+// Puts a Marker::stalled in each loop that may iterate with nothing changing.
 void stop_stalled_loops(KernelFunction& kernel, Optimiser& optimiser);
 // Tells the plan how each access counts in the race check, and the runtime of each fence.
 void describe_sharing(KernelFunction& kernel, Optimiser& optimiser);
@@ -64,10 +64,10 @@ void drop_needless_checks(KernelFunction& kernel, Optimiser& optimiser);
 void place_memory(KernelFunction& kernel);
 // Turns each suspension into a return, from which the function can go on when it is called again.
 void make_resumable(KernelFunction& kernel, Optimiser& optimiser);
-// Puts it in loops over the work-items of a tile. Returns the functions that take its place, for
-// the passes below.
+// Wraps the function in loops over the work-items of a tile. Returns the functions that replace it,
+// for the passes below.
 std::vector<Function*> make_entry(KernelFunction& kernel);
-// Gives loops a twin whose checks are made ahead of it, for many iterations at once.
+// Gives loops an unchecked copy, whose accesses are checked in advance for many iterations at once.
 void hoist_checks(KernelFunction& kernel, Optimiser& optimiser);
 // Lets long loops be interrupted, and carries out each Marker::stalled.
 void guard_loops(KernelFunction& kernel, Optimiser& optimiser);

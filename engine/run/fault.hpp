@@ -1,4 +1,5 @@
-// What a work-item did wrong. It is noted as the kernel runs, and put into words at the end.
+// A mistake by a work-item, not an injected fault. It is recorded while the kernel runs, and turned
+// into a message when the launch ends.
 #pragma once
 
 #include "core/sim/kernel_runner.hpp"
@@ -40,7 +41,7 @@ struct Fault {
     lost_memory
   };
 
-  // Whether a report of the other one tells of this one too.
+  // Whether this is the same mistake as `other`, so that one report covers both.
   bool repeats(const Fault& other) const;
 
   Kind kind{};

@@ -12,9 +12,10 @@ constexpr std::size_t max_group_bytes = std::size_t{4} << 30;
 // A turn is counted and not timed, so that groups take their turns in the same order in every run.
 constexpr unsigned rounds_in_turn = 1 << 16;
 constexpr unsigned yields_in_turn = 16;
-// Those at a function for whoever comes wait this many rounds for others that are polling.
+// Work-items at a non-uniform sub-group function wait up to this many rounds for others that are
+// polling.
 constexpr unsigned rounds_of_grace = 8;
-// Between two, optimised code may take over.
+// Optimised code can take over only between two slices.
 constexpr std::size_t items_in_cheap_slice = 16;
 
 bool is_live(std::uint16_t point) { return point != abi::end_point; }
@@ -57,7 +58,7 @@ void Group::prepare(const Setting& setting, const Variant& code, std::size_t ind
   lay_out(setting);
   if (setting.grid && code_->plan.has_suspensions())
     std::memset(part(arrivals), 0, offsets_[arrivals + 1] - offsets_[arrivals]);
-  // What an earlier group has left there would depend on the number of threads.
+  // Otherwise its contents would be an earlier group's, and so depend on the number of threads.
   if (setting.local_bytes != 0) std::memset(part(local), 0, setting.local_bytes);
   common_point_ = abi::start_point;
 }
@@ -178,7 +179,8 @@ bool Group::release_apart(Worker& worker, bool may_split) {
   return has_yielded;
 }
 
-// A GPU counts those that come to a barrier, whichever it is in the source.
+// A GPU only counts arrivals, whichever barrier in the source they are at. So these work-items are
+// reported, and then released.
 void Group::release_from_different_barriers(Worker& worker) {
   const auto all = item_points();
   const Plan& plan = code_->plan;

@@ -9,15 +9,17 @@ namespace gpumock::engine {
 
 class Worker;
 
-// Has the work-items from `first` to `end` that wait at `point` exchange their values.
+// Performs the collective function at `point` for those work-items from `first` to `end` that wait
+// there.
 void exchange_values(const abi::State& state, const Plan& plan, std::uint16_t point,
                      std::size_t first, std::size_t end);
 
 class Group {
  public:
-  // Makes it the launch's group with that index, at its start.
+  // Resets this object to the start of the launch's group with that index.
   void prepare(const Setting& setting, const Variant& code, std::size_t index);
-  // Returns whether it has ended. If not, it is waiting for memory to change, or is just long.
+  // Runs the group for a bounded number of rounds, and returns whether it has ended. If not, it is
+  // polling memory, or is just long.
   bool take_turn(Worker& worker);
 
   std::size_t index() const { return index_; }
@@ -43,7 +45,7 @@ class Group {
     uniform_out,
     exchanges,
     points,
-    arrivals,  // at each named barrier in warps, and then of each work-item at its cluster's
+    arrivals,  // counts for each named barrier, then for each work-item at the cluster barrier
     part_count
   };
 
@@ -80,8 +82,8 @@ class Group {
   std::byte* start_ = nullptr;
   std::array<std::size_t, part_count + 1> offsets_{};
 
-  std::optional<std::uint16_t> common_point_;  // if all are to go on from the same one
-  std::vector<std::uint8_t> is_ready_;         // if not
+  std::optional<std::uint16_t> common_point_;  // set if all work-items resume at one point
+  std::vector<std::uint8_t> is_ready_;         // otherwise, which work-items may resume
 };
 
 }  // namespace gpumock::engine

@@ -1,8 +1,9 @@
-// What orders the accesses of one launch's work-items.
+// Happens-before between the work-items of one launch.
 //
-// One thread runs them, so a single clock can time all. An access comes before another work-item's
-// if its warp has published it since, and the other's warp has acquired what was signalled after
-// it. That is so wherever the language's rules order the two, and in a few cases besides.
+// One thread runs them, so one counter can time all accesses. Besides barriers, an access is
+// ordered before another work-item's if its warp has since *published* it by a fence, and the
+// other's warp has *acquired* a flag that was *signalled* after the access. That covers every case
+// in which the language orders the two, and a few more.
 #pragma once
 
 #include <unordered_map>
@@ -11,7 +12,7 @@
 
 namespace gpumock::engine {
 
-// A group's part. Times of an earlier group order nothing, so few need resetting.
+// The state of one group. Times left by an earlier group order nothing, so few need resetting.
 struct GroupOrder {
   struct Warp {
     std::uint64_t published = 0;  // to its own group
@@ -21,7 +22,7 @@ struct GroupOrder {
   std::uint64_t unit = 0;
   std::uint64_t last_barrier = 0;
   bool has_published = false;
-  std::vector<std::uint64_t> last_meetings;  // of each work-item with others of its warp
+  std::vector<std::uint64_t> last_meetings;  // when each work-item last synchronised with its warp
   std::vector<Warp> warps;
 };
 
@@ -30,7 +31,7 @@ class ItemOrder {
  public:
   void begin(const Plan& plan, std::size_t group_size, std::size_t warp_size);
   void start_group(GroupOrder& group, std::uint64_t unit) const;
-  // Returns whether it is another than before.
+  // Makes it the running group. Returns whether that is a change.
   bool enter(GroupOrder& group);
 
   std::uint64_t now() const { return now_; }
@@ -45,9 +46,9 @@ class ItemOrder {
   void pass_barrier();
   void meet(std::size_t first, std::size_t end);
   void publish(std::size_t item, bool is_for_all_groups);
-  // As at a barrier of only some warps.
+  // Acquires all that has been published so far, as at a barrier of only some warps.
   void acquire_all(std::size_t item) { group_->warps[warp_of(item)].acquired = now_; }
-  // `flag` tells the word from others, mostly.
+  // `flag` identifies the word. It is hashed, so two words may collide, which can only hide a race.
   void acquire(std::size_t item, std::size_t flag);
   void signal(std::size_t item, std::size_t flag);
 

@@ -10,14 +10,14 @@ namespace {
 
 using std::chrono::microseconds;
 
-// Rough costs, by which the choice between variants goes. It changes no value and no finding.
+// Rough costs, for choosing between variants. The choice changes no value and no finding.
 constexpr microseconds loading_time{500};
 constexpr microseconds least_optimising_time{10'000};
 constexpr microseconds optimising_time_per_instruction{250};
 constexpr microseconds optimising_time_per_point{8'000};
 
-// Those of kernels that are gone. A kernel may end under the machine's lock, where it cannot wait
-// for a compiler.
+// The variants of destroyed kernels, to be unloaded later. A kernel may be destroyed under the
+// machine's lock, where it cannot wait for the compiler.
 std::atomic<Variant*> abandoned_variants = nullptr;
 
 void push(std::atomic<Variant*>& list, Variant* variant) {

@@ -1,5 +1,5 @@
-// A kernel of a module, and the machine code that has been made for it. It is compiled cheaply at
-// its first launch, and well once its launches have taken about as long as that would.
+// A kernel of a module, and its machine code. It is compiled cheaply at its first launch, and
+// optimised once its launches have taken about as long as optimising would.
 #pragma once
 
 #include <atomic>
@@ -17,7 +17,7 @@ using Duration = std::chrono::steady_clock::duration;
 
 struct Variant {
   bool is_optimised = false;
-  device_code::Extents tile{};  // zeros if it runs any
+  device_code::Extents tile{};  // the group size that it is specialised for; zeros for any size
   std::string problem;          // why it cannot run
   Plan plan;
   abi::Entry entry = nullptr;
@@ -28,7 +28,7 @@ struct Variant {
 // The reason follows "because".
 core::RunResult not_run(const core::Launch& launch, std::string_view reason);
 
-// What the options say. It needs the machine's lock.
+// The current values of the options. Construct it under the machine's lock.
 struct KernelOptions {
   Cache cache = Cache::chosen();
   bool has_shadow = core::options().kernel_checks == core::KernelChecks::all;
@@ -53,15 +53,15 @@ class Kernel final : public core::KernelRunner {
   std::size_t sub_group_size() const { return sub_group_size_; }
 
   const Variant& cheap_variant() const;
-  // Null unless it has been made, and can run. One for any tile can take over a group from the
-  // cheap one.
+  // Null unless that variant has been compiled, and can run. The variant for any tile can take over
+  // a group from the cheap one.
   const Variant* optimised_variant(const device_code::Extents& tile) const;
-  // The same, after it has been made if that pays: the cheap one has just run for `spent`, and
-  // would need `expected` for the rest of the launch.
+  // Like optimised_variant(), but first compiles the variant if that would pay. The cheap one has
+  // just run for `spent`, and would need `expected` for the rest of the launch.
   const Variant* optimise_if_due(const device_code::Extents& tile, Duration spent,
                                  Duration expected) const;
 
-  // Launches that are not to try more threads, since that has just gained nothing.
+  // How many more launches stay on one thread, because using several has just failed to help.
   mutable std::atomic<int> serial_launches = 0;
 
  private:

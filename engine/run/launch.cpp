@@ -19,10 +19,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Between two looks at the clock. None of these times changes a value or a finding.
+// The time to run between two readings of the clock. None of these times changes a value or a
+// finding.
 constexpr Duration chunk_time = 250us;
 constexpr Duration least_time_for_waves = 1ms;
-// After this long in which no group has ended, one that polls may be waiting for the caller.
+// If no group ends for this long, a polling group may be waiting for the calling thread.
 constexpr Duration callers_patience = 200ms;
 constexpr Duration resumed_turn_time = 10ms;
 
@@ -84,7 +85,8 @@ class Run final : public core::UnfinishedRun {
                            .may_signal_host = setting_.cheap.plan.may_signal_host,
                            .atomics_all_change = setting_.cheap.plan.atomics_all_change};
     result.has_followed_undefined_bytes = worker_->shadows.is_on() && !result.has_failed;
-    // What is noted ahead of a loop has not all happened if the launch is cut short.
+    // A loop's accesses are recorded in advance, so the footprint of a failed launch may be too
+    // large.
     if (!result.has_failed) result.footprint = touched_.into_footprint(*worker_);
     if (!worker_->faults.empty() || !setting_.kept.empty()) {
       const core::MachineLock lock;
@@ -174,8 +176,8 @@ class Run final : public core::UnfinishedRun {
     }
   }
 
-  // The parked groups may be waiting for one that has not started. They may also just be long, so
-  // once they take much memory, they get ever more turns first.
+  // The parked groups may be waiting for a group that has not started, or may just be long. So the
+  // more memory they take, the more turns they get before further groups start.
   bool should_start_more() {
     if (!can_start_more()) return false;
     const std::size_t bytes = worker_->parked.size() * worker_->parked.front()->contents().size();
@@ -206,7 +208,7 @@ class Run final : public core::UnfinishedRun {
     }
   }
 
-  // All that it has written, and all that its work-items know.
+  // Hashes all that the launch has written, and the state of its parked work-items.
   XXH64_hash_t digest() {
     XXH64_hash_t hash = 0;
     const auto add = [&](const std::byte* bytes, std::size_t size) {
@@ -259,7 +261,8 @@ class Run final : public core::UnfinishedRun {
 
 core::RunResult run_launch(const Kernel& kernel, const Variant& cheap, const core::Launch& launch,
                            const CudaGrid* grid) try {
-  // The host may write what it is waiting for.
+  // The host may write the word that the kernel polls, so untouched pages cannot count as
+  // unwritten.
   if (cheap.plan.may_wait) core::with_lock([] { core::untouched_pages().define(); });
   if (launch.conditions) ++launch.conditions->kernels_run;
   auto run = std::make_unique<Run>(kernel, cheap, launch, grid);

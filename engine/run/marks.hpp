@@ -1,4 +1,5 @@
-// The bytes of one piece of memory that one thread has touched in one way.
+// The bytes of one piece of memory that one thread has accessed with one AccessKind. These are
+// unrelated to the marks of a pool.
 #pragma once
 
 #include <cstdlib>
@@ -27,20 +28,20 @@ class Marks {
 
   Marks() { full_page_.fill(UINT64_MAX); }
 
-  // While it is empty: makes room for offsets up to `size`.
+  // Makes room for offsets up to `size`. Call it only while the set is empty.
   void cover(std::size_t size);
   // Generated code sets bits in the pages that are there, as abi::Region describes.
   std::uint64_t** directory() const { return directory_.get(); }
 
-  // This one leaves the pages there.
+  // Sets the bits at once, so that their pages are in directory() afterwards.
   void set(core::ByteRange range);
-  // These two join what adjoins before they set any bit.
+  // These two merge adjacent ranges first, and set the bits later.
   void add(core::ByteRange range);
   void add_rows(core::ByteRange first, std::size_t pitch, std::size_t count);
 
   bool empty() const { return touched_.empty() && range_.begin == range_.end && rows_made_ == 0; }
-  // Each leaves it empty. The first gives nothing, and takes nothing, unless it knows of just one
-  // range.
+  // Each empties the set. take_range() succeeds only if no bit has been set yet, so that the set is
+  // one range; otherwise it takes nothing.
   std::optional<core::ByteRange> take_range();
   core::ByteSet take();
 

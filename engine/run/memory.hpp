@@ -26,7 +26,8 @@ struct RegionDetails {
   bool is_released = false;
   std::size_t lead = 0;     // as a core::BlockReach has it
   bool is_foreign = false;  // it is another device's or context's
-  // If it is one piece of reserved addresses, a pointer into it may go on to the others.
+  // Set if the region is one piece of a reserved address range. A pointer into it may move on to
+  // the other pieces.
   const core::Allocation* range = nullptr;
   const core::Obstacle* obstacle = nullptr;  // to any access
   const core::Obstacle* obstacle_to_changes = nullptr;
@@ -52,15 +53,15 @@ std::size_t local_bytes_of(const Plan& plan, const core::Launch& launch);
 
 class Memory {
  public:
-  // A worker has at most one of the first two.
+  // A worker has `undo` or `overlay`, or neither.
   struct Aids {
     UndoLog* undo = nullptr;
     Overlay* overlay = nullptr;
-    Stamps* stamps = nullptr;  // if it makes the checks that need them
+    Stamps* stamps = nullptr;  // null unless the shadow checks are on
   };
 
   void begin(Setting& setting, const Aids& aids);
-  // For another variant of the kernel, or another group's local and private memory.
+  // Switches to another variant of the kernel, or to another group's local and private memory.
   void enter(const Plan& plan, std::byte* local, std::byte* frames, std::size_t frame_count);
 
   const abi::Region* regions() const { return regions_.data(); }
@@ -68,17 +69,17 @@ class Memory {
   const auto& local_offsets() const { return local_offsets_; }
   const abi::Region** recent() { return recent_.data(); }
   const abi::Region& nowhere() const { return regions_[unknown_object]; }
-  // The one that holds the address, or else one that it has just missed, or else nowhere().
+  // The region that contains the address, or else one that it narrowly misses, or else nowhere().
   const abi::Region& find(std::uint64_t address);
 
   // The same for a generic address in CUDA's shared memory. `local` is that of the group it names.
   const abi::Region& find_shared(std::uint64_t address, const std::byte* local);
-  // The kernel has freed it.
+  // Call this when the kernel frees the region.
   void note_release(const abi::Region& region);
   // Returns the address of the zeros that cooperative groups keep their barrier in.
   std::uint64_t make_grid_workspace();
 
-  // Those of this launch.
+  // The tracks that this launch uses.
   std::span<const std::unique_ptr<Track>> tracks() const { return {tracks_.data(), used_tracks_}; }
   Track& track_of(const core::Object* owner, core::Storage& storage);
   // Whether the launch may read undefined bytes, and then needs to know what it has overwritten.
@@ -124,7 +125,7 @@ class Memory {
   // Most launches have only a few, and need no index.
   static constexpr std::size_t searched_tracks = 16;
   std::map<const core::Storage*, std::size_t> later_tracks_;
-  // Where marks go that nobody wants.
+  // Generated code sets bits here for memory whose footprint is not wanted.
   core::ByteSet::Bits waste_page_{};
   std::vector<std::uint64_t*> waste_directory_;
 };

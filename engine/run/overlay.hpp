@@ -38,12 +38,12 @@ class Overlay {
   void add(const Track& original, std::optional<core::Garbage> garbage) {
     pages_.emplace_back(original, garbage);
   }
-  // Null if the launch itself has not come upon it.
+  // Null if the real run of the launch has not used that storage.
   Pages* pages_of(const core::Storage& storage);
 
   void disturb_local_memory(std::byte* bytes) const;
 
-  core::ByteRange local_range;  // that is given garbage
+  core::ByteRange local_range;  // the part of local memory that gets garbage
   core::Garbage local_garbage{};
 
  private:

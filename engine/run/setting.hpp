@@ -19,20 +19,20 @@ struct Setting {
   };
 
   GroupPlace place_of_group(std::size_t index) const;
-  // Of a work-item of a group, or of the tile that starts at that work-item.
+  // The global id of work-item `item` in a group, or in the tile that starts at work-item `unit`.
   device_code::Extents global_id_of(std::size_t unit, std::size_t item) const;
 
   const Kernel& kernel;
   const Variant& cheap;
   const core::Launch& launch;
-  const CudaGrid* grid;  // null unless it is CUDA's
+  const CudaGrid* grid;  // null except for CUDA and HIP
   device_code::Extents cluster_size{1, 1, 1};
   device_code::Extents group_count{};
   std::size_t units = 0;
   std::size_t local_bytes = 0;
   std::vector<std::byte> arguments;
-  // What is found by address, and the launch does not keep: freed or foreign memory, and blocks of
-  // pools. It changes only under the machine's lock.
+  // Keeps alive the objects that were found by address, and that the launch does not keep: freed or
+  // foreign memory, and pool blocks. Change it only under the machine's lock.
   std::vector<core::Ref<core::Object>> kept;
   Watch watch;
 };

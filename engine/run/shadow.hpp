@@ -1,5 +1,5 @@
-// What one thread knows of each byte of a buffer, or of a group's local memory: who has last
-// changed it, who has read it, and whether it is undefined.
+// One thread's shadow memory for a buffer, or for a group's local memory: who last changed each
+// byte, who has read it, and whether it is undefined.
 #pragma once
 
 #include <deque>
@@ -9,19 +9,21 @@
 
 namespace gpumock::engine {
 
-// Of the readers that nothing orders, the first is kept. The last is too, in a kernel where the
-// first may come to be ordered before a writer while the last is not.
+// A plane is an array of stamps for one page. Of several unordered readers, the first is kept. So
+// is the last, in a kernel where the first may become ordered before a writer while the last does
+// not.
 enum Plane : std::uint8_t { changer, first_reader, last_reader, plane_count };
 
 inline constexpr unsigned word_shift = 2;
 
 struct ShadowPage {
   Stamp* planes[plane_count];      // null until the page is opened
-  core::ByteSet::Bits* undefined;  // null if none is
-  // Each stamp stands for `1 << shift` bytes: for a word, until something touches a part of one.
+  core::ByteSet::Bits* undefined;  // null if no byte is undefined
+  // Each stamp covers `1 << shift` bytes: a word, until an access touches only part of one.
   unsigned shift;
 
-  // Stamps for a whole blank plane, which are written out only if the page is come to again.
+  // A compact form of a whole plane whose stamps rise evenly. It is expanded only if the page is
+  // accessed again.
   struct Line {
     Stamp first;          // 0 for none
     unsigned item_shift;  // the next work-item takes over after `1 << item_shift` bytes
@@ -39,12 +41,12 @@ class Shadow {
   Shadow& operator=(const Shadow&) = delete;
   ~Shadow() { close(/*are_stamps_forgotten=*/false); }
 
-  // While it is closed. `storage` is null if nothing will ask for undefined bytes.
+  // Call this only while the shadow is closed. `storage` is null if undefined bytes do not matter.
   void cover(Stamps& stamps, std::size_t size, core::Storage* storage);
   // For a group that starts.
   void cover_local_memory(Stamps& stamps, std::size_t size);
   void close(bool are_stamps_forgotten);
-  // Once they are forgotten.
+  // Frees the planes. Call it only after Stamps::forget().
   void drop_stamps();
 
   Stamps& stamps() const { return *stamps_; }
@@ -57,9 +59,10 @@ class Shadow {
     if (found.has_lines()) write_out_lines(found);
     return found;
   }
-  // It may be closed, or have lines.
+  // Unlike page(), this neither opens the page nor expands its lines.
   ShadowPage& page_as_it_is(std::size_t index) const { return pages_[index]; }
-  // So that a stamp starts at each multiple of `offsets`' lowest bit.
+  // Splits the page's stamps, if need be, so that one starts at each multiple of the lowest set bit
+  // of `offsets`.
   void refine(ShadowPage& page, std::size_t offsets) {
     if ((offsets & ((1U << page.shift) - 1)) != 0) split(page, (offsets & 1) != 0 ? 0 : 1);
   }
@@ -73,7 +76,7 @@ class Shadow {
 
   bool is_defined(core::ByteRange range);
   void set_undefined(core::ByteRange range);
-  // Takes on another thread's stamps of the units before `end`, where it has none.
+  // Copies another thread's stamps for the units before `end`, wherever this shadow has none.
   void adopt(Shadow& other, Stamp distance, std::uint64_t end);
 
  private:
@@ -82,7 +85,7 @@ class Shadow {
   void split(ShadowPage& page, unsigned shift);
   void give_back_planes(ShadowPage& page, bool are_stamps_forgotten);
 
-  // It stands in for each plane that has no stamp yet, and is never written.
+  // Shared by all planes that have no stamp yet, and never written.
   static inline Stamp blank_plane[Marks::page_bytes];
 
   Stamps* stamps_ = nullptr;

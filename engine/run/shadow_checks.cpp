@@ -6,7 +6,8 @@
 namespace gpumock::engine {
 namespace {
 
-// Stamps take twice the memory that they stand for, unless that is touched byte by byte.
+// Stamps take twice the memory that they cover, or more if that is accessed byte by byte. This is
+// the allowance for the excess.
 constexpr std::size_t spare_stamp_bytes = std::size_t{32} << 20;
 constexpr std::size_t max_logged_bytes = std::size_t{64} << 20;
 constexpr std::size_t max_undefined_sources = 64;
@@ -113,7 +114,8 @@ void ShadowChecks::publish(std::size_t item, bool is_for_all_groups) {
   pass_time();
 }
 
-// A group may arrive again before another has passed, but not twice.
+// A group may reach the next cluster barrier before another has passed this one, but never the one
+// after. So two flags for each cluster suffice.
 std::size_t ShadowChecks::flag_of_cluster(std::uint32_t phase) const {
   return ~(order_.unit() / device_code::volume_of(worker_.setting().cluster_size) * 2 + phase % 2);
 }
@@ -147,7 +149,8 @@ Stamp ShadowChecks::stamp_for(Stamps& stamps, std::uint32_t site, bool is_repeat
       {order_.unit(), order_.now(), code_, site, code_->sites[site].sharing, is_repeat});
 }
 
-// A flag is known by its place and not by its address, so that every run confuses the same ones.
+// A flag is identified by its buffer and offset, not by its address, so that the same flags collide
+// in every run.
 void ShadowChecks::hand_over(const Access& access) {
   const Target& target = access.target;
   const std::size_t first =
@@ -164,7 +167,7 @@ ShadowChecks::Verdict ShadowChecks::judge(const Access& access, Stamp stamp) con
   const Stamp other = stamp & stamps.horizon().item_mask;
   const bool is_own_group = occasion.unit == order_.unit();
   if (!is_own_group && access.target.shadow->is_local()) {
-    // It is what an earlier group has left in this memory.
+    // The stamp is stale: an earlier group left it in this reused local memory.
     const std::size_t cluster = device_code::volume_of(worker_.setting().cluster_size);
     if (!plan_->uses_cluster || occasion.unit / cluster != order_.unit() / cluster)
       return Verdict::ordered;
@@ -174,7 +177,8 @@ ShadowChecks::Verdict ShadowChecks::judge(const Access& access, Stamp stamp) con
   if (is_own_group && access.site.is_in_step && occasion.code->sites[occasion.site].is_in_step &&
       order_.are_in_one_warp(other, access.item))
     return Verdict::ordered;
-  // One that has had its turn may have written that value too.
+  // Only the last writer of a repeated value has a stamp. A reader that ran before that writer may
+  // have written the value too, and so be reading its own write.
   const bool may_have_repeated =
       occasion.is_repeat && !is_change(access.site.sharing) &&
       std::pair(order_.unit(), access.item) < std::pair(occasion.unit, other);
@@ -299,7 +303,7 @@ UndefinedSource* ShadowChecks::find_source(const abi::Region& region, const Targ
     can_take_back = false;
   if (can_take_back) return track.log.add(range, track.storage->bytes());
   if (!track.storage->has_undefined()) return;
-  // A stretch may be long.
+  // Flush the log, so that a long stretch cannot grow it without bound.
   if (track.log.capacity() > max_logged_bytes && worker_.role() != Worker::Role::speculative)
     track.define_logged();
   track.log.add(range, nullptr);
@@ -333,8 +337,8 @@ UndefinedSource* ShadowChecks::find_source(const abi::Region& region, const Targ
     log_write(*track, {offset, offset + bytes});
 }
 
-// Nearly every access is short, comes to a page and a site that are known, and finds only harmless
-// stamps. For any other, this returns false and has changed nothing.
+// Nearly every access is short, has an open page and a site with current stamps, and finds only
+// harmless stamps. For any other, this returns false and changes nothing.
 template <bool changes_bytes, bool is_word>
 bool ShadowChecks::check_if_plain(const abi::Region& region, std::uint32_t number, Stamp item,
                                   std::uint64_t address, std::size_t bytes) {

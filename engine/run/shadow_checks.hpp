@@ -27,7 +27,7 @@ class ShadowChecks {
  public:
   explicit ShadowChecks(Worker& worker) : worker_(worker) {}
 
-  // The calls that tell of order do nothing unless it is on.
+  // If `is_on` is false, the calls that report synchronisation do nothing.
   void begin(bool is_on);
   bool is_on() const { return is_on_; }
   // After the worker's shadows are closed.
@@ -47,24 +47,26 @@ class ShadowChecks {
   void arrive_in_cluster(std::size_t item, std::uint32_t phase);
   void pass_cluster_barrier(std::size_t item, std::uint32_t phase);
 
-  // Before a sound access.
+  // Call this before each in-bounds access.
   void check(const abi::Region& region, std::uint32_t site, std::size_t item, std::uint64_t address,
              std::size_t bytes);
-  // Before a loop makes them. Returns false, and has changed nothing, unless all are plainly sound.
+  // Checks a loop's accesses in advance. Returns false, and changes nothing, unless all are clearly
+  // harmless.
   bool take_runs(std::span<const abi::Run> runs, std::size_t iterations, std::size_t first_item,
                  std::size_t item_step);
-  // Once the last access has been made.
+  // Call this after the last access. It decides whether a pending overwrite changed the value, and
+  // so was a race.
   void settle() {
     if (!overwritten_.empty()) judge_overwrite();
   }
 
   // Tells the storages what the stretch has written, and starts the next.
   void end_stretch();
-  // Takes on what a speculative worker has seen of the units before `end`.
+  // Takes over a speculative worker's stamps for the units before `end`.
   void adopt(const Worker& other, std::uint64_t end);
 
   std::vector<UndefinedSource> sources;
-  // The logs have all that the stretch has overwritten.
+  // Whether the logs have all that the stretch has overwritten, so that it can be run again.
   bool can_take_back = false;
 
  private:
@@ -79,7 +81,8 @@ class ShadowChecks {
   struct PlacedRun;
   enum class Verdict : std::uint8_t { ordered, compatible, race };
 
-  // Bytes that another work-item has written, which is legal if they stay as they are.
+  // Bytes that another work-item wrote, and that are about to be overwritten. That is legal if
+  // their value stays the same.
   struct Overwritten {
     const std::byte* place;
     std::size_t size;
@@ -92,7 +95,7 @@ class ShadowChecks {
   std::size_t flag_of_cluster(std::uint32_t phase) const;
   void keep_within_budget();
 
-  // Each is short, and needs few registers.
+  // The fast paths. They are specialised so that each is short, and needs few registers.
   template <bool changes_bytes, bool is_word>
   void check_as(const abi::Region& region, std::uint32_t site, Stamp item, std::uint64_t address,
                 std::size_t bytes);
@@ -120,7 +123,7 @@ class ShadowChecks {
   Worker& worker_;
   bool is_on_ = false;
   const Plan* plan_ = nullptr;  // the cheap variant's
-  const Plan* code_ = nullptr;  // that of the one that is running, which has sites of its own
+  const Plan* code_ = nullptr;  // the running variant's, which numbers its sites separately
   std::size_t local_bytes_ = 0;
   Group* group_ = nullptr;
   Stamps global_;
@@ -129,7 +132,7 @@ class ShadowChecks {
   std::size_t logged_bytes_ = 0;
 
   std::vector<Overwritten> overwritten_;
-  Fault overwrite_;  // the race, if they change
+  Fault overwrite_;  // the race to report if those bytes change
 };
 
 }  // namespace gpumock::engine

@@ -1,6 +1,6 @@
-// A stamp says in 31 bits who made an access, where and when. Each site gets a block of them, one
-// for each work-item of the group, whenever it is come to after anything has ordered work-items.
-// Stamps only rise, so forgetting all of them is a matter of raising the lowest that counts.
+// A stamp identifies an access in 31 bits: its work-item, its site and its time. A site gets a new
+// block of stamps, one for each work-item of the group, the first time it is reached after any
+// synchronisation. Stamps only increase, so raising the lowest valid stamp forgets them all.
 #pragma once
 
 #include <cstring>
@@ -22,11 +22,12 @@ struct Occasion {
   bool is_repeat = false;  // a write of the value that another work-item had just written
 };
 
-// Tells at a glance of most stamps that they cannot race with a work-item of the running group.
+// The bounds by which most stamps are quickly seen not to race with a work-item of the running
+// group.
 struct Horizon {
   Stamp first = 0;           // lower ones are forgotten
-  Stamp own_from = 0;        // the running group's
-  Stamp ordered_before = 0;  // by its last barrier
+  Stamp own_from = 0;        // the running group's stamps start here
+  Stamp ordered_before = 0;  // its stamps below this precede its last barrier
   Stamp item_mask = 0;
 
   // With no branch, so that loops over stamps are vectorised.
@@ -60,25 +61,26 @@ class Stamps {
   const Occasion& occasion_of(Stamp stamp) const {
     return occasions_[(stamp - horizon_.first) >> item_bits_];
   }
-  // That of the first work-item. It may forget all others.
+  // The stamp for work-item 0 on that occasion. If stamps have run out, this forgets all earlier
+  // ones.
   Stamp stamp_for(const Occasion& occasion) {
     Stamp& known = by_site_[2 * occasion.site + (occasion.is_repeat ? 1 : 0)];
     return known >= current_from_ ? known : known = add(occasion);
   }
-  // The same for one that is no repeat, or 0 if it would be new.
+  // The same for an access that is not a repeat, or 0 if the site needs a new block.
   Stamp known_stamp_for(std::uint32_t site) const {
     const Stamp known = by_site_[std::size_t{2} * site];
     return known >= current_from_ ? known : 0;
   }
-  // Takes on the other's occasions, and returns what to add to its stamps. Nothing if they do not
-  // fit.
+  // Appends the other's occasions, and returns the offset to add to its stamps. Empty if they do
+  // not fit.
   std::optional<Stamp> adopt(const Stamps& other);
 
-  // A page's stamps, one for each `1 << shift` bytes. They are all forgotten ones.
+  // Allocates a page's stamps, one for each `1 << shift` bytes. All start out as forgotten stamps.
   Stamp* take_plane(unsigned shift);
   void give_back_plane(Stamp* plane, unsigned shift, bool are_forgotten);
   std::size_t bytes_in_use() const { return bytes_in_use_; }
-  // While no plane is taken.
+  // Frees the pooled memory if it exceeds `bytes`. No plane may be in use.
   void keep_at_most(std::size_t bytes);
 
   static constexpr std::size_t plane_bytes(unsigned shift) {

@@ -13,14 +13,14 @@ class Touched {
     core::ByteSet bytes[3];  // by AccessKind
   };
 
-  // Each leaves its argument with nothing.
+  // Each moves the bytes out of its argument.
   void take_from(const Worker& worker);
   void take_from(Touched& other);
 
   // Whether one has written what the other has touched, other than both by atomics.
   bool is_in_conflict_with(const Touched& other) const;
   const std::vector<Entry>& entries() const { return entries_; }
-  // With what the worker has touched besides.
+  // Also includes the bytes that the worker has not handed over yet.
   core::Footprint into_footprint(const Worker& worker);
 
  private:

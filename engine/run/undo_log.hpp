@@ -32,16 +32,16 @@ class UndoLog {
   ~UndoLog();
 
   Pages& pages_of(core::Storage& storage);
-  // The share of its room that is taken.
+  // How full the log is, from 0 to 1.
   double load() const;
-  // While no thread writes.
+  // Call this only while no thread writes.
   void clear();
 
  private:
   std::mutex mutex_;
   std::deque<Pages> storages_;
   std::unique_ptr<std::byte[], Free> room_;
-  std::vector<std::atomic<std::byte*>*> taken_;  // who points to each page of the room
+  std::vector<std::atomic<std::byte*>*> taken_;  // the entry that points to each page of room_
   std::atomic<std::size_t> used_pages_ = 0;
 };
 

@@ -15,7 +15,7 @@ class Watch {
   // Gives the application its handler back. It must not be called under the machine's lock.
   void stop();
   Clock::time_point start() const { return start_; }
-  // To be asked now and then, by one thread at a time.
+  // Call this periodically, from one thread at a time.
   bool is_interrupted(Clock::time_point now) { return now - start_ >= unwatched_time && look(now); }
 
  private:

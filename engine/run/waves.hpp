@@ -1,8 +1,8 @@
-// Runs units on all processors, with the result that one would give.
+// Runs units on all processors, with the same result as on one.
 //
-// That holds unless groups race. So they run in waves, and after each the threads' footprints are
-// compared, with each other and with what came before. If they are in conflict, or if anything has
-// gone wrong, the wave is undone, and one thread runs the rest.
+// The result could differ only if groups race. So they run in batches, called waves. After each
+// wave the threads' footprints are compared with each other, and with those of earlier waves. After
+// a conflict or any other problem, the wave is undone, and one thread runs the rest.
 #pragma once
 
 #include "engine/run/touched.hpp"

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t runtime_stack_bytes = std::size_t{96} << 10;
 constexpr std::chrono::milliseconds long_group_time{4};
 constexpr std::int64_t fuel_between_ticks = 4096;
-// Fresh memory costs a fault for each page, which is more than the checks.
+// Stamps are pooled between launches, since page faults on fresh memory cost more than the checks.
 constexpr std::size_t kept_stamp_bytes = std::size_t{64} << 20;
 // One mistake makes many pairs of lines race.
 constexpr std::ptrdiff_t max_races = 8;
@@ -123,7 +123,7 @@ const Group* Worker::peer(std::size_t rank) const {
   return found == parked.end() ? nullptr : found->get();
 }
 
-// In blocks as large as the rows allow, which keeps the order of the work-items. Those of a long
+// Runs the work-items in order, in tiles that are as large as the rows allow. The tiles of a long
 // row are aligned, and so tend to touch whole pages.
 void Worker::run_items(std::size_t first, std::size_t count, const Variant& code) {
   group_->prepare(*setting_, code, 0);
@@ -216,7 +216,7 @@ std::int64_t Worker::tick() {
   const Clock::time_point now = Clock::now();
   if (last_tick_ != Clock::time_point()) unbilled_time_ += now - last_tick_;
   last_tick_ = now;
-  // What it has read in a race may keep it in a loop.
+  // A value that it read in a race may keep a speculative worker in a loop for ever.
   if (role_ == Role::speculative && now > deadline) end(Ending::wave_called_off);
   if (++ticks > most_ticks && role_ == Role::garbage) end(Ending::fault);
   if (role_ == Role::own && setting_->watch.is_interrupted(now)) end(Ending::interruption);

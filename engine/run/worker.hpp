@@ -14,12 +14,13 @@ class Worker : public abi::State {
  public:
   enum class Ending : std::uint8_t { none, fault, interruption, no_memory, wave_called_off };
   enum class Role : std::uint8_t {
-    own,          // the launch's
-    speculative,  // it runs beside others, and gives up at the first thing out of the ordinary
+    own,          // the launch's main worker, which alone reports mistakes
+    speculative,  // it runs part of a wave, and calls that off at any problem
     garbage       // it runs a stretch again on an overlay, and leaves no other trace
   };
 
-  // A call of run_units(), or with no code, so many of resume_parked().
+  // One call of run_units() or, if `code` is null, `count` calls of resume_parked(). A garbage run
+  // replays these.
   struct Step {
     const Variant* code;
     std::size_t first;
@@ -39,27 +40,27 @@ class Worker : public abi::State {
     return hire(setting, Role::garbage, {.overlay = &overlay});
   }
 
-  // Returns how many it has started. That is fewer if it ends, or if it parks a group that is
-  // waiting.
+  // Returns how many units it has started. That is fewer than `count` if the launch ends, or if a
+  // group is parked because its turn did not finish it.
   std::size_t run_units(std::size_t first, std::size_t count, const Variant& code);
   // Gives each parked group a turn.
   void resume_parked();
   void report_parked_as_stuck();
 
-  // For a Group and for the services. Those that end the launch leave by a jump, which destroys
-  // nothing.
+  // For a Group and for the services. Those that end the launch leave by a long jump, which runs no
+  // destructors.
   const Setting& setting() const { return *setting_; }
   const Plan& plan() const { return code_->plan; }
   Role role() const { return role_; }
   void enter(Group& group);
   void spend_fuel();
-  // For a group in cheap code: optimised code to go on with, once it has run for long enough. Else
-  // null.
+  // For a group in the cheap variant: the optimised variant to continue with, once the group has
+  // run for long enough. Otherwise null.
   const Variant* code_for_long_group();
   void note(Fault fault, std::uint32_t location, std::size_t item);
   void note(const Fault& placed);
   [[noreturn]] void end(Ending why);
-  // For a sound access, before it is made.
+  // Call this before each in-bounds access.
   void touch(const abi::Region& region, std::uint32_t site, core::AccessKind kind, std::size_t item,
              std::uint64_t address, std::size_t bytes);
   std::byte* access(std::uint32_t number, std::size_t item, std::uint64_t address,
@@ -77,10 +78,10 @@ class Worker : public abi::State {
   Fault::Kind last_fault{};
   std::string output;
   std::vector<std::unique_ptr<Group>> parked;
-  Clock::time_point deadline;    // of a speculative one
+  Clock::time_point deadline;    // for a speculative worker
   std::vector<Step> steps;       // of the stretch
   std::uint64_t ticks = 0;       // likewise
-  std::uint64_t most_ticks = 0;  // of one that runs with garbage
+  std::uint64_t most_ticks = 0;  // a garbage run is abandoned after this many
 
  private:
   Worker();
@@ -150,8 +151,8 @@ class Worker : public abi::State {
   std::unique_ptr<Group> group_;
   std::vector<std::optional<Image>> images_;       // by argument
   std::map<std::uint64_t, TextureUnit> textures_;  // by handle
-  // A bad read gets its zeros from the first, and a bad write goes to the second. Those that were
-  // too small stay, since generated code may still point into them.
+  // A bad read gets zeros from decoys_[0], and a bad write goes to decoys_[1]. Outgrown buffers are
+  // kept, since generated code may still point into them.
   std::vector<std::vector<std::byte>> decoys_[2];
 };
 

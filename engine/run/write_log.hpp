@@ -24,7 +24,7 @@ class WriteLog {
 
   const std::vector<core::ByteRange>& ranges() const { return ranges_; }
 
-  // In a copy of the buffer.
+  // Undoes the logged writes in a copy of the buffer.
   void take_back(std::byte* copy) const {
     auto end = old_values_.end();
     for (std::size_t index = ranges_.size(); index-- > 0;) {
