@@ -12,8 +12,8 @@ namespace {
 std::uint64_t last_position = 0;
 HostTime host_now = 0;
 
-// The host has seen these end. While one old task keeps their stamps from being settled, new lanes
-// in their place would lengthen every history.
+// Lanes whose last task the host knows to have finished. They are reused because one old unfinished
+// task keeps stamps from being settled, and each new lane would then lengthen every history.
 struct SpareLanes : std::deque<Ref<Lane>> {};
 
 Ref<Lane> take_spare_lane(HostTime time) {
@@ -62,7 +62,8 @@ bool Clock::includes(const Stamp& stamp) const {
   return stamp.was_known(host_time_) || (others_ && others_->includes(stamp));
 }
 
-// By halves, since adding the branches of a wide join one by one would copy a path for each.
+// Joins by halves, since adding the clocks of a wide join one by one would copy a trie path for
+// each.
 Ref<Frontier> Clock::join_all(std::span<const Clock* const> clocks, const Clock* except) const {
   if (const std::size_t half = clocks.size() / 2; half > 0) {
     return Frontier::join(join_all(clocks.first(half), except).get(),

@@ -29,7 +29,7 @@ bool is_large(const HostBuffer& buffer) { return buffer.shape.extent.bytes() > l
 
 enum class OnStack : std::uint8_t { no, in_live_frame, in_dead_frame };
 
-// Only the thread that is in a call can tell, and only of its own stack.
+// This can be decided only inside a call, and only for the calling thread's own stack.
 OnStack place_on_stack(const HostBuffer& buffer) {
   if (!current_call()) return OnStack::no;
   const auto first = reinterpret_cast<std::uintptr_t>(buffer.first);
@@ -116,7 +116,8 @@ bool HostBuffers::verify(Watches::value_type& entry, bool reads_large) {
     watch.is_gone = true;
     report_change(entry, "out of scope", "changed at");
   } else if (!watch.digest || watch.digest_turn == lock_turn()) {
-    // Within one turn, the thread that owns the source has not left its call.
+    // The lock has been held since the digest was taken, so the source's thread is still in its
+    // call and cannot have changed it.
   } else if (reads_large || !is_large(buffer)) {
     compare(entry, digest_of(buffer.first, buffer.shape));
   } else if (!is_readable(buffer.first, buffer.shape.extent.width)) {
@@ -225,7 +226,7 @@ void HostBuffers::watch(const HostBuffer& buffer, Object* owner, const Ref<Activ
     take_digest(*entry);
   }
 
-  // Only in a queue that is in order does the later transfer stand for the earlier.
+  // Only on an in-order queue does waiting for the later transfer imply the earlier one.
   auto replaced = std::ranges::find_if(watch.transfers, [&](const Ref<Activity>& earlier) {
     return transfer->queue->is_in_order && earlier->queue.get() == transfer->queue.get();
   });
@@ -314,8 +315,8 @@ void HostBuffers::on_host_write(const void* address, std::size_t size, SiteId si
   });
 }
 
-// The written part leaves the digest, and enters it again afterwards. A change that the host has
-// made to that part stays in the sum.
+// The part that a command writes is subtracted from the digest, and added again afterwards. If the
+// host had changed that part, the difference stays in the sum, and is still found.
 void HostBuffers::begin_write(const void* address, std::size_t size) {
   for_each_overlap(address, size, [&](Watches::iterator entry) {
     auto& [buffer, watch] = *entry;

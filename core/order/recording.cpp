@@ -31,7 +31,8 @@ bool depends_on_timing(const Callee& callee, Code code) {
          name == "CL_PROFILING_INFO_NOT_AVAILABLE";
 }
 
-// The runtime passes these on with the driver's number. Others it gives by itself, or provokes.
+// The runtime returns these codes as the driver gave them. Any other may be the runtime's own, or
+// come from a driver call that the runtime expects to fail.
 bool is_passed_on_by_runtime(Code code) {
   constexpr Code out_of_memory = 2, first_of_device = 700;
   return code == out_of_memory || code >= first_of_device;
@@ -39,7 +40,7 @@ bool is_passed_on_by_runtime(Code code) {
 
 // Entries sort by `order`, since a transfer may run after calls that came later.
 void append_entry(std::uint64_t order, SiteId site, Json entry) {
-  // With no layer, the real half has none of these.
+  // These APIs have no layer, so the run on real drivers could not record them.
   if (const std::string_view api = site_entry(site)->names->api;
       api == "level_zero" || api == "hip")
     return;

@@ -145,7 +145,7 @@ void Timeline::leave_queue(Task& task, const Pending& pending) {
 
 void Timeline::finish(Task& task, TaskError error, const Footprint& footprint) {
   const Ref<Task> keep = &task;
-  // If it has run, it may have waited for any thread.
+  // Such a task may have waited for any thread, so it is ordered after all that the host now knows.
   if (task.pending_->waits_for_host_ && task.progress_ == Progress::running) follow_host(task);
   check_races(footprint, task);
   ++finished_;

@@ -82,7 +82,8 @@ void follow_undefined_bytes(const Command& command, RunResult& result) {
   }
   if (result.has_followed_undefined_bytes) return;
   for (const Access& access : result.footprint) define_written(access);
-  // Nothing holds a stand-in to what it declares, and a kernel that fails has no footprint.
+  // A stand-in may write more than it declares, and a failed kernel has no footprint. So all their
+  // arguments count as written.
   const auto* launch = std::get_if<Launch>(&command.action);
   if (launch && (result.footprint.empty() || !runs_own_code(*launch))) define_arguments(command);
 }

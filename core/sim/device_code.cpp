@@ -1,5 +1,6 @@
-// The part of the executor that runs a kernel's own code. That runs in the caller, without the
-// lock, until it ends or waits for a word to change: the caller may be who is to change it.
+// The part of the executor that runs a kernel's own code. The kernel runs on the calling thread,
+// without the lock, until it ends or polls a word. It then moves to another thread, since the
+// caller may be the one that must change the word.
 #include "core/os/lock.hpp"
 #include "core/sim/execution.hpp"
 #include "core/sim/executor.hpp"
@@ -36,7 +37,7 @@ void Executor::run_device_code(Execution& execution, const KernelRunner& code) {
   if (has_left_tasks) announce_progress();
 }
 
-// In short turns, so that it counts as a poll only while it is stuck.
+// Resumes the kernel in short turns, so that it counts as polling only while it is stuck.
 void Executor::resume_on_own_thread(Execution& execution, std::shared_ptr<UnfinishedRun> rest) {
   const bool was_stuck = rest->is_stuck();
   ++(was_stuck ? polling_tasks_ : working_tasks_);
@@ -47,7 +48,7 @@ void Executor::resume_on_own_thread(Execution& execution, std::shared_ptr<Unfini
                            earlier_verdicts = deadlock_verdicts_] {
     --(was_stuck ? polling_tasks_ : working_tasks_);
     if (was_stuck) --stuck_kernels_;
-    // With no answer, the thread that ran it is a parent process's.
+    // No answer means that this is a forked child, and the kernel's thread stayed in the parent.
     if (!*has_finished) return conclude(execution, {});
     const bool is_given_up = rest->is_stuck() && earlier_verdicts != deadlock_verdicts_;
     if (!**has_finished && !is_given_up) return resume_on_own_thread(execution, rest);

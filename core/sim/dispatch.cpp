@@ -29,8 +29,8 @@
 namespace gpumock::core {
 namespace {
 
-// A kernel may be waiting for something that the caller does later, which cannot be told from slow
-// work. After this long the caller goes on, and from then on takes that kernel to wait.
+// A stand-in may be waiting for something that the caller does later, which looks the same as slow
+// work. After this long the caller goes on, and treats it as a waiting stand-in from then on.
 constexpr std::chrono::milliseconds kernel_patience{1000};
 constexpr std::chrono::milliseconds worn_patience{2};
 constexpr std::chrono::hours transfer_patience{24};
@@ -42,7 +42,7 @@ std::chrono::milliseconds patience_for(const KernelRunner* runner) {
   return runner->waits_for_host ? worn_patience : kernel_patience;
 }
 
-// The layer does not see those of a graph.
+// A graph's copies are left out, since the layer cannot record them.
 void record_if_fetch(const Command& command, const Activity& activity) {
   const auto* copy = std::get_if<Copy>(&command.action);
   if (copy && copy->is_fetch && !activity.was_recorded() && !copy->source.is_host_visible() &&

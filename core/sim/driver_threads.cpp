@@ -241,7 +241,8 @@ struct DriverThreads {
   Alarm alarm;
 };
 
-// A fork adds a set. The parent's cannot be destroyed, since absent threads wait in it.
+// A fork adds a set. The parent's set cannot be destroyed, since its condition variables still
+// count waiters that do not exist in the child.
 struct DriverThreadSets : std::list<DriverThreads> {
   DriverThreadSets() { emplace_back(); }
 };

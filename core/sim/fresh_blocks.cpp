@@ -19,12 +19,12 @@ struct FreshBlock {
 
 struct FreshBlocks : std::deque<FreshBlock> {};
 
-// Those of theirs that are unfinished may never be able to start.
+// Unfinished commands of earlier tests may never be able to start, so they are ignored.
 std::uint64_t last_command_of_earlier_tests = 0;
 
-// Every later command must run after this, and every earlier one before it, or one of them might
-// find its own values unwritten. Where the schedule leaves no such moment, the block stays as it
-// is.
+// The block may be marked only when all earlier commands have run and no later one has, or a
+// command might find its own values unwritten. If the schedule leaves no such moment, the block
+// stays as it is.
 void unwrite_if_between_commands(const FreshBlock& fresh) {
   const PoolBlock& block = *fresh.block;
   const TaskList& unfinished = timeline().unfinished_tasks();

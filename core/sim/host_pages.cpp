@@ -57,12 +57,14 @@ void for_each_transferred(const Command& command, Visit visit) {
   }
 }
 
-// A function that returned too early would leave no room for the signal's frame.
+// A stack must not be protected: if its function returned early, the signal's own frame would land
+// on the closed pages.
 bool may_be_on_a_stack(std::uintptr_t address) {
   return !current_call() || address - address_of(__builtin_frame_address(0)) < largest_usual_stack;
 }
 
-// Not while a thread of the application's waits for this one.
+// Whether this is a driver thread that runs concurrently with the application, with no thread
+// waiting for it.
 bool is_beside_the_host() { return is_on_driver_thread() && !is_own_job_awaited(); }
 
 }  // namespace
@@ -110,7 +112,7 @@ HostPages::Claim* HostPages::add_claim(Claim&& added) {
   Task* const task = added.task.get();
   has_open_claims_ = true;
   after_host_learns = drop_known_claims;
-  // In a queue that is in order, the later command stands for the earlier.
+  // On an in-order queue, the later command's claim replaces the earlier one's.
   for (Claim& claim : claims_) {
     if (task && claim.kind == added.kind && claim.bytes.begin == bytes.begin &&
         claim.bytes.end == bytes.end && task->activity()->queue->is_in_order &&
@@ -148,7 +150,8 @@ void HostPages::open_claim(Claim& claim) {
   mprotect(pointer_to(claim.pages.begin), length_of(claim.pages), PROT_READ | PROT_WRITE);
   ++openings_;
   has_open_claims_ = true;
-  // One that reaches further must not be left with pages closed that nobody knows of.
+  // A claim that extends beyond these pages is opened whole, so that no closed page is left
+  // untracked.
   std::vector<Claim*> reaching;
   for (Claim& other : claims_) {
     if (!other.is_closed || !share_bytes(other.pages, claim.pages)) continue;
@@ -197,7 +200,7 @@ void HostPages::drop_known_claims() {
 void HostPages::close_pages() {
   if (running_commands_ != 0) return;
   has_open_claims_ = false;
-  // A host that has had the chance may have seen the word, and gone on.
+  // If the page was open while the host ran, the host may have seen the word and carried on.
   Tasks seen;
   for (Claim& claim : claims_) {
     if (!std::exchange(claim.was_exposed, false) || claim.kind != Claim::Kind::write ||
@@ -325,7 +328,8 @@ void HostPages::begin_run(const Command& command, Task& task) {
   }
 }
 
-// Gives the claim on these bytes, if there is one, what they held before.
+// Returns whether the host may be polling these bytes undetected. Also stores their old contents in
+// their claim, if they have one.
 bool HostPages::may_be_polled_unseen(Task& task, ByteRange written, bool is_one_of_few) {
   const auto claim = std::ranges::find_if(claims_, [&](const Claim& each) {
     return each.kind == Claim::Kind::write && each.bytes.begin == written.begin &&

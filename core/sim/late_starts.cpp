@@ -1,6 +1,6 @@
-// The part of the executor that puts off whatever tells the host, with no call, how far its work
-// has got: host functions, callbacks, and words that it may poll. A host that is waiting for one of
-// them cannot go on meanwhile. One that does go on has not waited, and what it does is checked so.
+// The part of the executor that delays whatever tells the host of progress without an API call:
+// host functions, callbacks, and words that it may poll. A host that really waits for one of these
+// just waits a little longer. A host that carries on has not waited, and is checked accordingly.
 #include <algorithm>
 #include <cstdlib>
 
@@ -39,7 +39,7 @@ void Executor::put_off_if_telling(Execution& execution) {
   const bool tells =
       call ? !call->only_polls && follows_work() : word_written_for_host(command) != nullptr;
   if (!tells || !may_start_late()) return;
-  // A program that does wait so pays for the delay only once at each place.
+  // A program that really waits for such a signal pays for the delay only once at each call site.
   if (awaited_sites_.contains(command.origin)) return want(task);
   std::erase_if(late_tasks_, [](const Late& late) { return late.task->is_finished(); });
   if (late_tasks_.size() == max_late_starts) {

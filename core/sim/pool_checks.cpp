@@ -58,8 +58,9 @@ bool is_given(const Launch& launch, const Stretch* stretch) {
   return is_pointed_into;
 }
 
-// The pools have changed since it was recorded. Its own pointers still mean the blocks that they
-// meant then. Those that it loads from memory may be of either time, and are not checked.
+// For a command that was recorded before the pools last changed. Its pointer arguments still mean
+// the blocks that they meant then. Pointers that it loads from memory may date from either time,
+// and are not checked.
 Ref<PoolView> view_for_replay(const Command& command) {
   const PoolView& recorded = *command.pools;
   Ref<PoolView> view = new PoolView;

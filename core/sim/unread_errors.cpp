@@ -33,7 +33,7 @@ struct RejectedLaunches {
 
 [[gnu::tls_model("initial-exec")]] thread_local bool next_launch_has_no_code = false;
 
-// It errs towards no.
+// Returns false when in doubt.
 bool is_never_written(const Place& place) {
   const Object& memory = *place.owner;
   const auto* allocation = dynamic_cast<const Allocation*>(&memory);
