@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t max_cache_bytes = std::uintmax_t{512} << 20;
-// Each is bounded by itself, so that no process has to list the whole cache.
+// Each subfolder has its own size limit, so that no process has to list the whole cache.
 constexpr std::uintmax_t cache_subfolders = 256;
 constexpr std::uintmax_t max_subfolder_bytes = max_cache_bytes / cache_subfolders;
 constexpr std::uintmax_t disk_block_bytes = 4096;
@@ -41,7 +41,7 @@ std::vector<std::byte> read_own_file(const std::string& path) {
   return bytes;
 }
 
-// Under another name first, so that no reader sees half of it.
+// Writes under a temporary name first, so that no reader sees half a file.
 void write_whole(const fs::path& path, std::span<const std::byte> bytes) {
   // Writing past `ulimit -f` would kill the process.
   if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size() > limit.rlim_cur) return;

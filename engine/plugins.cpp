@@ -37,8 +37,8 @@ struct Compilations : std::shared_mutex {};
 
 std::atomic<bool> is_llvm_destroyed = false;
 
-// It sees LLVM's calls of the C library but not its atomics, and would report races in the
-// program's name.
+// ThreadSanitizer sees LLVM's calls of the C library but not its atomics, and would report false
+// races in the user's program.
 class HiddenFromThreadSanitizer {
  public:
   HiddenFromThreadSanitizer() {
@@ -102,7 +102,8 @@ std::string run_compiler(const std::function<void()>& work) try {
     const HiddenFromThreadSanitizer hidden;
     has_survived = core::run_guarded(work);
   });
-  // Each use may have made more of them, and this runs before those are destroyed.
+  // Each use may have created more of LLVM's static objects. A handler that is registered now runs
+  // before those are destroyed.
   std::atexit([] { is_llvm_destroyed = true; });
   return has_survived ? "" : "the compiler crashed on it, which is a fault of gpumock's";
 } catch (const Unavailable& unavailable) {

@@ -12,7 +12,7 @@
 namespace gpumock::core {
 namespace {
 
-// Most arguments point into the caller's frames, which need no touch.
+// Most arguments point into the caller's frames, which are known to be mapped without probing.
 class ThreadStack {
  public:
   bool has_in_use(const void* address, std::size_t size) const {

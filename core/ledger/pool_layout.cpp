@@ -4,7 +4,7 @@
 
 namespace gpumock::core {
 
-// Of a treap. No node changes once it is made.
+// A node of a treap. It never changes once it is made, so layouts can share it.
 struct PoolLayout::Node : RefCounted {
   using Key = std::pair<std::uint64_t, std::size_t>;
   using Tree = Ref<Node>;

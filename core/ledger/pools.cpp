@@ -106,7 +106,8 @@ MemorySpan MarkedPool::books() const {
   return {begin, references() == 0 ? begin : saturating_add(begin, book_bytes)};
 }
 
-// Returns false for a block that has no place, and is then remembered only to be taken back.
+// Returns false if the block cannot go into the layout. It is then remembered only so that it can
+// be taken back.
 bool MarkedPool::place(PoolBlock& block) {
   MarkedPools& all = marked_pools();
   const Object& chunk = *block.chunk;

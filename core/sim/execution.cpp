@@ -35,7 +35,7 @@ Ref<Activity> Execution::describe() const {
   activity->origin = command.origin;
   if (const auto* launch = std::get_if<Launch>(&command.action))
     activity->kernel = Name(launch->readable_name());
-  // An unmap or a prefetch moves nothing here, but is more than a marker to its caller.
+  // An unmap or a prefetch is only a marker here, so reports name it after its API function.
   if (std::holds_alternative<Marker>(command.action) && !command.also_uses.empty()) {
     if (const Callee* callee = site_entry(command.origin)) activity->action = callee->name;
   }
@@ -70,7 +70,8 @@ void Execution::watch(Progress progress, std::function<void()> notify) {
 }
 
 void Execution::on_release() {
-  // Behind a kernel that waits for the host, its memory is still the host's.
+  // If the command is queued behind a kernel that waits for the host, the host may still use its
+  // memory.
   if (is_ready() || executor().stuck_kernels_ == 0) watch_host_sides(command, task());
 }
 

@@ -76,7 +76,7 @@ std::function<PeerWait()> SharedRecords::look_at(std::uint64_t latest) const {
   const std::uint64_t record = latest >> RecordLog::member_bits;
   const auto member = static_cast<std::uint32_t>(latest - (record << RecordLog::member_bits));
   return [pages = pages_, record, member] {
-    // In this order, since it may end the record just before it leaves.
+    // Read this first, since the other process may finish the record just before it exits.
     const bool is_there = pages->is_open_in(member);
     if (log_in(*pages).slot_of(record) >= record) return PeerWait::over;
     return is_there ? PeerWait::pending : PeerWait::hopeless;

@@ -37,7 +37,7 @@ bool bind_transferred(Command& command, const Place& place, const Extent& extent
   return true;
 }
 
-// The kernel's own code is held to the mappings as it runs.
+// A kernel's own accesses are checked against the mappings as it runs.
 void bind_argument(Command& command, Argument& argument) {
   const AddressMap* map = map_under(argument.memory);
   if (!map) return;
@@ -142,7 +142,8 @@ void follow_through_mappings(const Command& command, Task& task, RunResult& resu
   if (copy && (map_under(copy->destination) || map_under(copy->source)))
     return follow_copy_in_parts(*copy, result);
   follow_undefined_bytes(command, result);
-  // Nothing holds a stand-in to what it declares, and a kernel that fails has no footprint.
+  // A stand-in may write more than it declares, and a failed kernel has no footprint. So all their
+  // arguments count as written.
   const auto* launch = std::get_if<Launch>(&command.action);
   if (launch && !result.has_followed_undefined_bytes &&
       (result.footprint.empty() || !runs_own_code(*launch)))

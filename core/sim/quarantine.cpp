@@ -34,7 +34,8 @@ struct Quarantine {
 
 void let_go(const AddressRange& range) {
   if (range.size < slab_bytes || least_memory_limit() == UINT64_MAX) return return_addresses(range);
-  // Kept for the next of its size, it would count against every other.
+  // Under a memory limit, a range that is kept for reuse would take room from allocations of other
+  // sizes.
   forget_allocation_in(range);
   unmap_addresses(range);
 }

@@ -8,8 +8,9 @@
 namespace gpumock::core {
 namespace {
 
-// A run of copied bytes that is shorter than the first is taken for padding, and one as long as
-// the second is not. In between, it is if another has the same length, as in an array of structs.
+// A run of copied unwritten bytes is taken for padding if it is shorter than the first of these,
+// and never if it is as long as the second. In between, it is padding if another run has the same
+// length, as in an array of structs.
 constexpr std::size_t shortest_lone_result = 16;
 constexpr std::size_t shortest_repeated_result = 128;
 

@@ -135,7 +135,7 @@ void AddressMap::set_rights(ByteRange bytes, const Object* accessor, Rights righ
     for (const Ref<Task>& user : unfinished_users_of(*piece.mapping)) users.push_back(user);
   });
   if (!users.empty()) executor().wait(users);
-  // With it, this is gone.
+  // If the range retired during the wait, this map has been destroyed with it.
   if (keep->is_retired()) return;
   const auto first = split_at(bytes.begin);
   for (auto at = first, end = split_at(bytes.end); at != end; ++at) {
@@ -198,7 +198,7 @@ std::optional<AddressMap::Barred> AddressMap::find_barred(ByteRange bytes, const
 std::optional<AddressMap::Barred> AddressMap::find_barred(std::size_t offset, const Shape& shape,
                                                           bool writes) const {
   if (!find_barred({offset, offset + shape.span()}, nullptr, writes)) return std::nullopt;
-  // It may lie between two rows.
+  // The barred bytes may lie in the gap between two rows.
   for (std::size_t row = 0; row < shape.extent.rows(); ++row) {
     const std::size_t begin = offset + shape.row_offset(row);
     if (auto barred = find_barred({begin, begin + shape.extent.width}, nullptr, writes))
