@@ -1,5 +1,6 @@
 #include <cuda.h>
 
+#include <bit>
 #include <cstring>
 
 #include "benchmarks/device.hpp"
@@ -117,6 +118,42 @@ class CudaDevice : public Device {
     finish(on);
     CHECKED(cuModuleUnload(module));
   }
+
+  void round_trip_image(Handle /*queue*/, std::size_t side, void* pixels) override {
+    const CUDA_ARRAY_DESCRIPTOR desc{side, side, CU_AD_FORMAT_UNSIGNED_INT8, pixel_size};
+    CUarray array = nullptr;
+    CHECKED(cuArrayCreate(&array, &desc));
+    const CUDA_MEMCPY2D up{.srcMemoryType = CU_MEMORYTYPE_HOST,
+                           .srcHost = pixels,
+                           .srcPitch = side * pixel_size,
+                           .dstMemoryType = CU_MEMORYTYPE_ARRAY,
+                           .dstArray = array,
+                           .WidthInBytes = side * pixel_size,
+                           .Height = side};
+    const CUDA_MEMCPY2D down{.srcMemoryType = CU_MEMORYTYPE_ARRAY,
+                             .srcArray = array,
+                             .dstMemoryType = CU_MEMORYTYPE_HOST,
+                             .dstHost = pixels,
+                             .dstPitch = side * pixel_size,
+                             .WidthInBytes = side * pixel_size,
+                             .Height = side};
+    CHECKED(cuMemcpy2D(&up));
+    CHECKED(cuMemcpy2D(&down));
+    CHECKED(cuArrayDestroy(array));
+  }
+
+  IpcHandle export_buffer(Handle buffer) override {
+    CUipcMemHandle handle{};
+    CHECKED(cuIpcGetMemHandle(&handle, address(buffer)));
+    return std::bit_cast<IpcHandle>(handle);
+  }
+  Handle import_buffer(const IpcHandle& handle) override {
+    CUdeviceptr opened = 0;
+    CHECKED(cuIpcOpenMemHandle(&opened, std::bit_cast<CUipcMemHandle>(handle),
+                               CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS));
+    return reinterpret_cast<Handle>(opened);
+  }
+  void close_import(Handle buffer) override { CHECKED(cuIpcCloseMemHandle(address(buffer))); }
 
  private:
   static CUdeviceptr address(Handle handle) { return reinterpret_cast<CUdeviceptr>(handle); }

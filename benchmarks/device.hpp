@@ -1,6 +1,7 @@
 // One context of some driver, with the few operations that the workloads are written in.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,6 +12,7 @@
 namespace gpumock::bench {
 
 using Handle = void*;
+using IpcHandle = std::array<char, 64>;
 
 struct NotInThisApi {};
 
@@ -53,12 +55,20 @@ class Device {
   // buffer.
   virtual void load_and_launch(Handle queue, Handle buffer, std::size_t padding) = 0;
 
+  // Makes a square image of four bytes to a pixel, writes it, reads it back and destroys it.
+  virtual void round_trip_image(Handle queue, std::size_t side, void* pixels) = 0;
+  // By the API's IPC. The handle is plain bytes, for another process.
+  virtual IpcHandle export_buffer(Handle /*buffer*/) { throw NotInThisApi(); }
+  virtual Handle import_buffer(const IpcHandle& /*handle*/) { throw NotInThisApi(); }
+  virtual void close_import(Handle /*buffer*/) { throw NotInThisApi(); }
+
   // A thread calls it before it uses the device.
   virtual void enter_thread() {}
 };
 
 inline constexpr std::size_t small_transfer = 64;
 inline constexpr std::size_t word_size = 4;
+inline constexpr std::size_t pixel_size = 4;
 
 [[noreturn]] void throw_refusal(std::int64_t code, const char* call);
 

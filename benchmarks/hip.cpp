@@ -1,5 +1,6 @@
 #include <hip/hip_runtime_api.h>
 
+#include <bit>
 #include <cstring>
 
 #include "benchmarks/device.hpp"
@@ -95,6 +96,29 @@ class HipDevice : public Device {
     finish(on);
     CHECKED(hipModuleUnload(module));
   }
+
+  void round_trip_image(Handle /*queue*/, std::size_t side, void* pixels) override {
+    const hipChannelFormatDesc format{8, 8, 8, 8, hipChannelFormatKindUnsigned};
+    const std::size_t row = side * pixel_size;
+    hipArray_t array = nullptr;
+    CHECKED(hipMallocArray(&array, &format, side, side, 0));
+    CHECKED(hipMemcpy2DToArray(array, 0, 0, pixels, row, row, side, hipMemcpyHostToDevice));
+    CHECKED(hipMemcpy2DFromArray(pixels, row, array, 0, 0, row, side, hipMemcpyDeviceToHost));
+    CHECKED(hipFreeArray(array));
+  }
+
+  IpcHandle export_buffer(Handle buffer) override {
+    hipIpcMemHandle_t handle{};
+    CHECKED(hipIpcGetMemHandle(&handle, buffer));
+    return std::bit_cast<IpcHandle>(handle);
+  }
+  Handle import_buffer(const IpcHandle& handle) override {
+    void* opened = nullptr;
+    CHECKED(hipIpcOpenMemHandle(&opened, std::bit_cast<hipIpcMemHandle_t>(handle),
+                                hipIpcMemLazyEnablePeerAccess));
+    return opened;
+  }
+  void close_import(Handle buffer) override { CHECKED(hipIpcCloseMemHandle(buffer)); }
 
  private:
   static hipStream_t stream(Handle handle) { return static_cast<hipStream_t>(handle); }

@@ -1,3 +1,4 @@
+#include <bit>
 #include <cstring>
 
 #include "benchmarks/device.hpp"
@@ -163,6 +164,39 @@ class LevelZeroDevice : public Device {
     CHECKED(zeKernelDestroy(kernel));
     CHECKED(zeModuleDestroy(module));
   }
+
+  void round_trip_image(Handle on, std::size_t side, void* pixels) override {
+    const ze_image_desc_t desc{
+        .stype = ZE_STRUCTURE_TYPE_IMAGE_DESC,
+        .type = ZE_IMAGE_TYPE_2D,
+        .format = {ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8, ZE_IMAGE_FORMAT_TYPE_UINT},
+        .width = side,
+        .height = static_cast<std::uint32_t>(side),
+        .depth = 1};
+    ze_image_handle_t image = nullptr;
+    CHECKED(zeImageCreate(context_, device_, &desc, &image));
+    const ImmediateList& queue = immediate(on);
+    CHECKED(zeCommandListAppendImageCopyFromMemory(queue.list, image, pixels, nullptr, queue.done,
+                                                   0, nullptr));
+    await_and_reset(queue.done);
+    CHECKED(zeCommandListAppendImageCopyToMemory(queue.list, pixels, image, nullptr, queue.done, 0,
+                                                 nullptr));
+    await_and_reset(queue.done);
+    CHECKED(zeImageDestroy(image));
+  }
+
+  IpcHandle export_buffer(Handle buffer) override {
+    ze_ipc_mem_handle_t handle{};
+    CHECKED(zeMemGetIpcHandle(context_, buffer, &handle));
+    return std::bit_cast<IpcHandle>(handle);
+  }
+  Handle import_buffer(const IpcHandle& handle) override {
+    void* opened = nullptr;
+    CHECKED(zeMemOpenIpcHandle(context_, device_, std::bit_cast<ze_ipc_mem_handle_t>(handle), 0,
+                               &opened));
+    return opened;
+  }
+  void close_import(Handle buffer) override { CHECKED(zeMemCloseIpcHandle(context_, buffer)); }
 
  private:
   static ImmediateList& immediate(Handle handle) { return *static_cast<ImmediateList*>(handle); }

@@ -149,6 +149,21 @@ class OpenClDevice : public Device {
     CHECKED(clReleaseProgram(program));
   }
 
+  void round_trip_image(Handle on, std::size_t side, void* pixels) override {
+    const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT8};
+    const cl_image_desc desc{CL_MEM_OBJECT_IMAGE2D, side, side};
+    cl_int error = CL_SUCCESS;
+    cl_mem image = clCreateImage(context_, CL_MEM_READ_WRITE, &format, &desc, nullptr, &error);
+    CHECKED(error);
+    const std::size_t origin[3]{};
+    const std::size_t region[3]{side, side, 1};
+    CHECKED(clEnqueueWriteImage(queue(on), image, CL_TRUE, origin, region, 0, 0, pixels, 0, nullptr,
+                                nullptr));
+    CHECKED(clEnqueueReadImage(queue(on), image, CL_TRUE, origin, region, 0, 0, pixels, 0, nullptr,
+                               nullptr));
+    CHECKED(clReleaseMemObject(image));
+  }
+
  private:
   static void* map(Handle on, Handle buffer, std::size_t offset, std::size_t size) {
     cl_int error = CL_SUCCESS;

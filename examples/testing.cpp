@@ -47,6 +47,12 @@ TEST_F(Uploader, ReleasesTheBufferWhenTheCopyFails) {
   EXPECT_THAT(gpumock::live<cl_mem>(), IsEmpty());
 }
 
+TEST_F(Uploader, CopiesOnlyOnce) {
+  upload_and_drop(gpu, values);
+  EXPECT_EQ(gpumock::usage().bytes_copied, 3 * sizeof(float));
+  EXPECT_EQ(gpumock::usage().peak_device_bytes, 3 * sizeof(float));
+}
+
 TEST_F(Uploader, CanTryAgain) {
   GPUMOCK_SPY(write, clEnqueueWriteBuffer);
   EXPECT_CALL(write, Call).WillOnce(Return(CL_OUT_OF_RESOURCES)).WillRepeatedly(DoDefault());

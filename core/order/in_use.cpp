@@ -8,7 +8,7 @@
 namespace gpumock::core {
 namespace {
 
-struct Usage : Attachment {
+struct ObjectUsage : Attachment {
   std::size_t unfinished_count = 0;
   Tasks unfinished;  // and some that have finished since
   Activities started;
@@ -16,9 +16,9 @@ struct Usage : Attachment {
   Ref<Activity> freed_by;
 };
 
-Usage& usage_of(const Object& object) {
-  if (!object.attachment) object.attachment = std::make_unique<Usage>();
-  return static_cast<Usage&>(*object.attachment);
+ObjectUsage& usage_of(const Object& object) {
+  if (!object.attachment) object.attachment = std::make_unique<ObjectUsage>();
+  return static_cast<ObjectUsage&>(*object.attachment);
 }
 
 template <typename Visit>
@@ -29,7 +29,7 @@ void for_each_used(const Uses& uses, Queue& queue, Visit visit) {
 
 void begin_use(Task& task, Object& object) {
   object.add_use();
-  Usage& usage = usage_of(object);
+  ObjectUsage& usage = usage_of(object);
   if (usage.unfinished.size() > 2 * ++usage.unfinished_count) {
     std::erase_if(usage.unfinished, [](const Ref<Task>& user) { return user->is_finished(); });
   }
@@ -111,7 +111,8 @@ void add_late_use(Task& task, Object& object) {
 void end_uses(const Uses& uses, Queue& queue) {
   for (const Ref<Object>& object : uses.guessed) object->remove_use();
   for_each_used(uses, queue, [](Object& object) {
-    if (Usage& usage = usage_of(object); --usage.unfinished_count == 0) usage.unfinished.clear();
+    if (ObjectUsage& usage = usage_of(object); --usage.unfinished_count == 0)
+      usage.unfinished.clear();
     object.remove_use();
   });
 }
@@ -121,7 +122,7 @@ void check_uses(const Task& task) {
   const Ref<Activity>& activity = task.activity();
   const Clock& clock = task.clock();
   for_each_used(uses, *task.queue(), [&](Object& object) {
-    Usage& usage = usage_of(object);
+    ObjectUsage& usage = usage_of(object);
     usage.started.add(activity);
     if (usage.allocated_by && !clock.includes(usage.allocated_by->stamp)) {
       report_early_use(object, *std::exchange(usage.allocated_by, nullptr), *activity);
@@ -132,7 +133,7 @@ void check_uses(const Task& task) {
     }
   });
   for (const Ref<Object>& object : uses.allocates) {
-    Usage& usage = usage_of(*object);
+    ObjectUsage& usage = usage_of(*object);
     usage.allocated_by = activity;
     for (const Ref<Activity>& user : usage.started.all()) {
       if (user->sequence <= activity->sequence) continue;
@@ -141,7 +142,7 @@ void check_uses(const Task& task) {
     }
   }
   for (const Ref<Object>& object : uses.frees) {
-    Usage& usage = usage_of(*object);
+    ObjectUsage& usage = usage_of(*object);
     usage.freed_by = activity;
     for (const Ref<Activity>& user : usage.started.all()) {
       if (clock.includes(user->stamp)) continue;

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include <gpumock/calls.hpp>
 #include <gpumock/control.h>
 #include <gpumock/findings.hpp>
 #include <gpumock/fixture.hpp>
@@ -56,6 +57,13 @@ TEST_F(Specimen, ReleasesTwice) {
 
 TEST_F(Specimen, ExpectsInVain) { expect_finding("double-release"); }
 
+TEST_F(Specimen, StopsShortOfItsFaults) {
+  fail("clCreateContextFromType@1,clCreateContextFromType@3");
+  set_option("fail-command", "copy");
+  make_context();
+  clReleaseContext(make_context());
+}
+
 TEST_F(Specimen, MisspellsAStandIn) {
   stand_in("scael", [](const Launch&) {});
   make_kernels();
@@ -67,6 +75,7 @@ TEST_F(Specimen, LeavesItsStandInsUnused) {
 }
 
 TEST_F(Specimen, SkipsHalfWay) {
+  fail("clCreateBuffer");
   expect_finding("double-release");
   make_context();
   GTEST_SKIP() << "not today";

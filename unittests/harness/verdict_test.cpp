@@ -54,6 +54,11 @@ TEST_F(Verdict, ALeakFailsItsTestAloneWithTheReportAtItsLine) {
   EXPECT_THAT(output, HasSubstr("OK ] Specimen.FollowsAFailure"));
 }
 
+TEST_F(Verdict, AFaultThatNeverStrikesFailsItsTest) {
+  expect_failure("StopsShortOfItsFaults",
+                 {"fault-not-struck: .* faults clCreateContextFromType@3 and copy,"});
+}
+
 TEST_F(Verdict, FindingsMustBeThoseExpected) {
   expect_verdict("ExpectsItsLeak", "OK");
   expect_failure("ReleasesTwice", {"error: double-release", "released again at"});

@@ -56,7 +56,7 @@ if(TARGET mock_level_zero AND GPUMOCK_ZE_LOADER)
 endif()
 
 include(../support/Pytest.cmake)
-foreach(subject Children Kept Limits Paths Repeats Signals Unloading)
+foreach(subject Baseline Children Ci Kept Limits Paths Repeats Signals Stops Suppressions Unloading)
   string(TOLOWER test_${subject}.py file)
   gpumock_pytest(Process.${subject} pty ${file})
 endforeach()

@@ -80,3 +80,21 @@ def opencl():
 @pytest.fixture
 def prefix():
     return Path(shutil.which("gpumock")).parents[1]
+
+
+PROJECT_START = """#define CL_TARGET_OPENCL_VERSION 300
+#include "project.h"
+"""
+
+
+@pytest.fixture
+def build(user):
+    """Compiles a C program that starts as programs/project.h says, as `app`."""
+
+    def compile_source(text, name="app.c"):
+        (user.folder / name).parent.mkdir(exist_ok=True)
+        (user.folder / name).write_text(PROJECT_START + text)
+        include = Path(__file__).parent / "programs"
+        user.run(0, "cc", "-g", "-I", include, user.folder / name, "-o", "app", "-lOpenCL")
+
+    return compile_source

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from opencl import Buffer, api, make_buffer, make_context, make_queue, write
-from pytest_gpumock import Call, GpumockError
+from pytest_gpumock import Call, GpumockError, Usage
 
 pytestmark = pytest.mark.gpumock
 needs_python_frames = pytest.mark.skipif(
@@ -235,3 +235,17 @@ class TestNoLeakUnderUnittest(unittest.TestCase):
 
     def test_in_an_attribute(self):
         self.assertNotEqual(self.buffer.int_ptr, 0)
+
+
+@pytest.mark.parametrize("size", [64, 32])
+def test_usage_is_that_of_the_test_alone(gpumock, context, queue, size):
+    buffer = make_buffer(context, size)
+    write(queue, buffer, b"12345678")
+    assert gpumock.usage() == Usage(0, 8, size, size)
+    api.clReleaseMemObject(buffer)
+    assert gpumock.usage() == Usage(0, 8, 0, size)
+
+
+def test_a_fault_that_never_strikes_is_a_finding(gpumock):
+    gpumock.expect_finding("fault-not-struck", "clCreateBuffer@2")
+    gpumock.fail("clCreateBuffer@2")

@@ -177,3 +177,30 @@ def test_it(gpumock):
     run = session(files={"test_it.py": test})
     assert run.returncode == -signal.SIGSEGV
     assert "gpumock: error: invalid-handle: clRetainMemObject" in run.stdout
+
+
+UNCHECKED_MISTAKE = """
+from opencl import api, make_context
+def test_without_the_fixture():
+    context = make_context()
+    api.clReleaseContext(context)
+    api.clReleaseContext(context)
+"""
+
+
+@pytest.mark.parametrize("before", [(), ("gpumock", "run", "--")])
+def test_a_finding_that_pytest_captured_is_printed_at_the_end(session, before):
+    result = session(files={"test_it.py": UNCHECKED_MISTAKE}, before=before)
+    assert result.stdout.count("gpumock: error: double-release") == 1
+
+
+def test_a_suppression_that_a_worker_used_is_not_called_unmatched(session):
+    pytest.importorskip("xdist")
+    files = {
+        "test_it.py": UNCHECKED_MISTAKE,
+        "my.supp": "double-release:clReleaseContext\nleak:absent\n",
+        "pytest.ini": "[pytest]\ngpumock_options = suppress=my.supp\n",
+    }
+    result = session("-p", "xdist.plugin", "-n", "2", files=files)
+    assert result.stdout.count("matched nothing") == 1
+    assert "my.supp:2: leak:absent matched nothing" in result.stdout

@@ -103,7 +103,7 @@ typedef struct gpumock_finding {
 void gpumock_visit_findings(void (*visit)(const gpumock_finding*, void*), void* user_data);
 /* Marks a finding as expected: it leaves the list, and counts towards no exit status. */
 void gpumock_dismiss_finding(uint64_t id);
-/* Fails, naming the nearest rule, unless `rule` is a rule id. */
+/* Fails unless `rule` is a rule id. */
 gpumock_status gpumock_check_rule(const char* rule);
 
 /* Objects. A handle is an API's handle, or the address of an allocation. */
@@ -120,7 +120,7 @@ typedef struct gpumock_object {
 /* Visits the live objects that were made since the test began (or all, outside a test). */
 void gpumock_visit_live_objects(void (*visit)(const gpumock_object*, void*), void* user_data);
 
-/* Fails, naming the nearest kind, unless `kind` is one. */
+/* Fails unless `kind` is one. */
 gpumock_status gpumock_check_kind(const char* kind);
 
 typedef enum gpumock_handle_state {
