@@ -2,7 +2,9 @@
 
 #include <cstring>
 
+#include "core/config/options.hpp"
 #include "core/os/guarded_access.hpp"
+#include "core/os/lock.hpp"
 #include "core/os/sanitizers.hpp"
 #include "core/os/threads.hpp"
 #include "engine/default_arithmetic.hpp"
@@ -13,7 +15,7 @@ namespace {
 constexpr std::size_t runtime_stack_bytes = std::size_t{96} << 10;
 constexpr std::chrono::milliseconds long_group_time{4};
 constexpr std::int64_t fuel_between_ticks = 4096;
-// Fresh memory costs a fault for each page, which is more than the checks.
+// Stamps are pooled between launches, since page faults on fresh memory cost more than the checks.
 constexpr std::size_t kept_stamp_bytes = std::size_t{64} << 20;
 // One mistake makes many pairs of lines race.
 constexpr std::ptrdiff_t max_races = 8;
@@ -123,7 +125,7 @@ const Group* Worker::peer(std::size_t rank) const {
   return found == parked.end() ? nullptr : found->get();
 }
 
-// In blocks as large as the rows allow, which keeps the order of the work-items. Those of a long
+// Runs the work-items in order, in tiles that are as large as the rows allow. The tiles of a long
 // row are aligned, and so tend to touch whole pages.
 void Worker::run_items(std::size_t first, std::size_t count, const Variant& code) {
   group_->prepare(*setting_, code, 0);
@@ -216,7 +218,7 @@ std::int64_t Worker::tick() {
   const Clock::time_point now = Clock::now();
   if (last_tick_ != Clock::time_point()) unbilled_time_ += now - last_tick_;
   last_tick_ = now;
-  // What it has read in a race may keep it in a loop.
+  // A value that it read in a race may keep a speculative worker in a loop for ever.
   if (role_ == Role::speculative && now > deadline) end(Ending::wave_called_off);
   if (++ticks > most_ticks && role_ == Role::garbage) end(Ending::fault);
   if (role_ == Role::own && setting_->watch.is_interrupted(now)) end(Ending::interruption);
@@ -238,9 +240,22 @@ void Worker::note(const Fault& placed) {
     ++earlier.count;
     return;
   }
-  if (placed.kind != Fault::Kind::race ||
-      std::ranges::count(faults, Fault::Kind::race, &Fault::kind) < max_races)
-    faults.push_back(placed);
+  if (placed.kind == Fault::Kind::race &&
+      std::ranges::count(faults, Fault::Kind::race, &Fault::kind) >= max_races)
+    return;
+  faults.push_back(placed);
+  if (role_ == Role::own) raise_now_if_stopping(faults.back());
+}
+
+// A debugger should see memory as the work-item does, and not as the launch leaves it.
+void Worker::raise_now_if_stopping(Fault& fault) const {
+  const core::Launch& launch = setting_->launch;
+  if (!launch.running_task) return;
+  const core::MachineLock lock;
+  if (core::options().stops.empty()) return;
+  core::raise(describe(fault, launch, setting_->grid != nullptr), "launched at",
+              launch.running_task->activity()->origin);
+  fault.count = 0;
 }
 
 void Worker::end(Ending why) {
