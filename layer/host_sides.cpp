@@ -73,7 +73,7 @@ void watch_host_sides(const Command& command, Task& task) {
   };
   if (command.destination && command.destination->host) stop_comparing(*command.destination);
   for_each_host_side(command, [&](const Place& place, const core::HostBuffer& buffer) {
-    buffers.watch(buffer, place.owner.get(), task.activity());
+    buffers.watch(buffer, place.owner.get(), task.activity(), /*samples=*/true);
     if (!buffer.is_source) note_host_write(place, task);
     if (!buffer.is_source || !only_host_may_change(place)) stop_comparing(place);
   });

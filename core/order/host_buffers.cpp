@@ -25,7 +25,19 @@ constexpr std::size_t large_source_bytes = std::size_t{2} << 20;
 
 std::uint64_t last_watch_version = 0;
 
-bool is_large(const HostBuffer& buffer) { return buffer.shape.extent.bytes() > large_source_bytes; }
+// A real GPU copies at no cost to the host, and reading all of a batch twice would slow a training
+// step by an eighth. A program that refills its buffer too early changes most of it.
+constexpr std::size_t max_unsampled_bytes = std::size_t{64} << 10;
+
+Shape sample_of(const Shape& shape) {
+  constexpr std::size_t cache_line = 64;
+  // No power of two, so that it meets every column of a matrix.
+  constexpr std::size_t stride = 4096 + cache_line;
+  if (!shape.extent.is_one_row() || shape.extent.width <= max_unsampled_bytes) return shape;
+  return {{cache_line, (shape.extent.width - cache_line) / stride + 1}, stride};
+}
+
+bool is_large(const Shape& shape) { return shape.extent.bytes() > large_source_bytes; }
 
 enum class OnStack : std::uint8_t { no, in_live_frame, in_dead_frame };
 
@@ -82,7 +94,7 @@ void HostBuffers::report_change(Watches::value_type& entry, const char* change, 
 
 // The pages of other destinations can be protected instead.
 bool HostBuffers::needs_digest(const Watches::value_type& entry) {
-  return entry.first.is_source || (entry.second.is_on_stack && !is_large(entry.first));
+  return entry.first.is_source || (entry.second.is_on_stack && !is_large(entry.first.shape));
 }
 
 void HostBuffers::compare(Watches::value_type& entry, std::optional<std::uint64_t> digest) {
@@ -118,8 +130,8 @@ bool HostBuffers::verify(Watches::value_type& entry, bool reads_large) {
   } else if (!watch.digest || watch.digest_turn == lock_turn()) {
     // The lock has been held since the digest was taken, so the source's thread is still in its
     // call and cannot have changed it.
-  } else if (reads_large || !is_large(buffer)) {
-    compare(entry, digest_of(buffer.first, buffer.shape));
+  } else if (reads_large || !is_large(watch.digested)) {
+    compare(entry, digest_of(buffer.first, watch.digested));
   } else if (!is_readable(buffer.first, buffer.shape.extent.width)) {
     compare(entry, std::nullopt);
   }
@@ -131,8 +143,8 @@ void HostBuffers::take_digest(Watches::value_type& entry) {
   watch.version = ++last_watch_version;
   watch.digest.reset();
   if (!needs_digest(entry)) return;
-  if (!is_large(buffer)) {
-    watch.digest = digest_of(buffer.first, buffer.shape);
+  if (!is_large(watch.digested)) {
+    watch.digest = digest_of(buffer.first, watch.digested);
     watch.digest_turn = current_call() ? lock_turn() : 0;
   } else if (std::ranges::count(large_sources_, buffer) == 0) {
     large_sources_.push_back(buffer);
@@ -142,26 +154,31 @@ void HostBuffers::take_digest(Watches::value_type& entry) {
 template <typename Predicate>
 void HostBuffers::read_large_sources(Predicate is_due) {
   std::erase_if(large_sources_, [&](const HostBuffer& old) { return !watches_.contains(old); });
-  std::vector<std::pair<HostBuffer, std::uint64_t>> due;
+  struct Due {
+    HostBuffer buffer;
+    Shape digested;
+    std::uint64_t version;
+  };
+  std::vector<Due> due;
   Objects owners;  // another thread may free them meanwhile
   for (const HostBuffer& buffer : large_sources_) {
     const Watch& watch = watches_.at(buffer);
     if (watch.is_gone || watch.writers > 0 || (watch.owner && !watch.owner->is_live()) ||
         !is_due(watch))
       continue;
-    due.emplace_back(buffer, watch.version);
+    due.push_back({buffer, watch.digested, watch.version});
     if (watch.owner) owners.emplace_back(watch.owner)->add_use();
   }
   if (due.empty()) return;
   std::vector<std::optional<std::uint64_t>> digests;
   without_lock([&] {
-    for (const auto& [buffer, version] : due)
-      digests.push_back(digest_of(buffer.first, buffer.shape));
+    for (const auto& [buffer, digested, version] : due)
+      digests.push_back(digest_of(buffer.first, digested));
   });
   for (std::size_t i = 0; i < due.size(); ++i) {
     // Another thread may have waited for the copy too, and then changed the source.
-    const auto entry = watches_.find(due[i].first);
-    if (entry == watches_.end() || entry->second.version != due[i].second || entry->second.is_gone)
+    const auto entry = watches_.find(due[i].buffer);
+    if (entry == watches_.end() || entry->second.version != due[i].version || entry->second.is_gone)
       continue;
     const bool was_verified = entry->second.digest.has_value();
     compare(*entry, digests[i]);
@@ -212,7 +229,8 @@ void HostBuffers::note_on_queue(const HostBuffer& buffer, QueueRecord& queue) co
   buffers.push_back(buffer);
 }
 
-void HostBuffers::watch(const HostBuffer& buffer, Object* owner, const Ref<Activity>& transfer) {
+void HostBuffers::watch(const HostBuffer& buffer, Object* owner, const Ref<Activity>& transfer,
+                        bool samples) {
   if (watches_.size() >= max_watches) return;
   const auto [entry, is_new] = watches_.try_emplace(buffer);
   Watch& watch = entry->second;
@@ -221,6 +239,7 @@ void HostBuffers::watch(const HostBuffer& buffer, Object* owner, const Ref<Activ
   if (is_new || watch.is_gone || watch.owner.get() != owner) {
     watch.owner = owner;
     watch.is_gone = false;
+    watch.digested = samples && buffer.is_source ? sample_of(buffer.shape) : buffer.shape;
     watch.is_on_stack = !owner && place_on_stack(buffer) == OnStack::in_live_frame;
     if (!owner) watch.free_watch.emplace(buffer.first, transfer->submitted);
     take_digest(*entry);
@@ -323,7 +342,7 @@ void HostBuffers::begin_write(const void* address, std::size_t size) {
     if (!needs_digest(*entry) || watch.is_gone) return;
     watch.version = ++last_watch_version;
     const auto part = watch.writers++ == 0 && watch.digest && buffer.is_source
-                          ? digest_of(buffer.first, buffer.shape, part_of(buffer, address, size))
+                          ? digest_of(buffer.first, watch.digested, part_of(buffer, address, size))
                           : std::nullopt;
     watch.digest = part ? std::optional(*watch.digest - *part) : std::nullopt;
   });
@@ -337,7 +356,7 @@ void HostBuffers::end_write(const void* address, std::size_t size) {
     const bool was_counted = watch.writers > 0;
     if (was_counted && --watch.writers > 0) return;
     const auto part = was_counted && watch.digest
-                          ? digest_of(buffer.first, buffer.shape, part_of(buffer, address, size))
+                          ? digest_of(buffer.first, watch.digested, part_of(buffer, address, size))
                           : std::nullopt;
     if (part) {
       *watch.digest += *part;

@@ -19,8 +19,9 @@ class Task;
 class HostBuffers {
  public:
   // Call this once the transfer no longer depends on a future action of the host, such as setting a
-  // user event.
-  void watch(const HostBuffer& buffer, Object* owner, const Ref<Activity>& transfer);
+  // user event. If it `samples`, only some bytes of a long source are compared.
+  void watch(const HostBuffer& buffer, Object* owner, const Ref<Activity>& transfer,
+             bool samples = false);
   // Returns false if the memory is gone, so that the transfer must not run.
   bool on_start(const HostBuffer& buffer, const Activity& transfer);
   // Call this instead of on_start() for a transfer that fails without running.
@@ -57,6 +58,7 @@ class HostBuffers {
     std::uint64_t digest_turn = 0;  // the lock_turn() in which the digest was taken
     std::uint64_t version = 0;      // changes whenever a command writes it
     unsigned writers = 0;           // commands that are changing it now
+    Shape digested;                 // the bytes that the digest is of
     bool is_gone = false;
     bool is_on_stack = false;
     SiteId changed_at = no_site;

@@ -7,6 +7,7 @@
 
 #include "core/os/layers.hpp"
 #include "core/process/level_zero_drivers.hpp"
+#include "core/process/linked_drivers.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -26,7 +27,8 @@ void DriverChoice::check() const {
   }
   for (const std::string& icd : icds) {
     // Loaders pass over a driver that they cannot open, and would leave no trace of the typo.
-    if (!dlopen(icd.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+    // Opening one can take longer than the program's own run, so one that is installed is trusted.
+    if (installed_driver(icd).empty() && !dlopen(icd.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
       throw InputError(fmt::format("OCL_ICD_FILENAMES: {}", dlerror()));
     }
   }

@@ -41,10 +41,24 @@ void let_address_sanitizer_start_behind_preloads() {
 
 bool is_real_driver(const std::filesystem::path& path, const std::string& name) {
   std::error_code error;
-  return path.filename() == name && path.parent_path().filename() != "stubs" &&
+  return base_name(path.native()) == name && path.parent_path().filename() != "stubs" &&
          std::filesystem::exists(path, error) &&
          !std::filesystem::equivalent(path, fake_driver(name), error) &&
          !std::filesystem::equivalent(path, cuda_layer_path(), error);
+}
+
+// dlopen cannot search it here: it would answer with the library that is loaded.
+std::vector<std::string> libraries_in_linkers_cache() {
+  std::vector<std::string> paths;
+  if (std::FILE* cache = popen("/sbin/ldconfig -p 2>/dev/null", "re")) {
+    for (char line[1024]; std::fgets(line, sizeof line, cache);) {
+      const auto halves = split(line, '>');
+      if (halves.size() == 2 && halves[0].find("64") != std::string::npos)
+        paths.push_back(halves[1]);
+    }
+    pclose(cache);
+  }
+  return paths;
 }
 
 // Unlike DT_RUNPATH, the older DT_RPATH comes before LD_LIBRARY_PATH.
@@ -101,15 +115,8 @@ std::string loaded_driver(const std::string& name) {
 std::string installed_driver(const std::string& name) {
   std::vector<std::string> candidates = split(variable_text("LD_LIBRARY_PATH"), ':');
   for (std::string& folder : candidates) folder += "/" + name;
-  // dlopen cannot search the linker's cache here: it would answer with the library that is loaded.
-  if (std::FILE* cache = popen("/sbin/ldconfig -p 2>/dev/null", "re")) {
-    for (char line[1024]; std::fgets(line, sizeof line, cache);) {
-      const auto halves = split(line, '>');
-      if (halves.size() == 2 && halves[0].find("64") != std::string::npos)
-        candidates.push_back(halves[1]);
-    }
-    pclose(cache);
-  }
+  static const auto& cached = *new std::vector<std::string>(libraries_in_linkers_cache());
+  candidates.insert(candidates.end(), cached.begin(), cached.end());
   // A CUDA toolkit is often on no search path.
   for (const std::string& toolkit : {variable_text("CUDA_HOME"), std::string("/usr/local/cuda")}) {
     if (!toolkit.empty()) candidates.push_back(std::filesystem::path(toolkit) / "lib64" / name);

@@ -122,9 +122,14 @@ void Executor::conclude(Execution& execution, RunResult&& given) {
     follow_undefined_bytes(command, result);
   }
   const bool tells_peers = SharedPages::were_used() && may_have_set_shared_flag(result.footprint);
-  const bool is_launch = std::holds_alternative<Launch>(command.action);
-  for (const RunResult::Mishap& mishap : result.mishaps)
-    raise(mishap, is_launch ? "launched at" : "enqueued at", command.origin);
+  for (RunResult::Mishap& mishap : result.mishaps) {
+    std::vector<Evidence>& evidence = mishap.before_launch;
+    const char* usual =
+        std::holds_alternative<Launch>(command.action) ? "launched at" : "enqueued at";
+    evidence.push_back({mishap.command_label ? mishap.command_label : usual, command.origin});
+    evidence.insert(evidence.end(), mishap.after_launch.begin(), mishap.after_launch.end());
+    raise(mishap.rule, mishap.message, evidence, mishap.count);
+  }
   if (result.has_polled_host || tells_peers) execution.mark_as_waiting_for_host();
   const Ref<Task> task = &execution.task();
   if (is_recording && !result.has_failed) [[unlikely]]

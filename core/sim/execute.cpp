@@ -19,13 +19,6 @@ constexpr std::uint64_t launch_time_ns = 4000;
 
 }  // namespace
 
-void raise(const RunResult::Mishap& mishap, const char* label, SiteId origin) {
-  std::vector<Evidence> evidence = mishap.before_launch;
-  evidence.push_back({mishap.command_label ? mishap.command_label : label, origin});
-  evidence.insert(evidence.end(), mishap.after_launch.begin(), mishap.after_launch.end());
-  raise(mishap.rule, mishap.message, evidence, mishap.count);
-}
-
 bool commit_memory(const Command& command) {
   bool has_memory = true;
   command.for_each_place([&](const Place& place) {

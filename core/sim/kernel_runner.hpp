@@ -39,9 +39,6 @@ struct RunResult {
   std::unique_ptr<UnfinishedRun> rest;
 };
 
-// `label` and `origin` are those of the command's own stack. It needs the lock.
-void raise(const RunResult::Mishap& mishap, const char* label, SiteId origin);
-
 // These need no lock.
 class UnfinishedRun {
  public:

@@ -1,5 +1,5 @@
-// Kernels are compiled without debug information, so a debugger that is to stop in one is shown a
-// function that has only that: the kernel's frames and lines, and a trap.
+// A kernel's findings are raised when its launch has ended, and its code has no debug information.
+// So a debugger is shown a function that has only the kernel's frames and lines, and a trap.
 #pragma once
 
 #include "core/report/stop.hpp"

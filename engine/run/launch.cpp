@@ -90,10 +90,8 @@ class Run final : public core::UnfinishedRun {
     if (!result.has_failed) result.footprint = touched_.into_footprint(*worker_);
     if (!worker_->faults.empty() || !setting_.kept.empty()) {
       const core::MachineLock lock;
-      for (const Fault& fault : worker_->faults) {
-        if (fault.count != 0)
-          result.mishaps.push_back(describe(fault, setting_.launch, setting_.grid != nullptr));
-      }
+      for (const Fault& fault : worker_->faults)
+        result.mishaps.push_back(describe(fault, setting_.launch, setting_.grid != nullptr));
       setting_.kept.clear();
     }
     leave_results_to_host(result);

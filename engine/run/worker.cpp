@@ -2,9 +2,7 @@
 
 #include <cstring>
 
-#include "core/config/options.hpp"
 #include "core/os/guarded_access.hpp"
-#include "core/os/lock.hpp"
 #include "core/os/sanitizers.hpp"
 #include "core/os/threads.hpp"
 #include "engine/default_arithmetic.hpp"
@@ -240,22 +238,9 @@ void Worker::note(const Fault& placed) {
     ++earlier.count;
     return;
   }
-  if (placed.kind == Fault::Kind::race &&
-      std::ranges::count(faults, Fault::Kind::race, &Fault::kind) >= max_races)
-    return;
-  faults.push_back(placed);
-  if (role_ == Role::own) raise_now_if_stopping(faults.back());
-}
-
-// A debugger should see memory as the work-item does, and not as the launch leaves it.
-void Worker::raise_now_if_stopping(Fault& fault) const {
-  const core::Launch& launch = setting_->launch;
-  if (!launch.running_task) return;
-  const core::MachineLock lock;
-  if (core::options().stops.empty()) return;
-  core::raise(describe(fault, launch, setting_->grid != nullptr), "launched at",
-              launch.running_task->activity()->origin);
-  fault.count = 0;
+  if (placed.kind != Fault::Kind::race ||
+      std::ranges::count(faults, Fault::Kind::race, &Fault::kind) < max_races)
+    faults.push_back(placed);
 }
 
 void Worker::end(Ending why) {

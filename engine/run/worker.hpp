@@ -84,7 +84,6 @@ class Worker : public abi::State {
   std::uint64_t most_ticks = 0;  // a garbage run is abandoned after this many
 
  private:
-  void raise_now_if_stopping(Fault& fault) const;
   Worker();
   static Lease hire(Setting& setting, Role role, Memory::Aids aids);
 

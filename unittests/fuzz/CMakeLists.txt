@@ -48,7 +48,7 @@ function(add_fuzzed_api api fake source)
 endfunction()
 
 if(TARGET mock_hip)
-  gpumock_hip_code_object(fuzz FUZZ_HIP_BUNDLE ../mock_hip/inputs/kernels.hip)
+  gpumock_hip_code_object(fuzz FUZZ_HIP_BUNDLE inputs/kernels.hip -Xclang -fembed-bitcode=all)
 endif()
 add_fuzzed_api(opencl mock_opencl apis/opencl.cpp HEADERS gpumock_whole_opencl TOOL GPUMOCK_SPIRV_COMPILER)
 add_fuzzed_api(cuda mock_cuda apis/cuda_driver.cpp HEADERS gpumock_cuda_headers)

@@ -205,6 +205,28 @@ TEST_F(OpenClRules, SourceInFlight) {
   });
 }
 
+TEST_F(OpenClRules, APartOfALongSourceInFlight) {
+  std::vector<char> batch(std::size_t{3} << 20);
+  cl_mem large = clCreateBuffer(context, 0, batch.size(), nullptr, nullptr);
+  check_bug_kind({"host-memory-changed"}, [&](bool buggy) {
+    clEnqueueWriteBuffer(queue, large, CL_FALSE, 0, batch.size(), batch.data(), UNLINKED);
+    if (!buggy) finish();
+    for (char& byte : std::span(batch).last(4200)) ++byte;
+    finish();
+  });
+  clReleaseMemObject(large);
+}
+
+TEST_F(OpenClRules, UsageIsTheSameOnEveryDriver) {
+  const Usage before = usage();
+  cl_mem other = make_buffer();
+  clEnqueueWriteBuffer(queue, other, CL_TRUE, 0, bytes, host.data(), UNLINKED);
+  clReleaseMemObject(other);
+  EXPECT_EQ(usage().bytes_copied - before.bytes_copied, bytes);
+  EXPECT_EQ(usage().device_bytes, before.device_bytes);
+  EXPECT_EQ(usage().peak_device_bytes, before.device_bytes + bytes);
+}
+
 TEST_F(OpenClRules, ASourceThatAnEarlierReadFillsIsNotTheHostsChange) {
   cl_mem copy = make_buffer();
   check_legal([&] {
