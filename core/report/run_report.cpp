@@ -65,14 +65,14 @@ void add_to_own_journal(const RunReport& report) {
 std::string summary_text(const RunReport& report, bool always) {
   std::string text;
   if (always || !report.findings.empty() || report.suppressed != 0 || report.in_baseline != 0) {
+    text += fmt::format("gpumock: totals: {}, {} copied, at most {} of device memory\n",
+                        counted(report.launches, "launch"), counted(report.bytes_copied, "byte"),
+                        counted(report.peak_device_bytes, "byte"));
     text += fmt::format(
         "gpumock: summary: {}, {}{}{}\n", tally(report, Severity::error),
         tally(report, Severity::warning),
         report.suppressed == 0 ? "" : fmt::format(", {} suppressed", report.suppressed),
         report.in_baseline == 0 ? "" : fmt::format(", {} in the baseline", report.in_baseline));
-    text += fmt::format("  {}, {} copied, at most {} of device memory\n",
-                        counted(report.launches, "launch"), counted(report.bytes_copied, "byte"),
-                        counted(report.peak_device_bytes, "byte"));
   }
   if (report.errors_lost != 0) {
     text += fmt::format("gpumock: note: the report had no room for {} more{}\n",

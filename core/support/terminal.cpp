@@ -38,9 +38,10 @@ struct Heading {
 
 // The first that fits counts. A line with none of the words says why gpumock cannot go on.
 constexpr Heading headings[] = {
-    {"gpumock: error:", Colour::red},  {"gpumock: warning:", Colour::yellow},
-    {"gpumock: note:", Colour::cyan},  {"gpumock: summary:", Colour::bold},
-    {"gpumock: sweep:", Colour::bold}, {"gpumock:", Colour::red}};
+    {"gpumock: error:", Colour::red},   {"gpumock: warning:", Colour::yellow},
+    {"gpumock: note:", Colour::cyan},   {"gpumock: summary:", Colour::bold},
+    {"gpumock: totals:", Colour::bold}, {"gpumock: sweep:", Colour::bold},
+    {"gpumock:", Colour::red}};
 
 // The length of the first line, with the lines that follow it up to the next heading.
 std::size_t first_entry_size(std::string_view text) {

@@ -149,6 +149,7 @@ TEST_F(RunOptions, SuppressionsMatchAFunctionAFileOrALibrary) {
                             "gpumock run --suppress one.supp --suppress 'my leaks.supp' -- "
                             "scenario library-leak leak")
                   .err,
+              "gpumock: totals: 0 launches, 0 bytes copied, at most 64 bytes of device memory\n"
               "gpumock: summary: 0 errors, 0 warnings, 2 suppressed\n");
   }
   expect_status(

@@ -164,7 +164,9 @@ TEST_F(InputVariables, TheNoteComesOnceWithOrWithoutTheCommandAndSparesOtherName
       "gpumock: note: GPUMOCK_SEDE has no effect; did you mean GPUMOCK_SEED?\n";
   EXPECT_EQ(expect_status(0, "OCL_ICD_VENDORS=\"$FAKES/vendors/\" labeller x").err, note);
   EXPECT_EQ(expect_status(0, "gpumock run -- labeller x").err,
-            note + "gpumock: summary: 0 errors, 0 warnings, 2 suppressed\n");
+            note +
+                "gpumock: totals: 0 launches, 0 bytes copied, at most 8 bytes of device memory\n"
+                "gpumock: summary: 0 errors, 0 warnings, 2 suppressed\n");
 }
 
 }  // namespace input_tests::mistakes

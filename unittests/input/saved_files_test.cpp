@@ -32,7 +32,9 @@ TEST_F(InputFiles, MeanTheSameHoweverTheyAreSaved) {
     write("s", suppressions[way]);
     const Outcome run = sh("gpumock run --stacks off --profile p --suppress s -- labeller x");
     EXPECT_EQ(run.out + run.err,
-              "gpumock: 3\ngpumock: summary: 0 errors, 0 warnings, 2 suppressed\n")
+              "gpumock: 3\n"
+              "gpumock: totals: 0 launches, 0 bytes copied, at most 8 bytes of device memory\n"
+              "gpumock: summary: 0 errors, 0 warnings, 2 suppressed\n")
         << way;
   }
 }

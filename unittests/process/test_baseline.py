@@ -25,7 +25,7 @@ def test_old_findings_are_accepted_after_their_lines_and_folder_have_moved(user,
     record(OLD)
     build("\n\nvoid added(void) {}\n" + OLD.replace("{ ", "{\n  "), "moved/app.c")
     errors = user.run(0, *CHECK, "./app")
-    assert errors.startswith("gpumock: summary: 0 errors, 0 warnings, 2 in the baseline\n")
+    assert errors.endswith("gpumock: summary: 0 errors, 0 warnings, 2 in the baseline\n")
     assert user.report()["findings"] == []
     assert user.report()["summary"]["in_baseline"] == 2
 

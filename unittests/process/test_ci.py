@@ -167,8 +167,8 @@ def test_the_summary_gives_what_the_run_used(user, build):
     assert user.run(0, "gpumock", "run", "./app") == ""
     twice = ["sh", "-c", "./app; ./app"]
     assert user.run(0, "gpumock", "run", "--summary", "--json", "report.json", *twice) == (
+        "gpumock: totals: 2 launches, 216 bytes copied, at most 1024 bytes of device memory\n"
         "gpumock: summary: 0 errors, 0 warnings\n"
-        "  2 launches, 216 bytes copied, at most 1024 bytes of device memory\n"
     )
     expected = {"launches": 2, "bytes_copied": 216, "peak_device_bytes": 1024}
     assert expected.items() <= user.report()["summary"].items()

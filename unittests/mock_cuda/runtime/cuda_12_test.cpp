@@ -47,7 +47,7 @@ TEST_F(Cudart12OfNvidia, IsRedirectedToTheFakeOfItsVersion) {
       -Wl,--disable-new-dtags,-rpath,"$(dirname "$NVIDIA_CUDART_12")")sh");
   // Behind a shell, nothing overrides its search path.
   const std::string run = "gpumock run --strict -- sh -c ";
-  EXPECT_THAT(output_of(run + "'ldd ./app'"), HasSubstr(NVIDIA_CUDART_12));
+  EXPECT_THAT(output_of("gpumock run -- sh -c 'ldd ./app'"), HasSubstr(NVIDIA_CUDART_12));
   EXPECT_EQ(output_of(run + "./app"), "12090 0\n");
 }
 

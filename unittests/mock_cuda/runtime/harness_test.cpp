@@ -13,6 +13,7 @@ TEST_F(CudartHarness, TheDriversWorkIsNoCallOfItsOwn) {
   IN_OWN_PROCESS();
   set_option("device-code", "skip");
   fail("cuMemAlloc");
+  expect_finding("fault-not-struck");
   void* memory = new_memory();
   ok(saxpy(memory, memory, nullptr));
   ok(cudaFree(memory));
