@@ -16,6 +16,7 @@
 #include "core/os/threads.hpp"
 #include "core/support/immortal.hpp"
 #include "engine/default_arithmetic.hpp"
+#include "engine/toolchain.hpp"
 
 // ThreadSanitizer's, if the program has it. They apply to writes too.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -116,9 +117,8 @@ const std::string& compiler_identity() {
     const HiddenFromThreadSanitizer hidden;
     auto* text = new std::string;
     for (const std::string& path :
-         {plugin_path(clang_plugin_file), plugin_path(llvm_plugin_file),
-          std::string(GPUMOCK_LLVM_LIBRARY), std::string(GPUMOCK_CLANG_LIBRARY),
-          std::string(GPUMOCK_SPIRV_TRANSLATOR), std::string(GPUMOCK_LIBCLC)}) {
+         {plugin_path(clang_plugin_file), plugin_path(llvm_plugin_file), toolchain().llvm_library,
+          toolchain().clang_library, toolchain().spirv_translator, toolchain().libclc}) {
       struct stat file {};
       stat(path.c_str(), &file);
       *text += fmt::format("{} {}.{} ", file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);

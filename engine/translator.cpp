@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "core/support/text.hpp"
+#include "engine/toolchain.hpp"
 
 namespace gpumock::engine {
 namespace {
@@ -62,11 +63,12 @@ Translation run_translator(const device_code::spirv::PlainModule& module) {
   if (module.has_argument_info)
     command +=
         " --spirv-gen-kernel-arg-name-md --preserve-ocl-kernel-arg-type-metadata-through-string";
-  const char* arguments[] = {"sh", "-c", command.c_str(), GPUMOCK_SPIRV_TRANSLATOR, nullptr};
+  const char* translator = toolchain().spirv_translator.c_str();
+  const char* arguments[] = {"sh", "-c", command.c_str(), translator, nullptr};
   const char* environment[] = {"LLVM_DISABLE_SYMBOLIZATION=1", nullptr};
-  if (access(GPUMOCK_SPIRV_TRANSLATOR, X_OK) != 0)
+  if (access(translator, X_OK) != 0)
     return {.problem =
-                "gpumock needs " GPUMOCK_SPIRV_TRANSLATOR " to read SPIR-V, and cannot run it"};
+                fmt::format("gpumock needs {} to read SPIR-V, and cannot run it", translator)};
 
   const Descriptor input = file_in_memory();
   const Descriptor output = file_in_memory();

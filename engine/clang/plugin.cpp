@@ -14,13 +14,14 @@
 #include <filesystem>
 
 #include "engine/plugins.hpp"
+#include "engine/toolchain.hpp"
 
 namespace gpumock::engine {
 namespace {
 
 // The source and the headers that come with it lie in a folder that exists only in memory.
 const std::string& embedded_folder = *new std::string("/<embedded>/");
-constexpr const char* clang_headers = GPUMOCK_CLANG_RESOURCE_DIR "/include";
+const std::string& clang_headers = *new std::string(toolchain().clang_resource_folder + "/include");
 
 class OutsideWatcher : public clang::PPCallbacks {
  public:
@@ -146,20 +147,19 @@ std::string with_known_processor(llvm::StringRef argument) {
 }
 
 std::vector<std::string> driver_arguments_for(const ClangSource& source) {
-  std::vector<std::string> arguments = {
-      "/usr/bin/clang++",
-      std::string("-resource-dir=") + GPUMOCK_CLANG_RESOURCE_DIR,
-      "--cuda-device-only",
-      "-nogpulib",
-      "-nogpuinc",
-      std::string("-isystem") + GPUMOCK_CLANG_RESOURCE_DIR + "/include/cuda_wrappers",
-      "-fno-discard-value-names",
-      "-gdwarf-5",
-      "-gline-tables-only",
-      "-gembed-source",
-      "-fdebug-compilation-dir=/",
-      "-ffile-prefix-map=" + embedded_folder + "=",
-      "-I" + embedded_folder};
+  std::vector<std::string> arguments = {"/usr/bin/clang++",
+                                        "-resource-dir=" + toolchain().clang_resource_folder,
+                                        "--cuda-device-only",
+                                        "-nogpulib",
+                                        "-nogpuinc",
+                                        "-isystem" + clang_headers + "/cuda_wrappers",
+                                        "-fno-discard-value-names",
+                                        "-gdwarf-5",
+                                        "-gline-tables-only",
+                                        "-gembed-source",
+                                        "-fdebug-compilation-dir=/",
+                                        "-ffile-prefix-map=" + embedded_folder + "=",
+                                        "-I" + embedded_folder};
   for (const std::string& argument : source.arguments)
     arguments.push_back(with_known_processor(argument));
   arguments.insert(arguments.end(), {"-x", "hip", embedded_folder + source.name});

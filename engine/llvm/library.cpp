@@ -9,6 +9,7 @@
 
 #include "engine/llvm/built_ins.hpp"
 #include "engine/llvm/passes.hpp"
+#include "engine/toolchain.hpp"
 
 namespace gpumock::engine::ir {
 namespace {
@@ -27,14 +28,15 @@ std::string mangled(Type* type) {
 }
 
 std::unique_ptr<llvm::Module> open_libclc(const llvm::Module& user) {
-  auto file =
-      MemoryBuffer::getFile(GPUMOCK_LIBCLC, /*IsText=*/false, /*RequiresNullTerminator=*/false);
-  if (!file) throw Unrunnable{"it needs libclc's " GPUMOCK_LIBCLC ": " + file.getError().message()};
+  const std::string& path = toolchain().libclc;
+  auto file = MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!file)
+    throw Unrunnable{fmt::format("it needs libclc's {}: {}", path, file.getError().message())};
   auto library = getOwningLazyBitcodeModule(std::move(*file), user.getContext(),
                                             /*ShouldLazyLoadMetadata=*/true);
   if (!library)
-    throw Unrunnable{"libclc's " GPUMOCK_LIBCLC " cannot be read: " +
-                     toString(library.takeError())};
+    throw Unrunnable{
+        fmt::format("libclc's {} cannot be read: {}", path, toString(library.takeError()))};
   // This build of it has nothing of NVIDIA's in the functions that are used.
   (*library)->setTargetTriple(user.getTargetTriple());
   (*library)->setDataLayout(user.getDataLayout());
