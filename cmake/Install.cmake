@@ -4,11 +4,15 @@ include(CMakePackageConfigHelpers)
 set(data ${CMAKE_INSTALL_DATADIR}/gpumock)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/gpumock)
 
-install(TARGETS gpumock gpumock_control gpumock_runtime)
+set(targets gpumock gpumock_control gpumock_runtime)
 # For builds without CMake. It suits only the GoogleTest that it was compiled with.
 if(TARGET GTest::gmock AND NOT GPUMOCK_IS_EMBEDDED)
-  install(TARGETS gpumock_gtest)
+  list(APPEND targets gpumock_gtest)
 endif()
+install(TARGETS ${targets})
+# Builds all that is installed, and none of the tests.
+add_custom_target(gpumock_product)
+add_dependencies(gpumock_product ${targets})
 install(DIRECTORY harness/include/ runtime/include/ TYPE INCLUDE)
 install(DIRECTORY harness/gtest DESTINATION ${data}/src/harness)
 install(DIRECTORY profiles suppressions DESTINATION ${data})
@@ -23,6 +27,8 @@ install(DIRECTORY docs examples DESTINATION ${documents}
 foreach(folder BINDIR LIBDIR INCLUDEDIR DATADIR)
   file(RELATIVE_PATH relative_${folder}
     ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/gpumock ${CMAKE_INSTALL_FULL_${folder}})
+  file(RELATIVE_PATH pc_${folder}
+    ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_${folder}})
 endforeach()
 get_property(built_fakes GLOBAL PROPERTY GPUMOCK_BUILT_FAKES)
 get_property(runtime_definitions TARGET gpumock_runtime PROPERTY INTERFACE_COMPILE_DEFINITIONS)
@@ -32,3 +38,6 @@ configure_file(cmake/package/gpumockConfig.cmake.in ${generated}/gpumockConfig.c
 write_basic_package_version_file(${generated}/gpumockConfigVersion.cmake
   COMPATIBILITY SameMajorVersion)
 install(DIRECTORY cmake/package/ ${generated}/ DESTINATION ${package} PATTERN *.in EXCLUDE)
+
+configure_file(cmake/gpumock.pc.in gpumock.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/gpumock.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,6 +1,7 @@
 """Finds libgpumock.so, and calls it."""
 
 import ctypes
+import importlib.metadata
 import os
 import shutil
 import sys
@@ -27,11 +28,20 @@ def text(value: bytes | None) -> str:
     return (value or b"").decode(errors="replace")
 
 
+def _folders_of_wheel() -> Iterator[Path]:
+    """Only pip's record knows the prefix after `pip install --user`."""
+    for distribution in importlib.metadata.distributions(name="gpumock"):
+        yield from (
+            Path(file.locate()).parent for file in distribution.files or [] if file.name == NAME
+        )
+
+
 def _library_folders() -> Iterator[Path]:
     # `gpumock run` has chosen its own fakes, and another installation's must not join them.
     for driver in map(Path, os.environ.get("ZE_ENABLE_ALT_DRIVERS", "").split(",")):
         if driver.name == "libmock_level_zero.so":
             yield driver.parent.parent
+    yield from _folders_of_wheel()
     prefixes = []
     package = Path(__file__).resolve().parent
     if package.match("share/gpumock/python/*"):
