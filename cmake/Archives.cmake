@@ -18,22 +18,30 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "The fakes load in place of real drivers only under the gpumock command, or in
 a test that links its harness. They name each mistake with its source lines.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# dpkg-shlibdeps cannot see what is opened with dlopen, started as a program or read as data.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "libunwind8, libllvm${GPUMOCK_LLVM_MAJOR}, libclc-${GPUMOCK_LLVM_MAJOR}, llvm-spirv-${GPUMOCK_LLVM_MAJOR}")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libgmock-dev)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.22), python3-pytest")
+
+# dpkg-shlibdeps misses libLLVM, and cannot see what is opened with dlopen, started or read as data.
+set(depends libunwind8 libllvm${GPUMOCK_LLVM_MAJOR} libclc-${GPUMOCK_LLVM_MAJOR} llvm-spirv-${GPUMOCK_LLVM_MAJOR})
+# For the CMake package, the harness and the headers, which `gpumock run` does without.
+set(recommends "cmake (>= 3.22)" "g++ | c++-compiler" libgmock-dev)
+set(suggests catch2 pkgconf python3-pytest)
+if(TARGET gpumock_clang)
+  list(APPEND depends libclang-common-${GPUMOCK_LLVM_MAJOR}-dev)
+endif()
+# Two fakes can be reached only through their loaders.
 if("mock_opencl" IN_LIST built_fakes)
-  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", ocl-icd-libopencl1 | libopencl1")
-endif()
-if("mock_opencl" IN_LIST built_fakes OR "mock_hip" IN_LIST built_fakes)
-  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libclang-common-${GPUMOCK_LLVM_MAJOR}-dev")
-endif()
-if("mock_hip" IN_LIST built_fakes)
-  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libamdhip64-dev")
+  list(APPEND depends "ocl-icd-libopencl1 | libopencl1")
+  list(APPEND recommends "ocl-icd-opencl-dev | opencl-dev")
 endif()
 if("mock_level_zero" IN_LIST built_fakes)
-  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libze1")
+  list(APPEND depends libze1)
+  list(APPEND recommends libze-dev)
 endif()
+# hiprtc reads its headers. It is not installed unasked, since it brings AMD's driver.
+if("mock_hip" IN_LIST built_fakes)
+  list(APPEND suggests libamdhip64-dev)
+endif()
+list(JOIN depends ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+list(JOIN recommends ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
+list(JOIN suggests ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
 
 include(CPack)
