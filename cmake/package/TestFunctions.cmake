@@ -1,4 +1,5 @@
-# gpumock_discover_tests and gpumock_add_test. docs/installing.md describes them.
+# gpumock_discover_tests, gpumock_discover_catch2_tests and gpumock_add_test.
+# docs/installing.md describes them.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22)
 include(${CMAKE_CURRENT_LIST_DIR}/CudaLinking.cmake)
@@ -118,6 +119,19 @@ function(gpumock_prepare_test_target target)
   cmake_language(DEFER CALL gpumock_bind_googletest)
 endfunction()
 
+# Calls the framework's function DISCOVER with its own keywords from the caller's arg_*. These
+# functions have no argument for a launcher, but read one from the target's PROPERTY at once.
+function(gpumock_discover_with discover target property switches keywords)
+  gpumock_prepare_test_target(${target})
+  get_property(own_launcher TARGET ${target} PROPERTY ${property})
+  gpumock_test_launcher(launcher)
+  set_property(TARGET ${target} PROPERTY ${property} ${launcher} ${own_launcher})
+  set(code "")
+  gpumock_pass_on(code "${switches}" "${keywords}")
+  cmake_language(EVAL CODE "${discover}(${target} ${code})")
+  set_property(TARGET ${target} PROPERTY ${property} ${own_launcher})
+endfunction()
+
 function(gpumock_discover_tests target)
   set(switches NO_PRETTY_TYPES NO_PRETTY_VALUES)
   set(singles TEST_PREFIX TEST_SUFFIX WORKING_DIRECTORY TEST_LIST DISCOVERY_TIMEOUT DISCOVERY_MODE
@@ -133,20 +147,31 @@ function(gpumock_discover_tests target)
   if(NOT DEFINED arg_DISCOVERY_TIMEOUT)
     set(arg_DISCOVERY_TIMEOUT 60)
   endif()
-  gpumock_prepare_test_target(${target})
-
-  # gtest_discover_tests reads this property at once, and has no argument for it.
   set(property TEST_LAUNCHER)
   if(CMAKE_VERSION VERSION_LESS 3.29)
     set(property CROSSCOMPILING_EMULATOR)
   endif()
-  get_property(own_launcher TARGET ${target} PROPERTY ${property})
-  gpumock_test_launcher(launcher)
-  set_property(TARGET ${target} PROPERTY ${property} ${launcher} ${own_launcher})
-  set(code "")
-  gpumock_pass_on(code "${switches}" "${singles};${lists}")
-  cmake_language(EVAL CODE "gtest_discover_tests(${target} ${code})")
-  set_property(TARGET ${target} PROPERTY ${property} ${own_launcher})
+  gpumock_discover_with(gtest_discover_tests ${target} ${property} "${switches}" "${singles};${lists}")
+endfunction()
+
+function(gpumock_discover_catch2_tests target)
+  set(switches ADD_TAGS_AS_LABELS SKIP_IS_FAILURE)
+  set(singles TEST_PREFIX TEST_SUFFIX WORKING_DIRECTORY TEST_LIST DISCOVERY_MODE REPORTER OUTPUT_DIR
+    OUTPUT_PREFIX OUTPUT_SUFFIX)
+  set(lists TEST_SPEC EXTRA_ARGS PROPERTIES DL_PATHS)
+  gpumock_parse_test_arguments(1 "${switches}" "${singles}" "${lists}")
+  if(NOT TARGET ${target})
+    message(FATAL_ERROR "gpumock_discover_catch2_tests: there is no target called ${target}")
+  endif()
+  if(NOT COMMAND catch_discover_tests)
+    message(FATAL_ERROR "gpumock_discover_catch2_tests: include(Catch) must come first")
+  endif()
+  # On real drivers, the run that lists the tests would be skipped too.
+  if(arg_NEEDS_FAKE)
+    message(FATAL_ERROR "gpumock_discover_catch2_tests: NEEDS_FAKE works only with gpumock_add_test")
+  endif()
+  gpumock_discover_with(catch_discover_tests ${target} CROSSCOMPILING_EMULATOR
+    "${switches}" "${singles};${lists}")
 endfunction()
 
 function(gpumock_add_test)
