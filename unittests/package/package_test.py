@@ -6,8 +6,23 @@ import re
 import shutil
 import sys
 import unittest
+from pathlib import Path
 
-from support import BUILD, LIBDIR, SOURCE, TOOLS, Workspace, has_fake, leaked_line, needs
+from debian_packages import installed_with, owner_of
+from support import (
+    BUILD,
+    LIBDIR,
+    RIGHT_VALUES,
+    SOURCE,
+    TOOLS,
+    Workspace,
+    has_fake,
+    leaked_line,
+    line_number,
+    marked_line,
+    needs,
+    needs_program,
+)
 
 needs_cudart = unittest.skipUnless(has_fake("libcudart.so.13"), "needs the fake CUDA runtime")
 MY_TESTS = {
@@ -27,9 +42,7 @@ class InstalledTree(Workspace):
         cls.program = cls.compile_my_program()
 
     def compile_cudart_user(self, *options):
-        sources = [
-            self.root / "projects/sources" / name for name in ("launcher.c", "cudart_user.c")
-        ]
+        sources = [self.sources / name for name in ("launcher.c", "cudart_user.c")]
         folders = ("-I", os.environ["CUDA_HEADERS"], "-L", self.fakes)
         self.sh(os.environ["CC"], *sources, *folders, *options, "-o", "cudart_user")
         return "./cudart_user"
@@ -155,6 +168,37 @@ class InstalledTree(Workspace):
         for command in harness:
             self.assertIn(f"{googletest}/googlemock/include", command)
 
+    @needs_program("pkg-config")
+    def test_pkg_config_follows_a_moved_tree(self):
+        self.assert_pkg_config_serves(self.prefix)
+
+    @needs("CATCH2", "Catch2")
+    def test_each_case_of_catch2_runs_on_the_fake(self):
+        catch2 = "-DCatch2_DIR=" + os.environ["CATCH2"]
+        self.build("catch2", f"-DCMAKE_PREFIX_PATH={self.prefix}", catch2)
+        results, outputs = self.ctest("catch2")
+        self.assertEqual(set(results), {"contexts.two_devices", "contexts.leak"})
+        self.assert_only_leaks_fail(results, outputs)
+        self.assertIn(leaked_line("catch2_tests.cpp"), outputs["contexts.leak"])
+
+    def test_plain_ctest_runs_on_the_fake(self):
+        self.build("plain_ctest", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.assert_tests_run_kernels(*self.ctest("plain_ctest", "-R", "^sines"), "OpenCL C")
+
+        ctest = (
+            self.command,
+            "run",
+            "--",
+            TOOLS / "ctest",
+            "--test-dir",
+            "plain_ctest",
+            "-V",
+            "-R",
+        )
+        self.assertIn("100% tests passed", self.sh(*ctest, "unchanged$"))
+        output = self.sh(*ctest, "unchanged.overrun", status=86)
+        self.assert_names_the_overrun(output, "OpenCL C")
+
     def assert_signatures(self, compiler, c_header, header, prefix, *flags):
         (self.root / "api.c").write_text(f"#include <{c_header}>\n")
         declared = self.sh(os.environ["CC"], "-E", "-P", *flags, "api.c")
@@ -192,6 +236,11 @@ class InstalledTree(Workspace):
             (code + "gpumock_add_test(NAME x STRIKT COMMAND x)", 'unknown argument "STRIKT"'),
             (code + "gpumock_add_test(NAME x COMMAND x SEED)", "SEED needs a value"),
             (code + "gpumock_discover_tests(x)", "there is no target called x"),
+            (code + "gpumock_discover_catch2_tests(x)", "there is no target called x"),
+            (
+                code + "add_custom_target(x)\ngpumock_discover_catch2_tests(x)",
+                "include(Catch) must come first",
+            ),
             (code + link, "gtest_needs_the_CXX_language"),
         ):
             with self.subTest(option):
@@ -300,7 +349,7 @@ class Archives(Workspace):
         self.sh("tar", "-xf", archive)
         self.assert_works(self.root / archive.name.removesuffix(".tar.gz"))
 
-    @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "needs dpkg-dev")
+    @needs_program("dpkg-shlibdeps")
     def test_the_deb_names_its_needs_and_runs_where_it_is_unpacked(self):
         archive = self.pack("DEB", "*.deb")
         depends = self.sh("dpkg-deb", "--field", archive, "Depends")
@@ -312,6 +361,122 @@ class Archives(Workspace):
         self.assertNotIn("shlibs", self.sh("dpkg-deb", "--info", archive))
         self.sh("dpkg-deb", "-x", archive, "unpacked")
         self.assert_works(self.root / "unpacked/usr")
+
+        gpumock = self.root / "unpacked/usr/bin/gpumock"
+        commands = self.compile_sines()
+        self.assert_runs_kernels(gpumock, commands)
+        if not shutil.which("strace"):
+            self.skipTest("needs strace, to see what a run uses")
+        runs = ((gpumock, "run", "--", *command) for command in commands.values())
+        used = {owner_of(file) for run in runs for file in self.system_files_used(*run)} - {None}
+        self.assertLessEqual({"libclc-15", "libclang-common-15-dev"}, used)
+        self.assertEqual(used - installed_with(depends), set())
+
+
+@needs("WHEEL_PYTHON", "the tools that build a wheel")
+@needs("WHEEL_CLIENTS", "the wheels of pytest and the GPU packages")
+class Wheel(Workspace):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        python = os.environ["WHEEL_PYTHON"]
+        script = SOURCE / "cmake/build_wheel.py"
+        cls.wheel = cls.sh(python, script, BUILD, "dist", "--cmake", TOOLS / "cmake").strip()
+        cls.prefix = cls.root / "new environment"
+        cls.python = cls.prefix / "bin/python"
+        cls.command = cls.prefix / "bin/gpumock"
+        cls.fakes = cls.prefix / LIBDIR / "gpumock"
+        cls.sh(python, "-m", "venv", "--without-pip", cls.prefix)
+        offline = ("--no-index", "--no-compile", "--find-links", os.environ["WHEEL_CLIENTS"])
+        packages = (cls.wheel, "pyopencl", "cuda-bindings")
+        cls.sh(python, "-m", "pip", "--python", cls.python, "install", *offline, *packages)
+        cls.commands = cls.compile_sines()
+
+    def pytest(self, name):
+        output = self.sh(
+            self.python, "-m", "pytest", "-v", "projects/sources", "-k", name, status=1
+        )
+        self.assertRegex(output, r"\[fits] PASSED")
+        self.assertRegex(output, r"\[overruns] FAILED")
+        self.assertIn("1 failed, 1 passed, 2 deselected", output)
+        self.assertIn("error: out-of-bounds", output)
+        return output
+
+    def test_suits_any_python_3(self):
+        self.assertRegex(self.wheel, r"^dist/gpumock-[\d.]+-py3-none-manylinux_")
+
+    def test_programs_run_kernels(self):
+        self.assert_runs_kernels(self.command, self.commands)
+
+    def test_pytest_runs_pyopencl(self):
+        output = self.pytest("pyopencl")
+        self.assertIn(f"<source>:{line_number('sines.cl', 'overrun')}", output)
+        self.assertIn(marked_line("test_sines.py", "OpenCL launch"), output)
+
+    @needs("NVCC", "nvcc")
+    @needs_cudart
+    def test_pytest_runs_cuda_bindings(self):
+        self.nvcc("-ptx", self.sources / "sines.cu", "-o", "sines.ptx")
+        output = self.pytest("cuda_bindings")
+        self.assertIn(marked_line("sines.cu", "overrun"), output)
+        self.assertIn(marked_line("test_sines.py", "CUDA launch"), output)
+
+    @needs_program("strace")
+    def test_uses_only_what_every_system_has(self):
+        # What manylinux promises, the shell that starts the translator, and the program's loader.
+        allowed = r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|z|OpenCL)\.so[.\d]*|sh"
+        for kind, command in self.commands.items():
+            with self.subTest(kind):
+                used = self.system_files_used(self.command, "run", "--", *command)
+                self.assertIn("libc.so.6", {file.name for file in used})
+                self.assertEqual(
+                    [file for file in used if not re.fullmatch(allowed, file.name)], []
+                )
+
+    def test_its_llvm_lives_with_the_systems(self):
+        # The same version has the same symbols, and another has other layouts.
+        same = Path(os.environ["LLVM_LIBRARY"]).resolve()
+        installed = {path.resolve() for path in Path("/usr/lib").glob("llvm-*/lib/libLLVM-*.so")}
+        for library in {same, max(installed | {same}, key=lambda path: path.name)}:
+            with self.subTest(library):
+                fresh = {"LD_PRELOAD": library, "XDG_CACHE_HOME": self.root / library.name}
+                run = (self.command, "run", "--", *self.commands["OpenCL C"])
+                self.assertIn(RIGHT_VALUES, self.sh(*run, **fresh))
+
+    @needs_cudart
+    def test_each_name_of_the_driver_leads_to_one_copy(self):
+        code = (
+            "from ctypes import *\n"
+            "names = 'libcuda.so', 'libcuda.so.1'\n"
+            "print('copies:', len({cast(CDLL(name).cuInit, c_void_p).value for name in names}))"
+        )
+        self.assertIn("copies: 1", self.sh(self.command, "run", "--", self.python, "-c", code))
+
+    def test_a_real_driver_inherits_no_search_path(self):
+        for file in ("../libgpumock.so.0", "libgpumock_core.so", "opencl-layer/libOpenCL.so.1"):
+            self.assertNotIn("(RPATH)", self.sh("readelf", "-d", self.fakes / file))
+
+    @needs("POCL", "PoCL")
+    def test_the_layer_checks_a_real_driver(self):
+        run = (self.command, "run", "--driver", "real", "--", self.compile_my_program(), "leak")
+        output = self.sh(*run, status=86, OCL_ICD_VENDORS=os.environ["POCL"])
+        self.assertIn("Portable Computing Language", output)
+        self.assertIn(leaked_line("my_program.c"), output)
+
+    def test_doctor_finds_all_that_it_needs(self):
+        output = self.assert_doctor_reaches_the_fake(self.command, self.fakes)
+        self.assertRegex(output, r"captured with .*/bundled/libunwind")
+
+    def test_cmake_finds_it_by_the_path(self):
+        path = f"{self.command.parent}:{os.environ['PATH']}"
+        self.build("plain_ctest", PATH=path, CMAKE_PREFIX_PATH="")
+        cache = (self.root / "plain_ctest/CMakeCache.txt").read_text()
+        self.assertIn(f"gpumock_DIR:PATH={self.prefix}", cache)
+        self.assert_tests_run_kernels(*self.ctest("plain_ctest", "-R", "^sines"), "OpenCL C")
+
+    @needs_program("pkg-config")
+    def test_pkg_config_finds_it(self):
+        self.assert_pkg_config_serves(self.prefix)
 
 
 class Embedding(Workspace):
@@ -355,8 +520,21 @@ class Embedding(Workspace):
         self.assertEqual((self.root / "parent/name").read_text(), "libcuda.so.1")
 
 
-@unittest.skipUnless(shutil.which("git"), "needs git")
-class FetchedConsumer(Workspace):
+@needs_program("ninja")
+class Presets(Workspace):
+    def test_each_kind_is_listed(self):
+        for kind in ("build", "test"):
+            listed = self.sh(TOOLS / "cmake", "-S", SOURCE, f"--list-presets={kind}")
+            self.assertLessEqual({"debug", "asan", "tsan"}, set(re.findall(r'"(\w+)"', listed)))
+
+    def test_release_is_optimised_and_has_no_tests(self):
+        self.sh(TOOLS / "cmake", "-S", SOURCE, "-B", "release", "--preset", "release")
+        commands = (self.root / "release/compile_commands.json").read_text()
+        self.assertIn(" -O2 ", commands)
+        self.assertNotIn(f"{SOURCE}/unittests/", commands)
+
+
+class FetchingWorkspace(Workspace):
     def make_repository(self):
         """From the files as they are, since there may be no .git, or changes that it lacks."""
         repository = self.root / "gpumock.git"
@@ -369,13 +547,30 @@ class FetchedConsumer(Workspace):
         self.sh(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Snapshot")
         return repository.as_uri()
 
-    def test_builds_what_was_asked_for_and_finds_the_leak(self):
+    def build_with_gpumock(self, project, **variables):
         # Compiling takes nearly all the time, and least with Clang and whole targets at once.
         quick = ("-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")
         clang = {"CC": "clang", "CXX": "clang++"} if shutil.which("clang++") else {}
         url = f"-DGPUMOCK_URL={self.make_repository()}"
-        self.build("fetched", url, *quick, CFLAGS="", CXXFLAGS="", **clang)
+        self.build(project, url, *quick, CFLAGS="", CXXFLAGS="", **clang, **variables)
+
+
+@needs_program("git")
+@needs("NVCC", "nvcc")
+@needs_cudart
+class FetchedCudaConsumer(FetchingWorkspace):
+    def test_runs_kernels(self):
+        tools = {"CUDACXX": os.environ["NVCC"], "TMPDIR": self.root.parent}
+        self.build_with_gpumock("fetched_cuda", **tools)
+        self.assert_tests_run_kernels(*self.ctest("fetched_cuda"), "CUDA")
+
+
+@needs_program("git")
+class FetchedConsumer(FetchingWorkspace):
+    def test_builds_what_was_asked_for_and_finds_the_bugs(self):
+        self.build_with_gpumock("fetched")
         results, outputs = self.ctest("fetched")
+        self.assert_tests_run_kernels(results, outputs, "OpenCL C")
         self.assertEqual(set(results), MY_TESTS | {"smoke"})
         self.assert_only_leaks_fail(results, outputs)
         self.assertIn(leaked_line("my_tests.cpp"), outputs["Contexts.Leak"])

@@ -15,6 +15,7 @@ BUILD = Path(os.environ["BUILD"])
 LIBDIR = os.environ["LIBDIR"]
 TOOLS = Path(os.environ["CMAKE"]).parent
 INHERITED = ("PATH", "CC", "CXX", "CMAKE_GENERATOR", "CMAKE_PREFIX_PATH", "CUDA_HOME")
+RIGHT_VALUES = "64 of 64 values are right"
 
 
 def needs(variable, what):
@@ -25,9 +26,21 @@ def has_fake(file):
     return (BUILD / "lib/gpumock" / file).exists()
 
 
-def leaked_line(file):
+def needs_program(name):
+    return unittest.skipUnless(shutil.which(name), f"needs {name}")
+
+
+def line_number(file, comment):
     lines = (HERE / "sources" / file).read_text().splitlines()
-    return f"{file}:{1 + [line.endswith('// leaked') for line in lines].index(True)}"
+    return 1 + [line.endswith((f"// {comment}", f"# {comment}")) for line in lines].index(True)
+
+
+def marked_line(file, comment):
+    return f"{file}:{line_number(file, comment)}"
+
+
+def leaked_line(file):
+    return marked_line(file, "leaked")
 
 
 class Workspace(unittest.TestCase):
@@ -41,6 +54,7 @@ class Workspace(unittest.TestCase):
         cls.addClassCleanup(shutil.rmtree, cls.root)
         cls.addClassCleanup(subprocess.run, ["chmod", "-R", "u+w", cls.root], check=True)
         shutil.copytree(HERE, cls.root / "projects")
+        cls.sources = cls.root / "projects/sources"
         cls.temporary = cls.root / "tmp"
         cls.temporary.mkdir()
 
@@ -111,7 +125,7 @@ class Workspace(unittest.TestCase):
     @classmethod
     def compile_my_program(cls):
         program = cls.root / "my_program"
-        source = cls.root / "projects/sources/my_program.c"
+        source = cls.sources / "my_program.c"
         version = "-DCL_TARGET_OPENCL_VERSION=300"
         cls.sh(os.environ["CC"], "-g", version, source, "-lOpenCL", "-o", program)
         return program
@@ -120,6 +134,79 @@ class Workspace(unittest.TestCase):
         output = self.sh(command, "run", "--", program, "leak", status=86, **variables)
         self.assertIn("platforms: 1, first: gpumock,", output)
         self.assertIn(leaked_line("my_program.c"), output)
+
+    @classmethod
+    def compile_sines(cls):
+        """Gives a command for each kind of kernel that this machine can compile."""
+        version = "-DCL_TARGET_OPENCL_VERSION=300"
+        source = cls.sources / "sines.c"
+        cls.sh(os.environ["CC"], "-g", version, source, "-lOpenCL", "-lm", "-o", "sines")
+        commands = {"OpenCL C": ("./sines", cls.sources / "sines.cl")}
+        if clang := os.environ["SPIRV_COMPILER"]:
+            options = ("-c", "-target", "spir64", "-emit-llvm", "-O0", "-gline-tables-only")
+            cls.sh(clang, *options, cls.sources / "sines.cl", "-o", "sines.bc")
+            cls.sh(os.environ["SPIRV_TRANSLATOR"], "sines.bc", "-o", "sines.spv")
+            commands["SPIR-V"] = ("./sines", "sines.spv")
+        if os.environ["NVCC"] and has_fake("libcudart.so.13"):
+            cls.nvcc("-g", cls.sources / "sines.cu", "-o", "cuda_sines")
+            commands["CUDA"] = ("./cuda_sines",)
+        return commands
+
+    @classmethod
+    def nvcc(cls, *words):
+        # It is not sure to cope with a blank in the temporary folder's name.
+        cls.sh(os.environ["NVCC"], "-lineinfo", *words, TMPDIR=cls.root.parent)
+
+    def system_files_used(self, *command):
+        """What the command and its children open or start, outside the workspace."""
+        trace = ("strace", "-f", "-z", "-qq", "-e", "trace=open,openat,execve", "-o", "trace")
+        if problem := self.sh(*trace, "true", status=None):
+            self.skipTest(f"strace does not work here: {problem}")
+        # With a cache of its own, the run has to compile.
+        self.sh(*trace, *command, XDG_CACHE_HOME=tempfile.mkdtemp(dir=self.root))
+        names = re.findall(r'\((?:AT_FDCWD, )?"(/[^"]*)"', (self.root / "trace").read_text())
+        others = (str(self.root), "/proc/", "/sys/", "/dev/", "/etc/")
+        return {
+            Path(name) for name in names if not name.startswith(others) and os.path.isfile(name)
+        }
+
+    def assert_names_the_overrun(self, output, kind):
+        self.assertIn("error: out-of-bounds", output)
+        kernel, host = ("sines.cu", "sines.cu") if kind == "CUDA" else ("sines.cl", "sines.c")
+        name = "<source>" if kind == "OpenCL C" else kernel
+        self.assertRegex(output, rf"in the kernel .*{name}:{line_number(kernel, 'overrun')}\b")
+        self.assertIn(marked_line(host, "launch"), output)
+
+    def assert_runs_kernels(self, gpumock, commands, **variables):
+        for kind, command in commands.items():
+            with self.subTest(kind):
+                run = (gpumock, "run", "--", *command)
+                self.assertIn(RIGHT_VALUES, self.sh(*run, **variables))
+                self.assert_names_the_overrun(
+                    self.sh(*run, "overrun", status=86, **variables), kind
+                )
+
+    def assert_tests_run_kernels(self, results, outputs, kind):
+        """Takes those two tests out of the results."""
+        self.assertEqual(results.pop("sines"), "Passed", outputs["sines"])
+        self.assertIn(RIGHT_VALUES, outputs["sines"])
+        self.assertEqual(results.pop("sines.overrun"), "Failed")
+        self.assert_names_the_overrun(outputs["sines.overrun"], kind)
+
+    def assert_pkg_config_serves(self, prefix):
+        def ask(*options):
+            folder = prefix / LIBDIR / "pkgconfig"
+            return shlex.split(self.sh("pkg-config", *options, "gpumock", PKG_CONFIG_PATH=folder))
+
+        flags = ("-DCL_TARGET_OPENCL_VERSION=300", *ask("--cflags", "--libs"), "-lOpenCL")
+        self.sh(os.environ["CC"], SOURCE / "examples/control.c", *flags, "-o", "control")
+        self.assertIn("failures: 1", self.sh("./control"))
+        for variable, path in (
+            ("command", "bin/gpumock"),
+            ("fakesdir", f"{LIBDIR}/gpumock"),
+            ("pkgdatadir", "share/gpumock"),
+        ):
+            self.assertEqual(Path(" ".join(ask("--variable", variable))).resolve(), prefix / path)
 
     def assert_doctor_reaches_the_fake(self, command, fakes):
         output = self.sh(command, "doctor", OCL_ICD_VENDORS="/no/such/folder/")

@@ -12,7 +12,7 @@ add_executable(my_app ../sources/launcher.c)
 target_link_libraries(my_app PRIVATE my_kernels)
 
 find_package(gpumock REQUIRED COMPONENTS cudart)
-gpumock_add_test(NAME my_app COMMAND my_app OPTIONS --device-code skip)
+gpumock_add_test(NAME my_app COMMAND my_app)
 gpumock_add_test(NAME my_app.leak COMMAND my_app leak OPTIONS --device-code skip)
 
 # The program reaches LIBRARY through a library of its own, which it is given after its tests.
