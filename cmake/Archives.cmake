@@ -19,7 +19,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 a test that links its harness. They name each mistake with its source lines.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
-# dpkg-shlibdeps misses libLLVM, and cannot see what is opened with dlopen, started or read as data.
+# dpkg-shlibdeps cannot see what is opened with dlopen, started as a program or read as data, and it
+# does not always name libLLVM's package.
 set(depends libunwind8 libllvm${GPUMOCK_LLVM_MAJOR} libclc-${GPUMOCK_LLVM_MAJOR} llvm-spirv-${GPUMOCK_LLVM_MAJOR})
 # For the CMake package, the harness and the headers, which `gpumock run` does without.
 set(recommends "cmake (>= 3.22)" "g++ | c++-compiler" libgmock-dev)

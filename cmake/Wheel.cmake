@@ -10,7 +10,7 @@ function(gpumock_bundle kind file name)
 endfunction()
 
 # These keep their sonames, so that a process which has the same version of LLVM, as PoCL's may,
-# shares one copy. Two copies have the same symbol versions, and would bind to each other.
+# shares one copy. A renamed copy would register its options with the other, and abort.
 gpumock_bundle(FILES ${GPUMOCK_LLVM_LIBRARY} libLLVM-${GPUMOCK_LLVM_MAJOR}.so.1)
 if(TARGET gpumock_clang)
   gpumock_bundle(FILES ${GPUMOCK_CLANG_LIBRARY} libclang-cpp.so.${GPUMOCK_LLVM_MAJOR})

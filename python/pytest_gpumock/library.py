@@ -32,7 +32,9 @@ def _folders_of_wheel() -> Iterator[Path]:
     """Only pip's record knows the prefix after `pip install --user`."""
     for distribution in importlib.metadata.distributions(name="gpumock"):
         yield from (
-            Path(file.locate()).parent for file in distribution.files or [] if file.name == NAME
+            Path(file.locate()).resolve().parent
+            for file in distribution.files or []
+            if file.name == NAME
         )
 
 
