@@ -11,6 +11,7 @@
 #include "core/os/lock.hpp"
 #include "core/os/sanitizers.hpp"
 #include "core/report/findings.hpp"
+#include "core/report/usage.hpp"
 #include "core/sim/definedness.hpp"
 #include "core/sim/device_clock.hpp"
 #include "core/sim/device_faults.hpp"
@@ -29,8 +30,8 @@
 namespace gpumock::core {
 namespace {
 
-// A kernel may be waiting for something that the caller does later, which cannot be told from slow
-// work. After this long the caller goes on, and from then on takes that kernel to wait.
+// A stand-in may be waiting for something that the caller does later, which looks the same as slow
+// work. After this long the caller goes on, and treats it as a waiting stand-in from then on.
 constexpr std::chrono::milliseconds kernel_patience{1000};
 constexpr std::chrono::milliseconds worn_patience{2};
 constexpr std::chrono::hours transfer_patience{24};
@@ -42,7 +43,7 @@ std::chrono::milliseconds patience_for(const KernelRunner* runner) {
   return runner->waits_for_host ? worn_patience : kernel_patience;
 }
 
-// The layer does not see those of a graph.
+// A graph's copies are left out, since the layer cannot record them.
 void record_if_fetch(const Command& command, const Activity& activity) {
   const auto* copy = std::get_if<Copy>(&command.action);
   if (copy && copy->is_fetch && !activity.was_recorded() && !copy->source.is_host_visible() &&
@@ -97,6 +98,7 @@ void Executor::run(Execution& execution) {
   }
   if (execution.is_host_call()) return run_host_call(execution);
   if (launch) record_launch(*launch, command.origin, runner != nullptr);
+  if (std::holds_alternative<Copy>(command.action)) count_copy(bytes);
   if (!begin_host_sides(command, task)) {
     end_host_sides(command, task, {});
     return timeline().finish(task, TaskError::execution, foreseen_footprint(command));
@@ -120,14 +122,9 @@ void Executor::conclude(Execution& execution, RunResult&& given) {
     follow_undefined_bytes(command, result);
   }
   const bool tells_peers = SharedPages::were_used() && may_have_set_shared_flag(result.footprint);
-  for (RunResult::Mishap& mishap : result.mishaps) {
-    std::vector<Evidence>& evidence = mishap.before_launch;
-    const char* usual =
-        std::holds_alternative<Launch>(command.action) ? "launched at" : "enqueued at";
-    evidence.push_back({mishap.command_label ? mishap.command_label : usual, command.origin});
-    evidence.insert(evidence.end(), mishap.after_launch.begin(), mishap.after_launch.end());
-    raise(mishap.rule, mishap.message, evidence, mishap.count);
-  }
+  const bool is_launch = std::holds_alternative<Launch>(command.action);
+  for (const RunResult::Mishap& mishap : result.mishaps)
+    raise(mishap, is_launch ? "launched at" : "enqueued at", command.origin);
   if (result.has_polled_host || tells_peers) execution.mark_as_waiting_for_host();
   const Ref<Task> task = &execution.task();
   if (is_recording && !result.has_failed) [[unlikely]]
