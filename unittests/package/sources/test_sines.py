@@ -14,11 +14,9 @@ pytestmark = [
 ]
 
 
-def test_pyopencl(gpumock, stored):
+def test_pyopencl(stored):
     import pyopencl as cl
 
-    # Before each build, PyOpenCL asks any device for NVIDIA's compute capability.
-    gpumock.allow_findings("invalid-call", match="param_name 0x4000")
     context = cl.create_some_context(interactive=False)
     queue = cl.CommandQueue(context)
     values = np.zeros(stored, np.float32)
