@@ -24,7 +24,10 @@ int run_test(const std::vector<GivenOption>& given, bool needs_fake,
              const std::vector<std::string>& command) {
   const core::DriverChoice choice;
   choice.check();
-  const bool only_lists = std::ranges::count(command, "--gtest_list_tests") != 0;
+  // GoogleTest's and Catch2's.
+  constexpr std::string_view listing_flags[] = {"--gtest_list_tests", "--list-tests",
+                                                "--list-test-names-only", "--list-reporters"};
+  const bool only_lists = std::ranges::find_first_of(command, listing_flags) != command.end();
   if (needs_fake && !choice.opencl_is_fake() && !only_lists) {
     print("[  SKIPPED ] gpumock: this test needs the fake drivers\n");
     return 0;

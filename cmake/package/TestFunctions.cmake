@@ -166,10 +166,6 @@ function(gpumock_discover_catch2_tests target)
   if(NOT COMMAND catch_discover_tests)
     message(FATAL_ERROR "gpumock_discover_catch2_tests: include(Catch) must come first")
   endif()
-  # On real drivers, the run that lists the tests would be skipped too.
-  if(arg_NEEDS_FAKE)
-    message(FATAL_ERROR "gpumock_discover_catch2_tests: NEEDS_FAKE works only with gpumock_add_test")
-  endif()
   gpumock_discover_with(catch_discover_tests ${target} CROSSCOMPILING_EMULATOR
     "${switches}" "${singles};${lists}")
 endfunction()

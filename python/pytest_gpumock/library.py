@@ -40,8 +40,9 @@ def _folders_of_wheel() -> Iterator[Path]:
 
 def _library_folders() -> Iterator[Path]:
     # `gpumock run` has chosen its own fakes, and another installation's must not join them.
-    for driver in map(Path, os.environ.get("ZE_ENABLE_ALT_DRIVERS", "").split(",")):
-        if driver.name == "libmock_level_zero.so":
+    drivers = os.environ.get("ZE_ENABLE_ALT_DRIVERS", "").split(",")
+    for driver in map(Path, drivers + os.environ.get("OPENCL_LAYERS", "").split(":")):
+        if driver.name in ("libmock_level_zero.so", "libgpumock_opencl_layer.so"):
             yield driver.parent.parent
     yield from _folders_of_wheel()
     prefixes = []

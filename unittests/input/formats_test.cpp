@@ -34,9 +34,9 @@ TEST_F(InputFormats, AVersion1ProfileOpens) {
 }
 
 TEST_F(InputFormats, AVersion1SuppressionFileOpens) {
-  EXPECT_THAT(
+  EXPECT_TRUE(has(
       expect_status(0, R"(gpumock run --suppress "$DATA/suppressions-v1.supp" -- labeller x)").err,
-      testing::HasSubstr("gpumock: summary: 0 errors, 0 warnings, 2 suppressed\n"));
+      "gpumock: summary: 0 errors, 0 warnings, 2 suppressed\n"));
 }
 
 // unittests/cli has the report of a program that exits.

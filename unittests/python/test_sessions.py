@@ -204,3 +204,15 @@ def test_a_suppression_that_a_worker_used_is_not_called_unmatched(session):
     result = session("-p", "xdist.plugin", "-n", "2", files=files)
     assert result.stdout.count("matched nothing") == 1
     assert "my.supp:2: leak:absent matched nothing" in result.stdout
+
+
+def test_the_library_is_that_of_a_surrounding_run_on_a_real_driver(session):
+    if not ctypes.util.find_library("pocl"):
+        pytest.skip("PoCL is not installed")
+    result = session(
+        files={"test_it.py": "def test_it(gpumock):\n    assert not gpumock.on_fake()\n"},
+        before=(shutil.which("gpumock"), "run", "--driver", "real", "--"),
+        PATH="/nonexistent",
+        OCL_ICD_FILENAMES="libpocl.so.2",
+    )
+    assert "1 passed" in result.stdout

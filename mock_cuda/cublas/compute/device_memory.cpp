@@ -41,16 +41,34 @@ bool has_no_element(const Operand& operand) {
   return first >= end;
 }
 
+// The stored elements of one column.
+struct ColumnPart {
+  Index column;
+  Index first_row;
+  Index rows;
+  std::byte* first;
+  Index step;  // in bytes
+};
+
+template <typename Visit>
+void for_each_column(const Operand& operand, std::byte* bytes, Visit visit) {
+  const auto size = static_cast<Index>(find_element_type(operand.pointer.type)->size());
+  const Index step = operand.storage == Storage::packed ? size : operand.row_step * size;
+  const auto [first, end] = columns_of(operand.stored);
+  for (Index column = first; column < end; ++column) {
+    const Index row = operand.stored.first_row(column);
+    if (const Index rows = operand.stored.end_row(column) - row; rows > 0)
+      visit(ColumnPart{column, row, rows, bytes + offset_of(operand, row, column) * size, step});
+  }
+}
+
 // Calls visit(row, column, bytes) for each stored element.
 template <typename Visit>
 void for_each_element(const Operand& operand, std::byte* bytes, Visit visit) {
-  const auto size = static_cast<Index>(find_element_type(operand.pointer.type)->size());
-  const auto [first, end] = columns_of(operand.stored);
-  for (Index column = first; column < end; ++column) {
-    const Index end_row = operand.stored.end_row(column);
-    for (Index row = operand.stored.first_row(column); row < end_row; ++row)
-      visit(row, column, bytes + offset_of(operand, row, column) * size);
-  }
+  for_each_column(operand, bytes, [&](const ColumnPart& part) {
+    for (Index i = 0; i < part.rows; ++i)
+      visit(part.first_row + i, part.column, part.first + i * part.step);
+  });
 }
 
 void add_to_footprint(core::Footprint& footprint, const Operand& operand, core::Access access) {
@@ -210,7 +228,7 @@ Result<Matrix> DeviceMemory::load(const Operand& operand) {
   const ElementType& type = *find_element_type(operand.pointer.type);
   Matrix values(whole_band(operand), type.parts == 2, operand.storage == Storage::band);
   const bool is_hermitian = operand.symmetry == Symmetry::hermitian;
-  for_each_element(operand, bytes, [&](Index i, Index j, const std::byte* element) {
+  const auto read_element = [&](Index i, Index j, const std::byte* element) {
     Number value = type.read_part(element);
     if (type.parts == 2 && !(is_hermitian && i == j)) {
       const double imaginary = type.read_part(element + type.part_size);
@@ -219,7 +237,15 @@ Result<Matrix> DeviceMemory::load(const Operand& operand) {
     if (operand.symmetry != Symmetry::none)
       values.set(j, i, is_hermitian ? std::conj(value) : value);
     values.set(i, j, value);
-  });
+  };
+  if (type.parts == 1 && operand.symmetry == Symmetry::none) {
+    for_each_column(operand, bytes, [&](const ColumnPart& part) {
+      type.read_parts(part.first, part.step,
+                      values.part_of_column(part.column, part.first_row, part.rows));
+    });
+  } else {
+    for_each_element(operand, bytes, read_element);
+  }
   for (Index i = 0; operand.has_unit_diagonal && i < values.rows(); ++i) values.set(i, i, 1);
   if (operand.is_transposed) values.transpose();
   return values;
@@ -228,6 +254,13 @@ Result<Matrix> DeviceMemory::load(const Operand& operand) {
 Result<> DeviceMemory::store(const Operand& operand, const Matrix& values) {
   std::byte* bytes = TRY(access(operand, core::AccessKind::write));
   const ElementType& type = *find_element_type(operand.pointer.type);
+  if (type.parts == 1 && !operand.is_transposed && values.has_real_columns()) {
+    for_each_column(operand, bytes, [&](const ColumnPart& part) {
+      type.write_parts(part.first, part.step,
+                       values.part_of_column(part.column, part.first_row, part.rows));
+    });
+    return {};
+  }
   for_each_element(operand, bytes, [&](Index i, Index j, std::byte* element) {
     const Number value = operand.is_transposed ? values(j, i) : values(i, j);
     type.write_part(element, value.real());

@@ -35,8 +35,21 @@ void write_as(std::byte* to, double value) {
   std::memcpy(to, &part, sizeof part);
 }
 
-#define TYPE(id, parts, Part) \
-  { id, #id, parts, sizeof(Part), read_as<Part>, write_as<Part> }
+template <typename T>
+void read_all_as(const std::byte* from, std::ptrdiff_t step, std::span<double> values) {
+  for (std::ptrdiff_t i = 0; i < std::ssize(values); ++i) values[i] = read_as<T>(from + i * step);
+}
+
+template <typename T>
+void write_all_as(std::byte* to, std::ptrdiff_t step, std::span<const double> values) {
+  for (std::ptrdiff_t i = 0; i < std::ssize(values); ++i) write_as<T>(to + i * step, values[i]);
+}
+
+#define TYPE(id, parts, Part)                                                       \
+  {                                                                                 \
+    id, #id, parts, sizeof(Part), read_as<Part>, write_as<Part>, read_all_as<Part>, \
+        write_all_as<Part>                                                          \
+  }
 constexpr ElementType element_types[] = {
     TYPE(CUDA_R_32F, 1, float),       TYPE(CUDA_R_64F, 1, double),
     TYPE(CUDA_C_32F, 2, float),       TYPE(CUDA_C_64F, 2, double),

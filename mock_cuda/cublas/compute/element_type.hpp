@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 
 #include "mock_cuda/cublas/cublas.hpp"
@@ -15,6 +16,9 @@ struct ElementType {
   std::size_t part_size;
   double (*read_part)(const std::byte* from);
   void (*write_part)(std::byte* to, double value);
+  // The same for many parts that lie `step` bytes apart.
+  void (*read_parts)(const std::byte* from, std::ptrdiff_t step, std::span<double> values);
+  void (*write_parts)(std::byte* to, std::ptrdiff_t step, std::span<const double> values);
 
   std::size_t size() const { return parts * part_size; }
 };

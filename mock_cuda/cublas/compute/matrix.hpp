@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <complex>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace gpumock::cublas {
@@ -61,6 +62,15 @@ class Matrix {
     for (std::int64_t column = 0; column < columns(); ++column) {
       for (std::int64_t row = 0; row < rows(); ++row) set(row, column, function(row, column));
     }
+  }
+  // Only such a matrix has the two functions below, which give some rows of one column.
+  bool has_real_columns() const { return !is_complex_ && !is_transposed_; }
+  std::span<double> part_of_column(std::int64_t column, std::int64_t row, std::size_t count) {
+    return {&parts_[position(row, column)], count};
+  }
+  std::span<const double> part_of_column(std::int64_t column, std::int64_t row,
+                                         std::size_t count) const {
+    return {&parts_[position(row, column)], count};
   }
   // This moves nothing.
   void transpose() { is_transposed_ = !is_transposed_; }

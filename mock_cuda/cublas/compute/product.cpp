@@ -47,7 +47,8 @@ Result<Matrix> Product::evaluate(DeviceMemory& memory) const {
   } else {
     const Matrix left = TRY(memory.load(a));
     sum = left * TRY(memory.load(b));
-    sum.set_all([&](Index i, Index j) { return times(factor_for(factors, i), sum(i, j)); });
+    if (sum.is_complex() || factors.rows() != 1 || factors(0) != 1.0)
+      sum.set_all([&](Index i, Index j) { return times(factor_for(factors, i), sum(i, j)); });
   }
   if (doubled != Symmetry::none) {
     const Matrix once = sum;

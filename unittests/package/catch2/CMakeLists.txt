@@ -11,4 +11,4 @@ add_executable(my_tests ../sources/catch2_tests.cpp)
 target_link_libraries(my_tests PRIVATE Catch2::Catch2WithMain OpenCL::OpenCL)
 
 find_package(gpumock REQUIRED)
-gpumock_discover_catch2_tests(my_tests DEVICES 2 TEST_PREFIX contexts.)
+gpumock_discover_catch2_tests(my_tests DEVICES 2 STRICT TEST_PREFIX contexts.)
