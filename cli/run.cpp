@@ -12,6 +12,7 @@
 #include "cli/output.hpp"
 #include "core/os/libraries.hpp"
 #include "core/process/closing.hpp"
+#include "core/report/baseline.hpp"
 #include "core/report/findings.hpp"
 #include "core/report/sarif.hpp"
 #include "core/report/suppression.hpp"
@@ -81,6 +82,7 @@ int run(const core::OptionSet& options, const std::vector<std::string>& command)
   start_log(options.log_file, is_inside_a_run);
   const core::Journal journal = core::Journal::create_shared();
   setenv(core::Journal::variable, journal.path().c_str(), 1);
+  if (options.baseline) options.baseline->share_through(journal);
   const Watchdog watchdog(
       [&] { core::write_reports(options, core::read_run_report(journal), {.signal = SIGKILL}); });
 

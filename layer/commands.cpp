@@ -35,7 +35,6 @@ class Observed final : public core::Pending {
     const Ref<Task> own = &task();
     core::timeline().start(*own);
     const bool has_run = own->error() == core::TaskError::none;
-    if (has_run) count_usage();
     start_host_sides(command_, *own, has_run);
     const core::Footprint touched = has_run ? footprint() : core::Footprint{};
     if (!command_.is_mapping) core::MappedRange::check(touched, *own);
@@ -51,13 +50,6 @@ class Observed final : public core::Pending {
   }
 
  private:
-  void count_usage() const {
-    const std::string_view action = command_.action;
-    const std::optional<Place>& side = command_.source ? command_.source : command_.destination;
-    if (action == "kernel") core::count_launch();
-    if (action == "copy" && side) core::count_copy(side->shape.extent.bytes());
-  }
-
   core::Footprint footprint() const {
     core::Footprint touched;
     if (command_.source) touched.push_back(command_.source->access(core::AccessKind::read));
@@ -86,6 +78,13 @@ void finish_ready_tasks() {
 }
 
 }  // namespace
+
+void count_usage(const Command& command) {
+  const std::string_view action = command.action;
+  const std::optional<Place>& side = command.source ? command.source : command.destination;
+  if (action == "kernel") core::count_launch();
+  if (action == "copy" && side) core::count_copy(side->shape.extent.bytes());
+}
 
 Ref<Task> submit(core::Queue& queue, Command&& command, std::span<const Ref<Task>> waits_for) {
   const Ref<core::Activity> activity = new core::Activity;

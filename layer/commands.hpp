@@ -26,6 +26,8 @@ struct Command {
   std::function<void()> on_finish;
 };
 
+// For each command that the driver has accepted, also one that needs no task.
+void count_usage(const Command& command);
 Ref<Task> submit(core::Queue& queue, Command&& command, std::span<const Ref<Task>> waits_for);
 
 // For what the application opens by hand.

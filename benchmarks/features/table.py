@@ -182,7 +182,7 @@ def rows() -> Iterator[Row]:
     name = f"C interface, a test of {body}"
     yield Row(name, (10, 3000), inside("checked_transfers"), "No test", inside("transfers"))
     name = f"A sweep in a test of {body}"
-    forks = inside("forked_transfers")
+    forks = inside("forked_transfers", on="OpenCL")  # CUDA does not survive a plain fork
     yield Row(name, (2, 3000), inside("swept_transfers"), "A fork for each run", forks, fakes)
     name = f"`gpumock sweep`, {body}"
     yield Row(name, (2, 3000), command("transfers", "sweep"), "Its runs", runs_of_a_sweep)

@@ -18,8 +18,16 @@
 namespace gpumock::bench {
 namespace {
 
-// Opened once, and kept until the process ends.
 struct Session {
+  explicit Session(const Driver& chosen) : driver(chosen) {}
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() {
+    device->release_buffer(from);
+    device->release_buffer(to);
+    device->release_queue(queue);
+  }
+
   const Driver& driver;
   std::unique_ptr<Device> device = driver.open();
   Handle queue = device->create_queue();
@@ -193,7 +201,8 @@ using namespace gpumock::bench;
 void open_driver(const char* name) {
   const auto driver = std::ranges::find(drivers(), name, &Driver::name);
   if (driver == drivers().end()) throw NotInThisApi();
-  session = new Session{*driver};
+  static Session only(*driver);
+  session = &only;
 }
 
 void do_feature(const char* name, size_t size) {

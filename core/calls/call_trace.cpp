@@ -9,12 +9,13 @@ namespace {
 
 void describe_call(TraceEvents& events, Call& call, const void* handle, TraceMark began) {
   const EntryPoint& entry = call.entry();
-  Json details = {{"result", entry.api->names.code_name(call.code())},
-                  {"source", source_of(call.site())}};
+  Json details;
+  details["result"] = entry.api->names.code_name(call.code());
+  details["source"] = source_of(call.site());
   if (const HandleSlot* slot = find_handle(handle); slot && slot->identity().kind) {
     details["object"] = slot->identity().describe();
   }
-  events.add_slice("call", entry.name, began, std::move(details));
+  events.add_slice("call", entry.name, began, details);
 }
 
 }  // namespace

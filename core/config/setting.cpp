@@ -43,7 +43,10 @@ std::string whole_numbers(std::int64_t least, std::uint64_t most) {
 class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
  public:
   Builder(std::string_view json, const std::string& file, std::size_t most_values)
-      : json_(json), file_(file), most_values_(most_values), input_(std::string(json)) {}
+      : json_(json),
+        file_(std::make_shared<std::string>(file)),
+        most_values_(most_values),
+        input_(std::string(json)) {}
 
   Setting build() {
     nlohmann::json::sax_parse(input_, this, nlohmann::json::input_format_t::json,
@@ -98,7 +101,7 @@ class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
   }
 
   [[noreturn]] void refuse(std::string_view why) {
-    throw InputError(fmt::format("{}:{}: {}", file_, current_line(), why));
+    throw InputError(fmt::format("{}:{}: {}", *file_, current_line(), why));
   }
 
   bool add(Type type, std::uint64_t number = 0, const std::string& text = {}) {
@@ -129,7 +132,7 @@ class Setting::Builder : public nlohmann::json_sax<nlohmann::json> {
   }
 
   std::string_view json_;
-  const std::string& file_;
+  std::shared_ptr<const std::string> file_;
   std::size_t most_values_;
   std::istringstream input_;
   std::size_t counted_ = 0;
@@ -148,7 +151,7 @@ Setting Setting::parse(std::string_view json, const std::string& file, std::size
 }
 
 void Setting::refuse(std::string_view why) const {
-  throw InputError(fmt::format("{}:{}: {}", file_, line_, why));
+  throw InputError(fmt::format("{}:{}: {}", *file_, line_, why));
 }
 
 void Setting::expect(Type type, std::string_view description) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,7 +46,7 @@ class Setting {
   void expect(Type type, std::string_view description) const;
 
   Type type_ = Type::other;
-  std::string file_;
+  std::shared_ptr<const std::string> file_;
   std::size_t line_ = 0;
   std::string key_;  // an array's items share its key
   std::uint64_t number_ = 0;

@@ -17,7 +17,8 @@ bool is_queue_order(const Task& need, const Task& task) {
 
 void describe_task(TraceEvents& events, Task& task) {
   if (task.traced.nanoseconds == 0) task.traced = trace_mark();
-  Json details = {{"failed", task.error() != TaskError::none}};
+  Json details;
+  details["failed"] = task.error() != TaskError::none;
   if (const Activity* activity = task.activity().get()) {
     task.traced.track = signal_track + activity->queue->identity.id;
     events.name_track(task.traced.track, activity->queue->identity.describe());
@@ -26,13 +27,13 @@ void describe_task(TraceEvents& events, Task& task) {
       details["uses"].push_back(object->describe());
     events.add_slice("command",
                      activity->kernel.empty() ? activity->action : activity->kernel.text(),
-                     task.traced, std::move(details));
+                     task.traced, details);
     events.add_arrow("enqueue", task.pending()->submitted_mark, task.traced);
   } else {
     task.traced.track = signal_track;
     events.name_track(signal_track, "signals");
     events.add_slice("signal", task.subject() ? task.subject()->describe() : "signal", task.traced,
-                     std::move(details));
+                     details);
   }
   for (const Ref<Task>& need : task.needs()) {
     if (need->is_finished() && !is_queue_order(*need, task)) {

@@ -16,7 +16,7 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr std::string_view complaint_prefix = "complaint ";
-constexpr milliseconds trial_poll_period{2};
+constexpr std::chrono::microseconds trial_poll_period{400};
 constexpr milliseconds time_limit_slack{5000};
 constexpr int time_limit_factor = 10;
 

@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <filesystem>
+#include <set>
 
 #include "core/config/setting.hpp"
 #include "core/report/finding_json.hpp"
 #include "core/report/folding.hpp"
-#include "core/report/journal.hpp"
+#include "core/report/shared_notes.hpp"
 #include "core/support/escape.hpp"
 #include "core/support/text.hpp"
 
@@ -49,6 +50,24 @@ Finding finding_in_report(const Setting& entry) {
   return finding;
 }
 
+std::map<std::string, std::size_t> count_by_fingerprint(const std::string& file) {
+  const Setting report = Setting::parse(read_text_file(file, "baseline", max_baseline_bytes),
+                                        printable(file), max_baseline_values);
+  if (!report.find("findings") || !report.find("summary"))
+    report.refuse("expected the report that `gpumock run --json FILE` writes");
+  const Setting& version = report.at("version");
+  if (version.as_unsigned() != report_format_version)
+    version.refuse(fmt::format("this gpumock reads only version {}", report_format_version));
+  std::map<std::string, std::set<std::string>> instances;
+  for (const Setting& entry : report.at("findings").items()) {
+    const Finding finding = finding_in_report(entry);
+    instances[fingerprint_of(finding)].insert(instance_of(finding));
+  }
+  std::map<std::string, std::size_t> counts;
+  for (const auto& [fingerprint, own] : instances) counts[fingerprint] = own.size();
+  return counts;
+}
+
 }  // namespace
 
 std::string fingerprint_of(const Finding& finding) {
@@ -66,18 +85,19 @@ std::string fingerprint_of(const Finding& finding) {
   return json_text(parts, -1);
 }
 
-Baseline::Baseline(const std::string& file) {
-  const Setting report = Setting::parse(read_text_file(file, "baseline", max_baseline_bytes),
-                                        printable(file), max_baseline_values);
-  if (!report.find("findings") || !report.find("summary"))
-    report.refuse("expected the report that `gpumock run --json FILE` writes");
-  const Setting& version = report.at("version");
-  if (version.as_unsigned() != report_format_version)
-    version.refuse(fmt::format("this gpumock reads only version {}", report_format_version));
-  for (const Setting& entry : report.at("findings").items()) {
-    const Finding finding = finding_in_report(entry);
-    known_[fingerprint_of(finding)].insert(instance_of(finding));
+Baseline::Baseline(const std::string& file)
+    : topic_("baseline " + printable(std::filesystem::absolute(file).string())) {
+  const SharedNotes::Texts shared =
+      std::getenv(Journal::variable) ? SharedNotes::own().on(topic_) : SharedNotes::Texts{};
+  if (shared.empty()) {
+    known_ = count_by_fingerprint(file);
+  } else {
+    nlohmann::json::parse(shared.begin()->first).get_to(known_);
   }
+}
+
+void Baseline::share_through(const Journal& run) const {
+  SharedNotes(run).add(topic_, nlohmann::json(known_).dump());
 }
 
 bool Baseline::accepts(Finding& finding) const {
@@ -91,14 +111,11 @@ bool Baseline::accepts(Finding& finding) const {
   if (known == known_.end()) return false;
 
   const auto& [fingerprint, accepted] = *known;
-  const std::string instance = instance_of(finding);
-  journal().note(fingerprint, instance);
-  const std::vector<std::string> seen = journal().notes(fingerprint);
-  if (std::cmp_less(std::ranges::find(seen, instance) - seen.begin(), accepted.size())) return true;
+  if (SharedNotes::own().add(fingerprint, instance_of(finding)) < accepted) return true;
   finding.remarks.push_back(
       fmt::format("the baseline has {} like this one, and this run has more; the new one may be on "
                   "another line of the same function",
-                  counted(accepted.size(), "finding")));
+                  counted(accepted, "finding")));
   return false;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 
 #include "core/report/finding.hpp"
@@ -13,18 +12,24 @@ namespace gpumock::core {
 // function, and the names of the program's own functions and files in each stack.
 std::string fingerprint_of(const Finding& finding);
 
+class Journal;
+
 class Baseline {
  public:
   // Throws InputError.
   explicit Baseline(const std::string& file);
+
+  // Spares each process of that run the reading of the file.
+  void share_through(const Journal& run) const;
 
   // One function may make the same mistake on several lines. The whole run may have as many of
   // those as the baseline has; one more is not accepted, and gets a remark. It needs the lock.
   bool accepts(Finding& finding) const;
 
  private:
-  // By fingerprint: the findings that have it, told apart by their lines.
-  std::map<std::string, std::set<std::string>> known_;
+  std::string topic_;
+  // By fingerprint: how many findings have it, and differ in their lines.
+  std::map<std::string, std::size_t> known_;
 };
 
 }  // namespace gpumock::core

@@ -109,7 +109,9 @@ bool is_cuda_runtimes(const Frame& frame) {
 }
 
 bool is_library_source(std::string_view file) {
-  const std::string path = std::filesystem::path(file).lexically_normal();
+  const bool is_normal = file.find("/.") == file.npos && file.find("//") == file.npos;
+  const std::string path =
+      is_normal ? std::string(file) : std::filesystem::path(file).lexically_normal().string();
   const bool is_header =
       std::ranges::none_of(source_endings, [&](auto end) { return path.ends_with(end); });
   return is_installed(path) || (is_header && contains_any(path, header_folders));

@@ -273,12 +273,17 @@ bool Journal::is_first_standard_error(int descriptor) const {
   return file_behind(descriptor) == header_->first_standard_error;
 }
 
-std::vector<Journal::Entry> Journal::entries() const {
+std::size_t Journal::map_texts_of_records() const {
   // Read first, so that the texts of all these records are among those that are mapped.
   const std::size_t records = std::min<std::size_t>(header_->record_count, Header::max_records);
   if (!map_texts_up_to(std::min(header_->text_bytes.load(), text_capacity_))) {
     refuse_journal(describe_memory_limits());
   }
+  return records;
+}
+
+std::vector<Journal::Entry> Journal::entries() const {
+  const std::size_t records = map_texts_of_records();
   std::vector<Entry> entries;
   for (std::size_t index = 0; index < records; ++index) {
     const Header::Record& record = header_->records[index];
@@ -288,21 +293,12 @@ std::vector<Journal::Entry> Journal::entries() const {
   return entries;
 }
 
-void Journal::note(std::string_view topic, std::string_view text) const {
-  if (std::ranges::count(notes(topic), text) != 0) return;
-  if (Counter* count = append(fmt::format("{}\n{}", topic, text))) *count = 1;
-}
-
-std::vector<std::string> Journal::notes(std::string_view topic) const {
-  const std::string start = fmt::format("{}\n", topic);
-  std::vector<std::string> notes;
-  for (const Entry& entry : entries()) {
-    if (!entry.text.starts_with(start)) continue;
-    // Two processes may have added it at once.
-    const std::string_view text = entry.text.substr(start.size());
-    if (std::ranges::count(notes, text) == 0) notes.emplace_back(text);
-  }
-  return notes;
+std::vector<std::string_view> Journal::texts_from(std::size_t first) const {
+  const std::size_t records = map_texts_of_records();
+  std::vector<std::string_view> texts;
+  for (std::size_t index = first; index < records; ++index)
+    texts.push_back(text_at(header_->records[index].text));
+  return texts;
 }
 
 std::string_view Journal::text_at(Extent extent) const {

@@ -92,10 +92,9 @@ class Journal {
   Extent store(std::string_view text) const;
   // Those whose count is not 0. Their texts last until the next call of this or of the two above.
   std::vector<Entry> entries() const;
-  // A note is an entry that no other process needs to repeat. This adds one unless it is there.
-  void note(std::string_view topic, std::string_view text) const;
-  // The different notes on a topic, oldest first.
-  std::vector<std::string> notes(std::string_view topic) const;
+  // The texts of the entries from number `first` on, whatever their counts. One that is still being
+  // written is empty.
+  std::vector<std::string_view> texts_from(std::size_t first) const;
   // Empty unless it was stored before entries() was called.
   std::string_view text_at(Extent extent) const;
 
@@ -110,6 +109,8 @@ class Journal {
 
   Journal(int file, Origin origin);
   bool map_texts_up_to(std::uint64_t end) const;
+  // Returns how many there are.
+  std::size_t map_texts_of_records() const;
 
   Header* header_;
   mutable Counter* own_calls_ = nullptr;

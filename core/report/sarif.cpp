@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cctype>
+#include <map>
 #include <set>
 
 #include "core/report/baseline.hpp"
@@ -52,18 +53,30 @@ Json sarif_location(const Frame& frame, const std::filesystem::path& root) {
   return location;
 }
 
-Json sarif_result(const Finding& finding, const std::filesystem::path& root) {
+// Most frames are in many findings.
+struct SarifLocations {
+  const Json& of(const SharedFrame& frame) {
+    Json& location = known[frame.get()];
+    if (location.is_null()) location = sarif_location(*frame, root);
+    return location;
+  }
+
+  std::filesystem::path root;
+  std::map<const Frame*, Json> known;
+};
+
+Json sarif_result(const Finding& finding, SarifLocations& locations) {
   Json result = {{"ruleId", rule_row(finding.rule).id},
                  {"level", severity_name(finding.severity)},
                  {"message", sarif_message(headline_of(finding))},
                  {"occurrenceCount", finding.count},
                  {"partialFingerprints", {{"ownFrames/v1", fingerprint_of(finding)}}}};
   if (const SharedFrame frame = blamed_frame(finding))
-    result["locations"].push_back(sarif_location(*frame, root));
+    result["locations"].push_back(locations.of(frame));
   for (const Stack& stack : finding.stacks) {
     Json entry = {{"message", sarif_message(printable(stack.label))}, {"frames", Json::array()}};
     for (const ShownFrame& row : fold(stack.frames))
-      entry["frames"].push_back({{"location", sarif_location(*row.frame, root)}});
+      entry["frames"].push_back({{"location", locations.of(row.frame)}});
     // The schema wants them all different.
     Json& stacks = result["stacks"];
     if (std::ranges::find(stacks, entry) == stacks.end()) stacks.push_back(std::move(entry));
@@ -75,10 +88,11 @@ Json sarif_result(const Finding& finding, const std::filesystem::path& root) {
 
 std::string sarif_text(const RunReport& report, const Ending& ending) {
   const std::filesystem::path root = source_root();
+  SarifLocations locations{root};
   Json results = Json::array();
   std::set<Rule> used_rules;
   for (const Finding& finding : report.findings) {
-    results.push_back(sarif_result(finding, root));
+    results.push_back(sarif_result(finding, locations));
     used_rules.insert(finding.rule);
   }
   Json rules = Json::array();
@@ -107,7 +121,7 @@ std::string sarif_text(const RunReport& report, const Ending& ending) {
                "sarif-schema-2.1.0.json"},
               {"version", "2.1.0"}};
   log["runs"].push_back(std::move(run));
-  return json_text(log, 2) + '\n';
+  return json_text(log, -1) + '\n';
 }
 
 }  // namespace gpumock::core

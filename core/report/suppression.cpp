@@ -6,14 +6,12 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
-#include <set>
 #include <span>
 
 #include "core/report/finding.hpp"
 #include "core/report/folding.hpp"
-#include "core/report/journal.hpp"
+#include "core/report/shared_notes.hpp"
 #include "core/support/escape.hpp"
-#include "core/support/immortal.hpp"
 #include "core/support/text.hpp"
 
 namespace gpumock::core {
@@ -82,10 +80,8 @@ std::string as_pattern(std::string text) {
   return text;
 }
 
-constexpr std::string_view matches_topic = "matched";
+constexpr const char* matches_topic = "matched";
 constexpr std::size_t most_unmatched_lines_shown = 10;
-
-struct NotedMatches : std::set<std::pair<const Journal*, std::string>> {};
 
 // The habits of other formats. Empty if the pattern shows none.
 std::string_view likely_slip_in(std::string_view pattern) {
@@ -142,21 +138,22 @@ bool matches(const Suppression& suppression, const Finding& finding) {
 }
 
 void note_match(const Suppression& suppression) {
-  if (immortal<NotedMatches>().emplace(&journal(), suppression.place).second)
-    journal().note(matches_topic, suppression.place);
+  SharedNotes::own().add(matches_topic, suppression.place);
 }
 
 void pass_on_matches(const Journal& inner) {
-  for (const std::string& place : inner.notes(matches_topic)) journal().note(matches_topic, place);
+  SharedNotes notes(inner);
+  for (const auto& [place, number] : notes.on(matches_topic))
+    SharedNotes::own().add(matches_topic, place);
 }
 
 std::string describe_unmatched(const std::vector<Suppression>& suppressions,
                                const Journal& journal) {
-  const std::vector<std::string> matched = journal.notes(matches_topic);
+  if (suppressions.empty()) return {};
+  const SharedNotes::Texts matched = SharedNotes(journal).on(matches_topic);
   std::vector<Suppression> unmatched;
-  std::ranges::copy_if(suppressions, std::back_inserter(unmatched), [&](const Suppression& line) {
-    return std::ranges::count(matched, line.place) == 0;
-  });
+  std::ranges::copy_if(suppressions, std::back_inserter(unmatched),
+                       [&](const Suppression& line) { return !matched.contains(line.place); });
   std::ranges::stable_partition(
       unmatched, [](const Suppression& line) { return !likely_slip_in(line.pattern).empty(); });
   const std::size_t shown = std::min(unmatched.size(), most_unmatched_lines_shown);

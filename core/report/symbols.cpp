@@ -21,7 +21,16 @@
 namespace gpumock::core {
 namespace {
 
+struct FunctionSymbol {
+  GElf_Addr begin;
+  GElf_Addr end;
+  int weakness;  // of two names for one function, the global one is shown
+  const char* name;
+};
+
 struct SymbolCache {
+  // libdw reads the whole table for each address, which takes seconds for a stack through PyTorch.
+  std::map<Dwfl_Module*, std::vector<FunctionSymbol>> functions;
   // The sessions are kept, so that leak checkers see libdw's memory as reachable.
   std::map<const Library*, std::pair<Dwfl*, Dwfl_Module*>> modules;
   std::map<std::pair<const Library*, std::uintptr_t>, Frames> frames;
@@ -70,6 +79,42 @@ Dwfl_Module* module_of(const Library& library) {
   dwfl_report_end(session, nullptr, nullptr);
   if (module && !is_what_was_loaded(module, library)) module = nullptr;
   return module;
+}
+
+std::vector<FunctionSymbol> functions_by_address(Dwfl_Module* module) {
+  std::vector<FunctionSymbol> functions;
+  for (int index = 1, count = dwfl_module_getsymtab(module); index < count; ++index) {
+    GElf_Sym symbol;
+    GElf_Addr begin = 0;
+    const char* name =
+        dwfl_module_getsym_info(module, index, &symbol, &begin, nullptr, nullptr, nullptr);
+    const int type = GELF_ST_TYPE(symbol.st_info);
+    if (!name || symbol.st_size == 0 || symbol.st_shndx == SHN_UNDEF || type == STT_OBJECT ||
+        type == STT_TLS)
+      continue;
+    const int binding = GELF_ST_BIND(symbol.st_info);
+    functions.push_back({begin, begin + symbol.st_size,
+                         binding == STB_GLOBAL ? 0
+                         : binding == STB_WEAK ? 1
+                                               : 2,
+                         name});
+  }
+  std::ranges::stable_sort(functions, {}, [](const FunctionSymbol& each) {
+    return std::pair(each.begin, each.weakness);
+  });
+  const auto aliases = std::ranges::unique(functions, {}, &FunctionSymbol::begin);
+  functions.erase(aliases.begin(), aliases.end());
+  return functions;
+}
+
+// Null if there is none.
+const char* symbol_at(Dwfl_Module* module, GElf_Addr address) {
+  const auto [entry, is_new] = immortal<SymbolCache>().functions.try_emplace(module);
+  std::vector<FunctionSymbol>& functions = entry->second;
+  if (is_new) functions = functions_by_address(module);
+  const auto next = std::ranges::upper_bound(functions, address, {}, &FunctionSymbol::begin);
+  return next != functions.begin() && address < std::prev(next)->end ? std::prev(next)->name
+                                                                     : nullptr;
 }
 
 std::string name_of(Dwarf_Die* function) {
@@ -138,10 +183,14 @@ Frames look_up(const CodeAddress& address) {
   Frame frame{.library = address.library ? address.library->path : "", .offset = address.offset};
   Frames frames;
   if (Dwfl_Module* module = address.library ? module_of(*address.library) : nullptr) {
-    frame.function = demangled(dwfl_module_addrname(module, address.offset));
+    frame.function = demangled(symbol_at(module, address.offset));
     // libdw's own search for the unit needs .debug_aranges, which clang does not write.
     Dwarf_Addr bias = 0;
-    for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module, unit, &bias));) {
+    // Every stack ends in the C library, whose lines no report needs. Where they are installed,
+    // unpacking them takes longer than all else in a short run.
+    const bool needs_lines = !base_name(frame.library).starts_with("libc.so");
+    for (Dwarf_Die* unit = nullptr;
+         needs_lines && (unit = dwfl_module_nextcu(module, unit, &bias));) {
       if (dwarf_haspc(unit, address.offset - bias) != 1) continue;
       add_source_lines(unit, address.offset - bias, frame, frames);
       break;

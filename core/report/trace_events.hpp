@@ -12,16 +12,21 @@ namespace gpumock::core {
 
 class TraceEvents {
  public:
+  TraceEvents();
+
   const std::string& text() const { return text_; }
 
+  // `fields` are further members of the event, as JSON.
   void add(const char* phase, const char* category, const std::string& name, TraceMark at,
-           Json fields);
+           std::string_view fields);
   // It ends now.
-  void add_slice(const char* category, const std::string& name, TraceMark began, Json details);
+  void add_slice(const char* category, const std::string& name, TraceMark began,
+                 const Json& details);
   void add_arrow(const char* category, TraceMark from, TraceMark to);
   void name_track(std::uint64_t track, const std::string& name);
 
  private:
+  int process_;
   std::string text_;
 };
 

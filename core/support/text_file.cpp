@@ -57,6 +57,8 @@ class InputFile {
 // Files that were joined have a byte-order mark where each began.
 std::string with_plain_lines(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.find('\r') == text.npos && text.find(byte_order_mark) == text.npos)
+    return std::string(text);
   std::string plain;
   while (!text.empty()) {
     if (text.starts_with(byte_order_mark) && (plain.empty() || plain.back() == '\n')) {

@@ -102,6 +102,7 @@ Result<Ref<Task>> Submission::forward(Command&& command, std::span<const Ref<Tas
       note_captured_node(handle_);
     return Ref<Task>();
   }
+  count_usage(command);
   // Another thread may have ended these meanwhile.
   const auto is_gone = [](const Ref<Object>& object) { return object && !object->is_live(); };
   const bool has_lost_memory = std::ranges::any_of(command.also_uses, is_gone) ||

@@ -143,6 +143,7 @@ Result<> Call::forward_command() {
   std::optional<Place> fetched;
   if (core::is_recording && is_fetch)
     fetched = command_->destination ? command_->destination : command_->source;
+  count_usage(*command_);
   if (queue_) task = submit(*queue_, std::move(*command_), waits_for_);
   if (event && !own_event) {
     static_cast<Event&>(adopt(event_type, event, home_, queue_.get())).task = task;

@@ -20,6 +20,8 @@ struct CUgraph_st {
   std::vector<CUgraphNode> nodes;
 };
 struct CUgraphExec_st {};
+struct CUmod_st {};
+struct CUfunc_st {};
 struct CUstream_st {
   CUcontext context;
   CUstreamCaptureStatus status;
@@ -79,6 +81,17 @@ CUresult cuCtxDestroy(CUcontext context) {
   return destroy(context);
 }
 CUresult cuCtxSynchronize() { return CUDA_SUCCESS; }
+
+CUresult cuModuleLoadData(CUmodule* output, const void*) { return give(output, new CUmod_st); }
+CUresult cuModuleUnload(CUmodule module) { return destroy(module); }
+CUresult cuModuleGetFunction(CUfunction* output, CUmodule, const char*) {
+  static CUfunc_st only;
+  return give(output, &only);
+}
+CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                        unsigned, CUstream, void**, void**) {
+  return CUDA_SUCCESS;
+}
 
 CUresult cuStreamCreate(CUstream* output, unsigned) {
   return give(output, new CUstream_st{contexts.back()});

@@ -239,6 +239,19 @@ TEST_F(CudaRules, AFunctionThatIsLookedUpIsCheckedToo) {
   EXPECT_EQ(call_count("cuMemFree"), 1U);
 }
 
+TEST_F(CudaRules, EachLaunchCounts) {
+  CUmodule module = nullptr;
+  CUfunction kernel = nullptr;
+  OK(cuModuleLoadData(
+      &module, ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry k() { ret; }"));
+  OK(cuModuleGetFunction(&kernel, module, "k"));
+  for (int i = 0; i < 3; ++i)
+    OK(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, nullptr, nullptr));
+  OK(cuStreamSynchronize(stream));
+  EXPECT_EQ(usage().launches, 3U);
+  OK(cuModuleUnload(module));
+}
+
 TEST_F(CudaRules, SpiesAndFaults) {
   GPUMOCK_SPY(wait, cuStreamSynchronize);
   EXPECT_CALL(wait, Call(stream))
