@@ -47,7 +47,8 @@ std::optional<std::chrono::milliseconds> patience() {
   if (executor().polling_tasks() > 0 && SharedPages::may_have_peer())
     return options().deadlock_time * patience_with_active_threads;
   if (thread_count() > stuck_threads + driver_thread_count()) return options().deadlock_time;
-  return executor().polling_tasks() > 0 ? polled_word_grace : std::chrono::milliseconds{};
+  return executor().polling_tasks() > 0 ? std::min(polled_word_grace, options().deadlock_time)
+                                        : std::chrono::milliseconds{};
 }
 
 bool has_active_thread() {

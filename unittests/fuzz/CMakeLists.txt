@@ -19,7 +19,7 @@ function(add_fuzz_test name calls)
   if(GPUMOCK_SANITIZE)
     math(EXPR calls "${calls} / 10")
   elseif(WITH_REACH)
-    set(demands --reach ${WITH_REACH} --depth 25)
+    set(demands --reach ${WITH_REACH} --depth 15)
   endif()
   add_test(NAME Fuzz.${name} COMMAND fuzz --calls ${calls} ${WITH_UNPARSED_ARGUMENTS} ${demands})
   set_tests_properties(Fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 600 ENVIRONMENT

@@ -86,8 +86,8 @@ Result<std::vector<Event*>> read_attributes(const CUlaunchConfig& config, const 
 Result<> replace_attributes(core::Work& work, const LaunchAttributes& attributes) {
   KernelDetails details = std::any_cast<const KernelDetails&>(work.details);
   details.attributes = attributes;
-  // That of a library's call has no function.
-  if (details.function) {
+  // That of a library's call has no function. One whose module is gone is reported at the launch.
+  if (details.function && details.function->is_live()) {
     TRY(check_geometry(details));
     for (core::Command& command : work.commands) {
       auto* launch = std::get_if<core::Launch>(&command.action);

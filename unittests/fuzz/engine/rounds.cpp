@@ -205,11 +205,13 @@ void clear_world(const std::list<Api>& apis, World& world) {
   // A lost device, a failed command or an open capture keeps some objects until the test ends.
   const std::vector<Leftover> kept = list_leftovers();
   gpumock_end_test();
+  check_findings();
   gpumock_begin_test();
   set_option("deadlock-ms", "1");
   release(kept, apis, world);
   fail_stranded_commands();
   gpumock_end_test();
+  check_findings();
   for (const Leftover& leftover : kept) {
     const LiveObject& object = leftover.object;
     std::uint32_t references = 0;

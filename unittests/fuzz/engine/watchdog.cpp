@@ -16,6 +16,8 @@
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" [[gnu::weak]] void __sanitizer_set_death_callback(void (*callback)());
 
+#include "core/os/thread_name.hpp"
+
 namespace gpumock::fuzz {
 namespace {
 
@@ -63,6 +65,8 @@ void check_resources(const Limits& limits) {
 
 // It counts its own naps, so that a stopped or starved process is not taken to hang.
 [[noreturn]] void watch(Limits limits) {
+  // Or each stuck wait would last long, in the hope that this thread will end it.
+  pthread_setname_np(pthread_self(), core::driver_thread_name);
   std::chrono::milliseconds standstill{};
   for (Word seen = 0;;) {
     std::this_thread::sleep_for(check_period);

@@ -65,6 +65,17 @@ TEST_F(CudaGraphLaunch, LooksIntoChildrenAndAtKernelsAndEvents) {
                   IsFinding("use-after-release", HasSubstr("(record) of the child in node 0"))));
 }
 
+TEST_F(CudaGraphLaunch, ANodeMayBeChangedAfterItsModuleIsGone) {
+  CUgraph graph = capture(s, [&] { ok(scale(memory, s)); });
+  CUgraphNode node = nullptr;
+  size_t count = 1;
+  ok(cuGraphGetNodes(graph, &node, &count));
+  ok(cuModuleUnload(module));
+  const CUlaunchAttributeValue value{.priority = 0};
+  ok(cuGraphKernelNodeSetAttribute(node, CU_LAUNCH_ATTRIBUTE_PRIORITY, &value));
+  ok(cuGraphDestroy(graph));
+}
+
 TEST_F(CudaGraphLaunch, AWordInAStructIsOnlyAWarning) {
   CUdeviceptr view[] = {memory, 1};
   void* arguments[] = {view};
