@@ -1,4 +1,4 @@
-"""Times each feature through each interface against its baseline, and prints docs/speed.md's table.
+"""Times each feature through each interface against a reference, for docs/speed.md.
 
 usage: table.py BUILD_FOLDER [WORD]    With a word, only the rows whose names have it.
 """
@@ -151,8 +151,8 @@ class Row:
     name: str  # with {} for the size
     sizes: tuple[int, ...]
     timer: Timer
-    baseline_name: str
-    baseline: Timer
+    reference_name: str
+    reference: Timer
     columns: tuple[str, ...] = tuple(COLUMNS)
 
 
@@ -203,20 +203,20 @@ def cell(row: Row, column: str, size: int) -> str:
     if column not in row.columns:
         return ""
     try:
-        turns = [(row.timer(column, size), row.baseline(column, size)) for _ in range(TURNS)]
+        turns = [(row.timer(column, size), row.reference(column, size)) for _ in range(TURNS)]
     except NotInThisApi:
         return ""
     # Other work on the machine only ever adds time.
-    ratio = min(own for own, _ in turns) / min(baseline for _, baseline in turns)
+    ratio = min(own for own, _ in turns) / min(other for _, other in turns)
     return f"**{ratio:.1f}**" if ratio > TARGET else f"{ratio:.2f}"
 
 
 def main() -> None:
-    print(f"| | Baseline | {' | '.join(COLUMNS)} |\n{'|---' * (len(COLUMNS) + 2)}|")
+    print(f"| | Reference | {' | '.join(COLUMNS)} |\n{'|---' * (len(COLUMNS) + 2)}|")
     for row in rows():
         for size in row.sizes if all(word in row.name for word in sys.argv[2:]) else ():
             cells = " | ".join(cell(row, column, size) for column in COLUMNS)
-            print(f"| {row.name.format(f'{size:,}')} | {row.baseline_name} | {cells} |", flush=True)
+            print(f"| {row.name.format(f'{size:,}')} | {row.reference_name} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":
