@@ -216,7 +216,9 @@ def main() -> None:
     for row in rows():
         for size in row.sizes if all(word in row.name for word in sys.argv[2:]) else ():
             cells = " | ".join(cell(row, column, size) for column in COLUMNS)
-            print(f"| {row.name.format(f'{size:,}')} | {row.reference_name} | {cells} |", flush=True)
+            print(
+                f"| {row.name.format(f'{size:,}')} | {row.reference_name} | {cells} |", flush=True
+            )
 
 
 if __name__ == "__main__":

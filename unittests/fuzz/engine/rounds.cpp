@@ -57,8 +57,10 @@ void set_option(const char* name, const std::string& value) {
 }
 
 bool is_new(const Function& function) {
+  // One that never succeeds would take most of a long run's time.
+  constexpr Word most_attempts = 100;
   const std::lock_guard lock(shared().mutex);
-  return function.successes < enough_successes;
+  return function.successes < enough_successes && function.calls < most_attempts;
 }
 
 bool is_skipped(const Function& function, Caller& caller) {
