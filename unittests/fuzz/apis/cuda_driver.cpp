@@ -123,6 +123,8 @@ void build(World& world) {
   build_in(world, world.call("cuCtxCreate", {out, 0, 0, 1}));
   world.is_home = true;
   uses_primary = !uses_primary;
+  // An earlier round may have left it work that can never end.
+  if (uses_primary) world.attempt("cuDevicePrimaryCtxReset", {0});
   home_context = uses_primary ? world.call("cuDevicePrimaryCtxRetain", {out, 0})
                               : world.call("cuCtxCreate", {out, 0, 0, 0});
   build_in(world, home_context);

@@ -101,6 +101,12 @@ void release(World& world, const LiveObject& object) {
            {"pinned memory", "cudaFreeHost"},
            {"registered memory", "cudaHostUnregister"},
            {"device memory|managed memory|stream-ordered memory|graph memory", "cudaFree"}});
+  if (!matches("CUtexObject|CUsurfObject", object.kind) || object.has_ended()) return;
+  // After a kernel has failed, only this ends them.
+  for (const int device : {0, 1}) {
+    world.attempt("cudaSetDevice", {device});
+    world.attempt("cudaDeviceReset");
+  }
 }
 
 Word function(Draw& draw) {

@@ -134,7 +134,8 @@ void choose_options(const Plan& plan, Caller& director) {
   set_option("schedule", either(plan.schedule, {"eager", "lazy", "random"}));
   set_option("handles", either(plan.handles, {"quarantine", "reuse"}));
   set_option("seed", std::to_string(director.below(1000)));
-  set_option("deadlock-ms", "1");
+  // The calls that build the world must not fail because the machine is busy.
+  set_option("deadlock-ms", "200");
   set_option("idle-ms", plan.threads > 1 && director.one_in(4) ? "1" : "1000");
   set_option("memory-limit", "64M");
 }
@@ -248,6 +249,7 @@ void run_round(std::list<Api>& apis, const Plan& plan, Round& round) {
   }
   world.is_home = false;
 
+  set_option("deadlock-ms", "1");
   round.earlier_objects = objects_made();
   if (!plan.audits) arrange_misfortune(round, director);
   if (round.has_several_threads) set_callbacks_on(&round);
