@@ -154,8 +154,9 @@ std::string describe_unmatched(const std::vector<Suppression>& suppressions,
   std::vector<Suppression> unmatched;
   std::ranges::copy_if(suppressions, std::back_inserter(unmatched),
                        [&](const Suppression& line) { return !matched.contains(line.place); });
-  std::ranges::stable_partition(
-      unmatched, [](const Suppression& line) { return !likely_slip_in(line.pattern).empty(); });
+  std::stable_partition(unmatched.begin(), unmatched.end(), [](const Suppression& line) {
+    return !likely_slip_in(line.pattern).empty();
+  });
   const std::size_t shown = std::min(unmatched.size(), most_unmatched_lines_shown);
   std::string text;
   for (const Suppression& line : std::span(unmatched).first(shown)) {

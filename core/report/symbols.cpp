@@ -102,8 +102,10 @@ std::vector<FunctionSymbol> functions_by_address(Dwfl_Module* module) {
   std::ranges::stable_sort(functions, {}, [](const FunctionSymbol& each) {
     return std::pair(each.begin, each.weakness);
   });
-  const auto aliases = std::ranges::unique(functions, {}, &FunctionSymbol::begin);
-  functions.erase(aliases.begin(), aliases.end());
+  const auto are_aliases = [](const FunctionSymbol& one, const FunctionSymbol& other) {
+    return one.begin == other.begin;
+  };
+  functions.erase(std::unique(functions.begin(), functions.end(), are_aliases), functions.end());
   return functions;
 }
 
