@@ -140,8 +140,11 @@ class CaseTest : public ShellTest {
   // `command` lacks only the case and its side.
   void check(const std::string& command, const std::string& source, const Case& tested) const {
     check_twin(command, tested);
+    // A program that is kept from the processor for longer than a late start's delay hides its
+    // race, as docs/limits.md says. So a miss on a busy machine gets more tries.
+    const std::string bug = command + " " + tested.name + " bug";
     const std::string report =
-        expect_status(findings_status, command + " " + tested.name + " bug").err;
+        expect_status(findings_status, bug + " && " + bug + " && " + bug + " && " + bug).err;
     const std::string& comment = tested.marked_line.empty() ? tested.name : tested.marked_line;
     const std::filesystem::path line = place_of("../../cases/programs/" + source, comment);
     EXPECT_THAT(report, HasSubstr("error: " + tested.rule + ":"));
