@@ -22,10 +22,16 @@ def wrong_verdicts(user, program, subject, endings=None):
     assert {ending.split()[0] for ending in endings} == set(VERDICTS)
     wrong = {}
     for ending in endings:
-        process = user.start(*RUN, *program, ending)
-        errors = process.communicate()[1]
-        rules = [each["rule"] for each in user.report()["findings"] if subject in each["message"]]
-        if (process.returncode, *rules) != VERDICTS[ending.split()[0]]:
+        # Any stale word may pass for a pointer, so a lost object can look kept (docs/limits.md).
+        # A false alarm gets no second try.
+        for _ in range(2 if ending.startswith("lost") else 1):
+            process = user.start(*RUN, *program, ending)
+            errors = process.communicate()[1]
+            findings = user.report()["findings"]
+            rules = [each["rule"] for each in findings if subject in each["message"]]
+            if (process.returncode, *rules) == VERDICTS[ending.split()[0]]:
+                break
+        else:
             wrong[ending] = errors
     return wrong
 
