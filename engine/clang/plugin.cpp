@@ -7,11 +7,13 @@
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <filesystem>
+#include <map>
 
 #include "engine/plugins.hpp"
 #include "engine/toolchain.hpp"
@@ -50,6 +52,27 @@ class OutsideWatcher : public clang::PPCallbacks {
   bool& is_repeatable_;
 };
 
+// clang embeds no source for a function whose name comes from a macro. LLVM would take the mixture
+// for broken, say so on standard error, and drop the lines of the whole program.
+void embed_missing_sources(llvm::Module& module, llvm::vfs::FileSystem& files) {
+  llvm::DebugInfoFinder finder;
+  finder.processModule(module);
+  std::map<const llvm::DIFile*, llvm::DIFile*> completed;
+  for (llvm::DISubprogram* function : finder.subprograms()) {
+    const llvm::DIFile* file = function->getFile();
+    if (!file || file->getSource()) continue;
+    llvm::DIFile*& whole = completed[file];
+    if (!whole) {
+      auto text = files.getBufferForFile(embedded_folder + file->getFilename());
+      if (!text) text = files.getBufferForFile(file->getDirectory() + "/" + file->getFilename());
+      const std::string source = (text ? (*text)->getBuffer().str() : "") + '\n';
+      whole = llvm::DIFile::get(module.getContext(), file->getFilename(), file->getDirectory(),
+                                file->getChecksum(), llvm::StringRef(source));
+    }
+    function->replaceOperandWith(0, whole);
+  }
+}
+
 // clang's own actions for this also run LLVM's passes, which read options that the process shares.
 class WriteBitcode : public clang::ASTFrontendAction {
  public:
@@ -76,6 +99,7 @@ class WriteBitcode : public clang::ASTFrontendAction {
           value->hasName())
         output_.pointees[variable.getName().str()] = value->getName();
     }
+    embed_missing_sources(*generator_->GetModule(), getCompilerInstance().getVirtualFileSystem());
     llvm::raw_string_ostream stream(output_.bitcode);
     llvm::WriteBitcodeToFile(*generator_->GetModule(), stream);
   }

@@ -79,6 +79,14 @@ INSTANTIATE_TEST_SUITE_P(, EngineOverruns, testing::ValuesIn(overruns),
 
 using EngineBounds = KernelTest;
 
+TEST_F(EngineBounds, AFunctionThatAMacroNamesKeepsItsLines) {
+  const char* source = R"(#define FOR_INT(name) name##_int
+    void FOR_INT(store)(global int* to) { to[16] = 1; } // here
+    kernel void k(global int* to) { store_int(to); })";
+  gpu.run(gpu.kernel(source), {{1}}, gpu.zeros(16));
+  EXPECT_THAT(take_findings(), ElementsAre(IsKernelFinding("out-of-bounds", source, "to[16] = 1")));
+}
+
 TEST_F(EngineBounds, ASubBufferEndsWhereItsParentGoesOn) {
   const char* source = R"(kernel void k(global int* part, int at) {
     part[at] = -1; // here
