@@ -25,6 +25,12 @@ bool agree(const Json& one, const Json& other) {
          (!one.contains("crc32") || !other.contains("crc32") || same("crc32"));
 }
 
+// Two devices differ in what they have, and most programs only ask so as to adapt.
+bool is_probe_of_device(const Json& entry) {
+  const Json& function = entry.at("function");
+  return function == "clGetDeviceInfo" || function == "clGetPlatformInfo";
+}
+
 // Throws if it lacks a part.
 std::string describe(const Json& entry) {
   const std::string function = entry.at("function");
@@ -101,6 +107,12 @@ Recording Recording::read(const std::string& path) {
   }
 }
 
+Recording Recording::without_probes() const {
+  Recording rest = *this;
+  std::erase_if(rest.entries_, is_probe_of_device);
+  return rest;
+}
+
 std::pair<bool, std::string> Recording::compare_with(const Recording& real) const {
   const auto [own, other] = std::ranges::mismatch(entries_, real.entries_, agree);
   const auto fetches = std::count_if(entries_.begin(), own,
@@ -114,10 +126,15 @@ std::pair<bool, std::string> Recording::compare_with(const Recording& real) cons
                : fmt::format("the program ends with status {}\n", half.status_);
   };
   if (own != entries_.end() || other != real.entries_.end() || status_ != real.status_) {
-    return {
-        false,
+    std::string text =
         fmt::format("gpumock: compare: the runs differ, after {} that agree\n  fake: {}  real: {}",
-                    agreed, side(*this, own), side(real, other))};
+                    agreed, side(*this, own), side(real, other));
+    if ((own != entries_.end() && is_probe_of_device(*own)) ||
+        (other != real.entries_.end() && is_probe_of_device(*other))) {
+      text += "gpumock: compare: now without the queries that a device does not answer\n" +
+              without_probes().compare_with(real.without_probes()).second;
+    }
+    return {false, text};
   }
   const auto is_unseen = [](const Json& entry) {
     return entry.contains("bytes") && !entry.contains("crc32");

@@ -20,6 +20,8 @@ class Recording {
   std::pair<bool, std::string> compare_with(const Recording& real) const;
 
  private:
+  Recording without_probes() const;
+
   std::string driver_;
   int status_ = 0;
   std::vector<core::Json> entries_;

@@ -82,6 +82,18 @@ TEST_P(RealDriver, CompareNamesTheFirstDifferenceBetweenHalvesFromTwoMachines) {
   EXPECT_THAT(bytes.err, HasSubstr("story.c:"));
 }
 
+TEST_P(RealDriver, CompareLooksPastAQueryThatOneDeviceLacks) {
+  expect_status(0, R"(gpumock compare --record real.json -- "$STORY")");
+  expect_status(0, R"(sed -i 's/"entries": \[/&{"function": "clGetDeviceInfo", "code": -30, )"
+                   R"("code_name": "CL_INVALID_VALUE", "stack": ""},/' real.json)");
+  const std::string compare = "gpumock compare --against real.json ";
+  const std::string harmless = expect_status(86, compare + R"(-- "$STORY")").err;
+  EXPECT_THAT(harmless, HasSubstr("real: clGetDeviceInfo fails with CL_INVALID_VALUE"));
+  EXPECT_THAT(harmless, HasSubstr("no difference in 1 download"));
+  EXPECT_THAT(expect_status(86, compare + R"(--memory-limit 8 -- "$STORY")").err,
+              HasSubstr("real: clEnqueueReadBuffer fetches 16 bytes"));
+}
+
 TEST_P(RealDriver, CompareRefusesWhatIsNoRecording) {
   write("cut.json", R"({"recording": 1, "driver": "real", "status": 0, "entries": [{}]})");
   EXPECT_THAT(expect_status(2, "gpumock compare --against cut.json -- true").err,
