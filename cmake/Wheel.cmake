@@ -2,11 +2,15 @@
 # rename. Only build_wheel.py installs this component, and engine/toolchain.hpp has the same names.
 set(bundled ${GPUMOCK_INSTALL_FAKES_DIR}/bundled)
 set(in_wheel_only COMPONENT gpumock_bundled EXCLUDE_FROM_ALL)
+# From which build_wheel.py finds their licences.
+set(bundled_list ${PROJECT_BINARY_DIR}/bundled_files.txt)
+file(WRITE ${bundled_list} "")
 
 # gpumock_bundle(FILES|PROGRAMS FILE NAME)
 function(gpumock_bundle kind file name)
   file(REAL_PATH ${file} file)
   install(${kind} ${file} DESTINATION ${bundled} RENAME ${name} ${in_wheel_only})
+  file(APPEND ${bundled_list} "${file}\n")
 endfunction()
 
 # These keep their sonames, so that a process which has the same version of LLVM, as PoCL's may,

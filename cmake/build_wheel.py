@@ -7,6 +7,7 @@ in any other installation. auditwheel adds the system libraries that they link.
 
 import argparse
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -127,6 +128,23 @@ def add_system_libraries(wheel: Path, bundled: Path, present: list[Path], output
     return only(output, "*.whl")
 
 
+def add_licences(build: Path, bundled: Path, folder: Path) -> None:
+    """Debian's copyright file for each bundled library, with the full texts that it refers to."""
+    if not shutil.which("dpkg-query"):
+        print("warning: without dpkg, the bundled libraries get no licence texts", file=sys.stderr)
+        return
+    names = [Path(line).name for line in (build / "bundled_files.txt").read_text().splitlines()]
+    hashed = (re.subn(r"-[0-9a-f]{8}(?=\.)", "", path.name) for path in bundled.iterdir())
+    names += [name for name, had_hash in hashed if had_hash]
+    owners = run("dpkg-query", "--search", *(f"*/{name}" for name in names))
+    for package in {re.split("[:,]", line)[0] for line in owners.splitlines()}:
+        text = Path("/usr/share/doc", package, "copyright").read_text()
+        (folder / f"{package}.copyright").write_text(text)
+        for licence in filter(Path.is_file, Path("/usr/share/common-licenses").iterdir()):
+            if str(licence) in text:
+                shutil.copy(licence, folder)
+
+
 def build_wheel(cmake: str, build: Path, folder: Path) -> Path:
     plugin = build_plugin(folder)
     tree = unpack(plugin)
@@ -139,13 +157,13 @@ def build_wheel(cmake: str, build: Path, folder: Path) -> Path:
     pack_uncompressed(tree, plugin)
 
     present = list(bundled.glob("*.so*"))
-    tree = unpack(
-        add_system_libraries(plugin, bundled.relative_to(tree), present, folder / "whole")
-    )
+    bundled_in_wheel = bundled.relative_to(tree)
+    tree = unpack(add_system_libraries(plugin, bundled_in_wheel, present, folder / "whole"))
     for binary in with_runpath:
         turn_rpath_into_runpath(tree / data / binary)
     for name, soname in other_names.items():
         make_forwarder(tree / data / name, soname)
+    add_licences(build, tree / bundled_in_wheel, only(tree, "*.dist-info/licenses"))
     run_module("wheel", "pack", tree, "--dest-dir", folder)
     return only(folder, "*.whl")
 

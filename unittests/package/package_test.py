@@ -405,6 +405,12 @@ class Wheel(Workspace):
     def test_suits_any_python_3(self):
         self.assertRegex(self.wheel, r"^dist/gpumock-[\d.]+-py3-none-manylinux_")
 
+    @unittest.skipUnless(shutil.which("dpkg-query"), "the licence texts come from dpkg")
+    def test_bundled_libraries_have_their_licences(self):
+        texts = [path.name for path in self.prefix.glob("lib/*/*/gpumock-*/licenses/*")]
+        for name in ("libllvm", "libclc", "libdw", "libzstd", "Apache-2.0", "LICENSE"):
+            self.assertTrue(any(text.startswith(name) for text in texts), name)
+
     def test_programs_run_kernels(self):
         self.assert_runs_kernels(self.command, self.commands)
 
