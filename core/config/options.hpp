@@ -53,6 +53,7 @@ struct Options {
   std::uint64_t seed = 0;
   std::chrono::milliseconds idle_time{};
   std::chrono::milliseconds deadlock_time{};
+  bool gives_up_on_active_threads = false;
   bool reuse_handles = false;
   bool stacks = false;
   bool strict = false;

@@ -8,6 +8,8 @@
 #include "core/order/queue.hpp"
 #include "core/report/current_call.hpp"
 #include "core/report/findings.hpp"
+#include "core/support/escape.hpp"
+#include "core/support/terminal.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -30,9 +32,13 @@ const Identity& with_latest_label(const Identity& remembered) {
 
 bool share_queue(const Task* a, const Task* b) { return a && b && a->queue() == b->queue(); }
 
-}  // namespace
+struct Chain {
+  std::string links;
+  const char* dead_end = "";
+  std::vector<Evidence> evidence;
+};
 
-void report_deadlock(const Task& awaited, bool has_other_threads) {
+Chain follow_chain(const Task& awaited) {
   std::vector<Evidence> evidence{{"waited at", current_site()}};
   std::string chain;
   std::set<const Task*> seen;
@@ -61,6 +67,21 @@ void report_deadlock(const Task& awaited, bool has_other_threads) {
   const char* cause = task                ? ", which closes a circle"
                       : previous->queue() ? ", which waits for something that never happens"
                                           : ", which nothing has signalled or will";
+  return {std::move(chain), cause, std::move(evidence)};
+}
+
+}  // namespace
+
+void note_long_wait(const Task& awaited) {
+  const Chain chain = follow_chain(awaited);
+  write_message(fmt::format(
+      "gpumock: note: a call has long been waiting for {}; another thread or process may still "
+      "end that wait, and --deadlock-ms sets a limit to it\n{}",
+      printable(chain.links), to_text({{"waited at", site_frames(current_site())}})));
+}
+
+void report_deadlock(const Task& awaited, bool has_other_threads) {
+  const auto [chain, cause, evidence] = follow_chain(awaited);
   raise(Rule::deadlock,
         fmt::format("this call waits for {}{}{}", chain, cause,
                     has_other_threads

@@ -44,6 +44,9 @@ struct Access {
   std::shared_ptr<ByteSet> scattered;
 };
 
+// Its first runs of consecutive bytes, up to `most` of them.
+std::vector<ByteRange> runs_of(const Access& access, std::size_t most);
+
 using Footprint = std::vector<Access>;
 
 }  // namespace gpumock::core

@@ -96,7 +96,11 @@ void call_on_sanitizers_free(void (*callback)(const void*)) {
 
 __attribute__((no_sanitize("address", "thread"))) void copy_unchecked(
     volatile std::byte* to, const volatile std::byte* from, std::size_t size) {
-  for (std::size_t i = 0; i < size; ++i) to[i] = from[i];
+  using Piece [[gnu::vector_size(16), gnu::may_alias, gnu::aligned(1)]] = char;
+  std::size_t i = 0;
+  for (; i + sizeof(Piece) <= size; i += sizeof(Piece))
+    *reinterpret_cast<volatile Piece*>(to + i) = *reinterpret_cast<const volatile Piece*>(from + i);
+  for (; i < size; ++i) to[i] = from[i];
 }
 
 void note_acquiring_load(const void* word) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <atomic>
 
@@ -76,7 +77,7 @@ bool judge_access(const siginfo_t& fault, const ucontext_t& context, bool was_in
   const bool is_live = is_in_live_memory(fault.si_addr);
   if (!is_live && is_in_guarded_body()) return false;
   if (is_live && (was_in_driver || is_in_guarded_body() ||
-                  (is_on_driver_thread() && host_pages().is_running_commands())))
+                  (is_on_driver_thread() && host_pages().running_commands() != 0)))
     return host_pages().on_drivers_fault(address) || is_worth_another_try();
   // A call that was given freed memory for its result is half done, and must keep the lock.
   if (was_in_driver) {
@@ -87,6 +88,7 @@ bool judge_access(const siginfo_t& fault, const ucontext_t& context, bool was_in
   FaultStack stack(context);
   stack.add_python_frames();
   const auto wrote = fault_was_a_write(context);
+  const pid_t thread = gettid();
   bool is_dealt_with = false;
   const auto judge = [&] {
     const MachineLock lock;
@@ -94,7 +96,7 @@ bool judge_access(const siginfo_t& fault, const ucontext_t& context, bool was_in
     if (is_in_live_memory(fault.si_addr)) {
       has_seen_host_in_flight = true;
       is_dealt_with = host_pages().on_hosts_fault(
-          {address, faulting_instruction(context), wrote.value_or(true), site});
+          {address, faulting_instruction(context), wrote.value_or(true), site, thread});
     } else {
       report_stray_access(fault.si_addr, !wrote ? "touches" : *wrote ? "writes" : "reads", site);
       is_dealt_with = open_page_of(fault.si_addr);

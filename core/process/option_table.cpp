@@ -150,13 +150,15 @@ constexpr OptionRow option_rows[] = {
            o.idle_time = std::chrono::milliseconds(parse_number(v, 1, milliseconds_in_a_day));
          }},
     {.name = "deadlock-ms",
-     .placeholder = "N",
-     .default_value = "10000",
+     .placeholder = "N|auto",
+     .default_value = "auto",
      .help =
          "A wait that only another thread could end is a deadlock after this long at a standstill",
      .apply =
          [](Options& o, const std::string& v) {
-           o.deadlock_time = std::chrono::milliseconds(parse_number(v, 1, milliseconds_in_a_day));
+           o.gives_up_on_active_threads = v != "auto";
+           o.deadlock_time = std::chrono::milliseconds(
+               v == "auto" ? 10'000 : parse_number(v, 1, milliseconds_in_a_day));
          }},
     {.name = "handles",
      .placeholder = "quarantine|reuse",

@@ -29,14 +29,16 @@ Execution::Execution(Command&& given) : command(std::move(given)) {
   uses.frees = command.frees;
 }
 
-Ref<Activity> Execution::describe() const {
+Ref<Activity> Execution::describe(Ordering ordering) const {
   Ref<Activity> activity = new Activity;
   activity->action = action_name(command);
   activity->origin = command.origin;
   if (const auto* launch = std::get_if<Launch>(&command.action))
     activity->kernel = Name(launch->readable_name());
+  if (!std::holds_alternative<Marker>(command.action)) return activity;
+  if (ordering.before_later) activity->action = "barrier";
   // An unmap or a prefetch is only a marker here, so reports name it after its API function.
-  if (std::holds_alternative<Marker>(command.action) && !command.also_uses.empty()) {
+  if (!command.also_uses.empty()) {
     if (const Callee* callee = site_entry(command.origin)) activity->action = callee->name;
   }
   return activity;

@@ -20,7 +20,7 @@ class Execution final : public Pending {
   bool is_host_call() const { return std::holds_alternative<HostCall>(command.action); }
   std::uint64_t sequence() const { return task().activity()->sequence; }
   // What reports call it.
-  Ref<Activity> describe() const;
+  Ref<Activity> describe(Ordering ordering) const;
 
   void set_progress(Progress progress) override;
   // Calls `notify` when the task reaches `progress`, which it must not have reached yet.

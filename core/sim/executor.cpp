@@ -36,7 +36,7 @@ Ref<Task> Executor::submit(Queue& queue, Command&& command, std::span<const Ref<
   execution.submitting_thread = own_thread();
   execution.is_doomed = is_chosen_to_fail(execution.command) || !can_run;
   Ref<Task> task =
-      timeline().add(queue, execution.describe(), std::move(added), waits_for, ordering);
+      timeline().add(queue, execution.describe(ordering), std::move(added), waits_for, ordering);
   execution.timestamps().queued = read_device_clock();
   put_off_if_telling(execution);
   if (is_shared) want_unless_manual(*task);
@@ -148,7 +148,7 @@ bool Executor::step() {
   execution.is_wanted = true;
   run(execution);
   advance();
-  await_unless_stuck([&] { return task->is_finished(); });
+  await_unless_stuck({&task, 1});
   // The test has watched it finish.
   Timeline::learn(*task);
   grant_callbacks_grace();

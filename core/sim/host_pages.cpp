@@ -14,6 +14,7 @@
 #include "core/os/threads.hpp"
 #include "core/report/current_call.hpp"
 #include "core/sim/executor.hpp"
+#include "core/sim/host_copies.hpp"
 #include "core/sim/untouched_pages.hpp"
 #include "core/support/immortal.hpp"
 
@@ -25,9 +26,8 @@ constexpr std::size_t polled_word_bytes = 8;
 // A kernel that writes more pieces of an allocation is computing, not signalling.
 constexpr std::size_t most_runs_with_a_flag = 4;
 constexpr std::size_t most_claimed_runs = 16;
-constexpr std::size_t most_doubtful_reads = 16;
-// A page may close again before the read that faulted has been made, so one repeat proves nothing.
-constexpr std::ptrdiff_t repeats_of_a_poll = 2;
+// The host may have seen all of a write of up to this size, if its page was open for a moment.
+constexpr std::size_t most_polled_bytes = 64;
 
 std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 std::byte* pointer_to(std::uintptr_t address) { return reinterpret_cast<std::byte*>(address); }
@@ -37,6 +37,9 @@ bool has_address(const ByteRange& range, std::uintptr_t address) {
 }
 bool share_bytes(const ByteRange& a, const ByteRange& b) {
   return a.begin < b.end && b.begin < a.end;
+}
+ByteRange whole_pages_in(const ByteRange& bytes) {
+  return {round_up(bytes.begin, page_size()), bytes.end / page_size() * page_size()};
 }
 ByteRange bytes_at(const Place& place, std::size_t size) {
   return {address_of(place.bytes()), address_of(place.bytes()) + size};
@@ -57,12 +60,6 @@ void for_each_transferred(const Command& command, Visit visit) {
   }
 }
 
-// A stack must not be protected: if its function returned early, the signal's own frame would land
-// on the closed pages.
-bool may_be_on_a_stack(std::uintptr_t address) {
-  return !current_call() || address - address_of(__builtin_frame_address(0)) < largest_usual_stack;
-}
-
 // Whether this is a driver thread that runs concurrently with the application, with no thread
 // waiting for it.
 bool is_beside_the_host() { return is_on_driver_thread() && !is_own_job_awaited(); }
@@ -70,6 +67,10 @@ bool is_beside_the_host() { return is_on_driver_thread() && !is_own_job_awaited(
 }  // namespace
 
 HostPages& host_pages() { return immortal<HostPages>(); }
+
+bool may_be_on_a_stack(std::uintptr_t address) {
+  return !current_call() || address - address_of(__builtin_frame_address(0)) < largest_usual_stack;
+}
 
 const void* word_written_for_host(const Command& command) {
   const void* word = nullptr;
@@ -118,7 +119,8 @@ HostPages::Claim* HostPages::add_claim(Claim&& added) {
         claim.bytes.end == bytes.end && task->activity()->queue->is_in_order &&
         claim.task->activity()->queue.get() == task->activity()->queue.get() &&
         claim.task->activity()->sequence < task->activity()->sequence) {
-      if (!claim.doubtful_reads.empty()) report(claim, std::exchange(claim.doubtful_reads, {})[0]);
+      if (const HostAccess* read = claim.poll.first_read()) report(claim, *read);
+      claim.poll.forget_reads();
       claim.task = task;
       return &claim;
     }
@@ -128,18 +130,6 @@ HostPages::Claim* HostPages::add_claim(Claim&& added) {
     drop_claims([&](const Claim& claim) { return &claim == oldest; });
   }
   return &claims_.emplace_back(std::move(added));
-}
-
-void HostPages::show_newest_bytes(Claim& claim) {
-  if (!claim.newer) return;
-  const ByteRange& range = claim.old.range;
-  for (std::size_t i = 0; i < length_of(range); ++i) {
-    std::byte shown{};
-    copy_unchecked(&shown, pointer_to(range.begin + i), 1);
-    if (shown == claim.old.bytes[i])
-      copy_unchecked(pointer_to(range.begin + i), &claim.newer->bytes[i], 1);
-  }
-  claim.newer.reset();
 }
 
 void HostPages::open_claim(Claim& claim) {
@@ -178,9 +168,9 @@ void HostPages::drop_claims(Predicate is_over) {
   bool has_dropped = false;
   for (Claim& claim : claims_) {
     if (!is_over(claim)) continue;
-    if (!claim.doubtful_reads.empty()) report(claim, claim.doubtful_reads[0]);
-    if (claim.is_closed || claim.newer) open_claim(claim);
-    show_newest_bytes(claim);
+    if (const HostAccess* read = claim.poll.first_read()) report(claim, *read);
+    if (claim.is_closed || claim.poll.shows_old_bytes()) open_claim(claim);
+    claim.poll.show_new_bytes();
     claim.pages = {};
     has_dropped = true;
   }
@@ -206,7 +196,7 @@ void HostPages::close_pages() {
     if (!std::exchange(claim.was_exposed, false) || claim.kind != Claim::Kind::write ||
         length_of(claim.bytes) > most_polled_bytes || !claim.task->is_finished())
       continue;
-    claim.doubtful_reads.clear();
+    claim.poll.forget_reads();
     seen.push_back(claim.task);
   }
   for (const Ref<Task>& task : seen) Timeline::learn(*task);
@@ -235,7 +225,7 @@ void HostPages::open(const void* address, std::size_t size) {
   for (Claim& claim : claims_) {
     if (!share_bytes(claim.pages, bytes)) continue;
     open_claim(claim);
-    show_newest_bytes(claim);
+    claim.poll.show_new_bytes();
     claim.was_exposed = claim.was_exposed || is_beside_the_host();
   }
 }
@@ -274,6 +264,22 @@ void HostPages::on_unmap(Allocation& memory) {
     claim->unmapped_at = current_site();
 }
 
+void HostPages::on_stale(ByteRange bytes) {
+  const ByteRange pages = whole_pages_in(bytes);
+  const auto covers_them = [&](const Claim& claim) {
+    return claim.kind == Claim::Kind::stale && claim.pages.begin <= pages.begin &&
+           claim.pages.end >= pages.end;
+  };
+  if (std::ranges::none_of(claims_, covers_them))
+    add_claim({Claim::Kind::stale, nullptr, nullptr, no_site, bytes, pages});
+}
+
+void HostPages::forget_stale(ByteRange bytes) {
+  drop_claims([&](const Claim& claim) {
+    return claim.kind == Claim::Kind::stale && share_bytes(claim.pages, bytes);
+  });
+}
+
 void HostPages::on_release(const Command& command, Task& task) {
   for_each_transferred(command, [&](const Place& place, const Extent& extent, bool writes) {
     if (!place.is_host_visible() || (place.is_applications() && extent.bytes() < page_size()) ||
@@ -282,9 +288,7 @@ void HostPages::on_release(const Command& command, Task& task) {
     if (place.is_applications()) {
       const ByteRange bytes = bytes_at(place, extent.bytes());
       if (!writes || place.is_private || may_be_on_a_stack(bytes.begin)) return;
-      const ByteRange pages{round_up(bytes.begin, page_size()),
-                            bytes.end / page_size() * page_size()};
-      add_claim({Claim::Kind::write, nullptr, &task, no_site, bytes, pages});
+      add_claim({Claim::Kind::write, nullptr, &task, no_site, bytes, whole_pages_in(bytes)});
       return;
     }
     const auto count = mappings_.find(place.owner.get());
@@ -302,22 +306,23 @@ void HostPages::on_cancel(const Task& task) {
 
 void HostPages::begin_run(const Command& command, Task& task) {
   ++running_commands_;
+  const auto* launch = std::get_if<Launch>(&command.action);
   const auto prepare = [&](const Place& place, std::size_t size, bool writes) {
     if (!place.is_host_visible() || size == 0 || (place.is_applications() && claims_.empty()))
       return;
     open(place.bytes(), size);
     if (!writes) return;
-    OldBytes old{bytes_at(place, size)};
-    if (size > most_polled_bytes) old.range.begin = old.range.end - polled_word_bytes;
-    if (run_guarded([&] {
-          copy_unchecked(old.bytes.data(), pointer_to(old.range.begin), length_of(old.range));
-        }))
-      before_running_.emplace_back(&task, old);
+    const ByteRange bytes = bytes_at(place, size);
+    forget_stale(bytes);
+    // A kernel gets its claims once it has run.
+    const auto is_own = [&](const Claim& claim) { return claim.task.get() == &task; };
+    if (!launch && std::ranges::none_of(claims_, is_own)) return;
+    if (auto old = OldBytes::take(bytes))
+      before_running_.emplace_back(&task, std::make_shared<const OldBytes>(std::move(*old)));
   };
   for_each_transferred(command, [&](const Place& place, const Extent& extent, bool writes) {
     prepare(place, place.span_of(extent), writes);
   });
-  const auto* launch = std::get_if<Launch>(&command.action);
   if (!launch) return;
   for (const auto* arguments : {&launch->arguments, &launch->variables}) {
     for (const Argument& argument : *arguments) {
@@ -339,15 +344,15 @@ bool HostPages::may_be_polled_unseen(Task& task, ByteRange written, bool is_one_
   const bool is_word = is_one_of_few && length_of(written) <= polled_word_bytes;
   if (claim == claims_.end()) return is_word;
   for (const auto& [writer, old] : before_running_) {
-    if (writer != &task || old.range.end != written.end || claim->old.range.end != 0) continue;
-    claim->old = old;
+    if (writer == &task && !claim->poll.knows_old_bytes() && share_bytes(old->range(), written))
+      claim->poll.set_old_bytes(old);
   }
   if (length_of(written) > most_polled_bytes) return false;
   // Another thread may have read it while the command ran.
-  const bool is_unseen = claim->old.range.end == 0 || running_commands_ != 0 ||
+  const bool is_unseen = !claim->poll.knows_old_byte(written.begin) || running_commands_ != 0 ||
                          is_beside_the_host() || would_notice_faults() ||
                          (is_word && thread_count() > 1 + driver_thread_count());
-  if (is_unseen) claim->doubtful_reads.clear();
+  if (is_unseen) claim->poll.forget_reads();
   return is_unseen;
 }
 
@@ -356,19 +361,7 @@ bool HostPages::claim_for_kernel(Task& task, const Access& access, const RunResu
   if (!storage || !storage->is_host_visible() || !access.is_exact) return false;
   // It talks with the host while it runs.
   if (result.has_polled_host) return access.kind != AccessKind::read;
-  std::vector<ByteRange> runs;
-  if (access.scattered) {
-    ByteRange rest = access.scattered->span();
-    for (auto run = access.scattered->first_run_in(rest); run && runs.size() < most_claimed_runs;
-         run = access.scattered->first_run_in(rest)) {
-      runs.push_back(*run);
-      rest.begin = run->end;
-      if (rest.begin == rest.end) break;
-    }
-  } else if (const std::size_t size = access.shape.extent.bytes();
-             size != 0 && size == access.shape.span()) {
-    runs.push_back({access.offset, access.offset + size});
-  }
+  const std::vector<ByteRange> runs = runs_of(access, most_claimed_runs);
   const Claim::Kind kind = access.kind == AccessKind::read ? Claim::Kind::read : Claim::Kind::write;
   const bool is_claimed =
       access.kind != AccessKind::atomic || (result.atomics_all_change && !result.may_signal_host);
@@ -433,7 +426,7 @@ void HostPages::on_poll(std::uintptr_t address) {
   Tasks writers;
   for (Claim& claim : claims_) {
     if (claim.kind != Claim::Kind::write || !has_address(claim.bytes, address)) continue;
-    claim.doubtful_reads.clear();
+    claim.poll.forget_reads();
     writers.push_back(claim.task);
   }
   executor().see_to_polled(writers);
@@ -441,24 +434,14 @@ void HostPages::on_poll(std::uintptr_t address) {
   open(pointer_to(address), 1);
 }
 
-// A poll and a read that comes too early differ only in what follows. So the host is shown the old
-// value: if it comes back for more, it is polling.
 void HostPages::on_pollable_read(Claim& claim, const HostAccess& access) {
-  const auto is_same = [&](const HostAccess& earlier) {
-    return earlier.address == access.address && earlier.instruction == access.instruction;
-  };
-  const bool is_known_poll = std::ranges::count(polling_instructions_, access.instruction) != 0;
-  if (is_known_poll || std::ranges::count_if(claim.doubtful_reads, is_same) >= repeats_of_a_poll) {
-    if (!is_known_poll) polling_instructions_.push_back(access.instruction);
+  const std::pair reader(access.instruction, access.site);
+  if (polling_instructions_.contains(reader) || claim.poll.is_confirmed_by(access, claim.bytes)) {
+    polling_instructions_.insert(reader);
     return on_poll(access.address);
   }
-  claim.doubtful_reads.push_back(access);
   open_claim(claim);
-  if (claim.old.range.end != 0 && !claim.newer) {
-    std::byte* shown = pointer_to(claim.old.range.begin);
-    copy_unchecked(claim.newer.emplace(claim.old).bytes.data(), shown, length_of(claim.old.range));
-    copy_unchecked(shown, claim.old.bytes.data(), length_of(claim.old.range));
-  }
+  claim.poll.add_read(access, claim.bytes);
 }
 
 bool HostPages::on_hosts_fault(const HostAccess& access) {
@@ -470,32 +453,36 @@ bool HostPages::on_hosts_fault(const HostAccess& access) {
   }
   if (!found) return false;
   const ByteRange bytes = found->bytes;
-  const bool is_pollable =
-      has_address(bytes, access.address) &&
-      (length_of(bytes) <= most_polled_bytes || bytes.end - access.address <= polled_word_bytes);
-  if (found->kind == Claim::Kind::write && !access.writes && is_pollable &&
-      (found->old.range.end != 0 || !found->task->is_finished()) &&
-      found->doubtful_reads.size() < most_doubtful_reads) {
-    on_pollable_read(*found, access);
-    return true;
+  if (found->kind == Claim::Kind::write && !access.writes) {
+    if (found->may_hold_flags) {
+      on_poll(access.address);
+      return true;
+    }
+    if (has_address(bytes, access.address) && found->poll.has_room() &&
+        (found->poll.knows_old_byte(access.address) || !found->task->is_finished())) {
+      on_pollable_read(*found, access);
+      return true;
+    }
   }
-  if (found->kind == Claim::Kind::write && !access.writes && found->may_hold_flags) {
-    on_poll(access.address);
-    return true;
-  }
-  if (found->kind == Claim::Kind::read &&
-      found->task->activity()->action == std::string_view("copy")) {
+  if (found->kind == Claim::Kind::stale) {
+    // The host may refill that memory, and then write it to the buffer.
+    if (!access.writes) HostCopy::on_stale_read(access);
+  } else if (found->kind == Claim::Kind::read &&
+             found->task->activity()->action == std::string_view("copy")) {
     // Writing the same values again does no harm, so the digest decides.
     host_buffers().on_host_write(pointer_to(bytes.begin), length_of(bytes), access.site);
-  } else if (found->doubtful_reads.empty()) {
+  } else if (!found->poll.first_read()) {
     report(*found, access);
   }
   drop_claims([&](const Claim& claim) { return &claim == found; });
   return true;
 }
 
-void HostPages::report_doubtful_reads() {
-  drop_claims([](const Claim& claim) { return !claim.doubtful_reads.empty(); });
+void HostPages::report_doubtful_reads(pid_t thread) {
+  drop_claims([&](const Claim& claim) {
+    const HostAccess* read = claim.poll.first_read();
+    return read && (thread == 0 || read->thread == thread);
+  });
 }
 
 }  // namespace gpumock::core

@@ -1,17 +1,16 @@
 // Protects ("closes") the pages of host-visible memory that the host must not touch: those that a
-// command uses, until the host knows that it has finished, and those that have been unmapped. A
+// command uses, until the host knows that it has finished, and those that are unmapped or stale. A
 // page stays open if the host may use any of its allocated bytes, so a correct program gets a page
-// fault only if it polls.
+// fault only if it polls, or overwrites stale bytes.
 #pragma once
 
-#include <array>
 #include <map>
-#include <optional>
-#include <span>
+#include <set>
 #include <vector>
 
 #include "core/sim/allocation.hpp"
 #include "core/sim/kernel_runner.hpp"
+#include "core/sim/possible_poll.hpp"
 
 namespace gpumock::core {
 
@@ -29,6 +28,9 @@ class HostPages {
   // Call these in the map or unmap call. Once the last mapping is gone, the pages are closed.
   void on_map(Allocation& memory);
   void on_unmap(Allocation& memory);
+  // For the application's copy of bytes that a command has written: see host_copies.hpp.
+  void on_stale(ByteRange bytes);
+  void forget_stale(ByteRange bytes);
   // For memory that is freed.
   void forget(const void* address, std::size_t size);
   void forget(const Allocation& memory);
@@ -44,46 +46,29 @@ class HostPages {
   bool has_pages_to_close() const { return has_open_claims_; }
   // Changes whenever a page is opened.
   std::uint64_t openings() const { return openings_; }
-  bool is_running_commands() const { return running_commands_ != 0; }
+  std::size_t running_commands() const { return running_commands_; }
 
-  struct HostAccess {
-    std::uintptr_t address = 0;
-    const void* instruction = nullptr;
-    bool writes = false;
-    SiteId site = no_site;
-  };
   // Each handles a page fault and opens the page. They return false if this class did not close it.
   bool on_drivers_fault(std::uintptr_t address);
   bool on_hosts_fault(const HostAccess& access);
-  // At exit: reports as races the reads that looked like the start of a poll, but were not
-  // repeated.
-  void report_doubtful_reads();
+  // Reports as races the reads that looked like the start of a poll, but were not repeated: those
+  // of one thread, or with 0 those of all.
+  void report_doubtful_reads(pid_t thread = 0);
 
  private:
-  // The host can poll a write of up to this size, or else its last word.
-  static constexpr std::size_t most_polled_bytes = 64;
-
-  // The old contents of the pollable part of a write. A host that may be polling is shown these.
-  struct OldBytes {
-    ByteRange range;
-    std::array<std::byte, most_polled_bytes> bytes{};
-  };
-
   struct Claim {
-    enum class Kind : std::uint8_t { read, write, unmapped };
+    enum class Kind : std::uint8_t { stale, read, write, unmapped };
 
     Kind kind{};
     Ref<Allocation> memory;  // null for the application's own
-    Ref<Task> task;          // null if it is unmapped
+    Ref<Task> task;          // null if it is stale or unmapped
     SiteId unmapped_at = no_site;
     ByteRange bytes;
     ByteRange pages;
     bool is_closed = false;
     bool was_exposed = false;     // it was open while the host ran
-    bool may_hold_flags = false;  // the host may poll any word, not only those in `old`
-    OldBytes old;
-    std::optional<OldBytes> newer;  // while the memory shows `old`
-    std::vector<HostAccess> doubtful_reads;
+    bool may_hold_flags = false;  // one read of it proves no mistake
+    PossiblePoll poll;
   };
 
   Claim* add_claim(Claim::Kind kind, Task* task, ByteRange bytes);
@@ -93,7 +78,6 @@ class HostPages {
   void open_claim(Claim& claim);
   static void close_claim(Claim& claim);
   static void drop_known_claims();
-  static void show_newest_bytes(Claim& claim);
   static void report(const Claim& claim, const HostAccess& access);
   bool may_be_polled_unseen(Task& task, ByteRange written, bool is_one_of_few);
   bool claim_for_kernel(Task& task, const Access& access, const RunResult& result);
@@ -101,9 +85,9 @@ class HostPages {
   void on_pollable_read(Claim& claim, const HostAccess& access);
 
   std::vector<Claim> claims_;  // oldest first
-  std::vector<std::pair<const Task*, OldBytes>> before_running_;
+  std::vector<std::pair<const Task*, std::shared_ptr<const OldBytes>>> before_running_;
   std::map<const Object*, std::size_t> mappings_;
-  std::vector<const void*> polling_instructions_;
+  std::set<std::pair<const void*, SiteId>> polling_instructions_;
   std::size_t running_commands_ = 0;
   std::uint64_t openings_ = 0;
   bool has_open_claims_ = false;
@@ -111,6 +95,9 @@ class HostPages {
 
 HostPages& host_pages();
 
+// A stack must not be protected: if its function returned early, the signal's own frame would land
+// on the closed pages.
+bool may_be_on_a_stack(std::uintptr_t address);
 // The address that a copy or fill writes, if that is a single host-visible word which the host may
 // be polling; otherwise null.
 const void* word_written_for_host(const Command& command);

@@ -2,6 +2,7 @@
 
 #include "core/order/host_buffers.hpp"
 #include "core/os/sanitizers.hpp"
+#include "core/sim/host_copies.hpp"
 #include "core/sim/host_pages.hpp"
 #include "core/sim/untouched_pages.hpp"
 
@@ -49,6 +50,7 @@ void watch_host_sides(const Command& command, Task& task) {
 bool begin_host_sides(const Command& command, Task& task) {
   untouched_pages().begin_run(command);
   host_pages().begin_run(command, task);
+  HostCopy::begin_run(command);
   if (host_buffers().empty()) return true;
   bool can_run = true;
   for_each_watched(command, [&](const HostBuffer& buffer, Object* /*owner*/) {
@@ -61,6 +63,7 @@ bool begin_host_sides(const Command& command, Task& task) {
 bool end_host_sides(const Command& command, Task& task, const RunResult& result) {
   untouched_pages().define();
   if (!host_buffers().empty()) for_each_host_write(command, &HostBuffers::end_write);
+  HostCopy::end_run(command, task, result.footprint);
   return host_pages().end_run(command, task, result);
 }
 

@@ -1,5 +1,5 @@
-// Tells the two checks of host memory (order/host_buffers.hpp and host_pages.hpp) what each command
-// does to that memory.
+// Tells the checks of host memory (order/host_buffers.hpp, host_pages.hpp and host_copies.hpp) what
+// each command does to that memory.
 #pragma once
 
 #include "core/sim/allocation.hpp"

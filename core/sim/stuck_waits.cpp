@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/config/options.hpp"
+#include "core/order/deadlock.hpp"
 #include "core/os/lock.hpp"
 #include "core/os/shared_pages.hpp"
 #include "core/os/threads.hpp"
@@ -22,7 +23,9 @@ using SteadyClock = std::chrono::steady_clock;
 // Threads end, and polled words change, with no call that would wake a waiter.
 constexpr std::chrono::milliseconds stuck_check_period{50};
 constexpr std::chrono::milliseconds polled_word_grace{500};
-// A thread that only ticks, or waits for input that never comes, must not hide a deadlock for ever.
+// Nothing tells a thread that will signal after a long time from one that only ticks. So the wait
+// goes on, as on a real driver, unless the user has set a limit. These are multiples of that limit.
+constexpr int patience_before_a_note = 6;
 constexpr int patience_with_active_threads = 60;
 
 struct Waiter {
@@ -31,6 +34,8 @@ struct Waiter {
   pid_t thread = gettid();
 };
 struct Waiters : std::list<Waiter> {};
+
+bool may_wait_for_peer() { return executor().polling_tasks() > 0 && SharedPages::may_have_peer(); }
 
 // How long a standstill must last to count as a deadlock; empty while the driver itself is busy.
 std::optional<std::chrono::milliseconds> patience() {
@@ -43,15 +48,15 @@ std::optional<std::chrono::milliseconds> patience() {
   // A callback or a host function may take as long as it likes.
   const std::size_t busy = executor().busy_tasks() + (has_callbacks_under_way() ? 1 : 0);
   if (busy > stuck_driver_threads) return std::nullopt;
-  // What another process is doing cannot be seen, so it counts as a thread that is active.
-  if (executor().polling_tasks() > 0 && SharedPages::may_have_peer())
-    return options().deadlock_time * patience_with_active_threads;
-  if (thread_count() > stuck_threads + driver_thread_count()) return options().deadlock_time;
+  if (may_wait_for_peer() || thread_count() > stuck_threads + driver_thread_count())
+    return options().deadlock_time;
   return executor().polling_tasks() > 0 ? std::min(polled_word_grace, options().deadlock_time)
                                         : std::chrono::milliseconds{};
 }
 
 bool has_active_thread() {
+  // What another process is doing cannot be seen.
+  if (may_wait_for_peer()) return true;
   std::vector<pid_t> waiting;
   for (const Waiter& waiter : immortal<Waiters>()) waiting.push_back(waiter.thread);
   return without_lock([&] { return may_another_thread_act(waiting); });
@@ -59,7 +64,14 @@ bool has_active_thread() {
 
 }  // namespace
 
-bool await_unless_stuck(const std::function<bool()>& is_over) {
+bool drop_finished(std::span<const Ref<Task>>& tasks) {
+  while (!tasks.empty() && tasks.front()->is_finished()) tasks = tasks.subspan(1);
+  return tasks.empty();
+}
+
+const Task* await_unless_stuck(std::span<const Ref<Task>> tasks) {
+  const std::function<bool()> is_over = [&] { return drop_finished(tasks); };
+  bool has_noted = false;
   auto& waiters = immortal<Waiters>();
   const auto self = waiters.insert(waiters.end(), {&is_over, is_on_driver_thread()});
   auto still_since = SteadyClock::now();
@@ -75,9 +87,16 @@ bool await_unless_stuck(const std::function<bool()>& is_over) {
     const auto now = SteadyClock::now();
     if (!limit || activity != timeline().changes()) still_since = quiet_since = now;
     activity = timeline().changes();
-    if (may_be_helped && limit && now - still_since < *limit * patience_with_active_threads)
-      quiet_since = now;
     if (is_over()) break;
+    if (may_be_helped && limit) {
+      const auto standstill = now - still_since;
+      if (!options().gives_up_on_active_threads ||
+          standstill < *limit * patience_with_active_threads)
+        quiet_since = now;
+      if (standstill >= options().deadlock_time * patience_before_a_note &&
+          !std::exchange(has_noted, true))
+        note_long_wait(*tasks.front());
+    }
     if (!limit || now - quiet_since < *limit) {
       const auto next_check = now + stuck_check_period;
       await_progress_until(limit ? std::min(next_check, quiet_since + *limit) : next_check);
@@ -91,7 +110,7 @@ bool await_unless_stuck(const std::function<bool()>& is_over) {
     }
   }
   waiters.erase(self);
-  return is_over();
+  return is_over() ? nullptr : tasks.front().get();
 }
 
 bool has_other_threads() {

@@ -14,6 +14,7 @@
 #include "core/report/current_call.hpp"
 #include "core/report/findings.hpp"
 #include "core/sim/allocation.hpp"
+#include "core/sim/time_queries.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
@@ -84,11 +85,13 @@ void report_unread_errors() {
               launch.refusal.message,
           {{"launched at", launch.site}}, launch.count, Severity::error);
   }
+  report_unanswered_time_queries();
   forget_unread_errors();
 }
 
 void forget_unread_errors() {
   immortal<RejectedLaunches>() = {};
+  forget_time_queries();
   next_launch_has_no_code = false;
   awaits_result_of_rejected_launch = false;
 }

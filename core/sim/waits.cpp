@@ -23,12 +23,6 @@ constexpr std::uint8_t polls_before_progress = 3;
 constexpr std::chrono::hours longest_time_out{24};
 constexpr std::uint64_t most_fruitless_polls = 100;
 
-// Drops those at the front that have finished, and returns whether all have.
-bool drop_finished(std::span<const Ref<Task>>& tasks) {
-  while (!tasks.empty() && tasks.front()->is_finished()) tasks = tasks.subspan(1);
-  return tasks.empty();
-}
-
 void learn_all(std::span<const Ref<Task>> tasks) {
   if (host_buffers().has_large_sources()) host_buffers().verify_large_sources(tasks);
   for (const Ref<Task>& task : tasks) Timeline::learn(*task);
@@ -52,9 +46,8 @@ void Executor::start_waiting(std::span<const Ref<Task>> tasks) {
 bool Executor::wait(std::span<const Ref<Task>> tasks) {
   start_waiting(tasks);
   std::span<const Ref<Task>> left = tasks;
-  const bool finished =
-      drop_finished(left) || await_unless_stuck([&] { return drop_finished(left); });
-  if (!finished) report_deadlock(*left.front(), has_other_threads());
+  const Task* stuck = drop_finished(left) ? nullptr : await_unless_stuck(left);
+  if (stuck) report_deadlock(*stuck, has_other_threads());
   learn_all(tasks);
   for (const Ref<Task>& task : tasks) {
     // A blocking transfer has failed as far as its caller knows, who may now free the memory.
@@ -65,7 +58,7 @@ bool Executor::wait(std::span<const Ref<Task>> tasks) {
   }
   if (!late_callbacks_.empty()) start_known_callbacks();
   grant_callbacks_grace();
-  return finished;
+  return !stuck;
 }
 
 bool Executor::wait_for(std::span<const Ref<Task>> tasks, std::chrono::nanoseconds limit) {

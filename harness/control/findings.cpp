@@ -2,12 +2,15 @@
 
 #include "core/os/crash_output.hpp"
 #include "core/os/lock.hpp"
+#include "core/sim/host_pages.hpp"
 #include "harness/control/control.hpp"
 
 using namespace gpumock;
 
 void gpumock_visit_findings(void (*visit)(const gpumock_finding*, void*), void* user_data) {
   if (!visit) return;
+  // A thread that asks has stopped polling, if it ever was.
+  core::with_lock([] { core::host_pages().report_doubtful_reads(gettid()); });
   for (const core::Finding& finding : core::with_lock(core::hand_over_findings)) {
     std::vector<std::vector<gpumock_frame>> frames;
     std::vector<gpumock_stack> stacks;

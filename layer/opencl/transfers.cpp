@@ -260,6 +260,7 @@ template <bool is_barrier>
 Result<> mark(Call& call) {
   const bool has_list = !call.waits_for().empty() || call.waits_for_unknown();
   call.command().ordering = {.after_earlier = !has_list, .before_later = is_barrier};
+  if (is_barrier) call.command().action = "barrier";
   return call.forward();
 }
 

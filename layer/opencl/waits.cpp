@@ -45,10 +45,9 @@ Result<> await_gates(std::span<const Ref<Task>> tasks) {
     auto* handle = static_cast<cl_command_queue>(const_cast<void*>(queue->address()));
     core::without_lock([&] { return driver.clFlush(handle); });
   }
-  const auto first_unfinished = [&] { return std::ranges::find_if(tasks, is_unfinished); };
-  while (!core::await_unless_stuck([&] { return first_unfinished() == tasks.end(); })) {
+  while (const Task* stuck = core::await_unless_stuck(tasks)) {
     if (may_get_callback()) continue;
-    core::report_deadlock(**first_unfinished(), core::has_other_threads());
+    core::report_deadlock(*stuck, core::has_other_threads());
     return Failure{CL_OUT_OF_RESOURCES};
   }
   return {};

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/sim/executor.hpp"
+#include "core/sim/time_queries.hpp"
 #include "cuda_hip/ipc.hpp"
 #include "cuda_hip/stream_calls.hpp"
 #include "mock_hip/abi/entry_points.hpp"
@@ -97,7 +98,7 @@ Result<> event_elapsed_time(float* milliseconds, hipEvent_t start_handle, hipEve
   }
   const core::Tasks tasks{start.task(), stop.task()};
   auto& owner = start.device();
-  TRY(owner.answer_poll(core::executor().poll(tasks)));
+  TRY(owner.answer_poll(core::query_for_time(tasks)));
   return give(milliseconds, cuda_hip::milliseconds_between(*tasks[0], *tasks[1]));
 }
 

@@ -1,5 +1,6 @@
 #include "core/order/in_use.hpp"
 #include "core/sim/device_clock.hpp"
+#include "core/sim/time_queries.hpp"
 #include "mock_level_zero/abi/entry_points.hpp"
 #include "mock_level_zero/api/context.hpp"
 #include "mock_level_zero/objects/capture.hpp"
@@ -28,7 +29,10 @@ Result<> await_event(Event& event, uint64_t timeout) {
 Result<Ref<core::Task>> timed_task_of(const Ref<Event>& event) {
   REQUIRE(event->traits().has_timestamps, ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
           "{} was not created with timestamps", event->describe());
-  TRY(await_event(*event, 0));
+  const core::Tasks tasks = TRY(event->awaited(true));
+  const Result<> answer = await(tasks, 0);
+  core::note_time_query(tasks, answer.ok());
+  TRY(answer);
   const Ref<core::Task>& latest = event->last_signaller();
   return latest && latest->is_finished() ? latest : event->signal();
 }

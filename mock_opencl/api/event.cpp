@@ -2,6 +2,7 @@
 
 #include "core/sim/driver_threads.hpp"
 #include "core/sim/executor.hpp"
+#include "core/sim/time_queries.hpp"
 #include "mock_opencl/abi/entry_points.hpp"
 
 namespace gpumock::opencl {
@@ -68,8 +69,8 @@ Result<> get_event_profiling_info(Event& event, const Query& query) {
   REQUIRE(has_any(event.queue()->flags(), CL_QUEUE_PROFILING_ENABLE),
           CL_PROFILING_INFO_NOT_AVAILABLE, "{} was made without CL_QUEUE_PROFILING_ENABLE",
           event.queue()->describe());
-  core::executor().poll(Tasks{&event.task()});
-  if (event.status() != CL_COMPLETE) return Failure{CL_PROFILING_INFO_NOT_AVAILABLE};
+  if (!core::query_for_time(Tasks{&event.task()}) || event.status() != CL_COMPLETE)
+    return Failure{CL_PROFILING_INFO_NOT_AVAILABLE};
   const core::Timestamps times = event.timestamps();
   switch (query.name) {
     case CL_PROFILING_COMMAND_QUEUED:

@@ -31,7 +31,7 @@ Result<> enqueue_native_kernel(Submission& submission, void (*function)(void*), 
       Memory& buffer = TRY(lookup_buffer(submission.queue(), buffers[i], {"mem_list", i}));
       command.also_uses.emplace_back(&buffer);
       bytes = buffer.place().bytes();
-      buffer.place().storage->define_all();
+      buffer.stop_checking_contents();
     }
     std::memcpy(&arguments[offset], &bytes, sizeof bytes);
   }

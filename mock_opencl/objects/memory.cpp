@@ -72,6 +72,12 @@ void Memory::on_host_memory_freed(core::SiteId site) {
               evidence);
 }
 
+void Memory::stop_checking_contents() {
+  if (parent_) return parent_->stop_checking_contents();
+  storage_->define_all();
+  host_copy_.reset();
+}
+
 bool Memory::has_lost_host_memory() const {
   return parent_ ? parent_->has_lost_host_memory() : loan_ && loan_->is_freed();
 }
@@ -116,6 +122,7 @@ bool Memory::has_destructor_callback() const {
 void Memory::on_death() {
   reservation_ = {};
   loan_ = {};
+  host_copy_.reset();
   mappings.close_written_ranges();
   if (mapped_copy_) std::exchange(mapped_copy_, {})->release();
   destructor_callbacks.on_death(*this);
@@ -139,6 +146,10 @@ Result<cl_mem> make_memory(const Ref<Memory>& memory, const core::Place& content
   const core::Hold<Context> context = &memory->context();
   if (has_contents && !memory->allocation())
     core::copy_at_once({memory->place(), contents, extent});
+  if (memory->loan_ && memory->is_buffer()) {
+    memory->host_copy_ = std::make_unique<core::HostCopy>(*memory, memory->own_storage_,
+                                                          memory->host_pointer_, memory->loan_);
+  }
   core::enter_ledger_with_handle(*memory, dispatch_table());
   return handle_of(*memory);
 }

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "core/sim/host_copies.hpp"
 #include "core/sim/place.hpp"
 #include "mock_opencl/objects/allocation.hpp"
 #include "mock_opencl/objects/mappings.hpp"
@@ -48,6 +49,10 @@ class Memory : public core::Object {
   // The memory behind that place, if the host may touch it only while something is mapped.
   core::Allocation* mapped_allocation() const;
 
+  // Null unless its bytes are those of a buffer over the application's own memory.
+  core::HostCopy* host_copy() const { return parent_ ? parent_->host_copy() : host_copy_.get(); }
+  // For a command whose writes cannot be seen.
+  void stop_checking_contents();
   // Whether the application has freed what it gave with CL_MEM_USE_HOST_PTR.
   bool has_lost_host_memory() const;
   // For a command that uses the object.
@@ -79,6 +84,7 @@ class Memory : public core::Object {
   core::Reservation reservation_;
   Ref<core::Allocation> mapped_copy_;
   Ref<core::Loan> loan_;
+  std::unique_ptr<core::HostCopy> host_copy_;
 };
 
 // Fills a new object from `contents`, unless that is no place, and enters it in the ledger.

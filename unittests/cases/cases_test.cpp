@@ -64,6 +64,10 @@ const std::vector<Program> programs{
      {"opencl_usm"},
      {{"one_byte_of_a_large_source", "host-memory-changed"},
       {"host_polls_the_last_word", "race"},
+      {"host_polls_a_middle_word", "race", "poll_inside"},
+      {"host_polls_a_header", "race", "poll_inside"},
+      {"host_polls_for_a_filler_to_go", "race", "poll_inside"},
+      {"host_counts_flags", "race", "count_flags"},
       {"host_polls_again_and_again", "race"},
       {"own_handler_before", "race", "poll_then_read"},
       {"own_handler_meanwhile", "race", "poll_then_read"},
@@ -108,6 +112,11 @@ const std::vector<Program> programs{
       {"host_block_freed_under_its_buffer", "use-after-release"},
       {"host_block_freed_under_a_command", "destroyed-in-use"},
       {"host_block_freed_under_an_unmap", "destroyed-in-use"},
+      {"host_memory_read_with_no_map", "race"},
+      {"stale_host_memory_overwritten", "race"},
+      {"small_host_memory_changed", "host-memory-changed", "add_one"},
+      {"large_host_memory_changed", "host-memory-changed", "add_one"},
+      {"host_memory_changed_beside_a_kernel", "host-memory-changed"},
       {"sum_without_atomics", "kernel-race"},
       {"svm_of_other_context", "wrong-context"},
       {"slow_thread_signals_an_event", "deadlock", "", "--deadlock-ms 50"}}},
@@ -174,6 +183,18 @@ TEST_P(Cases, GetTheirVerdicts) {
     check("gpumock run --schedule " + schedule + " " + tested.options + " '" + path_of(executable) +
               "'",
           source, tested);
+  }
+}
+
+using TimeQueries = CaseTest;
+
+// Under the other schedules the command has not run, and "not ready" is what a test may want.
+TEST_F(TimeQueries, MustWaitOrAskAgain) {
+  for (const std::string& executable : every_api) {
+    if (!std::filesystem::exists(path_of(executable))) continue;
+    SCOPED_TRACE(executable);
+    check("gpumock run --strict '" + path_of(executable) + "'", "any_api.cpp",
+          {"time_asked_for_once", "invalid-call"});
   }
 }
 

@@ -33,7 +33,7 @@ TEST_F(Deadlock, NamesTheChainOfWaits) {
   TRACE(clFinish(other));
   const Finding finding = take_only("deadlock");
   EXPECT_THAT(finding.message,
-              testing::StartsWith("this call waits for the marker on " + name_of(other) +
+              testing::StartsWith("this call waits for the barrier on " + name_of(other) +
                                   ", which waits for the fill on " + name_of(queue) +
                                   ", which waits for the marker on " + name_of(queue) +
                                   ", which waits for " + name_of(gate) + ", which nothing"));
@@ -79,6 +79,18 @@ TEST_F(Deadlock, WaitsForAnotherThreadUntilTheTimeOut) {
   reported.set_value();
   idler.join();
   EXPECT_THAT(take_only("deadlock").message, HasSubstr("no other thread has helped in 60 ms"));
+}
+
+TEST_F(Deadlock, ALimitEndsAWaitBesideAThreadThatOnlyTicks) {
+  set_option("deadlock-ms", "2");
+  label(gate, "never");
+  std::jthread ticker([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  });
+  testing::internal::CaptureStderr();
+  EXPECT_FINDING("deadlock", clFinish(queue));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::ContainsRegex("note: a call has long been waiting for .*never"));
 }
 
 TEST_F(Deadlock, IsNoneWhenAnotherThreadSignals) {

@@ -2,6 +2,7 @@
 
 #include "core/ledger/handles.hpp"
 #include "core/sim/executor.hpp"
+#include "core/sim/time_queries.hpp"
 #include "cuda_hip/ipc.hpp"
 #include "mock_cuda/driver/abi/entry_points.hpp"
 #include "mock_cuda/driver/objects/stream.hpp"
@@ -102,7 +103,7 @@ Result<> event_elapsed_time(float* milliseconds, CUevent start_handle, CUevent e
   TRY(require_timestamp(end));
   const Tasks tasks{start.task(), end.task()};
   auto& owner = start.context();
-  TRY(owner.answer_poll(core::executor().poll(tasks)));
+  TRY(owner.answer_poll(core::query_for_time(tasks)));
   return give(milliseconds, cuda_hip::milliseconds_between(*tasks[0], *tasks[1]));
 }
 

@@ -65,6 +65,19 @@ bool poll_then_read(bool has_bug, std::size_t flag_memory, void (*meanwhile)()) 
   return has_arrived;
 }
 
+// The memory held multiples of `step`, so all the same value if that is 0.
+bool poll_inside(bool has_bug, std::size_t size, std::size_t offset, std::size_t step) {
+  const Device device(size);
+  const Pinned host(size);
+  for (std::size_t i = 0; i < size; ++i) host.data[i] = static_cast<char>(2 + i * step % 97);
+  const char old = host.data[offset];
+  download_ones(host.data, device, size);
+  while (read_once(host.data[offset]) == old && !has_bug) continue;  // poll_inside
+  const bool has_arrived = host.data[offset] == 1;
+  fill_on_second_queue(device);
+  return has_arrived;
+}
+
 char* own_page = nullptr;
 volatile std::sig_atomic_t own_faults = 0;
 
@@ -215,6 +228,14 @@ const Cases cases = {
        fill_on_second_queue(device);  // race_behind_ignored_query
        return true;
      }},
+    {"time_asked_for_once",
+     [](bool has_bug) {
+       const Device device;
+       bool (*const once)(bool) = [](bool /*has_time*/) { return true; };
+       bool (*const until_given)(bool) = [](bool has_time) { return has_time; };
+       gpu::time_a_fill(device.data, has_bug ? once : until_given);  // time_asked_for_once
+       return true;
+     }},
     {"race_behind_host_function",
      [](bool has_bug) {
        const Device device;
@@ -241,6 +262,24 @@ const Cases cases = {
        download_ones(host.data, device);
        if (!has_bug) await_change(host.data[bytes - 1]);
        return read_once(host.data[page]) == 1;  // host_polls_the_last_word
+     }},
+    {"host_polls_a_middle_word", [](bool has_bug) { return poll_inside(has_bug, bytes, 5000, 7); }},
+    {"host_polls_a_header", [](bool has_bug) { return poll_inside(has_bug, 1 << 20, 8, 7); }},
+    {"host_polls_for_a_filler_to_go",
+     [](bool has_bug) { return poll_inside(has_bug, 1 << 20, 300'001, 0); }},
+    {"host_counts_flags",
+     [](bool has_bug) {
+       constexpr std::size_t count = 1000;
+       const Device device;
+       const Pinned flags(count);
+       download_ones(flags.data, device, count);
+       for (std::size_t sum = 0; sum != count;) {
+         sum = 0;
+         for (std::size_t i = 0; i < count; ++i) sum += read_once(flags.data[i]);  // count_flags
+         if (has_bug) break;
+       }
+       fill_on_second_queue(device);
+       return true;
      }},
     {"host_polls_again_and_again",
      [](bool has_bug) {

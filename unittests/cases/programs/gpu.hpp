@@ -19,6 +19,8 @@ void copy(Queue queue, void* to, const void* from, std::size_t size);
 void fill(Queue queue, void* to, char value, std::size_t size);
 void wait(Queue queue);
 bool is_idle(Queue queue);
+// Fills on the first queue, and asks for its time until `is_done` says so of the answer.
+void time_a_fill(void* to, bool (*is_done)(bool has_time));
 
 // Level Zero has none.
 void call_back(Queue queue, void (*function)());

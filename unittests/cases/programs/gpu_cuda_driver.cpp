@@ -57,6 +57,16 @@ void wait(Queue queue) { cuStreamSynchronize(streams[queue]); }
 
 bool is_idle(Queue queue) { return cuStreamQuery(streams[queue]) == CUDA_SUCCESS; }
 
+void time_a_fill(void* to, bool (*is_done)(bool)) {
+  CUevent end = nullptr;
+  cuEventCreate(&end, 0);
+  fill(first, to, 1, 64);
+  cuEventRecord(end, streams[first]);
+  float milliseconds = 0;
+  while (!is_done(cuEventElapsedTime(&milliseconds, end, end) == CUDA_SUCCESS)) continue;
+  cuEventDestroy(end);
+}
+
 void call_back(Queue queue, void (*function)()) {
   const auto call = [](void* data) { reinterpret_cast<void (*)()>(data)(); };
   cuLaunchHostFunc(streams[queue], call, reinterpret_cast<void*>(function));

@@ -85,6 +85,25 @@ bool is_idle(Queue queue) {
   return zeCommandQueueSynchronize(queues[queue], 0) == ZE_RESULT_SUCCESS;
 }
 
+void time_a_fill(void* to, bool (*is_done)(bool)) {
+  const ze_event_pool_desc_t of_pool{
+      ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr,
+      ZE_EVENT_POOL_FLAG_HOST_VISIBLE | ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP, 1};
+  const ze_event_desc_t of_event{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr, 0, 0, 0};
+  ze_event_pool_handle_t pool = nullptr;
+  ze_event_handle_t end = nullptr;
+  zeEventPoolCreate(context, &of_pool, 1, &device, &pool);
+  zeEventCreate(pool, &of_event, &end);
+  const char value = 1;
+  zeCommandListAppendMemoryFill(new_list(), to, &value, 1, 64, end, 0, nullptr);
+  run_newest_list(first);
+  ze_kernel_timestamp_result_t times{};
+  while (!is_done(zeEventQueryKernelTimestamp(end, &times) == ZE_RESULT_SUCCESS)) continue;
+  wait(first);
+  zeEventDestroy(end);
+  zeEventPoolDestroy(pool);
+}
+
 void call_back(Queue /*queue*/, void (* /*function*/)()) { std::abort(); }
 
 void record_copy(void* to, const void* from, std::size_t size) {

@@ -30,8 +30,9 @@ void open() {
   clGetPlatformIDs(1, &platform, nullptr);
   clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, nullptr);
   context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+  const cl_queue_properties timed[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
   for (auto& queue : queues)
-    queue = clCreateCommandQueueWithProperties(context, device, nullptr, nullptr);
+    queue = clCreateCommandQueueWithProperties(context, device, timed, nullptr);
 }
 
 void close() {
@@ -70,6 +71,14 @@ bool is_idle(Queue queue) {
   cl_int status = CL_QUEUED;
   clGetEventInfo(newest[queue], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
   return status == CL_COMPLETE;
+}
+
+void time_a_fill(void* to, bool (*is_done)(bool)) {
+  fill(first, to, 1, 64);
+  cl_ulong end = 0;
+  while (!is_done(clGetEventProfilingInfo(newest[first], CL_PROFILING_COMMAND_END, sizeof end, &end,
+                                          nullptr) == CL_SUCCESS))
+    continue;
 }
 
 void call_back(Queue queue, void (*function)()) {

@@ -63,6 +63,16 @@ void wait(Queue queue) { CALL(StreamSynchronize, streams[queue]); }
 
 bool is_idle(Queue queue) { return API(StreamQuery)(streams[queue]) == API(Success); }
 
+void time_a_fill(void* to, bool (*is_done)(bool)) {
+  API(Event_t) end = nullptr;
+  CALL(EventCreate, &end);
+  fill(first, to, 1, 64);
+  CALL(EventRecord, end, streams[first]);
+  float milliseconds = 0;
+  while (!is_done(API(EventElapsedTime)(&milliseconds, end, end) == API(Success))) continue;
+  CALL(EventDestroy, end);
+}
+
 void call_back(Queue queue, void (*function)()) {
   const auto call = [](void* data) { reinterpret_cast<void (*)()>(data)(); };
   CALL(LaunchHostFunc, streams[queue], call, reinterpret_cast<void*>(function));

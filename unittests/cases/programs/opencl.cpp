@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <future>
 #include <thread>
+#include <vector>
 
 #include "cases.hpp"
 
@@ -69,7 +70,62 @@ bool use_svm(bool launches_while_mapped, bool reads_after_unmap) {
   return is_right;
 }
 
+// A buffer over the program's own memory, with a kernel that adds 1 to each element.
+struct Wrapped : Gpu {
+  explicit Wrapped(std::size_t elements) : host(elements, 5) {
+    buffer = {context, CL_MEM_USE_HOST_PTR, elements * sizeof(int), host.data()};
+  }
+  Wrapped(const Wrapped&) = delete;
+  Wrapped& operator=(const Wrapped&) = delete;
+  ~Wrapped() { queue.finish(); }
+
+  void add_one() const { launch(increment, host.size()); }  // add_one
+
+  std::vector<int> host;
+};
+
+bool refill_host_memory(bool has_bug, std::size_t elements) {
+  Wrapped gpu(elements);
+  const std::size_t size = elements * sizeof(int);
+  gpu.add_one();
+  gpu.queue.enqueueReadBuffer(gpu.buffer, CL_TRUE, 0, size, gpu.host.data());
+  gpu.host[0] += 10;
+  if (!has_bug) gpu.queue.enqueueWriteBuffer(gpu.buffer, CL_TRUE, 0, 4, gpu.host.data());
+  gpu.add_one();
+  return gpu.first() == 17;
+}
+
 const Cases cases = {
+    {"host_memory_read_with_no_map",
+     [](bool has_bug) {
+       const Wrapped gpu(count);
+       gpu.add_one();
+       gpu.queue.finish();
+       if (!has_bug) gpu.unmap(gpu.map(CL_MAP_READ));
+       return read_once(gpu.host[count / 2]) == 6;  // host_memory_read_with_no_map
+     }},
+    {"stale_host_memory_overwritten",
+     [](bool has_bug) {
+       Wrapped gpu(count);
+       gpu.add_one();
+       gpu.queue.finish();
+       if (has_bug) read_once(gpu.host[count / 2]);  // stale_host_memory_overwritten
+       std::fill(gpu.host.begin(), gpu.host.end(), 8);
+       gpu.queue.enqueueWriteBuffer(gpu.buffer, CL_TRUE, 0, bytes, gpu.host.data());
+       gpu.add_one();
+       return gpu.first() == 9;
+     }},
+    {"small_host_memory_changed", [](bool has_bug) { return refill_host_memory(has_bug, 64); }},
+    {"large_host_memory_changed",
+     [](bool has_bug) { return refill_host_memory(has_bug, 1 << 18); }},
+    {"host_memory_changed_beside_a_kernel",
+     [](bool has_bug) {
+       Wrapped gpu(count);
+       gpu.first();
+       gpu.host[has_bug ? 63 : 64] = 0;
+       gpu.launch(increment, 64);  // host_memory_changed_beside_a_kernel
+       return gpu.first() == 6;
+     }},
     {"stencil_reads_past_the_end",
      [](bool has_bug) {
        const Gpu gpu;

@@ -59,6 +59,13 @@ TEST_F(ClBuffer, UsesTheHostsMemory) {
   EXPECT_EQ(contents_of(buffer), counting(64));
 }
 
+TEST_F(ClBuffer, TakesTheHostsMemoryAsItIsAtTheFirstUse) {
+  Bytes host(64);
+  const Memory buffer = make_buffer(64, CL_MEM_USE_HOST_PTR, host.data());
+  std::ranges::copy(counting(64), host.begin());
+  EXPECT_EQ(contents_of(buffer), counting(64));
+}
+
 TEST_F(ClBuffer, ReturnsItsPropertiesAsGiven) {
   const cl_mem_properties none[] = {0};
   const Memory buffer = own(clCreateBufferWithProperties(context, none, 0, 8, nullptr, &error));
