@@ -104,6 +104,7 @@ std::optional<T> from_bytes(std::string_view magic, std::span<const std::byte> b
 
 template std::vector<std::byte> to_bytes(std::string_view, const Module&);
 template std::vector<std::byte> to_bytes(std::string_view, const Built&);
+template std::vector<std::byte> to_bytes(std::string_view, const device_code::KernelSignature&);
 template std::vector<std::byte> to_bytes(std::string_view, const CompiledKernel&);
 template std::optional<Module> from_bytes(std::string_view, std::span<const std::byte>);
 template std::optional<Built> from_bytes(std::string_view, std::span<const std::byte>);

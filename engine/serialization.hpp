@@ -8,7 +8,7 @@
 
 namespace gpumock::engine {
 
-// For a Module, a Built or a CompiledKernel.
+// For a Module, a Built or a CompiledKernel; the first is for a KernelSignature too.
 template <typename T>
 std::vector<std::byte> to_bytes(std::string_view magic, const T& value);
 // Empty unless to_bytes() wrote these bytes, with this magic string.

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/os/sanitizers.hpp"
+#include "device_code/bytes.hpp"
 #include "engine/run/launch.hpp"
+#include "engine/serialization.hpp"
 
 namespace gpumock::engine {
 namespace {
@@ -80,8 +82,10 @@ const Variant* Kernel::make(bool is_optimised, const device_code::Extents& tile,
   };
   const std::string problem = run_compiler([&] {
     unload_abandoned_variants();
+    // The bitcode alone does not give the sizes of a PTX kernel's parameters.
+    const std::vector<std::byte> signature = to_bytes("", signature_);
     const std::string key =
-        cache_key({"kernel", request.bitcode, signature_.name, llvm_plugin().host(),
+        cache_key({"kernel", request.bitcode, device_code::as_text(signature), llvm_plugin().host(),
                    fmt::format("{} {} {} {} {} {}", sub_group_size_, options_.has_shadow,
                                is_optimised, tile[0], tile[1], tile[2])});
     std::optional<CompiledKernel> compiled = options_.cache.find<CompiledKernel>(key);
