@@ -180,9 +180,17 @@ bool KernelFunction::calls(const Instruction& instruction, abi::Service service)
 
 std::string KernelFunction::text_of(const DILocation& place) {
   const auto [entry, is_new] = source_lines_.try_emplace(place.getFile());
-  // After a #line, the numbers are not those of the text.
-  if (const auto source = place.getSource(); is_new && source && !source->contains("#line"))
+  if (const auto source = place.getSource(); is_new && source) {
     source->split(entry->second, '\n');
+    // After a #line, or a preprocessor's marker, the numbers are not those of the text.
+    const auto renumbers = [](StringRef line) {
+      line = line.ltrim();
+      if (!line.consume_front("#")) return false;
+      line = line.ltrim();
+      return line.startswith("line") || (!line.empty() && isDigit(line.front()));
+    };
+    if (any_of(entry->second, renumbers)) entry->second.clear();
+  }
   const StringRef text =
       place.getLine() - 1 < entry->second.size() ? entry->second[place.getLine() - 1].trim() : "";
   return text.size() <= longest_quoted_line ? text.str() : "";

@@ -13,6 +13,12 @@ constexpr std::size_t max_logged_bytes = std::size_t{64} << 20;
 constexpr std::size_t max_undefined_sources = 64;
 constexpr std::size_t flags_between_buffers = 1021;
 
+// Whether an atomic would replace the stamp of a plain write.
+bool hides_write(const Site& site, const Stamps& stamps, Stamp changer) {
+  return site.sharing == Sharing::atomic_change && changer >= stamps.horizon().first &&
+         stamps.occasion_of(changer).sharing == Sharing::write;
+}
+
 }  // namespace
 
 struct ShadowChecks::Access {
@@ -250,6 +256,10 @@ void ShadowChecks::check_change(Access& access, ShadowPage& page, core::ByteRang
     if (rival != 0 && worker_.role() == Worker::Role::speculative &&
         stamps.occasion_of(rival).unit != order_.unit())
       worker_.end(Worker::Ending::wave_called_off);
+    // Other atomics do not race with this one, but may with the write that it replaces. They look
+    // among the readers too.
+    if (verdict == Verdict::ordered && rival == 0 && hides_write(access.site, stamps, writer))
+      access.target.shadow->plane_to_stamp(page, first_reader)[cell] = writer;
     if (verdict != Verdict::compatible) changers[cell] = access.stamp;
     if (rival == 0) continue;
     if (rival != writer &&
@@ -379,7 +389,9 @@ bool ShadowChecks::check_if_plain(const abi::Region& region, std::uint32_t numbe
                               horizon.is_clear(page.planes[last_reader][cell], item)
                         : !plan_->has_fine_order || !Shadow::is_blank(page, last_reader) ||
                               horizon.is_clear(readers[cell], item);
-      if (!are_readers_harmless || !horizon.is_clear(changers[cell], item)) return false;
+      if (!are_readers_harmless || !horizon.is_clear(changers[cell], item) ||
+          (changes_bytes && hides_write(site, stamps, changers[cell])))
+        return false;
       is_logged = is_logged && changers[cell] >= stamps.stretch_from();
     }
     for (std::size_t cell = first; cell < end; ++cell) {

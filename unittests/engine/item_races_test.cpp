@@ -41,6 +41,11 @@ constexpr Sharing sharings[] = {
      "atomically accesses"},
     {"CountersClearedTooLate", "l[lid] = 0; if (!bad) barrier(3); atomic_inc(&l[63 - lid]);",
      "local variable \"l\""},
+    {"CounterClearedByItsFirstUser", "if (lid == 0) l[0] = 0; if (!bad) barrier(3); atomic_inc(l);",
+     "local variable \"l\""},
+    {"SumClearedByOneGroup",
+     "if (id == 0) v[0] = 0; barrier(3); if (bad || id < 64) atomic_inc(v);",
+     "which work-item 0 (group 0, local id 0) writes"},
     {"FirstGuessOfCompareAndSwap",
      "int old = v[0], seen; do { seen = old; if (bad) v[0] = id + 1; else old = atomic_cmpxchg(v, "
      "seen, seen + 2); } while (old != seen);",

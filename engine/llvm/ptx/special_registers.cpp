@@ -1,4 +1,5 @@
 // The ids of a thread, its clock, and what it can learn of its launch.
+#include "engine/llvm/cuda_calls.hpp"
 #include "engine/llvm/ptx/step.hpp"
 
 namespace gpumock::engine::ir::ptx {
@@ -9,6 +10,7 @@ namespace {
 constexpr std::uint64_t least_clock_step = 32;
 constexpr std::uint64_t greatest_clock_step = 4096;
 constexpr std::uint64_t warps_in_multiprocessor = 64;
+constexpr std::uint64_t reserved_shared_bytes = 1024;
 
 class SpecialRegisters {
  public:
@@ -46,6 +48,7 @@ class SpecialRegisters {
     if (name == "%total_smem_size") return word(offsetof(abi::State, local_bytes));
     if (name == "%nsmid") return word(offsetof(abi::State, multiprocessors));
     if (name == "%smid") return b_.CreateURem(linear("%ctaid", "%nctaid"), scalar("%nsmid"));
+    if (name == "%reserved_smem_offset_1") return reserved_shared_memory();
     if (name == "%gridid") return step_.state(offsetof(abi::State, grid_id));
     // Cooperative groups' public header finds the grid's barrier by these two.
     step_.require(name == "%envreg1" || name == "%envreg2");
@@ -55,6 +58,24 @@ class SpecialRegisters {
 
  private:
   Value* word(std::size_t offset) { return b_.CreateTrunc(step_.state(offset), b_.getInt32Ty()); }
+
+  // Where cooperative groups keep the state of tiles that have several warps.
+  Value* reserved_shared_memory() {
+    llvm::Module& module = *b_.GetInsertBlock()->getModule();
+    const StringRef name = "ptx.reserved shared memory";
+    Type* type = ArrayType::get(b_.getInt8Ty(), reserved_shared_bytes);
+    Constant* variable = module.getOrInsertGlobal(name, type, [&] {
+      auto* made = new GlobalVariable(module, type, false, GlobalValue::ExternalLinkage,
+                                      Constant::getNullValue(type), name, nullptr,
+                                      GlobalValue::NotThreadLocal, local_address_space);
+      made->setAlignment(Align(16));
+      return made;
+    });
+    return b_.CreateTrunc(
+        step_.call_marker(address_marker, b_.getInt64Ty(),
+                          b_.CreatePointerBitCastOrAddrSpaceCast(variable, b_.getPtrTy())),
+        b_.getInt32Ty());
+  }
 
   Value* linear(StringRef id, StringRef size) {
     Value* all = b_.getInt32(0);

@@ -67,6 +67,35 @@ class CudaKernels : public gpumock::FakeTest {
   CUcontext context_ = nullptr;
 };
 
+// They translate to the same code, which must not make them one entry of the cache.
+TEST_F(CudaKernels, KernelsThatDifferOnlyInAParametersSizeGetTheirOwnArguments) {
+  for (const unsigned count : {2U, threads}) {
+    load(".visible .entry k(.param .align 4 .b8 table[" + std::to_string(4 * count) +
+         R"(], .param .u64 words) {
+      .reg .b32 id, word; .reg .b64 out, in;
+      mov.u32 id, %tid.x; ld.param.u64 out, [words]; mov.b64 in, table;
+      mad.wide.u32 in, id, 4, in; ld.param.u32 word, [in];
+      mad.wide.u32 out, id, 4, out; st.u32 [out], word;
+    })");
+    std::vector<unsigned> table(threads, count);
+    CUfunction function = nullptr;
+    void* arguments[] = {table.data(), &words};
+    ASSERT_EQ(cuModuleGetFunction(&function, module, "k"), CUDA_SUCCESS);
+    ASSERT_EQ(cuLaunchKernel(function, 1, 1, 1, count, 1, 1, 0, nullptr, arguments, nullptr),
+              CUDA_SUCCESS);
+    EXPECT_EQ(results()[count - 1], count);
+    cuModuleUnload(module);
+  }
+}
+
+TEST_F(CudaKernels, ReservedSharedMemoryIsTheBlocksOwn) {
+  load(kernel_with(R"(mov.u32 r0, %reserved_smem_offset_1;
+                      mad.lo.u32 r1, id, 4, r0; st.shared.u32 [r1], id; bar.sync 0;
+                      ld.shared.u32 r2, [r0+252]; st.global.u32 [out], r2;)"));
+  launch();
+  EXPECT_THAT(results(), Each(threads - 1));
+}
+
 TEST_F(CudaKernels, ExchangeValuesInWarpsAndBlocks) {
   load(kernel_with(R"(.shared .u32 sum; st.shared.u32 [sum], 0; bar.sync 0;
     redux.sync.add.u32 r0, id, -1; elect.sync _|p, -1; @p red.shared.add.u32 [sum], r0;
