@@ -16,6 +16,7 @@
 #include <system_error>
 #include <utility>
 
+#include "core/os/descriptors.hpp"
 #include "core/os/memory_limits.hpp"
 #include "core/support/checked_math.hpp"
 #include "core/support/immortal.hpp"
@@ -72,11 +73,7 @@ int new_journal_file(const std::string& name) {
     errno = EFBIG;
     refuse_journal(fmt::format(", under a limit of {} (ulimit -f)", counted(size, "byte")));
   }
-  int file = memfd_create(name.c_str(), 0);
-  // The program would print into it.
-  if (file >= 0 && file <= STDERR_FILENO) {
-    close(std::exchange(file, fcntl(file, F_DUPFD, STDERR_FILENO + 1)));
-  }
+  const int file = moved_above_standard_error(memfd_create(name.c_str(), 0));
   if (file < 0 || ftruncate(file, size) != 0 ||
       pwrite(file, &journal_magic, sizeof journal_magic, 0) < 0) {
     refuse_journal("");

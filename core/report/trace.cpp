@@ -13,6 +13,7 @@
 #include <optional>
 
 #include "core/config/options.hpp"
+#include "core/os/descriptors.hpp"
 #include "core/report/folding.hpp"
 #include "core/report/report_file.hpp"
 #include "core/report/trace_events.hpp"
@@ -38,10 +39,8 @@ class TraceOutput {
   int descriptor() {
     if (is_still_open() && status_.st_nlink != 0) return descriptor_;
     close_if_open();
-    descriptor_ = open(options().trace_file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    // The program would print into it.
-    if (descriptor_ >= 0 && descriptor_ <= STDERR_FILENO)
-      close(std::exchange(descriptor_, fcntl(descriptor_, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)));
+    descriptor_ = moved_above_standard_error(
+        open(options().trace_file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
     fstat(descriptor_, &status_);
     return descriptor_;
   }
