@@ -122,26 +122,6 @@ std::vector<ByteRange> changed_elements(std::span<const std::byte> before, const
   return runs;
 }
 
-std::vector<ByteRange> differing_runs(std::span<const std::byte> before, const std::byte* now,
-                                      std::size_t most) {
-  std::vector<ByteRange> runs;
-  std::array<std::byte, digest_piece_bytes> piece;
-  for (std::size_t start = 0; start < before.size(); start += piece.size()) {
-    const std::size_t size = std::min(piece.size(), before.size() - start);
-    if (!run_guarded([&] { copy_unchecked(piece.data(), now + start, size); })) return {};
-    if (std::memcmp(piece.data(), &before[start], size) == 0) continue;
-    for (std::size_t at = start; at < start + size; ++at) {
-      if (piece[at - start] == before[at]) continue;
-      if (runs.empty() || runs.back().end != at) {
-        if (runs.size() == most) return runs;
-        runs.push_back({at, at});
-      }
-      ++runs.back().end;
-    }
-  }
-  return runs;
-}
-
 const void* find_poison(const std::byte* first, const Shape& shape) {
   if (!has_address_sanitizer()) return nullptr;
   if (const void* byte = first_poisoned_byte(first, shape.extent.width)) return byte;

@@ -21,9 +21,6 @@ std::optional<std::uint64_t> digest_of(const std::byte* first, const Shape& shap
 std::vector<std::byte> bytes_now(const std::byte* first, std::size_t size);
 std::vector<ByteRange> changed_elements(std::span<const std::byte> before, const std::byte* now,
                                         std::size_t element_size);
-// The first runs in which `now` differs, up to `most`; of memory that is unmapped, none.
-std::vector<ByteRange> differing_runs(std::span<const std::byte> before, const std::byte* now,
-                                      std::size_t most);
 
 // A byte of it that AddressSanitizer holds to be freed or out of scope; null if there is none.
 const void* find_poison(const std::byte* first, const Shape& shape);

@@ -14,6 +14,7 @@ class MappedRange : public RefCounted {
   // verdict follows the order of commands.
   void open(SiteId mapped_at);
   void close();
+  const Access& bytes() const { return bytes_; }
 
   // Call this for every command that is not a map or an unmap.
   static void check(const Footprint& footprint, const Task& task) {

@@ -4,13 +4,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
+#include <cstdlib>
 
 #include "core/ledger/loan.hpp"
 #include "core/order/host_buffers.hpp"
 #include "core/os/checked_io.hpp"
 #include "core/os/fault_context.hpp"
 #include "core/os/guarded_access.hpp"
+#include "core/os/import_hooks.hpp"
 #include "core/os/lock.hpp"
 #include "core/os/sanitizers.hpp"
 #include "core/process/crash.hpp"
@@ -19,6 +22,7 @@
 #include "core/report/findings.hpp"
 #include "core/sim/driver_threads.hpp"
 #include "core/sim/host_pages.hpp"
+#include "core/support/immortal.hpp"
 
 namespace gpumock::core {
 namespace {
@@ -26,7 +30,8 @@ namespace {
 // For which a page stays open, so that the read which faulted can be made.
 constexpr std::chrono::milliseconds time_for_a_read{2};
 
-std::atomic<bool> has_seen_host_in_flight = false;
+// The one that has touched memory in flight, and not a child that it has forked since.
+std::atomic<pid_t> process_seen_in_flight = 0;
 
 // The address is on no page of a live allocation.
 void report_stray_access(const void* address, const char* verb, SiteId site) {
@@ -53,6 +58,22 @@ void report_stray_access(const void* address, const char* verb, SiteId site) {
         evidence);
 }
 
+// These run no exit handler.
+template <void (*end)(int)>
+[[noreturn]] void report_and_end(int status) {
+  report_doubtful_reads_in_crash();
+  end(status);
+  __builtin_unreachable();
+}
+
+struct SuddenExits {
+  const std::array<ImportHook, 3> table{
+      ImportHook::of<void(int)>("_exit", report_and_end<_exit>, _exit),
+      ImportHook::of<void(int)>("_Exit", report_and_end<_Exit>, _Exit),
+      ImportHook::of<void(int)>("quick_exit", report_and_end<quick_exit>, quick_exit)};
+  ImportHooks hooks{table};
+};
+
 bool is_in_live_memory(const void* address) {
   if (!is_fenced_address(address)) return true;
   const Allocation* memory = find_allocation(address);
@@ -77,7 +98,7 @@ bool judge_access(const siginfo_t& fault, const ucontext_t& context, bool was_in
   const bool is_live = is_in_live_memory(fault.si_addr);
   if (!is_live && is_in_guarded_body()) return false;
   if (is_live && (was_in_driver || is_in_guarded_body() ||
-                  (is_on_driver_thread() && host_pages().running_commands() != 0)))
+                  (is_on_driver_thread() && host_pages().is_running_commands())))
     return host_pages().on_drivers_fault(address) || is_worth_another_try();
   // A call that was given freed memory for its result is half done, and must keep the lock.
   if (was_in_driver) {
@@ -94,7 +115,8 @@ bool judge_access(const siginfo_t& fault, const ucontext_t& context, bool was_in
     const MachineLock lock;
     const SiteId site = stack.site(host_code);
     if (is_in_live_memory(fault.si_addr)) {
-      has_seen_host_in_flight = true;
+      process_seen_in_flight = getpid();
+      immortal<SuddenExits>().hooks.refresh();
       is_dealt_with = host_pages().on_hosts_fault(
           {address, faulting_instruction(context), wrote.value_or(true), site, thread});
     } else {
@@ -130,12 +152,12 @@ bool let_host_access_go_on(const siginfo_t& fault, const ucontext_t& context) {
     if (!was_in_driver) unlock_machine();
   };
   run_in_signal_handler(std::cref(judge));
-  if (has_seen_host_in_flight) install_abort_handlers();
+  if (process_seen_in_flight != 0) install_abort_handlers();
   return is_dealt_with;
 }
 
 void report_doubtful_reads_in_crash() {
-  if (!has_seen_host_in_flight || holds_machine_lock()) return;
+  if (process_seen_in_flight != getpid() || holds_machine_lock()) return;
   run_beside_signal_handler([] {
     if (!try_lock_machine_for(std::chrono::seconds(1))) return;
     host_pages().report_doubtful_reads();

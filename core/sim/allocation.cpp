@@ -24,7 +24,13 @@ struct Allocations : RegionIndex {};
 
 // Each takes two of the 65,530 mappings that Linux allows a process.
 constexpr std::size_t max_fenced_allocations = 8192;
-constexpr std::byte slack_pattern{0xA5};
+constexpr std::size_t most_bytes_with_zero_slack = 256;
+
+// Writing a pattern touches the page, which then counts as written. For a counter or a few bins, a
+// missing memset is likelier than a zero that is written past the end.
+std::byte slack_pattern(std::size_t size) {
+  return size <= most_bytes_with_zero_slack ? std::byte{} : std::byte{0xA5};
+}
 
 std::size_t fenced_allocations = 0;
 constinit std::atomic<bool> has_reserved = false;
@@ -57,7 +63,8 @@ void Allocation::allocate(Visibility visibility, std::size_t alignment) {
   enter_ledger(*this, reinterpret_cast<void*>(first));
   if (!is_fenced()) return;
   ++fenced_allocations;
-  std::ranges::fill(slack(), slack_pattern);
+  if (const std::byte pattern = slack_pattern(size()); pattern != std::byte{})
+    std::ranges::fill(slack(), pattern);
 }
 
 void Allocation::reserve(std::size_t alignment, const Object* (*accessor_of)(const Object&)) {
@@ -98,7 +105,7 @@ void Allocation::check_slack() const {
   std::size_t intact = bytes.size();
   // The application may have protected the page itself.
   run_guarded([&] {
-    const auto is_intact = [](std::byte byte) { return byte == slack_pattern; };
+    const auto is_intact = [&](std::byte byte) { return byte == slack_pattern(size()); };
     intact = std::ranges::find_if_not(bytes, is_intact) - bytes.begin();
   });
   if (intact == bytes.size()) return;

@@ -37,6 +37,14 @@ std::optional<RunResult::Mishap> find_derived_result(Storage& storage, const Obj
   const auto offset = storage.undefined().first_result_in(range, storage.bytes());
   if (!offset) return std::nullopt;
   const auto origin = storage.undefined().origin_of(*offset);
+  if (origin->is_hosts_change) {
+    return RunResult::Mishap{
+        Rule::host_memory_changed,
+        fmt::format("byte {} of {}, which {}, depends on {}", *offset, owner.describe(), how,
+                    origin->deed),
+        {},
+        {{"first used at", origin->launched}, {"created at", origin->created}}};
+  }
   return RunResult::Mishap{
       Rule::uninitialized_read,
       fmt::format("byte {} of {}, which {}, depends on memory that nothing wrote: {}", *offset,

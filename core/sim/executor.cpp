@@ -40,10 +40,12 @@ Ref<Task> Executor::submit(Queue& queue, Command&& command, std::span<const Ref<
   execution.timestamps().queued = read_device_clock();
   put_off_if_telling(execution);
   if (is_shared) want_unless_manual(*task);
-  if (options().schedule != Schedule::eager) {
+  if (options().schedule != Schedule::eager || !late_tasks_.empty()) {
     // Only running it tells which pages the host must leave alone.
     const auto* launch = std::get_if<Launch>(&execution.command.action);
     if (launch && is_given_fenced_memory(*launch) && runner_for(*launch)) want_unless_manual(*task);
+  }
+  if (options().schedule != Schedule::eager) {
     for (const Ref<Task>& kernel : find_rival_kernels(*task, execution.command))
       want_unless_manual(*kernel);
   }

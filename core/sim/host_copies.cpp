@@ -9,6 +9,7 @@
 #include "core/os/guarded_access.hpp"
 #include "core/os/sanitizers.hpp"
 #include "core/sim/host_pages.hpp"
+#include "core/sim/undefined_bytes.hpp"
 #include "core/support/immortal.hpp"
 
 namespace gpumock::core {
@@ -17,22 +18,14 @@ namespace {
 // Comparing a larger buffer would cost more than a launch that uses a part of it. So that is done
 // only at its first, second, fourth, eighth use, and so on.
 constexpr std::size_t max_always_compared_bytes = std::size_t{256} << 10;
-constexpr std::size_t most_changed_runs = 64;
+constexpr std::size_t host_piece_bytes = 256;
+// Each marked byte takes memory and time.
+constexpr std::size_t most_marked_pieces = 4096;
 constexpr std::size_t most_written_runs = 64;
 
 struct HostCopies : std::map<const TrackedBytes*, HostCopy*> {};
 
-// The first byte of `range` that the access has; of one that is not exact, it may have.
-std::optional<std::uintptr_t> first_accessed_in(const Access& access, ByteRange range) {
-  if (access.scattered) {
-    const auto run = access.scattered->first_run_in(range);
-    return run ? std::optional(run->begin) : std::nullopt;
-  }
-  for (const ByteRange& run : runs_of(access, SIZE_MAX)) {
-    if (run.begin < range.end && range.begin < run.end) return std::max(run.begin, range.begin);
-  }
-  return std::nullopt;
-}
+bool is_not_zero(std::byte byte) { return byte != std::byte{}; }
 
 }  // namespace
 
@@ -63,78 +56,118 @@ bool HostCopy::is_own_place(const Place& host, const Place& device) const {
 
 void HostCopy::begin_run(const Command& command) {
   if (immortal<HostCopies>().empty()) return;
-  command.for_each_place([](const Place& place) {
-    if (HostCopy* copy = of(place.storage)) copy->upload_once();
+  const auto* transfer = std::get_if<Copy>(&command.action);
+  command.for_each_place([&](const Place& place) {
+    HostCopy* copy = of(place.storage);
+    if (!copy) return;
+    if (copy->digests_.empty()) return copy->upload();
+    if (!transfer) {
+      if (std::holds_alternative<Launch>(command.action)) copy->mark_changes(command);
+    } else if (&place == &transfer->source) {
+      copy->is_own_place(transfer->destination, place)
+          ? copy->check_download(command, place.access(transfer->extent, AccessKind::read))
+          : copy->mark_changes(command);
+    }
   });
-  // What another command is writing would look like the host's change.
-  if (host_pages().running_commands() > 1) return;
-  if (const auto* transfer = std::get_if<Copy>(&command.action)) {
-    HostCopy* source = of(transfer->source.storage);
-    if (source && !source->is_own_place(transfer->destination, transfer->source))
-      source->find_changes();
-  } else if (std::holds_alternative<Launch>(command.action)) {
-    command.for_each_place([](const Place& place) {
-      if (HostCopy* copy = of(place.storage)) copy->find_changes();
-    });
-  }
 }
 
 // NVIDIA's driver uploads at the first use, so a program may fill the memory until then.
-void HostCopy::upload_once() {
-  if (std::exchange(is_uploaded_, true)) return;
-  run_guarded([&] {
-    copy_unchecked(storage_.bytes(), reinterpret_cast<const std::byte*>(host_), storage_.size());
+void HostCopy::upload() {
+  std::byte* device = storage_.bytes();
+  run_guarded(
+      [&] { copy_unchecked(device, reinterpret_cast<const std::byte*>(host_), storage_.size()); });
+  digests_.resize((storage_.size() - 1) / host_piece_bytes + 1);
+  accept_changes({0, storage_.size()});
+}
+
+// Visits the pieces that the host has changed since they were last visited.
+template <typename Visit>
+void HostCopy::for_each_change(ByteRange range, Visit visit) {
+  for (std::size_t index = range.begin / host_piece_bytes; index * host_piece_bytes < range.end;
+       ++index) {
+    const std::size_t begin = index * host_piece_bytes;
+    const std::size_t size = std::min(host_piece_bytes, storage_.size() - begin);
+    const auto digest = digest_of(reinterpret_cast<const std::byte*>(host_ + begin), {{size}});
+    if (!digest) return;
+    if (std::exchange(digests_[index], *digest) != *digest) visit(ByteRange{begin, begin + size});
+  }
+}
+
+void HostCopy::accept_changes(ByteRange range) {
+  for_each_change(range, [](ByteRange /*piece*/) {});
+}
+
+// The bits in which the host's bytes differ from the storage's.
+std::vector<std::byte> HostCopy::differences_in(ByteRange range) const {
+  std::vector<std::byte> bits =
+      bytes_now(reinterpret_cast<const std::byte*>(host_ + range.begin), range.end - range.begin);
+  const std::vector<std::byte> device = bytes_now(storage_.bytes() + range.begin, bits.size());
+  std::ranges::transform(bits, device, bits.begin(), std::bit_xor());
+  return bits;
+}
+
+// A kernel may overwrite them before it reads them, so only its results can show any harm.
+void HostCopy::mark_changes(const Command& command) {
+  if (!std::has_single_bit(++uses_) && storage_.size() > max_always_compared_bytes) return;
+  host_pages().open(reinterpret_cast<const void*>(host_), storage_.size());
+  UndefinedBytes::Origin origin;
+  std::size_t marked = 0;
+  for_each_change({0, storage_.size()}, [&](ByteRange piece) {
+    if (++marked > most_marked_pieces) return;
+    if (!origin) {
+      origin = std::make_shared<UnwrittenRead>(UnwrittenRead{
+          .deed =
+              fmt::format("bytes that the host has changed in the CL_MEM_USE_HOST_PTR memory of "
+                          "{}, with no unmap or write since; only some drivers see that",
+                          buffer_.describe()),
+          .launched = command.origin,
+          .created = buffer_.identity().created,
+          .were_zeros = false,
+          .is_hosts_change = true});
+    }
+    storage_.undefined().derive(piece.begin, differences_in(piece), origin);
   });
 }
 
-void HostCopy::find_changes() {
-  if (!std::has_single_bit(++uses_) && storage_.size() > max_always_compared_bytes) return;
-  changes_.clear();
-  const auto compare = [&](ByteRange range) {
-    const std::span device(storage_.bytes() + range.begin, range.end - range.begin);
-    const auto* host = reinterpret_cast<const std::byte*>(host_ + range.begin);
-    for (const ByteRange& run : differing_runs(device, host, most_changed_runs - changes_.size()))
-      changes_.push_back({range.begin + run.begin, range.begin + run.end});
-  };
-  std::uintptr_t next = 0;
-  for (const auto& [begin, written] : written_) compare({std::exchange(next, written.end), begin});
-  compare({next, storage_.size()});
+void HostCopy::check_download(const Command& command, const Access& source) {
+  std::optional<std::size_t> lost;
+  for (const ByteRange& run : runs_of(source, SIZE_MAX)) {
+    for_each_change(run, [&](ByteRange piece) {
+      if (lost) return;
+      const ByteRange part{std::max(piece.begin, run.begin), std::min(piece.end, run.end)};
+      const std::vector<std::byte> bits = differences_in(part);
+      const auto first = std::ranges::find_if(bits, is_not_zero);
+      // Among newer bytes, a change beside the run looks the same.
+      if (first != bits.end() && bits.size() == piece.end - piece.begin)
+        lost = part.begin + (first - bits.begin());
+    });
+  }
+  if (!lost) return;
+  raise(Rule::host_memory_changed,
+        fmt::format("this overwrites byte {} of the CL_MEM_USE_HOST_PTR memory of {}, which the "
+                    "host has changed with no unmap or write since; only some drivers keep that",
+                    *lost, buffer_.describe()),
+        {{"enqueued at", command.origin}, {"created at", buffer_.identity().created}});
 }
 
 void HostCopy::end_run(const Command& command, const Task& task, const Footprint& footprint) {
   if (immortal<HostCopies>().empty()) return;
+  // A map that invalidates its region copies nothing.
+  if (const auto& [kind, mapped] = command.mapping; kind == MappingChange::Kind::map && mapped) {
+    if (HostCopy* copy = of(mapped->bytes().bytes)) copy->note_fresh(mapped->bytes());
+  }
   const auto* transfer = std::get_if<Copy>(&command.action);
   for (const Access& access : footprint) {
     HostCopy* copy = of(access.bytes);
-    if (!copy) continue;
-    const bool writes = access.kind == AccessKind::write;
-    if (transfer && (writes ? copy->is_own_place(transfer->source, transfer->destination)
-                            : copy->is_own_place(transfer->destination, transfer->source))) {
-      copy->bring_up_to_date(access);
-      continue;
+    if (!copy || copy->digests_.empty()) continue;
+    if (transfer && (access.kind == AccessKind::write
+                         ? copy->is_own_place(transfer->source, transfer->destination)
+                         : copy->is_own_place(transfer->destination, transfer->source))) {
+      copy->note_fresh(access);
+      for (const ByteRange& run : runs_of(access, SIZE_MAX)) copy->accept_changes(run);
+    } else if (access.kind != AccessKind::read && access.is_exact) {
+      copy->note_write(access, task.activity());
     }
-    if (!writes && (access.is_exact || access.is_likely_whole))
-      copy->report_change(access, *task.activity());
-    if (access.kind != AccessKind::read) copy->note_write(access, task.activity());
-  }
-  command.for_each_place([](const Place& place) {
-    if (HostCopy* copy = of(place.storage)) copy->changes_.clear();
-  });
-}
-
-void HostCopy::report_change(const Access& read, const Activity& reader) {
-  for (const ByteRange& change : changes_) {
-    const auto offset = first_accessed_in(read, change);
-    if (!offset) continue;
-    std::vector<Evidence> evidence;
-    reader.add_to(evidence);
-    evidence.push_back({"created at", buffer_.identity().created});
-    raise(Rule::host_memory_changed,
-          fmt::format("{} reads byte {} of {}, which has changed in its CL_MEM_USE_HOST_PTR memory "
-                      "with no unmap or write since; only some drivers see such a change",
-                      reader.describe(), *offset, buffer_.describe()),
-          evidence);
-    return changes_.clear();
   }
 }
 
@@ -150,24 +183,18 @@ void HostCopy::erase_written(ByteRange range) {
 }
 
 void HostCopy::note_write(const Access& write, const Ref<Activity>& writer) {
-  std::vector<ByteRange> runs = runs_of(write, most_written_runs);
-  if (runs.empty()) return;
-  if (write.is_exact && !is_on_a_stack_) {
-    for (const ByteRange& run : runs) host_pages().on_stale({host_ + run.begin, host_ + run.end});
-  }
-  if (runs.size() == most_written_runs) {
-    runs.back().end = write.scattered ? std::min(write.scattered->span().end, storage_.size())
-                                      : write.offset + write.shape.span();
-  }
-  for (const ByteRange& run : runs) {
+  if (is_on_a_stack_) return;
+  for (const ByteRange& run : runs_of(write, most_written_runs)) {
+    if (run.end - run.begin < page_size()) continue;
+    host_pages().on_stale({host_ + run.begin, host_ + run.end});
     erase_written(run);
     written_.emplace(run.begin, Written{run.end, writer});
   }
 }
 
-void HostCopy::bring_up_to_date(const Access& transferred) {
+void HostCopy::note_fresh(const Access& bytes) {
   uses_ = 0;
-  for (const ByteRange& run : runs_of(transferred, SIZE_MAX)) {
+  for (const ByteRange& run : runs_of(bytes, SIZE_MAX)) {
     erase_written(run);
     host_pages().forget_stale({host_ + run.begin, host_ + run.end});
   }
@@ -177,9 +204,11 @@ void HostCopy::on_stale_read(const HostAccess& read) {
   for (const auto& [storage, copy] : immortal<HostCopies>()) {
     const std::uintptr_t offset = read.address - copy->host_;
     const auto after = copy->written_.upper_bound(offset);
-    if (copy->mappings_ != 0 || after == copy->written_.begin()) continue;
+    if (after == copy->written_.begin()) continue;
     const auto& [end, writer] = std::prev(after)->second;
-    if (offset >= end) continue;
+    if (offset >= end || copy->loan_->is_freed()) continue;
+    const ByteRange ahead{offset, std::min(end, offset + max_always_compared_bytes)};
+    if (std::ranges::none_of(copy->differences_in(ahead), is_not_zero)) continue;
     std::vector<Evidence> evidence{{"accessed at", read.site}};
     writer->add_to(evidence);
     evidence.push_back({"created at", copy->buffer_.identity().created});

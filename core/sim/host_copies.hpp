@@ -19,16 +19,13 @@ class HostCopy {
   HostCopy& operator=(const HostCopy&) = delete;
   ~HostCopy();
 
-  // Call these around running a command. The second raises `host-memory-changed` if the command has
-  // read bytes that the host had changed only in its own copy.
+  // Call these around running a command. The first marks the bytes that the host has changed only
+  // in its own copy, so that a result which depends on them raises `host-memory-changed`.
   static void begin_run(const Command& command);
   static void end_run(const Command& command, const Task& task, const Footprint& footprint);
-  // Raises `race`: the host reads its copy of bytes that a command has since written.
+  // Raises `race`: the host reads its copy of bytes that a command has since written. The page
+  // must be open.
   static void on_stale_read(const HostAccess& read);
-
-  // Call these in the map or unmap call.
-  void on_map() { ++mappings_; }
-  void on_unmap() { --mappings_; }
 
  private:
   struct Written {
@@ -38,24 +35,25 @@ class HostCopy {
 
   static HostCopy* of(const TrackedBytes* bytes);
   bool is_own_place(const Place& host, const Place& device) const;
-  void upload_once();
-  void find_changes();
-  void report_change(const Access& read, const Activity& reader);
+  void upload();
+  template <typename Visit>
+  void for_each_change(ByteRange range, Visit visit);
+  void accept_changes(ByteRange range);
+  void mark_changes(const Command& command);
+  void check_download(const Command& command, const Access& source);
+  std::vector<std::byte> differences_in(ByteRange range) const;
   void note_write(const Access& write, const Ref<Activity>& writer);
   void erase_written(ByteRange range);
-  void bring_up_to_date(const Access& transferred);
+  void note_fresh(const Access& bytes);
 
   const Object& buffer_;
   Storage& storage_;
   std::uintptr_t host_;
   Ref<Loan> loan_;
   bool is_on_a_stack_;
-  bool is_uploaded_ = false;
-  std::size_t mappings_ = 0;
-  std::uint64_t uses_ = 0;  // since the two were last brought up to date
-  // By offset: where the storage may be newer. Elsewhere, only the host can have made them differ.
-  std::map<std::uintptr_t, Written> written_;
-  std::vector<ByteRange> changes_;  // by the host, as the running command found them
+  std::uint64_t uses_ = 0;                     // since the two were last brought up to date
+  std::vector<std::uint64_t> digests_;         // of the host's pieces, as they were last seen
+  std::map<std::uintptr_t, Written> written_;  // by offset: where the storage may be newer
 };
 
 }  // namespace gpumock::core

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -69,7 +70,11 @@ bool is_beside_the_host() { return is_on_driver_thread() && !is_own_job_awaited(
 HostPages& host_pages() { return immortal<HostPages>(); }
 
 bool may_be_on_a_stack(std::uintptr_t address) {
-  return !current_call() || address - address_of(__builtin_frame_address(0)) < largest_usual_stack;
+  if (!current_call()) return true;
+  const std::uintptr_t frame = address_of(__builtin_frame_address(0));
+  // The size of a fiber's stack is not known.
+  return own_stack().contains(frame) ? own_stack().contains(address)
+                                     : address - frame < largest_usual_stack;
 }
 
 const void* word_written_for_host(const Command& command) {
@@ -119,7 +124,11 @@ HostPages::Claim* HostPages::add_claim(Claim&& added) {
         claim.bytes.end == bytes.end && task->activity()->queue->is_in_order &&
         claim.task->activity()->queue.get() == task->activity()->queue.get() &&
         claim.task->activity()->sequence < task->activity()->sequence) {
-      if (const HostAccess* read = claim.poll.first_read()) report(claim, *read);
+      if (const HostAccess* read = claim.poll.first_read()) {
+        report(claim, *read);
+        // A loop that enqueues until the word changes must not be shown the old one for ever.
+        polling_instructions_.emplace(read->instruction, read->site);
+      }
       claim.poll.forget_reads();
       claim.task = task;
       return &claim;
@@ -202,7 +211,7 @@ void HostPages::close_pages() {
   for (const Ref<Task>& task : seen) Timeline::learn(*task);
   if (std::ranges::all_of(claims_, &Claim::is_closed) || !claim_own_faults()) return;
   check_buffers_of_io();
-  const bool may_fault_at_polls = !would_notice_faults();
+  const bool may_fault_when_correct = !would_notice_faults();
   for (Claim& claim : claims_) {
     if (claim.is_closed || claim.kind != Claim::Kind::read) continue;
     close_claim(claim);
@@ -214,7 +223,7 @@ void HostPages::close_pages() {
     }
   }
   for (Claim& claim : claims_) {
-    if (!claim.is_closed && (claim.kind != Claim::Kind::write || may_fault_at_polls))
+    if (!claim.is_closed && (claim.kind == Claim::Kind::unmapped || may_fault_when_correct))
       close_claim(claim);
   }
   has_open_claims_ = false;
@@ -275,9 +284,14 @@ void HostPages::on_stale(ByteRange bytes) {
 }
 
 void HostPages::forget_stale(ByteRange bytes) {
+  std::vector<ByteRange> remainders;
   drop_claims([&](const Claim& claim) {
-    return claim.kind == Claim::Kind::stale && share_bytes(claim.pages, bytes);
+    if (claim.kind != Claim::Kind::stale || !share_bytes(claim.pages, bytes)) return false;
+    remainders.push_back({claim.bytes.begin, bytes.begin});
+    remainders.push_back({bytes.end, claim.bytes.end});
+    return true;
   });
+  for (const ByteRange& rest : remainders) on_stale(rest);
 }
 
 void HostPages::on_release(const Command& command, Task& task) {
@@ -335,13 +349,13 @@ void HostPages::begin_run(const Command& command, Task& task) {
 
 // Returns whether the host may be polling these bytes undetected. Also stores their old contents in
 // their claim, if they have one.
-bool HostPages::may_be_polled_unseen(Task& task, ByteRange written, bool is_one_of_few) {
+bool HostPages::may_be_polled_unseen(Task& task, ByteRange written, bool may_be_flag) {
   const auto claim = std::ranges::find_if(claims_, [&](const Claim& each) {
     return each.kind == Claim::Kind::write && each.bytes.begin == written.begin &&
            each.bytes.end == written.end &&
            each.task->activity()->queue.get() == task.activity()->queue.get();
   });
-  const bool is_word = is_one_of_few && length_of(written) <= polled_word_bytes;
+  const bool is_word = may_be_flag && length_of(written) <= polled_word_bytes;
   if (claim == claims_.end()) return is_word;
   for (const auto& [writer, old] : before_running_) {
     if (writer == &task && !claim->poll.knows_old_bytes() && share_bytes(old->range(), written))
@@ -352,7 +366,9 @@ bool HostPages::may_be_polled_unseen(Task& task, ByteRange written, bool is_one_
   const bool is_unseen = !claim->poll.knows_old_byte(written.begin) || running_commands_ != 0 ||
                          is_beside_the_host() || would_notice_faults() ||
                          (is_word && thread_count() > 1 + driver_thread_count());
-  if (is_unseen) claim->poll.forget_reads();
+  // A thread that has made the command run is not polling for it.
+  const HostAccess* read = claim->poll.first_read();
+  if (is_unseen && read && read->thread != gettid()) claim->poll.forget_reads();
   return is_unseen;
 }
 
@@ -370,10 +386,10 @@ bool HostPages::claim_for_kernel(Task& task, const Access& access, const RunResu
     const ByteRange bytes{address_of(storage->bytes()) + run.begin,
                           address_of(storage->bytes()) + run.end};
     if (Claim* claim = is_claimed ? add_claim(kind, &task, bytes) : nullptr)
-      claim->may_hold_flags = result.may_signal_host && length_of(bytes) > most_polled_bytes;
+      claim->may_hold_flags = result.may_signal_host;
+    const bool may_be_flag = result.may_signal_host || runs.size() <= most_runs_with_a_flag;
     if (access.kind != AccessKind::read)
-      is_unseen =
-          may_be_polled_unseen(task, bytes, runs.size() <= most_runs_with_a_flag) || is_unseen;
+      is_unseen = may_be_polled_unseen(task, bytes, may_be_flag) || is_unseen;
   }
   return is_unseen;
 }
@@ -453,19 +469,21 @@ bool HostPages::on_hosts_fault(const HostAccess& access) {
   }
   if (!found) return false;
   const ByteRange bytes = found->bytes;
-  if (found->kind == Claim::Kind::write && !access.writes) {
-    if (found->may_hold_flags) {
-      on_poll(access.address);
-      return true;
-    }
-    if (has_address(bytes, access.address) && found->poll.has_room() &&
-        (found->poll.knows_old_byte(access.address) || !found->task->is_finished())) {
-      on_pollable_read(*found, access);
-      return true;
-    }
+  // A flag may also be polled by exchanging it.
+  if (found->kind == Claim::Kind::write && found->may_hold_flags &&
+      (!access.writes || length_of(bytes) <= polled_word_bytes)) {
+    on_poll(access.address);
+    return true;
+  }
+  if (found->kind == Claim::Kind::write && !access.writes && has_address(bytes, access.address) &&
+      found->poll.has_room() &&
+      (found->poll.knows_old_byte(access.address) || !found->task->is_finished())) {
+    on_pollable_read(*found, access);
+    return true;
   }
   if (found->kind == Claim::Kind::stale) {
     // The host may refill that memory, and then write it to the buffer.
+    open_claim(*found);
     if (!access.writes) HostCopy::on_stale_read(access);
   } else if (found->kind == Claim::Kind::read &&
              found->task->activity()->action == std::string_view("copy")) {

@@ -46,7 +46,7 @@ class HostPages {
   bool has_pages_to_close() const { return has_open_claims_; }
   // Changes whenever a page is opened.
   std::uint64_t openings() const { return openings_; }
-  std::size_t running_commands() const { return running_commands_; }
+  bool is_running_commands() const { return running_commands_ != 0; }
 
   // Each handles a page fault and opens the page. They return false if this class did not close it.
   bool on_drivers_fault(std::uintptr_t address);
@@ -79,7 +79,7 @@ class HostPages {
   static void close_claim(Claim& claim);
   static void drop_known_claims();
   static void report(const Claim& claim, const HostAccess& access);
-  bool may_be_polled_unseen(Task& task, ByteRange written, bool is_one_of_few);
+  bool may_be_polled_unseen(Task& task, ByteRange written, bool may_be_flag);
   bool claim_for_kernel(Task& task, const Access& access, const RunResult& result);
   void on_poll(std::uintptr_t address);
   void on_pollable_read(Claim& claim, const HostAccess& access);

@@ -6,8 +6,7 @@
 namespace gpumock::core {
 namespace {
 
-constexpr std::size_t max_old_bytes = std::size_t{64} << 10;
-// Copying all of a longer range would double a transfer's time, and multiply a launch's. Its flags
+// Copying all of a long range would double a transfer's time, and multiply a launch's. Its flags
 // lie in a header or a trailer, or else it was filled with one value that means "not yet".
 constexpr std::size_t bytes_kept_of_an_end = 256;
 constexpr std::size_t samples_of_a_filler = 8;

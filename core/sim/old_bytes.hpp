@@ -10,6 +10,8 @@
 
 namespace gpumock::core {
 
+inline constexpr std::size_t max_old_bytes = std::size_t{64} << 10;
+
 class OldBytes {
  public:
   // Empty if the memory is not mapped.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/os/guarded_access.hpp"
 #include "core/os/sanitizers.hpp"
 
 namespace gpumock::core {
@@ -20,13 +19,18 @@ constexpr std::size_t bytes_shown_around = 64;
 bool PossiblePoll::has_room() const { return reads_.size() < most_doubtful_reads; }
 
 bool PossiblePoll::is_confirmed_by(const HostAccess& read, ByteRange written) const {
-  // A loop may go round a few flags. One that goes round a long write is computing with it.
-  const bool may_go_round = written.end - written.begin <= page_size();
+  // A loop may go round an array of flags. One that goes round a long write is computing with it.
+  const bool may_go_round = written.end - written.begin <= max_old_bytes;
   const auto is_repeated = [&](const HostAccess& earlier) {
     return earlier.instruction == read.instruction &&
            (may_go_round ? read.address <= earlier.address : read.address == earlier.address);
   };
-  return std::ranges::count_if(reads_, is_repeated) >= repeats_of_a_poll;
+  // A loop that runs backwards has not gone round.
+  const auto is_not_above = [&](const HostAccess& earlier) {
+    return earlier.address <= read.address;
+  };
+  return std::ranges::count_if(reads_, is_repeated) >= repeats_of_a_poll &&
+         std::ranges::any_of(reads_, is_not_above);
 }
 
 void PossiblePoll::add_read(const HostAccess& read, ByteRange written) {

@@ -21,6 +21,8 @@ struct UnwrittenRead {
   SiteId launched = no_site;
   SiteId created = no_site;
   bool were_zeros = true;  // a pool's block holds what its last user has left
+  // The bytes were written, but the host has changed its own copy of them: see host_copies.hpp.
+  bool is_hosts_change = false;
 };
 
 enum class Garbage : std::uint8_t {

@@ -23,7 +23,6 @@ core::Place within(const core::Place& whole, const Mapping& mapping) {
 void end_mapping(Memory& memory, const Mapping& mapping) {
   memory.mappings.remove(mapping);
   if (core::Allocation* view = memory.mapped_allocation()) core::host_pages().on_unmap(*view);
-  if (core::HostCopy* copy = memory.host_copy()) copy->on_unmap();
 }
 
 Result<void*> map_region(Submission& submission, cl_command_type type, const Ref<Memory>& memory,
@@ -49,7 +48,6 @@ Result<void*> map_region(Submission& submission, cl_command_type type, const Ref
     mapping.written = new core::MappedRange(memory, region.access(extent, core::AccessKind::write));
   command.mapping = {core::MappingChange::Kind::map, mapping.written};
   if (core::Allocation* view = memory->mapped_allocation()) core::host_pages().on_map(*view);
-  if (core::HostCopy* copy = memory->host_copy()) copy->on_map();
   mapping.entry = new MappingEntry(extent.bytes());
   core::enter_ledger(*mapping.entry, mapping.pointer);
   memory->mappings.add(mapping);

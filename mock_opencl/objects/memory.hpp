@@ -49,8 +49,6 @@ class Memory : public core::Object {
   // The memory behind that place, if the host may touch it only while something is mapped.
   core::Allocation* mapped_allocation() const;
 
-  // Null unless its bytes are those of a buffer over the application's own memory.
-  core::HostCopy* host_copy() const { return parent_ ? parent_->host_copy() : host_copy_.get(); }
   // For a command whose writes cannot be seen.
   void stop_checking_contents();
   // Whether the application has freed what it gave with CL_MEM_USE_HOST_PTR.

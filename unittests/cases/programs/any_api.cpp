@@ -137,6 +137,24 @@ const Cases cases = {
        if (!has_bug) gpu::wait(first);
        return read_once(host.data[0]) == 1;  // scalar_before_download_ends
      }},
+    {"early_read_and_sudden_exit",
+     [](bool has_bug) -> bool {
+       const Device device;
+       const Pinned host;
+       download_ones(host.data, device);
+       if (!has_bug) gpu::wait(first);
+       read_once(host.data[page]);  // early_read_and_sudden_exit
+       _exit(0);
+     }},
+    {"scalar_read_beside_an_idle_thread",
+     [](bool has_bug) {
+       std::thread(pause).detach();
+       const Device device;
+       const Pinned host(4);
+       download_ones(host.data, device, 4);
+       if (!has_bug) gpu::wait(first);
+       return read_once(host.data[0]) == 1;  // scalar_read_beside_an_idle_thread
+     }},
     {"source_refilled_too_early",
      [](bool has_bug) {
        const Device device;
@@ -269,7 +287,7 @@ const Cases cases = {
      [](bool has_bug) { return poll_inside(has_bug, 1 << 20, 300'001, 0); }},
     {"host_counts_flags",
      [](bool has_bug) {
-       constexpr std::size_t count = 1000;
+       constexpr std::size_t count = 10'000;
        const Device device;
        const Pinned flags(count);
        download_ones(flags.data, device, count);

@@ -37,6 +37,10 @@ __global__ void load_atomically(int* to, const int* from) {
                : "=r"(to[index_of_thread()])
                : "l"(from + index_of_thread()));
 }
+__global__ void tell(volatile int* flag, int value) {
+  __threadfence_system();
+  *flag = value;
+}
 __global__ void send(volatile int* message) {
   for (int index = 1; index < count; ++index) message[index] = 5;
   __threadfence_system();
@@ -158,6 +162,37 @@ const Cases cases = {
        while (!has_bug && read_once(*message.data) == 0) continue;
        message.data[9] = 0;  // host_polls_a_flag_before_its_data
        return message.data[2000] == 5;
+     }},
+    {"host_launches_until_a_flag_is_set",
+     [](bool has_bug) {
+       const Managed found(1);
+       for (int round = 0; read_once(*found.data) == 0; ++round) {  // launches until found
+         has_bug ? set<<<1, 1>>>(found.data, round / 5) : tell<<<1, 1>>>(found.data, round / 5);
+       }
+       return cudaDeviceSynchronize() == cudaSuccess;
+     }},
+    {"host_looks_at_a_flag_and_then_waits",
+     [](bool has_bug) {
+       const Managed done(1);
+       has_bug ? set<<<1, 1>>>(done.data, 1) : tell<<<1, 1>>>(done.data, 1);
+       if (read_once(*done.data) == 0) cudaDeviceSynchronize();  // looks and then waits
+       return *done.data == 1;
+     }},
+    {"managed_read_behind_a_small_fill",
+     [](bool has_bug) {
+       const Managed counter(1);
+       const Managed values;
+       cudaMemsetAsync(counter.data, 0, sizeof(int));
+       set<<<blocks, threads>>>(values.data, 1);
+       if (!has_bug) cudaDeviceSynchronize();
+       return read_once(values.data[7]) == 1;  // managed_read_behind_a_small_fill
+     }},
+    {"managed_counters_never_zeroed",
+     [](bool has_bug) {
+       const Managed counters(8, has_bug ? 0 : 8);
+       tally<<<1, 8>>>(counters.data);  // managed_counters_never_zeroed
+       cudaDeviceSynchronize();
+       return *counters.data == 1;
      }},
     {"managed_sum_before_kernel_ends",
      [](bool has_bug) {

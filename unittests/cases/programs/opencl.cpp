@@ -1,6 +1,7 @@
 // The cases that need OpenCL's kernels or buffers, written with the C++ bindings.
 #define CL_HPP_TARGET_OPENCL_VERSION 300
 #include <CL/opencl.hpp>
+#include <sys/random.h>
 
 #include <chrono>
 #include <cstdlib>
@@ -115,6 +116,45 @@ const Cases cases = {
        gpu.add_one();
        return gpu.first() == 9;
      }},
+    {"host_memory_mapped_in_part",
+     [](bool has_bug) {
+       const Wrapped gpu(count);
+       gpu.add_one();
+       gpu.unmap(gpu.map(CL_MAP_READ, has_bug ? bytes * 3 / 4 : 0));
+       return read_once(gpu.host[count / 3]) == 6;  // host_memory_mapped_in_part
+     }},
+    {"host_memory_filled_by_a_system_call",
+     [](bool has_bug) {
+       const Wrapped gpu(count);
+       gpu.add_one();
+       gpu.queue.finish();
+       if (has_bug) read_once(gpu.host[count / 2]);  // host_memory_filled_by_a_system_call
+       int* mapped = gpu.map(CL_MAP_WRITE_INVALIDATE_REGION);
+       const bool is_filled = getrandom(mapped, bytes, 0) == bytes;
+       gpu.unmap(mapped);
+       return is_filled;
+     }},
+    {"host_memory_cleared_between_launches",
+     [](bool has_bug) {
+       Wrapped gpu(count);
+       gpu.add_one();
+       gpu.queue.finish();
+       std::fill(gpu.host.begin(), gpu.host.end(), 0);
+       const char* starts_afresh =
+           "kernel void k(volatile global int* v) { v += get_global_id(0); *v = 0; *v += 1; }";
+       gpu.launch(has_bug ? increment : starts_afresh);  // host_memory_cleared_between_launches
+       return gpu.first() == 1;
+     }},
+    {"host_memory_changed_before_its_map",
+     [](bool has_bug) {
+       Wrapped gpu(count);
+       gpu.first();
+       if (has_bug) gpu.host[0] = 7;
+       int* mapped = gpu.map(CL_MAP_WRITE);  // host_memory_changed_before_its_map
+       if (!has_bug) mapped[0] = 7;
+       gpu.unmap(mapped);
+       return gpu.first() == 7;
+     }},
     {"small_host_memory_changed", [](bool has_bug) { return refill_host_memory(has_bug, 64); }},
     {"large_host_memory_changed",
      [](bool has_bug) { return refill_host_memory(has_bug, 1 << 18); }},
@@ -122,7 +162,7 @@ const Cases cases = {
      [](bool has_bug) {
        Wrapped gpu(count);
        gpu.first();
-       gpu.host[has_bug ? 63 : 64] = 0;
+       gpu.host[has_bug ? 0 : 64] = 0;
        gpu.launch(increment, 64);  // host_memory_changed_beside_a_kernel
        return gpu.first() == 6;
      }},
