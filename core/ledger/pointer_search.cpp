@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <cstring>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "core/ledger/handles.hpp"
 #include "core/ledger/real_handles.hpp"
@@ -29,6 +30,44 @@ struct SoughtObject {
   bool is_region;
 };
 
+// Quickly rules out most words that are no address. Frameworks have a gigabyte of such data.
+class AddressSieve {
+ public:
+  void add(MemorySpan span) {
+    for (std::uintptr_t at = span.begin >> granule_bits; at <= (span.end - 1) >> granule_bits; ++at)
+      has_granule_[at % slots] = true;
+    highest_ = std::max(highest_, (span.end - 1) >> granule_bits);
+  }
+  bool may_have(std::uintptr_t word) const {
+    return word >> granule_bits <= highest_ && has_granule_[(word >> granule_bits) % slots];
+  }
+
+ private:
+  static constexpr unsigned granule_bits = 22;
+  static constexpr std::size_t slots = std::size_t{1} << 20;
+
+  std::vector<bool> has_granule_ = std::vector<bool>(slots);
+  std::uintptr_t highest_ = 0;
+};
+
+// As bitmaps, since a Python program has millions of blocks that lie close together.
+class AddressSet {
+ public:
+  // Returns whether it is new.
+  bool insert(std::uintptr_t address) {
+    const std::uintptr_t word = address / sizeof address;
+    auto bit = stretches_[word / stretch_words][word % stretch_words];
+    if (bit) return false;
+    bit = true;
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t stretch_words = std::size_t{1} << 14;
+
+  std::unordered_map<std::uintptr_t, std::bitset<stretch_words>> stretches_;
+};
+
 class PointerSearch {
  public:
   PointerSearch(std::span<const Object* const> objects, MemorySpan ignored)
@@ -47,7 +86,11 @@ class PointerSearch {
     std::uintptr_t furthest_end = 0;
     for (SoughtObject& each : sought_) {
       each.furthest_end = furthest_end = std::max(furthest_end, each.addresses.end);
+      sieve_.add(each.addresses);
     }
+    std::vector<MemorySpan> mappings = heap_.memory().mappings();
+    for (const MemorySpan mapping : mappings) sieve_.add(mapping);
+    explicit_bzero(mappings.data(), mappings.size() * sizeof(MemorySpan));
     fence_off_own_memory();
   }
   PointerSearch(const PointerSearch&) = delete;
@@ -112,11 +155,9 @@ class PointerSearch {
       }
       if (!read_words(at, words)) return;
       for (const std::uintptr_t word : words) {
-        if (word != 0) follow(word);
-        if (const auto value =
-                is_python_process() ? python_integer(previous, word) : std::nullopt) {
+        if (sieve_.may_have(word)) follow(word);
+        if (const auto value = has_python_ ? python_integer(previous, word) : std::nullopt)
           follow(*value);
-        }
         previous = word;
       }
       at += words.size_bytes();
@@ -130,12 +171,10 @@ class PointerSearch {
       --each;
       if (each->addresses.contains(value)) count_pointer_to(*each);
     }
-    // A real driver's object leads to all its others.
-    if (find_real_handle(reinterpret_cast<const void*>(value))) return;
     const MemorySpan block = heap_.block_at(value);
-    if (block.size() != 0 && !is_own(block) && seen_blocks_.insert(~block.begin).second) {
-      unread_.push_back(block);
-    }
+    // A real driver's object leads to all its others.
+    if (block.size() == 0 || find_real_handle(reinterpret_cast<const void*>(value))) return;
+    if (seen_blocks_.insert(block.begin) && !is_own(block)) unread_.push_back(block);
   }
 
   void count_pointer_to(SoughtObject& sought) {
@@ -148,13 +187,15 @@ class PointerSearch {
     unread_.push_back({begin, begin + std::min(sought.addresses.size(), searched_bytes_of_region)});
   }
 
-  HeapBlocks heap_{is_python_process()};
+  const bool has_python_ = is_python_process();
+  HeapBlocks heap_{has_python_};
+  AddressSieve sieve_;
   std::vector<SoughtObject> sought_;
   std::size_t missing_objects_;
   MemorySpan ignored_;
   std::vector<MemorySpan> own_memory_;
   std::vector<MemorySpan> unread_;
-  std::unordered_set<std::uintptr_t> seen_blocks_;  // inverted, so that they are no pointers
+  AddressSet seen_blocks_;
   std::array<std::uintptr_t, 512> buffer_{};
 };
 

@@ -47,6 +47,12 @@ MemorySpan WritableMemory::mapping_at(std::uintptr_t address) const {
   return {found->begin * least_page_bytes, found->end * least_page_bytes};
 }
 
+std::vector<MemorySpan> WritableMemory::mappings() const {
+  std::vector<MemorySpan> all = pages_;
+  for (MemorySpan& each : all) each = {each.begin * least_page_bytes, each.end * least_page_bytes};
+  return all;
+}
+
 std::vector<bool> find_touched_pages(MemorySpan pages) {
   constexpr std::uint64_t present_or_swapped = std::uint64_t{3} << 62;
   std::vector<std::uint64_t> entries(pages.size() / page_size());

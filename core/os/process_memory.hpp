@@ -27,6 +27,7 @@ class WritableMemory {
 
   // Empty if there is none.
   MemorySpan mapping_at(std::uintptr_t address) const;
+  std::vector<MemorySpan> mappings() const;
   // What brk() has added.
   MemorySpan main_heap() const { return main_heap_; }
 

@@ -58,16 +58,4 @@ std::optional<MemorySpan> PythonHeap::block_at(std::uintptr_t address) {
   return MemorySpan{first + index * pool.block_bytes, first + (index + 1) * pool.block_bytes};
 }
 
-std::optional<std::uintptr_t> python_integer(std::uintptr_t length, std::uintptr_t digits) {
-  constexpr int digit_bits = 30;
-  constexpr std::uintptr_t two_digits = 2;
-  constexpr std::uintptr_t two_digits_from_3_12 = two_digits << 3;
-  const std::uintptr_t low = digits & UINT32_MAX;
-  const std::uintptr_t high = digits >> 32;
-  if ((length != two_digits && length != two_digits_from_3_12) || (low | high) >> digit_bits != 0) {
-    return std::nullopt;
-  }
-  return high << digit_bits | low;
-}
-
 }  // namespace gpumock::core

@@ -30,6 +30,16 @@ class PythonHeap {
 };
 
 // The value of an `int` of an address's size, if these two words are the end of one.
-std::optional<std::uintptr_t> python_integer(std::uintptr_t length, std::uintptr_t digits);
+inline std::optional<std::uintptr_t> python_integer(std::uintptr_t length, std::uintptr_t digits) {
+  constexpr int digit_bits = 30;
+  constexpr std::uintptr_t two_digits = 2;
+  constexpr std::uintptr_t two_digits_from_3_12 = two_digits << 3;
+  const std::uintptr_t low = digits & UINT32_MAX;
+  const std::uintptr_t high = digits >> 32;
+  if ((length != two_digits && length != two_digits_from_3_12) || (low | high) >> digit_bits != 0) {
+    return std::nullopt;
+  }
+  return high << digit_bits | low;
+}
 
 }  // namespace gpumock::core

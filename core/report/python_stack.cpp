@@ -9,6 +9,7 @@
 #include <deque>
 #include <map>
 #include <tuple>
+#include <unordered_map>
 
 #include "core/os/guarded_access.hpp"
 #include "core/os/python_symbol.hpp"
@@ -136,7 +137,7 @@ class PythonFrames {
   std::deque<Frame> frames_;
   std::vector<bool> is_installed_;
   std::map<std::tuple<int, std::string_view, std::string_view>, std::uintptr_t> indices_;
-  std::map<void*, bool> is_interpreters_;
+  std::unordered_map<void*, bool> is_interpreters_;
 };
 
 std::uintptr_t innermost_python_frame() {
